@@ -1,0 +1,45 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+set(lane_sources ${sources})
+list(FILTER sources EXCLUDE REGEX "_lanes\\.c$")
+list(FILTER lane_sources INCLUDE REGEX "_lanes\\.c$")
+
+set(objects)
+function(add_kernel_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  add_library(${name} OBJECT ${arg_SOURCES})
+  set_target_properties(${name} PROPERTIES
+    C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${name} PRIVATE . include)
+  target_compile_definitions(${name} PRIVATE _DEFAULT_SOURCE)
+  target_compile_options(${name} PRIVATE -fno-math-errno ${arg_FLAGS})
+  target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C arete_warnings)
+  set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+# Each *_lanes.c is compiled once for every instruction set; see Core/isa.h.
+macro(add_instruction_set name bytes)
+  add_kernel_objects(arete_${name} SOURCES ${lane_sources}
+    FLAGS -DISA_SUFFIX=${name} -DVECTOR_BYTES=${bytes} -ffp-contract=fast ${ARGN})
+endmacro()
+
+add_kernel_objects(arete_common SOURCES ${sources} FLAGS -ffp-contract=off)
+add_instruction_set(scalar 0 -fno-tree-vectorize $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-vectorize>)
+add_instruction_set(baseline 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 32 -mavx2 -mfma)
+  add_instruction_set(avx512 64 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+endif()
+
+# The static library goes into the plugin and the tests; the shared one is what gets installed.
+add_library(arete_kernels STATIC ${objects})
+target_include_directories(arete_kernels PUBLIC include)
+target_link_libraries(arete_kernels PUBLIC OpenMP::OpenMP_C m)
+
+add_library(arete SHARED ${objects})
+target_link_libraries(arete PRIVATE OpenMP::OpenMP_C m)
+set_target_properties(arete PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+install(TARGETS arete)
+install(DIRECTORY include/arete TYPE INCLUDE)

@@ -1,0 +1,60 @@
+/* One call of a kernel: its backend, its memory, its first error and its progress. */
+#ifndef ARETE_CONTEXT_H
+#define ARETE_CONTEXT_H
+
+#include "Core/isa.h"
+#include "arete/core.h"
+
+#include <omp.h>
+#include <stddef.h>
+
+typedef struct context {
+  arete_execution execution;
+  arete_status *status;
+  int threads;
+  isa isa;
+  int failed;
+  int caller_level; /* of OpenMP nesting: the caller may itself be in a parallel region */
+  omp_lock_t lock;  /* guards the status and the list of blocks */
+  struct memory_block *blocks;
+  double bytes_held, bytes_available;
+  unsigned large_blocks;
+  double stage_start, stage_end;
+} context;
+
+#define PRAGMA(text) _Pragma(#text)
+/* For iterations of equal cost. */
+#define PARALLEL_FOR(ctx) PRAGMA(omp parallel for schedule(static) num_threads((ctx)->threads))
+/* For few, large iterations of unequal cost. */
+#define PARALLEL_TASKS(ctx) PRAGMA(omp parallel for schedule(dynamic) num_threads((ctx)->threads))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Always pair with context_end, also when this returns false. */
+bool context_begin(context *ctx, const arete_execution *execution, arete_status *status);
+/* Frees every block that was not handed over. */
+arete_code context_end(context *ctx);
+
+/* Only the first error is kept. Safe on any thread. */
+void record_error(context *ctx, arete_code code, const char *format, ...) PRINTF_LIKE(3);
+#define fail(...) (record_error(__VA_ARGS__), false)
+#define refuse(ctx, ...) fail(ctx, ARETE_BAD_INPUT, __VA_ARGS__)
+void warn(context *ctx, const char *format, ...) PRINTF_LIKE(2);
+
+static inline bool failed(const context *ctx) {
+  return __atomic_load_n(&ctx->failed, __ATOMIC_RELAXED);
+}
+
+/* The share of the whole call that the following reports of progress cover. */
+void begin_stage(context *ctx, double start, double end);
+/* Reports progress within the stage; false once the call has failed or was stopped. Safe on any
+ * thread of a parallel loop. */
+bool keep_going(context *ctx, double fraction);
+
+static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+/* Unlike fmin and fmax, these compile to one instruction. */
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+static inline double greater(double a, double b) { return a > b ? a : b; }
+
+#endif

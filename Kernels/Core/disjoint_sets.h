@@ -1,0 +1,39 @@
+/* Union-find. A set's root is its smallest member, so it does not depend on the order of joins. */
+#ifndef ARETE_DISJOINT_SETS_H
+#define ARETE_DISJOINT_SETS_H
+
+#include "Core/memory.h"
+
+static inline int32_t *new_sets(context *ctx, int64_t count) {
+  int32_t *parent = NEW(ctx, int32_t, count);
+  for (int64_t i = 0; parent && i < count; i++)
+    parent[i] = (int32_t)i;
+  return parent;
+}
+
+static inline int32_t find_set(int32_t *parent, int32_t member) {
+  while (parent[member] != member) {
+    parent[member] = parent[parent[member]];
+    member = parent[member];
+  }
+  return member;
+}
+
+static inline void join_sets(int32_t *parent, int32_t a, int32_t b) {
+  a = find_set(parent, a);
+  b = find_set(parent, b);
+  if (a < b)
+    parent[b] = a;
+  else
+    parent[a] = b;
+}
+
+/* Replaces each entry by the number of its set, in order of first members. Returns how many. */
+static inline int32_t number_sets(int32_t *parent, int64_t count) {
+  int32_t sets = 0;
+  for (int64_t i = 0; i < count; i++)
+    parent[i] = parent[i] == i ? sets++ : parent[parent[i]];
+  return sets;
+}
+
+#endif

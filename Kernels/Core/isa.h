@@ -1,0 +1,27 @@
+/* Run-time choice of the instruction set.
+ *
+ * A file named *_lanes.c is compiled once for each set. It names its entry points with
+ * ISA_NAME; a header declares them with ISA_DECLARE; callers pick one with ISA_CALL. */
+#ifndef ARETE_ISA_H
+#define ARETE_ISA_H
+
+typedef enum isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512 } isa;
+
+#define ISA_JOIN_EXPANDED(name, suffix) name##_##suffix
+#define ISA_JOIN(name, suffix) ISA_JOIN_EXPANDED(name, suffix)
+#define ISA_NAME(name) ISA_JOIN(name, ISA_SUFFIX)
+
+#ifdef __x86_64__
+#define ISA_DECLARE(type, name) type name##_scalar, name##_baseline, name##_avx2, name##_avx512
+#define ISA_CALL(ctx, name)                                                     \
+  (((__typeof__(&name##_scalar)[]){name##_scalar, name##_baseline, name##_avx2, \
+                                   name##_avx512})[(ctx)->isa])
+#else
+#define ISA_DECLARE(type, name) type name##_scalar, name##_baseline
+#define ISA_CALL(ctx, name) ((ctx)->isa == ISA_SCALAR ? name##_scalar : name##_baseline)
+#endif
+
+/* The lanes of the widest set. Arrays that wide loops read are padded by this much. */
+enum { MAXIMUM_LANES = 16 };
+
+#endif

@@ -1,0 +1,54 @@
+/* Memory belongs to the context, so that an error needs no clean-up beyond `return false`.
+ * A failed allocation returns NULL and records the error. All of these are safe on any thread. */
+#ifndef ARETE_MEMORY_H
+#define ARETE_MEMORY_H
+
+#include "Core/context.h"
+
+/* Aligned to 64 bytes. */
+void *allocate(context *ctx, int64_t count, size_t size);
+void *allocate_filled(context *ctx, int64_t count, size_t size, int byte);
+#define NEW(ctx, type, count) ((type *)allocate(ctx, count, sizeof(type)))
+#define NEW_ZEROED(ctx, type, count) ((type *)allocate_filled(ctx, count, sizeof(type), 0))
+/* Every integer is -1. */
+#define NEW_UNSET(ctx, type, count) ((type *)allocate_filled(ctx, count, sizeof(type), 0xff))
+
+/* Frees a block before the end of the call. NULL is allowed. */
+void release(context *ctx, void *array);
+void release_all(context *ctx);
+
+/* Lets blocks outlive the call; the caller frees each with arete_free. */
+void hand_over_blocks(context *ctx, void *const *arrays, size_t count);
+#define HAND_OVER(ctx, ...)                           \
+  hand_over_blocks(ctx, (void *const[]){__VA_ARGS__}, \
+                   sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *))
+void free_blocks(void *const *arrays, size_t count);
+#define FREE_ALL(...) \
+  free_blocks((void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *))
+
+/* Refuses work whose estimate does not fit, before anything is allocated. */
+bool require_memory(context *ctx, double bytes, const char *remedy);
+
+/* Bytes that the process can still take: the least that the machine, its control groups and its
+ * address-space limit leave. */
+double available_memory(void);
+
+/* An array that grows at its end. Start from all zeros. */
+typedef struct list {
+  void *items;
+  int64_t count, capacity;
+} list;
+
+bool list_grow(context *ctx, list *self, int64_t capacity, size_t size);
+
+/* Appends `count` unset items and returns the first, or NULL. */
+static inline void *list_extend(context *ctx, list *self, int64_t count, size_t size) {
+  if ((!self->items || self->count + count > self->capacity) &&
+      !list_grow(ctx, self, self->count + count, size))
+    return NULL;
+  self->count += count;
+  return (char *)self->items + (size_t)(self->count - count) * size;
+}
+#define APPEND(ctx, self, type, count) ((type *)list_extend(ctx, self, count, sizeof(type)))
+
+#endif

@@ -1,0 +1,72 @@
+/* Numbers the marked places of a large, mostly empty grid in scan order, at two bits a place. */
+#ifndef ARETE_SPARSE_INDEX_H
+#define ARETE_SPARSE_INDEX_H
+
+#include "Core/memory.h"
+
+typedef struct index_word {
+  uint32_t bits;
+  int32_t before;
+} index_word;
+
+typedef struct sparse_index {
+  index_word *words;
+  int64_t word_count;
+} sparse_index;
+
+static inline bool index_create(context *ctx, sparse_index *self, int64_t places) {
+  self->word_count = places / 32 + 1;
+  self->words = NEW_ZEROED(ctx, index_word, self->word_count);
+  return self->words;
+}
+
+static inline void index_mark(sparse_index *self, int64_t place) {
+  self->words[place >> 5].bits |= 1U << (place & 31);
+}
+
+static inline void index_unmark(sparse_index *self, int64_t place) {
+  self->words[place >> 5].bits &= ~(1U << (place & 31));
+}
+
+static inline bool index_has(const sparse_index *self, int64_t place) {
+  return self->words[place >> 5].bits >> (place & 31) & 1;
+}
+
+/* Without the instruction, which the baseline lacks, the builtin is a library call. */
+static inline int32_t count_bits(uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555U;
+  bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+  return (int32_t)(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);
+}
+
+/* Call after marking. Returns the number of marked places, which must fit 31 bits for use. */
+static inline int64_t index_finish(sparse_index *self) {
+  int64_t total = 0;
+  for (int64_t i = 0; i < self->word_count; i++) {
+    self->words[i].before = (int32_t)min64(total, INT32_MAX);
+    total += count_bits(self->words[i].bits);
+  }
+  return total;
+}
+
+/* The number of marked places before this one. */
+static inline int32_t index_rank(const sparse_index *self, int64_t place) {
+  const index_word word = self->words[place >> 5];
+  return word.before + count_bits(word.bits & ((1U << (place & 31)) - 1));
+}
+
+/* The number of a marked place, or -1. */
+static inline int32_t index_find(const sparse_index *self, int64_t place) {
+  return index_has(self, place) ? index_rank(self, place) : -1;
+}
+
+/* The first marked place from `place` on, or -1. */
+static inline int64_t index_next(const sparse_index *self, int64_t place) {
+  int64_t word = place >> 5;
+  uint32_t bits = self->words[word].bits & ~((1U << (place & 31)) - 1);
+  while (!bits && ++word < self->word_count)
+    bits = self->words[word].bits;
+  return bits ? 32 * word + __builtin_ctz(bits) : -1;
+}
+
+#endif

@@ -1,0 +1,115 @@
+#include "Core/views.h"
+
+#include <inttypes.h>
+
+#define READ_AS(type)                                                 \
+  do {                                                                \
+    const type *source = (const type *)values->data + first * stride; \
+    if (stride == 1)                                                  \
+      for (int64_t i = 0; i < count; i++)                             \
+        target[i] = (double)source[i];                                \
+    else                                                              \
+      for (int64_t i = 0; i < count; i++)                             \
+        target[i] = (double)source[i * stride];                       \
+  } while (0)
+
+void read_values(const arete_values *values, int64_t first, int64_t count, double *target) {
+  const int64_t stride = max64(values->stride, 1);
+  switch (values->type) {
+  case ARETE_FLOAT32: READ_AS(float); break;
+  case ARETE_FLOAT64: READ_AS(double); break;
+  case ARETE_INT8: READ_AS(int8_t); break;
+  case ARETE_UINT8: READ_AS(uint8_t); break;
+  case ARETE_INT16: READ_AS(int16_t); break;
+  case ARETE_UINT16: READ_AS(uint16_t); break;
+  case ARETE_INT32: READ_AS(int32_t); break;
+  case ARETE_UINT32: READ_AS(uint32_t); break;
+  case ARETE_INT64: READ_AS(int64_t); break;
+  case ARETE_UINT64: READ_AS(uint64_t); break;
+  }
+}
+
+bool check_values(context *ctx, const arete_values *values) {
+  if (!values->data || (unsigned)values->type > ARETE_UINT64 || values->stride < 0)
+    return refuse(
+        ctx,
+        "An array has no data, an unknown type or a negative stride. Fill in its arete_values.");
+  return true;
+}
+
+bool check_image(context *ctx, const arete_image *image) {
+  const arete_grid *grid = &image->grid;
+  double samples = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const double spacing = grid_spacing(grid, axis);
+    if (grid->size[axis] < 0)
+      return refuse(ctx, "The image has a negative size. Correct its extent.");
+    if (!(spacing > 0 && isfinite(spacing)))
+      return refuse(ctx,
+                    "The image's spacing along %c is %g. Give it a finite spacing other than 0.",
+                    'X' + axis, spacing);
+    samples *= (double)grid->size[axis];
+  }
+  for (int axis = 0; axis < 3; axis++)
+    if (fabs(dot3(unit3(grid_step(grid, axis)), unit3(grid_step(grid, (axis + 1) % 3)))) > 1e-4)
+      return refuse(ctx, "The image's axes are not perpendicular. Apply Resample To Image first.");
+  if (!finite3(from_doubles(grid->origin)))
+    return refuse(ctx, "The image's origin is NaN or infinite. Give it a finite origin.");
+  const int64_t longest = max64(grid->size[0], max64(grid->size[1], grid->size[2]));
+  if (samples > 0x1p40 || longest > (1 << 24))
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The image has %.3g samples; the limits are 2^40 in all and 2^24 along an axis. "
+                "Apply Extract Subset first.",
+                samples);
+  return samples == 0 || check_values(ctx, &image->values);
+}
+
+bool check_points(context *ctx, const arete_points *points) {
+  if (points->count < 0 ||
+      (points->count > 0 && (!points->xyz || (unsigned)points->type > ARETE_FLOAT64)))
+    return refuse(ctx, "The points must be float or double triples. Fill in their arete_points.");
+  int64_t first_bad = INT64_MAX;
+#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
+  for (int64_t i = 0; i < points->count; i++)
+    if (!finite3(point_at(points, i)))
+      first_bad = min64(first_bad, i);
+  if (first_bad < INT64_MAX)
+    return refuse(ctx,
+                  "Point %" PRId64
+                  " has a coordinate that is NaN or infinite. Correct or remove that point.",
+                  first_bad);
+  return true;
+}
+
+bool check_cells(context *ctx, const arete_cells *cells, int64_t point_count) {
+  if (cells->count == 0)
+    return true;
+  if (cells->count < 0 || !cells->offsets ||
+      (cells->type != ARETE_INT32 && cells->type != ARETE_INT64))
+    return refuse(ctx,
+                  "The cells must have 32- or 64-bit offsets and ids. Fill in their arete_cells.");
+  const int64_t total = cell_start(cells, cells->count);
+  int64_t first_bad = INT64_MAX;
+#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
+  for (int64_t cell = 0; cell < cells->count; cell++) {
+    const int64_t start = cell_start(cells, cell), end = cell_start(cells, cell + 1);
+    bool good = 0 <= start && start <= end && end <= total;
+    for (int64_t at = start; good && at < end; at++)
+      good = (uint64_t)cell_point(cells, at) < (uint64_t)point_count;
+    if (!good)
+      first_bad = min64(first_bad, cell);
+  }
+  if (first_bad < INT64_MAX)
+    return refuse(
+        ctx,
+        "Cell %" PRId64
+        " of its kind refers to a point that does not exist. The mesh is damaged: export it again.",
+        first_bad);
+  return true;
+}
+
+bool check_surface(context *ctx, const arete_surface *surface) {
+  return check_points(ctx, &surface->points) &&
+         check_cells(ctx, &surface->polygons, surface->points.count) &&
+         check_cells(ctx, &surface->strips, surface->points.count);
+}

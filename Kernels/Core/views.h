@@ -1,0 +1,79 @@
+/* Reads and checks the caller's arrays. */
+#ifndef ARETE_VIEWS_H
+#define ARETE_VIEWS_H
+
+#include "Core/context.h"
+#include "Core/vec3.h"
+
+static inline vec3 point_at(const arete_points *points, int64_t index) {
+  return points->type == ARETE_FLOAT32 ? from_floats((const float *)points->xyz + 3 * index)
+                                       : from_doubles((const double *)points->xyz + 3 * index);
+}
+
+static inline int64_t id_at(const void *ids, arete_type type, int64_t index) {
+  return type == ARETE_INT32 ? ((const int32_t *)ids)[index] : ((const int64_t *)ids)[index];
+}
+static inline int64_t cell_start(const arete_cells *cells, int64_t cell) {
+  return id_at(cells->offsets, cells->type, cell);
+}
+static inline int64_t cell_point(const arete_cells *cells, int64_t position) {
+  return id_at(cells->connectivity, cells->type, position);
+}
+
+static inline size_t size_of_type(arete_type type) {
+  static const size_t bytes[] = {4, 8, 1, 1, 2, 2, 4, 4, 8, 8};
+  return bytes[type];
+}
+
+void read_values(const arete_values *values, int64_t first, int64_t count, double *target);
+
+static inline int64_t sample_count(const arete_grid *grid) {
+  return grid->size[0] * grid->size[1] * grid->size[2];
+}
+static inline vec3 grid_step(const arete_grid *grid, int axis) {
+  return from_doubles(grid->step[axis]);
+}
+static inline double grid_spacing(const arete_grid *grid, int axis) {
+  return length3(grid_step(grid, axis));
+}
+
+static inline vec3 grid_to_world(const arete_grid *grid, vec3 index) {
+  vec3 position = from_doubles(grid->origin);
+  for (int axis = 0; axis < 3; axis++)
+    position = add_scaled3(position, index.at[axis], grid_step(grid, axis));
+  return position;
+}
+
+static inline vec3 world_to_grid(const arete_grid *grid, vec3 position) {
+  const vec3 offset = sub3(position, from_doubles(grid->origin));
+  vec3 index;
+  for (int axis = 0; axis < 3; axis++) {
+    const vec3 step = grid_step(grid, axis);
+    index.at[axis] = dot3(offset, step) / dot3(step, step);
+  }
+  return index;
+}
+
+typedef struct bounds {
+  vec3 lower, upper;
+} bounds;
+
+static inline bounds empty_bounds(void) {
+  return (bounds){make3(INFINITY, INFINITY, INFINITY), make3(-INFINITY, -INFINITY, -INFINITY)};
+}
+
+static inline void include_point(bounds *box, vec3 point) {
+  for (int axis = 0; axis < 3; axis++) {
+    box->lower.at[axis] = lesser(box->lower.at[axis], point.at[axis]);
+    box->upper.at[axis] = greater(box->upper.at[axis], point.at[axis]);
+  }
+}
+
+bool check_values(context *ctx, const arete_values *values);
+bool check_image(context *ctx, const arete_image *image);
+/* Every coordinate must be finite. */
+bool check_points(context *ctx, const arete_points *points);
+bool check_cells(context *ctx, const arete_cells *cells, int64_t point_count);
+bool check_surface(context *ctx, const arete_surface *surface);
+
+#endif

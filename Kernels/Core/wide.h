@@ -1,0 +1,115 @@
+/* The one wide type. `real` holds LANES numbers of type `scalar`: float, or double where
+ * WIDE_DOUBLE is defined. With VECTOR_BYTES 0 it is a plain number, so the mathematics written
+ * over it is also the Serial backend. Comparisons give a `mask`; combine masks with & and |. */
+#ifndef ARETE_WIDE_H
+#define ARETE_WIDE_H
+
+#include "Core/isa.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifndef VECTOR_BYTES
+#define VECTOR_BYTES 0
+#endif
+
+#ifdef WIDE_DOUBLE
+typedef double scalar;
+typedef int64_t scalar_bits;
+#define LANES (VECTOR_BYTES ? VECTOR_BYTES / 8 : 1)
+#else
+typedef float scalar;
+typedef int32_t scalar_bits;
+#define LANES (VECTOR_BYTES ? VECTOR_BYTES / 4 : 1)
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+
+#if VECTOR_BYTES
+typedef scalar real __attribute__((vector_size(VECTOR_BYTES)));
+typedef scalar_bits mask __attribute__((vector_size(VECTOR_BYTES)));
+#define LANE(value, index) ((value)[index])
+INLINE real choose(mask condition, real yes, real no) {
+  return (real)(((mask)yes & condition) | ((mask)no & ~condition));
+}
+#else
+typedef scalar real;
+typedef int mask;
+#define LANE(value, index) ((&(value))[index])
+INLINE real choose(mask condition, real yes, real no) { return condition ? yes : no; }
+#endif
+
+#if defined(__x86_64__) && VECTOR_BYTES && !defined(WIDE_DOUBLE)
+#include <immintrin.h>
+#if VECTOR_BYTES == 64
+#define FLOAT_INTRINSIC(name) _mm512_##name##_ps
+#elif VECTOR_BYTES == 32
+#define FLOAT_INTRINSIC(name) _mm256_##name##_ps
+#else
+#define FLOAT_INTRINSIC(name) _mm_##name##_ps
+#endif
+#endif
+
+INLINE real splat(scalar value) { return value - (real){0}; }
+
+INLINE real load(const scalar *source) {
+  real value;
+  memcpy(&value, source, sizeof value);
+  return value;
+}
+
+INLINE void store(scalar *target, real value) { memcpy(target, &value, sizeof value); }
+
+#ifdef FLOAT_INTRINSIC
+INLINE real real_min(real a, real b) { return FLOAT_INTRINSIC(min)(a, b); }
+INLINE real real_max(real a, real b) { return FLOAT_INTRINSIC(max)(a, b); }
+INLINE real real_sqrt(real a) { return FLOAT_INTRINSIC(sqrt)(a); }
+#else
+INLINE real real_min(real a, real b) { return choose(a < b, a, b); }
+INLINE real real_max(real a, real b) { return choose(a > b, a, b); }
+INLINE real real_sqrt(real a) {
+  for (int lane = 0; lane < LANES; lane++)
+    LANE(a, lane) = (scalar)sqrt((double)LANE(a, lane));
+  return a;
+}
+#endif
+
+INLINE real real_abs(real a) { return real_max(a, -a); }
+
+/* Bit l is set where a >= b in lane l. */
+INLINE unsigned lanes_at_least(real a, real b) {
+#if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
+  return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ);
+#elif defined(FLOAT_INTRINSIC)
+  return (unsigned)FLOAT_INTRINSIC(movemask)((real)(a >= b));
+#else
+  unsigned bits = 0;
+  for (int lane = 0; lane < LANES; lane++)
+    bits |= (unsigned)(LANE(a, lane) >= LANE(b, lane)) << lane;
+  return bits;
+#endif
+}
+
+/* The bits of the lanes that hold one of `remaining` items. */
+INLINE unsigned first_lanes(int64_t remaining) {
+  return (1U << (remaining < LANES ? remaining : LANES)) - 1;
+}
+
+/* Writes first + l for each set bit l and returns their number. May write LANES entries. */
+INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
+#if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
+  const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32(first));
+  _mm512_storeu_si512(target, _mm512_maskz_compress_epi32((__mmask16)bits, indices));
+  return __builtin_popcount(bits);
+#else
+  int count = 0;
+  for (; bits; bits &= bits - 1)
+    target[count++] = first + __builtin_ctz(bits);
+  return count;
+#endif
+}
+
+#endif

@@ -1,0 +1,106 @@
+#include "Elasticity/regions.h"
+
+arete_condition arete_condition_defaults(void) {
+  return (arete_condition){.box_length = {1, 1, 1},
+                           .radius = 1,
+                           .axis = {0, 0, 1},
+                           .length = 1,
+                           .normal = {1, 0, 0},
+                           .axes = {true, true, true}};
+}
+
+static bool check_triple(context *ctx, const char *name, const double value[3]) {
+  return finite3(from_doubles(value)) ||
+         refuse(ctx, "%s is NaN or infinite. Use finite numbers.", name);
+}
+
+static bool check_direction(context *ctx, const char *name, const double value[3]) {
+  return check_triple(ctx, name, value) &&
+         (length3(from_doubles(value)) > 0 ||
+          refuse(ctx, "%s is (0, 0, 0). Give it a direction.", name));
+}
+
+static bool check_length(context *ctx, const char *name, double value) {
+  return (value >= 0 && isfinite(value)) ||
+         refuse(ctx, "%s is %g. Use a finite length of 0 or more.", name, value);
+}
+
+static bool check_region(context *ctx, const arete_condition *c) {
+  switch (c->region) {
+  case ARETE_REGION_SIDE:
+    return (unsigned)c->side <= ARETE_Z_MAX ||
+           refuse(ctx, "Side is %d, which names none. Choose one from its list.", (int)c->side);
+  case ARETE_REGION_BOX:
+    for (int axis = 0; axis < 3; axis++)
+      if (!check_length(ctx, "BoxLength", c->box_length[axis]))
+        return false;
+    return check_triple(ctx, "BoxPosition", c->box_position) &&
+           check_triple(ctx, "BoxRotation", c->box_rotation);
+  case ARETE_REGION_SPHERE:
+    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius);
+  case ARETE_REGION_CYLINDER:
+    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius) &&
+           check_direction(ctx, "Axis", c->axis) && check_length(ctx, "Length", c->length);
+  case ARETE_REGION_PLANE:
+    return check_triple(ctx, "Origin", c->origin) && check_direction(ctx, "Normal", c->normal);
+  }
+  return refuse(ctx, "Region is %d, which names none. Choose one from its list.", (int)c->region);
+}
+
+bool check_condition(context *ctx, const arete_condition *condition) {
+  if ((unsigned)condition->type > ARETE_TRACTION)
+    return refuse(ctx, "Type is %d, which names none. Choose one from its list.",
+                  (int)condition->type);
+  if (is_support(condition) && !condition->axes[0] && !condition->axes[1] && !condition->axes[2])
+    return refuse(ctx, "Axes holds no component. Set at least one of the three to 1.");
+  return (condition->type == ARETE_FIXED || check_triple(ctx, "Vector", condition->vector)) &&
+         check_region(ctx, condition);
+}
+
+arete_code arete_check_condition(const arete_condition *condition, arete_status *status) {
+  context ctx;
+  if (context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_SERIAL}, status))
+    check_condition(&ctx, condition);
+  return context_end(&ctx);
+}
+
+static vec3 turn(vec3 v, int axis, const double degrees[3]) {
+  const double angle = degrees[axis] * PI / 180;
+  const int a = (axis + 1) % 3, b = (axis + 2) % 3;
+  vec3 turned = v;
+  turned.at[a] = cos(angle) * v.at[a] - sin(angle) * v.at[b];
+  turned.at[b] = sin(angle) * v.at[a] + cos(angle) * v.at[b];
+  return turned;
+}
+
+region prepare_region(const arete_condition *condition, double tolerance) {
+  region self = {.condition = condition, .tolerance = tolerance};
+  const double *degrees = condition->box_rotation;
+  if (condition->region == ARETE_REGION_BOX)
+    for (int axis = 0; axis < 3; axis++)
+      self.direction[axis] = turn(
+          turn(turn(make3(axis == 0, axis == 1, axis == 2), 1, degrees), 0, degrees), 2, degrees);
+  else
+    self.direction[0] = unit3(from_doubles(
+        condition->region == ARETE_REGION_PLANE ? condition->normal : condition->axis));
+  return self;
+}
+
+bool region_contains(const region *self, vec3 point) {
+  const arete_condition *c = self->condition;
+  const double tolerance = self->tolerance;
+  if (c->region == ARETE_REGION_PLANE)
+    return dot3(sub3(point, from_doubles(c->origin)), self->direction[0]) >= -tolerance;
+  if (c->region == ARETE_REGION_BOX) {
+    for (int axis = 0; axis < 3; axis++) {
+      const double along = dot3(sub3(point, from_doubles(c->box_position)), self->direction[axis]);
+      if (along < -tolerance || along > c->box_length[axis] + tolerance)
+        return false;
+    }
+    return true;
+  }
+  const vec3 offset = sub3(point, from_doubles(c->center));
+  const double along = c->region == ARETE_REGION_CYLINDER ? dot3(offset, self->direction[0]) : 0;
+  return (along == 0 || fabs(along) <= c->length / 2 + tolerance) &&
+         length3(add_scaled3(offset, -along, self->direction[0])) <= c->radius + tolerance;
+}

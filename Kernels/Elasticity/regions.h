@@ -1,0 +1,25 @@
+/* The geometry of a condition, apart from any mesh. */
+#ifndef ARETE_REGIONS_H
+#define ARETE_REGIONS_H
+
+#include "Core/context.h"
+#include "Core/vec3.h"
+#include "arete/elasticity.h"
+
+bool check_condition(context *ctx, const arete_condition *condition);
+
+static inline bool is_support(const arete_condition *condition) {
+  return condition->type == ARETE_FIXED || condition->type == ARETE_DISPLACEMENT;
+}
+
+/* A region other than a side, ready to be asked about many points. */
+typedef struct region {
+  const arete_condition *condition;
+  vec3 direction[3]; /* a box's edges; the first is also a cylinder's axis or a plane's normal */
+  double tolerance;
+} region;
+
+region prepare_region(const arete_condition *condition, double tolerance);
+bool region_contains(const region *self, vec3 point);
+
+#endif

@@ -1,0 +1,62 @@
+/* The solid as the finest level of bricks, and its place in the world. "Grid coordinates" count
+ * cells from the grid's lowest corner; vectors "in the grid's axes" are turned but not scaled. */
+#ifndef ARETE_VOXEL_MODEL_H
+#define ARETE_VOXEL_MODEL_H
+
+#include "Core/sparse_index.h"
+#include "Core/views.h"
+#include "Elasticity/voxel_level.h"
+#include "Mesh/triangle_mesh.h"
+
+typedef struct voxel_model {
+  arete_grid grid; /* of cells; its origin is their lowest corner */
+  vec3 axis[3];    /* the grid's unit directions */
+  double unit;     /* the least spacing */
+  sparse_index cells, nodes;
+  float *fill;                  /* of every cell of the grid; NULL for an image */
+  const triangle_mesh *surface; /* NULL for an image */
+  voxel_level level;
+  int32_t (*node_place)[3];
+  bounds extent; /* in grid coordinates */
+} voxel_model;
+
+/* Each sets the grid and marks the solid cells. */
+bool model_from_image(context *ctx, const arete_image *image, double threshold, voxel_model *model);
+bool model_from_surface(context *ctx, const triangle_mesh *surface, int resolution,
+                        voxel_model *model);
+
+/* Makes, or makes again, the elements and nodes of the marked cells. */
+bool mesh_model(context *ctx, voxel_model *model);
+
+/* Unmarks what no held node reaches through shared faces. Returns how many elements, or -1. */
+int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held_axes);
+
+/* The element in a cell, or -1. The cell may lie outside the grid. */
+static inline int32_t element_in(const voxel_model *model, int64_t i, int64_t j, int64_t k) {
+  const int64_t *size = model->grid.size;
+  const bool inside = i >= 0 && j >= 0 && k >= 0 && i < size[0] && j < size[1] && k < size[2];
+  return inside ? index_find(&model->cells, i + size[0] * (j + size[1] * k)) : -1;
+}
+
+/* The element nearest to a position in grid coordinates, or -1 if none is within reach. Sets the
+ * values of its shape functions there. */
+int32_t locate(const voxel_model *model, vec3 position, double shape[8]);
+
+static inline vec3 place_of(const int32_t place[3]) { return make3(place[0], place[1], place[2]); }
+
+static inline vec3 to_grid_axes(const voxel_model *model, vec3 world) {
+  return make3(dot3(model->axis[0], world), dot3(model->axis[1], world),
+               dot3(model->axis[2], world));
+}
+
+static inline vec3 to_world_axes(const voxel_model *model, vec3 v) {
+  return add_scaled3(add_scaled3(scale3(v.x, model->axis[0]), v.y, model->axis[1]), v.z,
+                     model->axis[2]);
+}
+
+static inline double cell_volume(const voxel_model *model) {
+  return grid_spacing(&model->grid, 0) * grid_spacing(&model->grid, 1) *
+         grid_spacing(&model->grid, 2);
+}
+
+#endif

@@ -1,0 +1,199 @@
+#include "Linear/amg.h"
+#include "Core/memory.h"
+
+#include <math.h>
+
+enum { COARSEST_ROWS = 200, UNASSIGNED = -1 };
+
+/* A coupling is strong if it is negative and reaches this share of the strongest in its row. */
+static const double strong_share = 0.25;
+
+static double strength_limit(const csr *a, int32_t row) {
+  double strongest = 0;
+  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
+    strongest = lesser(strongest, a->value[at]);
+  return strong_share * strongest;
+}
+
+static bool has_free_neighbourhood(const csr *a, int32_t row, double limit,
+                                   const int32_t *aggregate) {
+  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
+    if (a->value[at] < limit && aggregate[a->column[at]] != UNASSIGNED)
+      return false;
+  return limit < 0;
+}
+
+static int32_t strongest_aggregate(const csr *a, int32_t row, const int32_t *aggregate) {
+  int32_t best = UNASSIGNED;
+  double strongest = 0;
+  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
+    if (a->value[at] < strongest && aggregate[a->column[at]] != UNASSIGNED) {
+      strongest = a->value[at];
+      best = aggregate[a->column[at]];
+    }
+  return best;
+}
+
+/* Rows without any strong coupling stay unassigned: the smoother alone solves them. */
+static int32_t *aggregate_rows(context *ctx, const csr *a, int32_t *count) {
+  int32_t *seeded = NEW_UNSET(ctx, int32_t, a->rows), *aggregate = NEW(ctx, int32_t, a->rows);
+  if (!seeded || !aggregate)
+    return NULL;
+  *count = 0;
+  for (int32_t row = 0; row < a->rows; row++) {
+    if (seeded[row] != UNASSIGNED)
+      continue;
+    const double limit = strength_limit(a, row);
+    if (!has_free_neighbourhood(a, row, limit, seeded))
+      continue;
+    for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
+      if (a->value[at] < limit)
+        seeded[a->column[at]] = *count;
+    seeded[row] = (*count)++;
+  }
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++)
+    aggregate[row] = seeded[row] != UNASSIGNED ? seeded[row] : strongest_aggregate(a, row, seeded);
+  release(ctx, seeded);
+  return aggregate;
+}
+
+enum { MAXIMUM_PARENTS = 8 };
+
+typedef struct parents {
+  int count;
+  int32_t column[MAXIMUM_PARENTS];
+  double weight[MAXIMUM_PARENTS];
+} parents;
+
+/* Past the limit, as at the centre of a fan, the weight goes to the row's own aggregate. */
+static inline void add_parent(parents *row, int32_t column, double weight) {
+  if (column == UNASSIGNED)
+    return;
+  int at = 0;
+  while (at < row->count && row->column[at] != column)
+    at++;
+  if (at == MAXIMUM_PARENTS) {
+    at = 0;
+  } else if (at == row->count) {
+    row->column[row->count++] = column;
+    row->weight[at] = 0;
+  }
+  row->weight[at] += weight;
+}
+
+/* One damped Jacobi step on the aggregates' indicator functions, over the strong couplings, with
+ * the weak ones lumped into the diagonal. */
+static inline void smooth_row(const csr *a, int32_t row, const int32_t *aggregate,
+                              parents *result) {
+  const double damping = 0.75, limit = strength_limit(a, row);
+  double sum = a->value[a->start[row]], strong = 0;
+  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++) {
+    sum += a->value[at];
+    strong -= a->value[at] < limit ? a->value[at] : 0;
+  }
+  const double gain = strong > 0 ? damping / (strong + greater(sum, 0)) : 0;
+  result->count = 0;
+  add_parent(result, aggregate[row], 1 - damping);
+  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
+    if (a->value[at] < limit)
+      add_parent(result, aggregate[a->column[at]], -gain * a->value[at]);
+}
+
+static bool build_prolongation(context *ctx, const csr *a, csr *p) {
+  int32_t count = 0;
+  int32_t *aggregate = aggregate_rows(ctx, a, &count);
+  if (!aggregate || !begin_csr(ctx, p, a->rows, count))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    parents found;
+    smooth_row(a, row, aggregate, &found);
+    p->start[row] = found.count;
+  }
+  if (!finish_csr_lengths(ctx, p))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    parents found;
+    smooth_row(a, row, aggregate, &found);
+    for (int i = 0; i < found.count; i++) {
+      p->column[p->start[row] + i] = found.column[i];
+      p->value[p->start[row] + i] = found.weight[i];
+    }
+  }
+  release(ctx, aggregate);
+  return true;
+}
+
+static void move_diagonal_first(context *ctx, csr *a) {
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++)
+    for (int64_t first = a->start[row], at = first; at < a->start[row + 1]; at++)
+      if (a->column[at] == row) {
+        const double diagonal = a->value[at];
+        a->column[at] = a->column[first];
+        a->value[at] = a->value[first];
+        a->column[first] = row;
+        a->value[first] = diagonal;
+        break;
+      }
+}
+
+static bool add_level(context *ctx, amg *self, int depth, csr *a) {
+  csr *p = &self->prolongation[depth], *r = &self->restriction[depth], ra = {0};
+  if (!build_prolongation(ctx, a, p) || !transpose_csr(ctx, p, r) ||
+      !multiply_csr(ctx, r, a, &ra) || !multiply_csr(ctx, &ra, p, &self->coarse[depth]))
+    return false;
+  release_csr(ctx, &ra);
+  move_diagonal_first(ctx, &self->coarse[depth]);
+  const vector inverse_diagonal = new_vector(ctx, 2 * (int64_t)a->rows, SINGLE);
+  if (!narrow_csr(ctx, a) || !narrow_csr(ctx, p) || !narrow_csr(ctx, r))
+    return false;
+  float *inverse = inverse_diagonal.data;
+  PARALLEL_FOR(ctx)
+  for (int64_t row = 0; row < a->rows; row++)
+    inverse[2 * row] = inverse[2 * row + 1] = (float)(1 / a->value[a->start[row]]);
+  self->multigrid.levels[depth] = (multigrid_level){.size = inverse_diagonal.size,
+                                                    .matrix = csr_product(a),
+                                                    .inverse_diagonal = inverse_diagonal,
+                                                    .restriction = csr_product(r),
+                                                    .prolongation = csr_added_product(p),
+                                                    .smoothing_steps = 2,
+                                                    .smoothing_range = 6,
+                                                    .coarse_visits = depth == 0 ? 2 : 1};
+  return keep_going(ctx, 0.5);
+}
+
+static bool factorize_coarsest(context *ctx, const csr *a, cholesky *factor) {
+  const int32_t *first_column = NEW_ZEROED(ctx, int32_t, a->rows);
+  if (!first_column || !create_envelope(ctx, factor, first_column, a->rows, 2))
+    return false;
+  for (int32_t row = 0; row < a->rows; row++)
+    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+      add_to_envelope(factor, row, a->column[at], a->value[at]);
+  return factorize(ctx, factor);
+}
+
+/* An aggregate has at least two rows, so the levels cannot run out. */
+bool build_amg(context *ctx, csr *matrix, amg *self) {
+  *self = (amg){0};
+  int depth = 0;
+  for (; matrix->rows > COARSEST_ROWS; matrix = &self->coarse[depth++])
+    if (!add_level(ctx, self, depth, matrix))
+      return false;
+  self->multigrid.levels[depth].size = 2 * (int64_t)matrix->rows;
+  self->multigrid.level_count = depth + 1;
+  self->multigrid.coarsest_solver = cholesky_solver(&self->coarsest);
+  return factorize_coarsest(ctx, matrix, &self->coarsest) &&
+         prepare_multigrid(ctx, &self->multigrid);
+}
+
+void release_amg(context *ctx, amg *self) {
+  for (int depth = 0; depth + 1 < self->multigrid.level_count; depth++) {
+    release_csr(ctx, &self->coarse[depth]);
+    release_csr(ctx, &self->prolongation[depth]);
+    release_csr(ctx, &self->restriction[depth]);
+  }
+  release_multigrid(ctx, &self->multigrid);
+}

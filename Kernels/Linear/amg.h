@@ -1,0 +1,20 @@
+/* Algebraic multigrid by smoothed aggregation (Vanek, Mandel and Brezina, 1996), for a symmetric
+ * matrix that nearly annihilates constants and whose rows each begin with their diagonal entry. */
+#ifndef ARETE_AMG_H
+#define ARETE_AMG_H
+
+#include "Linear/cholesky.h"
+#include "Linear/csr.h"
+#include "Linear/multigrid.h"
+
+typedef struct amg {
+  multigrid multigrid;
+  csr coarse[MAXIMUM_LEVELS], prolongation[MAXIMUM_LEVELS], restriction[MAXIMUM_LEVELS];
+  cholesky coarsest;
+} amg;
+
+/* The cycle acts on two interleaved vectors. `self` and `matrix` must stay where they are. */
+bool build_amg(context *ctx, csr *matrix, amg *self);
+void release_amg(context *ctx, amg *self);
+
+#endif

@@ -1,0 +1,147 @@
+#include "Linear/csr.h"
+#include "Core/grouping.h"
+#include "Core/memory.h"
+
+#include <math.h>
+
+bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns) {
+  *self = (csr){.rows = rows, .columns = columns, .start = NEW(ctx, int64_t, rows + 1)};
+  return self->start;
+}
+
+bool finish_csr_lengths(context *ctx, csr *self) {
+  const int64_t entries = counts_to_offsets(self->start, self->rows);
+  self->column = NEW(ctx, int32_t, entries);
+  self->value = NEW(ctx, double, entries);
+  return self->column && self->value;
+}
+
+void release_csr(context *ctx, csr *self) {
+  release(ctx, self->start);
+  release(ctx, self->column);
+  release(ctx, self->value);
+  release(ctx, self->narrow_value);
+  *self = (csr){0};
+}
+
+bool narrow_csr(context *ctx, csr *self) {
+  const int64_t entries = self->start[self->rows];
+  self->narrow_value = NEW(ctx, float, entries);
+  if (self->narrow_value)
+    vector_narrow(ctx, 1, (vector){self->value, entries, DOUBLE},
+                  (vector){self->narrow_value, entries, SINGLE});
+  return self->narrow_value;
+}
+
+bool transpose_csr(context *ctx, const csr *a, csr *result) {
+  const int64_t entries = a->start[a->rows];
+  int32_t *row_of = NEW(ctx, int32_t, entries);
+  groups by_column = {0};
+  if (!row_of || !group_by_key(ctx, a->column, entries, a->columns, &by_column) ||
+      !begin_csr(ctx, result, a->columns, a->rows))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++)
+    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+      row_of[at] = row;
+  for (int32_t column = 0; column < a->columns; column++)
+    result->start[column] = by_column.start[column + 1] - by_column.start[column];
+  if (!finish_csr_lengths(ctx, result))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t at = 0; at < entries; at++) {
+    result->column[at] = row_of[by_column.items[at]];
+    result->value[at] = a->value[by_column.items[at]];
+  }
+  release(ctx, row_of);
+  release_groups(ctx, &by_column);
+  return true;
+}
+
+/* Gustavson's product. last_row[c] is the row that last met column c. */
+static int64_t product_row_length(const csr *a, const csr *b, int32_t row, int32_t *last_row) {
+  int64_t length = 0;
+  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++)
+    for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
+      length += last_row[b->column[j]] != row;
+      last_row[b->column[j]] = row;
+    }
+  return length;
+}
+
+/* Without a branch on whether a column is new, which no predictor could guess. */
+static void fill_product_row(const csr *a, const csr *b, int32_t row, int32_t *last_row,
+                             double *sums, int32_t *met, csr *result) {
+  const int32_t stamp = -2 - row;
+  int32_t length = 0;
+  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++) {
+    const double factor = a->value[i];
+    for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
+      const int32_t column = b->column[j];
+      met[length] = column;
+      length += last_row[column] != stamp;
+      last_row[column] = stamp;
+      sums[column] += factor * b->value[j];
+    }
+  }
+  for (int32_t i = 0; i < length; i++) {
+    result->column[result->start[row] + i] = met[i];
+    result->value[result->start[row] + i] = sums[met[i]];
+    sums[met[i]] = 0;
+  }
+}
+
+bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
+  const int64_t stride = b->columns + 16;
+  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
+  int32_t *met = NEW(ctx, int32_t, ctx->threads * stride);
+  double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
+  if (!last_row || !met || !sums || !begin_csr(ctx, result, a->rows, b->columns))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++)
+    result->start[row] = product_row_length(a, b, row, last_row + omp_get_thread_num() * stride);
+  if (!finish_csr_lengths(ctx, result))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    const int64_t own = omp_get_thread_num() * stride;
+    fill_product_row(a, b, row, last_row + own, sums + own, met + own, result);
+  }
+  release(ctx, last_row);
+  release(ctx, met);
+  release(ctx, sums);
+  return true;
+}
+
+static void share_rows(context *ctx, const csr *a, vector x, vector y, bool add) {
+  const int64_t parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
+#pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
+  for (int64_t part = 0; part < parts; part++)
+    ISA_CALL(ctx, multiply_pairs)
+    (a, x, y, add, (int32_t)(a->rows * part / parts), (int32_t)(a->rows * (part + 1) / parts));
+}
+
+static void apply_product(context *ctx, const void *a, vector x, vector y) {
+  share_rows(ctx, a, x, y, false);
+}
+
+static void apply_added_product(context *ctx, const void *a, vector x, vector y) {
+  share_rows(ctx, a, x, y, true);
+}
+
+static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector y) {
+  const csr *a = matrix;
+  const double *source = x.data;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < y.size; i++) {
+    double sum = 0;
+    for (int64_t at = a->start[i / 2]; at < a->start[i / 2 + 1]; at++)
+      sum += fabs(a->value[at] * source[2 * (int64_t)a->column[at] + i % 2]);
+    ((double *)y.data)[i] = sum;
+  }
+}
+
+linear_map csr_product(const csr *self) { return (linear_map){apply_product, self}; }
+linear_map csr_added_product(const csr *self) { return (linear_map){apply_added_product, self}; }
+linear_map csr_magnitudes(const csr *self) { return (linear_map){apply_magnitudes, self}; }

@@ -1,0 +1,9 @@
+#ifndef ARETE_LANCZOS_H
+#define ARETE_LANCZOS_H
+
+#include "Linear/vector.h"
+
+/* The largest eigenvalue of D^-1 A, from below, and at least 1. All in float. */
+double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inverse_diagonal);
+
+#endif

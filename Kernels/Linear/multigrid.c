@@ -1,0 +1,78 @@
+#include "Linear/multigrid.h"
+#include "Linear/lanczos.h"
+
+/* Lanczos approaches the largest eigenvalue from below. */
+static const double eigenvalue_margin = 1.1;
+
+/* Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, algorithm 12.1). */
+static void smooth(context *ctx, const multigrid_level *level, vector b, vector x, bool from_zero) {
+  const double upper = level->largest_eigenvalue, lower = upper / level->smoothing_range;
+  const double centre = (upper + lower) / 2, radius = (upper - lower) / 2;
+  relaxation step = {x, level->update, b, {0}, level->inverse_diagonal, 0, 1 / centre};
+  double rho = radius / centre;
+  for (int i = 0; i < level->smoothing_steps; i++) {
+    if (i > 0 || !from_zero) {
+      apply_map(ctx, level->matrix, x, level->product);
+      step.product = level->product;
+    }
+    vector_relax(ctx, &step);
+    const double next_rho = 1 / (2 * centre / radius - rho);
+    step.keep = next_rho * rho;
+    step.gain = 2 * next_rho / radius;
+    rho = next_rho;
+  }
+}
+
+static void cycle(context *ctx, const multigrid *self, int depth, vector b, vector x,
+                  bool from_zero) {
+  if (depth == self->level_count - 1) {
+    apply_map(ctx, self->coarsest_solver, b, x);
+    return;
+  }
+  const multigrid_level *level = &self->levels[depth], *coarse = level + 1;
+  smooth(ctx, level, b, x, from_zero);
+  apply_map(ctx, level->matrix, x, level->product);
+  vector_combine(ctx, 1, b, -1, level->product);
+  apply_map(ctx, level->restriction, level->product, coarse->b);
+  const int visits = depth + 2 == self->level_count ? 1 : level->coarse_visits;
+  for (int visit = 0; visit < visits; visit++)
+    cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0);
+  apply_map(ctx, level->prolongation, coarse->x, x);
+  smooth(ctx, level, b, x, false);
+}
+
+static void apply_cycle(context *ctx, const void *self, vector b, vector x) {
+  cycle(ctx, self, 0, b, x, true);
+}
+
+linear_map multigrid_cycle(const multigrid *self) { return (linear_map){apply_cycle, self}; }
+
+bool prepare_multigrid(context *ctx, multigrid *self) {
+  for (int depth = 0; depth < self->level_count; depth++) {
+    multigrid_level *level = &self->levels[depth];
+    if (depth > 0) {
+      level->b = new_vector(ctx, level->size, SINGLE);
+      level->x = new_vector(ctx, level->size, SINGLE);
+    }
+    if (depth == self->level_count - 1)
+      break;
+    if (level->largest_eigenvalue == 0)
+      level->largest_eigenvalue =
+          eigenvalue_margin *
+          estimate_largest_eigenvalue(ctx, level->matrix, level->inverse_diagonal);
+    level->product = new_vector(ctx, level->size, SINGLE);
+    level->update = new_vector(ctx, level->size, SINGLE);
+  }
+  return keep_going(ctx, 1);
+}
+
+void release_multigrid(context *ctx, multigrid *self) {
+  for (int depth = 0; depth < self->level_count; depth++) {
+    const multigrid_level *level = &self->levels[depth];
+    const vector owned[] = {level->inverse_diagonal, level->b, level->x, level->product,
+                            level->update};
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
+      release_vector(ctx, owned[i]);
+  }
+  self->level_count = 0;
+}

@@ -1,0 +1,77 @@
+#include "Core/memory.h"
+#include "Linear/vector_job.h"
+
+/* Sums are taken block by block, so that they do not depend on the number of threads. */
+enum { BLOCK = 4096, BLOCKS_WORTH_THREADS = 4 };
+
+vector new_vector(context *ctx, int64_t size, precision kind) {
+  const size_t bytes = kind == SINGLE ? sizeof(float) : sizeof(double);
+  return (vector){allocate_filled(ctx, size + MAXIMUM_LANES, bytes, 0), size, kind};
+}
+
+number new_number(context *ctx, int64_t vector_size) {
+  return (number){NEW_ZEROED(ctx, double, 1 + divide_up(vector_size, BLOCK))};
+}
+
+void release_vector(context *ctx, vector self) { release(ctx, self.data); }
+
+static void run(context *ctx, const vector_job *job, double *sum) {
+  run_vector_block_function *const run_block = ISA_CALL(ctx, run_vector_block);
+  const int64_t size = job->operand[0].size, blocks = divide_up(size, BLOCK);
+#pragma omp parallel for num_threads(ctx->threads) if (blocks >= BLOCKS_WORTH_THREADS)
+  for (int64_t block = 0; block < blocks; block++) {
+    const double share = run_block(job, block * BLOCK, min64(size, (block + 1) * BLOCK));
+    if (sum)
+      sum[1 + block] = share;
+  }
+  if (!sum)
+    return;
+  sum[0] = 0;
+  for (int64_t block = 0; block < blocks; block++)
+    sum[0] += sum[1 + block];
+}
+
+/* Past convergence both are 0, and the iteration must stand still. */
+static double quotient(number above, number below) {
+  return below.slots[0] > 0 ? above.slots[0] / below.slots[0] : 0;
+}
+
+void vector_zero(context *ctx, vector y) { run(ctx, &(vector_job){ZERO, {y}, 0, 0}, NULL); }
+
+void vector_noise(context *ctx, vector y) { run(ctx, &(vector_job){NOISE, {y}, 0, 0}, NULL); }
+
+void vector_combine(context *ctx, double a, vector x, double b, vector y) {
+  run(ctx, &(vector_job){COMBINE, {x, y}, a, b}, NULL);
+}
+
+void vector_multiply(context *ctx, vector a, vector b, vector y) {
+  run(ctx, &(vector_job){MULTIPLY, {a, b, y}, 0, 0}, NULL);
+}
+
+void vector_narrow(context *ctx, double scale, vector x, vector y) {
+  run(ctx, &(vector_job){NARROW, {x, y}, scale, 0}, NULL);
+}
+
+void vector_dot(context *ctx, vector a, vector b, number result) {
+  run(ctx, &(vector_job){DOT, {a, b}, 0, 0}, result.slots);
+}
+
+void vector_advance(context *ctx, const advance *step) {
+  const vector_job job = {ADVANCE,
+                          {step->x, step->r, step->p, step->q, step->narrow},
+                          quotient(step->above, step->below),
+                          step->scale};
+  run(ctx, &job, step->norm2.slots);
+}
+
+void vector_redirect(context *ctx, vector z, number above, number below, vector p) {
+  run(ctx, &(vector_job){REDIRECT, {z, p}, quotient(above, below), 0}, NULL);
+}
+
+void vector_relax(context *ctx, const relaxation *step) {
+  const vector_job job = {RELAX,
+                          {step->x, step->update, step->b, step->product, step->inverse_diagonal},
+                          step->keep,
+                          step->gain};
+  run(ctx, &job, NULL);
+}

@@ -1,0 +1,67 @@
+/* The vector operations that the solvers are written over. Vectors and numbers are handles: a
+ * solver looks into neither, except through read_number, which is where a device would wait. */
+#ifndef ARETE_VECTOR_H
+#define ARETE_VECTOR_H
+
+#include "Core/context.h"
+
+typedef enum precision { SINGLE, DOUBLE } precision;
+
+typedef struct vector {
+  void *data;
+  int64_t size; /* the owned entries; operations touch no others */
+  precision precision;
+} vector;
+
+/* The result of a reduction, with room for its partial sums. */
+typedef struct number {
+  double *slots;
+} number;
+
+/* y = A x, for a matrix, a transfer between levels or a preconditioner. */
+typedef struct linear_map {
+  void (*apply)(context *ctx, const void *self, vector x, vector y);
+  const void *self;
+} linear_map;
+
+static inline void apply_map(context *ctx, linear_map map, vector x, vector y) {
+  map.apply(ctx, map.self, x, y);
+}
+
+/* Zeroed. Test failed(ctx) before use. */
+vector new_vector(context *ctx, int64_t size, precision kind);
+number new_number(context *ctx, int64_t vector_size);
+void release_vector(context *ctx, vector self);
+static inline double read_number(number self) { return self.slots[0]; }
+
+void vector_zero(context *ctx, vector y);
+/* Single: repeatable noise in [-1, 1]. */
+void vector_noise(context *ctx, vector y);
+/* y = a x + b y, both of one precision. */
+void vector_combine(context *ctx, double a, vector x, double b, vector y);
+/* Single: y = a * b, entry by entry. */
+void vector_multiply(context *ctx, vector a, vector b, vector y);
+/* Single y = scale * double x. */
+void vector_narrow(context *ctx, double scale, vector x, vector y);
+/* a must be at least as precise as b. */
+void vector_dot(context *ctx, vector a, vector b, number result);
+
+/* With s = above / below: x += s p, r -= s q, narrow = scale * r, norm2 = r . r */
+typedef struct advance {
+  number above, below, norm2;
+  vector x, r, p, q, narrow;
+  double scale;
+} advance;
+void vector_advance(context *ctx, const advance *step);
+/* Double p = single z + (above / below) p. */
+void vector_redirect(context *ctx, vector z, number above, number below, vector p);
+
+/* Single: update = keep * update + gain * inverse_diagonal * (b - product), x += update.
+ * A product without data stands for x = 0, and then x is not read. */
+typedef struct relaxation {
+  vector x, update, b, product, inverse_diagonal;
+  double keep, gain;
+} relaxation;
+void vector_relax(context *ctx, const relaxation *step);
+
+#endif

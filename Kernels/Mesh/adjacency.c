@@ -1,0 +1,128 @@
+#include "Core/memory.h"
+#include "Mesh/triangle_mesh.h"
+
+#include <stdlib.h>
+
+enum { SMALL_VALENCE = 32 };
+
+static int compare_words(const void *a, const void *b) {
+  const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+  return (x > y) - (x < y);
+}
+
+static void sort_words(uint64_t *words, int32_t count) {
+  if (count > 2 * SMALL_VALENCE) {
+    qsort(words, (size_t)count, sizeof *words, compare_words);
+    return;
+  }
+  for (int32_t i = 1; i < count; i++) {
+    const uint64_t moved = words[i];
+    int32_t at = i;
+    for (; at > 0 && words[at - 1] > moved; at--)
+      words[at] = words[at - 1];
+    words[at] = moved;
+  }
+}
+
+/* Pairs the half-edges between a vertex and its higher neighbours. Each word holds the neighbour
+ * above the half-edge. */
+static void pair_edges_at(triangle_mesh *mesh, int32_t vertex, uint64_t *edges) {
+  int32_t count = 0;
+  for (int32_t at = mesh->corners.start[vertex]; at < mesh->corners.start[vertex + 1]; at++) {
+    const int32_t leaving = mesh->corners.items[at], arriving = previous_corner(leaving);
+    const int32_t ahead = mesh->vertex[next_corner(leaving)], behind = mesh->vertex[arriving];
+    edges[count] = (uint64_t)ahead << 32 | (uint64_t)leaving;
+    count += ahead > vertex;
+    edges[count] = (uint64_t)behind << 32 | (uint64_t)arriving;
+    count += behind > vertex;
+  }
+  sort_words(edges, count);
+  for (int32_t start = 0, end = 0; start < count; start = end) {
+    while (end < count && edges[end] >> 32 == edges[start] >> 32)
+      end++;
+    const int32_t unpaired = end - start == 1 ? BORDER : NON_MANIFOLD;
+    for (int32_t i = start; i < end; i++)
+      mesh->twin[edges[i] & INT32_MAX] =
+          end - start == 2 ? (int32_t)(edges[2 * start + 1 - i] & INT32_MAX) : unpaired;
+  }
+}
+
+bool connect_triangles(context *ctx, triangle_mesh *mesh) {
+  const int32_t corners = 3 * mesh->triangle_count;
+  release_groups(ctx, &mesh->corners);
+  release(ctx, mesh->twin);
+  mesh->twin = NEW(ctx, int32_t, corners);
+  if (!mesh->twin || !group_by_key(ctx, mesh->vertex, corners, mesh->vertex_count, &mesh->corners))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t corner = 0; corner < corners; corner++)
+    mesh->twin[corner] = COLLAPSED;
+  PARALLEL_FOR(ctx)
+  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+    const int64_t valence = mesh->corners.start[vertex + 1] - mesh->corners.start[vertex];
+    uint64_t small[2 * SMALL_VALENCE];
+    uint64_t *edges = valence <= SMALL_VALENCE ? small : NEW(ctx, uint64_t, 2 * valence);
+    if (edges)
+      pair_edges_at(mesh, vertex, edges);
+    if (edges != small)
+      release(ctx, edges);
+  }
+  return !failed(ctx);
+}
+
+static bool runs_with_twin(const triangle_mesh *mesh, int32_t edge) {
+  return mesh->twin[edge] >= 0 && mesh->vertex[mesh->twin[edge]] == mesh->vertex[edge];
+}
+
+static bool is_oriented(context *ctx, const triangle_mesh *mesh) {
+  bool oriented = true;
+#pragma omp parallel for num_threads(ctx->threads) reduction(&& : oriented)
+  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+    oriented = oriented && !runs_with_twin(mesh, edge);
+  return oriented;
+}
+
+/* Breadth first, so that a one-sided surface gets one short seam. turned is -1 until visited. */
+static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turned,
+                           int32_t *queue) {
+  int32_t queued = 1;
+  queue[0] = seed;
+  turned[seed] = 0;
+  for (int32_t done = 0; done < queued; done++)
+    for (int32_t edge = 3 * queue[done]; edge < 3 * queue[done] + 3; edge++) {
+      const int32_t neighbour = mesh->twin[edge] / 3;
+      if (mesh->twin[edge] >= 0 && turned[neighbour] < 0) {
+        turned[neighbour] = (int8_t)(turned[queue[done]] != runs_with_twin(mesh, edge));
+        queue[queued++] = neighbour;
+      }
+    }
+}
+
+int8_t *find_turned_triangles(context *ctx, const triangle_mesh *mesh) {
+  int8_t *turned = NEW_UNSET(ctx, int8_t, mesh->triangle_count);
+  int32_t *queue = NEW(ctx, int32_t, mesh->triangle_count);
+  if (!turned || !queue)
+    return NULL;
+  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
+    if (turned[triangle] < 0)
+      spread_winding(mesh, triangle, turned, queue);
+  release(ctx, queue);
+  return turned;
+}
+
+bool orient_triangles(context *ctx, triangle_mesh *mesh, bool *orientable) {
+  *orientable = is_oriented(ctx, mesh);
+  if (*orientable)
+    return true;
+  int8_t *turned = find_turned_triangles(ctx, mesh);
+  if (!turned)
+    return false;
+  for (int64_t triangle = 0; triangle < mesh->triangle_count; triangle++)
+    if (turned[triangle])
+      turn_triangle(mesh->vertex + 3 * triangle);
+  release(ctx, turned);
+  if (!connect_triangles(ctx, mesh))
+    return false;
+  *orientable = is_oriented(ctx, mesh);
+  return true;
+}

@@ -1,0 +1,197 @@
+/* Casts rays along all three axes and counts crossings. Along a ray the inside is measured
+ * exactly, so a wall thinner than the rays' distance still fills its cells. */
+#include "Mesh/voxelize.h"
+#include "Core/memory.h"
+
+enum { RAYS = 3 /* along each side of a cell */, DEPTH_BITS = 34, LARGEST_RESOLUTION = 8192 };
+
+typedef struct ray_family {
+  int axis, across[2];
+  int64_t rays[2], stride[3];
+  double depth_unit;
+  double inside_length;
+  int64_t crossing_rays, leaking_rays;
+} ray_family;
+
+bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_grid *cells) {
+  if (resolution < 1 || resolution > LARGEST_RESOLUTION)
+    return refuse(ctx, "Resolution is %d. Use a number from 1 to %d.", resolution,
+                  LARGEST_RESOLUTION);
+  bounds box = empty_bounds();
+  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+    include_point(&box, mesh->position[vertex]);
+  const vec3 size = sub3(box.upper, box.lower);
+  const double longest = size.at[largest_axis(size)];
+  *cells = (arete_grid){0};
+  for (int axis = 0; axis < 3; axis++) {
+    if (!(size.at[axis] > 1e-9 * longest && isfinite(longest)))
+      return refuse(
+          ctx,
+          "The surface is flat or has no polygons, so it encloses nothing. Use a closed surface.");
+    cells->size[axis] = max64(llround(resolution * size.at[axis] / longest), 1);
+    cells->origin[axis] = box.lower.at[axis];
+    cells->step[axis][axis] = size.at[axis] / (double)cells->size[axis];
+  }
+  return require_memory(ctx, 5.0 * (double)sample_count(cells), "Lower Resolution.");
+}
+
+/* Which side of the edge the ray passes. Both triangles on an edge compute the same number, and a
+ * ray exactly on it goes to one of them. */
+static double edge_side(vec3 a, vec3 b, double x, double y, bool *left) {
+  const bool reversed = a.x > b.x || (a.x == b.x && a.y > b.y);
+  const vec3 from = reversed ? b : a, to = reversed ? a : b;
+  const double side = (to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x);
+  *left = (side >= 0) != reversed;
+  return reversed ? -side : side;
+}
+
+/* The rays that can hit the triangle within the row y. */
+static void span_in_row(const vec3 corner[3], double y, double *lowest, double *highest) {
+  *lowest = INFINITY;
+  *highest = -INFINITY;
+  for (int k = 0; k < 3; k++) {
+    const vec3 a = corner[k], b = corner[(k + 1) % 3];
+    if (lesser(a.y, b.y) <= y && y <= greater(a.y, b.y)) {
+      const double x = a.y == b.y ? a.x : a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x);
+      *lowest = lesser(*lowest, x - 1e-6);
+      *highest = greater(*highest, x + 1e-6);
+    }
+  }
+}
+
+/* Corners are in units of rays across, and of depth along. A hit is its ray above its depth. */
+static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corner[3], list *hits) {
+  const double bottom = lesser(corner[0].y, lesser(corner[1].y, corner[2].y));
+  const double top =
+      lesser(greater(corner[0].y, greater(corner[1].y, corner[2].y)), (double)family->rays[1] - 1);
+  for (int64_t j = (int64_t)ceil(greater(bottom, 0)); (double)j <= top; j++) {
+    double lowest = 0, highest = 0;
+    span_in_row(corner, (double)j, &lowest, &highest);
+    for (int64_t i = (int64_t)ceil(greater(lowest, 0)); (double)i <= highest && i < family->rays[0];
+         i++) {
+      bool left[3];
+      double total = 0, depth = 0;
+      for (int k = 0; k < 3; k++) {
+        const double weight =
+            edge_side(corner[(k + 1) % 3], corner[(k + 2) % 3], (double)i, (double)j, &left[k]);
+        total += weight;
+        depth += weight * corner[k].z;
+      }
+      if (left[0] != left[1] || left[1] != left[2] || total == 0)
+        continue;
+      uint64_t *hit = APPEND(ctx, hits, uint64_t, 1);
+      if (!hit)
+        return false;
+      *hit = (uint64_t)(j * family->rays[0] + i) << DEPTH_BITS |
+             (uint64_t)llround(greater(depth / total, 0));
+    }
+  }
+  return true;
+}
+
+static bool cast_rays(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
+                      const ray_family *family, list *hits) {
+  for (int64_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+    if (is_collapsed(mesh, triangle))
+      continue;
+    vec3 corner[3];
+    for (int k = 0; k < 3; k++) {
+      const vec3 p = world_to_grid(cells, corner_position(mesh, 3 * triangle + k));
+      corner[k] = make3(RAYS * p.at[family->across[0]] - 0.5, RAYS * p.at[family->across[1]] - 0.5,
+                        p.at[family->axis] / family->depth_unit);
+    }
+    if (!hit_triangle(ctx, family, corner, hits) ||
+        (triangle % 4096 == 0 && !keep_going(ctx, family->axis / 3.0)))
+      return false;
+  }
+  return true;
+}
+
+static void fill_along_ray(ray_family *family, int64_t cells_along, const uint64_t *hits,
+                           int64_t count, float *fill) {
+  const int64_t ray = (int64_t)(hits[0] >> DEPTH_BITS);
+  const uint64_t depth_mask = (UINT64_C(1) << DEPTH_BITS) - 1;
+  float *line = fill + ray % family->rays[0] / RAYS * family->stride[family->across[0]] +
+                ray / family->rays[0] / RAYS * family->stride[family->across[1]];
+  family->crossing_rays++;
+  if (count % 2) {
+    family->leaking_rays++;
+    return;
+  }
+  for (int64_t i = 0; i < count; i += 2) {
+    const double from = (double)(hits[i] & depth_mask) * family->depth_unit;
+    const double to = (double)(hits[i + 1] & depth_mask) * family->depth_unit;
+    family->inside_length += to - from;
+    for (int64_t cell = (int64_t)from; (double)cell < to && cell < cells_along; cell++)
+      line[cell * family->stride[family->axis]] +=
+          (float)(lesser(to, (double)cell + 1) - greater(from, (double)cell));
+  }
+}
+
+static bool fill_along_axis(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
+                            ray_family *family, float *fill) {
+  list found = {0};
+  if (!cast_rays(ctx, mesh, cells, family, &found))
+    return false;
+  uint64_t *hits = found.items;
+  if (!hits)
+    return true;
+  if (!radix_sort(ctx, &hits, found.count, 0, 64))
+    return false;
+  for (int64_t start = 0, end = 0; start < found.count; start = end) {
+    while (end < found.count && hits[end] >> DEPTH_BITS == hits[start] >> DEPTH_BITS)
+      end++;
+    fill_along_ray(family, cells->size[family->axis], hits + start, end - start, fill);
+  }
+  release(ctx, hits);
+  return true;
+}
+
+/* Cracks that hardly any ray finds do no harm. An open tube leaks no ray, but the axes then
+ * disagree on its volume. */
+static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_family family[3]) {
+  int64_t border_edges = 0, crossing = 0, leaking = 0;
+  double least = INFINITY, most = 0;
+  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+    border_edges += mesh->twin[edge] == BORDER;
+  for (int axis = 0; axis < 3; axis++) {
+    crossing += family[axis].crossing_rays;
+    leaking += family[axis].leaking_rays;
+    least = lesser(least, family[axis].inside_length);
+    most = greater(most, family[axis].inside_length);
+  }
+  if (leaking > crossing / 100 || (border_edges > 0 && !(least > 0.9 * most)))
+    return refuse(ctx, "The surface is not closed, or has walls inside, so it has no clear inside. "
+                       "Close its holes, and remove inner walls.");
+  if (!(most > 1e-6))
+    return refuse(ctx, "The surface encloses nothing at this Resolution. Use a closed surface, or "
+                       "raise Resolution.");
+  if (leaking > 0)
+    warn(ctx,
+         "The surface has small holes: %.2g %% of the rays cast through it leaked, and the solid "
+         "is weaker along them. Close the holes.",
+         100.0 * (double)leaking / (double)crossing);
+  return true;
+}
+
+float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells) {
+  const int64_t *size = cells->size;
+  float *fill = NEW_ZEROED(ctx, float, sample_count(cells));
+  if (!fill)
+    return NULL;
+  ray_family family[3];
+  for (int axis = 0; axis < 3; axis++) {
+    const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
+    family[axis] = (ray_family){.axis = axis,
+                                .across = {first, second},
+                                .rays = {RAYS * size[first], RAYS * size[second]},
+                                .stride = {1, size[0], size[0] * size[1]},
+                                .depth_unit = 0x1p-20};
+    if (!fill_along_axis(ctx, mesh, cells, &family[axis], fill))
+      return NULL;
+  }
+  PARALLEL_FOR(ctx)
+  for (int64_t cell = 0; cell < sample_count(cells); cell++)
+    fill[cell] /= 3 * RAYS * RAYS;
+  return check_closed(ctx, mesh, family) ? fill : NULL;
+}

@@ -1,0 +1,96 @@
+/* Describes a vector of samples, each at the scale where it responds most (Lindeberg, 1998). */
+#ifndef ARETE_BEST_SCALE_H
+#define ARETE_BEST_SCALE_H
+
+#include "Ridges/ridge_sample.h"
+#include "Ridges/scale_space.h"
+
+typedef struct sampler {
+  int scale_count;
+  int64_t stride[3];
+  const float *volume[ARETE_MAXIMUM_SCALES];
+  float per[ARETE_MAXIMUM_SCALES][3], sigma[ARETE_MAXIMUM_SCALES];
+  float log_ratio; /* of neighbouring scales */
+  float coarsest_spacing;
+} sampler;
+
+INLINE void prepare_sampler(const scale_space *space, sampler *self) {
+  *self = (sampler){.scale_count = space->scale_count,
+                    .stride = {1, space->stride[1], space->stride[2]}};
+  for (int scale = 0; scale < space->scale_count; scale++) {
+    self->volume[scale] = space->volume[scale] + space->first_sample;
+    self->sigma[scale] = (float)space->sigma[scale];
+    for (int axis = 0; axis < space->frame.dimensions; axis++) {
+      self->per[scale][axis] = (float)(space->sigma[scale] / space->frame.spacing.at[axis]);
+      self->coarsest_spacing =
+          (float)greater(self->coarsest_spacing, space->frame.spacing.at[axis]);
+    }
+  }
+  self->log_ratio = space->scale_count > 1 ? (float)log(space->sigma[1] / space->sigma[0]) : 0;
+}
+
+INLINE spectrum spectrum_at(const sampler *self, int scale, int64_t at) {
+  return split_off_mean(curvature_at(self->volume[scale] + at, self->stride, self->per[scale]));
+}
+
+INLINE spectrum choose_spectrum(mask c, spectrum a, spectrum b) {
+  const symmetric p = a.deviator, q = b.deviator;
+  return (spectrum){choose(c, a.mean, b.mean),
+                    choose(c, a.spread2, b.spread2),
+                    {choose(c, p.xx, q.xx), choose(c, p.yy, q.yy), choose(c, p.zz, q.zz),
+                     choose(c, p.xy, q.xy), choose(c, p.yz, q.yz), choose(c, p.xz, q.xz)}};
+}
+
+/* The scale is refined by a parabola through the responses next to the best, over log sigma. */
+static inline void describe_over_scales(const sampler *self, int64_t at, ridge_sample *sample,
+                                        real *sigma) {
+  spectrum best = spectrum_at(self, 0, at);
+  real3 gradient = {0};
+  real peak = splat(-1e30F), before = peak, after = peak, previous = peak, index = splat(-2);
+  for (int scale = 0; scale < self->scale_count; scale++) {
+    const spectrum own = spectrum_at(self, scale, at);
+    const unit_spectrum unit = solve_spectrum(own);
+    const real response = own.mean + unit.spread * unit.largest;
+    const mask better = response > peak;
+    after = choose(index == (scalar)(scale - 1), response, after);
+    before = choose(better, previous, before);
+    peak = real_max(peak, response);
+    index = choose(better, splat((scalar)scale), index);
+    *sigma = choose(better, splat(self->sigma[scale]), *sigma);
+    best = choose_spectrum(better, own, best);
+    gradient = choose3(
+        better, gradient_at(self->volume[scale] + at, self->stride, self->per[scale]), gradient);
+    previous = response;
+  }
+  const real offset = 0.5F * (after - before) / (2 * peak - before - after + 1e-20F);
+  const real x = choose((index > 0) & (index < (scalar)(self->scale_count - 1)),
+                        offset * self->log_ratio, splat(0));
+  *sigma *= 1 + x * (1 + x * (0.5F + x * (1.0F / 6)));
+  *sample = describe_sample(best, gradient);
+}
+
+/* False, and nothing is set, if no lane can reach the threshold. */
+INLINE bool describe_vector(const sampler *self, int64_t at, float threshold, ridge_sample *sample,
+                            real *sigma) {
+  const spectrum finest = spectrum_at(self, 0, at);
+  unsigned reached = may_reach(finest, splat(threshold));
+  for (int scale = 1; scale < self->scale_count && !reached; scale++)
+    reached = may_reach(spectrum_at(self, scale, at), splat(threshold));
+  if (!reached)
+    return false;
+  *sigma = splat(self->sigma[0]);
+  if (self->scale_count == 1)
+    *sample =
+        describe_sample(finest, gradient_at(self->volume[0] + at, self->stride, self->per[0]));
+  else
+    describe_over_scales(self, at, sample, sigma);
+  return true;
+}
+
+/* Not negative where Newton's step to the ridge is at most so many of the coarsest spacings. */
+INLINE real within_spacings(const sampler *self, real gradient, real curvature, real sigma,
+                            float spacings) {
+  return spacings * self->coarsest_spacing * curvature - real_abs(gradient) * sigma;
+}
+
+#endif

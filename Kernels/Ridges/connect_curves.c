@@ -1,0 +1,227 @@
+/* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
+ * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
+#include "Core/disjoint_sets.h"
+#include "Core/grouping.h"
+#include "Ridges/ridge_cells.h"
+
+/* In units of sigma. */
+static const double longest_bridge = 5, shortest_loop = 10, shortest_fragment = 0.7;
+/* How far a bridge may sink below its lower end, in strengths of that end. */
+static const double deepest_dip = 0.5;
+
+enum { MOST_NEARBY = 1024 };
+
+typedef struct connector {
+  const scale_space *space;
+  const ridge_cells *cells;
+  skeleton *graph;
+} connector;
+
+/* The vertices within a distance of a start, along the links. */
+typedef struct nearby {
+  int count;
+  int32_t vertex[MOST_NEARBY];
+  float distance[MOST_NEARBY];
+} nearby;
+
+static bool is_among(const skeleton *graph, const nearby *found, int32_t vertex, bool by_sheet) {
+  const int32_t sheet = by_sheet ? graph->sheet[vertex] : -1;
+  for (int i = 0; i < found->count; i++)
+    if (found->vertex[i] == vertex || (sheet >= 0 && graph->sheet[found->vertex[i]] == sheet))
+      return true;
+  return false;
+}
+
+static void find_nearby(const skeleton *graph, int32_t start, double reach, nearby *found) {
+  int32_t arrival[MOST_NEARBY];
+  found->count = 1;
+  found->vertex[0] = start;
+  found->distance[0] = 0;
+  arrival[0] = -1;
+  for (int done = 0; done < found->count; done++)
+    EACH_LINK (half, graph, found->vertex[done]) {
+      const double distance = found->distance[done] + link_length(graph, half);
+      if ((half ^ 1) == arrival[done] || distance > reach || found->count == MOST_NEARBY)
+        continue;
+      arrival[found->count] = half;
+      found->vertex[found->count] = link_at(graph, half).to;
+      found->distance[found->count++] = (float)distance;
+    }
+}
+
+/* A way through one sheet counts as no way at all. */
+static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
+  const double reach =
+      (shortest_loop / 2) * greater(graph->vertices[a].scale, graph->vertices[b].scale);
+  nearby from_a, from_b;
+  find_nearby(graph, a, reach, &from_a);
+  find_nearby(graph, b, reach, &from_b);
+  for (int i = 0; i < from_b.count; i++)
+    if (is_among(graph, &from_a, from_b.vertex[i], true))
+      return true;
+  return false;
+}
+
+static int32_t *sets_by_sheet(context *ctx, const skeleton *graph) {
+  return new_sets(ctx, (int64_t)graph->vertex_count + graph->sheet_count);
+}
+static int32_t member_of(const skeleton *graph, int32_t vertex) {
+  return graph->sheet[vertex] < 0 ? vertex : graph->vertex_count + graph->sheet[vertex];
+}
+
+/* Strongest first, so that a tiny loop opens at its weakest link. */
+static bool add_links(context *ctx, const connector *self) {
+  const cell_link *links = self->cells->links.items;
+  const int64_t count = self->cells->links.count;
+  uint64_t *order = NEW(ctx, uint64_t, count);
+  int32_t *sets = sets_by_sheet(ctx, self->graph);
+  if (!order || !sets)
+    return false;
+  for (int64_t i = 0; i < count; i++)
+    order[i] = (uint64_t)(1023 * (1 - sqrt(lesser(links[i].strength, 1)))) << 32 | (uint64_t)i;
+  if (!radix_sort(ctx, &order, count, 32, 42))
+    return false;
+  for (int64_t i = 0; i < count; i++) {
+    const int32_t *vertex = links[order[i] & INT32_MAX].vertex;
+    const int32_t a = find_set(sets, member_of(self->graph, vertex[0])),
+                  b = find_set(sets, member_of(self->graph, vertex[1]));
+    if (a == b && closes_short_loop(self->graph, vertex[0], vertex[1]))
+      continue;
+    join_sets(sets, a, b);
+    if (!add_link(ctx, self->graph, vertex[0], vertex[1]))
+      return false;
+  }
+  release(ctx, order);
+  release(ctx, sets);
+  return true;
+}
+
+/* Past the end of a tube, and around a blob, the gradient is radial and every ray is a ridge. */
+static void trim_steep_ends(const connector *self) {
+  for (int32_t start = 0; start < self->graph->vertex_count; start++)
+    for (int32_t vertex = start;
+         is_free_end(self->graph, vertex) && curve_in(self->cells, vertex)->steep;) {
+      const int32_t half = self->graph->first_link[vertex];
+      vertex = link_at(self->graph, half).to;
+      remove_link(self->graph, half);
+    }
+}
+
+/* The last sigma of a curve often curls, so its heading is taken over a longer stretch. */
+static vec3 heading_at(const skeleton *graph, int32_t end) {
+  int32_t behind = end;
+  double walked = 0;
+  for (int32_t half = graph->first_link[end];
+       half >= 0 && walked < 2.5 * graph->vertices[end].scale;
+       half = continue_branch(graph, half)) {
+    walked += link_length(graph, half);
+    behind = link_at(graph, half).to;
+  }
+  return unit3(sub3(position_of(graph, end), position_of(graph, behind)));
+}
+
+/* Judged at the finer of the two scales, where a gap shows best. */
+static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
+  const skeleton_vertex *from = &self->graph->vertices[a], *to = &self->graph->vertices[b];
+  const vec3 start = from_floats(from->position), way = sub3(from_floats(to->position), start);
+  const double sigma = lesser(from->scale, to->scale);
+  const double lower_end = lesser(smoothed_value(self->space, sigma, start),
+                                  smoothed_value(self->space, sigma, add3(start, way)));
+  const double lowest = lower_end - deepest_dip * lesser(from->strength, to->strength);
+  const int steps = (int)ceil(length3(way));
+  for (int step = 1; step < steps; step++) {
+    const vec3 position = add_scaled3(start, (double)step / steps, way);
+    if (smoothed_value(self->space, sigma, position) < lowest ||
+        !is_wanted(self->space, nearest_sample(&self->space->frame, position)))
+      return false;
+  }
+  return true;
+}
+
+typedef struct bridge {
+  int32_t from, to;
+  float cost; /* its length in sigma, raised by how far it turns */
+} bridge;
+
+static void consider(const connector *self, const nearby *own, vec3 heading, int32_t target,
+                     bridge *best) {
+  const skeleton *graph = self->graph;
+  const vec3 way = sub3(position_of(graph, target), position_of(graph, best->from));
+  const double length = length3(way) / graph->vertices[best->from].scale,
+               cosine = dot3(unit3(way), heading);
+  /* Two ends that face each other are one curve, and should not pass each other by. */
+  const double cost = length * (2 - cosine) * (is_free_end(graph, target) ? 0.7 : 1);
+  if (cost < best->cost && length <= longest_bridge && (cosine > 0.3 || length < 1.5) &&
+      !is_among(graph, own, target, true) && stays_on_crest(self, best->from, target))
+    *best = (bridge){best->from, target, (float)cost};
+}
+
+static bridge find_bridge(const connector *self, int32_t end) {
+  const skeleton *graph = self->graph;
+  const frame *place = &graph->frame;
+  const int64_t *size = place->grid.size;
+  const double reach = longest_bridge * graph->vertices[end].scale;
+  const vec3 heading = heading_at(graph, end),
+             centre = frame_to_index(place, position_of(graph, end));
+  nearby own;
+  find_nearby(graph, end, 1.4 * reach, &own);
+  int64_t lower[3], upper[3];
+  for (int axis = 0; axis < 3; axis++) {
+    lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis], 0);
+    upper[axis] =
+        min64((int64_t)(centre.at[axis] + reach / place->spacing.at[axis]) + 1, size[axis]);
+  }
+  bridge best = {end, -1, 2 * (float)longest_bridge};
+  for (int64_t z = lower[2]; z < upper[2]; z++)
+    for (int64_t y = lower[1]; y < upper[1]; y++) {
+      const int64_t row = size[0] * (y + size[1] * z);
+      const int32_t stop = index_rank(&self->cells->index, row + upper[0]);
+      for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
+           target++)
+        if (is_in_use(graph, target))
+          consider(self, &own, heading, target, &best);
+    }
+  return best;
+}
+
+/* Cheapest first. An end that a cheaper bridge has reached needs none of its own. */
+static bool add_bridges(context *ctx, const connector *self) {
+  skeleton *graph = self->graph;
+  list found = {0};
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    bridge *added = is_free_end(graph, vertex) ? APPEND(ctx, &found, bridge, 1) : NULL;
+    if (added)
+      added->from = vertex;
+  }
+  bridge *bridges = found.items;
+  uint64_t *order = NEW(ctx, uint64_t, found.count);
+  if (!order)
+    return false;
+#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 16)
+  for (int64_t i = 0; i < found.count; i++) {
+    if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found.count) : failed(ctx))
+      continue;
+    bridges[i] = find_bridge(self, bridges[i].from);
+    order[i] = (uint64_t)(bridges[i].cost * (500 / longest_bridge)) << 32 | (uint64_t)i;
+  }
+  if (failed(ctx) || !radix_sort(ctx, &order, found.count, 32, 42))
+    return false;
+  for (int64_t i = 0; i < found.count; i++) {
+    const bridge next = bridges[order[i] & INT32_MAX];
+    if (next.to >= 0 && is_free_end(graph, next.from) &&
+        !closes_short_loop(graph, next.from, next.to) && !add_link(ctx, graph, next.from, next.to))
+      return false;
+  }
+  release(ctx, order);
+  release(ctx, bridges);
+  return true;
+}
+
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+                    skeleton *graph) {
+  const connector self = {space, cells, graph};
+  if (!add_links(ctx, &self))
+    return false;
+  trim_steep_ends(&self);
+  return prune_branches(ctx, graph, 0, shortest_fragment) && add_bridges(ctx, &self);
+}

@@ -1,0 +1,192 @@
+/* The choice between curve and surface, with hysteresis. Cells that are clearly one or the other
+ * are seeds; all others take the dimension of the seed that is fewest steps away along the ridge.
+ * Both fronts advance a whole step at a time, so the order of the cells does not matter. */
+#include "Core/disjoint_sets.h"
+#include "Core/grouping.h"
+#include "Ridges/ridge_cells.h"
+
+/* In units of sigma. Anything smaller is a fluctuation, such as the flat spot in a fork. */
+static const double least_seed_length = 2, least_seed_area = 6, least_sheet_area = 12;
+
+static const cell_quad *quad_at(const ridge_cells *cells, int64_t quad) {
+  return (const cell_quad *)cells->quads.items + quad;
+}
+static const cell_link *link_of(const ridge_cells *cells, int64_t link) {
+  return (const cell_link *)cells->links.items + link;
+}
+
+static bool all_are(const uint8_t *label, const int32_t *vertex, int count, uint8_t value) {
+  bool all = true;
+  for (int k = 0; k < count; k++)
+    all &= label[vertex[k]] == value;
+  return all;
+}
+
+/* In units of sigma. */
+static double piece_size(const ridge_cells *cells, const int32_t *vertex, int count) {
+  if (count == 2) {
+    const cell_mean *a = curve_in(cells, vertex[0]), *b = curve_in(cells, vertex[1]);
+    return distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
+  }
+  vec3 p[4];
+  for (int k = 0; k < 4; k++)
+    p[k] = from_floats(cells->sheet[vertex[k]].position);
+  const double scale = cells->sheet[vertex[0]].scale;
+  return length3(cross3(sub3(p[2], p[0]), sub3(p[3], p[1]))) / (2 * scale * scale);
+}
+
+/* Relabels the connected patches of one dimension that are too small. */
+static bool relabel_small(context *ctx, const ridge_cells *cells, uint8_t dimension, double least,
+                          uint8_t instead, uint8_t *label) {
+  int32_t *sets = new_sets(ctx, cells->count);
+  float *size = NEW_ZEROED(ctx, float, cells->count);
+  if (!sets || !size)
+    return false;
+  const int corners = dimension == SHEET ? 4 : 2;
+  for (int64_t piece = 0; piece < (dimension == SHEET ? cells->quads : cells->links).count;
+       piece++) {
+    const int32_t *vertex =
+        dimension == SHEET ? quad_at(cells, piece)->vertex : link_of(cells, piece)->vertex;
+    if (!all_are(label, vertex, corners, dimension))
+      continue;
+    size[vertex[0]] += (float)piece_size(cells, vertex, corners);
+    for (int k = 1; k < corners; k++)
+      if (sets[vertex[k]] != sets[vertex[0]])
+        join_sets(sets, vertex[0], vertex[k]);
+  }
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    if (sets[cell] != cell) {
+      sets[cell] = sets[sets[cell]];
+      size[sets[cell]] += size[cell];
+    }
+  PARALLEL_FOR(ctx)
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    if (label[cell] == dimension && size[sets[cell]] < least)
+      label[cell] = instead;
+  release(ctx, sets);
+  release(ctx, size);
+  return true;
+}
+
+/* Lists the steps that end in an undecided cell, as pairs (from, to). */
+static bool list_steps(context *ctx, const ridge_cells *cells, const uint8_t *label, list *from,
+                       list *to) {
+  for (int64_t piece = 0; piece < cells->quads.count + cells->links.count; piece++) {
+    const int corners = piece < cells->quads.count ? 4 : 2;
+    const int32_t *vertex = corners == 4 ? quad_at(cells, piece)->vertex
+                                         : link_of(cells, piece - cells->quads.count)->vertex;
+    for (int k = 0; k < corners; k++) {
+      if (label[vertex[k]] != UNDECIDED)
+        continue;
+      int32_t *sources = APPEND(ctx, from, int32_t, corners / 2),
+              *targets = APPEND(ctx, to, int32_t, corners / 2);
+      if (!sources || !targets)
+        return false;
+      for (int side = 0; side < corners / 2; side++) {
+        sources[side] = vertex[(k + 1 + 2 * side) % corners];
+        targets[side] = vertex[k];
+      }
+    }
+  }
+  return true;
+}
+
+/* The curves' seeds are queued first, so they win every tie. */
+static bool spread_labels(context *ctx, const ridge_cells *cells, uint8_t *label) {
+  list from = {0}, to = {0};
+  groups steps = {0};
+  int32_t *queue = NEW(ctx, int32_t, cells->count), queued = 0;
+  if (!queue || !list_steps(ctx, cells, label, &from, &to) ||
+      !group_by_key(ctx, from.items, from.count, cells->count, &steps))
+    return false;
+  for (int dimension = CURVE; dimension <= SHEET; dimension++)
+    for (int32_t cell = 0; cell < cells->count; cell++)
+      if (label[cell] == dimension && steps.start[cell + 1] > steps.start[cell])
+        queue[queued++] = cell;
+  for (int32_t done = 0; done < queued; done++)
+    for (int32_t at = steps.start[queue[done]]; at < steps.start[queue[done] + 1]; at++) {
+      const int32_t next = ((const int32_t *)to.items)[steps.items[at]];
+      if (label[next] == UNDECIDED &&
+          (label[queue[done]] == CURVE || cells->sheet[next].count > 0)) {
+        label[next] = label[queue[done]];
+        queue[queued++] = next;
+      }
+    }
+  release_groups(ctx, &steps);
+  release(ctx, queue);
+  release(ctx, from.items);
+  release(ctx, to.items);
+  return true;
+}
+
+/* Labels the undecided cells whose tubularity is below `low` or, on a curve, from `high` on. */
+static void label_by_thresholds(context *ctx, const ridge_cells *cells, double low, double high,
+                                uint8_t *label) {
+  PARALLEL_FOR(ctx)
+  for (int32_t cell = 0; cell < cells->count; cell++) {
+    const cell_mean *curve = curve_in(cells, cell), *sheet = &cells->sheet[cell];
+    if (label[cell] == UNDECIDED && curve && curve->tubularity >= high)
+      label[cell] = CURVE;
+    else if (label[cell] == UNDECIDED && sheet->count > 0 && sheet->tubularity < low)
+      label[cell] = SHEET;
+  }
+}
+
+/* A quad with two corners of its own hangs on the sheet by one edge, or by less. */
+static bool keep_sheet_quads(context *ctx, ridge_cells *cells, uint8_t *label) {
+  cell_quad *quads = cells->quads.items;
+  uint8_t *uses = NEW_ZEROED(ctx, uint8_t, cells->count);
+  if (!uses)
+    return false;
+  for (int round = 0; round < 3; round++) {
+    int64_t kept = 0;
+    for (int64_t quad = 0; quad < cells->quads.count; quad++) {
+      const int32_t *v = quads[quad].vertex;
+      const bool keep =
+          round == 0
+              ? all_are(label, v, 4, SHEET)
+              : (uses[v[0]] == 1) + (uses[v[1]] == 1) + (uses[v[2]] == 1) + (uses[v[3]] == 1) < 2;
+      const cell_quad own = quads[quad];
+      /* The quads that go are swapped to the end, so that `uses` stays fixed within a round. */
+      quads[quad] = quads[kept];
+      quads[kept] = own;
+      kept += keep;
+    }
+    for (int64_t quad = round == 0 ? 0 : kept; quad < (round == 0 ? kept : cells->quads.count);
+         quad++)
+      for (int k = 0; k < 4; k++)
+        uses[quads[quad].vertex[k]] =
+            (uint8_t)(uses[quads[quad].vertex[k]] + (round == 0 ? 1 : -1));
+    cells->quads.count = kept;
+  }
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    label[cell] = uses[cell] ? SHEET : CURVE;
+  release(ctx, uses);
+  return true;
+}
+
+uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells) {
+  const double low = options->dimension_thresholds[0], high = options->dimension_thresholds[1];
+  uint8_t *label = NEW_ZEROED(ctx, uint8_t, cells->count);
+  if (!label)
+    return NULL;
+  label_by_thresholds(ctx, cells, options->dimension == ARETE_SURFACES ? INFINITY : low, high,
+                      label);
+  if (low < high && options->dimension == ARETE_CURVES_AND_SURFACES && cells->quads.count > 0) {
+    if (!relabel_small(ctx, cells, CURVE, least_seed_length, UNDECIDED, label) ||
+        !relabel_small(ctx, cells, SHEET, least_seed_area, UNDECIDED, label) ||
+        !spread_labels(ctx, cells, label))
+      return NULL;
+    label_by_thresholds(ctx, cells, (low + high) / 2, (low + high) / 2, label);
+  }
+  if (!relabel_small(ctx, cells, SHEET, low < high ? least_sheet_area : 0, CURVE, label) ||
+      !keep_sheet_quads(ctx, cells, label))
+    return NULL;
+  cell_link *links = cells->links.items;
+  int64_t kept = 0;
+  for (int64_t link = 0; link < cells->links.count; link++)
+    if (!all_are(label, links[link].vertex, 2, SHEET))
+      links[kept++] = links[link];
+  cells->links.count = kept;
+  return label;
+}

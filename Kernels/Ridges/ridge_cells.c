@@ -1,0 +1,133 @@
+#include "Ridges/ridge_cells.h"
+
+static vec3 crossing_position(const frame *place, const crossing *at) {
+  return index_to_frame(
+      place, add3(make3(at->sample[0], at->sample[1], at->sample[2]), from_floats(at->offset)));
+}
+
+/* The cells that meet at a crossing, in order around it; -1 for those outside the image. */
+static inline int cells_around(const frame *place, const crossing *at, int64_t cell[4]) {
+  const int64_t *size = place->grid.size, stride[3] = {1, size[0], size[0] * size[1]};
+  const int64_t own = at->sample[0] + at->sample[1] * stride[1] + at->sample[2] * stride[2];
+  const bool two = at->on_face || place->dimensions == 2;
+  const int u = at->on_face ? at->axis
+                : two       ? 1 - at->axis
+                            : (at->axis + 1) % 3,
+            v = (at->axis + 2) % 3;
+  const bool ahead_u = at->sample[u] + 1 < size[u], behind_u = at->sample[u] > 0;
+  const bool ahead_v = two || at->sample[v] + 1 < size[v], behind_v = at->sample[v] > 0;
+  cell[0] = ahead_u && ahead_v ? own : -1;
+  cell[1] = behind_u && ahead_v ? own - stride[u] : -1;
+  cell[2] = behind_u && behind_v ? own - stride[u] - stride[v] : -1;
+  cell[3] = ahead_u && behind_v ? own - stride[v] : -1;
+  return two ? 2 : 4;
+}
+
+static void drop_unwanted(const scale_space *space, list *tile) {
+  crossing *all = tile->items;
+  int64_t kept = 0;
+  for (int64_t i = 0; i < tile->count; i++)
+    if (is_wanted(space, nearest_sample(&space->frame, crossing_position(&space->frame, &all[i]))))
+      all[kept++] = all[i];
+  tile->count = kept;
+}
+
+static void mark_cells(const crossings *found, ridge_cells *cells, int64_t *quads) {
+  for (int64_t tile = 0; tile < found->tile_count; tile++)
+    for (int64_t i = 0; i < found->of_tile[tile].count; i++) {
+      int64_t around[4];
+      const int count =
+          cells_around(&cells->frame, (const crossing *)found->of_tile[tile].items + i, around);
+      *quads += count == 4;
+      for (int k = 0; k < count; k++)
+        if (around[k] >= 0)
+          index_mark(&cells->index, around[k]);
+    }
+}
+
+static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
+  if (cells->curve_slot[vertex] < 0) {
+    cell_mean *added = APPEND(ctx, &cells->curves, cell_mean, 1);
+    if (!added)
+      return NULL;
+    *added = (cell_mean){0};
+    cells->curve_slot[vertex] = (int32_t)cells->curves.count - 1;
+  }
+  return (cell_mean *)cells->curves.items + cells->curve_slot[vertex];
+}
+
+static bool add_crossing(context *ctx, const crossing *at, ridge_cells *cells) {
+  int64_t around[4];
+  const int count = cells_around(&cells->frame, at, around);
+  const vec3 position = crossing_position(&cells->frame, at);
+  cell_quad quad = {{0}};
+  bool whole = true;
+  for (int k = 0; k < count; k++) {
+    whole &= around[k] >= 0;
+    if (around[k] < 0)
+      continue;
+    quad.vertex[k] = index_rank(&cells->index, around[k]);
+    cell_mean *sum =
+        count == 4 ? &cells->sheet[quad.vertex[k]] : curve_for(ctx, cells, quad.vertex[k]);
+    if (!sum)
+      return false;
+    for (int axis = 0; axis < 3; axis++)
+      sum->position[axis] += (float)position.at[axis];
+    sum->strength += at->strength;
+    sum->tubularity += cells->frame.dimensions == 2 ? 1 : at->tubularity;
+    sum->scale += at->scale;
+    sum->steep += at->steep;
+    sum->count++;
+  }
+  if (whole && count == 4)
+    ((cell_quad *)cells->quads.items)[cells->quads.count++] = quad;
+  cell_link *link = whole && count == 2 ? APPEND(ctx, &cells->links, cell_link, 1) : NULL;
+  if (link)
+    *link = (cell_link){{quad.vertex[0], quad.vertex[1]}, at->strength};
+  return !failed(ctx);
+}
+
+static void average(context *ctx, cell_mean *sums, int64_t count) {
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < count; i++) {
+    const float share = sums[i].count ? 1.0F / (float)sums[i].count : 0;
+    for (int axis = 0; axis < 3; axis++)
+      sums[i].position[axis] *= share;
+    sums[i].strength *= share;
+    sums[i].tubularity *= share;
+    sums[i].scale *= share;
+  }
+}
+
+bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
+  *cells = (ridge_cells){.frame = space->frame};
+  if (space->range.has_holes || space->value_range[0] < space->value_range[1]) {
+    PARALLEL_TASKS(ctx)
+    for (int64_t tile = 0; tile < found->tile_count; tile++)
+      drop_unwanted(space, &found->of_tile[tile]);
+  }
+  if (!index_create(ctx, &cells->index, sample_count(&space->frame.grid)))
+    return false;
+  int64_t quads = 0;
+  mark_cells(found, cells, &quads);
+  const int64_t count = index_finish(&cells->index);
+  if (count > MOST_VERTICES)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The ridges would have more than %d points. Raise Scale or StrengthThresholds.",
+                MOST_VERTICES);
+  cells->count = (int32_t)count;
+  cells->sheet = NEW_ZEROED(ctx, cell_mean, count);
+  cells->curve_slot = NEW_UNSET(ctx, int32_t, count);
+  if (!cells->sheet || !cells->curve_slot ||
+      !list_grow(ctx, &cells->quads, quads, sizeof(cell_quad)))
+    return false;
+  for (int64_t tile = 0; tile < found->tile_count; tile++) {
+    for (int64_t i = 0; i < found->of_tile[tile].count; i++)
+      if (!add_crossing(ctx, (const crossing *)found->of_tile[tile].items + i, cells))
+        return false;
+    release(ctx, found->of_tile[tile].items);
+  }
+  average(ctx, cells->sheet, count);
+  average(ctx, cells->curves.items, cells->curves.count);
+  return true;
+}

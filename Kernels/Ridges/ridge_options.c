@@ -1,0 +1,141 @@
+#include "Ridges/ridge_options.h"
+
+/* In samples of the finest axis. Beyond it, second differences of floats are mostly rounding. */
+static const double largest_sigma = 64;
+
+arete_ridge_options arete_ridge_defaults(void) {
+  return (arete_ridge_options){.number_of_scales = 1,
+                               .strength_thresholds = {0.05, 0.2},
+                               .suppress_noise = true,
+                               .dimension_thresholds = {0.35, 0.55}};
+}
+
+static bool check_pair(context *ctx, const char *name, const double pair[2], double most) {
+  if (pair[0] >= 0 && pair[0] <= pair[1] && pair[1] <= most && isfinite(pair[1]))
+    return true;
+  return refuse(ctx, "%s is [%g, %g]. Use [low, high] with 0 <= low <= high%s.", name, pair[0],
+                pair[1], isfinite(most) ? " <= 1" : "");
+}
+
+static bool check_size(context *ctx, const char *name, double value) {
+  return (value >= 0 && isfinite(value)) ||
+         refuse(ctx, "%s is %g. Use a finite number of 0 or more.", name, value);
+}
+
+static bool check_options(context *ctx, const arete_ridge_image *input,
+                          const arete_ridge_options *options) {
+  if ((unsigned)options->dimension > ARETE_SURFACES)
+    return refuse(ctx, "Dimension is %d, which names none. Choose one from its list.",
+                  (int)options->dimension);
+  if (options->number_of_scales < 1 || options->number_of_scales > ARETE_MAXIMUM_SCALES)
+    return refuse(ctx, "NumberOfScales is %d. Use a number from 1 to %d.",
+                  options->number_of_scales, ARETE_MAXIMUM_SCALES);
+  if (!(options->value_range[0] <= options->value_range[1]))
+    return refuse(ctx,
+                  "ValueRange is [%g, %g]. Use [low, high], or two equal numbers for no limit.",
+                  options->value_range[0], options->value_range[1]);
+  if ((unsigned)input->channels > ARETE_MAGNITUDE ||
+      (input->channels == ARETE_LUMINANCE && input->image.values.stride < 3))
+    return refuse(
+        ctx, "The image's channels do not fit its values. Luminance needs a stride of 3 or more.");
+  return check_size(ctx, "Scale", options->scale) &&
+         check_size(ctx, "MaximumScale", options->maximum_scale) &&
+         check_size(ctx, "MinimumLength", options->minimum_length) &&
+         check_size(ctx, "MinimumArea", options->minimum_area) &&
+         check_pair(ctx, "StrengthThresholds", options->strength_thresholds,
+                    options->absolute_strength ? INFINITY : 1) &&
+         check_pair(ctx, "DimensionThresholds", options->dimension_thresholds, 1) &&
+         check_image(ctx, &input->image);
+}
+
+static double default_sigma(const frame *place) {
+  double product = 1, coarsest = 1;
+  for (int axis = 0; axis < place->dimensions; axis++) {
+    product *= place->spacing.at[axis];
+    coarsest = greater(coarsest, place->spacing.at[axis]);
+  }
+  const double mean = pow(product, 1.0 / place->dimensions);
+  return lesser(greater((place->dimensions == 2 ? 2 : 1.5) * mean, 0.8 * coarsest), largest_sigma);
+}
+
+static bool choose_scales(context *ctx, const arete_ridge_options *options, scale_space *space) {
+  const double unit = space->frame.unit, steps = options->number_of_scales - 1;
+  const double first = options->scale > 0 ? options->scale / unit : default_sigma(&space->frame);
+  const double last = steps > 0 && options->maximum_scale > 0 ? options->maximum_scale / unit
+                                                              : first * pow(2, steps / 2);
+  if (first < 0.4999)
+    return refuse(ctx,
+                  "Scale is %g, less than half the finest spacing (%g). It is a length, not a "
+                  "number of samples: raise it, or use 0 for a default.",
+                  options->scale, unit);
+  if (last < first)
+    return refuse(ctx, "MaximumScale (%g) is below Scale (%g). Raise it, or use 0 for a default.",
+                  options->maximum_scale, first * unit);
+  if (last > largest_sigma * 1.0001)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The largest scale is %g, more than %g times the finest spacing (%g). Lower Scale, "
+                "MaximumScale or NumberOfScales, or subsample with Extract Subset.",
+                last * unit, largest_sigma, unit);
+  space->scale_count = last > first ? options->number_of_scales : 1;
+  for (int scale = 0; scale < space->scale_count; scale++)
+    space->sigma[scale] = scale == 0 ? first : first * pow(last / first, scale / steps);
+  return true;
+}
+
+bool plan_scale_space(context *ctx, const arete_ridge_image *input,
+                      const arete_ridge_options *options, scale_space *space) {
+  if (!check_options(ctx, input, options))
+    return false;
+  *space = (scale_space){.input = input,
+                         .frame = frame_of(&input->image.grid),
+                         .valleys = options->valleys,
+                         .value_range = {options->value_range[0], options->value_range[1]},
+                         .isa = ctx->isa};
+  if (sample_count(&input->image.grid) == 0)
+    return true;
+  if (space->frame.dimensions < 2)
+    return refuse(ctx, "The image is a single row of samples. Ridges need a 2D or 3D image.");
+  if (space->frame.dimensions == 2 && options->dimension == ARETE_SURFACES)
+    return refuse(ctx, "A 2D image has ridge curves only. Set Dimension to Automatic or Curves.");
+  return choose_scales(ctx, options, space);
+}
+
+/* The standard deviation of sigma^2 f_xx for white noise. */
+static double noise_response(const scale_space *space) {
+  double variance = 0.75;
+  for (int axis = 0; axis < space->frame.dimensions; axis++)
+    variance *= lesser(space->frame.spacing.at[axis] / (2 * sqrt(PI) * space->sigma[0]), 1);
+  return space->noise * sqrt(variance);
+}
+
+void choose_thresholds(const scale_space *space, const arete_ridge_options *options,
+                       double strongest, double thresholds[2]) {
+  static const double deviations[2] = {4, 7};
+  const double widest = space->sigma[space->scale_count - 1],
+               rounding = 2e-6 * widest * widest + 1e-5;
+  const bool hysteresis = options->strength_thresholds[0] < options->strength_thresholds[1];
+  for (int i = 0; i < 2; i++) {
+    const double given = options->strength_thresholds[i];
+    const double noise =
+        options->suppress_noise ? deviations[hysteresis ? i : 1] * noise_response(space) : 0;
+    const double wanted = options->absolute_strength
+                              ? given / (space->range.highest - space->range.lowest)
+                              : greater(given * strongest, noise);
+    thresholds[i] = lesser(greater(wanted, rounding), 1e6);
+  }
+}
+
+scan_settings settings_for(const scale_space *space, const arete_ridge_options *options,
+                           double least_strength) {
+  /* Where it is flatter than this, a curve wanders over the sheet at the whim of the noise. */
+  const float flattest_curve = 0.05F;
+  const float low = (float)options->dimension_thresholds[0],
+              high = (float)options->dimension_thresholds[1];
+  if (space->frame.dimensions == 2)
+    return (scan_settings){(float)least_strength, INFINITY, 2};
+  return (scan_settings){
+      (float)least_strength, options->dimension == ARETE_CURVES ? -1 : high,
+      options->dimension == ARETE_SURFACES
+          ? 2
+          : fminf(options->dimension == ARETE_CURVES ? flattest_curve : low / 2, low)};
+}

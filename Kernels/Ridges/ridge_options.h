@@ -1,0 +1,17 @@
+#ifndef ARETE_RIDGE_OPTIONS_H
+#define ARETE_RIDGE_OPTIONS_H
+
+#include "Ridges/scan.h"
+
+/* Checks the input and the options, and sets all of the space that smooth_image needs. */
+bool plan_scale_space(context *ctx, const arete_ridge_image *input,
+                      const arete_ridge_options *options, scale_space *space);
+
+/* The low and the high threshold of strength, in the space's own values. */
+void choose_thresholds(const scale_space *space, const arete_ridge_options *options,
+                       double strongest, double thresholds[2]);
+
+scan_settings settings_for(const scale_space *space, const arete_ridge_options *options,
+                           double least_strength);
+
+#endif

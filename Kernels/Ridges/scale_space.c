@@ -1,0 +1,168 @@
+#include "Ridges/scale_space.h"
+#include "Core/denormals.h"
+
+#include <string.h>
+
+static int64_t whole_vectors(int64_t count) {
+  return divide_up(count, MAXIMUM_LANES) * MAXIMUM_LANES;
+}
+
+/* The weights are lowered to end at zero, since a step in them would show in second differences. */
+static bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
+  kernel->radius = (int)ceil(4 * sigma);
+  kernel->weight = NEW(ctx, float, kernel->radius + 1);
+  if (!kernel->weight)
+    return false;
+  const double spread = -0.5 / (sigma * sigma),
+               tail = exp(spread * (kernel->radius + 1.0) * (kernel->radius + 1.0));
+  double sum = 0;
+  for (int k = -kernel->radius; k <= kernel->radius; k++)
+    sum += exp(spread * k * k) - tail;
+  for (int k = 0; k <= kernel->radius; k++)
+    kernel->weight[k] = (float)((exp(spread * k * k) - tail) / sum);
+  return true;
+}
+
+static void smooth_row(context *ctx, const scale_space *space, const gaussian *kernel,
+                       bool presence, int64_t row, float *line, float *volume) {
+  const int64_t *size = space->frame.grid.size, margin = kernel->radius + 1;
+  const double gain = (space->valleys ? -1 : 1) / (space->range.highest - space->range.lowest);
+  const double offset = space->valleys ? space->range.highest : space->range.lowest;
+  for (int64_t x = 0; x < size[0]; x += SAMPLE_BLOCK) {
+    double values[SAMPLE_BLOCK];
+    const int64_t count = min64(SAMPLE_BLOCK, size[0] - x);
+    read_samples(space->input, row * size[0] + x, count, values);
+    ISA_CALL(ctx, normalise)(values, count, offset, gain, presence, line + margin + x);
+  }
+  const float left = line[margin], right = line[margin + size[0] - 1];
+  for (int64_t x = 0; x < margin; x++)
+    line[x] = left;
+  for (int64_t x = margin + size[0]; x < space->stride[1] + 2 * margin; x++)
+    line[x] = right;
+  float *target = volume + space->first_sample - 1 + row % size[1] * space->stride[1] +
+                  row / size[1] * space->stride[2];
+  ISA_CALL(ctx, convolve)(kernel, line + kernel->radius, 1, space->stride[1], target);
+}
+
+/* Smooths a strip of columns in place, and fills the apron at its two ends. */
+static void smooth_strip(context *ctx, const gaussian *kernel, float *first, int64_t stride,
+                         int64_t rows, int64_t width, float *copy) {
+  const int64_t margin = kernel->radius + 1, pitch = STRIP + MAXIMUM_LANES;
+  for (int64_t row = -margin; row < rows + margin; row++)
+    memcpy(copy + (row + margin) * pitch, first + min64(max64(row, 0), rows - 1) * stride,
+           (size_t)width * sizeof *copy);
+  for (int64_t row = -1; row <= rows; row++)
+    ISA_CALL(ctx, convolve)
+    (kernel, copy + (row + margin) * pitch, pitch, width, first + row * stride);
+}
+
+static bool smooth_along(context *ctx, const scale_space *space, int axis, double sigma,
+                         bool presence, float *volume) {
+  const int64_t *size = space->frame.grid.size, *stride = space->stride;
+  gaussian kernel;
+  if (!make_gaussian(ctx, sigma / space->frame.spacing.at[axis], &kernel))
+    return false;
+  const int64_t margins = 2 * (int64_t)kernel.radius + 2;
+  const int64_t scratch_size = axis == 0 ? whole_vectors(stride[1] + margins)
+                                         : (size[axis] + margins) * (STRIP + MAXIMUM_LANES);
+  /* Along y a layer is one plane; along z it is all rows of a plane, end to end. */
+  const int64_t layer_width = stride[axis],
+                strips = axis == 0 ? size[1] : divide_up(layer_width, STRIP);
+  const int64_t jobs = strips * (axis == 2 ? 1 : size[2]);
+  float *scratch = NEW(ctx, float, ctx->threads *scratch_size);
+  if (!scratch)
+    return false;
+#pragma omp parallel num_threads(ctx->threads)
+  {
+    const unsigned mode = flush_denormals();
+    float *own = scratch + omp_get_thread_num() * scratch_size;
+#pragma omp for schedule(static)
+    for (int64_t job = 0; job < jobs; job++) {
+      const int64_t start = job % strips * STRIP;
+      if (axis == 0)
+        smooth_row(ctx, space, &kernel, presence, job, own, volume);
+      else
+        smooth_strip(ctx, &kernel,
+                     volume + stride[2] * (1 + job / strips) + (axis == 1 ? stride[1] : 0) + start,
+                     stride[axis], size[axis], min64(STRIP, layer_width - start), own);
+    }
+    restore_denormals(mode);
+  }
+  release(ctx, scratch);
+  release(ctx, kernel.weight);
+  return true;
+}
+
+static float *smooth_volume(context *ctx, const scale_space *space, int scale, bool presence) {
+  /* Wide loads run past the last row. */
+  const int64_t slack = 2 * (int64_t)MAXIMUM_LANES;
+  float *volume = NEW(ctx, float, space->length + slack);
+  if (!volume)
+    return NULL;
+  memset(volume + space->length, 0, (size_t)slack * sizeof *volume);
+  for (int axis = 0; axis < space->frame.dimensions; axis++)
+    if (!smooth_along(ctx, space, axis, space->sigma[scale], presence, volume) ||
+        !keep_going(ctx, (scale + (axis + 1) / 3.0) / space->scale_count))
+      return NULL;
+  return volume;
+}
+
+/* Dividing by the smoothed presence averages over the samples that exist, so a hole is no pit. */
+static bool bridge_holes(context *ctx, scale_space *space, int scale) {
+  float *presence = smooth_volume(ctx, space, scale, true), *volume = space->volume[scale];
+  if (!presence)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < space->length; i++)
+    volume[i] = presence[i] > 1e-20F ? volume[i] / presence[i] : 0;
+  release(ctx, presence);
+  return true;
+}
+
+bool smooth_image(context *ctx, scale_space *space) {
+  const int64_t *size = space->frame.grid.size, row = whole_vectors(size[0] + 2),
+                plane = row * (size[1] + 2);
+  const bool solid = space->frame.dimensions == 3;
+  memcpy(space->stride, (int64_t[]){1, row, solid ? plane : 0}, sizeof space->stride);
+  space->first_sample = 1 + row + space->stride[2];
+  space->length = plane * (solid ? size[2] + 2 : 1);
+  if (!require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
+                      "Use fewer scales, or crop the image with Extract Subset."))
+    return false;
+  space->range = find_range(ctx, space->input);
+  const double span = space->range.highest - space->range.lowest;
+  if (!(span > 1e-300))
+    return true;
+  if (!isfinite(span))
+    return refuse(
+        ctx,
+        "The image's values span more than a double can hold. Replace its fill values by NaN.");
+  space->noise = estimate_noise(space->input, size[0]) / span;
+  for (int scale = 0; scale < space->scale_count; scale++) {
+    space->volume[scale] = smooth_volume(ctx, space, scale, false);
+    if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))
+      return false;
+  }
+  return true;
+}
+
+double smoothed_value(const scale_space *space, double sigma, vec3 position) {
+  int scale = 0;
+  while (scale + 1 < space->scale_count &&
+         sigma * sigma > space->sigma[scale] * space->sigma[scale + 1])
+    scale++;
+  vec3 t = frame_to_index(&space->frame, position);
+  const float *corner = space->volume[scale] + space->first_sample;
+  for (int axis = 0; axis < 3; axis++) {
+    const double inside = lesser(greater(t.at[axis], 0), (double)space->frame.grid.size[axis] - 1);
+    corner += (int64_t)inside * space->stride[axis];
+    t.at[axis] = inside - (double)(int64_t)inside;
+  }
+  double sum = 0;
+  for (int c = 0; c < 8; c++) {
+    const double weight =
+        (c & 1 ? t.x : 1 - t.x) * (c & 2 ? t.y : 1 - t.y) * (c & 4 ? t.z : 1 - t.z);
+    sum += weight * corner[(c & 1) + (c >> 1 & 1) * space->stride[1] + (c >> 2) * space->stride[2]];
+  }
+  return sum;
+}

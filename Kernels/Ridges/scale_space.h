@@ -1,0 +1,59 @@
+/* The image smoothed at each scale, with its values mapped to [0, 1] and its ridges high. */
+#ifndef ARETE_SCALE_SPACE_H
+#define ARETE_SCALE_SPACE_H
+
+#include "Ridges/samples.h"
+#include "Skeleton/skeleton.h"
+
+/* Each volume has an apron of one sample, so that differences need no special case. The image is
+ * continued by repeating its outer samples: a mirror would make ridges of its faces. */
+typedef struct scale_space {
+  const arete_ridge_image *input;
+  frame frame;
+  bool valleys;
+  double value_range[2]; /* where ridges are wanted; equal numbers: anywhere */
+  int scale_count;
+  double sigma[ARETE_MAXIMUM_SCALES]; /* in the frame's units, in geometric progression */
+  isa isa;
+  sample_range range;
+  double noise;      /* as a share of the range */
+  int64_t stride[3]; /* 0 along a flat axis */
+  int64_t first_sample, length;
+  float *volume[ARETE_MAXIMUM_SCALES]; /* NULL if the image is constant */
+} scale_space;
+
+/* Needs input, frame, valleys and the scales. */
+bool smooth_image(context *ctx, scale_space *space);
+
+static inline bool is_hole(const scale_space *space, int64_t sample) {
+  return space->range.has_holes && !isfinite(read_sample(space->input, sample));
+}
+
+static inline bool is_wanted(const scale_space *space, int64_t sample) {
+  const double lowest = space->value_range[0], highest = space->value_range[1];
+  if (lowest == highest)
+    return !is_hole(space, sample);
+  const double value = read_sample(space->input, sample);
+  return isfinite(value) && value >= lowest && value <= highest;
+}
+
+/* The volume whose scale is nearest to sigma, interpolated at a position in the frame. */
+double smoothed_value(const scale_space *space, double sigma, vec3 position);
+
+typedef struct gaussian {
+  int radius;
+  float *weight; /* [radius + 1], from the centre outward */
+} gaussian;
+
+enum { STRIP = 256 };
+
+/* target[i] = sum of weight[|k|] source[i + k stride], for a whole number of vectors. */
+typedef void convolve_function(const gaussian *kernel, const float *source, int64_t stride,
+                               int64_t count, float *target);
+ISA_DECLARE(convolve_function, convolve);
+/* (value - offset) * gain; with `presence` 1 instead. Holes give 0. */
+typedef void normalise_function(const double *values, int64_t count, double offset, double gain,
+                                bool presence, float *target);
+ISA_DECLARE(normalise_function, normalise);
+
+#endif

@@ -1,0 +1,74 @@
+#include "Ridges/scan.h"
+#include "Core/denormals.h"
+
+static const int64_t tile_size[3] = {TILE_WIDTH, TILE_ROWS, TILE_PLANES};
+
+static int64_t count_tiles(const scale_space *space) {
+  int64_t count = 1;
+  for (int axis = 0; axis < 3; axis++)
+    count *= divide_up(space->frame.grid.size[axis], tile_size[axis]);
+  return count;
+}
+
+static scan_tile tile_at(const scale_space *space, int64_t index) {
+  scan_tile tile;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t size = space->frame.grid.size[axis], tiles = divide_up(size, tile_size[axis]);
+    tile.lower[axis] = index % tiles * tile_size[axis];
+    tile.upper[axis] = min64(tile.lower[axis] + tile_size[axis], size);
+    index /= tiles;
+  }
+  return tile;
+}
+
+double find_strongest(context *ctx, const scale_space *space) {
+  const int64_t count = count_tiles(space);
+  float strongest = 0;
+#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic) reduction(max : strongest)
+  for (int64_t index = 0; index < count; index++) {
+    if (!keep_going(ctx, (double)index / (double)count))
+      continue;
+    const scan_tile tile = tile_at(space, index);
+    const unsigned mode = flush_denormals();
+    strongest = ISA_CALL(ctx, strongest_in_tile)(space, &tile, strongest > 0 ? strongest : 0);
+    restore_denormals(mode);
+  }
+  return strongest;
+}
+
+bool find_crossings(context *ctx, const scale_space *space, const scan_settings *settings,
+                    crossings *found) {
+  const int64_t count = found->tile_count = count_tiles(space);
+  const int threads = (int)min64(ctx->threads, count);
+  found->of_tile = NEW_ZEROED(ctx, list, count);
+  float *scratch = NEW_ZEROED(ctx, float, threads *tile_scratch_size(space));
+  if (!found->of_tile || !scratch)
+    return false;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (int64_t index = 0; index < count; index++) {
+    if (!keep_going(ctx, (double)index / (double)count))
+      continue;
+    const scan_tile tile = tile_at(space, index);
+    const unsigned mode = flush_denormals();
+    list own = {0};
+    ISA_CALL(ctx, crossings_in_tile)
+    (ctx, space, settings, &tile, scratch + omp_get_thread_num() * tile_scratch_size(space), &own);
+    found->of_tile[index] = own;
+    restore_denormals(mode);
+  }
+  release(ctx, scratch);
+  return !failed(ctx);
+}
+
+bool describe_samples(context *ctx, const scale_space *space, float *strength, float *tubularity) {
+  PARALLEL_TASKS(ctx)
+  for (int64_t index = 0; index < count_tiles(space); index++) {
+    if (!keep_going(ctx, 0))
+      continue;
+    const scan_tile tile = tile_at(space, index);
+    const unsigned mode = flush_denormals();
+    ISA_CALL(ctx, describe_tile)(space, &tile, strength, tubularity);
+    restore_denormals(mode);
+  }
+  return !failed(ctx);
+}

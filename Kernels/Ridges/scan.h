@@ -1,0 +1,60 @@
+/* The pass over the smoothed image that finds where ridges cross the grid. It works tile by tile
+ * and keeps the derivatives of two planes of a tile at a time. */
+#ifndef ARETE_SCAN_H
+#define ARETE_SCAN_H
+
+#include "Ridges/scale_space.h"
+
+typedef struct crossing {
+  int32_t sample[3]; /* the lowest of its edge or face */
+  uint8_t axis;      /* along the edge, or normal to the face */
+  bool on_face;      /* a curve's; else a surface's, on an edge */
+  bool steep;        /* the image falls away along the curve, as past the end of a tube */
+  float offset[3];   /* from the sample, in samples */
+  float strength, tubularity, scale;
+} crossing;
+
+typedef struct scan_tile {
+  int64_t lower[3], upper[3];
+} scan_tile;
+
+typedef struct scan_settings {
+  float least_strength;
+  float most_tubularity; /* of a surface; negative: no surfaces */
+  float least_roundness; /* of a curve; above 1: no curves */
+} scan_settings;
+
+enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32, SAMPLE_FIELDS = 17 };
+
+static inline int64_t tile_pitch(const scale_space *space) {
+  return (divide_up(min64(space->frame.grid.size[0], TILE_WIDTH) + 1, MAXIMUM_LANES) + 1) *
+         MAXIMUM_LANES;
+}
+static inline int64_t tile_scratch_size(const scale_space *space) {
+  return tile_pitch(space) * SAMPLE_FIELDS * (TILE_ROWS + 1) * 2;
+}
+
+typedef struct crossings {
+  int64_t tile_count;
+  list *of_tile; /* of crossing */
+} crossings;
+
+/* The largest strength of a sample next to a ridge. */
+double find_strongest(context *ctx, const scale_space *space);
+bool find_crossings(context *ctx, const scale_space *space, const scan_settings *settings,
+                    crossings *found);
+/* Writes the strength and the tubularity of every sample. */
+bool describe_samples(context *ctx, const scale_space *space, float *strength, float *tubularity);
+
+typedef float strongest_in_tile_function(const scale_space *space, const scan_tile *tile,
+                                         float so_far);
+ISA_DECLARE(strongest_in_tile_function, strongest_in_tile);
+typedef void crossings_in_tile_function(context *ctx, const scale_space *space,
+                                        const scan_settings *settings, const scan_tile *tile,
+                                        float *scratch, list *found);
+ISA_DECLARE(crossings_in_tile_function, crossings_in_tile);
+typedef void describe_tile_function(const scale_space *space, const scan_tile *tile,
+                                    float *strength, float *tubularity);
+ISA_DECLARE(describe_tile_function, describe_tile);
+
+#endif

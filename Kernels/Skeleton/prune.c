@@ -1,0 +1,89 @@
+#include "Core/grouping.h"
+#include "Skeleton/skeleton.h"
+
+typedef struct branch {
+  double length, radius; /* the largest along it */
+  int32_t last;          /* half-link */
+} branch;
+
+static branch measure_branch(const skeleton *self, int32_t first) {
+  branch found = {0, self->vertices[link_origin(self, first)].radius, first};
+  int32_t half = first;
+  do {
+    found.length += link_length(self, half);
+    found.radius = greater(found.radius, self->vertices[link_at(self, half).to].radius);
+    found.last = half;
+    half = continue_branch(self, half);
+  } while (half >= 0 && half != first);
+  return found;
+}
+
+static bool is_short(branch found, double least, double in_radii) {
+  return found.length < greater(least, in_radii * found.radius);
+}
+
+static void remove_branch(skeleton *self, int32_t first, int32_t last) {
+  for (int32_t half = first; half != last; half = self->first_link[link_at(self, half).to])
+    remove_link(self, half);
+  remove_link(self, last);
+}
+
+/* Each word holds a short spur's length above its free end. */
+static bool list_spurs(context *ctx, const skeleton *self, double least, double in_radii,
+                       list *spurs) {
+  spurs->count = 0;
+  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
+    if (!is_free_end(self, vertex))
+      continue;
+    const branch found = measure_branch(self, self->first_link[vertex]);
+    if (!is_short(found, least, in_radii))
+      continue;
+    uint64_t *word = APPEND(ctx, spurs, uint64_t, 1);
+    if (!word)
+      return false;
+    *word = (uint64_t)lesser(16 * found.length, (1 << 20) - 1) << 32 | (uint64_t)vertex;
+  }
+  return true;
+}
+
+static bool remove_short_loops(context *ctx, skeleton *self, double least, double in_radii) {
+  bool *seen = NEW_ZEROED(ctx, bool, self->vertex_count);
+  if (!seen)
+    return false;
+  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
+    const int32_t first = self->first_link[vertex];
+    if (first < 0 || seen[vertex])
+      continue;
+    int32_t half = first;
+    do {
+      seen[link_at(self, half).to] = true;
+      half = continue_branch(self, half);
+    } while (half >= 0 && half != first && !seen[link_at(self, half).to]);
+    const branch found = half == first ? measure_branch(self, first) : (branch){INFINITY, 0, first};
+    if (is_short(found, least, in_radii))
+      remove_branch(self, first, found.last);
+  }
+  release(ctx, seen);
+  return true;
+}
+
+/* Once a spur is gone, its sibling may be the end of a long branch; so each is measured again. */
+bool prune_branches(context *ctx, skeleton *self, double least, double in_radii) {
+  for (bool pruned = true; pruned;) {
+    list spurs = {0};
+    if (!list_spurs(ctx, self, least, in_radii, &spurs))
+      return false;
+    uint64_t *words = spurs.items;
+    pruned = spurs.count > 0;
+    if (pruned && !radix_sort(ctx, &words, spurs.count, 32, 52))
+      return false;
+    for (int64_t i = 0; i < spurs.count; i++) {
+      const int32_t vertex = (int32_t)(words[i] & INT32_MAX), first = self->first_link[vertex];
+      const branch found = first < 0 ? (branch){INFINITY, 0, first} : measure_branch(self, first);
+      if (is_short(found, least, in_radii))
+        remove_branch(self, first, found.last);
+    }
+    release(ctx, words);
+  }
+  return least == 0 || remove_short_loops(ctx, self, least, 0);
+}

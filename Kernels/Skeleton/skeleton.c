@@ -1,0 +1,149 @@
+#include "Skeleton/skeleton.h"
+#include "Core/disjoint_sets.h"
+
+#include <string.h>
+
+frame frame_of(const arete_grid *grid) {
+  frame self = {.grid = *grid, .unit = INFINITY};
+  for (int axis = 0; axis < 3; axis++)
+    self.dimensions += grid->size[axis] > 1;
+  for (int axis = 0, extended = 0, flat = self.dimensions; axis < 3; axis++) {
+    const int place = grid->size[axis] > 1 ? extended++ : flat++;
+    self.grid.size[place] = grid->size[axis];
+    memcpy(self.grid.step[place], grid->step[axis], sizeof grid->step[axis]);
+  }
+  for (int axis = 0; axis < max64(self.dimensions, 1); axis++)
+    self.unit = lesser(self.unit, grid_spacing(&self.grid, axis));
+  for (int axis = 0; axis < 3; axis++)
+    self.spacing.at[axis] = grid_spacing(&self.grid, axis) / self.unit;
+  return self;
+}
+
+bool create_skeleton(context *ctx, const frame *place, int64_t vertex_count, skeleton *self) {
+  if (vertex_count > MOST_VERTICES)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The result would have more than %d points. Crop the image with Extract Subset.",
+                MOST_VERTICES);
+  *self = (skeleton){.frame = *place,
+                     .vertex_count = (int32_t)vertex_count,
+                     .vertices = NEW_ZEROED(ctx, skeleton_vertex, vertex_count),
+                     .first_link = NEW_UNSET(ctx, int32_t, vertex_count),
+                     .sheet = NEW_UNSET(ctx, int32_t, vertex_count)};
+  return !failed(ctx);
+}
+
+bool add_link(context *ctx, skeleton *self, int32_t a, int32_t b) {
+  half_link *halves = APPEND(ctx, &self->links, half_link, 2);
+  if (!halves)
+    return false;
+  halves[0] = (half_link){b, self->first_link[a]};
+  halves[1] = (half_link){a, self->first_link[b]};
+  self->first_link[a] = (int32_t)self->links.count - 2;
+  self->first_link[b] = (int32_t)self->links.count - 1;
+  return true;
+}
+
+void remove_link(skeleton *self, int32_t half) {
+  half_link *halves = self->links.items;
+  for (int side = 0; side < 2; side++, half ^= 1) {
+    int32_t *slot = &self->first_link[link_origin(self, half)];
+    while (*slot != half)
+      slot = &halves[*slot].next;
+    *slot = halves[half].next;
+  }
+}
+
+bool add_quad(context *ctx, skeleton *self, const int32_t vertex[4]) {
+  int32_t *added = APPEND(ctx, &self->triangles, int32_t, 6);
+  if (!added)
+    return false;
+  const vec3 even = sub3(position_of(self, vertex[0]), position_of(self, vertex[2]));
+  const vec3 odd = sub3(position_of(self, vertex[1]), position_of(self, vertex[3]));
+  const int first = dot3(odd, odd) < 0.99 * dot3(even, even);
+  static const int order[6] = {0, 1, 2, 0, 2, 3};
+  for (int i = 0; i < 6; i++)
+    added[i] = vertex[(first + order[i]) % 4];
+  return true;
+}
+
+/* Like number_sets, for sets in which -1 marks a vertex that belongs to none. */
+static int32_t number_used_sets(int32_t *sets, int32_t count) {
+  int32_t found = 0;
+  for (int32_t i = 0; i < count; i++)
+    if (sets[i] >= 0)
+      sets[i] = sets[i] == i ? found++ : sets[sets[i]];
+  return found;
+}
+
+void number_sheets(skeleton *self) {
+  int32_t *sets = self->sheet;
+  memset(sets, 0xff, (size_t)self->vertex_count * sizeof *sets);
+  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
+    const int32_t *vertex = triangle_at(self, triangle);
+    for (int k = 0; k < 3; k++)
+      if (sets[vertex[k]] < 0)
+        sets[vertex[k]] = vertex[k];
+    for (int k = 1; k < 3; k++)
+      if (sets[vertex[k]] != sets[vertex[0]])
+        join_sets(sets, vertex[0], vertex[k]);
+  }
+  self->sheet_count = number_used_sets(sets, self->vertex_count);
+}
+
+int32_t *number_components(context *ctx, const skeleton *self, int32_t *count) {
+  int32_t *sets = NEW(ctx, int32_t, self->vertex_count),
+          *first_of_sheet = NEW_UNSET(ctx, int32_t, self->sheet_count);
+  if (!sets || !first_of_sheet)
+    return NULL;
+  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
+    const int32_t sheet = self->sheet[vertex];
+    if (sheet >= 0 && first_of_sheet[sheet] < 0)
+      first_of_sheet[sheet] = vertex;
+    sets[vertex] = sheet >= 0 ? first_of_sheet[sheet] : self->first_link[vertex] >= 0 ? vertex : -1;
+    EACH_LINK (half, self, vertex) {
+      if (link_at(self, half).to < vertex)
+        join_sets(sets, vertex, link_at(self, half).to);
+    }
+  }
+  release(ctx, first_of_sheet);
+  *count = number_used_sets(sets, self->vertex_count);
+  return sets;
+}
+
+static void keep_triangles(skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
+  int64_t count = 0;
+  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++)
+    if (kept[group_of_vertex[triangle_at(self, triangle)[0]]])
+      memmove(triangle_at(self, count++), triangle_at(self, triangle), 3 * sizeof(int32_t));
+  if (count == triangle_count(self))
+    return;
+  self->triangles.count = 3 * count;
+  number_sheets(self);
+}
+
+void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
+  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
+    while (self->first_link[vertex] >= 0 && !kept[group_of_vertex[vertex]])
+      remove_link(self, self->first_link[vertex]);
+  keep_triangles(self, group_of_vertex, kept);
+}
+
+bool remove_small_sheets(context *ctx, skeleton *self, double least, double in_radii) {
+  double(*size)[2] = allocate_filled(ctx, self->sheet_count, sizeof *size, 0);
+  bool *kept = NEW(ctx, bool, self->sheet_count);
+  if (!size || !kept)
+    return false;
+  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
+    const int32_t *vertex = triangle_at(self, triangle);
+    const double area = length3(triangle_normal(self, vertex)) / 2,
+                 radius = self->vertices[vertex[0]].radius;
+    size[self->sheet[vertex[0]]][0] += area;
+    size[self->sheet[vertex[0]]][1] += area / (radius * radius);
+  }
+  for (int32_t sheet = 0; sheet < self->sheet_count; sheet++)
+    kept[sheet] = size[sheet][0] >= least && size[sheet][1] >= in_radii;
+  keep_triangles(self, self->sheet, kept);
+  release(ctx, size);
+  release(ctx, kept);
+  return true;
+}

@@ -1,0 +1,147 @@
+/* A graph of links and triangles while it is being cleaned up.
+ *
+ * Positions are in the frame: the image's axes, with the finest spacing as the unit. */
+#ifndef ARETE_SKELETON_GRAPH_H
+#define ARETE_SKELETON_GRAPH_H
+
+#include "Core/memory.h"
+#include "Core/views.h"
+#include "arete/skeleton.h"
+
+enum { MOST_VERTICES = 200000000 };
+
+typedef struct frame {
+  arete_grid grid; /* with its flat axes moved last, which keeps the order in memory */
+  vec3 spacing;    /* in units */
+  double unit;
+  int dimensions; /* the axes with more than one sample */
+} frame;
+
+frame frame_of(const arete_grid *grid);
+
+static inline vec3 frame_to_index(const frame *self, vec3 p) {
+  return make3(p.x / self->spacing.x, p.y / self->spacing.y, p.z / self->spacing.z);
+}
+static inline vec3 index_to_frame(const frame *self, vec3 p) {
+  return make3(p.x * self->spacing.x, p.y * self->spacing.y, p.z * self->spacing.z);
+}
+
+static inline int64_t nearest_sample(const frame *self, vec3 position) {
+  const vec3 index = frame_to_index(self, position);
+  int64_t sample = 0;
+  for (int axis = 2; axis >= 0; axis--)
+    sample = sample * self->grid.size[axis] +
+             min64((int64_t)greater(index.at[axis] + 0.5, 0), self->grid.size[axis] - 1);
+  return sample;
+}
+
+typedef struct skeleton_vertex {
+  float position[3];
+  float radius;
+  float strength, tubularity, scale; /* ridges only */
+} skeleton_vertex;
+
+/* Half-links 2 l and 2 l + 1 are the two directions of link l. */
+typedef struct half_link {
+  int32_t to, next; /* next: the following half-link that leaves the same vertex, or -1 */
+} half_link;
+
+typedef struct skeleton {
+  frame frame;
+  int32_t vertex_count;
+  skeleton_vertex *vertices;
+  int32_t *first_link; /* of each vertex, or -1 */
+  int32_t *sheet;      /* of each vertex, or -1; set by number_sheets */
+  int32_t sheet_count;
+  list links;     /* of half_link */
+  list triangles; /* of int32_t, three each */
+} skeleton;
+
+static inline vec3 position_of(const skeleton *self, int32_t vertex) {
+  return from_floats(self->vertices[vertex].position);
+}
+static inline half_link link_at(const skeleton *self, int32_t half) {
+  return ((const half_link *)self->links.items)[half];
+}
+static inline int32_t link_origin(const skeleton *self, int32_t half) {
+  return link_at(self, half ^ 1).to;
+}
+static inline double link_length(const skeleton *self, int32_t half) {
+  return distance3(position_of(self, link_origin(self, half)),
+                   position_of(self, link_at(self, half).to));
+}
+#define EACH_LINK(half, self, vertex) \
+  for (int32_t half = (self)->first_link[vertex]; (half) >= 0; (half) = link_at(self, half).next)
+
+static inline int degree_of(const skeleton *self, int32_t vertex) {
+  int degree = 0;
+  EACH_LINK (half, self, vertex) {
+    degree++;
+  }
+  return degree;
+}
+
+static inline bool is_free_end(const skeleton *self, int32_t vertex) {
+  return self->first_link[vertex] >= 0 && link_at(self, self->first_link[vertex]).next < 0 &&
+         self->sheet[vertex] < 0;
+}
+
+static inline bool is_in_use(const skeleton *self, int32_t vertex) {
+  return self->first_link[vertex] >= 0 || self->sheet[vertex] >= 0;
+}
+
+/* The half-link that carries a branch on, or -1 where it ends: at an end, a junction or a sheet. */
+static inline int32_t continue_branch(const skeleton *self, int32_t half) {
+  const int32_t vertex = link_at(self, half).to, first = self->first_link[vertex];
+  if (self->sheet[vertex] >= 0 || degree_of(self, vertex) != 2)
+    return -1;
+  return first == (half ^ 1) ? link_at(self, first).next : first;
+}
+
+static inline int64_t triangle_count(const skeleton *self) { return self->triangles.count / 3; }
+static inline int32_t *triangle_at(const skeleton *self, int64_t triangle) {
+  return (int32_t *)self->triangles.items + 3 * triangle;
+}
+/* Its length is twice the area. */
+static inline vec3 triangle_normal(const skeleton *self, const int32_t *vertex) {
+  const vec3 origin = position_of(self, vertex[0]);
+  return cross3(sub3(position_of(self, vertex[1]), origin),
+                sub3(position_of(self, vertex[2]), origin));
+}
+
+/* With zeroed vertices, and no links or sheets. */
+bool create_skeleton(context *ctx, const frame *place, int64_t vertex_count, skeleton *self);
+bool add_link(context *ctx, skeleton *self, int32_t a, int32_t b);
+void remove_link(skeleton *self, int32_t half);
+/* Splits it along its shorter diagonal. */
+bool add_quad(context *ctx, skeleton *self, const int32_t vertex[4]);
+
+/* Triangles that share a vertex are one sheet. */
+void number_sheets(skeleton *self);
+/* The component of each vertex, or -1 for one that is not in use. */
+int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
+/* Removes the links and triangles of the groups that are not kept. */
+void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept);
+
+/* Sheets below an area: `least`, or `in_radii` times their squared radius. */
+bool remove_small_sheets(context *ctx, skeleton *self, double least, double in_radii);
+/* Branches with a free end, shortest first, and lone loops, below a length as above. */
+bool prune_branches(context *ctx, skeleton *self, double least, double in_radii);
+
+/* Winds each sheet one way wherever it can be, and closes holes of up to `largest_hole` edges for
+ * which `may_close` agrees. */
+typedef bool hole_test(const void *user, const skeleton *self, const int32_t *loop, int length);
+bool orient_and_mend(context *ctx, skeleton *self, int largest_hole, hole_test *may_close,
+                     const void *user);
+
+/* Also gives each vertex's number among the result's points, or -1. */
+bool export_skeleton(context *ctx, const skeleton *self, arete_skeleton *result,
+                     int32_t **point_of_vertex);
+
+#define SKELETON_ARRAYS(s)                                                                       \
+  (s).points, (s).radius, (s).degree, (s).line_offsets, (s).line_points, (s).triangle_offsets,   \
+      (s).triangle_points, (s).dimension, (s).component_id, (s).segment_id, (s).component_size,  \
+      (s).segments.dimension, (s).segments.component_id, (s).segments.length, (s).segments.area, \
+      (s).segments.mean_radius, (s).segments.tortuosity, (s).segments.direction
+
+#endif
