@@ -1,0 +1,83 @@
+# shellcheck shell=bash disable=SC2034
+# The packages that Arete needs, by Debian's names, and their installation.
+
+build_packages=(gcc g++ cmake ninja-build)
+# paraview-dev does not pull in what find_package(ParaView) looks for.
+paraview_packages=(
+  paraview paraview-dev python3-paraview python3-dev python3-numpy python3-mpi4py libopenmpi-dev
+  libeigen3-dev qtbase5-dev qttools5-dev libqt5svg5-dev libqt5opengl5-dev libqt5x11extras5-dev
+  qtxmlpatterns5-dev-tools libqt5xmlpatterns5-dev libutfcpp-dev libboost-dev libexpat1-dev
+  libavcodec-dev libavformat-dev libavutil-dev libswscale-dev libfreetype-dev libgdal-dev
+  libgl2ps-dev libglew-dev libhdf5-dev libjpeg-dev liblz4-dev liblzma-dev libxml2-dev libnetcdf-dev
+  libpng-dev libtheora-dev libogg-dev libtiff-dev libx11-dev libxt-dev libxcursor-dev zlib1g-dev
+  libdouble-conversion-dev libgl1-mesa-dri
+)
+display_packages=(xvfb xauth)
+test_packages=(libcmocka-dev python3-pytest python3-scipy)
+peer_packages=(time libteem-dev libcgal-dev libtbb-dev libhypre-dev python3-scipy python3-venv)
+python_peers=(libigl==2.6.3 scikit-image==0.25.2)
+lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
+python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)
+
+say() { echo "arete: $*" >&2; }
+
+is_debian_12() {
+  [[ -r /etc/os-release ]] && grep -qx 'ID=debian' /etc/os-release &&
+    grep -qx 'VERSION_ID="12"' /etc/os-release
+}
+
+# On other systems the names differ, so look for what each package provides.
+is_provided() {
+  case $1 in
+  gcc) command -v "${CC:-cc}" ;;
+  g++) command -v "${CXX:-c++}" ;;
+  cmake | git | xauth | clang-format | clang-tidy | shellcheck) command -v "$1" ;;
+  xvfb) [[ -n ${DISPLAY:-} ]] || command -v xvfb-run ;;
+  paraview) command -v pvpython ;;
+  paraview-dev) command -v paraview-config ;;
+  libcmocka-dev) echo '#include <cmocka.h>' | "${CC:-cc}" -E - ;;
+  *) true ;; # CMake, or the test that needs it, names the rest.
+  esac >/dev/null 2>&1
+}
+
+ensure_packages() {
+  local missing=() package installed=''
+  if is_debian_12; then
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  fi
+  for package; do
+    if [[ $'\n'$installed$'\n' != *$'\n'"installed $package"$'\n'* ]]; then
+      if is_debian_12 || ! is_provided "$package"; then missing+=("$package"); fi
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  if ! is_debian_12; then
+    say "missing, by Debian's names: ${missing[*]}"
+    say "install your system's packages for these, or set ParaView_DIR, and run this again."
+    exit 1
+  fi
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      say "as root, run: apt-get install --no-install-recommends ${missing[*]}"
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Into a virtual environment of their own, in the folder $1.
+ensure_python_packages() {
+  local folder=$1 python=/usr/bin/python3
+  shift
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]] || return 0
+  [[ -x $python ]] || python=python3
+  say "installing into $folder with pip: $*"
+  "$python" -m venv "$folder"
+  "$folder/bin/pip" install --quiet "$@" >&2
+  printf %s "$*" >"$folder/.installed"
+}

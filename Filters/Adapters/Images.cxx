@@ -1,0 +1,161 @@
+#include "Images.h"
+#include "Run.h"
+#include "arete/probe.h"
+
+#include <vtkBoundingBox.h>
+#include <vtkCellData.h>
+#include <vtkCompositeDataSet.h>
+#include <vtkInformation.h>
+#include <vtkMatrix3x3.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkResampleToImage.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace arete {
+namespace {
+
+constexpr double MostResamples = 512.0 * 512 * 512;
+
+vtkBoundingBox FiniteBounds(vtkDataObject *input) {
+  vtkBoundingBox box;
+  for (vtkDataSet *block : vtkCompositeDataSet::GetDataSets(input))
+    for (vtkIdType id = 0; id < block->GetNumberOfPoints(); id++) {
+      double point[3];
+      block->GetPoint(id, point);
+      if (!std::isfinite(point[0] + point[1] + point[2]))
+        throw UserError("Point " + std::to_string(id) +
+                        " has a coordinate that is NaN or infinite. Correct or remove that point.");
+      box.AddPoint(point);
+    }
+  return box;
+}
+
+// Cubic samples, about twice as fine along each axis as the input's points.
+std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points, const int wanted[3]) {
+  const auto isFlat = [&](int axis) { return box.GetLength(axis) <= 1e-9 * box.GetMaxLength(); };
+  int extended = 0;
+  double measure = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    extended += !isFlat(axis);
+    measure *= isFlat(axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
+  }
+  const double samples = std::clamp(points * (1 << extended), 4096.0, 8e6);
+  const double spacing =
+      box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
+  std::array<int, 3> dimensions{1, 1, 1};
+  for (int axis = 0; axis < 3; axis++)
+    if (!isFlat(axis))
+      dimensions[axis] = wanted[axis] > 0
+                             ? wanted[axis]
+                             : static_cast<int>(std::clamp(
+                                   std::round(box.GetLength(axis) / spacing) + 1, 2.0, 8192.0));
+  return dimensions;
+}
+
+} // namespace
+
+arete_grid GridOf(vtkImageData *image, bool cells) {
+  arete_grid grid{};
+  const int *extent = image->GetExtent();
+  double first[3];
+  for (size_t axis = 0; axis < 3; axis++) {
+    const int64_t points = int64_t{extent[2 * axis + 1]} - extent[2 * axis] + 1;
+    const bool centred = cells && points > 1;
+    grid.size[axis] = std::max<int64_t>(points - centred, 0);
+    first[axis] = extent[2 * axis] + (centred ? 0.5 : 0);
+    double spacing = image->GetSpacing()[axis];
+    // Readers leave the spacing of a flat axis at 0.
+    if (points == 1 && spacing == 0)
+      spacing = std::max(std::abs(image->GetSpacing()[(axis + 1) % 3]),
+                         std::abs(image->GetSpacing()[(axis + 2) % 3]));
+    for (int row = 0; row < 3; row++)
+      grid.step[axis][row] =
+          spacing * image->GetDirectionMatrix()->GetElement(row, static_cast<int>(axis));
+  }
+  image->TransformContinuousIndexToPhysicalPoint(first, grid.origin);
+  return grid;
+}
+
+arete_image ImageView(Views &views, vtkImageData *image, ChosenArray chosen, int component) {
+  return {GridOf(image, chosen.OnCells), views.Values(chosen.Array, component),
+          views.Hidden(image, chosen.OnCells)};
+}
+
+vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]) {
+  const std::vector<vtkDataSet *> blocks = vtkCompositeDataSet::GetDataSets(input);
+  if (blocks.size() == 1 && vtkImageData::SafeDownCast(blocks[0]))
+    return vtkImageData::SafeDownCast(blocks[0]);
+  const auto isGrid = [](vtkDataSet *block) {
+    return !block->IsA("vtkPolyData") && block->GetNumberOfCells() > 0;
+  };
+  if (std::none_of(blocks.begin(), blocks.end(), isGrid))
+    throw UserError(std::string("This filter needs an image or a grid, and the input is a ") +
+                    input->GetClassName() +
+                    " without one. Sample it first, for example with Resample To Image.");
+  if (*std::min_element(dimensions, dimensions + 3) < 0)
+    throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
+                    "0 for a default.");
+  const vtkBoundingBox box = FiniteBounds(input);
+  std::array<int, 3> chosen = ChooseDimensions(
+      box, static_cast<double>(input->GetNumberOfElements(vtkDataObject::POINT)), dimensions);
+  if (1.0 * chosen[0] * chosen[1] * chosen[2] > MostResamples)
+    throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
+  // A copy, so that the input stays out of the inner pipeline.
+  auto copy = vtk::TakeSmartPointer(input->NewInstance());
+  copy->ShallowCopy(input);
+  vtkNew<vtkResampleToImage> resample;
+  resample->SetInputDataObject(copy);
+  resample->SetSamplingDimensions(chosen.data());
+  resample->Update();
+  resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
+  return resample->GetOutput();
+}
+
+void AnnounceImage(vtkInformation *input, vtkInformation *port) {
+  const int empty[6] = {0, -1, 0, -1, 0, -1};
+  if (!vtkImageData::GetData(input))
+    port->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), empty, 6);
+}
+
+void AnnounceExtent(vtkInformation *port) {
+  vtkImageData *image = vtkImageData::GetData(port);
+  if (image->GetNumberOfPoints() > 0)
+    port->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), image->GetExtent(), 6);
+}
+
+void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target) {
+  const arete_execution quiet{execution.backend, execution.threads, nullptr, nullptr};
+  for (const bool cells : {false, true}) {
+    vtkDataSetAttributes *attributes =
+        image->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
+    for (int i = 0; i < attributes->GetNumberOfArrays(); i++) {
+      vtkDataArray *array = attributes->GetArray(i);
+      if (!array || !array->GetName() ||
+          array == attributes->GetArray(vtkDataSetAttributes::GhostArrayName()) ||
+          target->GetPointData()->HasArray(array->GetName()) ||
+          array->GetNumberOfTuples() !=
+              (cells ? image->GetNumberOfCells() : image->GetNumberOfPoints()))
+        continue;
+      auto probed = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(
+          array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : array->GetDataType()));
+      probed->SetName(array->GetName());
+      probed->SetNumberOfComponents(array->GetNumberOfComponents());
+      probed->SetNumberOfTuples(target->GetNumberOfPoints());
+      Views views;
+      const arete_image source{GridOf(image, cells), views.Values(array), nullptr};
+      const arete_points points = views.Points(target);
+      arete_status status;
+      arete_probe(&source, &points, &quiet, probed->GetVoidPointer(0), &status);
+      Check(status);
+      target->GetPointData()->AddArray(probed);
+    }
+  }
+}
+
+} // namespace arete

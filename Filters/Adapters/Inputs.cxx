@@ -1,0 +1,217 @@
+#include "Inputs.h"
+#include "Run.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkCompositeDataSet.h>
+#include <vtkDoubleArray.h>
+#include <vtkInformation.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+namespace arete {
+namespace {
+
+template <typename Number> constexpr arete_type TypeOf() {
+  if (std::is_floating_point_v<Number>)
+    return sizeof(Number) == 4 ? ARETE_FLOAT32 : ARETE_FLOAT64;
+  const int doublings = (sizeof(Number) >= 2) + (sizeof(Number) >= 4) + (sizeof(Number) >= 8);
+  return static_cast<arete_type>(ARETE_INT8 + 2 * doublings + std::is_unsigned_v<Number>);
+}
+
+template <typename Number> bool Borrow(vtkDataArray *array, int component, arete_values &view) {
+  auto *plain = vtkAOSDataArrayTemplate<Number>::FastDownCast(array);
+  if (plain)
+    view = {plain->GetPointer(component), TypeOf<Number>(), array->GetNumberOfComponents()};
+  return plain != nullptr;
+}
+
+bool BorrowAny(vtkDataArray *array, int component, arete_values &view) {
+  switch (array->GetDataType()) {
+    vtkTemplateMacro(return Borrow<VTK_TT>(array, component, view));
+  default: return false;
+  }
+}
+
+vtkDataArray *FirstArray(vtkDataSetAttributes *attributes) {
+  for (int i = 0; !attributes->GetScalars() && i < attributes->GetNumberOfArrays(); i++) {
+    vtkDataArray *array = attributes->GetArray(i);
+    if (array && array != attributes->GetArray(vtkDataSetAttributes::GhostArrayName()))
+      return array;
+  }
+  return attributes->GetScalars();
+}
+
+std::string QuotedName(vtkDataArray *array) {
+  return "'" + std::string(array->GetName() ? array->GetName() : "") + "'";
+}
+
+} // namespace
+
+arete_values Views::Values(vtkDataArray *array, int component) {
+  arete_values view{};
+  if (BorrowAny(array, component, view))
+    return view;
+  const int type = array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : array->GetDataType();
+  auto copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+  copy->DeepCopy(array);
+  this->Copies.push_back(copy);
+  if (!BorrowAny(copy, component, view))
+    throw UserError("The array " + QuotedName(array) +
+                    " is stored in a way that cannot be read. Copy it with Calculator.");
+  return view;
+}
+
+arete_points Views::Points(vtkDataSet *data) {
+  const vtkIdType count = data->GetNumberOfPoints();
+  auto *explicitPoints = vtkPointSet::SafeDownCast(data);
+  if (explicitPoints && count > 0) {
+    const arete_values view = this->Values(explicitPoints->GetPoints()->GetData());
+    if (view.type == ARETE_FLOAT32 || view.type == ARETE_FLOAT64)
+      return {view.data, view.type, count};
+  }
+  vtkNew<vtkDoubleArray> copy;
+  copy->SetNumberOfValues(3 * count);
+  for (vtkIdType point = 0; point < count; point++)
+    data->GetPoint(point, copy->GetPointer(3 * point));
+  this->Copies.emplace_back(copy);
+  return {copy->GetPointer(0), ARETE_FLOAT64, count};
+}
+
+arete_cells Views::Cells(vtkCellArray *cells) {
+  if (!cells || cells->GetNumberOfCells() == 0)
+    return {};
+  const arete_values offsets = this->Values(cells->GetOffsetsArray());
+  const vtkIdType count = cells->GetNumberOfCells();
+  if (cells->GetOffsetsArray()->GetComponent(count, 0) >
+      static_cast<double>(cells->GetNumberOfConnectivityIds()))
+    throw UserError("The mesh's cells run past the end of its connectivity. The mesh is damaged: "
+                    "export it again.");
+  return {offsets.data, this->Values(cells->GetConnectivityArray()).data, offsets.type, count};
+}
+
+arete_surface Views::Surface(vtkPolyData *data) {
+  return {this->Points(data), this->Cells(data->GetPolys()), this->Cells(data->GetStrips())};
+}
+
+arete_points Views::CellCorners(vtkDataSet *data) {
+  const vtkIdType count = data->GetNumberOfCells();
+  vtkNew<vtkDoubleArray> corners;
+  vtkNew<vtkIdList> ids;
+  corners->SetNumberOfValues(6 * count);
+  this->Copies.emplace_back(corners);
+  // Not GetCellBounds, which passes over NaN and, on an image, over its direction matrix.
+  for (vtkIdType cell = 0; cell < count; cell++) {
+    double *box = corners->GetPointer(6 * cell);
+    std::fill_n(box, 6, 0.0);
+    data->GetCellPoints(cell, ids);
+    for (vtkIdType i = 0; i < ids->GetNumberOfIds(); i++) {
+      double point[3];
+      data->GetPoint(ids->GetId(i), point);
+      for (int axis = 0; axis < 3; axis++) {
+        if (!std::isfinite(point[axis]))
+          throw UserError(
+              "Point " + std::to_string(ids->GetId(i)) +
+              " has a coordinate that is NaN or infinite. Correct or remove that point.");
+        box[axis] = i == 0 ? point[axis] : std::min(box[axis], point[axis]);
+        box[3 + axis] = i == 0 ? point[axis] : std::max(box[3 + axis], point[axis]);
+      }
+    }
+  }
+  return {corners->GetPointer(0), ARETE_FLOAT64, 2 * count};
+}
+
+const uint8_t *Views::Hidden(vtkDataSet *data, bool cells, bool duplicatesToo) {
+  using Flags = vtkDataSetAttributes;
+  vtkUnsignedCharArray *own = cells ? data->GetCellGhostArray() : data->GetPointGhostArray();
+  vtkUnsignedCharArray *ofPoints =
+      cells && !data->IsA("vtkPointSet") ? data->GetPointGhostArray() : nullptr;
+  const vtkIdType count = cells ? data->GetNumberOfCells() : data->GetNumberOfPoints();
+  if (own && own->GetNumberOfValues() != count)
+    throw UserError("The ghost array has the wrong length. The data is damaged: remove "
+                    "vtkGhostType with Pass Arrays.");
+  if (!own && !ofPoints)
+    return nullptr;
+  const int hiddenBit =
+      cells ? static_cast<int>(Flags::HIDDENCELL) : static_cast<int>(Flags::HIDDENPOINT);
+  const int bits = hiddenBit | (duplicatesToo ? Flags::DUPLICATEPOINT : 0);
+  vtkNew<vtkUnsignedCharArray> hidden;
+  vtkNew<vtkIdList> ids;
+  hidden->SetNumberOfValues(count);
+  for (vtkIdType i = 0; i < count; i++) {
+    bool flagged = own && (own->GetValue(i) & bits);
+    // A grid's cell is blank if one of its points is.
+    if (ofPoints)
+      data->GetCellPoints(i, ids);
+    for (const vtkIdType point : *ids)
+      flagged = flagged || (ofPoints && (ofPoints->GetValue(point) & Flags::HIDDENPOINT));
+    hidden->SetValue(i, flagged);
+  }
+  this->Copies.emplace_back(hidden);
+  return hidden->GetPointer(0);
+}
+
+std::string ChosenName(vtkAlgorithm *filter, int index) {
+  const char *name = filter->GetInputArrayInformation(index)->Get(vtkDataObject::FIELD_NAME());
+  return name ? name : "";
+}
+
+ChosenArray FindArray(vtkAlgorithm *filter, int index, vtkDataSet *data,
+                      const std::string &property) {
+  const std::string name = ChosenName(filter, index);
+  const bool cellsFirst =
+      filter->GetInputArrayInformation(index)->Get(vtkDataObject::FIELD_ASSOCIATION()) ==
+      vtkDataObject::FIELD_ASSOCIATION_CELLS;
+  for (const bool onCells : {cellsFirst, !cellsFirst}) {
+    vtkDataSetAttributes *attributes =
+        data->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);
+    vtkDataArray *array =
+        name.empty() ? FirstArray(attributes) : attributes->GetArray(name.c_str());
+    if (array && array->GetNumberOfTuples() !=
+                     (onCells ? data->GetNumberOfCells() : data->GetNumberOfPoints()))
+      throw UserError("The array " + QuotedName(array) + " does not have one value for each " +
+                      (onCells ? "cell" : "point") +
+                      ". The data is damaged: read or make it again.");
+    if (array)
+      return {array, onCells};
+  }
+  if (name.empty())
+    throw UserError("The input has no numeric array for " + property +
+                    ". Add one, for example with Calculator.");
+  throw UserError("The input has no numeric array named '" + name + "'. Choose another for " +
+                  property + ".");
+}
+
+void RequireScalar(vtkDataArray *array, const std::string &property) {
+  if (array->GetNumberOfComponents() != 1)
+    throw UserError(property + " must have one component, and " + QuotedName(array) + " has " +
+                    std::to_string(array->GetNumberOfComponents()) +
+                    ". Make a scalar array with Calculator.");
+}
+
+bool IsEmpty(vtkDataObject *data) {
+  for (const int kind :
+       {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW, vtkDataObject::VERTEX})
+    if (data && data->GetNumberOfElements(kind) > 0)
+      return false;
+  return true;
+}
+
+vtkDataSet *RequireDataSet(vtkDataObject *data, const std::string &filter) {
+  if (vtkCompositeDataSet::SafeDownCast(data))
+    throw UserError(
+        filter + " needs a single data set, and the input has blocks. Apply Merge Blocks first.");
+  if (!vtkDataSet::SafeDownCast(data))
+    throw UserError(filter + " needs data with points, and the input is a " + data->GetClassName() +
+                    ". Convert it first, for example with Table To Points.");
+  return vtkDataSet::SafeDownCast(data);
+}
+
+} // namespace arete

@@ -1,0 +1,86 @@
+#include "RegionPreview.h"
+
+#include <vtkBoundingBox.h>
+#include <vtkCubeSource.h>
+#include <vtkCylinderSource.h>
+#include <vtkMath.h>
+#include <vtkNew.h>
+#include <vtkPolyData.h>
+#include <vtkSphereSource.h>
+#include <vtkTransform.h>
+#include <vtkTransformFilter.h>
+
+#include <algorithm>
+
+namespace arete {
+namespace {
+
+constexpr int Facets = 48;
+
+// VTK's cylinder runs along Y.
+void TurnYTowards(const double direction[3], vtkTransform *placement) {
+  double y[3] = {direction[0], direction[1], direction[2]}, x[3], z[3];
+  vtkMath::Normalize(y);
+  vtkMath::Perpendiculars(y, z, x, 0);
+  const double matrix[16] = {x[0], y[0], z[0], 0, x[1], y[1], z[1], 0,
+                             x[2], y[2], z[2], 0, 0,    0,    0,    1};
+  placement->Concatenate(matrix);
+}
+
+vtkSmartPointer<vtkPolyDataAlgorithm> Cylinder(const double center[3], const double axis[3],
+                                               double radius, double length,
+                                               vtkTransform *placement) {
+  vtkNew<vtkCylinderSource> cylinder;
+  cylinder->SetResolution(Facets);
+  cylinder->SetRadius(radius);
+  cylinder->SetHeight(length);
+  placement->Translate(center);
+  TurnYTowards(axis, placement);
+  return cylinder.Get();
+}
+
+vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const double bounds[6],
+                                            vtkTransform *placement) {
+  if (c.region == ARETE_REGION_CYLINDER)
+    return Cylinder(c.center, c.axis, c.radius, c.length, placement);
+  if (c.region == ARETE_REGION_PLANE)
+    return Cylinder(c.origin, c.normal, vtkBoundingBox(bounds).GetDiagonalLength() / 2, 0,
+                    placement);
+  if (c.region == ARETE_REGION_SPHERE) {
+    vtkNew<vtkSphereSource> sphere;
+    sphere->SetThetaResolution(Facets);
+    sphere->SetPhiResolution(Facets / 2);
+    sphere->SetRadius(c.radius);
+    placement->Translate(c.center);
+    return sphere.Get();
+  }
+  vtkNew<vtkCubeSource> cube;
+  if (c.region == ARETE_REGION_BOX) {
+    cube->SetBounds(0, c.box_length[0], 0, c.box_length[1], 0, c.box_length[2]);
+    placement->Translate(c.box_position);
+    placement->RotateZ(c.box_rotation[2]);
+    placement->RotateX(c.box_rotation[0]);
+    placement->RotateY(c.box_rotation[1]);
+  } else {
+    double side[6];
+    std::copy_n(bounds, 6, side);
+    side[c.side ^ 1] = side[c.side];
+    cube->SetBounds(side);
+  }
+  return cube.Get();
+}
+
+} // namespace
+
+void DrawRegion(const arete_condition &condition, const double bounds[6], vtkPolyData *preview) {
+  vtkNew<vtkTransform> placement;
+  const vtkSmartPointer<vtkPolyDataAlgorithm> shape = Shape(condition, bounds, placement);
+  vtkNew<vtkTransformFilter> place;
+  place->SetInputConnection(shape->GetOutputPort());
+  place->SetTransform(placement);
+  place->SetOutputPointsPrecision(vtkAlgorithm::DOUBLE_PRECISION);
+  place->Update();
+  preview->ShallowCopy(place->GetOutput());
+}
+
+} // namespace arete

@@ -1,0 +1,49 @@
+// One execution of a filter: its inputs and outputs, and the way from a kernel's status to VTK.
+#ifndef Arete_Run_h
+#define Arete_Run_h
+
+#include "arete/core.h"
+
+#include <vtkDataObject.h>
+#include <vtkInformationVector.h>
+
+#include <stdexcept>
+
+namespace arete {
+
+// Becomes the filter's one error message. Says the cause, then the remedy.
+struct UserError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Stopped {};
+
+struct Run {
+  vtkDataObject *Input = nullptr;
+  vtkInformationVector *Outputs = nullptr;
+  arete_execution Execution{};
+  arete_status Status{};
+
+  template <typename Data> Data *Output(int port) const {
+    return Data::SafeDownCast(vtkDataObject::GetData(this->Outputs, port));
+  }
+};
+
+inline void Check(const arete_status &status) {
+  if (status.code == ARETE_STOPPED)
+    throw Stopped();
+  if (status.code != ARETE_OK)
+    throw UserError(status.error);
+}
+
+// A kernel's result. Frees whatever VTK has not taken over.
+template <typename Result, void (*Free)(Result *)> struct Owned : Result {
+  Owned() : Result{} {}
+  ~Owned() { Free(this); }
+  Owned(const Owned &) = delete;
+  Owned &operator=(const Owned &) = delete;
+};
+
+} // namespace arete
+
+#endif

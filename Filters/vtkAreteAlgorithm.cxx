@@ -1,0 +1,116 @@
+#include "vtkAreteAlgorithm.h"
+
+#include "Adapters/Inputs.h"
+#include "Adapters/Outputs.h"
+#include "Adapters/Run.h"
+
+#include <vtkDataObjectTypes.h>
+#include <vtkInformation.h>
+#include <vtkMultiProcessController.h>
+#include <vtkNew.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+#include <vtkStringArray.h>
+
+#include <chrono>
+#include <cstring>
+#include <sstream>
+
+void vtkAreteAlgorithm::SetOutputTypes(const std::vector<const char *> &types) {
+  this->OutputTypes = types;
+  this->SetNumberOfOutputPorts(static_cast<int>(types.size()));
+}
+
+// Takes anything, so that wrong data gets our message, and blocks are never run one by one.
+int vtkAreteAlgorithm::FillInputPortInformation(int /*port*/, vtkInformation *info) {
+  info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  return 1;
+}
+
+int vtkAreteAlgorithm::FillOutputPortInformation(int port, vtkInformation *info) {
+  const char *type = this->OutputTypes[port];
+  info->Set(vtkDataObject::DATA_TYPE_NAME(), type ? type : "vtkDataObject");
+  return 1;
+}
+
+int vtkAreteAlgorithm::RequestDataObject(vtkInformation * /*request*/,
+                                         vtkInformationVector **inputs,
+                                         vtkInformationVector *outputs) {
+  vtkDataObject *input = vtkDataObject::GetData(inputs[0]);
+  for (int port = 0; input && port < this->GetNumberOfOutputPorts(); port++) {
+    const char *type = this->OutputTypes[port] ? this->OutputTypes[port] : input->GetClassName();
+    vtkDataObject *output = vtkDataObject::GetData(outputs, port);
+    if (output && std::strcmp(output->GetClassName(), type) == 0)
+      continue;
+    auto created = vtk::TakeSmartPointer(
+        this->OutputTypes[port] ? vtkDataObjectTypes::NewDataObject(type) : input->NewInstance());
+    outputs->GetInformationObject(port)->Set(vtkDataObject::DATA_OBJECT(), created);
+  }
+  return input != nullptr;
+}
+
+// The result depends on the whole input, whatever part of it is asked for downstream.
+int vtkAreteAlgorithm::RequestUpdateExtent(vtkInformation * /*request*/,
+                                           vtkInformationVector **inputs,
+                                           vtkInformationVector * /*outputs*/) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  vtkInformation *info = inputs[0]->GetInformationObject(0);
+  if (info->Has(Pipeline::WHOLE_EXTENT()))
+    info->Set(Pipeline::UPDATE_EXTENT(), info->Get(Pipeline::WHOLE_EXTENT()), 6);
+  return 1;
+}
+
+bool vtkAreteAlgorithm::OnProgress(void *self, double fraction) {
+  auto *filter = static_cast<vtkAreteAlgorithm *>(self);
+  if (fraction >= filter->GetProgress() + 0.005)
+    filter->UpdateProgress(fraction);
+  return !filter->GetAbortExecute();
+}
+
+void vtkAreteAlgorithm::ExecuteAndReport(arete::Run &run) {
+  const auto start = std::chrono::steady_clock::now();
+  this->Execute(run);
+  std::istringstream warnings(run.Status.warnings);
+  for (std::string line; std::getline(warnings, line);)
+    vtkWarningMacro(<< line);
+  if (!run.Status.backend)
+    return;
+  vtkFieldData *fields = run.Output<vtkDataObject>(0)->GetFieldData();
+  vtkNew<vtkStringArray> backend;
+  backend->SetName("Backend");
+  backend->InsertNextValue(run.Status.backend);
+  fields->AddArray(backend);
+  arete::AddField(fields, "Threads", run.Status.threads);
+  arete::AddField(fields, "Seconds",
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+// Returns 1 after an error too, or the executive would add a second message.
+int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationVector **inputs,
+                                   vtkInformationVector *outputs) {
+  arete::Run run;
+  run.Input = vtkDataObject::GetData(inputs[0]);
+  run.Outputs = outputs;
+  run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this};
+  try {
+    vtkMultiProcessController *ranks = vtkMultiProcessController::GetGlobalController();
+    const int pieces = inputs[0]->GetInformationObject(0)->Get(
+        vtkStreamingDemandDrivenPipeline::UPDATE_NUMBER_OF_PIECES());
+    if (pieces > 1 && ranks && ranks->GetLocalProcessId() > 0)
+      throw arete::Stopped();
+    if (pieces > 1)
+      throw arete::UserError("The data is split into pieces, and this version of Arete needs it "
+                             "whole. Run ParaView on one rank.");
+    if (!arete::IsEmpty(run.Input))
+      this->ExecuteAndReport(run);
+    return 1;
+  } catch (const arete::Stopped &) {
+    vtkDebugMacro("Stopped.");
+  } catch (const std::bad_alloc &) {
+    vtkErrorMacro("Out of memory. Use a smaller input, or free some memory.");
+  } catch (const std::exception &error) {
+    vtkErrorMacro(<< error.what());
+  }
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
+    run.Output<vtkDataObject>(port)->Initialize();
+  return 1;
+}

@@ -1,0 +1,48 @@
+// Attaches one support or load to its input, for vtkAreteElasticDeformation.
+#ifndef vtkAreteBoundaryCondition_h
+#define vtkAreteBoundaryCondition_h
+
+#include "vtkAreteAlgorithm.h"
+
+class VTKARETEFILTERS_EXPORT vtkAreteBoundaryCondition : public vtkAreteAlgorithm {
+public:
+  static vtkAreteBoundaryCondition *New();
+  vtkTypeMacro(vtkAreteBoundaryCondition, vtkAreteAlgorithm);
+
+  vtkSetMacro(Type, int);
+  vtkSetMacro(Region, int);
+  vtkSetMacro(Side, int);
+  vtkSetVector3Macro(BoxPosition, double);
+  vtkSetVector3Macro(BoxRotation, double);
+  vtkSetVector3Macro(BoxLength, double);
+  vtkSetVector3Macro(Center, double);
+  vtkSetMacro(Radius, double);
+  vtkSetVector3Macro(Axis, double);
+  vtkSetMacro(Length, double);
+  vtkSetVector3Macro(Origin, double);
+  vtkSetVector3Macro(Normal, double);
+  vtkSetVector3Macro(Vector, double);
+  vtkSetVector3Macro(Axes, int);
+
+protected:
+  vtkAreteBoundaryCondition();
+  void Execute(arete::Run &run) override;
+
+private:
+  int Type = 0;
+  int Region = 0;
+  int Side = 0;
+  double BoxPosition[3] = {0, 0, 0};
+  double BoxRotation[3] = {0, 0, 0};
+  double BoxLength[3] = {1, 1, 1};
+  double Center[3] = {0, 0, 0};
+  double Radius = 1;
+  double Axis[3] = {0, 0, 1};
+  double Length = 1;
+  double Origin[3] = {0, 0, 0};
+  double Normal[3] = {1, 0, 0};
+  double Vector[3] = {0, 0, 0};
+  int Axes[3] = {1, 1, 1};
+};
+
+#endif

@@ -1,0 +1,133 @@
+#include "vtkAreteDimensionAwareRidges.h"
+
+#include "Adapters/Images.h"
+#include "Adapters/Outputs.h"
+#include "Adapters/Run.h"
+#include "Adapters/Skeletons.h"
+#include "arete/ridges.h"
+
+#include <vtkInformation.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkTable.h>
+
+#include <array>
+#include <tuple>
+
+vtkStandardNewMacro(vtkAreteDimensionAwareRidges);
+
+// The resampled and the smoothed image, kept so that a change of threshold repeats neither.
+struct vtkAreteDimensionAwareRidges::Memory {
+  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>> Source{};
+  std::tuple<vtkDataArray *, int> Values{};
+  vtkSmartPointer<vtkImageData> Image;
+  arete_ridge_cache *Smoothed = nullptr;
+
+  ~Memory() { arete_ridge_cache_free(&this->Smoothed); }
+};
+
+namespace {
+
+// Three or four components of unsigned integers are a colour, and two are grey with alpha.
+arete_channels ChannelsOf(vtkDataArray *array, int component) {
+  const int count = array->GetNumberOfComponents();
+  if (component < -1 || component >= count)
+    throw arete::UserError("Component is " + std::to_string(component) + ", and Scalars has " +
+                           std::to_string(count) + ". Use a number from 0 to " +
+                           std::to_string(count - 1) + ", or -1 for all.");
+  const bool picture =
+      array->GetDataType() == VTK_UNSIGNED_CHAR || array->GetDataType() == VTK_UNSIGNED_SHORT;
+  if (component >= 0 || count == 1 || (picture && count == 2))
+    return ARETE_ONE_CHANNEL;
+  return picture && count <= 4 ? ARETE_LUMINANCE : ARETE_MAGNITUDE;
+}
+
+void AddClassification(arete_ridge_result &result, vtkIdType count, vtkDataSetAttributes *target) {
+  target->AddArray(arete::Adopt(result.sample_dimension, "Dimension", count));
+  target->AddArray(arete::Adopt(result.sample_strength, "Strength", count));
+  target->AddArray(arete::Adopt(result.sample_tubularity, "Tubularity", count));
+  target->SetActiveScalars("Dimension");
+}
+
+} // namespace
+
+vtkAreteDimensionAwareRidges::vtkAreteDimensionAwareRidges()
+    : Remembered(std::make_unique<Memory>()) {
+  this->SetOutputTypes({"vtkPolyData", "vtkImageData", "vtkTable"});
+}
+
+vtkAreteDimensionAwareRidges::~vtkAreteDimensionAwareRidges() = default;
+
+int vtkAreteDimensionAwareRidges::RequestInformation(vtkInformation * /*request*/,
+                                                     vtkInformationVector **inputs,
+                                                     vtkInformationVector *outputs) {
+  arete::AnnounceImage(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(1));
+  return 1;
+}
+
+void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
+  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
+    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
+  Memory &memory = *this->Remembered;
+  const int *sampling = this->SamplingDimensions;
+  const decltype(memory.Source) source{run.Input,
+                                       run.Input->GetMTime(),
+                                       run.Input->GetUpdateTime(),
+                                       {sampling[0], sampling[1], sampling[2]}};
+  if (source != memory.Source) {
+    arete_ridge_cache_free(&memory.Smoothed);
+    memory.Image = arete::AsImage(run.Input, sampling);
+    memory.Source = source;
+  }
+  const arete::ChosenArray scalars = arete::FindArray(this, 0, memory.Image, "Scalars");
+  const decltype(memory.Values) values{scalars.Array, this->Component};
+  if (values != std::exchange(memory.Values, values))
+    arete_ridge_cache_free(&memory.Smoothed);
+
+  arete::Views views;
+  const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
+  const arete_ridge_image input{
+      arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
+  arete_ridge_options options = arete_ridge_defaults();
+  options.execution = run.Execution;
+  options.valleys = this->Feature == 1;
+  options.dimension = static_cast<arete_dimension>(this->Dimension);
+  options.scale = this->Scale;
+  options.number_of_scales = this->NumberOfScales;
+  options.maximum_scale = this->MaximumScale;
+  options.absolute_strength = this->StrengthMode == 1;
+  options.suppress_noise = this->SuppressNoise;
+  std::copy_n(this->StrengthThresholds, 2, options.strength_thresholds);
+  std::copy_n(this->DimensionThresholds, 2, options.dimension_thresholds);
+  std::copy_n(this->ValueRange, 2, options.value_range);
+  options.minimum_length = this->MinimumLength;
+  options.minimum_area = this->MinimumArea;
+  options.compute_classification = this->ComputeClassification;
+  options.cache = &memory.Smoothed;
+  arete::Owned<arete_ridge_result, arete_ridge_result_free> result;
+  arete_extract_ridges(&input, &options, &result, &run.Status);
+  arete::Check(run.Status);
+
+  auto *ridges = run.Output<vtkPolyData>(0);
+  const vtkIdType points = result.skeleton.point_count;
+  arete::AdoptSkeleton(result.skeleton, ridges, run.Output<vtkTable>(2));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
+  arete::ProbeArrays(memory.Image, run.Execution, ridges);
+  ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
+  arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
+  arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
+                  2);
+  arete::AddField(ridges->GetFieldData(), "ReusedSmoothing",
+                  static_cast<int>(result.reused_smoothing));
+  if (this->ComputeClassification) {
+    auto *grid = run.Output<vtkImageData>(1);
+    grid->ShallowCopy(memory.Image);
+    AddClassification(
+        result, scalars.Array->GetNumberOfTuples(),
+        grid->GetAttributes(scalars.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT));
+  }
+  arete::AnnounceExtent(run.Outputs->GetInformationObject(1));
+}

@@ -1,0 +1,40 @@
+// Linear elasticity of an image (input array 0) or of the inside of a closed surface.
+#ifndef vtkAreteElasticDeformation_h
+#define vtkAreteElasticDeformation_h
+
+#include "vtkAreteAlgorithm.h"
+
+class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteAlgorithm {
+public:
+  static vtkAreteElasticDeformation *New();
+  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteAlgorithm);
+
+  vtkSetMacro(YoungsModulus, double);
+  vtkSetMacro(PoissonRatio, double);
+  vtkSetMacro(Density, double);
+  vtkSetVector3Macro(Gravity, double);
+  vtkSetMacro(Threshold, double);
+  vtkSetMacro(Resolution, int);
+  vtkSetMacro(DisplacementScale, double);
+  vtkSetMacro(ComputeElements, bool);
+  vtkSetMacro(Tolerance, double);
+  vtkSetMacro(MaximumIterations, int);
+
+protected:
+  vtkAreteElasticDeformation();
+  void Execute(arete::Run &run) override;
+
+private:
+  double YoungsModulus = 1;
+  double PoissonRatio = 0.3;
+  double Density = 1;
+  double Gravity[3] = {0, 0, 0};
+  double Threshold = 0.5;
+  int Resolution = 64;
+  double DisplacementScale = 1;
+  bool ComputeElements = false;
+  double Tolerance = 1e-6;
+  int MaximumIterations = 1000;
+};
+
+#endif

@@ -1,0 +1,204 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="BoundaryCondition" label="Boundary Condition"
+      class="vtkAreteBoundaryCondition">
+      <Documentation short_help="Adds one support or load for Elastic Deformation.">
+        Attaches a support or a load to its input. Chain one for each, then apply Elastic
+        Deformation. The second output shows the region.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type" composite_data_supported="0">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <Documentation>
+          An image or a closed surface, with any earlier conditions.
+        </Documentation>
+      </InputProperty>
+      <IntVectorProperty name="Type" label="Type" command="SetType"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Fixed"/>
+          <Entry value="1" text="Displacement"/>
+          <Entry value="2" text="Force"/>
+          <Entry value="3" text="Traction"/>
+        </EnumerationDomain>
+        <Documentation>
+          Fixed and Displacement hold the nodes in the region. Force is a total, spread by area
+          over the boundary in the region; Traction is a force per area.
+        </Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Vector" label="Vector" command="SetVector"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          The displacement (length), the force, or the traction (force per area), along the world
+          axes.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Type" values="1 2 3"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Axes" label="Axes" command="SetAxes"
+        number_of_elements="3" default_values="1 1 1">
+        <Documentation>
+          1 for each of X, Y and Z that is held, 0 for one that slides.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Type" values="0 1"/>
+        </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="Region" label="Region" command="SetRegion"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Side"/>
+          <Entry value="2" text="Box"/>
+          <Entry value="3" text="Sphere"/>
+          <Entry value="4" text="Cylinder"/>
+          <Entry value="5" text="Plane"/>
+        </EnumerationDomain>
+        <Documentation>
+          Where the condition acts. Plane takes everything on its normal's side.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Side" label="Side" command="SetSide"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="X Min"/>
+          <Entry value="1" text="X Max"/>
+          <Entry value="2" text="Y Min"/>
+          <Entry value="3" text="Y Max"/>
+          <Entry value="4" text="Z Min"/>
+          <Entry value="5" text="Z Max"/>
+        </EnumerationDomain>
+        <Documentation>
+          The solid's outer faces at that end of its bounds.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="0"/>
+        </Hints>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="BoxPosition" label="Box Position" command="SetBoxPosition"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          The corner of the box, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="2"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="BoxRotation" label="Box Rotation" command="SetBoxRotation"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          The turn of the box about its corner, in degrees: about Y, then X, then Z.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="2"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="BoxLength" label="Box Length" command="SetBoxLength"
+        number_of_elements="3" default_values="1 1 1">
+        <Documentation>
+          The edges of the box, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="2"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Center" label="Center" command="SetCenter"
+        number_of_elements="3" default_values="0 0 0">
+        <BoundsDomain name="bounds" mode="normal" default_mode="mid">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>
+          The centre of the sphere or cylinder, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="3 4"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
+        number_of_elements="1" default_values="1">
+        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.1">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>
+          The radius of the sphere or cylinder, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="3 4"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Axis" label="Axis" command="SetAxis"
+        number_of_elements="3" default_values="0 0 1">
+        <Documentation>
+          The direction of the cylinder's axis.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="4"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Length" label="Length" command="SetLength"
+        number_of_elements="1" default_values="1">
+        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="2">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>
+          The whole length of the cylinder, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="4"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Origin" label="Origin" command="SetOrigin"
+        number_of_elements="3" default_values="0 0 0">
+        <BoundsDomain name="bounds" mode="normal" default_mode="mid">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>
+          A point on the plane, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="5"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Normal" label="Normal" command="SetNormal"
+        number_of_elements="3" default_values="1 0 0">
+        <Documentation>
+          Points from the plane into the region.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="5"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <OutputPort name="Output" index="0"/>
+      <OutputPort name="Preview" index="1"/>
+      <Hints>
+        <ShowInMenu category="Arete"/>
+        <View type="None" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

@@ -1,0 +1,19 @@
+# Properties that several filters share are written once, and pasted in where @NAME@ stands.
+foreach(part Execution Solver)
+  set(path "${CMAKE_CURRENT_SOURCE_DIR}/Shared/${part}.xml")
+  file(READ "${path}" ${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+endforeach()
+
+set(descriptions)
+foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
+    HarmonicParameterization)
+  configure_file(${filter}.xml ${filter}.xml @ONLY)
+  list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
+endforeach()
+
+paraview_add_plugin(Arete
+  VERSION "${PROJECT_VERSION}"
+  MODULES Arete::Filters
+  MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module"
+  SERVER_MANAGER_XML ${descriptions})
