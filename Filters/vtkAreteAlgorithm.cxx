@@ -5,6 +5,7 @@
 #include "Adapters/Run.h"
 
 #include <vtkDataObjectTypes.h>
+#include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkMultiProcessController.h>
 #include <vtkNew.h>
@@ -48,6 +49,26 @@ int vtkAreteAlgorithm::RequestDataObject(vtkInformation * /*request*/,
   return input != nullptr;
 }
 
+// An image port that holds less than it announced makes the pipeline run the filter again.
+void vtkAreteAlgorithm::AnnounceImageExtents(vtkInformationVector *outputs, bool empty) const {
+  const int nothing[6] = {0, -1, 0, -1, 0, -1};
+  for (size_t port = 0; port < this->OutputTypes.size(); port++) {
+    vtkInformation *info = outputs->GetInformationObject(static_cast<int>(port));
+    vtkImageData *image = vtkImageData::GetData(info);
+    if (this->OutputTypes[port] && image)
+      info->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(),
+                empty ? nothing : image->GetExtent(), 6);
+  }
+}
+
+int vtkAreteAlgorithm::RequestInformation(vtkInformation * /*request*/,
+                                          vtkInformationVector **inputs,
+                                          vtkInformationVector *outputs) {
+  if (!this->CopiesInputGrid() || !vtkImageData::GetData(inputs[0]))
+    this->AnnounceImageExtents(outputs, true);
+  return 1;
+}
+
 // The result depends on the whole input, whatever part of it is asked for downstream.
 int vtkAreteAlgorithm::RequestUpdateExtent(vtkInformation * /*request*/,
                                            vtkInformationVector **inputs,
@@ -84,17 +105,9 @@ void vtkAreteAlgorithm::ExecuteAndReport(arete::Run &run) {
                   std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
-// Returns 1 after an error too, or the executive would add a second message.
-int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationVector **inputs,
-                                   vtkInformationVector *outputs) {
-  arete::Run run;
-  run.Input = vtkDataObject::GetData(inputs[0]);
-  run.Outputs = outputs;
-  run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this};
+bool vtkAreteAlgorithm::TryToExecute(arete::Run &run, int pieces) {
   try {
     vtkMultiProcessController *ranks = vtkMultiProcessController::GetGlobalController();
-    const int pieces = inputs[0]->GetInformationObject(0)->Get(
-        vtkStreamingDemandDrivenPipeline::UPDATE_NUMBER_OF_PIECES());
     if (pieces > 1 && ranks && ranks->GetLocalProcessId() > 0)
       throw arete::Stopped();
     if (pieces > 1)
@@ -102,7 +115,7 @@ int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
                              "whole. Run ParaView on one rank.");
     if (!arete::IsEmpty(run.Input))
       this->ExecuteAndReport(run);
-    return 1;
+    return true;
   } catch (const arete::Stopped &) {
     vtkDebugMacro("Stopped.");
   } catch (const std::bad_alloc &) {
@@ -110,7 +123,21 @@ int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
   } catch (const std::exception &error) {
     vtkErrorMacro(<< error.what());
   }
-  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
-    run.Output<vtkDataObject>(port)->Initialize();
+  return false;
+}
+
+// Returns 1 after an error too, or the executive would add a second message.
+int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationVector **inputs,
+                                   vtkInformationVector *outputs) {
+  arete::Run run;
+  run.Input = vtkDataObject::GetData(inputs[0]);
+  run.Outputs = outputs;
+  run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this};
+  const int pieces = inputs[0]->GetInformationObject(0)->Get(
+      vtkStreamingDemandDrivenPipeline::UPDATE_NUMBER_OF_PIECES());
+  if (!this->TryToExecute(run, pieces))
+    for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
+      run.Output<vtkDataObject>(port)->Initialize();
+  this->AnnounceImageExtents(outputs, false);
   return 1;
 }

@@ -30,10 +30,14 @@ protected:
   void SetOutputTypes(const std::vector<const char *> &types);
   // Runs for input that is not empty. Throws arete::UserError.
   virtual void Execute(arete::Run &run) = 0;
+  // Whether the image ports will have the extent of an image input.
+  virtual bool CopiesInputGrid() const { return false; }
 
   int FillInputPortInformation(int port, vtkInformation *info) override;
   int FillOutputPortInformation(int port, vtkInformation *info) override;
   int RequestDataObject(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
+  int RequestInformation(vtkInformation *, vtkInformationVector **,
+                         vtkInformationVector *) override;
   int RequestUpdateExtent(vtkInformation *, vtkInformationVector **,
                           vtkInformationVector *) override;
   int RequestData(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
@@ -41,6 +45,8 @@ protected:
 private:
   static bool OnProgress(void *self, double fraction);
   void ExecuteAndReport(arete::Run &run);
+  bool TryToExecute(arete::Run &run, int pieces);
+  void AnnounceImageExtents(vtkInformationVector *outputs, bool empty) const;
 
   int Backend = 0;
   int Threads = 0;

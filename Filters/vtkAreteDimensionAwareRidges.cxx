@@ -6,7 +6,6 @@
 #include "Adapters/Skeletons.h"
 #include "arete/ridges.h"
 
-#include <vtkInformation.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
@@ -58,13 +57,6 @@ vtkAreteDimensionAwareRidges::vtkAreteDimensionAwareRidges()
 }
 
 vtkAreteDimensionAwareRidges::~vtkAreteDimensionAwareRidges() = default;
-
-int vtkAreteDimensionAwareRidges::RequestInformation(vtkInformation * /*request*/,
-                                                     vtkInformationVector **inputs,
-                                                     vtkInformationVector *outputs) {
-  arete::AnnounceImage(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(1));
-  return 1;
-}
 
 void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
@@ -129,5 +121,4 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
         result, scalars.Array->GetNumberOfTuples(),
         grid->GetAttributes(scalars.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT));
   }
-  arete::AnnounceExtent(run.Outputs->GetInformationObject(1));
 }

@@ -30,8 +30,7 @@ public:
 protected:
   vtkAreteDimensionAwareRidges();
   ~vtkAreteDimensionAwareRidges() override;
-  int RequestInformation(vtkInformation *, vtkInformationVector **,
-                         vtkInformationVector *) override;
+  bool CopiesInputGrid() const override { return this->ComputeClassification; }
   void Execute(arete::Run &run) override;
 
 private:
@@ -42,7 +41,7 @@ private:
   int NumberOfScales = 1;
   double MaximumScale = 0;
   int StrengthMode = 0;
-  double StrengthThresholds[2] = {0.05, 0.2};
+  double StrengthThresholds[2] = {0.02, 0.2};
   bool SuppressNoise = true;
   double DimensionThresholds[2] = {0.35, 0.55};
   double ValueRange[2] = {0, 0};

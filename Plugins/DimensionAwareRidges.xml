@@ -104,7 +104,7 @@
         <Property name="MaximumScale"/>
       </PropertyGroup>
       <DoubleVectorProperty name="StrengthThresholds" label="Strength Thresholds" command="SetStrengthThresholds"
-        number_of_elements="2" default_values="0.05 0.2">
+        number_of_elements="2" default_values="0.02 0.2">
         <Documentation>
           A component stays if it reaches the second number somewhere, and extends down to the
           first.
@@ -122,10 +122,11 @@
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="SuppressNoise" label="Suppress Noise" command="SetSuppressNoise"
-        number_of_elements="1" default_values="1" panel_visibility="advanced">
+        number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>
-          Raises relative thresholds above the response of the image's own noise.
+          Raises relative thresholds above the response of the image's own noise. The field
+          AppliedStrengthThresholds holds the result.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

@@ -1,0 +1,21 @@
+add_subdirectory(Kernels)
+if(NOT ARETE_BUILD_PLUGIN)
+  return()
+endif()
+
+# One ctest test for each pytest file, run by pvpython with the plugin loaded.
+function(add_python_tests folder label)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    string(REPLACE "test_" "${label}." name ${name})
+    add_test(NAME ${name}
+      COMMAND ${ARGN} "${ARETE_PVPYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
+    set_tests_properties(${name} PROPERTIES
+      LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
+      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  endforeach()
+endfunction()
+
+add_python_tests(Pipelines pipeline)
+add_python_tests(Images image "${PROJECT_SOURCE_DIR}/.ci/with-display")

@@ -5,13 +5,11 @@
 #include <vtkBoundingBox.h>
 #include <vtkCellData.h>
 #include <vtkCompositeDataSet.h>
-#include <vtkInformation.h>
 #include <vtkMatrix3x3.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkResampleToImage.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <algorithm>
 #include <array>
@@ -115,18 +113,6 @@ vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions
   resample->Update();
   resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
   return resample->GetOutput();
-}
-
-void AnnounceImage(vtkInformation *input, vtkInformation *port) {
-  const int empty[6] = {0, -1, 0, -1, 0, -1};
-  if (!vtkImageData::GetData(input))
-    port->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), empty, 6);
-}
-
-void AnnounceExtent(vtkInformation *port) {
-  vtkImageData *image = vtkImageData::GetData(port);
-  if (image->GetNumberOfPoints() > 0)
-    port->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), image->GetExtent(), 6);
 }
 
 void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target) {

@@ -5,7 +5,6 @@
 
 #include <vtkImageData.h>
 
-class vtkInformation;
 class vtkPolyData;
 
 namespace arete {
@@ -16,12 +15,6 @@ arete_image ImageView(Views &views, vtkImageData *image, ChosenArray chosen, int
 
 // The input itself if it is an image. Dimensions of 0 are chosen to suit the input.
 vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]);
-
-// An image port must state its extent before the filter runs. Where the input is no image, the
-// extent is not known until then: AnnounceImage states an empty one, and AnnounceExtent the real
-// one.
-void AnnounceImage(vtkInformation *input, vtkInformation *port);
-void AnnounceExtent(vtkInformation *port);
 
 // Carries the image's point and cell arrays to the target's points.
 void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target);

@@ -119,7 +119,7 @@ static void share_rows(context *ctx, const csr *a, vector x, vector y, bool add)
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
   for (int64_t part = 0; part < parts; part++)
     ISA_CALL(ctx, multiply_pairs)
-    (a, x, y, add, (int32_t)(a->rows * part / parts), (int32_t)(a->rows * (part + 1) / parts));
+  (a, x, y, add, (int32_t)(a->rows * part / parts), (int32_t)(a->rows * (part + 1) / parts));
 }
 
 static void apply_product(context *ctx, const void *a, vector x, vector y) {

@@ -1,11 +1,12 @@
 #include "Ridges/ridge_options.h"
+#include "Ridges/noise.h"
 
 /* In samples of the finest axis. Beyond it, second differences of floats are mostly rounding. */
 static const double largest_sigma = 64;
 
 arete_ridge_options arete_ridge_defaults(void) {
   return (arete_ridge_options){.number_of_scales = 1,
-                               .strength_thresholds = {0.05, 0.2},
+                               .strength_thresholds = {0.02, 0.2},
                                .suppress_noise = true,
                                .dimension_thresholds = {0.35, 0.55}};
 }
@@ -100,28 +101,33 @@ bool plan_scale_space(context *ctx, const arete_ridge_image *input,
   return choose_scales(ctx, options, space);
 }
 
-/* The standard deviation of sigma^2 f_xx for white noise. */
-static double noise_response(const scale_space *space) {
-  double variance = 0.75;
-  for (int axis = 0; axis < space->frame.dimensions; axis++)
-    variance *= lesser(space->frame.spacing.at[axis] / (2 * sqrt(PI) * space->sigma[0]), 1);
-  return space->noise * sqrt(variance);
+/* The least low and high threshold that keep the noise out. What the background says is believed
+ * only within limits, since it may be structure. */
+static void find_noise_floors(const scale_space *space, double strongest, double floors[2]) {
+  static const double in_white[2] = {4, 7}, in_background[2] = {3, 6}, most[2] = {0.17, 0.35};
+  const double white = white_noise_response(space),
+               background = lesser(background_response(space), 100 * white);
+  for (int i = 0; i < 2; i++)
+    floors[i] =
+        greater(in_white[i] * white, lesser(in_background[i] * background, most[i] * strongest));
 }
 
 void choose_thresholds(const scale_space *space, const arete_ridge_options *options,
                        double strongest, double thresholds[2]) {
-  static const double deviations[2] = {4, 7};
   const double widest = space->sigma[space->scale_count - 1],
-               rounding = 2e-6 * widest * widest + 1e-5;
-  const bool hysteresis = options->strength_thresholds[0] < options->strength_thresholds[1];
-  for (int i = 0; i < 2; i++) {
-    const double given = options->strength_thresholds[i];
-    const double noise =
-        options->suppress_noise ? deviations[hysteresis ? i : 1] * noise_response(space) : 0;
+               rounding = 2e-6 * widest * widest + 1e-5, *given = options->strength_thresholds;
+  double floors[2] = {0, 0};
+  if (options->suppress_noise && !options->absolute_strength)
+    find_noise_floors(space, strongest, floors);
+  for (int i = 1; i >= 0; i--) {
+    /* Below its default a threshold takes its floor down with it, so that lowering always shows. */
+    const int role = given[0] < given[1] ? i : 1;
+    const double least =
+        floors[role] * lesser(given[i] / arete_ridge_defaults().strength_thresholds[role], 1);
     const double wanted = options->absolute_strength
-                              ? given / (space->range.highest - space->range.lowest)
-                              : greater(given * strongest, noise);
-    thresholds[i] = lesser(greater(wanted, rounding), 1e6);
+                              ? given[i] / (space->range.highest - space->range.lowest)
+                              : greater(given[i] * strongest, least);
+    thresholds[i] = lesser(greater(wanted, rounding), i == 1 ? 1e6 : thresholds[1]);
   }
 }
 

@@ -1,8 +1,5 @@
 #include "Ridges/samples.h"
-#include "Core/grouping.h"
 #include "Core/views.h"
-
-#include <stdlib.h>
 
 static void mix_channels(const arete_ridge_image *input, int64_t first, int64_t count,
                          double *target) {
@@ -50,24 +47,4 @@ sample_range find_range(context *ctx, const arete_ridge_image *input) {
     has_holes = range.has_holes;
   }
   return (sample_range){lowest, highest, has_holes};
-}
-
-/* Fourth differences see almost nothing of a smooth signal, and their lower quartile nothing of
- * edges. For unit noise they have the variance 70, and a quarter are below 0.3186 deviations. */
-double estimate_noise(const arete_ridge_image *input, int64_t width) {
-  enum { PROBES = 4096, STENCIL = 5 };
-  const int64_t rows = sample_count(&input->image.grid) / width;
-  double differences[PROBES];
-  int count = 0;
-  for (int probe = 0; width >= STENCIL && probe < PROBES; probe++) {
-    const int64_t row = (int64_t)(fmod(probe * 0.7548776662466927, 1) * (double)rows);
-    const int64_t column =
-        (int64_t)(fmod(probe * 0.5698402909980532, 1) * (double)(width - STENCIL + 1));
-    double v[STENCIL];
-    read_samples(input, row * width + column, STENCIL, v);
-    differences[count] = fabs(v[0] - 4 * v[1] + 6 * v[2] - 4 * v[3] + v[4]);
-    count += isfinite(differences[count]) != 0;
-  }
-  qsort(differences, (size_t)count, sizeof *differences, compare_doubles);
-  return count > 0 ? differences[count / 4] / (0.3186 * sqrt(70)) : 0;
 }

@@ -23,9 +23,6 @@ typedef struct sample_range {
 
 sample_range find_range(context *ctx, const arete_ridge_image *input);
 
-/* The standard deviation of the white part of the noise, along rows of this width. */
-double estimate_noise(const arete_ridge_image *input, int64_t width);
-
 typedef void widen_range_function(const double *values, int64_t count, sample_range *range);
 ISA_DECLARE(widen_range_function, widen_range);
 

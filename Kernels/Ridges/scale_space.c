@@ -53,7 +53,7 @@ static void smooth_strip(context *ctx, const gaussian *kernel, float *first, int
            (size_t)width * sizeof *copy);
   for (int64_t row = -1; row <= rows; row++)
     ISA_CALL(ctx, convolve)
-    (kernel, copy + (row + margin) * pitch, pitch, width, first + row * stride);
+  (kernel, copy + (row + margin) * pitch, pitch, width, first + row * stride);
 }
 
 static bool smooth_along(context *ctx, const scale_space *space, int axis, double sigma,
@@ -137,7 +137,7 @@ bool smooth_image(context *ctx, scale_space *space) {
     return refuse(
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
-  space->noise = estimate_noise(space->input, size[0]) / span;
+
   for (int scale = 0; scale < space->scale_count; scale++) {
     space->volume[scale] = smooth_volume(ctx, space, scale, false);
     if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))

@@ -16,7 +16,7 @@ typedef struct scale_space {
   double sigma[ARETE_MAXIMUM_SCALES]; /* in the frame's units, in geometric progression */
   isa isa;
   sample_range range;
-  double noise;      /* as a share of the range */
+
   int64_t stride[3]; /* 0 along a flat axis */
   int64_t first_sample, length;
   float *volume[ARETE_MAXIMUM_SCALES]; /* NULL if the image is constant */

@@ -1,0 +1,43 @@
+"""The built-in examples: one for each feature, on data made here."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bridge
+import numpy as np
+import pipelines
+import shapes
+from pictures import Picture
+from pipelines import Outcome
+
+
+def ridges(picture: Picture, **properties: Any) -> Outcome:
+    return pipelines.ridges(
+        bridge.source(bridge.image(shapes.plate_with_rods())), picture, **properties
+    )
+
+
+def parameterization(picture: Picture, **properties: Any) -> Outcome:
+    return pipelines.parameterization(
+        bridge.source(bridge.polydata(*shapes.hills(60))), picture, **properties
+    )
+
+
+def elasticity(picture: Picture, **properties: Any) -> Outcome:
+    return pipelines.compression(
+        bridge.source(bridge.image((shapes.gyroid(64) >= 0).astype(np.uint8))),
+        picture,
+        **properties,
+    )
+
+
+def boxes(picture: Picture, **properties: Any) -> Outcome:
+    centres = np.random.RandomState(1).normal(size=(2500, 3)).clip(-2.5, 2.5) * [1, 1, 0.1]
+    return pipelines.boxes(
+        bridge.source(bridge.polydata(centres)), picture, EdgeLength=0.12, **properties
+    )
+
+
+EXAMPLES: dict[str, Callable[..., Outcome]] = {
+    example.__name__: example for example in (ridges, parameterization, elasticity, boxes)
+}

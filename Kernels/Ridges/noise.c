@@ -1,0 +1,65 @@
+#include "Ridges/noise.h"
+#include "Core/grouping.h"
+
+#include <stdlib.h>
+
+enum { PROBES = 4096 };
+
+/* Evenly spread for any shape, and never in step with a lattice (Roberts' sequence). */
+static int64_t probe_along(int probe, int axis, int64_t size) {
+  static const double steps[3] = {0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
+  return (int64_t)(fmod(probe * steps[axis], 1) * (double)size);
+}
+
+static double lower_quartile(double *values, int count) {
+  qsort(values, (size_t)count, sizeof *values, compare_doubles);
+  return count > 0 ? values[count / 4] : 0;
+}
+
+/* Eighth differences see nothing of a smooth signal, and their lower quartile nothing of edges.
+ * For unit noise they have the variance 12870, and a quarter are below 0.3186 deviations. */
+double white_noise_response(const scale_space *space) {
+  enum { STENCIL = 9 };
+  const int64_t *size = space->frame.grid.size;
+  const double span = space->range.highest - space->range.lowest;
+  double differences[PROBES];
+  int count = 0;
+  for (int probe = 0; size[0] >= STENCIL && probe < PROBES; probe++) {
+    const int64_t row = probe_along(probe, 1, size[1]) + size[1] * probe_along(probe, 2, size[2]);
+    double v[STENCIL];
+    read_samples(space->input, row * size[0] + probe_along(probe, 0, size[0] - STENCIL + 1),
+                 STENCIL, v);
+    for (int order = 1; order < STENCIL; order++)
+      for (int i = 0; i + order < STENCIL; i++)
+        v[i] = v[i + 1] - v[i];
+    differences[count] = fabs(v[0]) / span;
+    count += isfinite(v[0]) != 0;
+  }
+  double gain = 0.75 / 12870;
+  for (int axis = 0; axis < space->frame.dimensions; axis++)
+    gain *= lesser(space->frame.spacing.at[axis] / (2 * sqrt(PI) * space->sigma[0]), 1);
+  return lower_quartile(differences, count) / 0.3186 * sqrt(gain);
+}
+
+/* For smoothed noise, a quarter of the root mean squares over the axes are below 0.55 deviations.
+ */
+double background_response(const scale_space *space) {
+  const frame *place = &space->frame;
+  double responses[PROBES];
+  int count = 0;
+  for (int probe = 0; probe < PROBES; probe++) {
+    const float *f = space->volume[0] + space->first_sample;
+    for (int axis = 0; axis < 3; axis++)
+      f += probe_along(probe, axis, place->grid.size[axis]) * space->stride[axis];
+    double sum = 0;
+    for (int axis = 0; axis < place->dimensions; axis++) {
+      const double per = space->sigma[0] / place->spacing.at[axis],
+                   bend = 2.0 * f[0] - f[space->stride[axis]] - f[-space->stride[axis]];
+      sum += per * per * bend * per * per * bend;
+    }
+    responses[count] = sqrt(sum / place->dimensions);
+    /* A mask or a saturated area says nothing about the noise. */
+    count += responses[count] > 1e-5;
+  }
+  return count < PROBES / 2 ? 0 : lower_quartile(responses, count) / 0.55;
+}

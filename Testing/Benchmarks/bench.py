@@ -1,0 +1,74 @@
+"""Times each filter beside its peer, in turns, and checks that both got the same answer."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Support")]
+
+from cases import CASES
+from paraview import simple
+from timing import Case, Sample, time_filter, time_peer
+
+RUNS_A_ROUND = {"OpenMP": 3, "SIMD": 1, "Serial": 1}
+
+
+def measure(case: Case, rounds: int, with_peers: bool) -> dict[str, list[Sample]]:
+    samples: dict[str, list[Sample]] = {}
+    time_filter(case.make_filter, "OpenMP")
+    for _ in range(rounds):
+        for backend, runs in RUNS_A_ROUND.items():
+            samples.setdefault(f"Arete {backend}", []).extend(
+                time_filter(case.make_filter, backend) for _ in range(runs)
+            )
+        for name, command in case.peers.items() if with_peers else ():
+            samples.setdefault(name, []).append(time_peer(command))
+    return samples
+
+
+def report(case: Case, samples: dict[str, list[Sample]]) -> bool:
+    peer = next(iter(case.peers))
+    print(f"\n{case.title}\n  {'':20} {'median s':>9} {'range s':>17} {'peak MB':>8} {'ratio':>7}")
+    for name, runs in samples.items():
+        seconds = [run.seconds for run in runs]
+        spread = f"{min(seconds):.3f} - {max(seconds):.3f}"
+        ratio = (
+            f"{median(run.seconds for run in samples[peer]) / median(seconds):.1f}x"
+            if peer in samples
+            else ""
+        )
+        peak = max(run.megabytes for run in runs)
+        print(f"  {name:20} {median(seconds):9.3f} {spread:>17} {peak:8.0f} {ratio:>7}")
+    if peer not in samples:
+        return True
+    agree, detail = case.compare(case.make_filter(), samples[peer][-1].notes)
+    print(f"  {'Same answer' if agree else 'DIFFERENT ANSWERS'}: {detail}", flush=True)
+    return agree
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./arete bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CASES))
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each peer (default 3)")
+    parser.add_argument("--no-peers", action="store_true", help="time Arete alone")
+    arguments = parser.parse_args()
+    if not set(arguments.names) <= set(CASES) or arguments.rounds < 1:
+        parser.error(f"choose among {', '.join(CASES)}, with at least one round")
+    all_agree = True
+    for name in arguments.names or CASES:
+        with tempfile.TemporaryDirectory() as scratch:
+            case = CASES[name](Path(scratch))
+            if case:
+                all_agree &= report(case, measure(case, arguments.rounds, not arguments.no_peers))
+            else:
+                print(f"\n{name}: skipped, since its file is not under ARETE_DATA")
+        for proxy in reversed(list(simple.GetSources().values())):
+            simple.Delete(proxy)
+    return 0 if all_agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,188 @@
+"""The work that each benchmark does, and how it checks that both sides agree."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bridge
+import numpy as np
+import real_data
+import shapes
+from numpy.typing import NDArray
+from paraview import simple
+from scipy import ndimage, spatial
+from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case, time_peer
+
+Notes = dict[str, float]
+
+
+def bone() -> NDArray | None:
+    path = real_data.find("volumes/trabecular_bone.nrrd")
+    return (
+        bridge.array(bridge.output(simple.OpenDataFile(path)), "ImageFile").reshape(200, 200, 200)
+        if path
+        else None
+    )
+
+
+def ridge_case(title: str, volume: NDArray, strength: float, share: float, scratch: Path) -> Case:
+    volume.astype(np.float32).tofile(scratch / "volume")
+    size = len(volume)
+
+    def compare(ridges: Any, _: Notes) -> tuple[bool, str]:
+        # Teem scales the volume to [-1, 1], and also puts surfaces on the tubes.
+        theirs = np.fromfile(scratch / "points", np.float32).reshape(-1, 4)
+        theirs = theirs[:, :3] / theirs[:, 3:] * (size - 1) / 2
+        result = bridge.output(ridges)
+        ours = bridge.points_of(result)[np.unique(bridge.triangles_of(result))]
+        near = np.mean(spatial.cKDTree(theirs).query(ours)[0] < 1)
+        return (
+            near >= share,
+            f"{near:.1%} of our surface points lie within a voxel of one of Teem's",
+        )
+
+    peer = [BUILD / "bin/peer_teem", scratch / "volume", size, strength, scratch / "points"]
+    return Case(
+        title,
+        partial(simple.DimensionAwareRidges, bridge.source(bridge.image(volume))),
+        {"Teem": peer},
+        compare,
+    )
+
+
+def ridges(scratch: Path) -> Case:
+    return ridge_case(
+        "Ridges of a torus in a shell, 192^3", shapes.torus_in_shell(192), 0.05, 0.999, scratch
+    )
+
+
+def ridges_bone(scratch: Path) -> Case | None:
+    volume = bone()
+    # Teem smooths less than the default Scale does, so thick plates differ.
+    return (
+        None if volume is None else ridge_case("Ridges of the bone, 200^3", volume, 4, 0.8, scratch)
+    )
+
+
+def harmonic(scratch: Path) -> Case:
+    path = real_data.find("surfaces/demosthenes-low-res.obj")
+    points, triangles = shapes.hills(420)
+    if path:
+        scan = bridge.output(simple.OpenDataFile(path))
+        points, welded = np.unique(bridge.points_of(scan), axis=0, return_inverse=True)
+        coarse = bridge.source(bridge.polydata(points, welded[bridge.triangles_of(scan)]))
+        fine = bridge.output(simple.LoopSubdivision(coarse, NumberofSubdivisions=3))
+        points, triangles = bridge.points_of(fine), bridge.triangles_of(fine)
+    np.savez(scratch / "mesh.npz", points=points, triangles=triangles)
+
+    def compare(mapped: Any, _: Notes) -> tuple[bool, str]:
+        ours = (bridge.array(bridge.output(mapped), "UV").astype(float) - 0.5) @ [1, 1j]
+        theirs = np.load(scratch / "uv.npy") @ [0.5, 0.5j]
+        turn = np.vdot(theirs, ours)
+        error = np.abs(ours - theirs * turn / abs(turn)).max()
+        return error < 1e-6, f"the maps differ by {error:.1e}, up to a turn"
+
+    surface = bridge.source(bridge.polydata(points, triangles))
+    peer = [
+        PEER_PYTHON,
+        PEER_SOURCES / "libigl_harmonic.py",
+        scratch / "mesh.npz",
+        scratch / "uv.npy",
+    ]
+    title = f"Harmonic map of {'a scan' if path else 'synthetic hills'}, {len(points)} vertices"
+    return Case(
+        title,
+        partial(simple.HarmonicParameterization, surface, Cuts="Topology Only"),
+        {"libigl": peer},
+        compare,
+    )
+
+
+def compression_case(title: str, solid: NDArray, scratch: Path) -> Case:
+    parts, _ = ndimage.label(solid)
+    supported = np.isin(parts, np.union1d(parts[0], parts[-1])) & solid
+    supported.astype(np.uint8).tofile(scratch / "solid")
+    held = simple.BoundaryCondition(
+        bridge.source(bridge.image(supported.astype(np.uint8))), Side="Z Min"
+    )
+    pressed = simple.BoundaryCondition(
+        held, Type="Displacement", Side="Z Max", Vector=[0, 0, -0.01 * len(solid)]
+    )
+    pressed.UpdatePipeline()
+
+    def compare(solved: Any, notes: Notes) -> tuple[bool, str]:
+        result = bridge.output(solved)
+        error = abs(bridge.array(result, "Reactions")[1, 2] / notes["reaction"] - 1)
+        return error < 1e-5, (
+            f"the reactions differ by {error:.1e}; {bridge.field(result, 'Iterations')} iterations "
+            f"against {notes['iterations']:.0f}; hypre's set-up took {notes['setup_seconds']:.1f} s"
+        )
+
+    peer = [BUILD / "bin/peer_hypre", scratch / "solid", len(solid)]
+    return Case(
+        title, partial(simple.ElasticDeformation, pressed, Threshold=0.5), {"hypre": peer}, compare
+    )
+
+
+def elasticity(scratch: Path) -> Case:
+    return compression_case(
+        "Compression of a solid cube, 64^3", np.ones((64, 64, 64), bool), scratch
+    )
+
+
+def elasticity_bone(scratch: Path) -> Case | None:
+    volume = bone()
+    return (
+        None
+        if volume is None
+        else compression_case(
+            "Compression of the bone, 100^3", volume[50:150, 50:150, 50:150] >= 64, scratch
+        )
+    )
+
+
+def boxes(scratch: Path) -> Case:
+    count, edge = 10_000_000, 0.003
+    centres = np.random.default_rng(1).random((count, 3))
+    centres.tofile(scratch / "centres")
+
+    def cgal(cubes: int, size: float, cutoff: int, mode: str) -> list[Any]:
+        return [
+            BUILD / "bin/peer_cgal",
+            scratch / "centres",
+            cubes,
+            size,
+            cutoff,
+            mode,
+            scratch / mode,
+        ]
+
+    # On a tenth of the cubes, at the same density of pairs.
+    cutoff = min(
+        (100, 300, 1000, 3000, 10000),
+        key=lambda c: time_peer(cgal(count // 10, edge * 10 ** (1 / 3), c, "sequential")).seconds,
+    )
+
+    def compare(found: Any, _: Notes) -> tuple[bool, str]:
+        table = bridge.output(found, 1)
+        ours = np.sort(bridge.array(table, "First") << 32 | bridge.array(table, "Second"))
+        theirs = np.sort(np.fromfile(scratch / "sequential", np.int64))
+        return np.array_equal(ours, theirs), f"{len(ours)} pairs against {len(theirs)}, one by one"
+
+    peers = {
+        f"CGAL, cutoff {cutoff}": cgal(count, edge, cutoff, "sequential"),
+        "CGAL with TBB": cgal(count, edge, cutoff, "tbb"),
+    }
+    return Case(
+        "10 M cubes of edge 0.003, pairs listed",
+        partial(simple.BoxIntersections, bridge.source(bridge.polydata(centres)), EdgeLength=edge),
+        peers,
+        compare,
+    )
+
+
+CASES: dict[str, Callable[[Path], Case | None]] = {
+    case.__name__.replace("_", "-"): case
+    for case in (ridges, ridges_bone, harmonic, elasticity, elasticity_bone, boxes)
+}

@@ -1,0 +1,26 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(WARNING "cmocka was not found, so the kernel tests are skipped. Install libcmocka-dev.")
+  add_test(NAME kernel.needs_cmocka COMMAND "${CMAKE_COMMAND}" -E echo "cmocka is missing")
+  set_tests_properties(kernel.needs_cmocka PROPERTIES LABELS kernel SKIP_REGULAR_EXPRESSION missing)
+  return()
+endif()
+
+add_library(arete_test_support STATIC scenes.c)
+target_include_directories(arete_test_support PUBLIC "${PROJECT_SOURCE_DIR}/Kernels")
+target_link_libraries(arete_test_support PUBLIC arete_kernels arete_warnings ${CMOCKA_LIBRARY})
+
+file(GLOB files CONFIGURE_DEPENDS test_*.c)
+foreach(file ${files})
+  get_filename_component(program ${file} NAME_WE)
+  string(REPLACE "test_" "kernel." name ${program})
+  add_executable(${program} ${file})
+  target_link_libraries(${program} PRIVATE arete_test_support)
+  # Where the processor lacks a set, the kernels fall back to the best that it has.
+  foreach(isa avx512 avx2 baseline)
+    add_test(NAME ${name}.${isa} COMMAND ${program})
+    set_tests_properties(${name}.${isa} PROPERTIES
+      LABELS kernel TIMEOUT 600 ENVIRONMENT "ARETE_ISA=${isa};OMP_WAIT_POLICY=passive")
+  endforeach()
+endforeach()
+target_link_options(test_every_kernel PRIVATE LINKER:--wrap=posix_memalign)

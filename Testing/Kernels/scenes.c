@@ -1,0 +1,67 @@
+#include "scenes.h"
+
+arete_image sample_image(int64_t nx, int64_t ny, int64_t nz, double (*value)(vec3 position)) {
+  const vec3 origin = scale3(-0.5, make3((double)nx - 1, (double)ny - 1, (double)nz - 1));
+  float *values = zeros(nx * ny * nz, sizeof *values), *next = values;
+  for (int z = 0; z < nz; z++)
+    for (int y = 0; y < ny; y++)
+      for (int x = 0; x < nx; x++)
+        *next++ = (float)value(add3(origin, make3(x, y, z)));
+  return (arete_image){
+      .grid = {{nx, ny, nz}, {origin.x, origin.y, origin.z}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+      .values = {values, ARETE_FLOAT32, 1}};
+}
+
+void free_image(arete_image *image) { free((void *)image->values.data); }
+
+double torus_in_shell(vec3 position) {
+  const double to_circle = hypot(hypot(position.x, position.y) - TORUS_RADIUS, position.z),
+               to_sphere = length3(position) - SHELL_RADIUS;
+  return exp(-to_circle * to_circle / 8) + exp(-to_sphere * to_sphere / 8);
+}
+
+double everywhere(vec3 position) {
+  (void)position;
+  return 1;
+}
+
+static arete_surface surface_of(const vec3 *points, int64_t point_count, const int32_t *ids,
+                                int32_t cells, int32_t corners) {
+  int32_t *offsets = zeros(cells + 1, sizeof *offsets);
+  for (int32_t cell = 0; cell <= cells; cell++)
+    offsets[cell] = corners * cell;
+  return (arete_surface){.points = {points, ARETE_FLOAT64, point_count},
+                         .polygons = {offsets, ids, ARETE_INT32, cells}};
+}
+
+arete_surface hill_surface(int side, double height) {
+  const int count = side * side, triangles = 2 * (side - 1) * (side - 1);
+  vec3 *points = zeros(count, sizeof *points);
+  int32_t *ids = zeros(triangles, 3 * sizeof *ids), *next = ids;
+  uint64_t seed = 5;
+  for (int i = 0; i < count; i++) {
+    const int column = i % side, row = i / side;
+    const double x = 2 * (column + 0.3 * uniform(&seed)) / (side - 1) - 1,
+                 y = 2 * (row + 0.3 * uniform(&seed)) / (side - 1) - 1;
+    points[i] = make3(x, y, height * exp(-4 * (x * x + y * y)));
+    const int32_t square[6] = {i, i + 1, i + side + 1, i, i + side + 1, i + side};
+    for (int k = 0; k < 6 && column + 1 < side && row + 1 < side; k++)
+      *next++ = square[k];
+  }
+  return surface_of(points, count, ids, triangles, 3);
+}
+
+arete_surface box_surface(vec3 size) {
+  static const int32_t faces[24] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4,
+                                    2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};
+  vec3 *points = zeros(8, sizeof *points);
+  for (int i = 0; i < 8; i++)
+    points[i] = make3(size.x * (i & 1), size.y * (i >> 1 & 1), size.z * (i >> 2));
+  return surface_of(points, 8, memcpy(zeros(1, sizeof faces), faces, sizeof faces), 6, 4);
+}
+
+void free_surface(arete_surface *surface) {
+  free((void *)surface->points.xyz);
+  free((void *)surface->polygons.offsets);
+  free((void *)surface->polygons.connectivity);
+}

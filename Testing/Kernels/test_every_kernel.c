@@ -1,0 +1,210 @@
+/* What holds for every entry point: determinism, failed allocations, stopping, the backend. */
+#include "arete/boxes.h"
+#include "arete/elasticity.h"
+#include "arete/parameterization.h"
+#include "arete/ridges.h"
+#include "scenes.h"
+
+#include <errno.h>
+#include <omp.h>
+
+typedef struct run {
+  arete_execution execution;
+  int size; /* of the input, along one side */
+  arete_status status;
+  uint64_t hash; /* of the result's bits */
+} run;
+
+static void hash_array(run *self, const void *data, int64_t count, size_t size) {
+  for (size_t i = 0; i < (size_t)count * size; i++)
+    self->hash = (self->hash ^ ((const uint8_t *)data)[i]) * 1099511628211U + 1;
+}
+#define HASH(self, array, count) hash_array(self, array, count, sizeof *(array))
+
+static void hash_skeleton(run *self, const arete_skeleton *found) {
+  HASH(self, found->points, 3 * found->point_count);
+  HASH(self, found->radius, found->point_count);
+  HASH(self, found->triangle_points, 3 * found->triangle_count);
+  HASH(self, found->line_points, found->line_count ? found->line_offsets[found->line_count] : 0);
+  HASH(self, found->segments.length, found->segments.count);
+  HASH(self, found->segments.area, found->segments.count);
+}
+
+static double sponge(vec3 p) {
+  return 0.5 + sin(0.4 * p.x) * cos(0.3 * p.y) + sin(0.3 * p.y) * cos(0.5 * p.z) +
+         sin(0.5 * p.z) * cos(0.4 * p.x);
+}
+
+static void run_ridges(run *self) {
+  arete_ridge_image input = {.image = sample_image(self->size, self->size, self->size, sponge)};
+  ((float *)input.image.values.data)[100] = NAN;
+  arete_ridge_cache *cache = NULL;
+  arete_ridge_options options = arete_ridge_defaults();
+  arete_ridge_result result;
+  options.execution = self->execution;
+  options.number_of_scales = 2;
+  options.compute_classification = true;
+  options.cache = &cache;
+  if (arete_extract_ridges(&input, &options, &result, &self->status) == ARETE_OK)
+    HASH(self, result.sample_dimension, (int64_t)self->size * self->size * self->size);
+  hash_skeleton(self, &result.skeleton);
+  arete_ridge_result_free(&result);
+  arete_ridge_cache_free(&cache);
+  free_image(&input.image);
+}
+
+static void run_parameterization(run *self) {
+  arete_surface surface = hill_surface(4 * self->size, 1);
+  arete_parameterization_options options = arete_parameterization_defaults();
+  arete_parameterization_result result;
+  options.execution = self->execution;
+  arete_parameterize(&surface, &options, &result, &self->status);
+  HASH(self, result.uv, 2 * result.point_count);
+  HASH(self, result.convergence.check_residuals, result.convergence.checks);
+  arete_parameterization_result_free(&result);
+  free_surface(&surface);
+}
+
+static void deform(run *self, arete_solid solid) {
+  arete_condition ends[2] = {arete_condition_defaults(), arete_condition_defaults()};
+  ends[1].type = ARETE_FORCE;
+  ends[1].side = ARETE_X_MAX;
+  ends[1].vector[2] = 1e-3;
+  solid.conditions = ends;
+  solid.condition_count = 2;
+  arete_elasticity_options options = arete_elasticity_defaults();
+  arete_elasticity_result result;
+  options.execution = self->execution;
+  options.resolution = self->size;
+  options.compute_elements = true;
+  arete_deform(&solid, &options, &result, &self->status);
+  HASH(self, result.fields.displacement, 3 * result.fields.count);
+  HASH(self, result.elements.at_nodes.stress, 6 * result.elements.at_nodes.count);
+  arete_elasticity_result_free(&result);
+}
+
+static void run_image_elasticity(run *self) {
+  arete_image image = sample_image(self->size, self->size, self->size, sponge);
+  deform(self, (arete_solid){.image = &image});
+  free_image(&image);
+}
+
+static void run_surface_elasticity(run *self) {
+  arete_surface box = box_surface(make3(1, 0.6, 0.5));
+  deform(self, (arete_solid){.surface = &box});
+  free_surface(&box);
+}
+
+static void run_boxes(run *self) {
+  const int count = self->size * self->size * self->size;
+  double *centres = zeros(count, 3 * sizeof *centres);
+  uint64_t seed = 4;
+  for (int i = 0; i < 3 * count; i++)
+    centres[i] = self->size * uniform(&seed);
+  const arete_boxes boxes = {.points = {centres, ARETE_FLOAT64, count}, .edge_length = 0.7};
+  arete_box_options options = arete_box_defaults();
+  arete_box_result result;
+  options.execution = self->execution;
+  arete_intersect_boxes(&boxes, &options, &result, &self->status);
+  HASH(self, result.first, result.pair_count);
+  HASH(self, result.second, result.pair_count);
+  arete_box_result_free(&result);
+  free(centres);
+}
+
+static void (*const kernels[])(run *) = {run_ridges, run_parameterization, run_image_elasticity,
+                                         run_surface_elasticity, run_boxes};
+
+static run run_kernel(int kernel, int size, arete_execution execution) {
+  run self = {.execution = execution, .size = size};
+  kernels[kernel](&self);
+  return self;
+}
+
+static void results_do_not_depend_on_the_threads(NO_STATE) {
+  const int threads_before = omp_get_max_threads();
+  for (int kernel = 0; kernel < COUNT_OF(kernels); kernel++) {
+    const run one = run_kernel(kernel, 44, (arete_execution){.backend = ARETE_BACKEND_SIMD});
+    expect_ok(one.status.code, one.status);
+    expect(one.hash != 0);
+    for (int threads = 2; threads < 8; threads += 5) {
+      const run many = run_kernel(kernel, 44, (arete_execution){.threads = threads});
+      expect(many.status.threads == threads && many.hash == one.hash);
+    }
+  }
+  /* The caller's thread count and its handling of tiny numbers are as they were. */
+  volatile float tiny = 1e-38F;
+  expect(omp_get_max_threads() == threads_before && tiny / 8 > 0);
+}
+
+static int allocations_until_failure = -1;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
+  if (__atomic_fetch_sub(&allocations_until_failure, 1, __ATOMIC_RELAXED) == 0)
+    return ENOMEM;
+  return __real_posix_memalign(memory, alignment, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Under the sanitizers this also shows that nothing leaks. */
+static void every_allocation_may_fail(NO_STATE) {
+  for (int kernel = 0; kernel < COUNT_OF(kernels); kernel++)
+    for (int allowed = 0;; allowed++) {
+      allocations_until_failure = allowed;
+      const run tried = run_kernel(kernel, 14, (arete_execution){.threads = 1});
+      const bool reached = allocations_until_failure < 0;
+      allocations_until_failure = -1;
+      if (!reached) {
+        expect(allowed > 5 && tried.status.code == ARETE_OK);
+        break;
+      }
+      expect_error(tried.status.code, tried.status, ARETE_TOO_LARGE, "Out of memory");
+      expect(tried.hash == 0);
+    }
+}
+
+static bool count_down(void *reports_left, double fraction) {
+  expect(fraction >= 0 && fraction <= 1);
+  return --*(int *)reports_left >= 0;
+}
+
+static void every_report_of_progress_may_stop_the_work(NO_STATE) {
+  for (int kernel = 0; kernel < COUNT_OF(kernels); kernel++)
+    for (int allowed = 0;; allowed++) {
+      int left = allowed;
+      const run tried = run_kernel(
+          kernel, 14, (arete_execution){.threads = 1, .progress = count_down, .user = &left});
+      if (left >= 0) {
+        expect(allowed > 0 && tried.status.code == ARETE_OK);
+        break;
+      }
+      expect(tried.status.code == ARETE_STOPPED && tried.hash == 0);
+    }
+}
+
+static void the_backend_is_reported_or_refused(NO_STATE) {
+  const char *forced = getenv("ARETE_ISA");
+  for (int kernel = 0; kernel < COUNT_OF(kernels); kernel++) {
+    const run cuda = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_CUDA}),
+              serial = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SERIAL}),
+              simd = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SIMD});
+    expect_error(cuda.status.code, cuda.status, ARETE_UNAVAILABLE, "CUDA");
+    assert_string_equal(serial.status.instruction_set, "scalar");
+    assert_string_equal(simd.status.backend, "SIMD");
+    if (forced && strcmp(forced, "avx512") != 0)
+      assert_string_not_equal(simd.status.instruction_set, "avx512");
+    if (forced && strcmp(forced, "baseline") == 0)
+      assert_string_equal(simd.status.instruction_set, "baseline");
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(results_do_not_depend_on_the_threads),
+                                     cmocka_unit_test(every_allocation_may_fail),
+                                     cmocka_unit_test(every_report_of_progress_may_stop_the_work),
+                                     cmocka_unit_test(the_backend_is_reported_or_refused)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

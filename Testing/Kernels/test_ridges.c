@@ -1,0 +1,93 @@
+#include "Ridges/ridge_sample.h"
+#include "arete/ridges.h"
+#include "scenes.h"
+
+static vec3 point_of(const arete_skeleton *found, int64_t point) {
+  return from_doubles(found->points + 3 * point);
+}
+
+static int compare_ids(const void *a, const void *b) {
+  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Closed and consistently wound: every directed edge occurs once, and so does its reverse. */
+static void expect_closed_surface(const arete_skeleton *found) {
+  const int64_t count = 3 * found->triangle_count, *id = found->triangle_points;
+  int64_t *forward = zeros(count, sizeof *forward), *backward = zeros(count, sizeof *backward);
+  for (int64_t corner = 0; corner < count; corner++) {
+    const int64_t next = corner - corner % 3 + (corner + 1) % 3;
+    forward[corner] = id[corner] << 32 | id[next];
+    backward[corner] = id[next] << 32 | id[corner];
+  }
+  qsort(forward, (size_t)count, sizeof *forward, compare_ids);
+  qsort(backward, (size_t)count, sizeof *backward, compare_ids);
+  for (int64_t i = 0; i < count; i++)
+    expect(forward[i] == backward[i] && (i == 0 || forward[i] != forward[i - 1]));
+  free(forward);
+  free(backward);
+}
+
+/* Smoothing by sigma moves a circle in by sigma^2 / 2 r, and a sphere by sigma^2 / r. */
+static void a_torus_in_a_shell_gives_a_circle_and_a_sphere(NO_STATE) {
+  arete_ridge_image input = {
+      .image = sample_image(SHELL_IMAGE, SHELL_IMAGE, SHELL_IMAGE, torus_in_shell)};
+  arete_ridge_options options = arete_ridge_defaults();
+  EACH_BACKEND (backend) {
+    arete_ridge_result result;
+    arete_status status;
+    options.execution.backend = backend;
+    expect_ok(arete_extract_ridges(&input, &options, &result, &status), status);
+    const arete_skeleton *found = &result.skeleton;
+    expect(found->line_count == 1 && found->segments.count == 2);
+    expect(found->line_points[0] == found->line_points[found->line_offsets[1] - 1]);
+    expect_closed_surface(found);
+    const double variance = result.scale[0] * result.scale[0];
+    for (int64_t i = 0; i < found->line_offsets[1]; i++) {
+      const vec3 p = point_of(found, found->line_points[i]);
+      expect_near(hypot(hypot(p.x, p.y) - TORUS_RADIUS + variance / (2 * TORUS_RADIUS), p.z), 0,
+                  0.25);
+    }
+    for (int64_t i = 0; i < 3 * found->triangle_count; i++)
+      expect_near(length3(point_of(found, found->triangle_points[i])),
+                  SHELL_RADIUS - variance / SHELL_RADIUS, 0.25);
+    expect_near(found->segments.length[0] / (2 * PI * TORUS_RADIUS), 1, 0.02);
+    expect_near(found->segments.area[1] / (4 * PI * SHELL_RADIUS * SHELL_RADIUS), 1, 0.02);
+    arete_ridge_result_free(&result);
+  }
+  free_image(&input.image);
+}
+
+static float entry(const vec3 axis[3], const double k[3], int row, int column) {
+  double sum = 0;
+  for (int i = 0; i < 3; i++)
+    sum += k[i] * axis[i].at[row] * axis[i].at[column];
+  return (float)sum;
+}
+
+static void eigensystems_match_the_matrices_built_from_them(NO_STATE) {
+  uint64_t seed = 3;
+  for (int trial = 0; trial < 2000; trial++) {
+    const double k[3] = {1, 0.8 * uniform(&seed), -0.2 - uniform(&seed)};
+    vec3 axis[3];
+    for (int i = 0; i < 6; i++)
+      axis[i / 3].at[i % 3] = uniform(&seed) - 0.5;
+    axis[0] = unit3(axis[0]);
+    axis[2] = unit3(cross3(axis[0], axis[1]));
+    axis[1] = cross3(axis[2], axis[0]);
+    const symmetric matrix = {entry(axis, k, 0, 0), entry(axis, k, 1, 1), entry(axis, k, 2, 2),
+                              entry(axis, k, 0, 1), entry(axis, k, 1, 2), entry(axis, k, 0, 2)};
+    const ridge_sample s = describe_sample(split_off_mean(matrix), (real3){0});
+    expect(may_reach(split_off_mean(matrix), 1));
+    expect_near(s.strength, 1, 1e-5);
+    expect_near(s.roundness, k[1], 1e-5);
+    expect_near(fabs(dot3(axis[0], make3(s.normal.x, s.normal.y, s.normal.z))), 1, 1e-5);
+    expect_near(fabs(dot3(axis[2], make3(s.tangent.x, s.tangent.y, s.tangent.z))), 1, 1e-5);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_torus_in_a_shell_gives_a_circle_and_a_sphere),
+      cmocka_unit_test(eigensystems_match_the_matrices_built_from_them)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+"""Runs pytest inside pvpython. A file whose tests all skip shows as skipped in ctest."""
+
+import sys
+
+try:
+    import pytest
+except ImportError:
+    sys.exit(
+        "pytest is missing from ParaView's Python. Run ./arete test, or install python3-pytest."
+    )
+
+SKIPPED = 77
+
+
+class PassCounter:
+    passed = 0
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.passed += report.when == "call" and report.passed
+
+
+counter = PassCounter()
+# pvpython's own streams have no file descriptor.
+sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+code = int(pytest.main(["-q", *sys.argv[1:]], plugins=[counter]))
+sys.exit(SKIPPED if code == 0 and counter.passed == 0 else code)
