@@ -159,7 +159,7 @@ static bool deform(context *ctx, const arete_solid *solid, const arete_elasticit
     return false;
   release_vector(ctx, work);
   release_vector(ctx, applied.force);
-  result->degrees_of_freedom = u.size - model.level.held_count;
+  result->degrees_of_freedom = u.size;
   result->removed_elements = applied.removed_elements;
   return recover_fields(ctx, solid, options, &model, &applied, u.data, result);
 }

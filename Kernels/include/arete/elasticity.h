@@ -85,7 +85,8 @@ typedef struct arete_elasticity_result {
   double *reactions; /* [3 condition_count] the force that each condition puts on the solid */
   double maximum_von_mises, maximum_von_mises_location[3];
   double solid_volume, solid_bounds[6], strain_energy;
-  int64_t degrees_of_freedom, removed_elements;
+  int64_t degrees_of_freedom; /* three a node, held ones included */
+  int64_t removed_elements;
   arete_convergence convergence;
 } arete_elasticity_result;
 
