@@ -6,6 +6,7 @@ vtk_module_add_module(Arete::Filters
     vtkAreteDimensionAwareRidges
     vtkAreteElasticDeformation
     vtkAreteHarmonicParameterization
+    vtkAreteMedialAxis
   SOURCES
     Adapters/Conditions.cxx
     Adapters/Images.cxx

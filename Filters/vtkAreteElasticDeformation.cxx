@@ -66,28 +66,12 @@ vtkAreteElasticDeformation::vtkAreteElasticDeformation() {
 void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   vtkDataSet *input = arete::RequireDataSet(run.Input, "ElasticDeformation");
   const std::vector<arete_condition> conditions = arete::ReadConditions(input->GetFieldData());
-  arete::Views views;
-  arete_image imageView{};
-  arete_surface surfaceView{};
-  arete_solid solid{nullptr, false, nullptr, conditions.data(),
-                    static_cast<int>(conditions.size())};
-  if (auto *image = vtkImageData::SafeDownCast(input)) {
-    const arete::ChosenArray scalars = arete::FindArray(this, 0, image, "Scalars");
-    arete::RequireScalar(scalars.Array, "Scalars");
-    if (scalars.OnCells && image->GetDataDimension() < 3)
-      throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
-                             "Data to get one layer of elements.");
-    imageView = arete::ImageView(views, image, scalars);
-    solid.image = &imageView;
-    solid.fields_at_corners = scalars.OnCells;
-  } else if (auto *surface = vtkPolyData::SafeDownCast(input)) {
-    surfaceView = views.Surface(surface);
-    solid.surface = &surfaceView;
-  } else {
-    throw arete::UserError(
-        std::string("ElasticDeformation needs an image or a closed surface, and the input is a ") +
-        input->GetClassName() + ". Apply Extract Surface first.");
-  }
+  const arete::ImageOrSurface given(this, input, "ElasticDeformation");
+  if (given.OnCells() && vtkImageData::SafeDownCast(input)->GetDataDimension() < 3)
+    throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
+                           "Data to get one layer of elements.");
+  const arete_solid solid{given.Image(), given.OnCells(), given.Surface(), conditions.data(),
+                          static_cast<int>(conditions.size())};
 
   arete_elasticity_options options = arete_elasticity_defaults();
   options.execution = run.Execution;

@@ -85,6 +85,20 @@ arete_image ImageView(Views &views, vtkImageData *image, ChosenArray chosen, int
           views.Hidden(image, chosen.OnCells)};
 }
 
+ImageOrSurface::ImageOrSurface(vtkAlgorithm *filter, vtkDataSet *input, const std::string &name) {
+  if (auto *image = vtkImageData::SafeDownCast(input)) {
+    this->IsImage = true;
+    this->Scalars = FindArray(filter, 0, image, "Scalars");
+    RequireScalar(this->Scalars.Array, "Scalars");
+    this->Samples = ImageView(this->Memory, image, this->Scalars);
+  } else if (auto *surface = vtkPolyData::SafeDownCast(input)) {
+    this->Polygons = this->Memory.Surface(surface);
+  } else {
+    throw UserError(name + " needs an image or a closed surface, and the input is a " +
+                    input->GetClassName() + ". Apply Extract Surface or Resample To Image first.");
+  }
+}
+
 vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]) {
   const std::vector<vtkDataSet *> blocks = vtkCompositeDataSet::GetDataSets(input);
   if (blocks.size() == 1 && vtkImageData::SafeDownCast(blocks[0]))

@@ -13,6 +13,23 @@ namespace arete {
 arete_grid GridOf(vtkImageData *image, bool cells);
 arete_image ImageView(Views &views, vtkImageData *image, ChosenArray chosen, int component = 0);
 
+// The input of a filter that takes a thresholded image (input array 0) or a closed surface.
+class ImageOrSurface {
+public:
+  ImageOrSurface(vtkAlgorithm *filter, vtkDataSet *input, const std::string &name);
+  // One of the two is null.
+  const arete_image *Image() const { return this->IsImage ? &this->Samples : nullptr; }
+  const arete_surface *Surface() const { return this->IsImage ? nullptr : &this->Polygons; }
+  bool OnCells() const { return this->Scalars.OnCells; }
+
+private:
+  Views Memory;
+  bool IsImage = false;
+  ChosenArray Scalars;
+  arete_image Samples{};
+  arete_surface Polygons{};
+};
+
 // The input itself if it is an image. Dimensions of 0 are chosen to suit the input.
 vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]);
 

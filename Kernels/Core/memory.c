@@ -99,6 +99,11 @@ void release(context *ctx, void *array) {
   arete_free(array);
 }
 
+void release_blocks(context *ctx, void *const *arrays, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    release(ctx, arrays[i]);
+}
+
 void release_all(context *ctx) {
   while (ctx->blocks) {
     memory_block *block = ctx->blocks;

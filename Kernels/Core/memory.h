@@ -15,16 +15,17 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte);
 
 /* Frees a block before the end of the call. NULL is allowed. */
 void release(context *ctx, void *array);
+void release_blocks(context *ctx, void *const *arrays, size_t count);
+#define BLOCKS(...) \
+  (void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *)
+#define RELEASE(ctx, ...) release_blocks(ctx, BLOCKS(__VA_ARGS__))
 void release_all(context *ctx);
 
 /* Lets blocks outlive the call; the caller frees each with arete_free. */
 void hand_over_blocks(context *ctx, void *const *arrays, size_t count);
-#define HAND_OVER(ctx, ...)                           \
-  hand_over_blocks(ctx, (void *const[]){__VA_ARGS__}, \
-                   sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *))
+#define HAND_OVER(ctx, ...) hand_over_blocks(ctx, BLOCKS(__VA_ARGS__))
 void free_blocks(void *const *arrays, size_t count);
-#define FREE_ALL(...) \
-  free_blocks((void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *))
+#define FREE_ALL(...) free_blocks(BLOCKS(__VA_ARGS__))
 
 /* Refuses work whose estimate does not fit, before anything is allocated. */
 bool require_memory(context *ctx, double bytes, const char *remedy);

@@ -4,27 +4,38 @@
 #include <string.h>
 
 typedef struct stencil {
-  int64_t sample[8], nearest;
-  double weight[8];
+  int64_t low, nearest, step[3]; /* in numbers */
+  vec3 t;
 } stencil;
 
-static inline stencil stencil_at(const arete_grid *grid, const vec3 dual[3], vec3 position) {
-  stencil self = {.weight = {1}};
+static inline stencil stencil_at(const arete_image *image, const vec3 dual[3], vec3 position) {
+  const arete_grid *grid = &image->grid;
+  stencil self = {0};
   const vec3 offset = sub3(position, from_doubles(grid->origin));
-  int64_t stride = 1;
+  int64_t stride = max64(image->values.stride, 1);
   for (int axis = 0; axis < 3; stride *= grid->size[axis++]) {
     const double index = lesser(greater(dot3(offset, dual[axis]), 0), (double)grid->size[axis] - 1);
-    const int64_t low = (int64_t)index, high = min64(low + 1, grid->size[axis] - 1);
-    const double t = index - (double)low;
-    self.nearest += stride * (t < 0.5 ? low : high);
-    for (int corner = 0, bit = 1 << axis; corner < bit; corner++) {
-      self.sample[corner + bit] = self.sample[corner] + stride * high;
-      self.sample[corner] += stride * low;
-      self.weight[corner + bit] = self.weight[corner] * t;
-      self.weight[corner] *= 1 - t;
-    }
+    const int64_t low = (int64_t)index;
+    self.t.at[axis] = index - (double)low;
+    self.step[axis] = low + 1 < grid->size[axis] ? stride : 0;
+    self.low += stride * low;
+    self.nearest += stride * (int64_t)(index + 0.5);
   }
   return self;
+}
+
+static inline double interpolate(const arete_values *values, const stencil *at, int64_t component) {
+  double along[4];
+  for (int row = 0; row < 4; row++) {
+    const int64_t a = at->low + component + (row & 1) * at->step[1] + (row >> 1) * at->step[2],
+                  b = a + at->step[0];
+    const float *floats = values->data;
+    const double *doubles = values->data;
+    along[row] = values->type == ARETE_FLOAT32 ? (1 - at->t.x) * floats[a] + at->t.x * floats[b]
+                                               : (1 - at->t.x) * doubles[a] + at->t.x * doubles[b];
+  }
+  return (1 - at->t.z) * ((1 - at->t.y) * along[0] + at->t.y * along[1]) +
+         at->t.z * ((1 - at->t.y) * along[2] + at->t.y * along[3]);
 }
 
 /* Next to a hole, the nearest sample stands in. */
@@ -32,19 +43,14 @@ static inline void probe_point(const arete_values *values, const stencil *at, in
                                void *target) {
   const int64_t components = max64(values->stride, 1), bytes = (int64_t)size_of_type(values->type);
   for (int64_t c = 0; c < components; c++) {
-    double sum = values->type > ARETE_FLOAT64 ? NAN : 0;
-    for (int corner = 0; corner < 8 && values->type <= ARETE_FLOAT64; corner++) {
-      const int64_t index = at->sample[corner] * components + c;
-      sum += at->weight[corner] * (bytes == 4 ? ((const float *)values->data)[index]
-                                              : ((const double *)values->data)[index]);
-    }
-    if (!isfinite(sum))
+    const double value = values->type > ARETE_FLOAT64 ? NAN : interpolate(values, at, c);
+    if (!isfinite(value))
       memcpy((char *)target + (point * components + c) * bytes,
-             (const char *)values->data + (at->nearest * components + c) * bytes, (size_t)bytes);
+             (const char *)values->data + (at->nearest + c) * bytes, (size_t)bytes);
     else if (bytes == 4)
-      ((float *)target)[point * components + c] = (float)sum;
+      ((float *)target)[point * components + c] = (float)value;
     else
-      ((double *)target)[point * components + c] = sum;
+      ((double *)target)[point * components + c] = value;
   }
 }
 
@@ -61,7 +67,7 @@ static bool probe(context *ctx, const arete_image *image, const arete_points *po
   }
   PARALLEL_FOR(ctx)
   for (int64_t point = 0; point < points->count; point++) {
-    const stencil at = stencil_at(&image->grid, dual, point_at(points, point));
+    const stencil at = stencil_at(image, dual, point_at(points, point));
     probe_point(&image->values, &at, point, target);
   }
   return true;

@@ -24,6 +24,13 @@ static inline void index_mark(sparse_index *self, int64_t place) {
   self->words[place >> 5].bits |= 1U << (place & 31);
 }
 
+/* Safe on any thread. */
+static inline void index_mark_shared(sparse_index *self, int64_t place) {
+  uint32_t *bits = &self->words[place >> 5].bits;
+  if (!(__atomic_load_n(bits, __ATOMIC_RELAXED) >> (place & 31) & 1))
+    __atomic_fetch_or(bits, 1U << (place & 31), __ATOMIC_RELAXED);
+}
+
 static inline void index_unmark(sparse_index *self, int64_t place) {
   self->words[place >> 5].bits &= ~(1U << (place & 31));
 }

@@ -1,6 +1,7 @@
 /* The one wide type. `real` holds LANES numbers of type `scalar`: float, or double where
  * WIDE_DOUBLE is defined. With VECTOR_BYTES 0 it is a plain number, so the mathematics written
- * over it is also the Serial backend. Comparisons give a `mask`; combine masks with & and |. */
+ * over it is also the Serial backend. Comparisons give a `lane_mask`; combine masks with & and |.
+ */
 #ifndef ARETE_WIDE_H
 #define ARETE_WIDE_H
 
@@ -29,16 +30,16 @@ typedef int32_t scalar_bits;
 
 #if VECTOR_BYTES
 typedef scalar real __attribute__((vector_size(VECTOR_BYTES)));
-typedef scalar_bits mask __attribute__((vector_size(VECTOR_BYTES)));
+typedef scalar_bits lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 #define LANE(value, index) ((value)[index])
-INLINE real choose(mask condition, real yes, real no) {
-  return (real)(((mask)yes & condition) | ((mask)no & ~condition));
+INLINE real choose(lane_mask condition, real yes, real no) {
+  return (real)(((lane_mask)yes & condition) | ((lane_mask)no & ~condition));
 }
 #else
 typedef scalar real;
-typedef int mask;
+typedef int lane_mask;
 #define LANE(value, index) ((&(value))[index])
-INLINE real choose(mask condition, real yes, real no) { return condition ? yes : no; }
+INLINE real choose(lane_mask condition, real yes, real no) { return condition ? yes : no; }
 #endif
 
 #if defined(__x86_64__) && VECTOR_BYTES && !defined(WIDE_DOUBLE)

@@ -74,23 +74,6 @@ bool plan_box_grid(context *ctx, const box_set *set, box_grid *grid) {
   return true;
 }
 
-/* Counts the boxes of one part of the input in each slab, or, given `members`, writes them. */
-static inline __attribute__((always_inline)) void visit_slabs(box_set set, grid_axis axis,
-                                                              int64_t first, int64_t end,
-                                                              int64_t *cursors, int32_t *members) {
-  for (int64_t index = first; index < end; index++) {
-    const bounds box = box_at(&set, index);
-    if (!box_takes_part(&set, index, box))
-      continue;
-    const int32_t last = cell_along(&axis, box.upper.at[axis.axis]);
-    for (int32_t slab = cell_along(&axis, box.lower.at[axis.axis]); slab <= last; slab++) {
-      if (members)
-        members[cursors[slab]] = (int32_t)index;
-      cursors[slab]++;
-    }
-  }
-}
-
 bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_lists *slabs) {
   const int64_t parts = ctx->threads, stride = axis->cells + 16;
   int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * stride);
@@ -98,9 +81,13 @@ bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_li
   if (!cursors || !slabs->start)
     return false;
   PARALLEL_FOR(ctx)
-  for (int64_t part = 0; part < parts; part++)
-    visit_slabs(*set, *axis, set->count * part / parts, set->count * (part + 1) / parts,
-                cursors + part * stride, NULL);
+  for (int64_t part = 0; part < parts; part++) {
+    int64_t *own = cursors + part * stride;
+    ISA_CALL(ctx, visit_slabs)
+    (set, axis, set->count * part / parts, set->count * (part + 1) / parts, own, NULL, 0);
+    for (int32_t slab = 1; slab < axis->cells; slab++)
+      own[slab] += own[slab - 1];
+  }
   int64_t total = 0;
   for (int32_t slab = 0; slab < axis->cells; slab++) {
     slabs->start[slab] = total;
@@ -111,13 +98,14 @@ bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_li
     }
   }
   slabs->start[axis->cells] = total;
-  int32_t *members = slabs->members = NEW(ctx, int32_t, total);
+  int32_t *members = slabs->members = NEW(ctx, int32_t, total + 32 * parts);
   if (!members)
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t part = 0; part < parts; part++)
-    visit_slabs(*set, *axis, set->count * part / parts, set->count * (part + 1) / parts,
-                cursors + part * stride, members);
+    ISA_CALL(ctx, visit_slabs)
+  (set, axis, set->count * part / parts, set->count * (part + 1) / parts, cursors + part * stride,
+   members, total + 32 * part + 16);
   release(ctx, cursors);
   return true;
 }

@@ -7,6 +7,8 @@
 #include "Core/memory.h"
 #include "Intersection/box_set.h"
 
+#include <float.h>
+
 typedef struct grid_axis {
   int axis;
   int32_t cells;
@@ -17,11 +19,28 @@ typedef struct box_grid {
   grid_axis slabs, rows, sweep; /* the sweep's cells are set by each row */
 } box_grid;
 
-/* Never decreases with the coordinate, which is all that exactness needs. What lies beyond the
- * grid falls into its outer cells. */
-static inline int32_t cell_along(const grid_axis *axis, double coordinate) {
-  const double cell = (coordinate - axis->origin) * axis->cells_per_length;
-  return (int32_t)lesser(greater(cell, 0), axis->cells - 1);
+/* Neither ever decreases with the coordinate, which is all that exactness needs. The first is
+ * clamped so that differences stay finite; what lies beyond the grid falls into its outer cells. */
+static inline float in_cells(const grid_axis *axis, double coordinate) {
+  return (float)lesser(greater((coordinate - axis->origin) * axis->cells_per_length, -FLT_MAX / 4),
+                       FLT_MAX / 4);
+}
+static inline int32_t cell_of(const grid_axis *axis, float scaled) {
+  const float positive = scaled > 0 ? scaled : 0, last = (float)(axis->cells - 1);
+  return (int32_t)(positive < last ? positive : last);
+}
+
+/* Adds an item to the lists of the cells from `first` to `last`. Most items
+ * have one cell or two, at random, so that case takes no branch: a spare slot gets what is left. */
+static inline void deal_item(int32_t item, int32_t first, int32_t last, int64_t *cursors,
+                             int32_t *members, int64_t spare) {
+
+  members[cursors[first]++] = item;
+  const int64_t more = last > first;
+  members[spare ^ ((spare ^ cursors[last]) & -more)] = item;
+  cursors[last] += more;
+  for (int32_t cell = first + 1; cell < last; cell++)
+    members[cursors[cell]++] = item;
 }
 
 bool plan_box_grid(context *ctx, const box_set *set, box_grid *grid);
@@ -32,11 +51,17 @@ typedef struct slab_lists {
   int32_t *members;
 } slab_lists;
 
+/* Adds the boxes from `first` to `end` to the differences of the slabs' counts or, given `members`,
+ * to their lists. */
+typedef void visit_slabs_function(const box_set *set, const grid_axis *axis, int64_t first,
+                                  int64_t end, int64_t *cursors, int32_t *members, int64_t spare);
+ISA_DECLARE(visit_slabs_function, visit_slabs);
+
 bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_lists *slabs);
 
 /* One thread's buffers, reused from slab to slab. */
 typedef struct slab_workspace {
-  list boxes, counts, row_start, row_members, row, buckets, pairs;
+  list boxes, places, counts, row_start, row_members, row, buckets, pairs;
 } slab_workspace;
 
 typedef struct box_search {

@@ -56,9 +56,45 @@ static inline __attribute__((always_inline)) void prefetch_box(const box_set *se
   const arete_points *points = &set->input.points;
   if (set->input.kind == ARETE_CUBES_AT_POINTS) {
     const int64_t bytes = points->type == ARETE_FLOAT32 ? 12 : 24;
-    __builtin_prefetch((const char *)points->xyz + index * bytes);
-    __builtin_prefetch((const char *)points->xyz + index * bytes + bytes - 1);
+    __builtin_prefetch((const char *)points->xyz + index * bytes, 0, 2);
+    __builtin_prefetch((const char *)points->xyz + index * bytes + bytes - 1, 0, 2);
   }
+}
+
+enum { BOX_BLOCK = 64 };
+
+typedef struct box_block {
+  double lower[3][BOX_BLOCK], upper[3][BOX_BLOCK];
+} box_block;
+
+/* The boxes of these ids or, without ids, those from `first` on. */
+static inline __attribute__((always_inline)) void read_boxes(const box_set *set, const int32_t *ids,
+                                                             int64_t first, int count, int readable,
+                                                             box_block *block) {
+  const bool equal_cubes =
+      set->input.kind == ARETE_CUBES_AT_POINTS && !set->input.edge_lengths.data;
+  for (int i = 0; i < count; i++) {
+    if (ids && i + BOX_BLOCK < readable)
+      prefetch_box(set, ids[i + BOX_BLOCK]);
+    const int64_t index = ids ? ids[i] : first + i;
+    if (equal_cubes) {
+      const vec3 centre = point_at(&set->input.points, index);
+      for (int axis = 0; axis < 3; axis++)
+        block->lower[axis][i] = centre.at[axis];
+      continue;
+    }
+    const bounds box = box_at(set, index);
+    for (int axis = 0; axis < 3; axis++) {
+      block->lower[axis][i] = box.lower.at[axis];
+      block->upper[axis][i] = box.upper.at[axis];
+    }
+  }
+  const double half = set->input.edge_length / 2, padding = set->padding;
+  for (int axis = 0; equal_cubes && axis < 3; axis++)
+    for (int i = 0; i < BOX_BLOCK; i++) {
+      block->upper[axis][i] = block->lower[axis][i] + half + padding;
+      block->lower[axis][i] = block->lower[axis][i] - half - padding;
+    }
 }
 
 /* The verdict. */

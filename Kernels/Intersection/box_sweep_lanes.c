@@ -5,16 +5,18 @@
 #include "Core/wide.h"
 #include "Intersection/box_grid.h"
 
-#include <float.h>
-
-enum { PREFETCH_DISTANCE = 24, HIT_BUFFER = 4096 };
+enum { HIT_BUFFER = 4096 };
 
 /* Coordinates in the order sweep, rows, slabs. */
 typedef struct slab_box {
   float lower[3], upper[3];
   int32_t id;
-  unsigned first_row : 16, last_row : 15, starts_in_slab : 1;
+  uint32_t places; /* its first row, its last row, and the two flags below */
 } slab_box;
+
+enum { ROW_BITS = 14, FROM_EARLIER_SLAB = 1 << 28, INTO_LATER_SLAB = 1 << 29 };
+INLINE int32_t first_row(uint32_t places) { return (int32_t)(places % (1 << ROW_BITS)); }
+INLINE int32_t last_row(uint32_t places) { return first_row(places >> ROW_BITS); }
 
 /* One row, sorted along the sweep. */
 typedef struct row {
@@ -30,6 +32,8 @@ enum { ROW_ARRAYS = 10 };
 typedef struct slab {
   box_search *search;
   slab_workspace *workspace;
+  const int32_t *members_end;
+  uint32_t *places; /* as in the boxes, for passes that need nothing else */
   int32_t count;
   slab_box *boxes;
   int32_t *counts;
@@ -42,46 +46,39 @@ static void *reuse(context *ctx, list *buffer, int64_t count, size_t size) {
   return list_extend(ctx, buffer, count, size);
 }
 
-/* Clamped, so that differences stay finite. */
-INLINE float to_float(double value) {
-  return (float)lesser(greater(value, -FLT_MAX / 4), FLT_MAX / 4);
-}
-
 static void copy_boxes(slab *self, int32_t index, int64_t *row_counts) {
   const box_set set = self->search->set;
   const box_grid grid = self->search->grid;
   const grid_axis axes[3] = {grid.sweep, grid.rows, grid.slabs};
   const int32_t *ids = self->search->slabs.members + self->search->slabs.start[index];
-  for (int32_t i = 0, count = self->count; i < count; i++) {
-    if (i + PREFETCH_DISTANCE < count)
-      prefetch_box(&set, ids[i + PREFETCH_DISTANCE]);
-    const bounds box = box_at(&set, ids[i]);
-    slab_box copy = {.id = ids[i]};
-    UNROLL
-    for (int a = 0; a < 3; a++) {
-      copy.lower[a] =
-          to_float((box.lower.at[axes[a].axis] - axes[a].origin) * axes[a].cells_per_length);
-      copy.upper[a] =
-          to_float((box.upper.at[axes[a].axis] - axes[a].origin) * axes[a].cells_per_length);
+  box_block block = {0};
+  for (int32_t start = 0, total = self->count; start < total; start += BOX_BLOCK) {
+    const int count = (int)min64(BOX_BLOCK, total - start);
+    float lower[3][BOX_BLOCK], upper[3][BOX_BLOCK];
+    uint32_t places[BOX_BLOCK];
+    read_boxes(&set, ids + start, 0, count, total - start, &block);
+    for (int a = 0; a < 3; a++)
+      for (int i = 0; i < BOX_BLOCK; i++) {
+        lower[a][i] = in_cells(&axes[a], block.lower[axes[a].axis][i]);
+        upper[a][i] = in_cells(&axes[a], block.upper[axes[a].axis][i]);
+      }
+    for (int i = 0; i < BOX_BLOCK; i++)
+      places[i] = (uint32_t)(cell_of(&grid.rows, lower[1][i]) |
+                             cell_of(&grid.rows, upper[1][i]) << ROW_BITS |
+                             (cell_of(&grid.slabs, lower[2][i]) != index) * FROM_EARLIER_SLAB |
+                             (cell_of(&grid.slabs, upper[2][i]) != index) * INTO_LATER_SLAB);
+    for (int i = 0; i < count; i++) {
+      self->boxes[start + i] = (slab_box){{lower[0][i], lower[1][i], lower[2][i]},
+                                          {upper[0][i], upper[1][i], upper[2][i]},
+                                          ids[start + i],
+                                          places[i]};
+      self->places[start + i] = places[i];
+      row_counts[first_row(places[i])]++;
+      row_counts[last_row(places[i]) + 1]--;
     }
-    const int32_t first = cell_along(&grid.rows, box.lower.at[grid.rows.axis]);
-    const int32_t last = cell_along(&grid.rows, box.upper.at[grid.rows.axis]);
-    copy.first_row = (uint16_t)first;
-    copy.last_row = (unsigned)last & 0x7fffU;
-    copy.starts_in_slab = cell_along(&grid.slabs, box.lower.at[grid.slabs.axis]) == index;
-    self->boxes[i] = copy;
-    row_counts[first]++;
-    row_counts[last + 1]--;
   }
   for (int32_t r = 1; r < grid.rows.cells; r++)
     row_counts[r] += row_counts[r - 1];
-}
-
-/* Afterwards cursors[r] is the end of row r. */
-static void deal_into_rows(const slab *self, int64_t *cursors, int32_t *members) {
-  for (int32_t i = 0; i < self->count; i++)
-    for (int32_t r = self->boxes[i].first_row, last = self->boxes[i].last_row; r <= last; r++)
-      members[cursors[r]++] = i;
 }
 
 typedef struct buckets {
@@ -95,18 +92,25 @@ INLINE int32_t bucket_of(buckets scale, float coordinate) {
 }
 
 /* Spans the row without its two end boxes, so that an outlier does not stretch it. */
-static buckets fit_buckets(const slab_box *boxes, const int32_t *members, int32_t count) {
-  float least[2] = {FLT_MAX, FLT_MAX}, most[2] = {-FLT_MAX, -FLT_MAX};
-  for (int32_t i = 0; i < count; i++) {
-    const float x = boxes[members[i]].lower[0];
-    const float not_least = x > least[0] ? x : least[0], not_most = x < most[0] ? x : most[0];
-    least[1] = not_least < least[1] ? not_least : least[1];
-    most[1] = not_most > most[1] ? not_most : most[1];
-    least[0] = x < least[0] ? x : least[0];
-    most[0] = x > most[0] ? x : most[0];
+static buckets fit_buckets(const float *starts, int32_t count) {
+  float least = -FLT_MAX, most = FLT_MAX;
+  for (int round = 0; round < 2; round++) {
+    real lowest = splat(FLT_MAX), highest = splat(-FLT_MAX);
+    for (int32_t i = 0; i < count; i += LANES) {
+      const real x = load(starts + i);
+      lowest = real_min(lowest, choose(x > least, x, lowest));
+      highest = real_max(highest, choose(x < most, x, highest));
+    }
+    least = FLT_MAX;
+    most = -FLT_MAX;
+    for (int lane = 0; lane < LANES; lane++) {
+      least = (float)lesser(least, LANE(lowest, lane));
+      most = (float)greater(most, LANE(highest, lane));
+    }
   }
-  const float span = most[1] - least[1], last = (float)min64(count - 1, 1 << 22);
-  return (buckets){least[1], span > 1e-30F ? last / span : 1, last};
+  const float last = (float)min64(count - 1, 1 << 22);
+  return most > least + 1e-30F ? (buckets){least, last / (most - least), last}
+                               : (buckets){starts[0], 1, last};
 }
 
 static bool lay_out_row(context *ctx, list *buffer, int32_t count, row *sorted) {
@@ -134,28 +138,35 @@ static bool sort_row(context *ctx, const slab *self, int32_t index, const int32_
     return false;
   const row sorted = *result;
   const slab_box *boxes = self->boxes;
-  const buckets scale = fit_buckets(boxes, members, count);
+  float *starts = sorted.lower[0];
+  for (int32_t i = 0; i < count + LANES; i++)
+    starts[i] = boxes[members[i < count ? i : 0]].lower[0];
+  const buckets scale = fit_buckets(starts, count);
   memset(cursors, 0, (size_t)(count + 1) * sizeof *cursors);
   int32_t *keys = sorted.reach;
-  for (int32_t i = 0; i < count; i++) {
-    keys[i] = bucket_of(scale, boxes[members[i]].lower[0]);
+  for (int32_t i = 0; i < count; i++)
+    keys[i] = bucket_of(scale, starts[i]);
+  for (int32_t i = 0; i < count; i++)
     cursors[keys[i] + 1]++;
-  }
-  for (int32_t i = 1; i < count; i++)
-    cursors[i] += cursors[i - 1];
+  for (int32_t i = 1, sum = 0; i < count; i++)
+    cursors[i] = sum += cursors[i];
   for (int32_t i = 0; i < count; i++)
     sorted.member[cursors[keys[i]]++] = members[i];
   for (int32_t i = 0; i < count; i++) {
+
     const slab_box box = boxes[sorted.member[i]];
     UNROLL
     for (int a = 0; a < 3; a++) {
       sorted.lower[a][i] = box.lower[a];
       sorted.upper[a][i] = box.upper[a];
     }
-    sorted.row_start[i] = (float)((box.first_row == index) - 1);
-    sorted.slab_start[i] = (float)(box.starts_in_slab - 1);
-    sorted.reach[i] = cursors[bucket_of(scale, box.upper[0])];
+    sorted.row_start[i] = (float)((first_row(box.places) == index) - 1);
+    sorted.slab_start[i] = box.places & FROM_EARLIER_SLAB ? -1 : 0;
   }
+  for (int32_t i = 0; i < count; i++)
+    keys[i] = bucket_of(scale, sorted.upper[0][i]);
+  for (int32_t i = 0; i < count; i++)
+    sorted.reach[i] = cursors[keys[i]];
   return true;
 }
 
@@ -209,11 +220,15 @@ INLINE unsigned owned_here(const row *r, int32_t a, int32_t b) {
   return lanes_at_least(real_min(by_row, by_slab), splat(0));
 }
 
-static bool sweep_row(context *ctx, slab *self, const row *sorted, double progress) {
+static bool sweep_row(context *ctx, slab *self, const row *sorted, const int32_t *next,
+                      double progress) {
   const row r = *sorted;
   int32_t hits = 0;
   int64_t steps = 0;
   for (int32_t a = 0; a < r.count; a++) {
+    /* The next row's boxes are scattered over the slab. */
+    if (next + a < self->members_end)
+      __builtin_prefetch(self->boxes + next[a], 0, 2);
     const int32_t reach = r.reach[a];
     int32_t b = a + 1;
     do {
@@ -245,13 +260,21 @@ static bool sweep_row(context *ctx, slab *self, const row *sorted, double progre
   return record_hits(ctx, self, sorted);
 }
 
-/* Other threads add to the same boxes from neighbouring slabs. */
+/* Only a box that lies in other slabs too needs an atomic addition. Those are left for last. */
 static void add_counts(const slab *self, const int32_t *ids) {
-  int32_t *totals = self->search->counts;
-  for (int32_t i = 0; i < self->count; i++) {
-    if (i + PREFETCH_DISTANCE < self->count)
-      __builtin_prefetch(totals + ids[i + PREFETCH_DISTANCE], 1);
-    __atomic_fetch_add(totals + ids[i], self->counts[i], __ATOMIC_RELAXED);
+  int32_t *totals = self->search->counts, spare = 0;
+  for (int32_t start = 0, count = self->count; start < count; start += BOX_BLOCK) {
+    int32_t shared[BOX_BLOCK], waiting = 0;
+    for (int32_t i = start; i < min64(start + BOX_BLOCK, count); i++) {
+      if (i + BOX_BLOCK < count)
+        __builtin_prefetch(totals + ids[i + BOX_BLOCK], 1);
+      const bool is_shared = self->places[i] >= FROM_EARLIER_SLAB;
+      *(int32_t *[]){totals + ids[i], &spare}[is_shared] = self->counts[i];
+      shared[waiting] = i;
+      waiting += is_shared & (self->counts[i] > 0);
+    }
+    for (int32_t k = 0; k < waiting; k++)
+      __atomic_fetch_add(totals + ids[shared[k]], self->counts[shared[k]], __ATOMIC_RELAXED);
   }
 }
 
@@ -265,23 +288,26 @@ bool ISA_NAME(search_slab)(context *ctx, box_search *search, int32_t index,
   self.boxes = reuse(ctx, &workspace->boxes, self.count, sizeof *self.boxes);
   self.counts = reuse(ctx, &workspace->counts, self.count, sizeof *self.counts);
   int64_t *row_end = reuse(ctx, &workspace->row_start, rows + 1, sizeof *row_end);
-  if (!self.boxes || !self.counts || !row_end)
+  self.places = reuse(ctx, &workspace->places, self.count, sizeof *self.places);
+  if (!self.boxes || !self.counts || !self.places || !row_end)
     return false;
   memset(self.counts, 0, (size_t)self.count * sizeof *self.counts);
   memset(row_end, 0, (size_t)(rows + 1) * sizeof *row_end);
   copy_boxes(&self, index, row_end);
-  int32_t *members =
-      reuse(ctx, &workspace->row_members, counts_to_offsets(row_end, rows), sizeof *members);
+  const int64_t entries = counts_to_offsets(row_end, rows);
+  int32_t *members = reuse(ctx, &workspace->row_members, entries + 1, sizeof *members);
   if (!members)
     return false;
-  deal_into_rows(&self, row_end, members);
+  for (int32_t i = 0; i < self.count; i++)
+    deal_item(i, first_row(self.places[i]), last_row(self.places[i]), row_end, members, entries);
+  self.members_end = members + entries;
   const double progress = (double)first / (double)search->slabs.start[search->grid.slabs.cells];
   for (int32_t r = 0; r < rows; r++) {
     const int64_t start = r > 0 ? row_end[r - 1] : 0;
     row sorted;
     if (row_end[r] - start > 1 &&
         !(sort_row(ctx, &self, r, members + start, (int32_t)(row_end[r] - start), &sorted) &&
-          sweep_row(ctx, &self, &sorted, progress)))
+          sweep_row(ctx, &self, &sorted, members + row_end[r], progress)))
       return false;
   }
   add_counts(&self, search->slabs.members + first);

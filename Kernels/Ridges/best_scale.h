@@ -12,11 +12,13 @@ typedef struct sampler {
   float per[ARETE_MAXIMUM_SCALES][3], sigma[ARETE_MAXIMUM_SCALES];
   float log_ratio; /* of neighbouring scales */
   float coarsest_spacing;
+  float least_roundness; /* of a sample that may be next to a curve */
 } sampler;
 
 INLINE void prepare_sampler(const scale_space *space, sampler *self) {
   *self = (sampler){.scale_count = space->scale_count,
-                    .stride = {1, space->stride[1], space->stride[2]}};
+                    .stride = {1, space->stride[1], space->stride[2]},
+                    .least_roundness = INFINITY};
   for (int scale = 0; scale < space->scale_count; scale++) {
     self->volume[scale] = space->volume[scale] + space->first_sample;
     self->sigma[scale] = (float)space->sigma[scale];
@@ -33,7 +35,7 @@ INLINE spectrum spectrum_at(const sampler *self, int scale, int64_t at) {
   return split_off_mean(curvature_at(self->volume[scale] + at, self->stride, self->per[scale]));
 }
 
-INLINE spectrum choose_spectrum(mask c, spectrum a, spectrum b) {
+INLINE spectrum choose_spectrum(lane_mask c, spectrum a, spectrum b) {
   const symmetric p = a.deviator, q = b.deviator;
   return (spectrum){choose(c, a.mean, b.mean),
                     choose(c, a.spread2, b.spread2),
@@ -51,7 +53,7 @@ static inline void describe_over_scales(const sampler *self, int64_t at, ridge_s
     const spectrum own = spectrum_at(self, scale, at);
     const unit_spectrum unit = solve_spectrum(own);
     const real response = own.mean + unit.spread * unit.largest;
-    const mask better = response > peak;
+    const lane_mask better = response > peak;
     after = choose(index == (scalar)(scale - 1), response, after);
     before = choose(better, previous, before);
     peak = real_max(peak, response);
@@ -66,7 +68,7 @@ static inline void describe_over_scales(const sampler *self, int64_t at, ridge_s
   const real x = choose((index > 0) & (index < (scalar)(self->scale_count - 1)),
                         offset * self->log_ratio, splat(0));
   *sigma *= 1 + x * (1 + x * (0.5F + x * (1.0F / 6)));
-  *sample = describe_sample(best, gradient);
+  *sample = describe_sample(best, gradient, self->least_roundness);
 }
 
 /* False, and nothing is set, if no lane can reach the threshold. */
@@ -80,8 +82,8 @@ INLINE bool describe_vector(const sampler *self, int64_t at, float threshold, ri
     return false;
   *sigma = splat(self->sigma[0]);
   if (self->scale_count == 1)
-    *sample =
-        describe_sample(finest, gradient_at(self->volume[0] + at, self->stride, self->per[0]));
+    *sample = describe_sample(finest, gradient_at(self->volume[0] + at, self->stride, self->per[0]),
+                              self->least_roundness);
   else
     describe_over_scales(self, at, sample, sigma);
   return true;

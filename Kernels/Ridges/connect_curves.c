@@ -107,19 +107,6 @@ static void trim_steep_ends(const connector *self) {
     }
 }
 
-/* The last sigma of a curve often curls, so its heading is taken over a longer stretch. */
-static vec3 heading_at(const skeleton *graph, int32_t end) {
-  int32_t behind = end;
-  double walked = 0;
-  for (int32_t half = graph->first_link[end];
-       half >= 0 && walked < 2.5 * graph->vertices[end].scale;
-       half = continue_branch(graph, half)) {
-    walked += link_length(graph, half);
-    behind = link_at(graph, half).to;
-  }
-  return unit3(sub3(position_of(graph, end), position_of(graph, behind)));
-}
-
 /* Judged at the finer of the two scales, where a gap shows best. */
 static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
   const skeleton_vertex *from = &self->graph->vertices[a], *to = &self->graph->vertices[b];
@@ -161,7 +148,8 @@ static bridge find_bridge(const connector *self, int32_t end) {
   const frame *place = &graph->frame;
   const int64_t *size = place->grid.size;
   const double reach = longest_bridge * graph->vertices[end].scale;
-  const vec3 heading = heading_at(graph, end),
+  /* The last sigma of a curve often curls. */
+  const vec3 heading = heading_at(graph, end, 2.5 * graph->vertices[end].scale),
              centre = frame_to_index(place, position_of(graph, end));
   nearby own;
   find_nearby(graph, end, 1.4 * reach, &own);
@@ -223,5 +211,6 @@ bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *c
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);
-  return prune_branches(ctx, graph, 0, shortest_fragment) && add_bridges(ctx, &self);
+  return prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
+         add_bridges(ctx, &self);
 }

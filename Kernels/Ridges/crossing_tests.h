@@ -12,9 +12,9 @@ INLINE real cross_edge(real3 normal_a, real slope_a, real3 normal_b, real slope_
   const real cosine = dot(normal_a, normal_b), flip = sign_of(cosine);
   const real3 normal = plus(normal_a, scaled(flip, normal_b));
   const real towards_b = axis == 0 ? normal.x : axis == 1 ? normal.y : normal.z;
-  const mask changes = sign_of(slope_a) * sign_of(slope_b) * flip < 0;
+  const lane_mask changes = sign_of(slope_a) * sign_of(slope_b) * flip < 0;
   /* Seen along an edge that runs through the sheet, a ridge rises and then falls. */
-  const mask is_crest = (real_abs(towards_b) < 1) | (towards_b * sign_of(slope_a) > 0);
+  const lane_mask is_crest = (real_abs(towards_b) < 1) | (towards_b * sign_of(slope_a) > 0);
   *t = real_abs(slope_a) / (real_abs(slope_a) + real_abs(slope_b) + 1e-30F);
   return choose(changes & is_crest & (real_abs(cosine) > 0.5F), splat(1), splat(-1));
 }
@@ -24,7 +24,7 @@ INLINE real cross_edge(real3 normal_a, real slope_a, real3 normal_b, real slope_
 INLINE real pierce_triangle(const real turn[3], real least_dot, real weight[3]) {
   const real lowest = real_min(turn[0], real_min(turn[1], turn[2])),
              highest = real_max(turn[0], real_max(turn[1], turn[2]));
-  const mask pierced = ((lowest > 0) | (highest <= 0)) & (least_dot < 0);
+  const lane_mask pierced = ((lowest > 0) | (highest <= 0)) & (least_dot < 0);
   const real sum = real_abs(turn[0]) + real_abs(turn[1]) + real_abs(turn[2]) + 1e-35F;
   for (int i = 0; i < 3; i++)
     weight[i] = real_abs(turn[i]) / sum;

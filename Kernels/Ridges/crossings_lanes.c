@@ -12,9 +12,9 @@ enum {
   TUBULARITY,
   SIGMA,
   SLOPE,
-  STEEPNESS,
   NORMAL,
-  TANGENT = NORMAL + 3,
+  STEEPNESS = NORMAL + 3,
+  TANGENT,
   ACROSS = TANGENT + 3
 };
 _Static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
@@ -36,7 +36,7 @@ INLINE real3 field3(const tile_scan *self, const float *at, int name) {
 
 static void describe_row(const tile_scan *self, int64_t first, int64_t count, float *row) {
   /* A crossing is judged by its own strength, which may exceed that of one of its samples. */
-  const float threshold = self->settings.least_strength / 3;
+  const float threshold = self->settings.least_strength / 2;
   const int64_t pitch = self->pitch;
   for (int64_t x = 0; x < count; x += LANES) {
     ridge_sample s;
@@ -48,19 +48,18 @@ static void describe_row(const tile_scan *self, int64_t first, int64_t count, fl
     }
     const real strong = s.strength - threshold;
     const real near_sheet = within_spacings(&self->source, s.slope, s.strength, sigma, 4);
-    const real near_curve =
-        within_spacings(&self->source, real_sqrt(dot(s.across, s.across)), s.strength, sigma, 3);
+    const real round_enough = real_min(strong, s.roundness - self->source.least_roundness);
     const real values[SAMPLE_FIELDS] = {real_min(strong, near_sheet),
-                                        real_min(real_min(strong, near_curve), s.roundness),
+                                        round_enough,
                                         s.strength,
                                         s.roundness,
                                         s.tubularity,
                                         sigma,
                                         s.slope,
-                                        s.steepness,
                                         s.normal.x,
                                         s.normal.y,
                                         s.normal.z,
+                                        s.steepness,
                                         s.tangent.x,
                                         s.tangent.y,
                                         s.tangent.z,
@@ -68,8 +67,16 @@ static void describe_row(const tile_scan *self, int64_t first, int64_t count, fl
                                         s.across.y,
                                         s.across.z};
     UNROLL
-    for (int name = 0; name < SAMPLE_FIELDS; name++)
+    for (int name = 0; name < STEEPNESS; name++)
       store(row + x + name * pitch, values[name]);
+    if (!lanes_at_least(round_enough, splat(0)))
+      continue;
+    UNROLL
+    for (int name = STEEPNESS; name < SAMPLE_FIELDS; name++)
+      store(row + x + name * pitch, values[name]);
+    store(row + x + NEAR_CURVE * pitch,
+          real_min(round_enough, within_spacings(&self->source, real_sqrt(dot(s.across, s.across)),
+                                                 s.strength, sigma, 3)));
   }
 }
 
@@ -155,9 +162,7 @@ static void test_row(const tile_scan *self, const int64_t size[3], const scan_ti
     const unsigned sheets = self->settings.most_tubularity < 0
                                 ? 0
                                 : inside & lanes_at_least(field(self, at, NEAR_SHEET), splat(0));
-    const unsigned curves = self->settings.least_roundness > 1
-                                ? 0
-                                : inside & lanes_at_least(field(self, at, NEAR_CURVE), splat(0));
+    const unsigned curves = inside & lanes_at_least(field(self, at, NEAR_CURVE), splat(0));
     if (!(sheets | curves))
       continue;
     const int32_t sample[3] = {(int32_t)x, y, z};
@@ -181,6 +186,8 @@ void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
                                  float *scratch, list *found) {
   tile_scan self = {.ctx = ctx, .settings = *settings, .pitch = tile_pitch(space), .found = found};
   prepare_sampler(space, &self.source);
+  self.source.least_roundness =
+      settings->least_roundness > 1 ? INFINITY : settings->least_roundness / 4;
   const int64_t *size = space->frame.grid.size, *lower = tile->lower, *upper = tile->upper;
   const int64_t row_size = SAMPLE_FIELDS * self.pitch, plane_size = (TILE_ROWS + 1) * row_size;
   for (int64_t z = lower[2]; z <= upper[2]; z++) {

@@ -22,34 +22,37 @@ static bool all_are(const uint8_t *label, const int32_t *vertex, int count, uint
   return all;
 }
 
-/* In units of sigma. */
-static double piece_size(const ridge_cells *cells, const int32_t *vertex, int count) {
-  if (count == 2) {
-    const cell_mean *a = curve_in(cells, vertex[0]), *b = curve_in(cells, vertex[1]);
-    return distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
-  }
-  vec3 p[4];
-  for (int k = 0; k < 4; k++)
-    p[k] = from_floats(cells->sheet[vertex[k]].position);
-  const double scale = cells->sheet[vertex[0]].scale;
-  return length3(cross3(sub3(p[2], p[0]), sub3(p[3], p[1]))) / (2 * scale * scale);
+static float link_in_sigmas(const ridge_cells *cells, const int32_t vertex[2]) {
+  const cell_mean *a = curve_in(cells, vertex[0]), *b = curve_in(cells, vertex[1]);
+  return (float)distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
+}
+
+/* Over all orientations a surface crosses half as many edges as the grid has per unit of area. */
+static float mean_quad_area(const ridge_cells *cells) {
+  const vec3 h = cells->frame.spacing;
+  return (float)(2 * h.x * h.y * h.z / (h.x + h.y + h.z));
 }
 
 /* Relabels the connected patches of one dimension that are too small. */
-static bool relabel_small(context *ctx, const ridge_cells *cells, uint8_t dimension, double least,
-                          uint8_t instead, uint8_t *label) {
+static inline __attribute__((always_inline)) bool relabel_small(context *ctx,
+                                                                const ridge_cells *cells,
+                                                                uint8_t dimension, double least,
+                                                                uint8_t instead, uint8_t *label) {
   int32_t *sets = new_sets(ctx, cells->count);
   float *size = NEW_ZEROED(ctx, float, cells->count);
   if (!sets || !size)
     return false;
   const int corners = dimension == SHEET ? 4 : 2;
+  const float quad_area = mean_quad_area(cells);
   for (int64_t piece = 0; piece < (dimension == SHEET ? cells->quads : cells->links).count;
        piece++) {
     const int32_t *vertex =
         dimension == SHEET ? quad_at(cells, piece)->vertex : link_of(cells, piece)->vertex;
     if (!all_are(label, vertex, corners, dimension))
       continue;
-    size[vertex[0]] += (float)piece_size(cells, vertex, corners);
+    const float scale = cells->sheet[vertex[0]].scale;
+    size[vertex[0]] +=
+        dimension == SHEET ? quad_area / (scale * scale) : link_in_sigmas(cells, vertex);
     for (int k = 1; k < corners; k++)
       if (sets[vertex[k]] != sets[vertex[0]])
         join_sets(sets, vertex[0], vertex[k]);

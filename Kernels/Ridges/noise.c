@@ -3,12 +3,13 @@
 
 #include <stdlib.h>
 
-enum { PROBES = 4096 };
+enum { PROBES = 2048 };
 
 /* Evenly spread for any shape, and never in step with a lattice (Roberts' sequence). */
 static int64_t probe_along(int probe, int axis, int64_t size) {
   static const double steps[3] = {0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
-  return (int64_t)(fmod(probe * steps[axis], 1) * (double)size);
+  const double turns = probe * steps[axis];
+  return (int64_t)((turns - (int)turns) * (double)size);
 }
 
 static double lower_quartile(double *values, int count) {

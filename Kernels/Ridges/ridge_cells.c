@@ -1,4 +1,5 @@
 #include "Ridges/ridge_cells.h"
+#include "Core/grouping.h"
 
 static vec3 crossing_position(const frame *place, const crossing *at) {
   return index_to_frame(
@@ -32,17 +33,18 @@ static void drop_unwanted(const scale_space *space, list *tile) {
   tile->count = kept;
 }
 
-static void mark_cells(const crossings *found, ridge_cells *cells, int64_t *quads) {
-  for (int64_t tile = 0; tile < found->tile_count; tile++)
-    for (int64_t i = 0; i < found->of_tile[tile].count; i++) {
-      int64_t around[4];
-      const int count =
-          cells_around(&cells->frame, (const crossing *)found->of_tile[tile].items + i, around);
-      *quads += count == 4;
-      for (int k = 0; k < count; k++)
-        if (around[k] >= 0)
-          index_mark(&cells->index, around[k]);
-    }
+/* Returns the number of the tile's quads. Neighbouring tiles share words of the index. */
+static int64_t mark_cells(const list *tile, ridge_cells *cells) {
+  int64_t quads = 0;
+  for (int64_t i = 0; i < tile->count; i++) {
+    int64_t around[4];
+    const int count = cells_around(&cells->frame, (const crossing *)tile->items + i, around);
+    quads += count == 4 && (around[0] | around[1] | around[2] | around[3]) >= 0;
+    for (int k = 0; k < count; k++)
+      if (around[k] >= 0)
+        index_mark_shared(&cells->index, around[k]);
+  }
+  return quads;
 }
 
 static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
@@ -56,34 +58,53 @@ static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
   return (cell_mean *)cells->curves.items + cells->curve_slot[vertex];
 }
 
-static bool add_crossing(context *ctx, const crossing *at, ridge_cells *cells) {
-  int64_t around[4];
-  const int count = cells_around(&cells->frame, at, around);
-  const vec3 position = crossing_position(&cells->frame, at);
-  cell_quad quad = {{0}};
-  bool whole = true;
-  for (int k = 0; k < count; k++) {
-    whole &= around[k] >= 0;
-    if (around[k] < 0)
+static inline void accumulate(cell_mean *sum, const crossing *at, vec3 position) {
+  for (int axis = 0; axis < 3; axis++)
+    sum->position[axis] += (float)position.at[axis];
+  sum->strength += at->strength;
+  sum->tubularity += at->tubularity;
+  sum->scale += at->scale;
+  sum->steep += at->steep;
+  sum->count++;
+}
+
+/* Leaves the crossings of curves in the tile. */
+static void add_sheet_crossings(list *tile, const ridge_cells *cells, cell_quad *quads) {
+  crossing *all = tile->items;
+  int64_t left = 0;
+  for (int64_t i = 0; i < tile->count; i++) {
+    int64_t around[4];
+    if (cells_around(&cells->frame, &all[i], around) == 2) {
+      all[left++] = all[i];
       continue;
-    quad.vertex[k] = index_rank(&cells->index, around[k]);
-    cell_mean *sum =
-        count == 4 ? &cells->sheet[quad.vertex[k]] : curve_for(ctx, cells, quad.vertex[k]);
-    if (!sum)
-      return false;
-    for (int axis = 0; axis < 3; axis++)
-      sum->position[axis] += (float)position.at[axis];
-    sum->strength += at->strength;
-    sum->tubularity += cells->frame.dimensions == 2 ? 1 : at->tubularity;
-    sum->scale += at->scale;
-    sum->steep += at->steep;
-    sum->count++;
+    }
+    const vec3 position = crossing_position(&cells->frame, &all[i]);
+    cell_quad quad;
+    for (int k = 0; k < 4; k++) {
+      quad.vertex[k] = around[k] < 0 ? -1 : index_rank(&cells->index, around[k]);
+      if (around[k] >= 0)
+        accumulate(&cells->sheet[quad.vertex[k]], &all[i], position);
+    }
+    if ((around[0] | around[1] | around[2] | around[3]) >= 0)
+      *quads++ = quad;
   }
-  if (whole && count == 4)
-    ((cell_quad *)cells->quads.items)[cells->quads.count++] = quad;
-  cell_link *link = whole && count == 2 ? APPEND(ctx, &cells->links, cell_link, 1) : NULL;
-  if (link)
-    *link = (cell_link){{quad.vertex[0], quad.vertex[1]}, at->strength};
+  tile->count = left;
+}
+
+static bool add_curve_crossing(context *ctx, crossing at, ridge_cells *cells) {
+  int64_t around[4];
+  cells_around(&cells->frame, &at, around);
+  at.tubularity = cells->frame.dimensions == 2 ? 1 : at.tubularity;
+  cell_link link = {.strength = at.strength};
+  for (int k = 0; k < 2; k++) {
+    link.vertex[k] = around[k] < 0 ? -1 : index_rank(&cells->index, around[k]);
+    cell_mean *sum = around[k] < 0 ? NULL : curve_for(ctx, cells, link.vertex[k]);
+    if (sum)
+      accumulate(sum, &at, crossing_position(&cells->frame, &at));
+  }
+  cell_link *added = (around[0] | around[1]) >= 0 ? APPEND(ctx, &cells->links, cell_link, 1) : NULL;
+  if (added)
+    *added = link;
   return !failed(ctx);
 }
 
@@ -106,10 +127,12 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
     for (int64_t tile = 0; tile < found->tile_count; tile++)
       drop_unwanted(space, &found->of_tile[tile]);
   }
-  if (!index_create(ctx, &cells->index, sample_count(&space->frame.grid)))
+  int64_t *first_quad = NEW(ctx, int64_t, found->tile_count + 1);
+  if (!first_quad || !index_create(ctx, &cells->index, sample_count(&space->frame.grid)))
     return false;
-  int64_t quads = 0;
-  mark_cells(found, cells, &quads);
+  PARALLEL_TASKS(ctx)
+  for (int64_t tile = 0; tile < found->tile_count; tile++)
+    first_quad[tile] = mark_cells(&found->of_tile[tile], cells);
   const int64_t count = index_finish(&cells->index);
   if (count > MOST_VERTICES)
     return fail(ctx, ARETE_TOO_LARGE,
@@ -119,11 +142,18 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
   cells->sheet = NEW_ZEROED(ctx, cell_mean, count);
   cells->curve_slot = NEW_UNSET(ctx, int32_t, count);
   if (!cells->sheet || !cells->curve_slot ||
-      !list_grow(ctx, &cells->quads, quads, sizeof(cell_quad)))
+      !APPEND(ctx, &cells->quads, cell_quad, counts_to_offsets(first_quad, found->tile_count)))
     return false;
+  for (int colour = 0; colour < TILE_COLOURS; colour++) {
+    PARALLEL_TASKS(ctx)
+    for (int64_t tile = 0; tile < found->tile_count; tile++)
+      if (tile_colour(space, tile) == colour)
+        add_sheet_crossings(&found->of_tile[tile], cells,
+                            (cell_quad *)cells->quads.items + first_quad[tile]);
+  }
   for (int64_t tile = 0; tile < found->tile_count; tile++) {
     for (int64_t i = 0; i < found->of_tile[tile].count; i++)
-      if (!add_crossing(ctx, (const crossing *)found->of_tile[tile].items + i, cells))
+      if (!add_curve_crossing(ctx, ((const crossing *)found->of_tile[tile].items)[i], cells))
         return false;
     release(ctx, found->of_tile[tile].items);
   }

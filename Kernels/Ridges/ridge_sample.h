@@ -22,7 +22,7 @@ INLINE real3 cross(real3 a, real3 b) {
 }
 INLINE real3 scaled(real s, real3 a) { return (real3){s * a.x, s * a.y, s * a.z}; }
 INLINE real3 plus(real3 a, real3 b) { return (real3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-INLINE real3 choose3(mask c, real3 a, real3 b) {
+INLINE real3 choose3(lane_mask c, real3 a, real3 b) {
   return (real3){choose(c, a.x, b.x), choose(c, a.y, b.y), choose(c, a.z, b.z)};
 }
 INLINE real sign_of(real a) { return choose(a >= 0, splat(1), splat(-1)); }
@@ -117,7 +117,8 @@ typedef struct ridge_sample {
   real steepness;  /* the gradient along e3, over k1 */
 } ridge_sample;
 
-INLINE ridge_sample describe_sample(spectrum s, real3 gradient) {
+/* The last three are left 0 if no lane is as round as `least_roundness`. */
+INLINE ridge_sample describe_sample(spectrum s, real3 gradient, float least_roundness) {
   const unit_spectrum unit = solve_spectrum(s);
   const real k1 = s.mean + unit.spread * unit.largest,
              k2 = s.mean - unit.spread * (unit.largest + unit.smallest);
@@ -125,13 +126,21 @@ INLINE ridge_sample describe_sample(spectrum s, real3 gradient) {
   /* Moves every ridge by a thousandth of sigma, off the grid lines that phantoms like to lie on. */
   const real3 g =
       plus(gradient, scaled(k1, (real3){splat(7.1e-4F), splat(4.3e-4F), splat(5.9e-4F)}));
-  const real3 normal = eigenvector(unit.matrix, unit.largest),
-              tangent = eigenvector(unit.matrix, unit.smallest);
-  const real slope = dot(g, normal), along = dot(g, tangent), round = real_max(k2, splat(0));
+  const real3 normal = eigenvector(unit.matrix, unit.largest);
+  const real slope = dot(g, normal), round = real_max(k2, splat(0));
   const real flank2 = real_max(dot(g, g) - slope * slope, splat(0)) * (1 / (2.5F * 2.5F));
-  return (ridge_sample){
-      k1,    k2 * per_k1, real_sqrt(round * round + flank2) * per_k1, normal,
-      slope, tangent,     plus(g, scaled(-along, tangent)),           real_abs(along) * per_k1};
+  ridge_sample sample = {.strength = k1,
+                         .roundness = k2 * per_k1,
+                         .tubularity = real_sqrt(round * round + flank2) * per_k1,
+                         .normal = normal,
+                         .slope = slope};
+  if (lanes_at_least(sample.roundness, splat(least_roundness))) {
+    sample.tangent = eigenvector(unit.matrix, unit.smallest);
+    const real along = dot(g, sample.tangent);
+    sample.across = plus(g, scaled(-along, sample.tangent));
+    sample.steepness = real_abs(along) * per_k1;
+  }
+  return sample;
 }
 
 #endif

@@ -66,8 +66,7 @@ static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space
  * at half its thickness. */
 static bool build_graph(context *ctx, const ridge_cells *cells, const uint8_t *label,
                         skeleton *graph) {
-  if (!create_skeleton(ctx, &cells->frame, cells->count, graph) ||
-      !list_grow(ctx, &graph->triangles, 7 * cells->quads.count, sizeof(int32_t)))
+  if (!create_skeleton(ctx, &cells->frame, cells->count, graph))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t cell = 0; cell < cells->count; cell++) {
@@ -81,10 +80,7 @@ static bool build_graph(context *ctx, const ridge_cells *cells, const uint8_t *l
                           mean->tubularity,
                           mean->scale};
   }
-  for (int64_t quad = 0; quad < cells->quads.count; quad++)
-    add_quad(ctx, graph, ((const cell_quad *)cells->quads.items)[quad].vertex);
-  number_sheets(graph);
-  return true;
+  return set_quads(ctx, graph, cells->quads.items, sizeof(cell_quad), cells->quads.count);
 }
 
 static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
@@ -130,13 +126,12 @@ static bool trace_ridges(context *ctx, const scale_space *space, const arete_rid
   if (!label || !keep_going(ctx, 0) || !build_graph(ctx, &cells, label, graph) ||
       !connect_curves(ctx, space, &cells, graph))
     return false;
-  void *const scratch[] = {cells.index.words,  cells.sheet,       cells.curve_slot,
-                           cells.curves.items, cells.links.items, cells.quads.items};
-  for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
-    release(ctx, scratch[i]);
+  RELEASE(ctx, cells.index.words, cells.sheet, cells.curve_slot, cells.curves.items,
+          cells.links.items, cells.quads.items);
   return (options->minimum_area == 0 ||
-          remove_small_sheets(ctx, graph, options->minimum_area / (unit * unit), 0)) &&
-         prune_branches(ctx, graph, options->minimum_length / unit, shortest_branch) &&
+          remove_small_sheets(ctx, graph, options->minimum_area / (unit * unit))) &&
+         prune_branches(ctx, graph,
+                        (branch_limit){options->minimum_length / unit, shortest_branch, false}) &&
          keep_strong_components(ctx, graph, thresholds[1]) && keep_going(ctx, 1) &&
          orient_and_mend(ctx, graph, (int)(20 * space->sigma[0]), is_crack, space);
 }

@@ -21,6 +21,14 @@ static scan_tile tile_at(const scale_space *space, int64_t index) {
   return tile;
 }
 
+int tile_colour(const scale_space *space, int64_t index) {
+  const scan_tile tile = tile_at(space, index);
+  int colour = 0;
+  for (int axis = 0; axis < 3; axis++)
+    colour |= (int)(tile.lower[axis] / tile_size[axis] % 2) << axis;
+  return colour;
+}
+
 double find_strongest(context *ctx, const scale_space *space) {
   const int64_t count = count_tiles(space);
   float strongest = 0;

@@ -39,6 +39,10 @@ typedef struct crossings {
   list *of_tile; /* of crossing */
 } crossings;
 
+/* Tiles of one colour do not touch. */
+enum { TILE_COLOURS = 8 };
+int tile_colour(const scale_space *space, int64_t index);
+
 /* The largest strength of a sample next to a ridge. */
 double find_strongest(context *ctx, const scale_space *space);
 bool find_crossings(context *ctx, const scale_space *space, const scan_settings *settings,

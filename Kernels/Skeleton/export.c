@@ -1,6 +1,8 @@
 /* From the graph to polylines, triangles and the table of segments, in world coordinates. */
 #include "Skeleton/skeleton.h"
 
+enum { TRIANGLE_BLOCK = 512 };
+
 typedef struct segment_sums {
   double size, radius; /* the radius is weighted by size */
   double moment[3][3]; /* of the direction, which has no sign */
@@ -108,30 +110,61 @@ static void export_lines(const int32_t *point_of_vertex, const int32_t *componen
   }
 }
 
-static void export_triangles(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
-                             const int32_t *component, segment_sums *sums, arete_skeleton *result) {
-  PARALLEL_FOR(ctx)
-  for (int64_t triangle = 0; triangle < result->triangle_count; triangle++) {
-    const int32_t *vertex = triangle_at(self, triangle);
-    for (int k = 0; k < 3; k++)
-      result->triangle_points[3 * triangle + k] = point_of_vertex[vertex[k]];
-    result->triangle_offsets[triangle] = 3 * triangle;
-    result->segment_id[result->line_count + triangle] =
-        (int32_t)result->line_count + self->sheet[vertex[0]];
-  }
-  result->triangle_offsets[result->triangle_count] = 3 * result->triangle_count;
-  for (int64_t triangle = 0; triangle < result->triangle_count; triangle++) {
-    const int64_t *point = result->triangle_points + 3 * triangle,
-                  segment = result->segment_id[result->line_count + triangle];
+/* Adds the triangles from `first` on that do, or do not, belong to the same sheet as the first. */
+static void add_triangles(const arete_skeleton *result, int64_t first, bool same,
+                          segment_sums *sums) {
+  const int32_t *segment = result->segment_id + result->line_count;
+  for (int64_t triangle = first; triangle < min64(first + TRIANGLE_BLOCK, result->triangle_count);
+       triangle++) {
+    if ((segment[triangle] == segment[first]) != same)
+      continue;
+    const int64_t *point = result->triangle_points + 3 * triangle;
     const vec3 origin = point_of(result, point[0]);
     const vec3 normal =
         cross3(sub3(point_of(result, point[1]), origin), sub3(point_of(result, point[2]), origin));
-    add_piece(&sums[segment], scale3(0.5, normal),
+    add_piece(same ? sums : sums + segment[triangle], scale3(0.5, normal),
               (result->radius[point[0]] + result->radius[point[1]] + result->radius[point[2]]) /
                   3.0);
-    result->segments.component_id[segment] = component[triangle_at(self, triangle)[0]];
-    result->segments.tortuosity[segment] = NAN;
   }
+}
+
+/* Most triangles of a block share one sheet. Those are summed in parallel, and the rest after. */
+static bool export_triangles(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
+                             const int32_t *component, segment_sums *sums, arete_skeleton *result) {
+  const int64_t count = result->triangle_count, blocks = divide_up(count, TRIANGLE_BLOCK);
+  int32_t *segment = result->segment_id + result->line_count;
+  segment_sums *partial = NEW(ctx, segment_sums, blocks);
+  if (!partial)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t block = 0; block < blocks; block++) {
+    for (int64_t triangle = block * TRIANGLE_BLOCK;
+         triangle < min64((block + 1) * TRIANGLE_BLOCK, count); triangle++) {
+      const int32_t *vertex = triangle_at(self, triangle);
+      for (int k = 0; k < 3; k++)
+        result->triangle_points[3 * triangle + k] = point_of_vertex[vertex[k]];
+      result->triangle_offsets[triangle] = 3 * triangle;
+      segment[triangle] = (int32_t)result->line_count + self->sheet[vertex[0]];
+    }
+    segment_sums own = {0};
+    add_triangles(result, block * TRIANGLE_BLOCK, true, &own);
+    partial[block] = own;
+  }
+  result->triangle_offsets[count] = 3 * count;
+  for (int64_t block = 0; block < blocks; block++) {
+    segment_sums *total = &sums[segment[block * TRIANGLE_BLOCK]];
+    total->size += partial[block].size;
+    total->radius += partial[block].radius;
+    for (int k = 0; k < 9; k++)
+      total->moment[k / 3][k % 3] += partial[block].moment[k / 3][k % 3];
+    add_triangles(result, block * TRIANGLE_BLOCK, false, sums);
+  }
+  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
+    if (self->sheet[vertex] >= 0) {
+      result->segments.component_id[result->line_count + self->sheet[vertex]] = component[vertex];
+      result->segments.tortuosity[result->line_count + self->sheet[vertex]] = NAN;
+    }
+  return true;
 }
 
 static void export_totals(context *ctx, const segment_sums *sums, double (*component_size)[2],
@@ -187,7 +220,8 @@ bool export_skeleton(context *ctx, const skeleton *self, arete_skeleton *result,
   if (!sums || !component_size)
     return false;
   export_lines(*point_of_vertex, component, sums, result);
-  export_triangles(ctx, self, *point_of_vertex, component, sums, result);
+  if (!export_triangles(ctx, self, *point_of_vertex, component, sums, result))
+    return false;
   export_totals(ctx, sums, component_size, result);
   return true;
 }

@@ -136,10 +136,7 @@ bool orient_and_mend(context *ctx, skeleton *self, int largest_hole, hole_test *
   for (int32_t vertex = 0; may_close && vertex < self->vertex_count; vertex++)
     if (holes.borders.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
       return false;
-  void *const scratch[] = {turned, mesh.twin, mesh.corners.start, mesh.corners.items,
-                           holes.borders.first};
-  for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
-    release(ctx, scratch[i]);
+  RELEASE(ctx, turned, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);
   int32_t *added = APPEND(ctx, &self->triangles, int32_t, holes.patches.count);
   for (int64_t i = 0; added && i < holes.patches.count; i++)
     added[i] = ((const int32_t *)holes.patches.items)[i];

@@ -4,10 +4,12 @@
 typedef struct branch {
   double length, radius; /* the largest along it */
   int32_t last;          /* half-link */
+  vec3 start;
 } branch;
 
 static branch measure_branch(const skeleton *self, int32_t first) {
-  branch found = {0, self->vertices[link_origin(self, first)].radius, first};
+  branch found = {0, self->vertices[link_origin(self, first)].radius, first,
+                  position_of(self, link_origin(self, first))};
   int32_t half = first;
   do {
     found.length += link_length(self, half);
@@ -18,8 +20,13 @@ static branch measure_branch(const skeleton *self, int32_t first) {
   return found;
 }
 
-static bool is_short(branch found, double least, double in_radii) {
-  return found.length < greater(least, in_radii * found.radius);
+static bool is_short(const skeleton *self, branch found, branch_limit limit) {
+  if (!limit.of_voxels)
+    return found.length < greater(limit.least, limit.in_radii * found.radius);
+  const int32_t root = link_at(self, found.last).to;
+  return !is_free_end(self, root) &&
+         greater(distance3(found.start, position_of(self, root)), found.length / 2) <
+             limit.least + limit.in_radii * found.radius;
 }
 
 static void remove_branch(skeleton *self, int32_t first, int32_t last) {
@@ -29,14 +36,13 @@ static void remove_branch(skeleton *self, int32_t first, int32_t last) {
 }
 
 /* Each word holds a short spur's length above its free end. */
-static bool list_spurs(context *ctx, const skeleton *self, double least, double in_radii,
-                       list *spurs) {
+static bool list_spurs(context *ctx, const skeleton *self, branch_limit limit, list *spurs) {
   spurs->count = 0;
   for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
     if (!is_free_end(self, vertex))
       continue;
     const branch found = measure_branch(self, self->first_link[vertex]);
-    if (!is_short(found, least, in_radii))
+    if (!is_short(self, found, limit))
       continue;
     uint64_t *word = APPEND(ctx, spurs, uint64_t, 1);
     if (!word)
@@ -46,7 +52,7 @@ static bool list_spurs(context *ctx, const skeleton *self, double least, double 
   return true;
 }
 
-static bool remove_short_loops(context *ctx, skeleton *self, double least, double in_radii) {
+static bool remove_short_loops(context *ctx, skeleton *self, branch_limit limit) {
   bool *seen = NEW_ZEROED(ctx, bool, self->vertex_count);
   if (!seen)
     return false;
@@ -59,8 +65,8 @@ static bool remove_short_loops(context *ctx, skeleton *self, double least, doubl
       seen[link_at(self, half).to] = true;
       half = continue_branch(self, half);
     } while (half >= 0 && half != first && !seen[link_at(self, half).to]);
-    const branch found = half == first ? measure_branch(self, first) : (branch){INFINITY, 0, first};
-    if (is_short(found, least, in_radii))
+    const branch found = half == first ? measure_branch(self, first) : (branch){.length = INFINITY};
+    if (is_short(self, found, limit))
       remove_branch(self, first, found.last);
   }
   release(ctx, seen);
@@ -68,10 +74,10 @@ static bool remove_short_loops(context *ctx, skeleton *self, double least, doubl
 }
 
 /* Once a spur is gone, its sibling may be the end of a long branch; so each is measured again. */
-bool prune_branches(context *ctx, skeleton *self, double least, double in_radii) {
+bool prune_branches(context *ctx, skeleton *self, branch_limit limit) {
   for (bool pruned = true; pruned;) {
     list spurs = {0};
-    if (!list_spurs(ctx, self, least, in_radii, &spurs))
+    if (!list_spurs(ctx, self, limit, &spurs))
       return false;
     uint64_t *words = spurs.items;
     pruned = spurs.count > 0;
@@ -79,11 +85,14 @@ bool prune_branches(context *ctx, skeleton *self, double least, double in_radii)
       return false;
     for (int64_t i = 0; i < spurs.count; i++) {
       const int32_t vertex = (int32_t)(words[i] & INT32_MAX), first = self->first_link[vertex];
-      const branch found = first < 0 ? (branch){INFINITY, 0, first} : measure_branch(self, first);
-      if (is_short(found, least, in_radii))
+      if (first < 0)
+        continue;
+      const branch found = measure_branch(self, first);
+      if (is_short(self, found, limit))
         remove_branch(self, first, found.last);
     }
     release(ctx, words);
   }
-  return least == 0 || remove_short_loops(ctx, self, least, 0);
+  return limit.least == 0 || limit.of_voxels ||
+         remove_short_loops(ctx, self, (branch_limit){.least = limit.least});
 }

@@ -53,17 +53,34 @@ void remove_link(skeleton *self, int32_t half) {
   }
 }
 
-bool add_quad(context *ctx, skeleton *self, const int32_t vertex[4]) {
-  int32_t *added = APPEND(ctx, &self->triangles, int32_t, 6);
-  if (!added)
+bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count) {
+  /* With room for the patches of holes. */
+  if (!list_grow(ctx, &self->triangles, 7 * count, sizeof(int32_t)))
     return false;
-  const vec3 even = sub3(position_of(self, vertex[0]), position_of(self, vertex[2]));
-  const vec3 odd = sub3(position_of(self, vertex[1]), position_of(self, vertex[3]));
-  const int first = dot3(odd, odd) < 0.99 * dot3(even, even);
-  static const int order[6] = {0, 1, 2, 0, 2, 3};
-  for (int i = 0; i < 6; i++)
-    added[i] = vertex[(first + order[i]) % 4];
+  self->triangles.count = 6 * count;
+  PARALLEL_FOR(ctx)
+  for (int64_t quad = 0; quad < count; quad++) {
+    static const int order[6] = {0, 1, 2, 0, 2, 3};
+    const int32_t *vertex = (const int32_t *)((const char *)quads + (size_t)quad * size);
+    const vec3 even = sub3(position_of(self, vertex[0]), position_of(self, vertex[2]));
+    const vec3 odd = sub3(position_of(self, vertex[1]), position_of(self, vertex[3]));
+    const int first = dot3(odd, odd) < 0.99 * dot3(even, even);
+    for (int i = 0; i < 6; i++)
+      triangle_at(self, 2 * quad)[i] = vertex[(first + order[i]) % 4];
+  }
+  number_sheets(self);
   return true;
+}
+
+vec3 heading_at(const skeleton *self, int32_t end, double stretch) {
+  int32_t behind = end;
+  double walked = 0;
+  for (int32_t half = self->first_link[end]; half >= 0 && walked < stretch;
+       half = continue_branch(self, half)) {
+    walked += link_length(self, half);
+    behind = link_at(self, half).to;
+  }
+  return unit3(sub3(position_of(self, end), position_of(self, behind)));
 }
 
 /* Like number_sets, for sets in which -1 marks a vertex that belongs to none. */
@@ -113,8 +130,8 @@ int32_t *number_components(context *ctx, const skeleton *self, int32_t *count) {
 static void keep_triangles(skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
   int64_t count = 0;
   for (int64_t triangle = 0; triangle < triangle_count(self); triangle++)
-    if (kept[group_of_vertex[triangle_at(self, triangle)[0]]])
-      memmove(triangle_at(self, count++), triangle_at(self, triangle), 3 * sizeof(int32_t));
+    if (kept[group_of_vertex[triangle_at(self, triangle)[0]]] && count++ < triangle)
+      memcpy(triangle_at(self, count - 1), triangle_at(self, triangle), 3 * sizeof(int32_t));
   if (count == triangle_count(self))
     return;
   self->triangles.count = 3 * count;
@@ -128,20 +145,17 @@ void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kep
   keep_triangles(self, group_of_vertex, kept);
 }
 
-bool remove_small_sheets(context *ctx, skeleton *self, double least, double in_radii) {
-  double(*size)[2] = allocate_filled(ctx, self->sheet_count, sizeof *size, 0);
+bool remove_small_sheets(context *ctx, skeleton *self, double least_area) {
+  double *size = NEW_ZEROED(ctx, double, self->sheet_count);
   bool *kept = NEW(ctx, bool, self->sheet_count);
   if (!size || !kept)
     return false;
   for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
     const int32_t *vertex = triangle_at(self, triangle);
-    const double area = length3(triangle_normal(self, vertex)) / 2,
-                 radius = self->vertices[vertex[0]].radius;
-    size[self->sheet[vertex[0]]][0] += area;
-    size[self->sheet[vertex[0]]][1] += area / (radius * radius);
+    size[self->sheet[vertex[0]]] += length3(triangle_normal(self, vertex)) / 2;
   }
   for (int32_t sheet = 0; sheet < self->sheet_count; sheet++)
-    kept[sheet] = size[sheet][0] >= least && size[sheet][1] >= in_radii;
+    kept[sheet] = size[sheet] >= least_area;
   keep_triangles(self, self->sheet, kept);
   release(ctx, size);
   release(ctx, kept);

@@ -113,8 +113,11 @@ static inline vec3 triangle_normal(const skeleton *self, const int32_t *vertex) 
 bool create_skeleton(context *ctx, const frame *place, int64_t vertex_count, skeleton *self);
 bool add_link(context *ctx, skeleton *self, int32_t a, int32_t b);
 void remove_link(skeleton *self, int32_t half);
-/* Splits it along its shorter diagonal. */
-bool add_quad(context *ctx, skeleton *self, const int32_t vertex[4]);
+/* Each quad begins with its four vertices, and is split along its shorter diagonal. Also numbers
+ * the sheets. */
+bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count);
+/* The direction in which a curve leaves through its free end, taken over a stretch. */
+vec3 heading_at(const skeleton *self, int32_t end, double stretch);
 
 /* Triangles that share a vertex are one sheet. */
 void number_sheets(skeleton *self);
@@ -123,10 +126,16 @@ int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
 /* Removes the links and triangles of the groups that are not kept. */
 void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept);
 
-/* Sheets below an area: `least`, or `in_radii` times their squared radius. */
-bool remove_small_sheets(context *ctx, skeleton *self, double least, double in_radii);
-/* Branches with a free end, shortest first, and lone loops, below a length as above. */
-bool prune_branches(context *ctx, skeleton *self, double least, double in_radii);
+bool remove_small_sheets(context *ctx, skeleton *self, double least_area);
+
+typedef struct branch_limit {
+  double least, in_radii; /* of length */
+  /* On the edges of voxels: a branch is measured from end to end, the two limits add up, and every
+   * piece and loop stays. */
+  bool of_voxels;
+} branch_limit;
+/* Short branches with a free end, shortest first, and short lone loops. */
+bool prune_branches(context *ctx, skeleton *self, branch_limit limit);
 
 /* Winds each sheet one way wherever it can be, and closes holes of up to `largest_hole` edges for
  * which `may_close` agrees. */

@@ -76,7 +76,7 @@ static void eigensystems_match_the_matrices_built_from_them(NO_STATE) {
     axis[1] = cross3(axis[2], axis[0]);
     const symmetric matrix = {entry(axis, k, 0, 0), entry(axis, k, 1, 1), entry(axis, k, 2, 2),
                               entry(axis, k, 0, 1), entry(axis, k, 1, 2), entry(axis, k, 0, 2)};
-    const ridge_sample s = describe_sample(split_off_mean(matrix), (real3){0});
+    const ridge_sample s = describe_sample(split_off_mean(matrix), (real3){0}, -1);
     expect(may_reach(split_off_mean(matrix), 1));
     expect_near(s.strength, 1, 1e-5);
     expect_near(s.roundness, k[1], 1e-5);

@@ -1,0 +1,67 @@
+#include "vtkAreteMedialAxis.h"
+
+#include "Adapters/Images.h"
+#include "Adapters/Outputs.h"
+#include "Adapters/Run.h"
+#include "Adapters/Skeletons.h"
+#include "arete/medial_axis.h"
+
+#include <vtkDataSetAttributes.h>
+#include <vtkObjectFactory.h>
+#include <vtkPolyData.h>
+#include <vtkTable.h>
+
+vtkStandardNewMacro(vtkAreteMedialAxis);
+
+namespace {
+
+void AddClassification(arete_medial_axis_result &result, vtkImageData *image, bool onCells,
+                       vtkImageData *target) {
+  const arete_grid &grid = result.grid;
+  if (image) {
+    target->ShallowCopy(image);
+  } else {
+    target->SetDimensions(static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
+                          static_cast<int>(grid.size[2]));
+    target->SetOrigin(grid.origin);
+    target->SetSpacing(grid.step[0][0], grid.step[1][1], grid.step[2][2]);
+  }
+  const vtkIdType count = grid.size[0] * grid.size[1] * grid.size[2];
+  vtkDataSetAttributes *attributes =
+      target->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);
+  attributes->AddArray(arete::Adopt(result.sample_segment, "SegmentId", count));
+  attributes->AddArray(arete::Adopt(result.sample_dimension, "Dimension", count));
+  attributes->SetActiveScalars("Dimension");
+}
+
+} // namespace
+
+vtkAreteMedialAxis::vtkAreteMedialAxis() {
+  this->SetOutputTypes({"vtkPolyData", "vtkImageData", "vtkTable"});
+}
+
+void vtkAreteMedialAxis::Execute(arete::Run &run) {
+  vtkDataSet *input = arete::RequireDataSet(run.Input, "MedialAxis");
+  const arete::ImageOrSurface given(this, input, "MedialAxis");
+  const arete_shape shape{given.Image(), given.Surface()};
+  arete_medial_axis_options options = arete_medial_axis_defaults();
+  options.execution = run.Execution;
+  options.threshold = this->Threshold;
+  options.upper_threshold = this->UpperThreshold;
+  options.resolution = this->Resolution;
+  options.dimension = static_cast<arete_dimension>(this->Dimension);
+  options.pruning = this->Pruning;
+  options.compute_classification = this->ComputeClassification;
+  arete::Owned<arete_medial_axis_result, arete_medial_axis_result_free> result;
+  arete_find_medial_axis(&shape, &options, &result, &run.Status);
+  arete::Check(run.Status);
+
+  auto *axis = run.Output<vtkPolyData>(0);
+  auto *image = vtkImageData::SafeDownCast(input);
+  arete::AdoptSkeleton(result.skeleton, axis, run.Output<vtkTable>(2));
+  if (image)
+    arete::ProbeArrays(image, run.Execution, axis);
+  axis->GetFieldData()->ShallowCopy(input->GetFieldData());
+  if (this->ComputeClassification)
+    AddClassification(result, image, given.OnCells(), run.Output<vtkImageData>(1));
+}

@@ -1,0 +1,28 @@
+#include "Intersection/box_grid.h"
+
+void ISA_NAME(visit_slabs)(const box_set *set, const grid_axis *axis, int64_t first, int64_t end,
+                           int64_t *cursors, int32_t *members, int64_t spare) {
+  const box_set boxes = *set;
+  const grid_axis along = *axis;
+  box_block block = {0};
+  for (int64_t start = first; start < end; start += BOX_BLOCK) {
+    const int count = (int)min64(BOX_BLOCK, end - start);
+    const double *lower = block.lower[along.axis], *upper = block.upper[along.axis];
+    int32_t from[BOX_BLOCK], to[BOX_BLOCK];
+    read_boxes(&boxes, NULL, start, count, 0, &block);
+    for (int i = 0; i < BOX_BLOCK; i++) {
+      from[i] = cell_of(&along, in_cells(&along, lower[i]));
+      to[i] = cell_of(&along, in_cells(&along, upper[i]));
+    }
+    for (int i = 0; i < count; i++) {
+      if (lower[i] > upper[i] || (boxes.input.ignored && boxes.input.ignored[start + i]))
+        continue;
+      if (members) {
+        deal_item((int32_t)(start + i), from[i], to[i], cursors, members, spare);
+      } else {
+        cursors[from[i]]++;
+        cursors[to[i] + 1]--;
+      }
+    }
+  }
+}

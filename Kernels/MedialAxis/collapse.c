@@ -1,0 +1,241 @@
+/* A cell that bounds exactly one other is free, and the two can go together without changing the
+ * topology. Done in rounds, this burns the complex from its rims like a grass fire. Hairs burn as
+ * fast as the faces around them; an edge that outlives its faces by some rounds is part of a real
+ * curve, and stays (Liu, Chambers, Letscher and Ju, 2010). */
+#include "MedialAxis/complex.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROUNDS_TO_RIPEN = 3 };
+
+typedef struct front {
+  int64_t cell;
+  int16_t travelled[3]; /* over the medial surface, in half voxels */
+} front;
+
+typedef struct fire {
+  cell_complex cells;
+  double pruning;
+  list burning, next;             /* of front */
+  list ripening[ROUNDS_TO_RIPEN]; /* of edges without faces, by the round in which they lost them */
+  int round;
+} fire;
+
+int64_t next_place_with(const cell_complex *self, int64_t place, unsigned bits) {
+  for (const int64_t end = self->mask->places; place < end; place++) {
+    for (uint64_t eight = 0; place + 8 < end; place += 8) {
+      memcpy(&eight, self->present + place, sizeof eight);
+      if (eight & bits * 0x0101010101010101U)
+        break;
+    }
+    while (place + 1 < end && place % 8 != 7 && !(self->present[place] & bits))
+      place++;
+    if (self->present[place] & bits)
+      return place;
+  }
+  return -1;
+}
+
+/* Leaves through a face opposite a medial one where it can, and through a medial one last. */
+static bool open_cube(const cell_complex *self, int64_t cube, bool desperate) {
+  int64_t best = -1;
+  int best_rank = desperate ? -1 : 0;
+  for (int axis = 0; axis < 3; axis++)
+    for (int side = 0; side < 2; side++) {
+      const int64_t face = cell_beside(self, cube, axis, side);
+      const int rank = has_cell(self->marked, face)
+                           ? 0
+                           : 1 + has_cell(self->marked, cell_beside(self, cube, axis, !side));
+      if (rank > best_rank && !has_cell(self->present, cell_beside(self, face, axis, side))) {
+        best = face;
+        best_rank = rank;
+      }
+    }
+  if (best >= 0) {
+    clear_cell(self->present, best);
+    clear_cell(self->present, cube);
+  }
+  return best >= 0;
+}
+
+static void remove_cubes(const cell_complex *self) {
+  for (bool left = true, desperate = false; left;) {
+    bool opened = left = false;
+    EACH_PLACE_WITH (place, self, CUBE_BIT) {
+      const bool gone = open_cube(self, 8 * place + CUBE, desperate);
+      opened |= gone;
+      left |= !gone;
+    }
+    desperate = !opened;
+  }
+}
+
+static inline void push(context *ctx, list *fronts, front added) {
+  front *slot = APPEND(ctx, fronts, front, 1);
+  if (slot)
+    *slot = added;
+}
+
+static inline void notice(context *ctx, fire *self, front at) {
+  const unsigned cofaces = cofaces_of(&self->cells, at.cell);
+  if (is_one(cofaces))
+    push(ctx, &self->next, at);
+  else if (cofaces == 0 && (at.cell & CUBE))
+    push(ctx, &self->ripening[self->round % ROUNDS_TO_RIPEN], at);
+}
+
+/* The front after crossing to a neighbouring cell. */
+static inline front step(const cell_complex *self, front from, int axis, int side, bool counted) {
+  from.cell = cell_beside(self, from.cell, axis, side);
+  from.travelled[axis] =
+      (int16_t)(from.travelled[axis] +
+                (counted && abs(from.travelled[axis]) < INT16_MAX ? 2 * side - 1 : 0));
+  return from;
+}
+
+static bool is_within_pruning(const fire *self, front at_face) {
+  const sample_mask *mask = self->cells.mask;
+  const vec3 way = reach_in_frame(
+      mask, (reach){{at_face.travelled[0], at_face.travelled[1], at_face.travelled[2]}});
+  const double excess = length3(way) / 2 - 1;
+  if (excess <= self->pruning)
+    return true;
+  const int64_t place = at_face.cell >> 3;
+  const double depth = depth_at(mask, place),
+               radius =
+                   depth > 0
+                       ? depth
+                       : depth_at(mask,
+                                  place - mask->stride[__builtin_ctz((unsigned)~at_face.cell)]);
+  return excess <= self->pruning * radius;
+}
+
+static void notice_boundary(context *ctx, fire *self, front at, int64_t except, bool counted) {
+  for (int axis = 0; axis < 3; axis++)
+    for (int side = 0; side < 2 && extends_along(at.cell, axis); side++) {
+      const front next = step(&self->cells, at, axis, side, counted);
+      if (next.cell != except)
+        notice(ctx, self, next);
+    }
+}
+
+static void burn_cell(context *ctx, fire *self, front at) {
+  const cell_complex *cells = &self->cells;
+  const unsigned cofaces = cofaces_of(cells, at.cell);
+  if (!is_one(cofaces))
+    return;
+  const int axis = __builtin_ctz(cofaces) / 2, side = __builtin_ctz(cofaces) % 2;
+  const bool marked = has_cell(cells->marked, cell_beside(cells, at.cell, axis, side));
+  const front over = step(cells, at, axis, side, marked);
+  if ((at.cell & CUBE) == 0) {
+    /* A piece's last edge stays, since a single point could not be shown. */
+    if (marked || is_one(cofaces_of(cells, cell_beside(cells, over.cell, axis, side))))
+      return;
+  } else if (marked && !is_within_pruning(self, over)) {
+    return;
+  }
+  clear_cell(cells->present, at.cell);
+  clear_cell(cells->present, over.cell);
+  notice_boundary(ctx, self, over, at.cell, marked);
+  notice_boundary(ctx, self, at, -1, false);
+}
+
+static bool burn(context *ctx, fire *self) {
+  for (; self->next.count > 0 && !failed(ctx); self->round++) {
+    const list now = self->next;
+    self->next = (list){self->burning.items, 0, self->burning.capacity};
+    self->burning = now;
+    list *ripe = &self->ripening[self->round % ROUNDS_TO_RIPEN];
+    for (int64_t i = 0; i < ripe->count; i++)
+      set_cell(self->cells.marked, ((const front *)ripe->items)[i].cell);
+    ripe->count = 0;
+    for (int64_t i = 0; i < now.count; i++)
+      burn_cell(ctx, self, ((const front *)now.items)[i]);
+  }
+  return !failed(ctx);
+}
+
+static void light_rims(context *ctx, fire *self) {
+  EACH_PLACE_WITH (place, &self->cells, EDGE_BITS)
+    for (int axis = 0; axis < 3; axis++)
+      if (has_cell(self->cells.present, 8 * place + (1 << axis)))
+        notice(ctx, self, (front){.cell = 8 * place + (1 << axis)});
+}
+
+static void put_out(context *ctx, fire *self) {
+  RELEASE(ctx, self->burning.items, self->next.items);
+  for (int i = 0; i < ROUNDS_TO_RIPEN; i++)
+    release(ctx, self->ripening[i].items);
+}
+
+bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
+  fire self = {.cells = *cells};
+  remove_cubes(cells);
+  light_rims(ctx, &self);
+  burn(ctx, &self);
+  EACH_PLACE_WITH (place, cells, FACE_BITS)
+    while (cells->present[place] & FACE_BITS && !failed(ctx)) {
+      const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
+      clear_cell(cells->present, face);
+      ++*cavities;
+      notice_boundary(ctx, &self, (front){.cell = face}, -1, false);
+      burn(ctx, &self);
+    }
+  put_out(ctx, &self);
+  return !failed(ctx);
+}
+
+/* A face can come back if it meets the complex along one stretch of its boundary, and only at rims:
+ * that undoes a collapse, and grows no fin. */
+static bool can_grow_back(const cell_complex *self, int64_t face) {
+  const int u = extends_along(face, 0) ? 0 : 1, v = extends_along(face, 2) ? 2 : 1;
+  int edges = 0, vertices = 0;
+  for (int k = 0; k < 4; k++) {
+    const int64_t edge = cell_beside(self, face, k < 2 ? u : v, k & 1);
+    edges += has_cell(self->present, edge);
+    vertices +=
+        has_cell(self->present, cell_beside(self, cell_beside(self, face, u, k & 1), v, k >> 1));
+    const unsigned faces = cofaces_of(self, edge);
+    if (faces && !is_one(faces))
+      return false;
+  }
+  return vertices - edges == 1;
+}
+
+static void grow_from(context *ctx, fire *self, front at) {
+  const cell_complex *cells = &self->cells;
+  for (int k = 0; k < 6; k++) {
+    if (extends_along(at.cell, k / 2))
+      continue;
+    const front over = step(cells, at, k / 2, k & 1, true);
+    if (!has_cell(cells->marked, over.cell) || has_cell(cells->present, over.cell) ||
+        !can_grow_back(cells, over.cell) || !is_within_pruning(self, over))
+      continue;
+    set_cell(cells->present, over.cell);
+    for (int j = 0; j < 6; j++) {
+      const front edge = step(cells, over, j / 2, j & 1, true);
+      if (!extends_along(over.cell, j / 2) || has_cell(cells->present, edge.cell))
+        continue;
+      set_cell(cells->present, edge.cell);
+      for (int side = 0; side < 2; side++)
+        set_cell(cells->present,
+                 cell_beside(cells, edge.cell, __builtin_ctz((unsigned)edge.cell), side));
+      push(ctx, &self->next, edge);
+    }
+  }
+}
+
+/* The sheets that survive the fire grow back by as much as it took. */
+bool collapse_to_sheets(context *ctx, cell_complex *cells, double pruning) {
+  fire self = {.cells = *cells, .pruning = pruning};
+  remove_cubes(cells);
+  light_rims(ctx, &self);
+  if (!burn(ctx, &self) || !keep_going(ctx, 0.7))
+    return false;
+  light_rims(ctx, &self);
+  for (int64_t i = 0; i < self.next.count && !failed(ctx); i++)
+    grow_from(ctx, &self, ((const front *)self.next.items)[i]);
+  put_out(ctx, &self);
+  return !failed(ctx);
+}

@@ -1,0 +1,75 @@
+/* A shape as a complex of cubes, faces, edges and vertices. The cubes are the samples' voxels.
+ *
+ * Cell 8 place + type starts at the low corner of that place's voxel, and extends along the axes
+ * whose bits are set in its type. Each place has a byte with a bit for each type. */
+#ifndef ARETE_COMPLEX_H
+#define ARETE_COMPLEX_H
+
+#include "MedialAxis/mask.h"
+
+enum { CUBE = 7, VERTEX_BIT = 1, EDGE_BITS = 0x16, FACE_BITS = 0x68, CUBE_BIT = 0x80 };
+
+typedef struct cell_complex {
+  const sample_mask *mask;
+  uint8_t *present;
+  /* A marked face lies on the medial surface. A marked cube or edge must stay. */
+  uint8_t *marked;
+} cell_complex;
+
+static inline bool has_cell(const uint8_t *cells, int64_t cell) {
+  return cells[cell >> 3] >> (cell & 7) & 1;
+}
+static inline void set_cell(uint8_t *cells, int64_t cell) {
+  cells[cell >> 3] |= (uint8_t)(1 << (cell & 7));
+}
+static inline void clear_cell(uint8_t *cells, int64_t cell) {
+  cells[cell >> 3] &= (uint8_t) ~(1 << (cell & 7));
+}
+static inline bool extends_along(int64_t cell, int axis) { return cell >> axis & 1; }
+
+/* Half a voxel along an axis, to the low side (0) or the high side (1): a cell of the boundary
+ * where the cell extends along that axis, and else one that it bounds. */
+static inline int64_t cell_beside(const cell_complex *self, int64_t cell, int axis, int side) {
+  return (cell ^ 1 << axis) + 8 * self->mask->stride[axis] * (side - !extends_along(cell, axis));
+}
+
+/* Bit 2 axis + side is set where the cell bounds a present one. */
+static inline unsigned cofaces_of(const cell_complex *self, int64_t cell) {
+  const uint8_t *own = self->present + (cell >> 3);
+  const unsigned type = cell & CUBE;
+  unsigned found = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const unsigned wider = type | 1U << axis;
+    found |= ((own[-self->mask->stride[axis]] >> wider & 1U) | (own[0] >> wider & 1U) << 1) *
+                 (wider != type)
+             << 2 * axis;
+  }
+  return found;
+}
+static inline bool is_one(unsigned bits) { return bits && !(bits & (bits - 1)); }
+
+/* The first place from `place` on that has one of these cells, or -1. */
+int64_t next_place_with(const cell_complex *self, int64_t place, unsigned bits);
+#define EACH_PLACE_WITH(place, self, bits)                           \
+  for (int64_t place = next_place_with(self, 0, bits); (place) >= 0; \
+       (place) = next_place_with(self, (place) + 1, bits))
+
+/* Marks the faces between samples whose nearest outside samples lie on opposite sides, and one cube
+ * at each of them. */
+typedef void mark_function(const cell_complex *self, int64_t first_word, int64_t end_word);
+ISA_DECLARE(mark_function, mark_medial_faces);
+
+/* Peels the mask, shallowest sample first, without changing its topology. What is left of it (the
+ * marked cubes and thin branches) becomes the complex. */
+bool thin_mask(context *ctx, cell_complex *self);
+
+/* Collapses the complex to sheets and curves. A sheet stays if it is wider on both sides of some
+ * place than `pruning` radii. */
+bool collapse_to_sheets(context *ctx, cell_complex *self, double pruning);
+/* Collapses it to curves, after opening the closed surfaces around cavities, which it counts. */
+bool collapse_to_curves(context *ctx, cell_complex *self, int64_t *cavities);
+
+/* With smooth, centred positions and their radii. */
+bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning, skeleton *graph);
+
+#endif

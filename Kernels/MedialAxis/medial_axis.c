@@ -1,0 +1,151 @@
+#include "arete/medial_axis.h"
+#include "MedialAxis/complex.h"
+#include "Mesh/voxelize.h"
+#include "Skeleton/territory.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+#define RESULT_ARRAYS(result) \
+  SKELETON_ARRAYS((result)->skeleton), (result)->sample_segment, (result)->sample_dimension
+
+arete_medial_axis_options arete_medial_axis_defaults(void) {
+  return (arete_medial_axis_options){
+      .threshold = 0.5, .upper_threshold = DBL_MAX, .resolution = 128, .pruning = 1};
+}
+
+void arete_medial_axis_result_free(arete_medial_axis_result *result) {
+  FREE_ALL(RESULT_ARRAYS(result));
+  *result = (arete_medial_axis_result){0};
+}
+
+static bool check_input(context *ctx, const arete_shape *shape,
+                        const arete_medial_axis_options *options) {
+  if (!shape->image == !shape->surface)
+    return refuse(ctx, "The shape must be either an image or a surface. Set exactly one of them.");
+  if ((unsigned)options->dimension > ARETE_CURVES)
+    return refuse(ctx, "Dimension is %d, which names none. Use Automatic or Curves.",
+                  (int)options->dimension);
+  if (!(options->pruning >= 0 && isfinite(options->pruning)))
+    return refuse(ctx, "Pruning is %g. Use a finite number of 0 or more.", options->pruning);
+  if (shape->image && !(options->threshold <= options->upper_threshold))
+    return refuse(ctx, "Threshold is %g and UpperThreshold is %g. Use two numbers in rising order.",
+                  options->threshold, options->upper_threshold);
+  return !shape->image || check_image(ctx, shape->image);
+}
+
+static bool mask_surface(context *ctx, const arete_surface *surface, int resolution,
+                         arete_grid *grid, sample_mask *mask) {
+  triangle_mesh mesh;
+  if (!build_triangle_mesh(ctx, surface, &mesh) || !fit_grid(ctx, &mesh, resolution, grid))
+    return false;
+  float *fill = voxelize(ctx, &mesh, grid);
+  to_doubles(grid->origin, grid_to_world(grid, make3(0.5, 0.5, 0.5)));
+  if (!fill || !threshold_image(ctx, &(arete_image){*grid, {fill, ARETE_FLOAT32, 1}, NULL}, 0.5,
+                                INFINITY, mask))
+    return false;
+  release(ctx, fill);
+  return (mask->count > 0 && mask->frame.dimensions == 3) ||
+         refuse(ctx, "The surface is too thin for this Resolution. Raise Resolution.");
+}
+
+static bool mask_image(context *ctx, const arete_image *image,
+                       const arete_medial_axis_options *options, sample_mask *mask) {
+  if (frame_of(&image->grid).dimensions < 2)
+    return refuse(ctx, "The image is a single row of samples. MedialAxis needs a 2D or 3D image.");
+  if (!threshold_image(ctx, image, options->threshold, options->upper_threshold, mask))
+    return false;
+  if (mask->count == 0)
+    warn(ctx,
+         "No sample lies between Threshold (%g) and UpperThreshold, so the result is empty. Lower "
+         "Threshold.",
+         options->threshold);
+  return true;
+}
+
+static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_options *options,
+                  skeleton *graph) {
+  const bool sheets =
+      options->dimension == ARETE_CURVES_AND_SURFACES && mask->frame.dimensions == 3;
+  cell_complex cells = {.mask = mask, .marked = NEW_ZEROED(ctx, uint8_t, mask->places)};
+  int64_t cavities = 0;
+  begin_stage(ctx, 0.1, 0.3);
+  if (!find_nearest_outside(ctx, mask))
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int64_t first = 0; first < (sheets ? mask->places / 32 : 0); first += WORDS_A_TASK)
+    ISA_CALL(ctx, mark_medial_faces)(&cells, first, min64(first + WORDS_A_TASK, mask->places / 32));
+  begin_stage(ctx, 0.35, 0.6);
+  if (!thin_mask(ctx, &cells))
+    return false;
+  begin_stage(ctx, 0.6, 0.8);
+  if (!(sheets ? collapse_to_sheets(ctx, &cells, options->pruning)
+               : collapse_to_curves(ctx, &cells, &cavities)) ||
+      !keep_going(ctx, 1) || !complex_to_skeleton(ctx, &cells, options->pruning, graph))
+    return false;
+  if (cavities > 0)
+    warn(ctx,
+         "Curves cannot enclose a cavity, so %" PRId64
+         " were opened. Set Dimension to Automatic to keep them.",
+         cavities);
+  RELEASE(ctx, cells.marked, cells.present, mask->nearest);
+  return true;
+}
+
+static bool classify(context *ctx, const sample_mask *mask, arete_medial_axis_result *result) {
+  const int64_t *size = mask->frame.grid.size;
+  int32_t *segment = result->sample_segment =
+      find_territories(ctx, &mask->frame, &result->skeleton, INFINITY);
+  uint8_t *dimension = result->sample_dimension =
+      NEW(ctx, uint8_t, sample_count(&mask->frame.grid));
+  if (!segment || !dimension)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t row = 0; row < size[1] * size[2]; row++) {
+    const int64_t y = row % size[1], z = row / size[1];
+    for (int64_t x = 0, i = row * size[0]; x < size[0]; x++, i++) {
+      segment[i] = is_inside(mask, (int64_t[]){x, y, z}) ? segment[i] : -1;
+      dimension[i] = segment[i] < 0 ? 0 : (uint8_t)result->skeleton.segments.dimension[segment[i]];
+    }
+  }
+  return true;
+}
+
+static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis_options *options,
+                 arete_medial_axis_result *result) {
+  sample_mask mask = {0};
+  skeleton graph;
+  int32_t *point_of_vertex = NULL;
+  if (!check_input(ctx, shape, options))
+    return false;
+  if (shape->image ? sample_count(&shape->image->grid) == 0 : shape->surface->points.count == 0)
+    return true;
+  if (shape->image)
+    result->grid = shape->image->grid;
+  if (!(shape->image
+            ? mask_image(ctx, shape->image, options, &mask)
+            : mask_surface(ctx, shape->surface, options->resolution, &result->grid, &mask)))
+    return false;
+  if (options->compute_classification &&
+      !require_memory(ctx, 9.0 * (double)sample_count(&result->grid),
+                      "Turn ComputeClassification off."))
+    return false;
+  if (!(mask.count > 0 ? trace(ctx, &mask, options, &graph)
+                       : create_skeleton(ctx, &mask.frame, 0, &graph)))
+    return false;
+  begin_stage(ctx, 0.9, 1);
+  return export_skeleton(ctx, &graph, &result->skeleton, &point_of_vertex) &&
+         (!options->compute_classification || classify(ctx, &mask, result));
+}
+
+arete_code arete_find_medial_axis(const arete_shape *shape,
+                                  const arete_medial_axis_options *options,
+                                  arete_medial_axis_result *result, arete_status *status) {
+  context ctx;
+  *result = (arete_medial_axis_result){0};
+  if (context_begin(&ctx, &options->execution, status) && find(&ctx, shape, options, result))
+    HAND_OVER(&ctx, RESULT_ARRAYS(result));
+  else
+    *result = (arete_medial_axis_result){0};
+  return context_end(&ctx);
+}

@@ -1,0 +1,166 @@
+#include "MedialAxis/placement.h"
+
+enum { SMOOTHING_PASSES = 6, LONGEST_EXTENSION = 8 };
+/* In units. What is shorter is a trace of the voxels, whatever its radius. */
+static const double shortest_spur = 2;
+
+/* The place of the sample at or below a position, and that sample's position; -1 near the box's
+ * border. */
+static int64_t place_below(const sample_mask *mask, vec3 position, int margin, vec3 *sample) {
+  const vec3 index = frame_to_index(&mask->frame, position);
+  int64_t place = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t at = (int64_t)(index.at[axis] - (double)mask->corner[axis] + 1) - 1;
+    if (axis > 0 && (at < margin || at + 1 + margin >= mask->size[axis]))
+      return -1;
+    place += at * mask->stride[axis];
+    sample->at[axis] = (double)(at + mask->corner[axis]) * mask->frame.spacing.at[axis];
+  }
+  return place > margin && place + 1 + margin + (1 + margin) * (mask->stride[1] + mask->stride[2]) <
+                               mask->places
+             ? place
+             : -1;
+}
+
+/* A flat face of voxels lies half a spacing before the samples outside. Where the boundary is
+ * oblique, the nearest of them lies closer to it. */
+double radius_at(const sample_mask *mask, vec3 position) {
+  vec3 low;
+  const int64_t first = place_below(mask, position, 0, &low);
+  double least = INFINITY;
+  reach best = {{0, 0, 0}};
+  for (int corner = 0; corner < 8 && first >= 0; corner++) {
+    const int32_t rank =
+        index_find(&mask->index, first + (corner & 1) + (corner >> 1 & 1) * mask->stride[1] +
+                                     (corner >> 2) * mask->stride[2]);
+    if (rank < 0)
+      continue;
+    const reach way = mask->nearest[rank];
+    const vec3 to = sub3(add3(low, index_to_frame(&mask->frame, make3(way.at[0] + (corner & 1),
+                                                                      way.at[1] + (corner >> 1 & 1),
+                                                                      way.at[2] + (corner >> 2)))),
+                         position);
+    if (dot3(to, to) < least) {
+      least = dot3(to, to);
+      best = way;
+    }
+  }
+  if (isinf(least))
+    return 0;
+  const double spacing = mask->frame.spacing.at[largest_axis(reach_in_frame(mask, best))];
+  const bool flat = (best.at[0] != 0) + (best.at[1] != 0) + (best.at[2] != 0) == 1;
+  return greater(sqrt(least) - (flat ? 0.5 * spacing : 0.25), 0.25);
+}
+
+/* The mean of the deepest samples among the 4 x 4 x 4 around a corner of the voxels. */
+static vec3 centre_near(const sample_mask *mask, vec3 position) {
+  vec3 low, sum = {0};
+  const int64_t first = place_below(mask, position, 1, &low);
+  double depth[64], deepest = 0, total = 0;
+  for (int i = 0; i < 64 && first >= 0; i++) {
+    depth[i] = depth_at(mask, first + (i & 3) - 1 + ((i >> 2 & 3) - 1) * mask->stride[1] +
+                                  ((i >> 4) - 1) * mask->stride[2]);
+    deepest = greater(deepest, depth[i]);
+  }
+  /* In a shape this thin, the next sample but one may belong to another branch. */
+  const bool thin = deepest < 1.5;
+  for (int i = 0; i < 64 && first >= 0; i++) {
+    const vec3 offset = make3((i & 3) - 1, (i >> 2 & 3) - 1, (i >> 4) - 1);
+    const bool outer = distance3(offset, make3(0.5, 0.5, 0.5)) > 1;
+    const double weight = thin && outer ? 0 : greater(depth[i] - deepest + 1, 0);
+    sum = add_scaled3(sum, weight, offset);
+    total += weight;
+  }
+  return total > 0 ? add3(low, index_to_frame(&mask->frame, scale3(1 / total, sum))) : position;
+}
+
+static void move_vertex(const sample_mask *mask, skeleton_vertex *vertex, vec3 position) {
+  const double radius = radius_at(mask, position);
+  if (radius > 0) {
+    to_floats(vertex->position, position);
+    vertex->radius = (float)radius;
+  }
+}
+
+static bool is_curve_only(const skeleton *graph, int32_t vertex) {
+  return graph->first_link[vertex] >= 0 && graph->sheet[vertex] < 0;
+}
+
+static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *graph) {
+  list found = {0};
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    int32_t *added = is_curve_only(graph, vertex) ? APPEND(ctx, &found, int32_t, 1) : NULL;
+    if (added)
+      *added = vertex;
+  }
+  const int32_t *on_curves = found.items;
+  vec3 *moved = NEW(ctx, vec3, found.count);
+  for (int pass = 0; moved && pass <= SMOOTHING_PASSES; pass++) {
+    PARALLEL_FOR(ctx)
+    for (int64_t i = 0; i < found.count; i++) {
+      const int32_t vertex = on_curves[i];
+      moved[i] =
+          pass == 0 ? centre_near(mask, position_of(graph, vertex)) : position_of(graph, vertex);
+      if (pass > 0 && !is_free_end(graph, vertex)) {
+        EACH_LINK (half, graph, vertex)
+          moved[i] = add3(moved[i], position_of(graph, link_at(graph, half).to));
+        moved[i] = scale3(1.0 / (degree_of(graph, vertex) + 1), moved[i]);
+      }
+    }
+    PARALLEL_FOR(ctx)
+    for (int64_t i = 0; i < found.count; i++)
+      move_vertex(mask, &graph->vertices[on_curves[i]], moved[i]);
+  }
+  RELEASE(ctx, moved, found.items);
+  return !failed(ctx);
+}
+
+/* Cuts off the stretch whose balls lie nearly within a ball further in. */
+static void trim_tip(skeleton *graph, int32_t tip) {
+  const skeleton_vertex start = graph->vertices[tip];
+  int32_t end = tip;
+  double most = 0.25;
+  for (int32_t half = graph->first_link[tip]; half >= 0 && continue_branch(graph, half) >= 0;
+       half = continue_branch(graph, half)) {
+    const int32_t vertex = link_at(graph, half).to;
+    const double gain = graph->vertices[vertex].radius - start.radius -
+                        0.4 * distance3(position_of(graph, vertex), from_floats(start.position));
+    if (gain < -2)
+      break;
+    end = gain > most ? vertex : end;
+    most = greater(gain, most);
+  }
+  while (tip != end) {
+    const int32_t half = graph->first_link[tip];
+    tip = link_at(graph, half).to;
+    remove_link(graph, half);
+  }
+}
+
+/* Thinning eats the last few samples of a branch. */
+static void extend_tip(const sample_mask *mask, skeleton *graph, int32_t tip) {
+  const double radius = graph->vertices[tip].radius;
+  const vec3 start = position_of(graph, tip),
+             heading = heading_at(graph, tip, greater(2 * radius, 5));
+  for (int steps = 1; steps <= 2 * LONGEST_EXTENSION; steps++) {
+    const vec3 position = add_scaled3(start, steps / 2.0, heading);
+    const vec3 index = frame_to_index(&mask->frame, position);
+    if (!is_inside(mask, (int64_t[]){llround(index.x), llround(index.y), llround(index.z)}) ||
+        radius_at(mask, position) < radius - 0.4)
+      return;
+    to_floats(graph->vertices[tip].position, position);
+  }
+}
+
+bool finish_curves(context *ctx, const sample_mask *mask, double pruning, skeleton *graph) {
+  if (!prune_branches(ctx, graph, (branch_limit){shortest_spur, 1 + pruning, true}) ||
+      !centre_and_smooth(ctx, mask, graph))
+    return false;
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+    if (is_free_end(graph, vertex))
+      trim_tip(graph, vertex);
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+    if (is_free_end(graph, vertex))
+      extend_tip(mask, graph, vertex);
+  return true;
+}

@@ -1,0 +1,171 @@
+/* Samples go layer by layer. Within a layer they go in eight subfields, by the parity of their
+ * coordinates: no two of a subfield are neighbours, so all can be judged at once. */
+#include "MedialAxis/thinning.h"
+#include "Core/grouping.h"
+
+enum { SUBFIELDS = 8, BATCH = 512 };
+static const double layers_per_unit = 1.5;
+
+typedef struct thinner {
+  thinning_state state;
+  list pending[SUBFIELDS]; /* of places */
+  list verdicts;
+  int64_t neighbour[27]; /* the offset in places */
+  int parity[27];        /* how the subfield changes */
+} thinner;
+
+typedef struct layers {
+  int64_t count; /* of layers */
+  int64_t *end;  /* of each subfield of each layer, among the places */
+  int64_t *places;
+} layers;
+
+/* Counts one part's unmarked samples in each group or, given `places`, lists them. */
+static void deal_samples(const cell_complex *self, int64_t first_row, int64_t end_row,
+                         int64_t last_layer, int64_t *cursors, int64_t *places) {
+  const sample_mask *mask = self->mask;
+  const int64_t words = mask->size[0] / 32;
+  for (int64_t row = first_row; row < end_row; row++) {
+    const int64_t parity = 2 * (row % mask->size[1] & 1) + 4 * (row / mask->size[1] & 1);
+    for (int64_t word = row * words; word < (row + 1) * words; word++) {
+      const reach *nearest = mask->nearest + mask->index.words[word].before;
+      EACH_PLACE (place, word, mask->index.words[word].bits) {
+        const double depth = length3(reach_in_frame(mask, *nearest++));
+        if (self->marked[place] & CUBE_BIT)
+          continue;
+        int64_t *cursor = cursors +
+                          SUBFIELDS * min64((int64_t)(layers_per_unit * depth), last_layer) +
+                          parity + (place & 1);
+        if (places)
+          places[*cursor] = place;
+        ++*cursor;
+      }
+    }
+  }
+}
+
+static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sorted) {
+  const sample_mask *mask = self->mask;
+  double deepest = INFINITY;
+  for (int axis = 0; axis < mask->frame.dimensions; axis++)
+    deepest = lesser(deepest, (double)mask->size[axis] * mask->frame.spacing.at[axis] / 2);
+  sorted->count = (int64_t)(layers_per_unit * deepest) + 1;
+  const int64_t keys = SUBFIELDS * sorted->count, rows = mask->size[1] * mask->size[2],
+                parts = min64(4 * (int64_t)ctx->threads, 64);
+  int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * keys), total = 0;
+  sorted->end = NEW(ctx, int64_t, keys);
+  for (int pass = 0; pass < 2 && !failed(ctx); pass++) {
+    PARALLEL_TASKS(ctx)
+    for (int64_t part = 0; part < parts; part++)
+      deal_samples(self, rows * part / parts, rows * (part + 1) / parts, sorted->count - 1,
+                   cursors + part * keys, sorted->places);
+    for (int64_t key = 0; pass == 0 && key < keys; sorted->end[key++] = total)
+      for (int64_t part = 0; part < parts; part++) {
+        total += cursors[part * keys + key];
+        cursors[part * keys + key] = total - cursors[part * keys + key];
+      }
+    if (pass == 0)
+      sorted->places = NEW(ctx, int64_t, total);
+  }
+  release(ctx, cursors);
+  return !failed(ctx);
+}
+
+static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t place,
+                            uint32_t waiting) {
+  for (; waiting; waiting &= waiting - 1) {
+    const int which = __builtin_ctz(waiting);
+    const int64_t neighbour = place + self->neighbour[which];
+    if (!has_cell(self->state.waiting, neighbour))
+      continue;
+    clear_cell(self->state.waiting, neighbour);
+    int64_t *added = APPEND(ctx, &self->pending[subfield ^ self->parity[which]], int64_t, 1);
+    if (!added)
+      return false;
+    *added = neighbour;
+  }
+  return true;
+}
+
+static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64_t *places,
+                          int64_t count) {
+  self->verdicts.count = 0;
+  uint32_t *verdicts = APPEND(ctx, &self->verdicts, uint32_t, count);
+  if (!verdicts)
+    return false;
+#pragma omp parallel for num_threads(ctx->threads) if (count > BATCH)
+  for (int64_t first = 0; first < count; first += BATCH)
+    ISA_CALL(ctx, judge_samples)
+  (&self->state, places + first, min64(BATCH, count - first), verdicts + first);
+  const thinning_state state = self->state;
+  for (int64_t i = 0; i < count; i++)
+    if (verdicts[i] & REMOVE) {
+      clear_cell(state.solid, places[i]);
+      if (!wake_neighbours(ctx, self, subfield, places[i], verdicts[i] ^ REMOVE))
+        return false;
+    } else {
+      set_cell(state.waiting, places[i]);
+      if (verdicts[i] == WAIT_AS_ISTHMUS)
+        set_cell(state.isthmus, places[i]);
+    }
+  return true;
+}
+
+static bool thin_layer(context *ctx, thinner *self, const layers *sorted, int64_t layer) {
+  for (int subfield = 0; subfield < SUBFIELDS; subfield++) {
+    const int64_t key = SUBFIELDS * layer + subfield, first = key > 0 ? sorted->end[key - 1] : 0;
+    if (!thin_subfield(ctx, self, subfield, sorted->places + first, sorted->end[key] - first))
+      return false;
+  }
+  for (int subfield = 0, idle = 0; idle < SUBFIELDS; subfield = (subfield + 1) % SUBFIELDS) {
+    list *pending = &self->pending[subfield];
+    idle = pending->count ? 0 : idle + 1;
+    if (!thin_subfield(ctx, self, subfield, pending->items, pending->count))
+      return false;
+    pending->count = 0;
+  }
+  return true;
+}
+
+/* A cube brings the cells of its boundary, which lie at its own place and the seven beyond. */
+static void add_cubes(const cell_complex *self, const uint8_t *solid) {
+  static const uint8_t cells_at_corner[8] = {0xff, 0x55, 0x33, 0x11, 0x0f, 0x05, 0x03, 0x01};
+  const int64_t *stride = self->mask->stride;
+  for (int64_t word = 0; word < self->mask->places / 32; word++) {
+    const uint8_t *four = solid + 4 * word;
+    EACH_PLACE (place, word, four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24)
+      for (int corner = 0; corner < 8; corner++)
+        self->present[place + (corner & 1) + (corner >> 1 & 1) * stride[1] +
+                      (corner >> 2) * stride[2]] |= cells_at_corner[corner];
+  }
+}
+
+bool thin_mask(context *ctx, cell_complex *self) {
+  const sample_mask *mask = self->mask;
+  const int64_t bytes = mask->places / 8;
+  thinner work = {.state = {{1, mask->stride[1], mask->stride[2]},
+                            NEW(ctx, uint8_t, bytes),
+                            NEW_ZEROED(ctx, uint8_t, bytes),
+                            NEW_ZEROED(ctx, uint8_t, bytes)}};
+  layers sorted = {0};
+  if (failed(ctx) || !sort_into_layers(ctx, self, &sorted))
+    return false;
+  for (int64_t byte = 0; byte < bytes; byte++)
+    work.state.solid[byte] = (uint8_t)(mask->index.words[byte / 4].bits >> 8 * (byte % 4));
+  for (int which = 0; which < 27; which++)
+    for (int axis = 0, rest = which; axis < 3; axis++, rest /= 3) {
+      work.neighbour[which] += (rest % 3 - 1) * mask->stride[axis];
+      work.parity[which] |= (rest % 3 != 1) << axis;
+    }
+  const double total = (double)sorted.end[SUBFIELDS * sorted.count - 1] + 1;
+  for (int64_t layer = 0; layer < sorted.count; layer++)
+    if (!thin_layer(ctx, &work, &sorted, layer) ||
+        !keep_going(ctx, (double)sorted.end[SUBFIELDS * layer] / total))
+      return false;
+  RELEASE(ctx, sorted.places, work.verdicts.items, work.state.waiting, work.state.isthmus);
+  self->present = NEW_ZEROED(ctx, uint8_t, mask->places);
+  if (self->present)
+    add_cubes(self, work.state.solid);
+  release(ctx, work.state.solid);
+  return self->present;
+}

@@ -1,0 +1,36 @@
+/* The medial axis of a thresholded image or of the inside of a closed surface. */
+#ifndef ARETE_MEDIAL_AXIS_H
+#define ARETE_MEDIAL_AXIS_H
+
+#include "arete/skeleton.h"
+
+/* Exactly one of the two is set. All that lies beyond an image counts as outside. */
+typedef struct arete_shape {
+  const arete_image *image;
+  const arete_surface *surface;
+} arete_shape;
+
+typedef struct arete_medial_axis_options {
+  arete_execution execution;
+  double threshold, upper_threshold; /* a sample is inside from the one to the other, inclusive */
+  int resolution;                    /* samples along a surface's longest side */
+  arete_dimension dimension;         /* not ARETE_SURFACES */
+  double pruning;                    /* how far a branch or a sheet must reach, in local radii */
+  bool compute_classification;
+} arete_medial_axis_options;
+
+typedef struct arete_medial_axis_result {
+  arete_skeleton skeleton;
+  arete_grid grid; /* the image's, or the one that the surface was sampled on */
+  /* Of each sample, with compute_classification: its nearest segment; -1 and 0 outside. */
+  int32_t *sample_segment;
+  uint8_t *sample_dimension;
+} arete_medial_axis_result;
+
+ARETE_API arete_medial_axis_options arete_medial_axis_defaults(void);
+ARETE_API arete_code arete_find_medial_axis(const arete_shape *shape,
+                                            const arete_medial_axis_options *options,
+                                            arete_medial_axis_result *result, arete_status *status);
+ARETE_API void arete_medial_axis_result_free(arete_medial_axis_result *result);
+
+#endif

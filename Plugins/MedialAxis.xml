@@ -1,0 +1,110 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="MedialAxis" label="Medial Axis" class="vtkAreteMedialAxis">
+      <Documentation short_help="The skeleton of a segmented image or of a closed surface.">
+        Finds the centres of the largest balls that fit a shape, as curves and surfaces with the
+        shape's topology. The Segments output has a row for each branch and sheet.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type" composite_data_supported="0">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkPolyData"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="arrays" attribute_type="any" number_of_components="1" optional="1"/>
+        <Documentation>
+          An image or a closed surface.
+        </Documentation>
+      </InputProperty>
+      <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          The array that tells the shape from the background.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+            name="vtkImageData"/>
+        </Hints>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
+        number_of_elements="1" default_values="0.5">
+        <ArrayRangeDomain name="range">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+            <Property name="Scalars" function="ArraySelection"/>
+          </RequiredProperties>
+        </ArrayRangeDomain>
+        <Documentation>
+          Samples of this value or more are inside.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+            name="vtkImageData"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="UpperThreshold" label="Upper Threshold" command="SetUpperThreshold"
+        number_of_elements="1" default_values="1e300">
+        <Documentation>
+          Samples above this value are outside. Equal thresholds pick one label.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+            name="vtkImageData"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
+        number_of_elements="1" default_values="128">
+        <Documentation>
+          The number of samples along the longest side of the surface.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+            name="vtkPolyData"/>
+        </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="Dimension" label="Dimension" command="SetDimension"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Automatic"/>
+          <Entry value="1" text="Curves"/>
+        </EnumerationDomain>
+        <Documentation>
+          Automatic gives surfaces in plates and curves in rods. Curves gives curves alone, with the
+          shape's pieces and loops.
+        </Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Pruning" label="Pruning" command="SetPruning"
+        number_of_elements="1" default_values="1">
+        <Documentation>
+          In local radii: how far a branch must stick out of the shape that it leaves, and half the
+          width that a sheet must have.
+        </Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="ComputeClassification" label="Compute Classification"
+        command="SetComputeClassification" number_of_elements="1" default_values="0"
+        panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Fills the Classification output with the nearest segment of every inside sample.
+        </Documentation>
+      </IntVectorProperty>
+      @Execution@
+      <OutputPort name="Axis" index="0"/>
+      <OutputPort name="Classification" index="1"/>
+      <OutputPort name="Segments" index="2"/>
+      <Hints>
+        <ShowInMenu category="Arete"/>
+        <View type="None" port="1"/>
+        <View type="None" port="2"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>
