@@ -3,6 +3,9 @@ if(NOT ARETE_BUILD_PLUGIN)
   return()
 endif()
 
+# Keeps Open MPI from starting a daemon, should a module call MPI_Init.
+set(single_rank OMPI_MCA_btl=self OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1)
+
 # One ctest test for each pytest file, run by pvpython with the plugin loaded.
 function(add_python_tests folder label)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
@@ -10,10 +13,11 @@ function(add_python_tests folder label)
     get_filename_component(name ${file} NAME_WE)
     string(REPLACE "test_" "${label}." name ${name})
     add_test(NAME ${name}
-      COMMAND ${ARGN} "${ARETE_PVPYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
+      COMMAND ${ARGN} "${ARETE_PVPYTHON}" --no-mpi
+        "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
     set_tests_properties(${name} PROPERTIES
       LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
-      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank}")
   endforeach()
 endfunction()
 

@@ -160,7 +160,7 @@ def boxes(scratch: Path) -> Case:
 
     # On a tenth of the cubes, at the same density of pairs.
     cutoff = min(
-        (100, 300, 1000, 3000, 10000),
+        (300, 1000, 3000, 10000, 30000),
         key=lambda c: time_peer(cgal(count // 10, edge * 10 ** (1 / 3), c, "sequential")).seconds,
     )
 
