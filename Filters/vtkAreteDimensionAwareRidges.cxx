@@ -18,8 +18,8 @@ vtkStandardNewMacro(vtkAreteDimensionAwareRidges);
 
 // The resampled and the smoothed image, kept so that a change of threshold repeats neither.
 struct vtkAreteDimensionAwareRidges::Memory {
-  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>> Source{};
-  std::tuple<vtkDataArray *, int> Values{};
+  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>, std::string> Source{};
+  std::tuple<bool, int> Values{};
   vtkSmartPointer<vtkImageData> Image;
   arete_ridge_cache *Smoothed = nullptr;
 
@@ -42,6 +42,12 @@ arete_channels ChannelsOf(vtkDataArray *array, int component) {
   return picture && count <= 4 ? ARETE_LUMINANCE : ARETE_MAGNITUDE;
 }
 
+// ParaView's post filter copies its input afresh for every update, so its times say nothing.
+vtkDataObject *UpstreamData(vtkAlgorithm *filter) {
+  vtkAlgorithm *before = filter->GetInputAlgorithm();
+  return (before->IsA("vtkPVPostFilter") ? before : filter)->GetInputDataObject(0, 0);
+}
+
 void AddClassification(arete_ridge_result &result, vtkIdType count, vtkDataSetAttributes *target) {
   target->AddArray(arete::Adopt(result.sample_dimension, "Dimension", count));
   target->AddArray(arete::Adopt(result.sample_strength, "Strength", count));
@@ -62,18 +68,20 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
     throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
   Memory &memory = *this->Remembered;
+  vtkDataObject *upstream = UpstreamData(this);
   const int *sampling = this->SamplingDimensions;
-  const decltype(memory.Source) source{run.Input,
-                                       run.Input->GetMTime(),
-                                       run.Input->GetUpdateTime(),
-                                       {sampling[0], sampling[1], sampling[2]}};
+  const decltype(memory.Source) source{upstream,
+                                       upstream->GetMTime(),
+                                       upstream->GetUpdateTime(),
+                                       {sampling[0], sampling[1], sampling[2]},
+                                       arete::ChosenName(this, 0)};
   if (source != memory.Source) {
     arete_ridge_cache_free(&memory.Smoothed);
     memory.Image = arete::AsImage(run.Input, sampling);
     memory.Source = source;
   }
   const arete::ChosenArray scalars = arete::FindArray(this, 0, memory.Image, "Scalars");
-  const decltype(memory.Values) values{scalars.Array, this->Component};
+  const decltype(memory.Values) values{scalars.OnCells, this->Component};
   if (values != std::exchange(memory.Values, values))
     arete_ridge_cache_free(&memory.Smoothed);
 

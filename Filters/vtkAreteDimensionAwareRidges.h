@@ -41,7 +41,7 @@ private:
   int NumberOfScales = 1;
   double MaximumScale = 0;
   int StrengthMode = 0;
-  double StrengthThresholds[2] = {0.02, 0.2};
+  double StrengthThresholds[2] = {0.005, 0.2};
   bool SuppressNoise = true;
   double DimensionThresholds[2] = {0.35, 0.55};
   double ValueRange[2] = {0, 0};

@@ -104,7 +104,7 @@
         <Property name="MaximumScale"/>
       </PropertyGroup>
       <DoubleVectorProperty name="StrengthThresholds" label="Strength Thresholds" command="SetStrengthThresholds"
-        number_of_elements="2" default_values="0.02 0.2">
+        number_of_elements="2" default_values="0.005 0.2">
         <Documentation>
           A component stays if it reaches the second number somewhere, and extends down to the
           first.

@@ -63,6 +63,7 @@ def jobs_for(source: Any, valleys: bool) -> dict[str, Job]:
             pipelines.ridges, source, Feature="Valleys" if valleys else "Ridges"
         )
         if data.GetDataDimension() == 3:
+            jobs["medial_axis"] = partial(pipelines.medial_axis, source)
             jobs["elasticity"] = partial(pipelines.compression, source)
         return jobs
     surface = source if data.IsA("vtkPolyData") else simple.ExtractSurface(source)
@@ -70,6 +71,7 @@ def jobs_for(source: Any, valleys: bool) -> dict[str, Job]:
     if disk:
         jobs["parameterization"] = partial(pipelines.parameterization, surface)
     if closed:
+        jobs["medial_axis"] = partial(pipelines.medial_axis, surface)
         jobs["elasticity"] = partial(pipelines.bending, surface)
     return jobs | {"boxes": partial(pipelines.boxes, source)}
 

@@ -17,6 +17,11 @@ def ridges(picture: Picture, **properties: Any) -> Outcome:
     )
 
 
+def medial_axis(picture: Picture, **properties: Any) -> Outcome:
+    solid = bridge.image((shapes.plate_with_rods() >= 0.3).astype(np.uint8))
+    return pipelines.medial_axis(bridge.source(solid), picture, **properties)
+
+
 def parameterization(picture: Picture, **properties: Any) -> Outcome:
     return pipelines.parameterization(
         bridge.source(bridge.polydata(*shapes.hills(60))), picture, **properties
@@ -39,5 +44,6 @@ def boxes(picture: Picture, **properties: Any) -> Outcome:
 
 
 EXAMPLES: dict[str, Callable[..., Outcome]] = {
-    example.__name__: example for example in (ridges, parameterization, elasticity, boxes)
+    example.__name__: example
+    for example in (ridges, medial_axis, parameterization, elasticity, boxes)
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import bridge
 import numpy as np
+from numpy.typing import ArrayLike
 from paraview import servermanager, simple
 
 INK = [0.15, 0.17, 0.2]
@@ -106,11 +107,12 @@ class Picture:
         display.Texture = simple.CreateTexture(path)
 
     def save(
-        self, path: Path, eye: Sequence[float] = (0.9, -1.5, 0.8), up: Sequence[float] = (0, 0, 1)
+        self, path: Path, eye: ArrayLike = (0.9, -1.5, 0.8), up: ArrayLike = (0, 0, 1)
     ) -> None:
         """Looks from the direction `eye`, from just far enough to see everything."""
         points = np.concatenate(self.points or [np.eye(3)])
-        back = np.array(eye) / np.linalg.norm(eye)
+        eye, up = np.array(eye), np.array(up)
+        back = eye / np.linalg.norm(eye)
         right = np.cross(up, back) / np.linalg.norm(np.cross(up, back))
         axes = np.array([right, np.cross(back, right), back])
         seen = points @ axes.T

@@ -6,6 +6,7 @@ from typing import Any
 
 import bridge
 import numpy as np
+from numpy.typing import ArrayLike
 from paraview import simple
 from pictures import Picture, smoothly_shaded
 
@@ -14,8 +15,8 @@ from pictures import Picture, smoothly_shaded
 class Outcome:
     proxy: Any  # what is worth saving
     summary: str
-    eye: Sequence[float] = (0.9, -1.5, 0.8)
-    up: Sequence[float] = (0, 0, 1)
+    eye: ArrayLike = (0.9, -1.5, 0.8)
+    up: ArrayLike = (0, 0, 1)
 
 
 def extents(data: Any) -> np.ndarray:
@@ -40,7 +41,10 @@ def skeleton_outcome(found: Any, picture: Picture, opacity: float = 1) -> Outcom
         return Outcome(found, "nothing found")
     picture.show_skeleton(
         found,
-        max(extents(result).max() / 600, 0.25 * float(np.median(bridge.array(result, "Radius")))),
+        max(
+            extents(result).max() / 600,
+            min(extents(result).max() / 120, 0.25 * np.median(bridge.array(result, "Radius"))),
+        ),
         opacity,
     )
     dimension = bridge.array(table, "Dimension")
@@ -51,6 +55,16 @@ def skeleton_outcome(found: Any, picture: Picture, opacity: float = 1) -> Outcom
 
 def ridges(source: Any, picture: Picture, opacity: float = 1, **properties: Any) -> Outcome:
     return skeleton_outcome(simple.DimensionAwareRidges(source, **properties), picture, opacity)
+
+
+def medial_axis(source: Any, picture: Picture, **properties: Any) -> Outcome:
+    """Of a volume's bright part, or of a closed surface, which is shown around it."""
+    found, data = simple.MedialAxis(source, **properties), bridge.output(source)
+    if data.IsA("vtkImageData"):
+        found.Threshold = otsu_threshold(bridge.array(data, found.Scalars[1]))
+        return skeleton_outcome(found, picture)
+    picture.show(smoothly_shaded(source), [0.7, 0.7, 0.7], opacity=0.2)
+    return Outcome(found, skeleton_outcome(found, picture).summary, *facing(data))
 
 
 def parameterization(source: Any, picture: Picture, **properties: Any) -> Outcome:
@@ -173,7 +187,7 @@ def boxes(source: Any, picture: Picture, **properties: Any) -> Outcome:
     outcome = Outcome(found, f"{bridge.field(result, 'NumberOfPairs')} pairs, {timed(result)}")
     if result.GetCellData().HasArray("IntersectionCount"):
         picture.show_values(simple.ExtractSurface(found), "CELLS", "IntersectionCount")
-        outcome.eye, outcome.up = map(tuple, facing(result))
+        outcome.eye, outcome.up = facing(result)
     elif result.GetNumberOfPoints() > 100_000:
         picture.show_values(
             simple.MaskPoints(

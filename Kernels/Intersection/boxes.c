@@ -124,7 +124,7 @@ static bool intersect(context *ctx, const arete_boxes *boxes, const arete_box_op
   search.counts = NEW_ZEROED(ctx, int32_t, search.set.count);
   list *pairs = NEW_ZEROED(ctx, list, search.grid.slabs.cells);
   begin_stage(ctx, 0.1, 0.9);
-  if (!search.counts || !pairs || !search_slabs(ctx, &search, pairs))
+  if (!search.counts || !pairs || !keep_going(ctx, 0) || !search_slabs(ctx, &search, pairs))
     return false;
   release(ctx, search.slabs.members);
   *result = (arete_box_result){

@@ -37,17 +37,20 @@ int64_t next_place_with(const cell_complex *self, int64_t place, unsigned bits) 
   return -1;
 }
 
-/* Leaves through a face opposite a medial one where it can, and through a medial one last. */
+/* Leaves through a face opposite a medial one where it can, and through a medial one last. The way
+ * through a cube that has gone is a poor one too: it makes a pipe, which burns along its length. */
 static bool open_cube(const cell_complex *self, int64_t cube, bool desperate) {
   int64_t best = -1;
   int best_rank = desperate ? -1 : 0;
   for (int axis = 0; axis < 3; axis++)
     for (int side = 0; side < 2; side++) {
       const int64_t face = cell_beside(self, cube, axis, side);
+      const int64_t beyond = cell_beside(self, face, axis, side);
       const int rank = has_cell(self->marked, face)
                            ? 0
-                           : 1 + has_cell(self->marked, cell_beside(self, cube, axis, !side));
-      if (rank > best_rank && !has_cell(self->present, cell_beside(self, face, axis, side))) {
+                           : 1 + has_cell(self->marked, cell_beside(self, cube, axis, !side)) +
+                                 2 * !has_cell(self->marked, beyond);
+      if (rank > best_rank && !has_cell(self->present, beyond)) {
         best = face;
         best_rank = rank;
       }

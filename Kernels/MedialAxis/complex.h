@@ -60,7 +60,7 @@ typedef void mark_function(const cell_complex *self, int64_t first_word, int64_t
 ISA_DECLARE(mark_function, mark_medial_faces);
 
 /* Peels the mask, shallowest sample first, without changing its topology. What is left of it (the
- * marked cubes and thin branches) becomes the complex. */
+ * marked cubes and thin branches) becomes the complex, with all its cubes marked. */
 bool thin_mask(context *ctx, cell_complex *self);
 
 /* Collapses the complex to sheets and curves. A sheet stays if it is wider on both sides of some

@@ -124,7 +124,7 @@ static void trim_tip(skeleton *graph, int32_t tip) {
        half = continue_branch(graph, half)) {
     const int32_t vertex = link_at(graph, half).to;
     const double gain = graph->vertices[vertex].radius - start.radius -
-                        0.4 * distance3(position_of(graph, vertex), from_floats(start.position));
+                        0.3 * distance3(position_of(graph, vertex), from_floats(start.position));
     if (gain < -2)
       break;
     end = gain > most ? vertex : end;

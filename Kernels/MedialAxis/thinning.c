@@ -133,10 +133,12 @@ static void add_cubes(const cell_complex *self, const uint8_t *solid) {
   const int64_t *stride = self->mask->stride;
   for (int64_t word = 0; word < self->mask->places / 32; word++) {
     const uint8_t *four = solid + 4 * word;
-    EACH_PLACE (place, word, four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24)
+    EACH_PLACE (place, word, four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24) {
+      self->marked[place] |= CUBE_BIT;
       for (int corner = 0; corner < 8; corner++)
         self->present[place + (corner & 1) + (corner >> 1 & 1) * stride[1] +
                       (corner >> 2) * stride[2]] |= cells_at_corner[corner];
+    }
   }
 }
 

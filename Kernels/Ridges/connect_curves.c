@@ -5,7 +5,7 @@
 #include "Ridges/ridge_cells.h"
 
 /* In units of sigma. */
-static const double longest_bridge = 5, shortest_loop = 10, shortest_fragment = 0.7;
+static const double longest_bridge = 7, shortest_loop = 10, shortest_fragment = 0.7;
 /* How far a bridge may sink below its lower end, in strengths of that end. */
 static const double deepest_dip = 0.5;
 
@@ -15,6 +15,7 @@ typedef struct connector {
   const scale_space *space;
   const ridge_cells *cells;
   skeleton *graph;
+  double faint;
 } connector;
 
 /* The vertices within a distance of a start, along the links. */
@@ -107,18 +108,31 @@ static void trim_steep_ends(const connector *self) {
     }
 }
 
+/* A free end already sinks towards the background, so the crest is taken a little behind it. */
+static double crest_at(const connector *self, double sigma, int32_t vertex) {
+  const skeleton *graph = self->graph;
+  double highest = smoothed_value(self->space, sigma, position_of(graph, vertex)), walked = 0;
+  for (int32_t half = is_free_end(graph, vertex) ? graph->first_link[vertex] : -1;
+       half >= 0 && walked < sigma; half = continue_branch(graph, half)) {
+    walked += link_length(graph, half);
+    highest = greater(
+        highest, smoothed_value(self->space, sigma, position_of(graph, link_at(graph, half).to)));
+  }
+  return highest;
+}
+
 /* Judged at the finer of the two scales, where a gap shows best. */
 static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
   const skeleton_vertex *from = &self->graph->vertices[a], *to = &self->graph->vertices[b];
   const vec3 start = from_floats(from->position), way = sub3(from_floats(to->position), start);
   const double sigma = lesser(from->scale, to->scale);
-  const double lower_end = lesser(smoothed_value(self->space, sigma, start),
-                                  smoothed_value(self->space, sigma, add3(start, way)));
+  const double lower_end = lesser(crest_at(self, sigma, a), crest_at(self, sigma, b));
   const double lowest = lower_end - deepest_dip * lesser(from->strength, to->strength);
   const int steps = (int)ceil(length3(way));
   for (int step = 1; step < steps; step++) {
     const vec3 position = add_scaled3(start, (double)step / steps, way);
-    if (smoothed_value(self->space, sigma, position) < lowest ||
+    if ((smoothed_value(self->space, sigma, position) < lowest &&
+         is_in_gap(self->space, sigma, position)) ||
         !is_wanted(self->space, nearest_sample(&self->space->frame, position)))
       return false;
   }
@@ -130,16 +144,18 @@ typedef struct bridge {
   float cost; /* its length in sigma, raised by how far it turns */
 } bridge;
 
-static void consider(const connector *self, const nearby *own, vec3 heading, int32_t target,
-                     bridge *best) {
+static void consider(const connector *self, const nearby *own, vec3 heading, double longest,
+                     int32_t target, bridge *best) {
   const skeleton *graph = self->graph;
   const vec3 way = sub3(position_of(graph, target), position_of(graph, best->from));
-  const double length = length3(way) / graph->vertices[best->from].scale,
-               cosine = dot3(unit3(way), heading);
+  const double length = length3(way) / graph->vertices[best->from].scale;
   /* Two ends that face each other are one curve, and should not pass each other by. */
-  const double cost = length * (2 - cosine) * (is_free_end(graph, target) ? 0.7 : 1);
-  if (cost < best->cost && length <= longest_bridge && (cosine > 0.3 || length < 1.5) &&
-      !is_among(graph, own, target, true) && stays_on_crest(self, best->from, target))
+  const double stretch = is_free_end(graph, target) ? length : length / 0.7;
+  if (stretch > longest)
+    return;
+  const double cosine = dot3(unit3(way), heading), cost = stretch * (2 - cosine);
+  if (cost < best->cost && (cosine > 0.3 || length < 1.5) && !is_among(graph, own, target, true) &&
+      stays_on_crest(self, best->from, target))
     *best = (bridge){best->from, target, (float)cost};
 }
 
@@ -152,7 +168,12 @@ static bridge find_bridge(const connector *self, int32_t end) {
   const vec3 heading = heading_at(graph, end, 2.5 * graph->vertices[end].scale),
              centre = frame_to_index(place, position_of(graph, end));
   nearby own;
-  find_nearby(graph, end, 1.4 * reach, &own);
+  find_nearby(graph, end, reach, &own);
+  /* A speck of noise must not reach further than it is long. */
+  double longest = 2 + own.distance[own.count - 1] / graph->vertices[end].scale;
+  for (int i = 0; i < own.count; i++)
+    longest = graph->vertices[own.vertex[i]].strength >= self->faint ? longest_bridge : longest;
+  longest = lesser(longest, longest_bridge);
   int64_t lower[3], upper[3];
   for (int axis = 0; axis < 3; axis++) {
     lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis], 0);
@@ -167,7 +188,7 @@ static bridge find_bridge(const connector *self, int32_t end) {
       for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
            target++)
         if (is_in_use(graph, target))
-          consider(self, &own, heading, target, &best);
+          consider(self, &own, heading, longest, target, &best);
     }
   return best;
 }
@@ -205,9 +226,9 @@ static bool add_bridges(context *ctx, const connector *self) {
   return true;
 }
 
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells, double faint,
                     skeleton *graph) {
-  const connector self = {space, cells, graph};
+  const connector self = {space, cells, graph, faint};
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);

@@ -9,6 +9,7 @@ enum {
   NEAR_CURVE,
   STRENGTH,
   ROUNDNESS,
+  SAG,
   TUBULARITY,
   SIGMA,
   SLOPE,
@@ -19,11 +20,17 @@ enum {
 };
 _Static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
 
+/* Reached in a gap of about 1.5 sigma. */
+static const float deepest_sag = 2;
+/* The spurs of a terrain fall away faster than any tube does. */
+static const float steepest_in_2d = 2;
+
 typedef struct tile_scan {
   context *ctx;
   sampler source;
   scan_settings settings;
   int64_t pitch;
+  bool flat; /* a 2D image, whose curves cross edges */
   list *found;
 } tile_scan;
 
@@ -53,6 +60,7 @@ static void describe_row(const tile_scan *self, int64_t first, int64_t count, fl
                                         round_enough,
                                         s.strength,
                                         s.roundness,
+                                        s.sag,
                                         s.tubularity,
                                         sigma,
                                         s.slope,
@@ -95,9 +103,12 @@ INLINE void report(const tile_scan *self, const int32_t sample[3], int axis,
                    unsigned lanes) {
   const bool on_face = count == 4;
   const real strength = blend(self, corner, weight, count, STRENGTH),
+             sag = blend(self, corner, weight, count, SAG),
              sigma = blend(self, corner, weight, count, SIGMA);
   const real tubularity = blend(self, corner, weight, count, on_face ? ROUNDNESS : TUBULARITY);
-  const real steepness = on_face ? blend(self, corner, weight, count, STEEPNESS) : splat(0);
+  real steepness = on_face ? blend(self, corner, weight, count, STEEPNESS) : splat(0);
+  if (!on_face && self->flat)
+    steepness = steepness_from(tubularity, blend(self, corner, weight, count, ROUNDNESS));
   lanes &= lanes_at_least(strength, splat(self->settings.least_strength));
   lanes &= on_face ? lanes_at_least(tubularity, splat(self->settings.least_roundness))
                    : lanes_at_least(splat(self->settings.most_tubularity), tubularity);
@@ -108,7 +119,8 @@ INLINE void report(const tile_scan *self, const int32_t sample[3], int axis,
     *added++ = (crossing){{sample[0] + l, sample[1], sample[2]},
                           (uint8_t)axis,
                           on_face,
-                          LANE(steepness, l) > 1,
+                          LANE(steepness, l) > (self->flat ? steepest_in_2d : 1),
+                          LANE(sag, l) > deepest_sag,
                           {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
                           LANE(strength, l),
                           LANE(tubularity, l),
@@ -184,7 +196,11 @@ static void test_row(const tile_scan *self, const int64_t size[3], const scan_ti
 void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
                                  const scan_settings *settings, const scan_tile *tile,
                                  float *scratch, list *found) {
-  tile_scan self = {.ctx = ctx, .settings = *settings, .pitch = tile_pitch(space), .found = found};
+  tile_scan self = {.ctx = ctx,
+                    .settings = *settings,
+                    .pitch = tile_pitch(space),
+                    .flat = space->frame.dimensions == 2,
+                    .found = found};
   prepare_sampler(space, &self.source);
   self.source.least_roundness =
       settings->least_roundness > 1 ? INFINITY : settings->least_roundness / 4;

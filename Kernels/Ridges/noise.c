@@ -19,7 +19,7 @@ static double lower_quartile(double *values, int count) {
 
 /* Eighth differences see nothing of a smooth signal, and their lower quartile nothing of edges.
  * For unit noise they have the variance 12870, and a quarter are below 0.3186 deviations. */
-double white_noise_response(const scale_space *space) {
+double white_noise(const scale_space *space) {
   enum { STENCIL = 9 };
   const int64_t *size = space->frame.grid.size;
   const double span = space->range.highest - space->range.lowest;
@@ -36,10 +36,14 @@ double white_noise_response(const scale_space *space) {
     differences[count] = fabs(v[0]) / span;
     count += isfinite(v[0]) != 0;
   }
-  double gain = 0.75 / 12870;
+  return lower_quartile(differences, count) / (0.3186 * sqrt(12870));
+}
+
+double white_noise_response(const scale_space *space) {
+  double gain = 0.75;
   for (int axis = 0; axis < space->frame.dimensions; axis++)
     gain *= lesser(space->frame.spacing.at[axis] / (2 * sqrt(PI) * space->sigma[0]), 1);
-  return lower_quartile(differences, count) / 0.3186 * sqrt(gain);
+  return space->noise * sqrt(gain);
 }
 
 /* For smoothed noise, a quarter of the root mean squares over the axes are below 0.55 deviations.

@@ -26,10 +26,17 @@ static inline int cells_around(const frame *place, const crossing *at, int64_t c
 
 static void drop_unwanted(const scale_space *space, list *tile) {
   crossing *all = tile->items;
+  const bool restricted = space->range.has_holes || space->value_range[0] < space->value_range[1];
   int64_t kept = 0;
-  for (int64_t i = 0; i < tile->count; i++)
-    if (is_wanted(space, nearest_sample(&space->frame, crossing_position(&space->frame, &all[i]))))
-      all[kept++] = all[i];
+  for (int64_t i = 0; i < tile->count; i++) {
+    if (all[i].sagging || restricted) {
+      const vec3 position = crossing_position(&space->frame, &all[i]);
+      if (!is_wanted(space, nearest_sample(&space->frame, position)) ||
+          (all[i].sagging && is_in_gap(space, all[i].scale, position)))
+        continue;
+    }
+    all[kept++] = all[i];
+  }
   tile->count = kept;
 }
 
@@ -122,17 +129,14 @@ static void average(context *ctx, cell_mean *sums, int64_t count) {
 
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
   *cells = (ridge_cells){.frame = space->frame};
-  if (space->range.has_holes || space->value_range[0] < space->value_range[1]) {
-    PARALLEL_TASKS(ctx)
-    for (int64_t tile = 0; tile < found->tile_count; tile++)
-      drop_unwanted(space, &found->of_tile[tile]);
-  }
   int64_t *first_quad = NEW(ctx, int64_t, found->tile_count + 1);
   if (!first_quad || !index_create(ctx, &cells->index, sample_count(&space->frame.grid)))
     return false;
   PARALLEL_TASKS(ctx)
-  for (int64_t tile = 0; tile < found->tile_count; tile++)
+  for (int64_t tile = 0; tile < found->tile_count; tile++) {
+    drop_unwanted(space, &found->of_tile[tile]);
     first_quad[tile] = mark_cells(&found->of_tile[tile], cells);
+  }
   const int64_t count = index_finish(&cells->index);
   if (count > MOST_VERTICES)
     return fail(ctx, ARETE_TOO_LARGE,

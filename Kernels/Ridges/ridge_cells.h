@@ -38,7 +38,7 @@ static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
              : (const cell_mean *)self->curves.items + self->curve_slot[cell];
 }
 
-/* Uses the crossings up. Those at holes or outside the value range are left out. */
+/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out. */
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells);
 
 enum { UNDECIDED, CURVE, SHEET };
@@ -47,8 +47,8 @@ enum { UNDECIDED, CURVE, SHEET };
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells);
 
 /* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
- * carries free ends on to what they point at. */
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+ * carries free ends on to what they point at. A fragment below `faint` may be noise. */
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells, double faint,
                     skeleton *graph);
 
 #endif

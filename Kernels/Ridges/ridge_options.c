@@ -6,7 +6,7 @@ static const double largest_sigma = 64;
 
 arete_ridge_options arete_ridge_defaults(void) {
   return (arete_ridge_options){.number_of_scales = 1,
-                               .strength_thresholds = {0.02, 0.2},
+                               .strength_thresholds = {0.005, 0.2},
                                .suppress_noise = true,
                                .dimension_thresholds = {0.35, 0.55}};
 }

@@ -109,6 +109,7 @@ INLINE real3 eigenvector(symmetric m, real value) {
 typedef struct ridge_sample {
   real strength;   /* k1 */
   real roundness;  /* k2 / k1 */
+  real sag;        /* -k3 / k1: large in a gap that the smoothing has carried a ridge across */
   real tubularity; /* also high on a tube's flanks, where the roundness is not */
   real3 normal;    /* e1 */
   real slope;      /* the gradient along e1 */
@@ -116,6 +117,15 @@ typedef struct ridge_sample {
   real3 across;    /* the gradient without its part along e3 */
   real steepness;  /* the gradient along e3, over k1 */
 } ridge_sample;
+
+/* The weight of the gradient in the tubularity is one over this. */
+static const float flank_scale = 2.5F;
+
+/* The gradient across e1, over k1. */
+INLINE real steepness_from(real tubularity, real roundness) {
+  const real round = real_max(roundness, splat(0));
+  return flank_scale * real_sqrt(real_max(tubularity * tubularity - round * round, splat(0)));
+}
 
 /* The last three are left 0 if no lane is as round as `least_roundness`. */
 INLINE ridge_sample describe_sample(spectrum s, real3 gradient, float least_roundness) {
@@ -128,9 +138,11 @@ INLINE ridge_sample describe_sample(spectrum s, real3 gradient, float least_roun
       plus(gradient, scaled(k1, (real3){splat(7.1e-4F), splat(4.3e-4F), splat(5.9e-4F)}));
   const real3 normal = eigenvector(unit.matrix, unit.largest);
   const real slope = dot(g, normal), round = real_max(k2, splat(0));
-  const real flank2 = real_max(dot(g, g) - slope * slope, splat(0)) * (1 / (2.5F * 2.5F));
+  const real flank2 =
+      real_max(dot(g, g) - slope * slope, splat(0)) * (1 / (flank_scale * flank_scale));
   ridge_sample sample = {.strength = k1,
                          .roundness = k2 * per_k1,
+                         .sag = -(s.mean + unit.spread * unit.smallest) * per_k1,
                          .tubularity = real_sqrt(round * round + flank2) * per_k1,
                          .normal = normal,
                          .slope = slope};

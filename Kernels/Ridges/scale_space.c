@@ -1,5 +1,6 @@
 #include "Ridges/scale_space.h"
 #include "Core/denormals.h"
+#include "Ridges/noise.h"
 
 #include <string.h>
 
@@ -137,7 +138,7 @@ bool smooth_image(context *ctx, scale_space *space) {
     return refuse(
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
-
+  space->noise = white_noise(space);
   for (int scale = 0; scale < space->scale_count; scale++) {
     space->volume[scale] = smooth_volume(ctx, space, scale, false);
     if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))
@@ -165,4 +166,22 @@ double smoothed_value(const scale_space *space, double sigma, vec3 position) {
     sum += weight * corner[(c & 1) + (c >> 1 & 1) * space->stride[1] + (c >> 2) * space->stride[2]];
   }
   return sum;
+}
+
+bool is_in_gap(const scale_space *space, double sigma, vec3 position) {
+  const int64_t *size = space->frame.grid.size;
+  const vec3 index = frame_to_index(&space->frame, position);
+  const sample_range range = space->range;
+  const double least = smoothed_value(space, sigma, position) + 3 * space->noise;
+  for (int corner = 0; corner < 8; corner++) {
+    int64_t sample = 0;
+    for (int axis = 2; axis >= 0; axis--)
+      sample = sample * size[axis] +
+               min64((int64_t)greater(index.at[axis], 0) + (corner >> axis & 1), size[axis] - 1);
+    const double value = read_sample(space->input, sample);
+    if ((space->valleys ? range.highest - value : value - range.lowest) >
+        least * (range.highest - range.lowest))
+      return false;
+  }
+  return true;
 }

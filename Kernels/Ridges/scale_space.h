@@ -16,6 +16,7 @@ typedef struct scale_space {
   double sigma[ARETE_MAXIMUM_SCALES]; /* in the frame's units, in geometric progression */
   isa isa;
   sample_range range;
+  double noise; /* the deviation of the samples, in the space's own values */
 
   int64_t stride[3]; /* 0 along a flat axis */
   int64_t first_sample, length;
@@ -39,6 +40,10 @@ static inline bool is_wanted(const scale_space *space, int64_t sample) {
 
 /* The volume whose scale is nearest to sigma, interpolated at a position in the frame. */
 double smoothed_value(const scale_space *space, double sigma, vec3 position);
+
+/* Smoothing carries a ridge across a gap, but there all samples lie below the smoothed image. On a
+ * faint thread between two bright beads, some lie above it by more than the noise. */
+bool is_in_gap(const scale_space *space, double sigma, vec3 position);
 
 typedef struct gaussian {
   int radius;

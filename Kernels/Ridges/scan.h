@@ -10,6 +10,7 @@ typedef struct crossing {
   uint8_t axis;      /* along the edge, or normal to the face */
   bool on_face;      /* a curve's; else a surface's, on an edge */
   bool steep;        /* the image falls away along the curve, as past the end of a tube */
+  bool sagging;      /* in a deep dip of the ridge, which may be a gap */
   float offset[3];   /* from the sample, in samples */
   float strength, tubularity, scale;
 } crossing;
@@ -24,7 +25,7 @@ typedef struct scan_settings {
   float least_roundness; /* of a curve; above 1: no curves */
 } scan_settings;
 
-enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32, SAMPLE_FIELDS = 17 };
+enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32, SAMPLE_FIELDS = 18 };
 
 static inline int64_t tile_pitch(const scale_space *space) {
   return (divide_up(min64(space->frame.grid.size[0], TILE_WIDTH) + 1, MAXIMUM_LANES) + 1) *

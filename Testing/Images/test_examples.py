@@ -20,6 +20,7 @@ MOST_CHANGED_PIXELS = 60
 # A mistake that each picture must reveal.
 MISTAKES = {
     "ridges": {"Dimension": "Surfaces"},
+    "medial_axis": {"Dimension": "Curves"},
     "parameterization": {"Tolerance": 0.02},
     "elasticity": {"PoissonRatio": 0.45},
     "boxes": {"Padding": 0.01},

@@ -1,6 +1,7 @@
 /* What holds for every entry point: determinism, failed allocations, stopping, the backend. */
 #include "arete/boxes.h"
 #include "arete/elasticity.h"
+#include "arete/medial_axis.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
 #include "scenes.h"
@@ -51,6 +52,32 @@ static void run_ridges(run *self) {
   arete_ridge_result_free(&result);
   arete_ridge_cache_free(&cache);
   free_image(&input.image);
+}
+
+static void find_axis(run *self, arete_shape shape, arete_dimension dimension) {
+  arete_medial_axis_options options = arete_medial_axis_defaults();
+  arete_medial_axis_result result;
+  options.execution = self->execution;
+  options.dimension = dimension;
+  options.resolution = self->size;
+  options.compute_classification = true;
+  if (arete_find_medial_axis(&shape, &options, &result, &self->status) == ARETE_OK)
+    HASH(self, result.sample_segment,
+         result.grid.size[0] * result.grid.size[1] * result.grid.size[2]);
+  hash_skeleton(self, &result.skeleton);
+  arete_medial_axis_result_free(&result);
+}
+
+static void run_image_axis(run *self) {
+  arete_image image = sample_image(self->size, self->size, self->size, sponge);
+  find_axis(self, (arete_shape){.image = &image}, ARETE_CURVES);
+  free_image(&image);
+}
+
+static void run_surface_axis(run *self) {
+  arete_surface box = box_surface(make3(1, 0.6, 0.2));
+  find_axis(self, (arete_shape){.surface = &box}, ARETE_CURVES_AND_SURFACES);
+  free_surface(&box);
 }
 
 static void run_parameterization(run *self) {
@@ -112,8 +139,9 @@ static void run_boxes(run *self) {
   free(centres);
 }
 
-static void (*const kernels[])(run *) = {run_ridges, run_parameterization, run_image_elasticity,
-                                         run_surface_elasticity, run_boxes};
+static void (*const kernels[])(run *) = {
+    run_ridges,           run_image_axis,         run_surface_axis, run_parameterization,
+    run_image_elasticity, run_surface_elasticity, run_boxes};
 
 static run run_kernel(int kernel, int size, arete_execution execution) {
   run self = {.execution = execution, .size = size};

@@ -85,9 +85,21 @@ static void eigensystems_match_the_matrices_built_from_them(NO_STATE) {
   }
 }
 
+static void a_volume_past_the_memory_is_refused_before_it_is_read(NO_STATE) {
+  arete_ridge_image input = {.image = sample_image(2, 2, 2, everywhere)};
+  input.image.grid.size[0] = input.image.grid.size[1] = input.image.grid.size[2] = 1 << 15;
+  const arete_ridge_options options = arete_ridge_defaults();
+  arete_ridge_result result;
+  arete_status status;
+  expect_error(arete_extract_ridges(&input, &options, &result, &status), status, ARETE_TOO_LARGE,
+               "GB of memory");
+  free_image(&input.image);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_torus_in_a_shell_gives_a_circle_and_a_sphere),
+      cmocka_unit_test(a_volume_past_the_memory_is_refused_before_it_is_read),
       cmocka_unit_test(eigensystems_match_the_matrices_built_from_them)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

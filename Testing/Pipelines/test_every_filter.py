@@ -26,6 +26,7 @@ def solid():
 
 GOOD_INPUT = {
     "DimensionAwareRidges": volume,
+    "MedialAxis": lambda: simple.Box(XLength=3, YLength=2),
     "HarmonicParameterization": surface,
     "BoundaryCondition": surface,
     "ElasticDeformation": solid,
@@ -45,6 +46,7 @@ OUT_OF_RANGE = {
         "Component": [1],
         "Threads": [-1, 10**6],
     },
+    "MedialAxis": {"Pruning": [-1, NAN], "Resolution": [0, 10**6]},
     "HarmonicParameterization": {"Tolerance": [0, NAN, 2], "MaximumIterations": [0]},
     "ElasticDeformation": {
         "YoungsModulus": [0, NAN],
@@ -135,6 +137,7 @@ def test_other_wrong_kinds_of_data():
     ("name", "key"),
     [
         ("DimensionAwareRidges", "Scalars"),
+        ("MedialAxis", "Scalars"),
         ("ElasticDeformation", "Scalars"),
         ("BoxIntersections", "EdgeLengthArray"),
     ],
@@ -145,7 +148,7 @@ def test_a_missing_array_is_named(name, key):
 
 
 @pytest.mark.parametrize(
-    "name", ["HarmonicParameterization", "ElasticDeformation", "BoxIntersections"]
+    "name", ["MedialAxis", "HarmonicParameterization", "ElasticDeformation", "BoxIntersections"]
 )
 @pytest.mark.parametrize("value", [NAN, INF])
 def test_a_bad_coordinate_is_named(name, value):

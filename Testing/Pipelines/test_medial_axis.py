@@ -1,0 +1,180 @@
+from itertools import product
+
+import numpy as np
+import phantoms
+import pytest
+from bridge import array, image, output, source
+from checks import assert_refused, real, warned
+from paraview import simple
+from phantoms import FORK_ARMS, FORK_GRID, HELIX, HELIX_GRID, distance_to_curves
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+from shapes import coordinates
+from skeletons import Skeleton
+
+CORNERS = np.ones((3, 3, 3))
+
+
+def axis_of(mask, spacing=(1, 1, 1), **properties):
+    return simple.MedialAxis(source(image(mask.astype(np.uint8), spacing)), **properties)
+
+
+def euler_characteristic(mask):
+    """Of the union of the closed voxels, by counting their corners, edges, faces and cubes."""
+    total = 0
+    for shape in np.ndindex(2, 2, 2):
+        cells = ndimage.maximum_filter(np.pad(mask, 1), np.add(shape, 1))
+        total += (-1) ** (3 - sum(shape)) * int(cells.sum())
+    return total
+
+
+def cavities(mask):
+    return ndimage.label(~np.pad(mask, 1))[1] - 1
+
+
+@pytest.mark.parametrize("radius", [2, 4])
+@pytest.mark.parametrize("dimension", ["Automatic", "Curves"])
+def test_a_fork_gives_three_lengths(radius, dimension):
+    found = Skeleton(
+        axis_of(distance_to_curves(FORK_ARMS, FORK_GRID) <= radius, Dimension=dimension)
+    )
+    assert found.counts == (1, 3, 0)
+    assert sorted(found["Degree"][found["Degree"] != 2]) == [1, 1, 1, 3]
+    lengths = np.linalg.norm(phantoms.FORK_ENDS - phantoms.FORK_CENTRE, axis=1)
+    assert np.sort(found.column("Length")) == pytest.approx(np.sort(lengths), rel=0.05)
+    assert found.column("MeanRadius") == pytest.approx(radius, abs=0.5)
+    assert found.distances_to(*FORK_ARMS).mean() < 0.3
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (1, 1, 3), (0.5, 2, 1)])
+def test_a_helix_with_any_spacing(spacing):
+    size = (np.array(HELIX_GRID) / spacing).astype(int)
+    found = Skeleton(axis_of(distance_to_curves([HELIX], size, spacing) <= 5, spacing))
+    assert found.counts == (1, 1, 0)
+    assert found.distances_to(HELIX).mean() < 0.3 * max(spacing)
+    assert found.column("MeanRadius") == pytest.approx(5, abs=0.5)
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("dimension", ["Automatic", "Curves"])
+def test_tubes_along_the_grid_keep_their_length(axis, dimension):
+    _, y, z = coordinates([40, 22, 22])
+    for radius, offset in product([1, 1.6, 2, 3, 4, 7], [0, 0.5]):
+        tube = (np.hypot(y - offset, z - offset) <= radius) + np.zeros(40)
+        found = Skeleton(axis_of(np.moveaxis(tube, 2, axis), Dimension=dimension))
+        assert found.counts == (1, 1, 0)
+        assert 38 - 2 * radius <= found.column("Length")[0] <= 40.5
+
+
+def test_a_plate_with_a_rod():
+    to_plate, to_rod = phantoms.plate_and_rod()
+    made = axis_of((to_plate <= 3) | (to_rod <= 3), ComputeClassification=1)
+    found = Skeleton(made)
+    assert found.counts == (1, 1, 1)
+    off_axis = np.linalg.norm(found.points[:, :2] - phantoms.ROD_AXIS, axis=1)
+    height = found.points[:, 2] - phantoms.PLATE_LEVEL
+    assert off_axis[height > 6].max() < 0.5
+    middle = (off_axis > 8) & (np.abs(found.points[:, :2]).max(axis=1) < 26)
+    assert np.abs(height[middle]).max() < 0.5
+    assert found["Radius"][middle] == pytest.approx(3, abs=0.1)
+    dimension, segment = (
+        array(output(made, 1), name).reshape(to_rod.shape) for name in ("Dimension", "SegmentId")
+    )
+    assert (dimension[(to_rod <= 3) & (to_plate > 6)] == 1).all()
+    assert (dimension[(to_plate <= 3) & (to_rod > 6)] == 2).all()
+    assert np.array_equal(segment < 0, (to_plate > 3) & (to_rod > 3))
+    assert np.array_equal(found.column("Dimension")[segment[segment >= 0]], dimension[segment >= 0])
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("dimension", ["Automatic", "Curves"])
+def test_random_shapes_keep_their_pieces_and_loops(seed, dimension):
+    noise = np.random.RandomState(seed).normal(size=(30, 34, 38))
+    mask = ndimage.gaussian_filter(noise, 0.8 + 0.4 * seed) > 0
+    if dimension == "Curves":
+        mask = ndimage.binary_fill_holes(mask)
+    found = Skeleton(axis_of(mask, Dimension=dimension))
+    assert found.components == ndimage.label(mask, CORNERS)[1]
+    assert found.euler_characteristic() == euler_characteristic(mask)
+    assert dimension == "Automatic" or found.sheets == 0
+
+
+def test_the_radius_is_the_distance_to_the_boundary():
+    noise = np.random.RandomState(3).normal(size=(40, 60, 80))
+    mask, spacing = ndimage.gaussian_filter(noise, (3, 4, 6)) > 0, np.array([1, 1.5, 2])
+    found = Skeleton(axis_of(ndimage.binary_fill_holes(mask), spacing))
+    outside = np.argwhere(~np.pad(ndimage.binary_fill_holes(mask), 1))[:, ::-1] - 1
+    outside = (outside - (np.array(mask.shape[::-1]) - 1) / 2) * spacing
+    for point, radius in zip(found.points[::97], found["Radius"][::97], strict=True):
+        # The boundary lies up to half a spacing before the nearest sample outside.
+        assert -0.25 <= np.linalg.norm(outside - point, axis=1).min() - radius <= 1.001
+
+
+def test_a_hollow_ball_is_a_closed_surface_or_is_opened_with_a_warning():
+    x, y, z = coordinates([48] * 3)
+    shell = np.abs(np.sqrt(x * x + y * y + z * z) - 16) <= 3
+    found = Skeleton(axis_of(shell))
+    assert found.counts == (1, 0, 1)
+    assert found.euler_characteristic() == 2
+    assert np.linalg.norm(found.points, axis=1) == pytest.approx(16, abs=0.5)
+    assert not found.edges()[2].any()
+    assert warned(axis_of(shell, Dimension="Curves"), "cavity").GetNumberOfPolys() == 0
+
+
+def test_pruning_removes_a_stub():
+    curves = [np.array([[-30.0, 0, 0], [30, 0, 0]]), np.array([[0.0, 0, 0], [0, 12, 0]])]
+    mask = distance_to_curves(curves, (80, 40, 16)) <= 3
+    assert Skeleton(axis_of(mask, Pruning=1)).counts == (1, 3, 0)
+    assert Skeleton(axis_of(mask, Pruning=4)).counts == (1, 1, 0)
+
+
+@pytest.mark.parametrize("flat", range(3))
+def test_a_flat_ring_gives_a_loop(flat):
+    x, y, _ = coordinates([60, 60, 1])
+    found = Skeleton(axis_of(np.moveaxis(np.abs(np.hypot(x, y) - 20) <= 4, 0, 2 - flat)))
+    assert found.counts == (1, 1, 0)
+    assert not found.points[:, flat].any()
+    assert np.linalg.norm(found.points, axis=1) == pytest.approx(20, abs=0.5)
+    assert found.column("Length") == pytest.approx(40 * np.pi, rel=0.02)
+    assert found.column("MeanRadius") == pytest.approx(4, abs=0.3)
+
+
+def test_one_label_of_the_cells_of_a_turned_image():
+    _, y, z = coordinates([40, 30, 12])
+    labels = (np.hypot(y - 8, z) < 3) + 2 * (np.hypot(y + 8, z) < 3) + np.zeros(40, np.int16)
+    data = image(labels, (1e-6, 1e-6, 1e-6), (0, 0, 0), on_cells=True)
+    turn = Rotation.from_rotvec([0.3, -0.8, 0.5]).as_matrix()
+    data.SetDirectionMatrix(turn.ravel())
+    found = Skeleton(simple.MedialAxis(source(data), Threshold=1, UpperThreshold=1))
+    assert found.counts == (1, 1, 0)
+    assert np.abs((1e6 * found.points @ turn)[:, 1:] - [23, 6]).max() < 0.3
+
+
+def test_a_closed_surface():
+    ring = simple.Superquadric(Toroidal=1, Thickness=0.25, ThetaResolution=96, PhiResolution=48)
+    found = Skeleton(simple.MedialAxis(simple.Triangulate(ring)))
+    assert found.counts == (1, 1, 0)
+    assert np.linalg.norm(found.points, axis=1) == pytest.approx(0.4, abs=0.5 / 128)
+    assert found.column("MeanRadius") == pytest.approx(0.1, abs=0.5 / 128)
+
+
+def test_bad_shapes():
+    assert (
+        warned(axis_of(np.zeros((4, 4, 4)), Threshold=1), "Lower Threshold").GetNumberOfCells() == 0
+    )
+    assert_refused(axis_of(np.ones((4, 4, 4)), Threshold=2, UpperThreshold=1), "rising order")
+    assert_refused(axis_of(np.ones((1, 1, 9))), "single row")
+    assert_refused(simple.MedialAxis(simple.Plane()), "closed|encloses")
+
+
+def test_the_skull_keeps_its_topology():
+    reader = real("volumes/Skull.nrrd")
+    mask = (
+        array(output(reader), reader.PointData[0].Name).reshape(
+            output(reader).GetDimensions()[::-1]
+        )
+        > 0
+    )
+    found = Skeleton(simple.MedialAxis(reader))
+    assert found.components == ndimage.label(mask, CORNERS)[1]
+    assert found.euler_characteristic() == euler_characteristic(mask)
