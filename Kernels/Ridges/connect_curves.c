@@ -5,7 +5,8 @@
 #include "Ridges/ridge_cells.h"
 
 /* In units of sigma. */
-static const double longest_bridge = 7, shortest_loop = 10, shortest_fragment = 0.7;
+static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
+                    shortest_fragment = 0.7;
 /* How far a bridge may sink below its lower end, in strengths of that end. */
 static const double deepest_dip = 0.5;
 
@@ -15,7 +16,7 @@ typedef struct connector {
   const scale_space *space;
   const ridge_cells *cells;
   skeleton *graph;
-  double faint;
+  const double *thresholds; /* of strength */
 } connector;
 
 /* The vertices within a distance of a start, along the links. */
@@ -151,7 +152,7 @@ static void consider(const connector *self, const nearby *own, vec3 heading, dou
   const double length = length3(way) / graph->vertices[best->from].scale;
   /* Two ends that face each other are one curve, and should not pass each other by. */
   const double stretch = is_free_end(graph, target) ? length : length / 0.7;
-  if (stretch > longest)
+  if (length > (graph->sheet[target] < 0 ? longest : lesser(longest, longest_weak_bridge)))
     return;
   const double cosine = dot3(unit3(way), heading), cost = stretch * (2 - cosine);
   if (cost < best->cost && (cosine > 0.3 || length < 1.5) && !is_among(graph, own, target, true) &&
@@ -159,28 +160,37 @@ static void consider(const connector *self, const nearby *own, vec3 heading, dou
     *best = (bridge){best->from, target, (float)cost};
 }
 
+/* The weaker a curve, the likelier it is noise; a speck may not reach much further than it is long.
+ */
+static double longest_from(const connector *self, const nearby *own) {
+  const skeleton_vertex *vertices = self->graph->vertices;
+  double strength = 0;
+  for (int i = 0; i < own->count; i++)
+    strength = greater(strength, vertices[own->vertex[i]].strength);
+  const double extent = own->distance[own->count - 1] / vertices[own->vertex[0]].scale;
+  if (strength >= self->thresholds[1])
+    return longest_bridge;
+  return lesser(strength < 1.2 * self->thresholds[0] ? 1 + extent : INFINITY, longest_weak_bridge);
+}
+
 static bridge find_bridge(const connector *self, int32_t end) {
   const skeleton *graph = self->graph;
   const frame *place = &graph->frame;
   const int64_t *size = place->grid.size;
-  const double reach = longest_bridge * graph->vertices[end].scale;
+  const double scale = graph->vertices[end].scale;
   /* The last sigma of a curve often curls. */
-  const vec3 heading = heading_at(graph, end, 2.5 * graph->vertices[end].scale),
+  const vec3 heading = heading_at(graph, end, 2.5 * scale),
              centre = frame_to_index(place, position_of(graph, end));
   nearby own;
-  find_nearby(graph, end, reach, &own);
-  /* A speck of noise must not reach further than it is long. */
-  double longest = 2 + own.distance[own.count - 1] / graph->vertices[end].scale;
-  for (int i = 0; i < own.count; i++)
-    longest = graph->vertices[own.vertex[i]].strength >= self->faint ? longest_bridge : longest;
-  longest = lesser(longest, longest_bridge);
+  find_nearby(graph, end, longest_bridge * scale, &own);
+  const double longest = longest_from(self, &own), reach = longest * scale;
   int64_t lower[3], upper[3];
   for (int axis = 0; axis < 3; axis++) {
     lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis], 0);
     upper[axis] =
         min64((int64_t)(centre.at[axis] + reach / place->spacing.at[axis]) + 1, size[axis]);
   }
-  bridge best = {end, -1, 2 * (float)longest_bridge};
+  bridge best = {end, -1, 3 * (float)longest_bridge};
   for (int64_t z = lower[2]; z < upper[2]; z++)
     for (int64_t y = lower[1]; y < upper[1]; y++) {
       const int64_t row = size[0] * (y + size[1] * z);
@@ -211,7 +221,7 @@ static bool add_bridges(context *ctx, const connector *self) {
     if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found.count) : failed(ctx))
       continue;
     bridges[i] = find_bridge(self, bridges[i].from);
-    order[i] = (uint64_t)(bridges[i].cost * (500 / longest_bridge)) << 32 | (uint64_t)i;
+    order[i] = (uint64_t)(bridges[i].cost * (333 / longest_bridge)) << 32 | (uint64_t)i;
   }
   if (failed(ctx) || !radix_sort(ctx, &order, found.count, 32, 42))
     return false;
@@ -226,9 +236,9 @@ static bool add_bridges(context *ctx, const connector *self) {
   return true;
 }
 
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells, double faint,
-                    skeleton *graph) {
-  const connector self = {space, cells, graph, faint};
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+                    const double thresholds[2], skeleton *graph) {
+  const connector self = {space, cells, graph, thresholds};
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);

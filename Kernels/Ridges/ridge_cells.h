@@ -47,8 +47,8 @@ enum { UNDECIDED, CURVE, SHEET };
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells);
 
 /* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
- * carries free ends on to what they point at. A fragment below `faint` may be noise. */
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells, double faint,
-                    skeleton *graph);
+ * carries free ends on to what they point at.  */
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+                    const double thresholds[2], skeleton *graph);
 
 #endif

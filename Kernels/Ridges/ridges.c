@@ -124,7 +124,7 @@ static bool trace_ridges(context *ctx, const scale_space *space, const arete_rid
   begin_stage(ctx, 0.75, 0.9);
   const uint8_t *label = decide_dimensions(ctx, options, &cells);
   if (!label || !keep_going(ctx, 0) || !build_graph(ctx, &cells, label, graph) ||
-      !connect_curves(ctx, space, &cells, 1.2 * thresholds[0], graph))
+      !connect_curves(ctx, space, &cells, thresholds, graph))
     return false;
   RELEASE(ctx, cells.index.words, cells.sheet, cells.curve_slot, cells.curves.items,
           cells.links.items, cells.quads.items);
