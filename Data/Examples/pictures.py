@@ -106,9 +106,7 @@ class Picture:
         simple.SaveData(path, bridge.source(bridge.image(texture[None])))
         display.Texture = simple.CreateTexture(path)
 
-    def save(
-        self, path: Path, eye: ArrayLike = (0.9, -1.5, 0.8), up: ArrayLike = (0, 0, 1)
-    ) -> None:
+    def aim(self, eye: ArrayLike, up: ArrayLike) -> None:
         """Looks from the direction `eye`, from just far enough to see everything."""
         points = np.concatenate(self.points or [np.eye(3)])
         eye, up = np.array(eye), np.array(up)
@@ -127,7 +125,10 @@ class Picture:
         self.view.CameraFocalPoint = list(centre @ axes)
         self.view.CameraPosition = list(centre @ axes + distance * back)
         self.view.CameraViewUp = list(up)
-        simple.SaveScreenshot(str(path), self.view, ImageResolution=[width, height])
+
+    def save(self, path: Path, eye: ArrayLike, up: ArrayLike) -> None:
+        self.aim(eye, up)
+        simple.SaveScreenshot(str(path), self.view, ImageResolution=list(self.view.ViewSize))
         simple.Delete(self.view)
         self.scratch.cleanup()
 

@@ -9,11 +9,17 @@ from statistics import median
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Support")]
 
+import centre_lines
 from cases import CASES
 from paraview import simple
 from timing import Case, Sample, time_filter, time_peer
 
 RUNS_A_ROUND = {"OpenMP": 3, "SIMD": 1, "Serial": 1}
+# These print tables of their own.
+STUDIES = {
+    "ridges-scaling": centre_lines.ridge_scaling,
+    "centre-lines": centre_lines.compare_centre_lines,
+}
 
 
 def measure(case: Case, rounds: int, with_peers: bool) -> dict[str, list[Sample]]:
@@ -49,22 +55,29 @@ def report(case: Case, samples: dict[str, list[Sample]]) -> bool:
     return agree
 
 
+def run(name: str, scratch: Path, rounds: int, with_peers: bool) -> bool:
+    if name in STUDIES:
+        STUDIES[name](scratch)
+        return True
+    case = CASES[name](scratch)
+    if not case:
+        print(f"\n{name}: skipped, since its file is not under ARETE_DATA")
+    return not case or report(case, measure(case, rounds, with_peers))
+
+
 def main() -> int:
+    names = [*CASES, *STUDIES]
     parser = argparse.ArgumentParser(prog="./arete bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CASES))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
     parser.add_argument("--rounds", type=int, default=3, help="runs of each peer (default 3)")
     parser.add_argument("--no-peers", action="store_true", help="time Arete alone")
     arguments = parser.parse_args()
-    if not set(arguments.names) <= set(CASES) or arguments.rounds < 1:
-        parser.error(f"choose among {', '.join(CASES)}, with at least one round")
+    if not set(arguments.names) <= set(names) or arguments.rounds < 1:
+        parser.error(f"choose among {', '.join(names)}, with at least one round")
     all_agree = True
-    for name in arguments.names or CASES:
+    for name in arguments.names or names:
         with tempfile.TemporaryDirectory() as scratch:
-            case = CASES[name](Path(scratch))
-            if case:
-                all_agree &= report(case, measure(case, arguments.rounds, not arguments.no_peers))
-            else:
-                print(f"\n{name}: skipped, since its file is not under ARETE_DATA")
+            all_agree &= run(name, Path(scratch), arguments.rounds, not arguments.no_peers)
         for proxy in reversed(list(simple.GetSources().values())):
             simple.Delete(proxy)
     return 0 if all_agree else 1

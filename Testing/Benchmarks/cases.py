@@ -12,6 +12,7 @@ import shapes
 from numpy.typing import NDArray
 from paraview import simple
 from scipy import ndimage, spatial
+from skeletons import Skeleton, euler_characteristic
 from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case, time_peer
 
 Notes = dict[str, float]
@@ -61,7 +62,38 @@ def ridges_bone(scratch: Path) -> Case | None:
     volume = bone()
     # Teem smooths less than the default Scale does, so thick plates differ.
     return (
-        None if volume is None else ridge_case("Ridges of the bone, 200^3", volume, 4, 0.8, scratch)
+        None
+        if volume is None
+        else ridge_case("Ridges of the bone, 200^3", volume, 10, 0.8, scratch)
+    )
+
+
+def skimage_command(mask: NDArray, scratch: Path) -> list[Any]:
+    np.save(scratch / "mask.npy", mask)
+    script = PEER_SOURCES / "skimage_skeleton.py"
+    return [PEER_PYTHON, script, scratch / "mask.npy", scratch / "skeleton.npy"]
+
+
+def medial_axis(scratch: Path) -> Case:
+    """Curves, since that is what scikit-image computes. They cannot enclose cavities."""
+    volume = bone()
+    mask = ndimage.binary_fill_holes(shapes.gyroid(200, 5) >= 0 if volume is None else volume >= 64)
+
+    def compare(axis: Any, _: Notes) -> tuple[bool, str]:
+        found, theirs = Skeleton(axis), np.load(scratch / "skeleton.npy")
+        ours, expected = found.euler_characteristic(), euler_characteristic(theirs)
+        lost = found.components - ndimage.label(theirs, np.ones((3, 3, 3)))[1]
+        return ours - lost == expected, (
+            f"{found.components - ours} loops against {found.components - lost - expected}; "
+            f"scikit-image drops {lost} of {found.components} pieces"
+        )
+
+    given = bridge.source(bridge.image(mask.astype(np.uint8)))
+    return Case(
+        f"Curve skeleton of {'a gyroid' if volume is None else 'the bone'}, 200^3",
+        partial(simple.MedialAxis, given, Dimension="Curves"),
+        {"scikit-image": skimage_command(mask, scratch)},
+        compare,
     )
 
 
@@ -184,5 +216,5 @@ def boxes(scratch: Path) -> Case:
 
 CASES: dict[str, Callable[[Path], Case | None]] = {
     case.__name__.replace("_", "-"): case
-    for case in (ridges, ridges_bone, harmonic, elasticity, elasticity_bone, boxes)
+    for case in (ridges, ridges_bone, medial_axis, harmonic, elasticity, elasticity_bone, boxes)
 }

@@ -87,7 +87,7 @@ static void eigensystems_match_the_matrices_built_from_them(NO_STATE) {
 
 static void a_volume_past_the_memory_is_refused_before_it_is_read(NO_STATE) {
   arete_ridge_image input = {.image = sample_image(2, 2, 2, everywhere)};
-  input.image.grid.size[0] = input.image.grid.size[1] = input.image.grid.size[2] = 1 << 15;
+  input.image.grid.size[0] = input.image.grid.size[1] = input.image.grid.size[2] = 10000;
   const arete_ridge_options options = arete_ridge_defaults();
   arete_ridge_result result;
   arete_status status;

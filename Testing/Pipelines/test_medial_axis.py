@@ -10,26 +10,13 @@ from phantoms import FORK_ARMS, FORK_GRID, HELIX, HELIX_GRID, distance_to_curves
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 from shapes import coordinates
-from skeletons import Skeleton
+from skeletons import Skeleton, euler_characteristic
 
 CORNERS = np.ones((3, 3, 3))
 
 
 def axis_of(mask, spacing=(1, 1, 1), **properties):
     return simple.MedialAxis(source(image(mask.astype(np.uint8), spacing)), **properties)
-
-
-def euler_characteristic(mask):
-    """Of the union of the closed voxels, by counting their corners, edges, faces and cubes."""
-    total = 0
-    for shape in np.ndindex(2, 2, 2):
-        cells = ndimage.maximum_filter(np.pad(mask, 1), np.add(shape, 1))
-        total += (-1) ** (3 - sum(shape)) * int(cells.sum())
-    return total
-
-
-def cavities(mask):
-    return ndimage.label(~np.pad(mask, 1))[1] - 1
 
 
 @pytest.mark.parametrize("radius", [2, 4])

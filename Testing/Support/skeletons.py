@@ -5,7 +5,17 @@ from typing import Any
 import numpy as np
 from bridge import array, lines_of, output, points_of, triangles_of
 from numpy.typing import NDArray
+from scipy import ndimage
 from shapes import distance_to_polyline
+
+
+def euler_characteristic(mask: NDArray) -> int:
+    """Of the union of the closed voxels, by counting their corners, edges, faces and cubes."""
+    total = 0
+    for shape in np.ndindex(2, 2, 2):
+        cells = ndimage.maximum_filter(np.pad(mask, 1), np.add(shape, 1))
+        total += (-1) ** (3 - sum(shape)) * int(cells.sum())
+    return total
 
 
 class Skeleton:
