@@ -52,7 +52,7 @@ def time_series(folder: Path, frames: int, rows: int) -> Any:
 def ridges_of(series: Any) -> Any:
     """Absolute thresholds mean the same in every frame."""
     return simple.DimensionAwareRidges(
-        series, StrengthMode="Absolute", StrengthThresholds=[0.004, 0.02], MinimumLength=0.1
+        series, StrengthMode="Absolute", StrengthThresholds=[0.012, 0.03], MinimumLength=0.1
     )
 
 
