@@ -57,7 +57,9 @@ def compare_centre_lines(scratch: Path) -> None:
         for noise in (0, 0.2):
             found = by_every_method(phantoms.with_noise(clean, noise), 0.5, scratch)
             for name, (points, ends, pieces, seconds) in found.items():
-                apart = np.min([shapes.distance_to_polyline([*points.T], c) for c in curves], axis=0)
+                apart = np.min(
+                    [shapes.distance_to_polyline([*points.T], c) for c in curves], axis=0
+                )
                 label = f"{title}, noise {noise}: {name}"
                 print(ROW.format(label, apart[apart < 4].mean(), ends, pieces, seconds))
     volume = bone()
