@@ -7,6 +7,7 @@
 #include <vtkDataObject.h>
 #include <vtkInformationVector.h>
 
+#include <cstring>
 #include <stdexcept>
 
 namespace arete {
@@ -38,7 +39,7 @@ inline void Check(const arete_status &status) {
 
 // A kernel's result. Frees whatever VTK has not taken over.
 template <typename Result, void (*Free)(Result *)> struct Owned : Result {
-  Owned() : Result{} {}
+  Owned() { std::memset(static_cast<Result *>(this), 0, sizeof(Result)); }
   ~Owned() { Free(this); }
   Owned(const Owned &) = delete;
   Owned &operator=(const Owned &) = delete;

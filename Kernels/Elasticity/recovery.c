@@ -168,11 +168,10 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
   for (int32_t element = 0; element < level->element_count && fullest < 1; element++)
     fullest = greater(fullest, level->stiffness[element]);
   PARALLEL_FOR(ctx)
-  for (int32_t block = 0; block < block_count; block++) {
+  for (int64_t block = 0; block < block_count; block++) {
     summary own = {.peak = -1};
-    for (int32_t element = block * ELEMENTS_PER_BLOCK;
-         element < min64(level->element_count, (int64_t)(block + 1) * ELEMENTS_PER_BLOCK);
-         element++) {
+    for (int32_t element = (int32_t)block * ELEMENTS_PER_BLOCK;
+         element < min64(level->element_count, (block + 1) * ELEMENTS_PER_BLOCK); element++) {
       const double stress = von_mises(stress_of(self->material, strain_in(self, element, CENTRE)));
       own.volume += level->stiffness[element];
       if (stress > own.peak && level->stiffness[element] >= fullest / 2)

@@ -129,7 +129,7 @@ bool mesh_model(context *ctx, voxel_model *model) {
     return false;
   list_places(ctx, &model->cells, size[0], size[1], size[2], level->cell);
   PARALLEL_FOR(ctx)
-  for (int32_t element = 0; element < count; element++) {
+  for (int32_t element = 0; element < level->element_count; element++) {
     const int32_t *cell = level->cell[element];
     level->stiffness[element] =
         model->fill ? model->fill[cell[0] + size[0] * (cell[1] + size[1] * cell[2])] : 1;

@@ -2,40 +2,14 @@
  * topology. Done in rounds, this burns the complex from its rims like a grass fire. Hairs burn as
  * fast as the faces around them; an edge that outlives its faces by some rounds is part of a real
  * curve, and stays (Liu, Chambers, Letscher and Ju, 2010). */
-#include "MedialAxis/complex.h"
+#include "MedialAxis/fronts.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { ROUNDS_TO_RIPEN = 3 };
-
-typedef struct front {
-  int64_t cell;
-  int16_t travelled[3]; /* over the medial surface, in half voxels */
-} front;
 
 typedef struct fire {
   cell_complex cells;
   double pruning;
-  list burning, next;             /* of front */
-  list ripening[ROUNDS_TO_RIPEN]; /* of edges without faces, by the round in which they lost them */
-  int round;
 } fire;
-
-int64_t next_place_with(const cell_complex *self, int64_t place, unsigned bits) {
-  for (const int64_t end = self->mask->places; place < end; place++) {
-    for (uint64_t eight = 0; place + 8 < end; place += 8) {
-      memcpy(&eight, self->present + place, sizeof eight);
-      if (eight & bits * 0x0101010101010101U)
-        break;
-    }
-    while (place + 1 < end && place % 8 != 7 && !(self->present[place] & bits))
-      place++;
-    if (self->present[place] & bits)
-      return place;
-  }
-  return -1;
-}
 
 /* Leaves through a face opposite a medial one where it can, and through a medial one last. The way
  * through a cube that has gone is a poor one too: it makes a pipe, which burns along its length. */
@@ -74,26 +48,21 @@ static void remove_cubes(const cell_complex *self) {
   }
 }
 
-static inline void push(context *ctx, list *fronts, front added) {
-  front *slot = APPEND(ctx, fronts, front, 1);
-  if (slot)
-    *slot = added;
-}
-
-static inline void notice(context *ctx, fire *self, front at) {
+static inline void notice(context *ctx, const fire *self, slab *own, front at) {
   const unsigned cofaces = cofaces_of(&self->cells, at.cell);
   if (is_one(cofaces))
-    push(ctx, &self->next, at);
+    send_front(ctx, own, at);
   else if (cofaces == 0 && (at.cell & CUBE))
-    push(ctx, &self->ripening[self->round % ROUNDS_TO_RIPEN], at);
+    append_front(ctx, &own->ripening[own->round % ROUNDS_TO_RIPEN], at);
 }
 
 /* The front after crossing to a neighbouring cell. */
 static inline front step(const cell_complex *self, front from, int axis, int side, bool counted) {
   from.cell = cell_beside(self, from.cell, axis, side);
-  from.travelled[axis] =
-      (int16_t)(from.travelled[axis] +
-                (counted && abs(from.travelled[axis]) < INT16_MAX ? 2 * side - 1 : 0));
+  for (int k = 0; k < 3; k++)
+    from.travelled[k] =
+        (int16_t)(from.travelled[k] +
+                  (2 * side - 1) * (counted & (k == axis) & (abs(from.travelled[k]) < INT16_MAX)));
   return from;
 }
 
@@ -114,16 +83,17 @@ static bool is_within_pruning(const fire *self, front at_face) {
   return excess <= self->pruning * radius;
 }
 
-static void notice_boundary(context *ctx, fire *self, front at, int64_t except, bool counted) {
-  for (int axis = 0; axis < 3; axis++)
-    for (int side = 0; side < 2 && extends_along(at.cell, axis); side++) {
-      const front next = step(&self->cells, at, axis, side, counted);
+static inline void notice_boundary(context *ctx, const fire *self, slab *own, front at,
+                                   int64_t except, bool counted) {
+  for (unsigned axes = at.cell & CUBE; axes; axes &= axes - 1)
+    for (int side = 0; side < 2; side++) {
+      const front next = step(&self->cells, at, __builtin_ctz(axes), side, counted);
       if (next.cell != except)
-        notice(ctx, self, next);
+        notice(ctx, self, own, next);
     }
 }
 
-static void burn_cell(context *ctx, fire *self, front at) {
+static void burn_cell(context *ctx, const fire *self, slab *own, front at) {
   const cell_complex *cells = &self->cells;
   const unsigned cofaces = cofaces_of(cells, at.cell);
   if (!is_one(cofaces))
@@ -140,53 +110,51 @@ static void burn_cell(context *ctx, fire *self, front at) {
   }
   clear_cell(cells->present, at.cell);
   clear_cell(cells->present, over.cell);
-  notice_boundary(ctx, self, over, at.cell, marked);
-  notice_boundary(ctx, self, at, -1, false);
+  notice_boundary(ctx, self, own, over, at.cell, marked);
+  notice_boundary(ctx, self, own, at, -1, false);
 }
 
-static bool burn(context *ctx, fire *self) {
-  for (; self->next.count > 0 && !failed(ctx); self->round++) {
-    const list now = self->next;
-    self->next = (list){self->burning.items, 0, self->burning.capacity};
-    self->burning = now;
-    list *ripe = &self->ripening[self->round % ROUNDS_TO_RIPEN];
-    for (int64_t i = 0; i < ripe->count; i++)
-      set_cell(self->cells.marked, ((const front *)ripe->items)[i].cell);
-    ripe->count = 0;
-    for (int64_t i = 0; i < now.count; i++)
-      burn_cell(ctx, self, ((const front *)now.items)[i]);
+static void burn(context *ctx, const void *user, slab *own, const front *at, int64_t count) {
+  const fire self = *(const fire *)user;
+  for (int64_t i = 0; i < count; i++)
+    burn_cell(ctx, &self, own, at[i]);
+}
+
+static void light_rims(context *ctx, const fire *self, fronts *rims) {
+  PARALLEL_TASKS(ctx)
+  for (int64_t i = 0; i < rims->count; i++) {
+    slab *own = &rims->slabs[i];
+    EACH_PLACE_BETWEEN (place, &self->cells, EDGE_BITS, own->first_cell / 8, own->end_cell / 8)
+      for (unsigned edges = self->cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
+        notice(ctx, self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
   }
-  return !failed(ctx);
 }
 
-static void light_rims(context *ctx, fire *self) {
-  EACH_PLACE_WITH (place, &self->cells, EDGE_BITS)
-    for (int axis = 0; axis < 3; axis++)
-      if (has_cell(self->cells.present, 8 * place + (1 << axis)))
-        notice(ctx, self, (front){.cell = 8 * place + (1 << axis)});
-}
-
-static void put_out(context *ctx, fire *self) {
-  RELEASE(ctx, self->burning.items, self->next.items);
-  for (int i = 0; i < ROUNDS_TO_RIPEN; i++)
-    release(ctx, self->ripening[i].items);
+static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {
+  if (!create_fronts(ctx, self->cells.mask, rims))
+    return false;
+  remove_cubes(&self->cells);
+  light_rims(ctx, self, rims);
+  return spread_fronts(ctx, rims, self->cells.marked, burn, self);
 }
 
 bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
-  fire self = {.cells = *cells};
-  remove_cubes(cells);
-  light_rims(ctx, &self);
-  burn(ctx, &self);
+  const fire self = {.cells = *cells};
+  fronts rims;
+  if (!burn_from_rims(ctx, &self, &rims))
+    return false;
   EACH_PLACE_WITH (place, cells, FACE_BITS)
-    while (cells->present[place] & FACE_BITS && !failed(ctx)) {
+    while (cells->present[place] & FACE_BITS) {
       const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
       clear_cell(cells->present, face);
       ++*cavities;
-      notice_boundary(ctx, &self, (front){.cell = face}, -1, false);
-      burn(ctx, &self);
+      notice_boundary(ctx, &self, &rims.slabs[face / rims.slabs[0].end_cell], (front){.cell = face},
+                      -1, false);
+      if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
+        return false;
     }
-  put_out(ctx, &self);
-  return !failed(ctx);
+  release_fronts(ctx, &rims);
+  return true;
 }
 
 /* A face can come back if it meets the complex along one stretch of its boundary, and only at rims:
@@ -206,7 +174,7 @@ static bool can_grow_back(const cell_complex *self, int64_t face) {
   return vertices - edges == 1;
 }
 
-static void grow_from(context *ctx, fire *self, front at) {
+static void grow_from(context *ctx, const fire *self, slab *own, front at) {
   const cell_complex *cells = &self->cells;
   for (int k = 0; k < 6; k++) {
     if (extends_along(at.cell, k / 2))
@@ -224,21 +192,25 @@ static void grow_from(context *ctx, fire *self, front at) {
       for (int side = 0; side < 2; side++)
         set_cell(cells->present,
                  cell_beside(cells, edge.cell, __builtin_ctz((unsigned)edge.cell), side));
-      push(ctx, &self->next, edge);
+      send_front(ctx, own, edge);
     }
   }
 }
 
+static void grow(context *ctx, const void *user, slab *own, const front *at, int64_t count) {
+  for (int64_t i = 0; i < count; i++)
+    grow_from(ctx, user, own, at[i]);
+}
+
 /* The sheets that survive the fire grow back by as much as it took. */
 bool collapse_to_sheets(context *ctx, cell_complex *cells, double pruning) {
-  fire self = {.cells = *cells, .pruning = pruning};
-  remove_cubes(cells);
-  light_rims(ctx, &self);
-  if (!burn(ctx, &self) || !keep_going(ctx, 0.7))
+  const fire self = {.cells = *cells, .pruning = pruning};
+  fronts rims;
+  if (!burn_from_rims(ctx, &self, &rims) || !keep_going(ctx, 0.7))
     return false;
-  light_rims(ctx, &self);
-  for (int64_t i = 0; i < self.next.count && !failed(ctx); i++)
-    grow_from(ctx, &self, ((const front *)self.next.items)[i]);
-  put_out(ctx, &self);
-  return !failed(ctx);
+  light_rims(ctx, &self, &rims);
+  if (!spread_fronts(ctx, &rims, cells->marked, grow, &self))
+    return false;
+  release_fronts(ctx, &rims);
+  return true;
 }

@@ -7,6 +7,9 @@
 
 #include "MedialAxis/mask.h"
 
+#include <endian.h>
+#include <string.h>
+
 enum { CUBE = 7, VERTEX_BIT = 1, EDGE_BITS = 0x16, FACE_BITS = 0x68, CUBE_BIT = 0x80 };
 
 typedef struct cell_complex {
@@ -48,11 +51,25 @@ static inline unsigned cofaces_of(const cell_complex *self, int64_t cell) {
 }
 static inline bool is_one(unsigned bits) { return bits && !(bits & (bits - 1)); }
 
-/* The first place from `place` on that has one of these cells, or -1. */
-int64_t next_place_with(const cell_complex *self, int64_t place, unsigned bits);
-#define EACH_PLACE_WITH(place, self, bits)                           \
-  for (int64_t place = next_place_with(self, 0, bits); (place) >= 0; \
-       (place) = next_place_with(self, (place) + 1, bits))
+/* The first place from `place` up to `end` that has one of these cells, or -1. */
+static inline int64_t next_place_with(const cell_complex *self, int64_t place, int64_t end,
+                                      unsigned bits) {
+  for (uint64_t eight = 0; place + 8 <= end; place += 8) {
+    memcpy(&eight, self->present + place, sizeof eight);
+    eight = le64toh(eight) & bits * 0x0101010101010101U;
+    if (eight)
+      return place + __builtin_ctzll(eight) / 8;
+  }
+  for (; place < end; place++)
+    if (self->present[place] & bits)
+      return place;
+  return -1;
+}
+#define EACH_PLACE_BETWEEN(place, self, bits, first, end)                     \
+  for (int64_t place = next_place_with(self, first, end, bits); (place) >= 0; \
+       (place) = next_place_with(self, (place) + 1, end, bits))
+#define EACH_PLACE_WITH(place, self, bits) \
+  EACH_PLACE_BETWEEN (place, self, bits, 0, (self)->mask->places)
 
 /* Marks the faces between samples whose nearest outside samples lie on opposite sides, and one cube
  * at each of them. */

@@ -41,6 +41,12 @@ static inline vec3 place_in_frame(const sample_mask *mask, int64_t place) {
                                             (double)(z + mask->corner[2])));
 }
 
+/* One of the 2 x 2 x 2 places from this one on. */
+static inline int64_t corner_place(const sample_mask *mask, int64_t place, int corner) {
+  return place + (corner & 1) + (corner >> 1 & 1) * mask->stride[1] +
+         (corner >> 2) * mask->stride[2];
+}
+
 /* For a sample of the image, or beyond it. */
 static inline bool is_inside(const sample_mask *mask, const int64_t sample[3]) {
   int64_t place = 0;

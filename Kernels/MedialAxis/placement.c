@@ -30,9 +30,7 @@ double radius_at(const sample_mask *mask, vec3 position) {
   double least = INFINITY;
   reach best = {{0, 0, 0}};
   for (int corner = 0; corner < 8 && first >= 0; corner++) {
-    const int32_t rank =
-        index_find(&mask->index, first + (corner & 1) + (corner >> 1 & 1) * mask->stride[1] +
-                                     (corner >> 2) * mask->stride[2]);
+    const int32_t rank = index_find(&mask->index, corner_place(mask, first, corner));
     if (rank < 0)
       continue;
     const reach way = mask->nearest[rank];
@@ -52,34 +50,67 @@ double radius_at(const sample_mask *mask, vec3 position) {
   return greater(sqrt(least) - (flat ? 0.5 * spacing : 0.25), 0.25);
 }
 
-/* The mean of the deepest samples among the 4 x 4 x 4 around a corner of the voxels. */
-static vec3 centre_near(const sample_mask *mask, vec3 position) {
-  vec3 low, sum = {0};
-  const int64_t first = place_below(mask, position, 1, &low);
-  double depth[64], deepest = 0, total = 0;
-  for (int i = 0; i < 64 && first >= 0; i++) {
-    depth[i] = depth_at(mask, first + (i & 3) - 1 + ((i >> 2 & 3) - 1) * mask->stride[1] +
-                                  ((i >> 4) - 1) * mask->stride[2]);
-    deepest = greater(deepest, depth[i]);
+/* The depths of the 4 x 4 x 4 samples from a place on. */
+static void read_depths(const sample_mask *mask, int64_t first, float depth[64]) {
+  const vec3 h = mask->frame.spacing;
+  const float step[3] = {(float)h.x, (float)h.y, (float)h.z};
+  for (int row = 0; row < 16; row++) {
+    const int64_t start = first + (row & 3) * mask->stride[1] + (row >> 2) * mask->stride[2];
+    const reach *way = mask->nearest + index_rank(&mask->index, start);
+    for (int i = 0; i < 4; i++) {
+      const bool inside = index_has(&mask->index, start + i);
+      const reach own = *(inside ? way : mask->nearest);
+      const float x = step[0] * own.at[0], y = step[1] * own.at[1], z = step[2] * own.at[2];
+      depth[4 * row + i] = (float)inside * (x * x + y * y + z * z);
+      way += inside;
+    }
   }
-  /* In a shape this thin, the next sample but one may belong to another branch. */
-  const bool thin = deepest < 1.5;
-  for (int i = 0; i < 64 && first >= 0; i++) {
-    const vec3 offset = make3((i & 3) - 1, (i >> 2 & 3) - 1, (i >> 4) - 1);
-    const bool outer = distance3(offset, make3(0.5, 0.5, 0.5)) > 1;
-    const double weight = thin && outer ? 0 : greater(depth[i] - deepest + 1, 0);
-    sum = add_scaled3(sum, weight, offset);
-    total += weight;
-  }
-  return total > 0 ? add3(low, index_to_frame(&mask->frame, scale3(1 / total, sum))) : position;
+  for (int i = 0; i < 64; i++)
+    depth[i] = sqrtf(depth[i]);
 }
 
-static void move_vertex(const sample_mask *mask, skeleton_vertex *vertex, vec3 position) {
-  const double radius = radius_at(mask, position);
-  if (radius > 0) {
-    to_floats(vertex->position, position);
-    vertex->radius = (float)radius;
+/* The mean of the deepest samples among the 4 x 4 x 4 around a corner of the voxels. */
+static vec3 centre_near(const sample_mask *mask, vec3 position) {
+  vec3 low;
+  const int64_t first = place_below(mask, position, 1, &low);
+  if (first < 0)
+    return position;
+  float depth[64], deepest = 0, x = 0, y = 0, z = 0, total = 0;
+  read_depths(mask, first - 1 - mask->stride[1] - mask->stride[2], depth);
+#pragma omp simd reduction(max : deepest)
+  for (int i = 0; i < 64; i++)
+    deepest = depth[i] > deepest ? depth[i] : deepest;
+  /* In a shape this thin, the next sample but one may belong to another branch. */
+  const int thin = deepest < 1.5F;
+#pragma omp simd reduction(+ : x, y, z, total)
+  for (int i = 0; i < 64; i++) {
+    const int u = (i & 3) - 1, v = (i >> 2 & 3) - 1, w = (i >> 4) - 1;
+    const float height = depth[i] - deepest + 1;
+    const float weight = (height > 0) & !(thin & (u | v | w) >> 1) ? height : 0;
+    x += weight * (float)u;
+    y += weight * (float)v;
+    z += weight * (float)w;
+    total += weight;
   }
+  return total > 0 ? add3(low, index_to_frame(&mask->frame, scale3(1.0 / total, make3(x, y, z))))
+                   : position;
+}
+
+static bool touches_inside(const sample_mask *mask, vec3 position) {
+  vec3 low;
+  const int64_t first = place_below(mask, position, 0, &low);
+  for (int corner = 0; corner < 8 && first >= 0; corner++)
+    if (index_has(&mask->index, corner_place(mask, first, corner)))
+      return true;
+  return false;
+}
+
+static void move_vertex(const sample_mask *mask, skeleton_vertex *vertex, vec3 position,
+                        bool is_last) {
+  if (touches_inside(mask, position))
+    to_floats(vertex->position, position);
+  if (is_last)
+    vertex->radius = (float)greater(radius_at(mask, from_floats(vertex->position)), 0.25);
 }
 
 static bool is_curve_only(const skeleton *graph, int32_t vertex) {
@@ -109,7 +140,7 @@ static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *g
     }
     PARALLEL_FOR(ctx)
     for (int64_t i = 0; i < found.count; i++)
-      move_vertex(mask, &graph->vertices[on_curves[i]], moved[i]);
+      move_vertex(mask, &graph->vertices[on_curves[i]], moved[i], pass == SMOOTHING_PASSES);
   }
   RELEASE(ctx, moved, found.items);
   return !failed(ctx);

@@ -27,15 +27,10 @@ static inline uint32_t dilate_along(uint32_t bits, uint32_t middle, int shift) {
   return widen(bits, middle, shift) | ((bits << shift | bits >> shift) & middle);
 }
 
-static inline bool is_connected(uint32_t neighbours) {
-  uint32_t reached = neighbours & -neighbours, before = 0;
-  while (reached != before) {
-    before = reached;
-    reached =
-        neighbours &
-        dilate_along(dilate_along(dilate_along(reached, MIDDLE_X, 1), MIDDLE_Y, 3), MIDDLE_Z, 9);
-  }
-  return reached == neighbours;
+/* One step of a flood through the neighbours. */
+static inline uint32_t flood(uint32_t reached, uint32_t neighbours) {
+  return neighbours &
+         dilate_along(dilate_along(dilate_along(reached, MIDDLE_X, 1), MIDDLE_Y, 3), MIDDLE_Z, 9);
 }
 
 /* Pieces of the contact minus its holes: corners - edges + faces. */
@@ -45,8 +40,8 @@ static inline int euler_of_contact(uint32_t neighbours) {
 }
 
 /* The contact must be one piece without holes. */
-static inline bool is_simple(uint32_t neighbours) {
-  return euler_of_contact(neighbours) == 1 && is_connected(neighbours);
+static inline bool is_simple(uint32_t neighbours, bool connected) {
+  return (euler_of_contact(neighbours) == 1) & connected;
 }
 
 #endif

@@ -3,13 +3,13 @@
 #include "MedialAxis/thinning.h"
 #include "Core/grouping.h"
 
-enum { SUBFIELDS = 8, BATCH = 512 };
+enum { SUBFIELDS = 8, BATCH = 512, MOST_LAYERS = 1 << 15 };
 static const double layers_per_unit = 1.5;
 
 typedef struct thinner {
   thinning_state state;
   list pending[SUBFIELDS]; /* of places */
-  list verdicts;
+  list to_wake;
   int64_t neighbour[27]; /* the offset in places */
   int parity[27];        /* how the subfield changes */
 } thinner;
@@ -20,28 +20,38 @@ typedef struct layers {
   int64_t *places;
 } layers;
 
-/* Counts one part's unmarked samples in each group or, given `places`, lists them. */
-static void deal_samples(const cell_complex *self, int64_t first_row, int64_t end_row,
-                         int64_t last_layer, int64_t *cursors, int64_t *places) {
-  const sample_mask *mask = self->mask;
-  const int64_t words = mask->size[0] / 32;
+/* Gives one part's samples their keys, by rank, and counts those of each key. Marked samples get
+ * the one after the last. */
+static void count_samples(const cell_complex *self, int64_t first_row, int64_t end_row,
+                          int32_t layer_count, int32_t *keys, int64_t *counts) {
+  const sample_mask mask = *self->mask;
+  const int64_t words = mask.size[0] / 32;
+  const vec3 h = scale3(layers_per_unit, mask.frame.spacing);
+  const float step[3] = {(float)h.x, (float)h.y, (float)h.z}, last = (float)(layer_count - 1);
   for (int64_t row = first_row; row < end_row; row++) {
-    const int64_t parity = 2 * (row % mask->size[1] & 1) + 4 * (row / mask->size[1] & 1);
-    for (int64_t word = row * words; word < (row + 1) * words; word++) {
-      const reach *nearest = mask->nearest + mask->index.words[word].before;
-      EACH_PLACE (place, word, mask->index.words[word].bits) {
-        const double depth = length3(reach_in_frame(mask, *nearest++));
-        if (self->marked[place] & CUBE_BIT)
-          continue;
-        int64_t *cursor = cursors +
-                          SUBFIELDS * min64((int64_t)(layers_per_unit * depth), last_layer) +
-                          parity + (place & 1);
-        if (places)
-          places[*cursor] = place;
-        ++*cursor;
+    const int64_t parity = 2 * (row % mask.size[1] & 1) + 4 * (row / mask.size[1] & 1);
+    int32_t rank = mask.index.words[row * words].before;
+    for (int64_t word = row * words; word < (row + 1) * words; word++)
+      EACH_PLACE (place, word, mask.index.words[word].bits) {
+        const reach way = mask.nearest[rank];
+        const float x = step[0] * way.at[0], y = step[1] * way.at[1], z = step[2] * way.at[2];
+        const float layer = sqrtf(x * x + y * y + z * z);
+        const int32_t key = SUBFIELDS * (int32_t)(layer < last ? layer : last) +
+                            (int32_t)(parity + (place & 1)),
+                      marked = -(self->marked[place] >> CUBE);
+        counts[keys[rank++] = (key & ~marked) | (SUBFIELDS * layer_count & marked)]++;
       }
-    }
   }
+}
+
+static void list_samples(const sample_mask *mask, int64_t first_row, int64_t end_row,
+                         const int32_t *keys, int64_t *cursors, int64_t *places) {
+  const int64_t words = mask->size[0] / 32;
+  keys += mask->index.words[first_row * words].before;
+  for (int64_t word = first_row * words; word < end_row * words; word++)
+    EACH_PLACE (place, word, mask->index.words[word].bits) {
+      places[cursors[*keys++]++] = place;
+    }
 }
 
 static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sorted) {
@@ -49,26 +59,30 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
   double deepest = INFINITY;
   for (int axis = 0; axis < mask->frame.dimensions; axis++)
     deepest = lesser(deepest, (double)mask->size[axis] * mask->frame.spacing.at[axis] / 2);
-  sorted->count = (int64_t)(layers_per_unit * deepest) + 1;
-  const int64_t keys = SUBFIELDS * sorted->count, rows = mask->size[1] * mask->size[2],
+  sorted->count = (int64_t)lesser(layers_per_unit * deepest, MOST_LAYERS) + 1;
+  const int64_t key_count = SUBFIELDS * sorted->count + 1, rows = mask->size[1] * mask->size[2],
                 parts = min64(4 * (int64_t)ctx->threads, 64);
-  int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * keys), total = 0;
-  sorted->end = NEW(ctx, int64_t, keys);
-  for (int pass = 0; pass < 2 && !failed(ctx); pass++) {
-    PARALLEL_TASKS(ctx)
-    for (int64_t part = 0; part < parts; part++)
-      deal_samples(self, rows * part / parts, rows * (part + 1) / parts, sorted->count - 1,
-                   cursors + part * keys, sorted->places);
-    for (int64_t key = 0; pass == 0 && key < keys; sorted->end[key++] = total)
-      for (int64_t part = 0; part < parts; part++) {
-        total += cursors[part * keys + key];
-        cursors[part * keys + key] = total - cursors[part * keys + key];
-      }
-    if (pass == 0)
-      sorted->places = NEW(ctx, int64_t, total);
-  }
-  release(ctx, cursors);
-  return !failed(ctx);
+  int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * key_count), total = 0;
+  int32_t *keys = NEW(ctx, int32_t, mask->count);
+  sorted->end = NEW(ctx, int64_t, key_count);
+  sorted->places = NEW(ctx, int64_t, mask->count);
+  if (failed(ctx))
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int64_t part = 0; part < parts; part++)
+    count_samples(self, rows * part / parts, rows * (part + 1) / parts, (int32_t)sorted->count,
+                  keys, cursors + part * key_count);
+  for (int64_t key = 0; key < key_count; sorted->end[key++] = total)
+    for (int64_t part = 0; part < parts; part++) {
+      total += cursors[part * key_count + key];
+      cursors[part * key_count + key] = total - cursors[part * key_count + key];
+    }
+  PARALLEL_TASKS(ctx)
+  for (int64_t part = 0; part < parts; part++)
+    list_samples(mask, rows * part / parts, rows * (part + 1) / parts, keys,
+                 cursors + part * key_count, sorted->places);
+  RELEASE(ctx, cursors, keys);
+  return true;
 }
 
 static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t place,
@@ -89,25 +103,17 @@ static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t p
 
 static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64_t *places,
                           int64_t count) {
-  self->verdicts.count = 0;
-  uint32_t *verdicts = APPEND(ctx, &self->verdicts, uint32_t, count);
-  if (!verdicts)
+  self->to_wake.count = 0;
+  uint32_t *to_wake = APPEND(ctx, &self->to_wake, uint32_t, count);
+  if (!to_wake)
     return false;
 #pragma omp parallel for num_threads(ctx->threads) if (count > BATCH)
   for (int64_t first = 0; first < count; first += BATCH)
-    ISA_CALL(ctx, judge_samples)
-  (&self->state, places + first, min64(BATCH, count - first), verdicts + first);
-  const thinning_state state = self->state;
+    ISA_CALL(ctx, thin_samples)
+  (&self->state, places + first, min64(BATCH, count - first), to_wake + first);
   for (int64_t i = 0; i < count; i++)
-    if (verdicts[i] & REMOVE) {
-      clear_cell(state.solid, places[i]);
-      if (!wake_neighbours(ctx, self, subfield, places[i], verdicts[i] ^ REMOVE))
-        return false;
-    } else {
-      set_cell(state.waiting, places[i]);
-      if (verdicts[i] == WAIT_AS_ISTHMUS)
-        set_cell(state.isthmus, places[i]);
-    }
+    if (to_wake[i] && !wake_neighbours(ctx, self, subfield, places[i], to_wake[i]))
+      return false;
   return true;
 }
 
@@ -130,14 +136,12 @@ static bool thin_layer(context *ctx, thinner *self, const layers *sorted, int64_
 /* A cube brings the cells of its boundary, which lie at its own place and the seven beyond. */
 static void add_cubes(const cell_complex *self, const uint8_t *solid) {
   static const uint8_t cells_at_corner[8] = {0xff, 0x55, 0x33, 0x11, 0x0f, 0x05, 0x03, 0x01};
-  const int64_t *stride = self->mask->stride;
   for (int64_t word = 0; word < self->mask->places / 32; word++) {
     const uint8_t *four = solid + 4 * word;
     EACH_PLACE (place, word, four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24) {
       self->marked[place] |= CUBE_BIT;
       for (int corner = 0; corner < 8; corner++)
-        self->present[place + (corner & 1) + (corner >> 1 & 1) * stride[1] +
-                      (corner >> 2) * stride[2]] |= cells_at_corner[corner];
+        self->present[corner_place(self->mask, place, corner)] |= cells_at_corner[corner];
     }
   }
 }
@@ -164,7 +168,7 @@ bool thin_mask(context *ctx, cell_complex *self) {
     if (!thin_layer(ctx, &work, &sorted, layer) ||
         !keep_going(ctx, (double)sorted.end[SUBFIELDS * layer] / total))
       return false;
-  RELEASE(ctx, sorted.places, work.verdicts.items, work.state.waiting, work.state.isthmus);
+  RELEASE(ctx, sorted.places, work.to_wake.items, work.state.waiting, work.state.isthmus);
   self->present = NEW_ZEROED(ctx, uint8_t, mask->places);
   if (self->present)
     add_cubes(self, work.state.solid);

@@ -11,11 +11,10 @@ typedef struct thinning_state {
   uint8_t *isthmus; /* was once part of a curve, so it stays if it becomes that curve's end */
 } thinning_state;
 
-/* A verdict is one of these, or REMOVE with the neighbourhood of waiting samples. */
-enum { WAIT = 0, WAIT_AS_ISTHMUS = 1 << 28, REMOVE = 1 << 29 };
-
-typedef void judge_function(const thinning_state *state, const int64_t *places, int64_t count,
-                            uint32_t *verdicts);
-ISA_DECLARE(judge_function, judge_samples);
+/* Removes each sample or lets it wait, and gives the waiting neighbours of those that went. No two
+ * samples that are thinned at the same time may be neighbours. */
+typedef void thin_function(const thinning_state *state, const int64_t *places, int64_t count,
+                           uint32_t *to_wake);
+ISA_DECLARE(thin_function, thin_samples);
 
 #endif

@@ -1,26 +1,68 @@
 #include "MedialAxis/simple_point.h"
 #include "MedialAxis/thinning.h"
 
+enum { GROUP = 16 };
+
+/* Other threads change other bits of the bytes in a sample's own row. */
+static inline uint32_t read_shared(const uint8_t *byte) {
+  return __atomic_load_n(byte, __ATOMIC_RELAXED);
+}
+
 /* Rows are whole bytes apart, so all nine have their three bits at the same offset. */
 static inline uint32_t neighbours_in(const uint8_t *bits, int64_t place, const int64_t stride[3]) {
   const uint8_t *first = bits + ((place - 1 - stride[1] - stride[2]) >> 3);
   uint32_t found = 0;
   for (int row = 0; row < 9; row++) {
     const uint8_t *at = first + row % 3 * (stride[1] >> 3) + row / 3 * (stride[2] >> 3);
-    found |= ((uint32_t)(at[0] | at[1] << 8) >> ((place - 1) & 7) & 7) << 3 * row;
+    const uint32_t pair =
+        row == 4 ? read_shared(at) | read_shared(at + 1) << 8 : (uint32_t)(at[0] | at[1] << 8);
+    found |= (pair >> ((place - 1) & 7) & 7) << 3 * row;
   }
   return found & ~(uint32_t)CENTRE;
 }
 
-void ISA_NAME(judge_samples)(const thinning_state *state, const int64_t *places, int64_t count,
-                             uint32_t *verdicts) {
+static inline void flip_shared(uint8_t *bits, int64_t place) {
+  __atomic_fetch_xor(&bits[place >> 3], (uint8_t)(1 << (place & 7)), __ATOMIC_RELAXED);
+}
+
+static inline void judge_group(const uint32_t solid[GROUP], int connected[GROUP],
+                               int simple[GROUP]) {
+  uint32_t reached[GROUP];
+  for (int i = 0; i < GROUP; i++)
+    reached[i] = flood(solid[i] & -solid[i], solid[i]);
+  for (uint32_t grown = 1; grown;) {
+    grown = 0;
+#pragma omp simd reduction(| : grown)
+    for (int i = 0; i < GROUP; i++) {
+      const uint32_t next = flood(reached[i], solid[i]);
+      grown |= next ^ reached[i];
+      reached[i] = next;
+    }
+  }
+#pragma omp simd
+  for (int i = 0; i < GROUP; i++) {
+    connected[i] = reached[i] == solid[i];
+    simple[i] = is_simple(solid[i], connected[i]);
+  }
+}
+
+void ISA_NAME(thin_samples)(const thinning_state *state, const int64_t *places, int64_t count,
+                            uint32_t *to_wake) {
   const thinning_state own = *state;
-  for (int64_t i = 0; i < count; i++) {
-    const uint32_t solid = neighbours_in(own.solid, places[i], own.stride);
-    const bool is_tip = (solid & (solid - 1)) == 0 && has_cell(own.isthmus, places[i]);
-    if (!is_tip && is_simple(solid))
-      verdicts[i] = REMOVE | neighbours_in(own.waiting, places[i], own.stride);
-    else
-      verdicts[i] = is_connected(solid) ? WAIT : WAIT_AS_ISTHMUS;
+  for (int64_t first = 0; first < count; first += GROUP) {
+    uint32_t solid[GROUP];
+    int connected[GROUP], simple[GROUP];
+    for (int i = 0; i < GROUP; i++)
+      solid[i] = first + i < count ? neighbours_in(own.solid, places[first + i], own.stride) : 0;
+    judge_group(solid, connected, simple);
+    for (int i = 0; i < GROUP && first + i < count; i++) {
+      const int64_t place = places[first + i];
+      const bool was_isthmus = read_shared(own.isthmus + (place >> 3)) >> (place & 7) & 1;
+      const bool goes = simple[i] & !(was_isthmus & ((solid[i] & (solid[i] - 1)) == 0));
+      to_wake[first + i] = neighbours_in(own.waiting, place, own.stride) * goes;
+      flip_shared(goes ? own.solid : own.waiting, place);
+      if (!connected[i] && !was_isthmus)
+        flip_shared(own.isthmus, place);
+    }
   }
 }

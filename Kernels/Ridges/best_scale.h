@@ -19,7 +19,7 @@ INLINE void prepare_sampler(const scale_space *space, sampler *self) {
   *self = (sampler){.scale_count = space->scale_count,
                     .stride = {1, space->stride[1], space->stride[2]},
                     .least_roundness = INFINITY};
-  for (int scale = 0; scale < space->scale_count; scale++) {
+  for (int scale = 0; scale == 0 || scale < space->scale_count; scale++) {
     self->volume[scale] = space->volume[scale] + space->first_sample;
     self->sigma[scale] = (float)space->sigma[scale];
     for (int axis = 0; axis < space->frame.dimensions; axis++) {
@@ -71,18 +71,38 @@ static inline void describe_over_scales(const sampler *self, int64_t at, ridge_s
   *sample = describe_sample(best, gradient, self->least_roundness);
 }
 
-/* False, and nothing is set, if no lane can reach the threshold. */
-INLINE bool describe_vector(const sampler *self, int64_t at, float threshold, ridge_sample *sample,
-                            real *sigma) {
-  const spectrum finest = spectrum_at(self, 0, at);
-  unsigned reached = may_reach(finest, splat(threshold));
+/* The least strength of a sample that lies next to a ridge. The flanks of a curved structure have
+ * a strength of their own, but a gradient that is far greater. */
+INLINE real least_for_gradient(const sampler *self, real gradient2, real sigma) {
+  return real_sqrt(gradient2) * sigma / (4 * (sigma + self->coarsest_spacing));
+}
+
+INLINE bool may_reach(const sampler *self, int scale, int64_t at, float threshold,
+                      bool near_ridge) {
+  const scalar *f = self->volume[scale] + at;
+  const symmetric curvature = curvature_at(f, self->stride, self->per[scale]);
+  const bool strong = lanes_reaching(curvature, splat(threshold));
+  if (!strong || !near_ridge)
+    return strong;
+  const real3 gradient = gradient_at(f, self->stride, self->per[scale]);
+  const real least = least_for_gradient(self, dot(gradient, gradient), splat(self->sigma[scale]));
+  /* With room for a scale that is refined downward. */
+  return lanes_reaching(curvature,
+                        real_max(splat(threshold), self->scale_count > 1 ? least / 2 : least));
+}
+
+/* False, and nothing is set, if no lane reaches the threshold or, if asked, is near a ridge. */
+INLINE bool describe_vector(const sampler *self, int64_t at, float threshold, bool near_ridge,
+                            ridge_sample *sample, real *sigma) {
+  bool reached = may_reach(self, 0, at, threshold, near_ridge);
   for (int scale = 1; scale < self->scale_count && !reached; scale++)
-    reached = may_reach(spectrum_at(self, scale, at), splat(threshold));
+    reached = may_reach(self, scale, at, threshold, near_ridge);
   if (!reached)
     return false;
   *sigma = splat(self->sigma[0]);
   if (self->scale_count == 1)
-    *sample = describe_sample(finest, gradient_at(self->volume[0] + at, self->stride, self->per[0]),
+    *sample = describe_sample(spectrum_at(self, 0, at),
+                              gradient_at(self->volume[0] + at, self->stride, self->per[0]),
                               self->least_roundness);
   else
     describe_over_scales(self, at, sample, sigma);

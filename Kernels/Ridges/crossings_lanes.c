@@ -48,12 +48,14 @@ static void describe_row(const tile_scan *self, int64_t first, int64_t count, fl
   for (int64_t x = 0; x < count; x += LANES) {
     ridge_sample s;
     real sigma;
-    if (!describe_vector(&self->source, first + x, threshold, &s, &sigma)) {
+    if (!describe_vector(&self->source, first + x, threshold, true, &s, &sigma)) {
       store(row + x + NEAR_SHEET * pitch, splat(-1));
       store(row + x + NEAR_CURVE * pitch, splat(-1));
       continue;
     }
-    const real strong = s.strength - threshold;
+    const real strong =
+        s.strength -
+        real_max(splat(threshold), least_for_gradient(&self->source, s.gradient2, sigma));
     const real near_sheet = within_spacings(&self->source, s.slope, s.strength, sigma, 4);
     const real round_enough = real_min(strong, s.roundness - self->source.least_roundness);
     const real values[SAMPLE_FIELDS] = {real_min(strong, near_sheet),

@@ -23,7 +23,8 @@ static bool all_are(const uint8_t *label, const int32_t *vertex, int count, uint
 }
 
 static float link_in_sigmas(const ridge_cells *cells, const int32_t vertex[2]) {
-  const cell_mean *a = curve_in(cells, vertex[0]), *b = curve_in(cells, vertex[1]);
+  const cell_mean *curves = cells->curves.items, *a = curves + cells->curve_slot[vertex[0]],
+                  *b = curves + cells->curve_slot[vertex[1]];
   return (float)distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
 }
 

@@ -10,7 +10,7 @@ float ISA_NAME(strongest_in_tile)(const scale_space *space, const scan_tile *til
         ridge_sample sample;
         real sigma;
         if (!describe_vector(&source, x + y * source.stride[1] + z * source.stride[2],
-                             so_far > 1e-6F ? so_far : 1e-6F, &sample, &sigma))
+                             so_far > 1e-6F ? so_far : 1e-6F, false, &sample, &sigma))
           continue;
         unsigned lanes =
             lanes_at_least(sample.strength, splat(so_far > 1e-6F ? so_far : 1e-6F)) &
@@ -39,7 +39,7 @@ void ISA_NAME(describe_tile)(const scale_space *space, const scan_tile *tile, fl
       for (int64_t x = tile->lower[0]; x < tile->upper[0]; x += LANES) {
         ridge_sample sample;
         real sigma;
-        if (!describe_vector(&source, x + y * source.stride[1] + z * source.stride[2], 1e-6F,
+        if (!describe_vector(&source, x + y * source.stride[1] + z * source.stride[2], 1e-6F, false,
                              &sample, &sigma))
           continue;
         for (int lane = 0; lane < LANES && x + lane < tile->upper[0]; lane++) {

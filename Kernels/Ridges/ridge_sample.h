@@ -50,7 +50,15 @@ INLINE symmetric curvature_at(const scalar *f, const int64_t s[3], const scalar 
                      twist(f, 1, s[2]) * (per[0] * per[2] / 4)};
 }
 
-/* The eigenvalues are mean + 2 spread cos(angle + 2 pi n / 3), so k1 <= mean + 2 spread. */
+/* The lanes where k1 >= threshold, which is where threshold I - m has no Cholesky factor. */
+INLINE unsigned lanes_reaching(symmetric m, real threshold) {
+  const real first = threshold - m.xx, second = first * (threshold - m.yy) - m.xy * m.xy;
+  const real coupling = first * m.yz + m.xy * m.xz;
+  const real third = second * (first * (threshold - m.zz) - m.xz * m.xz) - coupling * coupling;
+  return lanes_at_least(splat(0), real_min(first, real_min(second, third)));
+}
+
+/* The eigenvalues are mean + 2 spread cos(angle + 2 pi n / 3). */
 typedef struct spectrum {
   real mean, spread2;
   symmetric deviator;
@@ -63,11 +71,6 @@ INLINE spectrum split_off_mean(symmetric m) {
                     (d.xx * d.xx + d.yy * d.yy + d.zz * d.zz) * (1.0F / 6) +
                         (d.xy * d.xy + d.yz * d.yz + d.xz * d.xz) * (1.0F / 3),
                     d};
-}
-
-INLINE unsigned may_reach(spectrum s, real threshold) {
-  const real gap = real_max(threshold - s.mean, splat(0));
-  return lanes_at_least(4.001F * s.spread2, gap * gap);
 }
 
 /* 2 cos(acos(r) / 3): the largest root of x^3 - 3 x = 2 r. With x = 1 + y it is the root of
@@ -113,6 +116,7 @@ typedef struct ridge_sample {
   real tubularity; /* also high on a tube's flanks, where the roundness is not */
   real3 normal;    /* e1 */
   real slope;      /* the gradient along e1 */
+  real gradient2;  /* its whole length, squared */
   real3 tangent;   /* e3 */
   real3 across;    /* the gradient without its part along e3 */
   real steepness;  /* the gradient along e3, over k1 */
@@ -145,7 +149,8 @@ INLINE ridge_sample describe_sample(spectrum s, real3 gradient, float least_roun
                          .sag = -(s.mean + unit.spread * unit.smallest) * per_k1,
                          .tubularity = real_sqrt(round * round + flank2) * per_k1,
                          .normal = normal,
-                         .slope = slope};
+                         .slope = slope,
+                         .gradient2 = dot(g, g)};
   if (lanes_at_least(sample.roundness, splat(least_roundness))) {
     sample.tangent = eigenvector(unit.matrix, unit.smallest);
     const real along = dot(g, sample.tangent);

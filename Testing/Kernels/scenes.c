@@ -25,8 +25,8 @@ double everywhere(vec3 position) {
   return 1;
 }
 
-static arete_surface surface_of(const vec3 *points, int64_t point_count, const int32_t *ids,
-                                int32_t cells, int32_t corners) {
+static arete_surface surface_of(vec3 *points, int64_t point_count, int32_t *ids, int32_t cells,
+                                int32_t corners) {
   int32_t *offsets = zeros(cells + 1, sizeof *offsets);
   for (int32_t cell = 0; cell <= cells; cell++)
     offsets[cell] = corners * cell;

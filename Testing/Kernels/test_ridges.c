@@ -77,7 +77,7 @@ static void eigensystems_match_the_matrices_built_from_them(NO_STATE) {
     const symmetric matrix = {entry(axis, k, 0, 0), entry(axis, k, 1, 1), entry(axis, k, 2, 2),
                               entry(axis, k, 0, 1), entry(axis, k, 1, 2), entry(axis, k, 0, 2)};
     const ridge_sample s = describe_sample(split_off_mean(matrix), (real3){0}, -1);
-    expect(may_reach(split_off_mean(matrix), 1));
+    expect(lanes_reaching(matrix, 0.9999F) && !lanes_reaching(matrix, 1.0001F));
     expect_near(s.strength, 1, 1e-5);
     expect_near(s.roundness, k[1], 1e-5);
     expect_near(fabs(dot3(axis[0], make3(s.normal.x, s.normal.y, s.normal.z))), 1, 1e-5);

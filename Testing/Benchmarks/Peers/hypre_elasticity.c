@@ -160,6 +160,7 @@ int main(int argc, char **argv) {
   HYPRE_ParVectorInnerProd(b, x, &work);
   printf("reaction %.10g\n", p.top_force + work / (0.01 * p.size));
   free(load);
+  free(p.node);
   MPI_Finalize();
   return 0;
 }

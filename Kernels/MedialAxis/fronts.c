@@ -1,0 +1,60 @@
+#include "MedialAxis/fronts.h"
+
+enum { WORTH_THREADS = 1024 };
+
+bool create_fronts(context *ctx, const sample_mask *mask, fronts *self) {
+  const int64_t places = SLAB_PLANES * mask->stride[2];
+  self->count = divide_up(mask->places, places);
+  self->slabs = NEW_ZEROED(ctx, slab, self->count);
+  for (int64_t i = 0; self->slabs && i < self->count; i++) {
+    self->slabs[i].first_cell = 8 * i * places;
+    self->slabs[i].end_cell = 8 * min64((i + 1) * places, mask->places);
+  }
+  return self->slabs;
+}
+
+void release_fronts(context *ctx, fronts *self) {
+  for (int64_t i = 0; i < self->count; i++) {
+    for (int k = 0; k < 6; k++)
+      release(ctx, self->slabs[i].sent[k / 3][k % 3].items);
+    for (int k = 0; k < ROUNDS_TO_RIPEN; k++)
+      release(ctx, self->slabs[i].ripening[k].items);
+  }
+  release(ctx, self->slabs);
+}
+
+/* Returns the number of fronts that it will visit. */
+static int64_t begin_round(fronts *self) {
+  int64_t waiting = 0;
+  for (int64_t i = 0; i < self->count; i++) {
+    const list *sent = self->slabs[i].sent[++self->slabs[i].round % 2];
+    waiting += sent[0].count + sent[1].count + sent[2].count;
+  }
+  return waiting;
+}
+
+static void ripen(slab *own, uint8_t *marked) {
+  list *ripe = &own->ripening[own->round % ROUNDS_TO_RIPEN];
+  for (int64_t i = 0; i < ripe->count; i++)
+    set_cell(marked, ((const front *)ripe->items)[i].cell);
+  ripe->count = 0;
+}
+
+bool spread_fronts(context *ctx, fronts *self, uint8_t *marked, visit_function *visit,
+                   const void *user) {
+  for (int64_t waiting = begin_round(self); waiting > 0 && !failed(ctx);
+       waiting = begin_round(self))
+    for (int colour = 0; colour < 2; colour++) {
+#pragma omp parallel for schedule(dynamic) num_threads(ctx->threads) if (waiting > WORTH_THREADS)
+      for (int64_t i = colour; i < self->count; i += 2) {
+        slab *own = &self->slabs[i];
+        ripen(own, marked);
+        for (int64_t from = max64(i - 1, 0); from < min64(i + 2, self->count); from++) {
+          list *received = &self->slabs[from].sent[own->round % 2][1 + i - from];
+          visit(ctx, user, own, received->items, received->count);
+          received->count = 0;
+        }
+      }
+    }
+  return !failed(ctx);
+}
