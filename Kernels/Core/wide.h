@@ -105,6 +105,18 @@ INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
   const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32(first));
   _mm512_storeu_si512(target, _mm512_maskz_compress_epi32((__mmask16)bits, indices));
   return __builtin_popcount(bits);
+#elif LANES >= 4
+  typedef int32_t four __attribute__((vector_size(16)));
+  static const four set_in[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                  {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                  {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+  int count = 0;
+  for (int lane = 0; lane < LANES; lane += 4, bits >>= 4) {
+    const four indices = set_in[bits & 15] + (first + lane);
+    memcpy(target + count, &indices, sizeof indices);
+    count += (int)(0x4332322132212110U >> 4 * (bits & 15) & 7);
+  }
+  return count;
 #else
   int count = 0;
   for (; bits; bits &= bits - 1)

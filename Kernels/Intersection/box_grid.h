@@ -61,7 +61,8 @@ bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_li
 
 /* One thread's buffers, reused from slab to slab. */
 typedef struct slab_workspace {
-  list boxes, places, counts, row_start, row_members, row, buckets, pairs;
+  list *rows; /* the boxes of each, unsorted */
+  list row, buckets, pairs;
 } slab_workspace;
 
 typedef struct box_search {
@@ -70,7 +71,7 @@ typedef struct box_search {
   slab_lists slabs;
   bool list_pairs;
   double maximum_pairs;
-  int32_t *counts;
+  int32_t *member_counts; /* of each member of each slab */
   int64_t pair_count;
 } box_search;
 

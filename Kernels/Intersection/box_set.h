@@ -67,20 +67,20 @@ typedef struct box_block {
   double lower[3][BOX_BLOCK], upper[3][BOX_BLOCK];
 } box_block;
 
-/* The boxes of these ids or, without ids, those from `first` on. */
+/* The boxes of these ids or, without ids, those from `first` on. At least the axes from `axes[0]`
+ * up to `axes[1]` are filled. */
 static inline __attribute__((always_inline)) void read_boxes(const box_set *set, const int32_t *ids,
-                                                             int64_t first, int count, int readable,
-                                                             box_block *block) {
+                                                             int64_t first, int count,
+                                                             const int axes[2], box_block *block) {
   const bool equal_cubes =
       set->input.kind == ARETE_CUBES_AT_POINTS && !set->input.edge_lengths.data;
   for (int i = 0; i < count; i++) {
-    if (ids && i + BOX_BLOCK < readable)
-      prefetch_box(set, ids[i + BOX_BLOCK]);
     const int64_t index = ids ? ids[i] : first + i;
     if (equal_cubes) {
-      const vec3 centre = point_at(&set->input.points, index);
-      for (int axis = 0; axis < 3; axis++)
-        block->lower[axis][i] = centre.at[axis];
+      for (int axis = axes[0]; axis < axes[1]; axis++)
+        block->lower[axis][i] = set->input.points.type == ARETE_FLOAT32
+                                    ? ((const float *)set->input.points.xyz)[3 * index + axis]
+                                    : ((const double *)set->input.points.xyz)[3 * index + axis];
       continue;
     }
     const bounds box = box_at(set, index);
@@ -90,7 +90,7 @@ static inline __attribute__((always_inline)) void read_boxes(const box_set *set,
     }
   }
   const double half = set->input.edge_length / 2, padding = set->padding;
-  for (int axis = 0; equal_cubes && axis < 3; axis++)
+  for (int axis = axes[0]; equal_cubes && axis < axes[1]; axis++)
     for (int i = 0; i < BOX_BLOCK; i++) {
       block->upper[axis][i] = block->lower[axis][i] + half + padding;
       block->lower[axis][i] = block->lower[axis][i] - half - padding;

@@ -9,7 +9,7 @@ void ISA_NAME(visit_slabs)(const box_set *set, const grid_axis *axis, int64_t fi
     const int count = (int)min64(BOX_BLOCK, end - start);
     const double *lower = block.lower[along.axis], *upper = block.upper[along.axis];
     int32_t from[BOX_BLOCK], to[BOX_BLOCK];
-    read_boxes(&boxes, NULL, start, count, 0, &block);
+    read_boxes(&boxes, NULL, start, count, (const int[]){along.axis, along.axis + 1}, &block);
     for (int i = 0; i < BOX_BLOCK; i++) {
       from[i] = cell_of(&along, in_cells(&along, lower[i]));
       to[i] = cell_of(&along, in_cells(&along, upper[i]));
@@ -18,6 +18,7 @@ void ISA_NAME(visit_slabs)(const box_set *set, const grid_axis *axis, int64_t fi
       if (lower[i] > upper[i] || (boxes.input.ignored && boxes.input.ignored[start + i]))
         continue;
       if (members) {
+        __builtin_prefetch(members + min64(cursors[from[i]] + 32, spare), 1);
         deal_item((int32_t)(start + i), from[i], to[i], cursors, members, spare);
       } else {
         cursors[from[i]]++;

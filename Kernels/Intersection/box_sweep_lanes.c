@@ -1,22 +1,20 @@
 /* Searches one slab: its boxes are copied to float, dealt into rows, and each row is sorted and
  * swept in cache. Rounding to float never reverses an order, so a strict float comparison is
  * already the verdict; only ties go back to double. */
-#include "Core/grouping.h"
 #include "Core/wide.h"
 #include "Intersection/box_grid.h"
 
-enum { HIT_BUFFER = 4096 };
+/* Most boxes have fewer than 16 candidates, so one step of that many leaves no branch to guess. */
+enum { HIT_BUFFER = 4096, STEP = LANES == 8 ? 16 : LANES };
 
 /* Coordinates in the order sweep, rows, slabs. */
 typedef struct slab_box {
   float lower[3], upper[3];
-  int32_t id;
-  uint32_t places; /* its first row, its last row, and the two flags below */
+  int32_t id;     /* inverted if the box starts in an earlier slab */
+  int32_t member; /* its position in the slab; inverted if it starts in an earlier row */
 } slab_box;
 
-enum { ROW_BITS = 14, FROM_EARLIER_SLAB = 1 << 28, INTO_LATER_SLAB = 1 << 29 };
-INLINE int32_t first_row(uint32_t places) { return (int32_t)(places % (1 << ROW_BITS)); }
-INLINE int32_t last_row(uint32_t places) { return first_row(places >> ROW_BITS); }
+INLINE int32_t uninverted(int32_t number) { return number ^ number >> 31; }
 
 /* One row, sorted along the sweep. */
 typedef struct row {
@@ -26,16 +24,15 @@ typedef struct row {
   float *row_start, *slab_start;
   int32_t *member; /* position in the slab */
   int32_t *reach;  /* the end of the boxes that may start before this one ends */
+  int32_t *id, *hits;
 } row;
-enum { ROW_ARRAYS = 10 };
+enum { ROW_ARRAYS = 12 };
 
 typedef struct slab {
   box_search *search;
   slab_workspace *workspace;
-  const int32_t *members_end;
-  uint32_t *places; /* as in the boxes, for passes that need nothing else */
   int32_t count;
-  slab_box *boxes;
+  const int32_t *ids;
   int32_t *counts;
   int32_t hit_count;
   int32_t hit_a[HIT_BUFFER + MAXIMUM_LANES], hit_b[HIT_BUFFER + MAXIMUM_LANES];
@@ -46,39 +43,61 @@ static void *reuse(context *ctx, list *buffer, int64_t count, size_t size) {
   return list_extend(ctx, buffer, count, size);
 }
 
-static void copy_boxes(slab *self, int32_t index, int64_t *row_counts) {
+INLINE bool add_to_row(context *ctx, list *to, slab_box box, bool counted) {
+  const int64_t count = to->count;
+  if (__builtin_expect(count == to->capacity, 0) && !list_grow(ctx, to, count + 1, sizeof box))
+    return false;
+  /* There are more rows than the processor follows by itself. */
+  __builtin_prefetch((slab_box *)to->items + min64(count + 4, to->capacity), 1);
+  ((slab_box *)to->items)[count] = box;
+  to->count = count + counted;
+  return true;
+}
+
+/* Most boxes lie in one row or two, at random, so that case takes no branch. */
+INLINE bool deal_box(context *ctx, list *rows, slab_box box, int32_t first, int32_t last) {
+  if (!add_to_row(ctx, &rows[first], box, true))
+    return false;
+  box.member = ~box.member;
+  for (int32_t r = first + 1; __builtin_expect(r < last, 0); r++)
+    if (!add_to_row(ctx, &rows[r], box, true))
+      return false;
+  return add_to_row(ctx, &rows[last], box, last > first);
+}
+
+static bool deal_into_rows(context *ctx, const slab *self, int32_t index, list *rows) {
   const box_set set = self->search->set;
   const box_grid grid = self->search->grid;
   const grid_axis axes[3] = {grid.sweep, grid.rows, grid.slabs};
-  const int32_t *ids = self->search->slabs.members + self->search->slabs.start[index];
+  const int32_t *ids = self->ids;
   box_block block = {0};
   for (int32_t start = 0, total = self->count; start < total; start += BOX_BLOCK) {
     const int count = (int)min64(BOX_BLOCK, total - start);
     float lower[3][BOX_BLOCK], upper[3][BOX_BLOCK];
-    uint32_t places[BOX_BLOCK];
-    read_boxes(&set, ids + start, 0, count, total - start, &block);
+    int32_t first[BOX_BLOCK], last[BOX_BLOCK], earlier[BOX_BLOCK];
+    read_boxes(&set, ids + start, 0, count, (const int[]){0, 3}, &block);
     for (int a = 0; a < 3; a++)
       for (int i = 0; i < BOX_BLOCK; i++) {
         lower[a][i] = in_cells(&axes[a], block.lower[axes[a].axis][i]);
         upper[a][i] = in_cells(&axes[a], block.upper[axes[a].axis][i]);
       }
-    for (int i = 0; i < BOX_BLOCK; i++)
-      places[i] = (uint32_t)(cell_of(&grid.rows, lower[1][i]) |
-                             cell_of(&grid.rows, upper[1][i]) << ROW_BITS |
-                             (cell_of(&grid.slabs, lower[2][i]) != index) * FROM_EARLIER_SLAB |
-                             (cell_of(&grid.slabs, upper[2][i]) != index) * INTO_LATER_SLAB);
+    for (int i = 0; i < BOX_BLOCK; i++) {
+      first[i] = cell_of(&grid.rows, lower[1][i]);
+      last[i] = cell_of(&grid.rows, upper[1][i]);
+      earlier[i] = -(cell_of(&grid.slabs, lower[2][i]) != index);
+    }
     for (int i = 0; i < count; i++) {
-      self->boxes[start + i] = (slab_box){{lower[0][i], lower[1][i], lower[2][i]},
-                                          {upper[0][i], upper[1][i], upper[2][i]},
-                                          ids[start + i],
-                                          places[i]};
-      self->places[start + i] = places[i];
-      row_counts[first_row(places[i])]++;
-      row_counts[last_row(places[i]) + 1]--;
+      if (start + i + BOX_BLOCK < total)
+        prefetch_box(&set, ids[start + i + BOX_BLOCK]);
+      const slab_box box = {{lower[0][i], lower[1][i], lower[2][i]},
+                            {upper[0][i], upper[1][i], upper[2][i]},
+                            ids[start + i] ^ earlier[i],
+                            start + i};
+      if (!deal_box(ctx, rows, box, first[i], last[i]))
+        return false;
     }
   }
-  for (int32_t r = 1; r < grid.rows.cells; r++)
-    row_counts[r] += row_counts[r - 1];
+  return true;
 }
 
 typedef struct buckets {
@@ -119,30 +138,33 @@ static bool lay_out_row(context *ctx, list *buffer, int32_t count, row *sorted) 
   if (!memory)
     return false;
   for (int array = 0; array < ROW_ARRAYS; array++)
-    memset(memory + array * stride + count, 0, MAXIMUM_LANES * sizeof(float));
+    for (int i = 0; i < MAXIMUM_LANES; i++)
+      memory[array * stride + count + i] = array == 1 ? INFINITY : 0; /* meets nothing */
   *sorted = (row){count,
                   {memory, memory + stride, memory + 2 * stride},
                   {memory + 3 * stride, memory + 4 * stride, memory + 5 * stride},
                   memory + 6 * stride,
                   memory + 7 * stride,
                   (int32_t *)(memory + 8 * stride),
-                  (int32_t *)(memory + 9 * stride)};
+                  (int32_t *)(memory + 9 * stride),
+                  (int32_t *)(memory + 10 * stride),
+                  (int32_t *)(memory + 11 * stride)};
   return true;
 }
 
 /* A counting sort into about one bucket a box: the order within a bucket does not matter. */
-static bool sort_row(context *ctx, const slab *self, int32_t index, const int32_t *members,
-                     int32_t count, row *result) {
+static bool sort_row(context *ctx, const slab *self, const slab_box *boxes, int32_t count,
+                     row *result) {
   int32_t *cursors = reuse(ctx, &self->workspace->buckets, count + 1, sizeof *cursors);
   if (!cursors || !lay_out_row(ctx, &self->workspace->row, count, result))
     return false;
   const row sorted = *result;
-  const slab_box *boxes = self->boxes;
   float *starts = sorted.lower[0];
   for (int32_t i = 0; i < count + LANES; i++)
-    starts[i] = boxes[members[i < count ? i : 0]].lower[0];
+    starts[i] = boxes[i < count ? i : 0].lower[0];
   const buckets scale = fit_buckets(starts, count);
   memset(cursors, 0, (size_t)(count + 1) * sizeof *cursors);
+  memset(sorted.hits, 0, (size_t)count * sizeof *sorted.hits);
   int32_t *keys = sorted.reach;
   for (int32_t i = 0; i < count; i++)
     keys[i] = bucket_of(scale, starts[i]);
@@ -151,17 +173,18 @@ static bool sort_row(context *ctx, const slab *self, int32_t index, const int32_
   for (int32_t i = 1, sum = 0; i < count; i++)
     cursors[i] = sum += cursors[i];
   for (int32_t i = 0; i < count; i++)
-    sorted.member[cursors[keys[i]]++] = members[i];
+    sorted.member[cursors[keys[i]]++] = i;
   for (int32_t i = 0; i < count; i++) {
-
     const slab_box box = boxes[sorted.member[i]];
+    sorted.id[i] = uninverted(box.id);
+    sorted.member[i] = uninverted(box.member);
     UNROLL
     for (int a = 0; a < 3; a++) {
       sorted.lower[a][i] = box.lower[a];
       sorted.upper[a][i] = box.upper[a];
     }
-    sorted.row_start[i] = (float)((first_row(box.places) == index) - 1);
-    sorted.slab_start[i] = box.places & FROM_EARLIER_SLAB ? -1 : 0;
+    sorted.row_start[i] = (float)(box.member >> 31);
+    sorted.slab_start[i] = (float)(box.id >> 31);
   }
   for (int32_t i = 0; i < count; i++)
     keys[i] = bucket_of(scale, sorted.upper[0][i]);
@@ -182,11 +205,11 @@ static bool record_hits(context *ctx, slab *self, const row *sorted) {
                 search->maximum_pairs);
   id_pair *pairs = search->list_pairs ? APPEND(ctx, &self->workspace->pairs, id_pair, count) : NULL;
   for (int32_t hit = 0; hit < count; hit++) {
-    const int32_t a = sorted->member[self->hit_a[hit]], b = sorted->member[self->hit_b[hit]];
-    self->counts[a]++;
-    self->counts[b]++;
+    const int32_t a = self->hit_a[hit], b = self->hit_b[hit];
+    sorted->hits[a]++;
+    sorted->hits[b]++;
     if (pairs)
-      pairs[hit] = (id_pair){self->boxes[a].id, self->boxes[b].id};
+      pairs[hit] = (id_pair){sorted->id[a], sorted->id[b]};
   }
   return !failed(ctx);
 }
@@ -194,11 +217,11 @@ static bool record_hits(context *ctx, slab *self, const row *sorted) {
 static __attribute__((noinline)) unsigned settle_ties(const slab *self, const row *sorted,
                                                       int32_t a, int32_t first, unsigned ties) {
   const box_set *set = &self->search->set;
-  const bounds box = box_at(set, self->boxes[sorted->member[a]].id);
+  const bounds box = box_at(set, sorted->id[a]);
   unsigned apart = 0;
   for (; ties; ties &= ties - 1) {
     const int lane = __builtin_ctz(ties);
-    const bounds other = box_at(set, self->boxes[sorted->member[first + lane]].id);
+    const bounds other = box_at(set, sorted->id[first + lane]);
     apart |= (unsigned)!boxes_meet(box, other, set->touching) << lane;
   }
   return apart;
@@ -220,34 +243,37 @@ INLINE unsigned owned_here(const row *r, int32_t a, int32_t b) {
   return lanes_at_least(real_min(by_row, by_slab), splat(0));
 }
 
-static bool sweep_row(context *ctx, slab *self, const row *sorted, const int32_t *next,
-                      double progress) {
+INLINE int32_t list_hits(slab *self, const row *r, const row *sorted, int32_t a, int32_t b,
+                         int32_t hits) {
+  const real margin = overlap(r, a, b);
+  /* The boxes past the reach start after this one ends, so they need no mask. */
+  unsigned meet = lanes_at_least(margin, splat(0)) & owned_here(r, a, b);
+  const unsigned ties = meet & lanes_at_least(splat(0), margin);
+  if (__builtin_expect(ties != 0, 0))
+    meet &= ~settle_ties(self, sorted, a, b, ties);
+  for (int lane = 0; lane < LANES; lane++)
+    self->hit_a[hits + lane] = a;
+  return hits + store_lane_indices(self->hit_b + hits, meet, b);
+}
+
+static bool sweep_row(context *ctx, slab *self, const row *sorted, double progress) {
   const row r = *sorted;
   int32_t hits = 0;
   int64_t steps = 0;
   for (int32_t a = 0; a < r.count; a++) {
-    /* The next row's boxes are scattered over the slab. */
-    if (next + a < self->members_end)
-      __builtin_prefetch(self->boxes + next[a], 0, 2);
     const int32_t reach = r.reach[a];
     int32_t b = a + 1;
     do {
-      const real margin = overlap(&r, a, b);
-      unsigned meet =
-          lanes_at_least(margin, splat(0)) & owned_here(&r, a, b) & first_lanes(reach - b);
-      const unsigned ties = meet & lanes_at_least(splat(0), margin);
-      if (__builtin_expect(ties != 0, 0))
-        meet &= ~settle_ties(self, sorted, a, b, ties);
-      for (int lane = 0; lane < LANES; lane++)
-        self->hit_a[hits + lane] = a;
-      hits += store_lane_indices(self->hit_b + hits, meet, b);
+      UNROLL
+      for (int lane = 0; lane < STEP; lane += LANES)
+        hits = list_hits(self, &r, sorted, a, b + lane, hits);
       if (__builtin_expect(hits >= HIT_BUFFER, 0)) {
         self->hit_count = hits;
         hits = 0;
         if (!record_hits(ctx, self, sorted))
           return false;
       }
-      b += LANES;
+      b += STEP;
     } while (b < reach);
     steps += reach - a;
     if (steps > 1 << 24) {
@@ -257,59 +283,33 @@ static bool sweep_row(context *ctx, slab *self, const row *sorted, const int32_t
     }
   }
   self->hit_count = hits;
-  return record_hits(ctx, self, sorted);
-}
-
-/* Only a box that lies in other slabs too needs an atomic addition. Those are left for last. */
-static void add_counts(const slab *self, const int32_t *ids) {
-  int32_t *totals = self->search->counts, spare = 0;
-  for (int32_t start = 0, count = self->count; start < count; start += BOX_BLOCK) {
-    int32_t shared[BOX_BLOCK], waiting = 0;
-    for (int32_t i = start; i < min64(start + BOX_BLOCK, count); i++) {
-      if (i + BOX_BLOCK < count)
-        __builtin_prefetch(totals + ids[i + BOX_BLOCK], 1);
-      const bool is_shared = self->places[i] >= FROM_EARLIER_SLAB;
-      *(int32_t *[]){totals + ids[i], &spare}[is_shared] = self->counts[i];
-      shared[waiting] = i;
-      waiting += is_shared & (self->counts[i] > 0);
-    }
-    for (int32_t k = 0; k < waiting; k++)
-      __atomic_fetch_add(totals + ids[shared[k]], self->counts[shared[k]], __ATOMIC_RELAXED);
-  }
+  if (!record_hits(ctx, self, sorted))
+    return false;
+  for (int32_t a = 0; a < r.count; a++)
+    self->counts[r.member[a]] += r.hits[a];
+  return true;
 }
 
 bool ISA_NAME(search_slab)(context *ctx, box_search *search, int32_t index,
                            slab_workspace *workspace) {
-  const int32_t rows = search->grid.rows.cells;
   const int64_t first = search->slabs.start[index];
   slab self = {.search = search,
                .workspace = workspace,
-               .count = (int32_t)(search->slabs.start[index + 1] - first)};
-  self.boxes = reuse(ctx, &workspace->boxes, self.count, sizeof *self.boxes);
-  self.counts = reuse(ctx, &workspace->counts, self.count, sizeof *self.counts);
-  int64_t *row_end = reuse(ctx, &workspace->row_start, rows + 1, sizeof *row_end);
-  self.places = reuse(ctx, &workspace->places, self.count, sizeof *self.places);
-  if (!self.boxes || !self.counts || !self.places || !row_end)
+               .count = (int32_t)(search->slabs.start[index + 1] - first),
+               .ids = search->slabs.members + first,
+               .counts = search->member_counts + first};
+  if (!workspace->rows)
+    workspace->rows = NEW_ZEROED(ctx, list, search->grid.rows.cells);
+  if (!workspace->rows || !deal_into_rows(ctx, &self, index, workspace->rows))
     return false;
   memset(self.counts, 0, (size_t)self.count * sizeof *self.counts);
-  memset(row_end, 0, (size_t)(rows + 1) * sizeof *row_end);
-  copy_boxes(&self, index, row_end);
-  const int64_t entries = counts_to_offsets(row_end, rows);
-  int32_t *members = reuse(ctx, &workspace->row_members, entries + 1, sizeof *members);
-  if (!members)
-    return false;
-  for (int32_t i = 0; i < self.count; i++)
-    deal_item(i, first_row(self.places[i]), last_row(self.places[i]), row_end, members, entries);
-  self.members_end = members + entries;
   const double progress = (double)first / (double)search->slabs.start[search->grid.slabs.cells];
-  for (int32_t r = 0; r < rows; r++) {
-    const int64_t start = r > 0 ? row_end[r - 1] : 0;
+  for (list *own = workspace->rows; own < workspace->rows + search->grid.rows.cells; own++) {
     row sorted;
-    if (row_end[r] - start > 1 &&
-        !(sort_row(ctx, &self, r, members + start, (int32_t)(row_end[r] - start), &sorted) &&
-          sweep_row(ctx, &self, &sorted, members + row_end[r], progress)))
+    if (own->count > 1 && !(sort_row(ctx, &self, own->items, (int32_t)own->count, &sorted) &&
+                            sweep_row(ctx, &self, &sorted, progress)))
       return false;
+    own->count = 0;
   }
-  add_counts(&self, search->slabs.members + first);
   return keep_going(ctx, progress);
 }

@@ -2,6 +2,7 @@
 #include "Intersection/box_grid.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 arete_box_options arete_box_defaults(void) {
   return (arete_box_options){.touching = true, .list_pairs = true, .maximum_pairs = 1e8};
@@ -61,7 +62,7 @@ static bool check_input(context *ctx, const arete_boxes *boxes, const arete_box_
     return fail(ctx, ARETE_TOO_LARGE,
                 "There are %" PRId64 " boxes; the limit is 2e9. Process the data in parts.",
                 *count);
-  if (!require_memory(ctx, 12.0 * (double)*count, "Process the data in parts.") ||
+  if (!require_memory(ctx, 16.0 * (double)*count, "Process the data in parts.") ||
       !check_points(ctx, &boxes->points))
     return false;
   for (int i = 0; boxes->kind == ARETE_CELL_BOUNDS && i < ARETE_CELL_LISTS; i++)
@@ -86,6 +87,32 @@ static bool search_slabs(context *ctx, box_search *search, list *pairs) {
     workspaces[omp_get_thread_num()] = own;
   }
   return !failed(ctx);
+}
+
+static int64_t first_member_from(const slab_lists *slabs, int32_t slab, int64_t id) {
+  int64_t low = slabs->start[slab], high = slabs->start[slab + 1];
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    *(slabs->members[middle] < id ? &low : &high) = middle + (slabs->members[middle] < id);
+  }
+  return low;
+}
+
+/* By blocks of ids, which stay in cache while each slab adds its share. */
+static int32_t *add_counts(context *ctx, const box_search *search) {
+  enum { BLOCK = 1 << 16 };
+  const slab_lists slabs = search->slabs;
+  int32_t *counts = NEW(ctx, int32_t, search->set.count);
+  PARALLEL_FOR(ctx)
+  for (int64_t first = 0; first < (counts ? search->set.count : 0); first += BLOCK) {
+    const int64_t end = min64(first + BLOCK, search->set.count);
+    memset(counts + first, 0, (size_t)(end - first) * sizeof *counts);
+    for (int32_t slab = 0; slab < search->grid.slabs.cells; slab++)
+      for (int64_t at = first_member_from(&slabs, slab, first);
+           at < slabs.start[slab + 1] && slabs.members[at] < end; at++)
+        counts[slabs.members[at]] += search->member_counts[at];
+  }
+  return counts;
 }
 
 static bool gather_pairs(context *ctx, list *pairs, int32_t slabs, arete_box_result *result) {
@@ -121,14 +148,17 @@ static bool intersect(context *ctx, const arete_boxes *boxes, const arete_box_op
       !plan_box_grid(ctx, &search.set, &search.grid) ||
       !fill_slabs(ctx, &search.set, &search.grid.slabs, &search.slabs))
     return false;
-  search.counts = NEW_ZEROED(ctx, int32_t, search.set.count);
+  search.member_counts = NEW(ctx, int32_t, search.slabs.start[search.grid.slabs.cells]);
   list *pairs = NEW_ZEROED(ctx, list, search.grid.slabs.cells);
   begin_stage(ctx, 0.1, 0.9);
-  if (!search.counts || !pairs || !keep_going(ctx, 0) || !search_slabs(ctx, &search, pairs))
+  if (!search.member_counts || !pairs || !keep_going(ctx, 0) || !search_slabs(ctx, &search, pairs))
     return false;
-  release(ctx, search.slabs.members);
+  int32_t *counts = add_counts(ctx, &search);
+  if (!counts)
+    return false;
+  RELEASE(ctx, search.slabs.members, search.member_counts);
   *result = (arete_box_result){
-      .box_count = search.set.count, .pair_count = search.pair_count, .counts = search.counts};
+      .box_count = search.set.count, .pair_count = search.pair_count, .counts = counts};
   return !options->list_pairs || gather_pairs(ctx, pairs, search.grid.slabs.cells, result);
 }
 
