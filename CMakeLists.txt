@@ -4,6 +4,7 @@ project(Arete VERSION 0.1.0 LANGUAGES C)
 option(ARETE_BUILD_PLUGIN "Build the ParaView plugin; OFF builds the kernels alone" ON)
 option(ARETE_BUILD_TESTING "Build the tests" ON)
 option(ARETE_BUILD_PEERS "Build the programs that the benchmarks compare with" OFF)
+option(ARETE_USE_CHOLMOD "Link CHOLMOD, where it is found, as the direct solver" ON)
 option(ARETE_WERROR "Treat warnings as errors" OFF)
 option(ARETE_SANITIZE "Build with AddressSanitizer and UBSan; for the kernels alone" OFF)
 

@@ -7,11 +7,14 @@ vtk_module_add_module(Arete::Filters
     vtkAreteElasticDeformation
     vtkAreteHarmonicParameterization
     vtkAreteMedialAxis
+    vtkAreteSolver
   SOURCES
     Adapters/Conditions.cxx
     Adapters/Images.cxx
     Adapters/Inputs.cxx
     Adapters/Outputs.cxx
     Adapters/RegionPreview.cxx
-    Adapters/Skeletons.cxx)
+    Adapters/Skeletons.cxx
+    Adapters/Surfaces.cxx
+    Adapters/Textures.cxx)
 vtk_module_link(Arete::Filters PRIVATE arete_kernels arete_warnings)

@@ -62,9 +62,7 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   vtkDataSet *input = arete::RequireDataSet(run.Input, "BoxIntersections");
   if (this->Boxes != Automatic && this->Boxes != CubesAtPoints && this->Boxes != CellBounds)
     throw arete::UserError("Boxes names no kind of box. Choose one from its list.");
-  // The menu's entry for no array is itself a name.
-  const std::string edgeArray = arete::ChosenName(this, 0);
-  const bool sized = !edgeArray.empty() && edgeArray != "None";
+  const bool sized = arete::HasChosenArray(this, 0);
   const bool cells =
       this->Boxes == CellBounds || (this->Boxes == Automatic && !HasOnlyVertices(input));
 

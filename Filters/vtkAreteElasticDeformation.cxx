@@ -59,7 +59,8 @@ void AdoptElements(arete_element_mesh &mesh, vtkUnstructuredGrid *grid) {
 
 } // namespace
 
-vtkAreteElasticDeformation::vtkAreteElasticDeformation() {
+vtkAreteElasticDeformation::vtkAreteElasticDeformation()
+    : vtkAreteSolver(arete_elasticity_defaults().solver.tolerance) {
   this->SetOutputTypes({nullptr, "vtkUnstructuredGrid", "vtkTable"});
 }
 
@@ -75,7 +76,7 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
 
   arete_elasticity_options options = arete_elasticity_defaults();
   options.execution = run.Execution;
-  options.solver = {this->Tolerance, this->MaximumIterations};
+  this->ApplyTo(options.solver);
   options.youngs_modulus = this->YoungsModulus;
   options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
@@ -92,7 +93,7 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   output->ShallowCopy(input);
   AddFields(result.fields, output->GetPointData());
   AddSummary(result, solid.condition_count, output->GetFieldData());
-  arete::AddConvergence(result.convergence, output->GetFieldData(), run.Output<vtkTable>(2));
+  this->Report(result.convergence, output->GetFieldData(), run.Output<vtkTable>(2));
   if (solid.image) {
     output->GetPointData()->AddArray(arete::Adopt(result.solid, "Solid", result.fields.count));
   } else if (this->DisplacementScale != 0) {

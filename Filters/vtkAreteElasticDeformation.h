@@ -2,12 +2,12 @@
 #ifndef vtkAreteElasticDeformation_h
 #define vtkAreteElasticDeformation_h
 
-#include "vtkAreteAlgorithm.h"
+#include "vtkAreteSolver.h"
 
-class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteAlgorithm {
+class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteSolver {
 public:
   static vtkAreteElasticDeformation *New();
-  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteAlgorithm);
+  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
 
   vtkSetMacro(YoungsModulus, double);
   vtkSetMacro(PoissonRatio, double);
@@ -17,8 +17,6 @@ public:
   vtkSetMacro(Resolution, int);
   vtkSetMacro(DisplacementScale, double);
   vtkSetMacro(ComputeElements, bool);
-  vtkSetMacro(Tolerance, double);
-  vtkSetMacro(MaximumIterations, int);
 
 protected:
   vtkAreteElasticDeformation();
@@ -33,8 +31,6 @@ private:
   int Resolution = 64;
   double DisplacementScale = 1;
   bool ComputeElements = false;
-  double Tolerance = 1e-6;
-  int MaximumIterations = 1000;
 };
 
 #endif

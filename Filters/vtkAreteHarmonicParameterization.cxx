@@ -1,84 +1,109 @@
 #include "vtkAreteHarmonicParameterization.h"
 
-#include "Adapters/Inputs.h"
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
+#include "Adapters/Surfaces.h"
+#include "Adapters/Textures.h"
 #include "arete/parameterization.h"
 
 #include <vtkCellData.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
-#include <vtkPolyData.h>
 #include <vtkTable.h>
-
-#include <numeric>
 
 vtkStandardNewMacro(vtkAreteHarmonicParameterization);
 
 namespace {
 
-// Vertices and lines come before the polygons, and have no distortion.
-vtkSmartPointer<vtkFloatArray> OnAllCells(float *&values, const char *name, vtkIdType count,
-                                          vtkIdType before) {
-  if (before == 0)
-    return arete::Adopt(values, name, count);
-  auto array = arete::NewArray<float>(name, before + count);
-  std::copy_n(values, count, std::fill_n(array->GetPointer(0), before, 1.0F));
-  return array;
+enum Port { SURFACE, FLATTENED, CONVERGENCE, TEXTURE };
+
+// Vertices and lines come before the polygons, and belong to no chart.
+template <typename Number>
+void AddToCells(vtkPolyData *surface, Number *&values, const char *name, vtkIdType count,
+                Number elsewhere) {
+  const vtkIdType before = surface->GetNumberOfCells() - count;
+  auto array = before == 0 ? arete::Adopt(values, name, count)
+                           : arete::NewArray<Number>(name, before + count);
+  if (before > 0)
+    std::copy_n(values, count, std::fill_n(array->GetPointer(0), before, elsewhere));
+  surface->GetCellData()->AddArray(array);
 }
 
-void AddMap(arete_parameterization_result &result, vtkPolyData *surface) {
-  const vtkIdType before = surface->GetNumberOfVerts() + surface->GetNumberOfLines();
-  auto pointIds = arete::NewArray<int64_t>("OriginalPointId", result.point_count);
-  std::iota(pointIds->GetPointer(0), pointIds->GetPointer(result.point_count), 0);
-  auto chartIds = arete::NewArray<int32_t>("ChartId", before + result.cell_count);
-  std::fill_n(std::fill_n(chartIds->GetPointer(0), before, -1), result.cell_count, 0);
+void FollowSeams(arete_parameterization_result &result, vtkPolyData *surface) {
+  arete::AppendCopiesOfPoints(surface, result.original_point, result.point_count);
+  if (result.original_cell)
+    arete::ReplaceFaces(
+        surface,
+        arete::AdoptCells(result.polygons.offsets, result.polygons.points, result.polygons.count),
+        arete::AdoptCells(result.strips.offsets, result.strips.points, result.strips.count),
+        result.original_cell);
+}
 
+void AddMap(arete_parameterization_result &result, vtkIdTypeArray *inputPoints,
+            vtkPolyData *surface) {
+  for (vtkIdType point = 0; inputPoints && point < result.point_count; point++)
+    result.original_point[point] = inputPoints->GetValue(result.original_point[point]);
   surface->GetPointData()->AddArray(arete::Adopt(result.uv, "UV", result.point_count, 2));
   surface->GetPointData()->SetActiveTCoords("UV");
-  surface->GetPointData()->AddArray(pointIds);
-  surface->GetCellData()->AddArray(chartIds);
-  surface->GetCellData()->AddArray(
-      OnAllCells(result.angle_distortion, "AngleDistortion", result.cell_count, before));
-  surface->GetCellData()->AddArray(
-      OnAllCells(result.area_distortion, "AreaDistortion", result.cell_count, before));
+  surface->GetPointData()->AddArray(
+      arete::Adopt(result.original_point, "OriginalPointId", result.point_count));
+  AddToCells(surface, result.chart_id, "ChartId", result.cell_count, -1);
+  AddToCells(surface, result.angle_distortion, "AngleDistortion", result.cell_count, 1.0F);
+  AddToCells(surface, result.area_distortion, "AreaDistortion", result.cell_count, 1.0F);
   arete::AddField(surface->GetFieldData(), "FlippedTriangles", result.flipped_triangles);
-  arete::AddField(surface->GetFieldData(), "NumberOfCharts", 1);
+  arete::AddField(surface->GetFieldData(), "NumberOfCharts", result.chart_count);
 }
 
 } // namespace
 
-vtkAreteHarmonicParameterization::vtkAreteHarmonicParameterization() {
-  this->SetOutputTypes({"vtkPolyData", "vtkPolyData", "vtkTable"});
+vtkAreteHarmonicParameterization::vtkAreteHarmonicParameterization()
+    : vtkAreteSolver(arete_parameterization_defaults().solver.tolerance) {
+  this->SetOutputTypes({"vtkPolyData", "vtkPolyData", "vtkTable", "vtkImageData"});
+}
+
+int vtkAreteHarmonicParameterization::RequestInformation(vtkInformation *request,
+                                                         vtkInformationVector **inputs,
+                                                         vtkInformationVector *outputs) {
+  this->Superclass::RequestInformation(request, inputs, outputs);
+  arete::AnnounceTexture(this->TextureSize, outputs->GetInformationObject(TEXTURE));
+  return 1;
 }
 
 void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
-  auto *input =
-      vtkPolyData::SafeDownCast(arete::RequireDataSet(run.Input, "HarmonicParameterization"));
-  if (!input)
-    throw arete::UserError(
-        std::string("HarmonicParameterization needs polygonal data, and the input is a ") +
-        run.Input->GetClassName() + ". Apply Extract Surface first.");
-  if (this->Boundary != 0)
-    throw arete::UserError("Boundary names no shape. Choose one from its list.");
+  const arete::OuterSurface given(run.Input, "HarmonicParameterization");
+  const bool bakes = arete::HasChosenArray(this, 0);
+  if (bakes)
+    arete::FindArray(this, 0, given.Surface, "BakeArray");
+  arete::CheckTextureSize(this->TextureSize);
 
   arete::Views views;
-  const arete_surface view = views.Surface(input);
+  const arete_surface view = views.Surface(given.Surface);
   arete_parameterization_options options = arete_parameterization_defaults();
   options.execution = run.Execution;
-  options.solver = {this->Tolerance, this->MaximumIterations};
+  this->ApplyTo(options.solver);
   options.weights = static_cast<arete_weights>(this->Weights);
+  options.boundary = static_cast<arete_boundary>(this->Boundary);
   options.cuts = static_cast<arete_cuts>(this->Cuts);
+  options.method = static_cast<arete_laplace_method>(this->Solver);
+  options.chart_padding = this->ChartPadding;
+  options.reorder = this->Reorder;
   arete::Owned<arete_parameterization_result, arete_parameterization_result_free> result;
   arete_parameterize(&view, &options, &result, &run.Status);
   arete::Check(run.Status);
 
-  auto *surface = run.Output<vtkPolyData>(0);
-  surface->ShallowCopy(input);
-  AddMap(result, surface);
-  arete::AddConvergence(result.convergence, surface->GetFieldData(), run.Output<vtkTable>(2));
+  auto *surface = run.Output<vtkPolyData>(SURFACE);
+  surface->ShallowCopy(given.Surface);
+  FollowSeams(result, surface);
+  auto *texture = run.Output<vtkImageData>(TEXTURE);
+  if (bakes)
+    arete::Bake(surface, result.uv, arete::FindArray(this, 0, surface, "BakeArray"),
+                this->TextureSize, run.Execution, texture);
+  else
+    arete::DrawChecker(this->TextureSize, run.Execution, texture);
+  AddMap(result, given.InputPoints, surface);
+  this->Report(result.convergence, surface->GetFieldData(), run.Output<vtkTable>(CONVERGENCE));
 
-  auto *flattened = run.Output<vtkPolyData>(1);
+  auto *flattened = run.Output<vtkPolyData>(FLATTENED);
   flattened->ShallowCopy(surface);
   flattened->SetPoints(arete::AdoptPoints(result.flat_points, result.point_count));
   // They belong to the curved surface.

@@ -1,30 +1,36 @@
-// Gives a disk-shaped surface texture coordinates.
+// Gives any surface texture coordinates, and bakes an array into a texture.
 #ifndef vtkAreteHarmonicParameterization_h
 #define vtkAreteHarmonicParameterization_h
 
-#include "vtkAreteAlgorithm.h"
+#include "vtkAreteSolver.h"
 
-class VTKARETEFILTERS_EXPORT vtkAreteHarmonicParameterization : public vtkAreteAlgorithm {
+class VTKARETEFILTERS_EXPORT vtkAreteHarmonicParameterization : public vtkAreteSolver {
 public:
   static vtkAreteHarmonicParameterization *New();
-  vtkTypeMacro(vtkAreteHarmonicParameterization, vtkAreteAlgorithm);
+  vtkTypeMacro(vtkAreteHarmonicParameterization, vtkAreteSolver);
 
   vtkSetMacro(Weights, int);
   vtkSetMacro(Boundary, int);
   vtkSetMacro(Cuts, int);
-  vtkSetMacro(Tolerance, double);
-  vtkSetMacro(MaximumIterations, int);
+  vtkSetMacro(ChartPadding, double);
+  vtkSetMacro(TextureSize, int);
+  vtkSetMacro(Solver, int);
+  vtkSetMacro(Reorder, bool);
 
 protected:
   vtkAreteHarmonicParameterization();
   void Execute(arete::Run &run) override;
+  int RequestInformation(vtkInformation *, vtkInformationVector **,
+                         vtkInformationVector *) override;
 
 private:
   int Weights = 0;
   int Boundary = 0;
   int Cuts = 0;
-  double Tolerance = 1e-8;
-  int MaximumIterations = 1000;
+  double ChartPadding = 0.004;
+  int TextureSize = 1024;
+  int Solver = 0;
+  bool Reorder = true;
 };
 
 #endif

@@ -2,20 +2,22 @@
   <ProxyGroup name="filters">
     <SourceProxy name="HarmonicParameterization" label="Harmonic Parameterization"
       class="vtkAreteHarmonicParameterization">
-      <Documentation short_help="Gives a disk-shaped surface texture coordinates.">
-        Maps a surface with one border onto a circle, as smoothly as possible. The first output is
-        the surface with UV and its distortion; the second is the surface laid flat.
+      <Documentation short_help="Gives any surface texture coordinates.">
+        Cuts a surface into disks and lays them flat in the unit square, without flipped triangles.
+        The outputs are the surface with UV and its distortion, the surface laid flat, the solve's
+        history, and a texture.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type" composite_data_supported="0">
-          <DataType value="vtkPolyData"/>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
         </DataTypeDomain>
+        <InputArrayDomain name="arrays" attribute_type="any" optional="1"/>
         <Documentation>
-          One piece with one border and no handles.
+          A surface, or any data set, whose outer surface is used.
         </Documentation>
       </InputProperty>
       <IntVectorProperty name="Weights" label="Weights" command="SetWeights"
@@ -23,32 +25,94 @@
         <EnumerationDomain name="enum">
           <Entry value="0" text="Automatic"/>
           <Entry value="1" text="Cotangent"/>
+          <Entry value="2" text="Intrinsic Delaunay"/>
+          <Entry value="3" text="Mean Value"/>
+          <Entry value="4" text="Uniform"/>
         </EnumerationDomain>
         <Documentation>
-          Cotangent weights distort angles least. Automatic uses them, and makes them positive if
-          a triangle flips.
+          Cotangent weights distort angles least, but can flip triangles. Automatic uses them,
+          and changes them where they do. Mean Value and Uniform weights are always positive.
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Boundary" label="Boundary" command="SetBoundary"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Circle"/>
+          <Entry value="1" text="Square"/>
+          <Entry value="2" text="Free"/>
         </EnumerationDomain>
         <Documentation>
-          The shape that the border is spread over, by arc length.
+          The shape that each chart's border is spread over. Free keeps angles, and leaves a
+          flat surface undistorted.
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Cuts" label="Cuts" command="SetCuts"
-        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Automatic"/>
           <Entry value="1" text="Topology Only"/>
         </EnumerationDomain>
         <Documentation>
-          This version cuts nothing. Automatic warns when more than 5 % of the surface shrinks so
-          much that it needs cuts.
+          Topology Only cuts closed surfaces, tubes and handles open. Automatic also cuts long
+          limbs, which would get almost none of the texture.
         </Documentation>
       </IntVectorProperty>
+      <DoubleVectorProperty name="ChartPadding" label="Chart Padding" command="SetChartPadding"
+        number_of_elements="1" default_values="0.004" panel_visibility="advanced">
+        <Documentation>
+          The gap between charts, as a share of the texture's side.
+        </Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="BakeArray" label="Bake Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="0;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A point or cell array to draw into the Texture output. With none, that is a checker.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      <IntVectorProperty name="TextureSize" label="Texture Size" command="SetTextureSize"
+        number_of_elements="1" default_values="1024">
+        <Documentation>
+          The pixels along each side of the Texture output.
+        </Documentation>
+      </IntVectorProperty>
+      <PropertyGroup label="Texture">
+        <Property name="BakeArray"/>
+        <Property name="TextureSize"/>
+      </PropertyGroup>
+      <IntVectorProperty name="Solver" label="Solver" command="SetSolver"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Automatic"/>
+          <Entry value="1" text="CG"/>
+          <Entry value="2" text="Jacobi CG"/>
+          <Entry value="3" text="Multigrid CG"/>
+          <Entry value="4" text="Direct"/>
+        </EnumerationDomain>
+        <Documentation>
+          Automatic is Multigrid CG, the fastest. With Mean Value weights, CG stands for
+          BiCGStab. Direct needs a build with CHOLMOD.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Reorder" label="Reorder" command="SetReorder"
+        number_of_elements="1" default_values="1" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Renumbers the mesh internally, so that neighbours lie close in memory.
+        </Documentation>
+      </IntVectorProperty>
+      <PropertyGroup label="Solver">
+        <Property name="Solver"/>
+        <Property name="Reorder"/>
+      </PropertyGroup>
       <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
         number_of_elements="1" default_values="1e-8" panel_visibility="advanced">
         <Documentation>
@@ -60,10 +124,12 @@
       <OutputPort name="Surface" index="0"/>
       <OutputPort name="Flattened" index="1"/>
       <OutputPort name="Convergence" index="2"/>
+      <OutputPort name="Texture" index="3"/>
       <Hints>
         <ShowInMenu category="Arete"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
+        <View type="None" port="3"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

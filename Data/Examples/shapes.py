@@ -88,6 +88,13 @@ def hills(rings: int) -> tuple[Floats, Integers]:
     return points, triangles
 
 
+def shuffled(points: Floats, triangles: Integers) -> tuple[Floats, Integers, Integers]:
+    """Points and triangles in random order, and the new number of each point."""
+    random = np.random.default_rng(1)
+    new_number = random.permutation(len(points))
+    return points[np.argsort(new_number)], new_number[random.permutation(triangles)], new_number
+
+
 def gyroid(size: int, periods: float = 2) -> Floats:
     """A porous solid, where the values are 0 or more."""
     x, y, z = (2 * np.pi * periods * axis / size for axis in coordinates([size] * 3))

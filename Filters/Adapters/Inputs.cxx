@@ -163,6 +163,11 @@ std::string ChosenName(vtkAlgorithm *filter, int index) {
   return name ? name : "";
 }
 
+bool HasChosenArray(vtkAlgorithm *filter, int index) {
+  const std::string name = ChosenName(filter, index);
+  return !name.empty() && name != "None";
+}
+
 ChosenArray FindArray(vtkAlgorithm *filter, int index, vtkDataSet *data,
                       const std::string &property) {
   const std::string name = ChosenName(filter, index);

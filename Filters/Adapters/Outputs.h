@@ -17,8 +17,6 @@
 #include <algorithm>
 #include <utility>
 
-class vtkTable;
-
 namespace arete {
 
 template <typename Number> struct ArrayOf;
@@ -73,8 +71,6 @@ void AddField(vtkFieldData *fields, const char *name, const Number *values, int 
 template <typename Number> void AddField(vtkFieldData *fields, const char *name, Number value) {
   AddField(fields, name, &value, 1);
 }
-
-void AddConvergence(arete_convergence &convergence, vtkFieldData *fields, vtkTable *table);
 
 } // namespace arete
 

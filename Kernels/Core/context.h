@@ -40,6 +40,12 @@ void record_error(context *ctx, arete_code code, const char *format, ...) PRINTF
 #define refuse(ctx, ...) fail(ctx, ARETE_BAD_INPUT, __VA_ARGS__)
 void warn(context *ctx, const char *format, ...) PRINTF_LIKE(2);
 
+/* For an enumeration whose values run from 0 to `last`. */
+static inline bool check_choice(context *ctx, const char *name, unsigned value, unsigned last) {
+  return value <= last ||
+         refuse(ctx, "%s is %d, which names none. Choose one from its list.", name, (int)value);
+}
+
 static inline bool failed(const context *ctx) {
   return __atomic_load_n(&ctx->failed, __ATOMIC_RELAXED);
 }

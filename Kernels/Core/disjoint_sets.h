@@ -36,4 +36,13 @@ static inline int32_t number_sets(int32_t *parent, int64_t count) {
   return sets;
 }
 
+/* Like number_sets, for sets in which -1 marks an entry that belongs to none. */
+static inline int32_t number_used_sets(int32_t *sets, int32_t count) {
+  int32_t found = 0;
+  for (int32_t i = 0; i < count; i++)
+    if (sets[i] >= 0)
+      sets[i] = sets[i] == i ? found++ : sets[sets[i]];
+  return found;
+}
+
 #endif

@@ -2,7 +2,7 @@
 #include "Elasticity/regions.h"
 #include "Elasticity/stress.h"
 #include "Elasticity/voxel_multigrid.h"
-#include "Linear/cg.h"
+#include "Linear/krylov.h"
 
 #define RESULT_ARRAYS(result)                                                                      \
   FIELD_ARRAYS((result)->fields), FIELD_ARRAYS((result)->elements.at_nodes),                       \
@@ -14,7 +14,7 @@
 enum { BYTES_PER_OUTPUT_POINT = 93 };
 
 arete_elasticity_options arete_elasticity_defaults(void) {
-  return (arete_elasticity_options){.solver = {.tolerance = 1e-6, .maximum_iterations = 1000},
+  return (arete_elasticity_options){.solver = solver_defaults(1e-6),
                                     .youngs_modulus = 1,
                                     .poisson_ratio = 0.3,
                                     .density = 1,
@@ -100,11 +100,12 @@ static bool solve(context *ctx, const voxel_level *level, const applied_conditio
   for (int64_t i = 0; i < level->held_count; i++)
     ((double *)b.data)[level->held[i]] = 0;
   const linear_system system = {held_stiffness(level), stiffness_magnitudes(level),
-                                multigrid_cycle(&hierarchy->multigrid)};
+                                multigrid_cycle(&hierarchy->multigrid), false};
   begin_stage(ctx, 0.25, 0.9);
-  if (!solve_by_cg(ctx, &system, b, u, options,
-                   "Check that the supports keep every loaded part from sliding and turning.",
-                   report))
+  if (!solve_iteratively(ctx, &system, b, u, FROM_ZERO, options, report) ||
+      !judge_convergence(
+          ctx, options, report,
+          "Check that the supports keep every loaded part from sliding and turning."))
     return false;
   release_multigrid(ctx, &hierarchy->multigrid);
   set_held(level, applied, u.data);

@@ -1,5 +1,6 @@
 #include "Linear/amg.h"
 #include "Core/memory.h"
+#include "Linear/jacobi.h"
 
 #include <math.h>
 
@@ -105,6 +106,7 @@ static bool build_prolongation(context *ctx, const csr *a, csr *p) {
   int32_t *aggregate = aggregate_rows(ctx, a, &count);
   if (!aggregate || !begin_csr(ctx, p, a->rows, count))
     return false;
+  p->sides = a->sides;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++) {
     parents found;
@@ -147,13 +149,10 @@ static bool add_level(context *ctx, amg *self, int depth, csr *a) {
     return false;
   release_csr(ctx, &ra);
   move_diagonal_first(ctx, &self->coarse[depth]);
-  const vector inverse_diagonal = new_vector(ctx, 2 * (int64_t)a->rows, SINGLE);
-  if (!narrow_csr(ctx, a) || !narrow_csr(ctx, p) || !narrow_csr(ctx, r))
+  const vector inverse_diagonal = inverse_diagonal_of(ctx, a);
+  if (!keep_narrow_csr_only(ctx, p) || !keep_narrow_csr_only(ctx, r) ||
+      !(depth == 0 ? narrow_csr : keep_narrow_csr_only)(ctx, a))
     return false;
-  float *inverse = inverse_diagonal.data;
-  PARALLEL_FOR(ctx)
-  for (int64_t row = 0; row < a->rows; row++)
-    inverse[2 * row] = inverse[2 * row + 1] = (float)(1 / a->value[a->start[row]]);
   self->multigrid.levels[depth] = (multigrid_level){.size = inverse_diagonal.size,
                                                     .matrix = csr_product(a),
                                                     .inverse_diagonal = inverse_diagonal,
@@ -167,7 +166,7 @@ static bool add_level(context *ctx, amg *self, int depth, csr *a) {
 
 static bool factorize_coarsest(context *ctx, const csr *a, cholesky *factor) {
   const int32_t *first_column = NEW_ZEROED(ctx, int32_t, a->rows);
-  if (!first_column || !create_envelope(ctx, factor, first_column, a->rows, 2))
+  if (!first_column || !create_envelope(ctx, factor, first_column, a->rows, a->sides))
     return false;
   for (int32_t row = 0; row < a->rows; row++)
     for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
@@ -182,7 +181,7 @@ bool build_amg(context *ctx, csr *matrix, amg *self) {
   for (; matrix->rows > COARSEST_ROWS; matrix = &self->coarse[depth++])
     if (!add_level(ctx, self, depth, matrix))
       return false;
-  self->multigrid.levels[depth].size = 2 * (int64_t)matrix->rows;
+  self->multigrid.levels[depth].size = (int64_t)matrix->sides * matrix->rows;
   self->multigrid.level_count = depth + 1;
   self->multigrid.coarsest_solver = cholesky_solver(&self->coarsest);
   return factorize_coarsest(ctx, matrix, &self->coarsest) &&

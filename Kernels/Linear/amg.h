@@ -13,7 +13,7 @@ typedef struct amg {
   cholesky coarsest;
 } amg;
 
-/* The cycle acts on two interleaved vectors. `self` and `matrix` must stay where they are. */
+/* `self` and `matrix` must stay where they are. */
 bool build_amg(context *ctx, csr *matrix, amg *self);
 void release_amg(context *ctx, amg *self);
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns) {
-  *self = (csr){.rows = rows, .columns = columns, .start = NEW(ctx, int64_t, rows + 1)};
+  *self = (csr){.rows = rows, .columns = columns, .sides = 1, .start = NEW(ctx, int64_t, rows + 1)};
   return self->start;
 }
 
@@ -33,6 +33,14 @@ bool narrow_csr(context *ctx, csr *self) {
   return self->narrow_value;
 }
 
+bool keep_narrow_csr_only(context *ctx, csr *self) {
+  if (!self->narrow_value && !narrow_csr(ctx, self))
+    return false;
+  release(ctx, self->value);
+  self->value = NULL;
+  return true;
+}
+
 bool transpose_csr(context *ctx, const csr *a, csr *result) {
   const int64_t entries = a->start[a->rows];
   int32_t *row_of = NEW(ctx, int32_t, entries);
@@ -46,6 +54,7 @@ bool transpose_csr(context *ctx, const csr *a, csr *result) {
       row_of[at] = row;
   for (int32_t column = 0; column < a->columns; column++)
     result->start[column] = by_column.start[column + 1] - by_column.start[column];
+  result->sides = a->sides;
   if (!finish_csr_lengths(ctx, result))
     return false;
   PARALLEL_FOR(ctx)
@@ -98,6 +107,7 @@ bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
   double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
   if (!last_row || !met || !sums || !begin_csr(ctx, result, a->rows, b->columns))
     return false;
+  result->sides = a->sides;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++)
     result->start[row] = product_row_length(a, b, row, last_row + omp_get_thread_num() * stride);
@@ -114,12 +124,26 @@ bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
   return true;
 }
 
+/* A row costs as much as two more entries. */
+int32_t first_row_of_part(const csr *a, int part, int parts) {
+  const int64_t work = (a->start[a->rows] + 2 * (int64_t)a->rows) * part / parts;
+  int64_t low = 0, high = a->rows;
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (a->start[middle] + 2 * middle < work)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return (int32_t)low;
+}
+
 static void share_rows(context *ctx, const csr *a, vector x, vector y, bool add) {
-  const int64_t parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
+  const int parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
-  for (int64_t part = 0; part < parts; part++)
-    ISA_CALL(ctx, multiply_pairs)
-  (a, x, y, add, (int32_t)(a->rows * part / parts), (int32_t)(a->rows * (part + 1) / parts));
+  for (int part = 0; part < parts; part++)
+    ISA_CALL(ctx, multiply_rows)
+  (a, x, y, add, first_row_of_part(a, part, parts), first_row_of_part(a, part + 1, parts));
 }
 
 static void apply_product(context *ctx, const void *a, vector x, vector y) {
@@ -136,8 +160,8 @@ static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector 
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < y.size; i++) {
     double sum = 0;
-    for (int64_t at = a->start[i / 2]; at < a->start[i / 2 + 1]; at++)
-      sum += fabs(a->value[at] * source[2 * (int64_t)a->column[at] + i % 2]);
+    for (int64_t at = a->start[i / a->sides]; at < a->start[i / a->sides + 1]; at++)
+      sum += fabs(a->value[at] * source[a->sides * (int64_t)a->column[at] + i % a->sides]);
     ((double *)y.data)[i] = sum;
   }
 }

@@ -1,4 +1,4 @@
-/* Compressed sparse rows. The columns of a row stand in any order. */
+/* Compressed sparse rows. The columns of a row stand in any order, and may repeat. */
 #ifndef ARETE_CSR_H
 #define ARETE_CSR_H
 
@@ -6,6 +6,7 @@
 
 typedef struct csr {
   int32_t rows, columns;
+  int sides;      /* 1, or 2 to act on two interleaved vectors (u0 v0 u1 v1 ...) in one pass */
   int64_t *start; /* [rows + 1] */
   int32_t *column;
   double *value;
@@ -18,17 +19,21 @@ bool finish_csr_lengths(context *ctx, csr *self);
 void release_csr(context *ctx, csr *self);
 
 bool narrow_csr(context *ctx, csr *self);
+/* Narrows, and drops the double values. */
+bool keep_narrow_csr_only(context *ctx, csr *self);
 bool transpose_csr(context *ctx, const csr *a, csr *result);
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result);
 
-/* These act on two interleaved vectors at once, (u0 v0 u1 v1 ...), in one pass over the matrix,
- * in the precision of the vectors. */
+/* Splits the rows into parts of equal work. */
+int32_t first_row_of_part(const csr *a, int part, int parts);
+
+/* In the precision of the vectors. */
 linear_map csr_product(const csr *self);
 linear_map csr_added_product(const csr *self); /* y += A x, float only */
 linear_map csr_magnitudes(const csr *self);    /* y = |A| |x|, double only */
 
-typedef void multiply_pairs_function(const csr *a, vector x, vector y, bool add, int32_t first,
-                                     int32_t end);
-ISA_DECLARE(multiply_pairs_function, multiply_pairs);
+typedef void multiply_rows_function(const csr *a, vector x, vector y, bool add, int32_t first,
+                                    int32_t end);
+ISA_DECLARE(multiply_rows_function, multiply_rows);
 
 #endif

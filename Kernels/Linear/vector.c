@@ -1,6 +1,8 @@
 #include "Core/memory.h"
 #include "Linear/vector_job.h"
 
+#include <math.h>
+
 /* Sums are taken block by block, so that they do not depend on the number of threads. */
 enum { BLOCK = 4096, BLOCKS_WORTH_THREADS = 4 };
 
@@ -14,6 +16,8 @@ number new_number(context *ctx, int64_t vector_size) {
 }
 
 void release_vector(context *ctx, vector self) { release(ctx, self.data); }
+
+void release_number(context *ctx, number self) { release(ctx, self.slots); }
 
 static void run(context *ctx, const vector_job *job, double *sum) {
   run_vector_block_function *const run_block = ISA_CALL(ctx, run_vector_block);
@@ -31,47 +35,64 @@ static void run(context *ctx, const vector_job *job, double *sum) {
     sum[0] += sum[1 + block];
 }
 
-/* Past convergence both are 0, and the iteration must stand still. */
 static double quotient(number above, number below) {
-  return below.slots[0] > 0 ? above.slots[0] / below.slots[0] : 0;
+  const double ratio = above.slots[0] / below.slots[0];
+  return isfinite(ratio) ? ratio : 0;
 }
 
-void vector_zero(context *ctx, vector y) { run(ctx, &(vector_job){ZERO, {y}, 0, 0}, NULL); }
+void vector_zero(context *ctx, vector y) { run(ctx, &(vector_job){ZERO, {y}, 0, 0, 0}, NULL); }
 
-void vector_noise(context *ctx, vector y) { run(ctx, &(vector_job){NOISE, {y}, 0, 0}, NULL); }
+void vector_noise(context *ctx, vector y) { run(ctx, &(vector_job){NOISE, {y}, 0, 0, 0}, NULL); }
 
 void vector_combine(context *ctx, double a, vector x, double b, vector y) {
-  run(ctx, &(vector_job){COMBINE, {x, y}, a, b}, NULL);
+  run(ctx, &(vector_job){COMBINE, {x, y}, a, b, 0}, NULL);
 }
 
 void vector_multiply(context *ctx, vector a, vector b, vector y) {
-  run(ctx, &(vector_job){MULTIPLY, {a, b, y}, 0, 0}, NULL);
+  run(ctx, &(vector_job){MULTIPLY, {a, b, y}, 0, 0, 0}, NULL);
 }
 
 void vector_narrow(context *ctx, double scale, vector x, vector y) {
-  run(ctx, &(vector_job){NARROW, {x, y}, scale, 0}, NULL);
+  run(ctx, &(vector_job){NARROW, {x, y}, scale, 0, 0}, NULL);
 }
 
 void vector_dot(context *ctx, vector a, vector b, number result) {
-  run(ctx, &(vector_job){DOT, {a, b}, 0, 0}, result.slots);
+  run(ctx, &(vector_job){DOT, {a, b}, 0, 0, 0}, result.slots);
+}
+
+void vector_widen(context *ctx, vector x, vector y) {
+  run(ctx, &(vector_job){WIDEN, {x, y}, 0, 0, 0}, NULL);
 }
 
 void vector_advance(context *ctx, const advance *step) {
   const vector_job job = {ADVANCE,
                           {step->x, step->r, step->p, step->q, step->narrow},
                           quotient(step->above, step->below),
+                          step->scale,
+                          0};
+  if (step->norm2.slots[0] > step->goal2 && (step->only_forward ? job.a > 0 : job.a != 0))
+    run(ctx, &job, step->norm2.slots);
+}
+
+void vector_turn(context *ctx, const new_direction *step) {
+  const double share = quotient(step->above, step->below);
+  const vector_job job = {TURN,
+                          {step->r, step->q, step->p, step->narrow},
+                          share,
+                          share * quotient(step->keep_above, step->keep_below),
                           step->scale};
-  run(ctx, &job, step->norm2.slots);
+  run(ctx, &job, NULL);
 }
 
 void vector_redirect(context *ctx, vector z, number above, number below, vector p) {
-  run(ctx, &(vector_job){REDIRECT, {z, p}, quotient(above, below), 0}, NULL);
+  run(ctx, &(vector_job){REDIRECT, {z, p}, quotient(above, below), 0, 0}, NULL);
 }
 
 void vector_relax(context *ctx, const relaxation *step) {
   const vector_job job = {RELAX,
                           {step->x, step->update, step->b, step->product, step->inverse_diagonal},
                           step->keep,
-                          step->gain};
+                          step->gain,
+                          0};
   run(ctx, &job, NULL);
 }

@@ -32,6 +32,7 @@ static inline void apply_map(context *ctx, linear_map map, vector x, vector y) {
 vector new_vector(context *ctx, int64_t size, precision kind);
 number new_number(context *ctx, int64_t vector_size);
 void release_vector(context *ctx, vector self);
+void release_number(context *ctx, number self);
 static inline double read_number(number self) { return self.slots[0]; }
 
 void vector_zero(context *ctx, vector y);
@@ -43,18 +44,31 @@ void vector_combine(context *ctx, double a, vector x, double b, vector y);
 void vector_multiply(context *ctx, vector a, vector b, vector y);
 /* Single y = scale * double x. */
 void vector_narrow(context *ctx, double scale, vector x, vector y);
+/* Double y = single x. */
+void vector_widen(context *ctx, vector x, vector y);
 /* a must be at least as precise as b. */
 void vector_dot(context *ctx, vector a, vector b, number result);
 
-/* With s = above / below: x += s p, r -= s q, narrow = scale * r, norm2 = r . r */
+/* With s = above / below: x += s p, r -= s q, narrow = scale * r, norm2 = r . r.
+ * No step is taken from norm2 <= goal2, nor one that is not finite or, if so asked, not positive.
+ */
 typedef struct advance {
   number above, below, norm2;
   vector x, r, p, q, narrow;
-  double scale;
+  double scale, goal2;
+  bool only_forward;
 } advance;
 void vector_advance(context *ctx, const advance *step);
 /* Double p = single z + (above / below) p. */
 void vector_redirect(context *ctx, vector z, number above, number below, vector p);
+
+/* p = r + (above / below) ((keep_above / keep_below) p - q), narrow = scale * p */
+typedef struct new_direction {
+  number above, below, keep_above, keep_below;
+  vector r, q, p, narrow;
+  double scale;
+} new_direction;
+void vector_turn(context *ctx, const new_direction *step);
 
 /* Single: update = keep * update + gain * inverse_diagonal * (b - product), x += update.
  * A product without data stands for x = 0, and then x is not read. */

@@ -10,16 +10,18 @@ typedef enum vector_operation {
   COMBINE,
   MULTIPLY,
   NARROW,
+  WIDEN,
   DOT,
   ADVANCE,
   REDIRECT,
+  TURN,
   RELAX
 } vector_operation;
 
 typedef struct vector_job {
   vector_operation operation;
   vector operand[5];
-  double a, b;
+  double a, b, c;
 } vector_job;
 
 /* Runs the entries [first, end) and returns their share of the job's sum, if it has one. */

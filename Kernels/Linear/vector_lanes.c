@@ -44,6 +44,12 @@ static void narrow(double scale, const double *x, float *y, int64_t first, int64
   }
 }
 
+static void widen(const float *x, double *y, int64_t first, int64_t end) {
+  EACH (i) {
+    y[i] = x[i];
+  }
+}
+
 static double dot(vector a, vector b, int64_t first, int64_t end) {
   const double *wide_a = a.data, *wide_b = b.data;
   const float *narrow_a = a.data, *narrow_b = b.data;
@@ -85,6 +91,17 @@ static void redirect(const float *z, double keep, double *p, int64_t first, int6
   }
 }
 
+static void turn(const vector_job *job, int64_t first, int64_t end) {
+  const double *r = job->operand[0].data, *q = job->operand[1].data, share = job->a, keep = job->b,
+               scale = job->c;
+  double *p = job->operand[2].data;
+  float *narrowed = job->operand[3].data;
+  EACH (i) {
+    p[i] = r[i] + keep * p[i] - share * q[i];
+    narrowed[i] = (float)(scale * p[i]);
+  }
+}
+
 static void relax(const vector_job *job, int64_t first, int64_t end) {
   float *x = job->operand[0].data, *update = job->operand[1].data;
   const float *b = job->operand[2].data, *product = job->operand[3].data;
@@ -112,9 +129,11 @@ double ISA_NAME(run_vector_block)(const vector_job *job, int64_t first, int64_t 
   case COMBINE: combine(job, first, end); break;
   case MULTIPLY: multiply(v[0].data, v[1].data, v[2].data, first, end); break;
   case NARROW: narrow(job->a, v[0].data, v[1].data, first, end); break;
+  case WIDEN: widen(v[0].data, v[1].data, first, end); break;
   case DOT: return dot(v[0], v[1], first, end);
   case ADVANCE: return advance_block(job, first, end);
   case REDIRECT: redirect(v[0].data, job->a, v[1].data, first, end); break;
+  case TURN: turn(job, first, end); break;
   case RELAX: relax(job, first, end); break;
   }
   return 0;

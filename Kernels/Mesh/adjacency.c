@@ -1,28 +1,7 @@
 #include "Core/memory.h"
 #include "Mesh/triangle_mesh.h"
 
-#include <stdlib.h>
-
 enum { SMALL_VALENCE = 32 };
-
-static int compare_words(const void *a, const void *b) {
-  const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-  return (x > y) - (x < y);
-}
-
-static void sort_words(uint64_t *words, int32_t count) {
-  if (count > 2 * SMALL_VALENCE) {
-    qsort(words, (size_t)count, sizeof *words, compare_words);
-    return;
-  }
-  for (int32_t i = 1; i < count; i++) {
-    const uint64_t moved = words[i];
-    int32_t at = i;
-    for (; at > 0 && words[at - 1] > moved; at--)
-      words[at] = words[at - 1];
-    words[at] = moved;
-  }
-}
 
 /* Pairs the half-edges between a vertex and its higher neighbours. Each word holds the neighbour
  * above the half-edge. */
@@ -49,10 +28,9 @@ static void pair_edges_at(triangle_mesh *mesh, int32_t vertex, uint64_t *edges) 
 
 bool connect_triangles(context *ctx, triangle_mesh *mesh) {
   const int32_t corners = 3 * mesh->triangle_count;
-  release_groups(ctx, &mesh->corners);
   release(ctx, mesh->twin);
   mesh->twin = NEW(ctx, int32_t, corners);
-  if (!mesh->twin || !group_by_key(ctx, mesh->vertex, corners, mesh->vertex_count, &mesh->corners))
+  if (!mesh->twin || !group_corners(ctx, mesh))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t corner = 0; corner < corners; corner++)
@@ -70,11 +48,7 @@ bool connect_triangles(context *ctx, triangle_mesh *mesh) {
   return !failed(ctx);
 }
 
-static bool runs_with_twin(const triangle_mesh *mesh, int32_t edge) {
-  return mesh->twin[edge] >= 0 && mesh->vertex[mesh->twin[edge]] == mesh->vertex[edge];
-}
-
-static bool is_oriented(context *ctx, const triangle_mesh *mesh) {
+bool is_oriented(context *ctx, const triangle_mesh *mesh) {
   bool oriented = true;
 #pragma omp parallel for num_threads(ctx->threads) reduction(&& : oriented)
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
@@ -85,7 +59,7 @@ static bool is_oriented(context *ctx, const triangle_mesh *mesh) {
 /* Breadth first, so that a one-sided surface gets one short seam. turned is -1 until visited. */
 static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turned,
                            int32_t *queue) {
-  int32_t queued = 1;
+  int32_t queued = 1, against = 0;
   queue[0] = seed;
   turned[seed] = 0;
   for (int32_t done = 0; done < queued; done++)
@@ -93,9 +67,12 @@ static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turn
       const int32_t neighbour = mesh->twin[edge] / 3;
       if (mesh->twin[edge] >= 0 && turned[neighbour] < 0) {
         turned[neighbour] = (int8_t)(turned[queue[done]] != runs_with_twin(mesh, edge));
+        against += turned[neighbour];
         queue[queued++] = neighbour;
       }
     }
+  for (int32_t i = 0; i < queued && against > queued / 2; i++)
+    turned[queue[i]] ^= 1;
 }
 
 int8_t *find_turned_triangles(context *ctx, const triangle_mesh *mesh) {
@@ -108,21 +85,4 @@ int8_t *find_turned_triangles(context *ctx, const triangle_mesh *mesh) {
       spread_winding(mesh, triangle, turned, queue);
   release(ctx, queue);
   return turned;
-}
-
-bool orient_triangles(context *ctx, triangle_mesh *mesh, bool *orientable) {
-  *orientable = is_oriented(ctx, mesh);
-  if (*orientable)
-    return true;
-  int8_t *turned = find_turned_triangles(ctx, mesh);
-  if (!turned)
-    return false;
-  for (int64_t triangle = 0; triangle < mesh->triangle_count; triangle++)
-    if (turned[triangle])
-      turn_triangle(mesh->vertex + 3 * triangle);
-  release(ctx, turned);
-  if (!connect_triangles(ctx, mesh))
-    return false;
-  *orientable = is_oriented(ctx, mesh);
-  return true;
 }

@@ -1,16 +1,38 @@
+/* What the float UVs, as users get them, do to each triangle. */
 #ifndef ARETE_DISTORTION_H
 #define ARETE_DISTORTION_H
 
-#include "Mesh/triangle_mesh.h"
+#include "Parameterization/layout.h"
+
+typedef struct stretch {
+  float area;   /* 0 for a triangle that is degenerate in the input */
+  float mapped; /* its signed area in the texture */
+  float angle;  /* the largest stretch over the smallest */
+} stretch;
 
 typedef struct distortion {
-  int64_t cell_count;
-  float *angle, *area;  /* of each input cell; the caller allocates them */
-  int64_t flipped;      /* zero area in the map counts, unless the triangle had none */
-  double starved_share; /* of the surface, with less than a hundredth of its fair share */
+  stretch *of_triangle;
+  double area, mapped_area, starved_area;
+  int64_t flipped, vanished, degenerate;
 } distortion;
 
-bool measure_distortion(context *ctx, const triangle_mesh *mesh, const float *uv,
-                        distortion *result);
+/* Keeps the arrays finite where a triangle collapses. */
+static const double worst_distortion = 1e6;
+
+/* Replaces what `self` held; start it from all zeros. */
+bool measure_distortion(context *ctx, const layout *from, distortion *self);
+
+static inline bool is_flipped(stretch own) { return own.area > 0 && !(own.mapped > 0); }
+
+/* It has shrunk below what a float resolves. */
+static inline bool has_vanished(stretch own) { return is_flipped(own) && own.mapped > -1e-13F; }
+
+/* It gets less than a hundredth of its fair share of the whole texture. */
+static inline bool is_starved(const distortion *self, stretch own) {
+  return fabsf(own.mapped) * self->area < 0.01 * own.area;
+}
+static inline bool is_too_starved(double starved_area, double area) {
+  return starved_area > 0.05 * area;
+}
 
 #endif

@@ -1,18 +1,25 @@
-#include "arete/parameterization.h"
-#include "Core/memory.h"
-#include "Linear/cg.h"
-#include "Parameterization/distortion.h"
-#include "Parameterization/harmonic_map.h"
+/* Cut into disks, flatten, pack, measure; then remedy what is wrong, and again. */
+#include "Linear/direct.h"
+#include "Linear/krylov.h"
+#include "Parameterization/disks.h"
+#include "Parameterization/export.h"
+#include "Parameterization/remedies.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
-#define RESULT_ARRAYS(result)                                                                 \
-  (result)->uv, (result)->flat_points, (result)->angle_distortion, (result)->area_distortion, \
-      (result)->convergence.check_iterations, (result)->convergence.check_residuals
+#define RESULT_ARRAYS(r)                                                                       \
+  (r)->uv, (r)->flat_points, (r)->original_point, (r)->polygons.offsets, (r)->polygons.points, \
+      (r)->strips.offsets, (r)->strips.points, (r)->original_cell, (r)->chart_id,              \
+      (r)->angle_distortion, (r)->area_distortion, (r)->convergence.check_iterations,          \
+      (r)->convergence.check_residuals
+
+enum { ROUNDS_WITH_SLITS = 16, MOST_ROUNDS = 60, BYTES_PER_TRIANGLE = 250 };
 
 arete_parameterization_options arete_parameterization_defaults(void) {
   return (arete_parameterization_options){
-      .solver = {.tolerance = 1e-8, .maximum_iterations = 1000}};
+      .solver = solver_defaults(1e-8), .chart_padding = 0.004, .reorder = true};
 }
 
 void arete_parameterization_result_free(arete_parameterization_result *result) {
@@ -21,81 +28,148 @@ void arete_parameterization_result_free(arete_parameterization_result *result) {
 }
 
 static bool check_options(context *ctx, const arete_parameterization_options *options) {
-  if ((unsigned)options->weights > ARETE_WEIGHTS_COTANGENT)
-    return refuse(ctx, "Weights is %d, which names none. Choose one from its list.",
-                  (int)options->weights);
-  if ((unsigned)options->cuts > ARETE_CUTS_TOPOLOGY_ONLY)
-    return refuse(ctx, "Cuts is %d, which names none. Choose one from its list.",
-                  (int)options->cuts);
-  return check_solver_options(ctx, &options->solver);
+  if (!(options->chart_padding >= 0 && options->chart_padding <= 0.25))
+    return refuse(ctx, "ChartPadding is %g. It is a share of the texture's side: use 0 to 0.25.",
+                  options->chart_padding);
+  return check_choice(ctx, "Weights", options->weights, ARETE_WEIGHTS_UNIFORM) &&
+         check_choice(ctx, "Boundary", options->boundary, ARETE_BOUNDARY_FREE) &&
+         check_choice(ctx, "Cuts", options->cuts, ARETE_CUTS_TOPOLOGY_ONLY) &&
+         check_choice(ctx, "Solver", options->method, ARETE_LAPLACE_DIRECT) &&
+         (options->method != ARETE_LAPLACE_DIRECT || require_direct_solver(ctx)) &&
+         check_solver_options(ctx, &options->solver);
 }
 
-static void warn_of_distortion(context *ctx, const arete_parameterization_options *options,
-                               const distortion *measured) {
+typedef struct faults {
+  distortion distortion;
+  int32_t *overlaps, overlapping_charts;
+} faults;
+
+static bool find_faults(context *ctx, const layout *self, faults *found) {
+  release(ctx, found->overlaps);
+  found->overlaps = find_overlaps(ctx, self);
+  found->overlapping_charts = 0;
+  for (int64_t c = 0; found->overlaps && c < self->atlas.chart_count; c++)
+    found->overlapping_charts += found->overlaps[2 * c] >= 0;
+  return found->overlaps && measure_distortion(ctx, self, &found->distortion);
+}
+
+static bool apply_remedies(context *ctx, layout *self, const faults *found, int round, bool *any) {
+  const distortion *measured = &found->distortion;
+  const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
+  const bool starved = may_cut && (is_too_starved(measured->starved_area, measured->area) ||
+                                   measured->vanished > 0),
+             overlapping = may_cut && found->overlapping_charts > 0,
+             flipped = self->options->weights == ARETE_WEIGHTS_AUTOMATIC && measured->flipped > 0;
+  *any = false;
+  if (!(starved || overlapping || flipped) || round == MOST_ROUNDS ||
+      !self->convergence.converged || !self->outline_convergence.converged)
+    return true;
+  bool *changed = NEW_ZEROED(ctx, bool, self->atlas.chart_count);
+  if (!changed || !group_corners(ctx, &self->surface.mesh) ||
+      (starved && !relieve_starvation(ctx, self, measured, round < ROUNDS_WITH_SLITS, changed)) ||
+      (overlapping && !separate_overlaps(ctx, self, found->overlaps, changed)) ||
+      (flipped && !mend_flips(ctx, self, measured, changed)))
+    return false;
+  for (int32_t c = 0; c < self->atlas.chart_count; c++)
+    *any |= changed[c];
+  release(ctx, changed);
+  return !*any || split_vertices(ctx, &self->surface.mesh);
+}
+
+static void report_repairs(context *ctx, const repairs *done, int64_t degenerate) {
+  const struct {
+    int64_t count;
+    const char *what;
+  } all[] = {{done->turned_triangles, "triangles turned to match their neighbours"},
+             {done->crowded_edges, "non-manifold edges split"},
+             {done->twisted_edges, "edges cut where it is one-sided"},
+             {done->crowded_edges || done->twisted_edges ? 0 : done->pinched_vertices,
+              "non-manifold vertices split"},
+             {done->collapsed_triangles + degenerate, "triangles without area passed over"}};
+  char text[400] = "";
+  for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    if (all[i].count > 0)
+      snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s: %" PRId64, *text ? "; " : "",
+               all[i].what, all[i].count);
+  if (*text)
+    warn(ctx, "Repaired the surface (%s).", text);
+}
+
+static void warn_of_faults(context *ctx, const layout *self, const faults *found) {
+  const distortion *measured = &found->distortion;
+  const char *remedy = self->options->cuts != ARETE_CUTS_AUTOMATIC ? "Set Cuts to Automatic."
+                                                                   : "Remesh the surface.";
+  const bool starved = self->options->cuts == ARETE_CUTS_AUTOMATIC &&
+                       is_too_starved(measured->starved_area, measured->area);
   if (measured->flipped > 0)
     warn(ctx, "%" PRId64 " triangles are flipped or have no area in the UV map. %s",
          measured->flipped,
-         options->weights == ARETE_WEIGHTS_COTANGENT
-             ? "Set Weights to Automatic."
-             : "Cut long limbs off, or remesh thin triangles.");
-  if (options->cuts == ARETE_CUTS_AUTOMATIC && measured->starved_share > 0.05)
+         self->options->weights != ARETE_WEIGHTS_AUTOMATIC ? "Set Weights and Cuts to Automatic."
+                                                           : remedy);
+  if (starved)
     warn(ctx,
          "%.0f %% of the surface gets less than a hundredth of its fair share of the texture (see "
-         "AreaDistortion). This version adds no cuts: clip long limbs off and map them separately.",
-         100 * measured->starved_share);
+         "AreaDistortion). %s",
+         100 * measured->starved_area / measured->area, remedy);
+  if (found->overlapping_charts > 0)
+    warn(ctx,
+         "The free border of %d charts crosses itself, so they overlap. Set Cuts to Automatic, or "
+         "Boundary to Circle.",
+         found->overlapping_charts);
+  if (self->padding < self->options->chart_padding)
+    warn(ctx,
+         "ChartPadding was lowered to %.2g, to leave room for %d charts. If the pieces belong "
+         "together, merge their points with Clean.",
+         self->padding, self->atlas.chart_count);
 }
 
-static bool copy_to_points(context *ctx, const triangle_mesh *mesh, const float *uv,
-                           arete_parameterization_result *result) {
-  result->uv = NEW(ctx, float, 2 * result->point_count);
-  result->flat_points = NEW(ctx, float, 3 * result->point_count);
-  if (!result->uv || !result->flat_points)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t point = 0; point < result->point_count; point++) {
-    const int64_t vertex = mesh->vertex_of_point[point];
-    for (int k = 0; k < 2; k++)
-      result->flat_points[3 * point + k] = result->uv[2 * point + k] =
-          vertex < 0 ? 0 : uv[2 * vertex + k];
-    result->flat_points[3 * point + 2] = 0;
+static bool lay_out(context *ctx, layout *self, faults *found) {
+  self->concession = NEW_ZEROED(ctx, uint8_t, self->surface.mesh.triangle_count);
+  bool again = true;
+  for (int round = 0; again; round++) {
+    /* The number of rounds is not known, so each takes half of the progress that is left. */
+    begin_stage(ctx, 1 - 0.8 * pow(0.5, round), 1 - 0.4 * pow(0.5, round));
+    if (!self->concession || !cut_into_disks(ctx, &self->surface, &self->atlas) ||
+        !flatten_charts(ctx, self) || !pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
+        !apply_remedies(ctx, self, found, round, &again))
+      return false;
   }
+  if (!self->outline_convergence.converged)
+    self->convergence = self->outline_convergence;
   return true;
 }
 
 static bool parameterize(context *ctx, const arete_surface *surface,
                          const arete_parameterization_options *options,
                          arete_parameterization_result *result) {
-  const int64_t points = surface->points.count,
-                cells = surface->polygons.count + surface->strips.count;
+  const int64_t cells = surface->polygons.count + surface->strips.count;
   if (!check_options(ctx, options))
     return false;
-  if (points == 0 && cells == 0)
+  if (surface->points.count == 0 && cells == 0)
     return result->convergence.converged = true;
-  triangle_mesh mesh;
-  harmonic_problem problem = {.mesh = &mesh, .solver = options->solver};
-  if (!require_memory(ctx, 250.0 * (double)cells, "Apply Decimate first.") ||
-      !build_triangle_mesh(ctx, surface, &mesh) ||
-      !find_disk_border(ctx, &mesh, points, &problem.border))
+  layout self = {.options = options, .outline_convergence.converged = true};
+  faults found = {0};
+  if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
+      !build_manifold(ctx, surface, options->reorder, &self.surface))
     return false;
-  float *uv = NEW(ctx, float, 2 * (int64_t)mesh.vertex_count);
-  distortion measured = {
-      .cell_count = cells, .angle = NEW(ctx, float, cells), .area = NEW(ctx, float, cells)};
-  bool again = false;
-  do {
-    problem.positive_weights = again;
-    if (!solve_harmonic_map(ctx, &problem, uv, &result->convergence) ||
-        !measure_distortion(ctx, &mesh, uv, &measured))
-      return false;
-    again = !again && measured.flipped > 0 && result->convergence.converged &&
-            options->weights == ARETE_WEIGHTS_AUTOMATIC;
-  } while (again);
-  warn_of_distortion(ctx, options, &measured);
-  result->point_count = points;
-  result->cell_count = cells;
-  result->angle_distortion = measured.angle;
-  result->area_distortion = measured.area;
-  result->flipped_triangles = measured.flipped;
-  return copy_to_points(ctx, &mesh, uv, result);
+  if (self.surface.mesh.triangle_count == 0)
+    return refuse(
+        ctx,
+        "The surface has no polygon with three distinct points. Use a surface with some area.");
+  if (!lay_out(ctx, &self, &found))
+    return false;
+  report_repairs(ctx, &self.surface.repaired, found.distortion.degenerate);
+  if (!judge_convergence(ctx, &options->solver, &self.convergence,
+                         options->method == ARETE_LAPLACE_AUTOMATIC
+                             ? "If the mesh has very thin triangles, remesh it."
+                             : "Or set Solver to Automatic."))
+    return false;
+  if (self.convergence.converged)
+    warn_of_faults(ctx, &self, &found);
+  result->convergence = self.convergence;
+  result->chart_count = self.atlas.chart_count;
+  result->flipped_triangles = found.distortion.flipped;
+  return export_layout(ctx, surface, &self, &found.distortion, result);
 }
 
 arete_code arete_parameterize(const arete_surface *surface,

@@ -25,9 +25,8 @@ static bool check_size(context *ctx, const char *name, double value) {
 
 static bool check_options(context *ctx, const arete_ridge_image *input,
                           const arete_ridge_options *options) {
-  if ((unsigned)options->dimension > ARETE_SURFACES)
-    return refuse(ctx, "Dimension is %d, which names none. Choose one from its list.",
-                  (int)options->dimension);
+  if (!check_choice(ctx, "Dimension", options->dimension, ARETE_SURFACES))
+    return false;
   if (options->number_of_scales < 1 || options->number_of_scales > ARETE_MAXIMUM_SCALES)
     return refuse(ctx, "NumberOfScales is %d. Use a number from 1 to %d.",
                   options->number_of_scales, ARETE_MAXIMUM_SCALES);

@@ -83,15 +83,6 @@ vec3 heading_at(const skeleton *self, int32_t end, double stretch) {
   return unit3(sub3(position_of(self, end), position_of(self, behind)));
 }
 
-/* Like number_sets, for sets in which -1 marks a vertex that belongs to none. */
-static int32_t number_used_sets(int32_t *sets, int32_t count) {
-  int32_t found = 0;
-  for (int32_t i = 0; i < count; i++)
-    if (sets[i] >= 0)
-      sets[i] = sets[i] == i ? found++ : sets[sets[i]];
-  return found;
-}
-
 void number_sheets(skeleton *self) {
   int32_t *sets = self->sheet;
   memset(sets, 0xff, (size_t)self->vertex_count * sizeof *sets);

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Support")]
 
 import centre_lines
+import harmonic_maps
 from cases import CASES
 from paraview import simple
 from timing import Case, Sample, time_filter, time_peer
@@ -19,6 +20,8 @@ RUNS_A_ROUND = {"OpenMP": 3, "SIMD": 1, "Serial": 1}
 STUDIES = {
     "ridges-scaling": centre_lines.ridge_scaling,
     "centre-lines": centre_lines.compare_centre_lines,
+    "harmonic-scaling": harmonic_maps.harmonic_scaling,
+    "sparse-solver": harmonic_maps.sparse_solver,
 }
 
 

@@ -9,6 +9,7 @@ import bridge
 import numpy as np
 import real_data
 import shapes
+from harmonic_maps import harmonic
 from numpy.typing import NDArray
 from paraview import simple
 from scipy import ndimage, spatial
@@ -93,40 +94,6 @@ def medial_axis(scratch: Path) -> Case:
         f"Curve skeleton of {'a gyroid' if volume is None else 'the bone'}, 200^3",
         partial(simple.MedialAxis, given, Dimension="Curves"),
         {"scikit-image": skimage_command(mask, scratch)},
-        compare,
-    )
-
-
-def harmonic(scratch: Path) -> Case:
-    path = real_data.find("surfaces/demosthenes-low-res.obj")
-    points, triangles = shapes.hills(420)
-    if path:
-        scan = bridge.output(simple.OpenDataFile(path))
-        points, welded = np.unique(bridge.points_of(scan), axis=0, return_inverse=True)
-        coarse = bridge.source(bridge.polydata(points, welded[bridge.triangles_of(scan)]))
-        fine = bridge.output(simple.LoopSubdivision(coarse, NumberofSubdivisions=3))
-        points, triangles = bridge.points_of(fine), bridge.triangles_of(fine)
-    np.savez(scratch / "mesh.npz", points=points, triangles=triangles)
-
-    def compare(mapped: Any, _: Notes) -> tuple[bool, str]:
-        ours = (bridge.array(bridge.output(mapped), "UV").astype(float) - 0.5) @ [1, 1j]
-        theirs = np.load(scratch / "uv.npy") @ [0.5, 0.5j]
-        turn = np.vdot(theirs, ours)
-        error = np.abs(ours - theirs * turn / abs(turn)).max()
-        return error < 1e-6, f"the maps differ by {error:.1e}, up to a turn"
-
-    surface = bridge.source(bridge.polydata(points, triangles))
-    peer = [
-        PEER_PYTHON,
-        PEER_SOURCES / "libigl_harmonic.py",
-        scratch / "mesh.npz",
-        scratch / "uv.npy",
-    ]
-    title = f"Harmonic map of {'a scan' if path else 'synthetic hills'}, {len(points)} vertices"
-    return Case(
-        title,
-        partial(simple.HarmonicParameterization, surface, Cuts="Topology Only"),
-        {"libigl": peer},
         compare,
     )
 

@@ -102,9 +102,21 @@ typedef struct arete_image {
   const uint8_t *hidden; /* optional: not 0 where a sample does not exist */
 } arete_image;
 
+/* When a solve looks at its residual. Its result is the same with each. */
+typedef enum arete_residual_check {
+  ARETE_CHECK_AUTOMATIC, /* in every iteration, since that is free on the CPU */
+  ARETE_CHECK_EVERY_ITERATION,
+  ARETE_CHECK_STATIC, /* after every check_interval iterations */
+  ARETE_CHECK_SECANT  /* when the last two checks predict the end, within check_interval_range */
+} arete_residual_check;
+
 typedef struct arete_solver_options {
   double tolerance; /* of the relative residual */
   int maximum_iterations;
+  arete_residual_check residual_check;
+  int check_interval, check_interval_range[2];
+  bool skip_first_half;    /* no check before half of previous_iterations */
+  int previous_iterations; /* of the solve before this one in a sequence */
 } arete_solver_options;
 
 typedef struct arete_convergence {
@@ -114,6 +126,7 @@ typedef struct arete_convergence {
   int checks;
   int32_t *check_iterations; /* [checks] */
   double *check_residuals;   /* [checks] */
+  bool broke_down;           /* the matrix is singular or indefinite, or the method failed on it */
 } arete_convergence;
 
 /* Frees one array of a result. To keep an array past its result's `_free`, set its field to NULL

@@ -1,10 +1,7 @@
 /* Compresses a voxel solid by 1 % between bonded plates, with E = 1, nu = 0.3 and unit voxels:
  * assembled hexahedra, solved by hypre's PCG with BoomerAMG. The time leaves out the assembly. */
-#include "peer.h"
+#include "hypre_solver.h"
 
-#include <HYPRE.h>
-#include <HYPRE_krylov.h>
-#include <HYPRE_parcsr_ls.h>
 #include <math.h>
 
 typedef struct problem {
@@ -99,41 +96,6 @@ static void assemble_node(const problem *p, int place, HYPRE_IJMatrix matrix, do
   }
 }
 
-static HYPRE_ParVector make_vector(int size, const double *values) {
-  HYPRE_IJVector vector = NULL;
-  HYPRE_ParVector result = NULL;
-  HYPRE_IJVectorCreate(MPI_COMM_WORLD, 0, size - 1, &vector);
-  HYPRE_IJVectorSetObjectType(vector, HYPRE_PARCSR);
-  HYPRE_IJVectorInitialize(vector);
-  if (values)
-    HYPRE_IJVectorSetValues(vector, size, NULL, values);
-  HYPRE_IJVectorAssemble(vector);
-  HYPRE_IJVectorGetObject(vector, (void **)&result);
-  return result;
-}
-
-static void solve(HYPRE_ParCSRMatrix matrix, HYPRE_ParVector b, HYPRE_ParVector x) {
-  HYPRE_Solver cg = NULL, amg = NULL;
-  const double start = now();
-  HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
-  HYPRE_ParCSRPCGSetTol(cg, 1e-6);
-  HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
-  HYPRE_BoomerAMGCreate(&amg);
-  HYPRE_BoomerAMGSetNumFunctions(amg, 3);
-  HYPRE_BoomerAMGSetStrongThreshold(amg, 0.5);
-  HYPRE_BoomerAMGSetAggNumLevels(amg, 1);
-  HYPRE_BoomerAMGSetMaxIter(amg, 1);
-  HYPRE_BoomerAMGSetTol(amg, 0);
-  HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
-  HYPRE_ParCSRPCGSetup(cg, matrix, b, x);
-  const double prepared = now();
-  require(!HYPRE_ParCSRPCGSolve(cg, matrix, b, x), "hypre did not converge");
-  int iterations = 0;
-  HYPRE_ParCSRPCGGetNumIterations(cg, &iterations);
-  printf("seconds %g\nsetup_seconds %g\niterations %d\n", now() - start, prepared - start,
-         iterations);
-}
-
 int main(int argc, char **argv) {
   require(argc == 3, "usage: peer_hypre BYTE_MASK SIZE");
   MPI_Init(&argc, &argv);
@@ -143,19 +105,18 @@ int main(int argc, char **argv) {
   integrate_stiffness(p.stiffness);
   number_nodes(&p);
 
-  HYPRE_IJMatrix matrix = NULL;
-  HYPRE_ParCSRMatrix assembled = NULL;
-  HYPRE_IJMatrixCreate(MPI_COMM_WORLD, 0, p.unknowns - 1, 0, p.unknowns - 1, &matrix);
-  HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
-  HYPRE_IJMatrixInitialize(matrix);
+  HYPRE_IJMatrix matrix = begin_matrix(p.unknowns);
   double *load = zeros((size_t)p.unknowns, sizeof *load), work = 0;
   for (int place = 0; place < (p.size + 1) * (p.size + 1) * (p.size + 1); place++)
     if (p.node[place] >= 0)
       assemble_node(&p, place, matrix, load);
-  HYPRE_IJMatrixAssemble(matrix);
-  HYPRE_IJMatrixGetObject(matrix, (void **)&assembled);
   HYPRE_ParVector b = make_vector(p.unknowns, load), x = make_vector(p.unknowns, NULL);
-  solve(assembled, b, x);
+  HYPRE_Solver amg = NULL;
+  HYPRE_BoomerAMGCreate(&amg);
+  HYPRE_BoomerAMGSetNumFunctions(amg, 3);
+  HYPRE_BoomerAMGSetStrongThreshold(amg, 0.5);
+  HYPRE_BoomerAMGSetAggNumLevels(amg, 1);
+  solve(matrix, amg, 1e-6, &b, &x, 1);
   /* By symmetry, the free nodes' share of the plate's force is b . x over its displacement. */
   HYPRE_ParVectorInnerProd(b, x, &work);
   printf("reaction %.10g\n", p.top_force + work / (0.01 * p.size));

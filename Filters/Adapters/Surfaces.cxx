@@ -1,0 +1,112 @@
+#include "Surfaces.h"
+#include "Inputs.h"
+#include "Run.h"
+
+#include <vtkAppendPolyData.h>
+#include <vtkCellData.h>
+#include <vtkCompositeDataSet.h>
+#include <vtkDataSetSurfaceFilter.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+
+#include <numeric>
+
+namespace arete {
+namespace {
+
+constexpr const char *InputPointsName = "Arete input points";
+
+vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, bool withInputPoints) {
+  if (auto *polygonal = vtkPolyData::SafeDownCast(data))
+    return polygonal;
+  // A copy, so that the inner pipeline leaves the input's information alone.
+  auto copy = vtk::TakeSmartPointer(data->NewInstance());
+  copy->ShallowCopy(data);
+  vtkNew<vtkDataSetSurfaceFilter> faces;
+  faces->SetInputData(copy);
+  faces->SetPassThroughPointIds(withInputPoints);
+  faces->SetOriginalPointIdsName(InputPointsName);
+  faces->Update();
+  return faces->GetOutput();
+}
+
+vtkSmartPointer<vtkPolyData> OuterFacesOfBlocks(vtkDataObject *blocks) {
+  vtkNew<vtkAppendPolyData> all;
+  for (vtkDataSet *block : vtkCompositeDataSet::GetDataSets(blocks))
+    all->AddInputData(OuterFaces(block, false));
+  if (all->GetNumberOfInputConnections(0) > 0)
+    all->Update();
+  return all->GetOutput();
+}
+
+vtkSmartPointer<vtkAbstractArray> Gathered(vtkAbstractArray *from, vtkIdList *ids) {
+  auto to = vtk::TakeSmartPointer(from->NewInstance());
+  to->SetName(from->GetName());
+  to->SetNumberOfComponents(from->GetNumberOfComponents());
+  to->CopyComponentNames(from);
+  to->SetNumberOfTuples(ids->GetNumberOfIds());
+  from->GetTuples(ids, to);
+  return to;
+}
+
+// Array by array, since VTK's own copying leaves global ids out and trusts the lengths.
+void GatherAll(vtkDataSetAttributes *attributes, vtkIdType given, vtkIdList *ids) {
+  auto gathered = vtk::TakeSmartPointer(attributes->NewInstance());
+  for (int i = 0; i < attributes->GetNumberOfArrays(); i++) {
+    vtkAbstractArray *array = attributes->GetAbstractArray(i);
+    if (array->GetNumberOfTuples() != given)
+      throw UserError(std::string("The array '") + (array->GetName() ? array->GetName() : "") +
+                      "' has the wrong length. The data is damaged: remove it with Pass Arrays.");
+    gathered->AddArray(Gathered(array, ids));
+  }
+  int active[vtkDataSetAttributes::NUM_ATTRIBUTES];
+  attributes->GetAttributeIndices(active);
+  for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; role++)
+    gathered->SetActiveAttribute(active[role], role);
+  attributes->ShallowCopy(gathered);
+}
+
+} // namespace
+
+OuterSurface::OuterSurface(vtkDataObject *input, const std::string &filter) {
+  const bool blocks = vtkCompositeDataSet::SafeDownCast(input);
+  this->Surface =
+      blocks ? OuterFacesOfBlocks(input) : OuterFaces(RequireDataSet(input, filter), true);
+  if (this->Surface->GetNumberOfPolys() + this->Surface->GetNumberOfStrips() == 0)
+    throw UserError(filter + " needs a surface, and the input has no faces. Make some first, for "
+                             "example with Delaunay 2D, Tube or Contour.");
+  if (this->Surface == input)
+    return;
+  this->InputPoints =
+      vtkIdTypeArray::SafeDownCast(this->Surface->GetPointData()->GetArray(InputPointsName));
+  this->Surface->GetPointData()->RemoveArray(InputPointsName);
+  this->Surface->GetFieldData()->PassData(input->GetFieldData());
+}
+
+void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdType count) {
+  if (count == surface->GetNumberOfPoints())
+    return;
+  vtkNew<vtkIdList> ids;
+  std::copy_n(original, count, ids->WritePointer(0, count));
+  GatherAll(surface->GetPointData(), surface->GetNumberOfPoints(), ids);
+  vtkNew<vtkPoints> points;
+  points->SetData(vtkDataArray::SafeDownCast(Gathered(surface->GetPoints()->GetData(), ids)));
+  surface->SetPoints(points);
+}
+
+void ReplaceFaces(vtkPolyData *surface, vtkCellArray *polygons, vtkCellArray *strips,
+                  const int64_t *original) {
+  const vtkIdType before = surface->GetNumberOfVerts() + surface->GetNumberOfLines(),
+                  faces = polygons->GetNumberOfCells() + strips->GetNumberOfCells();
+  vtkNew<vtkIdList> ids;
+  vtkIdType *id = ids->WritePointer(0, before + faces);
+  std::iota(id, id + before, 0);
+  std::transform(original, original + faces, id + before,
+                 [=](int64_t face) { return before + face; });
+  GatherAll(surface->GetCellData(), surface->GetNumberOfCells(), ids);
+  surface->SetPolys(polygons);
+  surface->SetStrips(strips);
+  surface->DeleteCells();
+}
+
+} // namespace arete

@@ -1,0 +1,123 @@
+#include "Linear/direct.h"
+#include "Core/memory.h"
+
+#ifdef ARETE_CHOLMOD
+#include <cholmod.h>
+
+static const char remedy[] = "Set Solver to Automatic.";
+
+struct direct_factor {
+  cholmod_common common;
+  cholmod_factor *factor;
+  cholmod_dense *b, *x, *work[2];
+};
+
+bool require_direct_solver(context *ctx) { return !failed(ctx); }
+
+static bool check_status(context *ctx, const direct_factor *self) {
+  const int status = self->common.status;
+  if (status == CHOLMOD_NOT_POSDEF)
+    return refuse(ctx, "The direct solver found the matrix singular. %s", remedy);
+  return status >= CHOLMOD_OK ||
+         fail(ctx, ARETE_TOO_LARGE, "Out of memory in the direct solver. %s", remedy);
+}
+
+/* Through triplets, since CHOLMOD wants sorted columns without repeats. */
+static cholmod_sparse *lower_triangle(const csr *a, cholmod_common *common) {
+  cholmod_triplet *entries =
+      cholmod_l_allocate_triplet(a->rows, a->rows, a->start[a->rows], -1, CHOLMOD_REAL, common);
+  if (!entries)
+    return NULL;
+  for (int32_t row = 0; row < a->rows; row++)
+    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+      if (a->column[at] <= row) {
+        ((SuiteSparse_long *)entries->i)[entries->nnz] = row;
+        ((SuiteSparse_long *)entries->j)[entries->nnz] = a->column[at];
+        ((double *)entries->x)[entries->nnz++] = a->value[at];
+      }
+  cholmod_sparse *matrix = cholmod_l_triplet_to_sparse(entries, 0, common);
+  cholmod_l_free_triplet(&entries, common);
+  return matrix;
+}
+
+static bool factorize(context *ctx, direct_factor *self, cholmod_sparse *matrix, int sides) {
+  self->factor = matrix ? cholmod_l_analyze(matrix, &self->common) : NULL;
+  if (!check_status(ctx, self) || !require_memory(ctx, 16 * self->common.lnz, remedy) ||
+      !keep_going(ctx, 0.3) || !matrix)
+    return false;
+  cholmod_l_factorize(matrix, self->factor, &self->common);
+  if (!check_status(ctx, self))
+    return false;
+  self->b = cholmod_l_zeros(matrix->nrow, sides, CHOLMOD_REAL, &self->common);
+  return check_status(ctx, self);
+}
+
+direct_factor *factorize_directly(context *ctx, const csr *a) {
+  direct_factor *self = NEW_ZEROED(ctx, direct_factor, 1);
+  if (!self)
+    return NULL;
+  cholmod_l_start(&self->common);
+  self->common.print = 0;
+  /* METIS costs more than it saves on meshes, and keeps global state. */
+  self->common.nmethods = 1;
+  self->common.method[0].ordering = CHOLMOD_AMD;
+  cholmod_sparse *matrix = lower_triangle(a, &self->common);
+  const bool done = factorize(ctx, self, matrix, a->sides);
+  cholmod_l_free_sparse(&matrix, &self->common);
+  if (!done)
+    release_direct_factor(ctx, self);
+  return done ? self : NULL;
+}
+
+void release_direct_factor(context *ctx, direct_factor *self) {
+  if (!self)
+    return;
+  cholmod_l_free_factor(&self->factor, &self->common);
+  cholmod_dense *dense[] = {self->b, self->x, self->work[0], self->work[1]};
+  for (size_t i = 0; i < 4; i++)
+    cholmod_l_free_dense(&dense[i], &self->common);
+  cholmod_l_finish(&self->common);
+  release(ctx, self);
+}
+
+/* Our sides are interleaved; CHOLMOD's stand one after the other. */
+static void substitute(context *ctx, const void *factor, vector b, vector x) {
+  direct_factor *self = (direct_factor *)factor;
+  const int64_t rows = (int64_t)self->b->nrow, sides = (int64_t)self->b->ncol;
+  for (int64_t i = 0; i < b.size; i++)
+    ((double *)self->b->x)[i % sides * rows + i / sides] =
+        b.precision == DOUBLE ? ((const double *)b.data)[i] : ((const float *)b.data)[i];
+  cholmod_l_solve2(CHOLMOD_A, self->factor, self->b, NULL, &self->x, NULL, &self->work[0],
+                   &self->work[1], &self->common);
+  if (!check_status(ctx, self))
+    return;
+  for (int64_t i = 0; i < x.size; i++) {
+    const double value = ((const double *)self->x->x)[i % sides * rows + i / sides];
+    if (x.precision == DOUBLE)
+      ((double *)x.data)[i] = value;
+    else
+      ((float *)x.data)[i] = (float)value;
+  }
+}
+
+linear_map direct_solver(const direct_factor *self) { return (linear_map){substitute, self}; }
+
+#else
+
+bool require_direct_solver(context *ctx) {
+  return fail(ctx, ARETE_UNAVAILABLE,
+              "This build has no direct solver. Set Solver to Automatic, or install CHOLMOD "
+              "(libsuitesparse-dev) and build again.");
+}
+
+direct_factor *factorize_directly(context *ctx, const csr *a) {
+  (void)a;
+  require_direct_solver(ctx);
+  return NULL;
+}
+
+void release_direct_factor(context *ctx, direct_factor *self) { release(ctx, self); }
+
+linear_map direct_solver(const direct_factor *self) { return (linear_map){NULL, self}; }
+
+#endif

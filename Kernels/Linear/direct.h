@@ -1,0 +1,18 @@
+/* Sparse Cholesky factorization, by CHOLMOD where the build has it. */
+#ifndef ARETE_DIRECT_H
+#define ARETE_DIRECT_H
+
+#include "Linear/csr.h"
+
+typedef struct direct_factor direct_factor;
+
+/* Fails in a build without CHOLMOD. */
+bool require_direct_solver(context *ctx);
+
+/* Of a symmetric positive definite matrix. Its memory is not the context's: always release it. */
+direct_factor *factorize_directly(context *ctx, const csr *a);
+void release_direct_factor(context *ctx, direct_factor *self);
+/* x = A^-1 b, for vectors of either precision. */
+linear_map direct_solver(const direct_factor *self);
+
+#endif

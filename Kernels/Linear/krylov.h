@@ -1,0 +1,30 @@
+/* Krylov solves in double, with a preconditioner in float. */
+#ifndef ARETE_KRYLOV_H
+#define ARETE_KRYLOV_H
+
+#include "Linear/vector.h"
+
+typedef struct linear_system {
+  linear_map matrix;
+  linear_map magnitudes; /* y = |A| |x|, which bounds the rounding error of a residual */
+  linear_map preconditioner;
+  /* A symmetric matrix must be positive semi-definite, and is solved by CG; another by BiCGStab. */
+  bool unsymmetric;
+} linear_system;
+
+arete_solver_options solver_defaults(double tolerance);
+bool check_solver_options(context *ctx, const arete_solver_options *options);
+
+typedef enum first_guess { FROM_ZERO, FROM_GIVEN_X } first_guess;
+
+/* False on an error only. The report starts from all zeros or from an earlier solve. */
+bool solve_iteratively(context *ctx, const linear_system *system, vector b, vector x,
+                       first_guess guess, const arete_solver_options *options,
+                       arete_convergence *report);
+
+/* Call for the solve whose result is used. Warns if it missed the tolerance, and fails if its
+ * numbers are not finite; the message ends with `advice`. */
+bool judge_convergence(context *ctx, const arete_solver_options *options,
+                       const arete_convergence *report, const char *advice);
+
+#endif

@@ -1,0 +1,40 @@
+/* The connected pieces of a manifold, and their borders. */
+#ifndef ARETE_CHARTS_H
+#define ARETE_CHARTS_H
+
+#include "Mesh/manifold.h"
+
+typedef struct border_loop {
+  const int32_t *edges; /* half-edges, with the surface on their left */
+  int32_t count, chart;
+  double length;
+} border_loop;
+
+typedef struct chart {
+  int32_t outer; /* its longest loop, or -1 if it is closed; the others are holes */
+  int32_t vertex, triangle_count, genus;
+} chart;
+
+typedef struct atlas {
+  chart *charts;
+  border_loop *loops;
+  int32_t chart_count, loop_count;
+  int32_t *chart_of_vertex; /* -1 for a vertex without triangles */
+  int32_t *loop_edges;
+} atlas;
+
+/* Replaces what `self` held; start it from all zeros. The vertices must have been split. */
+bool find_charts(context *ctx, const manifold *surface, atlas *self);
+
+static inline int32_t chart_of_triangle(const atlas *self, const triangle_mesh *mesh,
+                                        int64_t triangle) {
+  return self->chart_of_vertex[mesh->vertex[3 * triangle]];
+}
+static inline bool is_hole(const atlas *self, int32_t loop) {
+  return self->charts[self->loops[loop].chart].outer != loop;
+}
+
+/* The exterior angle at the start of a border edge. */
+double turning_at(const triangle_mesh *mesh, int32_t edge);
+
+#endif

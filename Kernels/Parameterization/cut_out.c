@@ -1,0 +1,59 @@
+#include "Core/memory.h"
+#include "Parameterization/remedies.h"
+
+#include <string.h>
+
+/* A triangle between two labelled ones is a tooth of the outline, and joins them. */
+static bool should_join(const manifold *surface, const uint8_t *label, int32_t triangle) {
+  int beside = 0;
+  for (int32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
+    const int32_t twin = surface->mesh.twin[edge];
+    beside += twin >= 0 && label[twin / 3] ? 1 + is_diagonal(surface, edge, twin) : 0;
+  }
+  return beside >= 2;
+}
+
+static bool grow_labels(context *ctx, const manifold *surface, uint8_t *label) {
+  int32_t *queue = NEW(ctx, int32_t, surface->mesh.triangle_count), count = 0;
+  for (int32_t triangle = 0; queue && triangle < surface->mesh.triangle_count; triangle++)
+    if (label[triangle])
+      queue[count++] = triangle;
+  for (int32_t done = 0; done < count; done++)
+    for (int32_t edge = 3 * queue[done]; edge < 3 * queue[done] + 3; edge++) {
+      const int32_t twin = surface->mesh.twin[edge];
+      if (twin >= 0 && !label[twin / 3] && should_join(surface, label, twin / 3)) {
+        label[twin / 3] = 1;
+        queue[count++] = twin / 3;
+      }
+    }
+  release(ctx, queue);
+  return queue;
+}
+
+static void cut_between(layout *self, const uint8_t *label, const bool *skipped, bool *changed) {
+  triangle_mesh *mesh = &self->surface.mesh;
+  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+    if (mesh->twin[edge] < 0 || label[edge / 3] == label[mesh->twin[edge] / 3])
+      continue;
+    const int32_t c = chart_of_triangle(&self->atlas, mesh, edge / 3);
+    if (!skipped || !skipped[c]) {
+      changed[c] = true;
+      cut_edge(mesh, edge);
+    }
+  }
+}
+
+bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, bool *changed) {
+  const size_t triangles = (size_t)self->surface.mesh.triangle_count;
+  uint8_t *grown = NEW(ctx, uint8_t, self->surface.mesh.triangle_count);
+  bool *done = NEW_ZEROED(ctx, bool, self->atlas.chart_count);
+  if (!grown || !done || !grow_labels(ctx, &self->surface, memcpy(grown, label, triangles)))
+    return false;
+  cut_between(self, grown, NULL, done);
+  /* Where the labels have grown over a whole chart. */
+  cut_between(self, label, done, changed);
+  for (int32_t c = 0; c < self->atlas.chart_count; c++)
+    changed[c] |= done[c];
+  RELEASE(ctx, grown, done);
+  return true;
+}

@@ -1,0 +1,10 @@
+#ifndef ARETE_PARAMETERIZATION_EXPORT_H
+#define ARETE_PARAMETERIZATION_EXPORT_H
+
+#include "Parameterization/distortion.h"
+
+/* Fills the arrays of points and cells. */
+bool export_layout(context *ctx, const arete_surface *input, const layout *self,
+                   const distortion *measured, arete_parameterization_result *result);
+
+#endif

@@ -1,0 +1,80 @@
+/* A chart without flipped triangles covers no place twice unless its outer border crosses itself,
+ * which only a free border can. */
+#include "Mesh/shortest_paths.h"
+#include "Parameterization/outlines.h"
+#include "Parameterization/remedies.h"
+
+static double side_of(uv_pair a, uv_pair b, uv_pair p) {
+  return (b.u - a.u) * (p.v - a.v) - (b.v - a.v) * (p.u - a.u);
+}
+
+/* The two banks of a slit in a flat sheet coincide, and do not count. */
+static bool straddles(uv_pair a, uv_pair b, uv_pair c, uv_pair d) {
+  const double p = side_of(a, b, c), q = side_of(a, b, d),
+               margin = 1e-7 * hypot(b.u - a.u, b.v - a.v);
+  return lesser(p, q) < -margin && greater(p, q) > margin;
+}
+
+/* Sweeps the edges from left to right. The outline has a length of 1, around the origin. */
+static void find_crossing(const layout *self, const border_loop *loop, uint64_t *words,
+                          int32_t found[2]) {
+  for (int32_t i = 0; i < loop->count; i++)
+    words[i] = sortable_word(
+        (float)(1 + lesser(place_of(self, loop, i)->u, place_of(self, loop, i + 1)->u)), i);
+  sort_words(words, loop->count);
+  for (int32_t m = 0; m < loop->count; m++) {
+    const int32_t i = (int32_t)(words[m] & INT32_MAX);
+    const uv_pair a = *place_of(self, loop, i), b = *place_of(self, loop, i + 1);
+    const uint64_t last = sortable_word((float)(1 + greater(a.u, b.u)), INT32_MAX);
+    for (int32_t n = m + 1; n < loop->count && words[n] <= last; n++) {
+      const int32_t j = (int32_t)(words[n] & INT32_MAX);
+      const uv_pair c = *place_of(self, loop, j), d = *place_of(self, loop, j + 1);
+      if (greater(c.v, d.v) > lesser(a.v, b.v) && lesser(c.v, d.v) < greater(a.v, b.v) &&
+          straddles(a, b, c, d) && straddles(c, d, a, b)) {
+        found[0] = loop->edges[i];
+        found[1] = loop->edges[j];
+        return;
+      }
+    }
+  }
+}
+
+int32_t *find_overlaps(context *ctx, const layout *self) {
+  int32_t *found = NEW_UNSET(ctx, int32_t, 2 * (int64_t)self->atlas.chart_count);
+  if (self->options->boundary != ARETE_BOUNDARY_FREE)
+    return found;
+  uint64_t *words = NEW(ctx, uint64_t, self->surface.mesh.vertex_count);
+  for (int64_t c = 0; found && words && c < self->atlas.chart_count; c++)
+    find_crossing(self, &self->atlas.loops[self->atlas.charts[c].outer], words, found + 2 * c);
+  release(ctx, words);
+  return words ? found : NULL;
+}
+
+bool separate_overlaps(context *ctx, layout *self, const int32_t *overlaps, bool *changed) {
+  const triangle_mesh *mesh = &self->surface.mesh;
+  path_tree from[2];
+  uint8_t *label = NEW(ctx, uint8_t, mesh->triangle_count);
+  for (int side = 0; side < 2; side++) {
+    if (!label || !create_path_tree(ctx, mesh, &from[side]))
+      return false;
+    for (int64_t c = 0; c < self->atlas.chart_count; c++)
+      if (overlaps[2 * c] >= 0 && !changed[c])
+        add_root(ctx, &from[side], mesh->vertex[overlaps[2 * c + side]]);
+    if (!grow_path_tree(ctx, &self->surface, &from[side]))
+      return false;
+  }
+  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+    float sum[2] = {0, 0};
+    for (int k = 0; k < 6; k++)
+      sum[k / 3] += from[k / 3].distance[mesh->vertex[3 * triangle + k % 3]];
+    label[triangle] = sum[0] < sum[1];
+  }
+  for (int64_t c = 0; c < self->atlas.chart_count; c++)
+    for (int side = 0; side < 2 && overlaps[2 * c] >= 0 && !changed[c]; side++)
+      label[overlaps[2 * c + side] / 3] = side == 0;
+  const bool cut = cut_out_labelled(ctx, self, label, changed);
+  release_path_tree(ctx, &from[0]);
+  release_path_tree(ctx, &from[1]);
+  release(ctx, label);
+  return cut;
+}

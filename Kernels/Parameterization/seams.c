@@ -1,0 +1,158 @@
+#include "Parameterization/seams.h"
+
+typedef struct tailor {
+  const arete_surface *input;
+  const manifold *surface;
+  seamed_cells *result;
+  int32_t *corner_point; /* of the triangulated input: a point of the result */
+  int32_t *renamed;      /* of each point of the input, within the current cell */
+} tailor;
+
+static bool is_turned(const tailor *self, int32_t source) {
+  const int32_t triangle = self->result->triangle_of[source];
+  return triangle >= 0 && self->surface->turned && self->surface->turned[triangle];
+}
+
+static int32_t original_of(const tailor *self, int32_t point) {
+  const int64_t copy = point - self->input->points.count;
+  return copy < 0 ? point : ((const point_copy *)self->result->copies.items)[copy].point;
+}
+
+static int32_t copy_for(context *ctx, list *copies, int32_t *first_copy, int32_t point,
+                        int32_t vertex) {
+  int32_t at = first_copy[vertex];
+  while (at >= 0 && ((const point_copy *)copies->items)[at].point != point)
+    at = ((const point_copy *)copies->items)[at].next;
+  point_copy *added = at < 0 ? APPEND(ctx, copies, point_copy, 1) : NULL;
+  if (!added)
+    return at;
+  *added = (point_copy){point, vertex, first_copy[vertex]};
+  return first_copy[vertex] = (int32_t)copies->count - 1;
+}
+
+/* A point stays with the first triangle that uses it, and is copied for each other vertex. */
+static bool copy_points(context *ctx, const tailor *self, int32_t triangles) {
+  const triangle_mesh *mesh = &self->surface->mesh;
+  const int64_t points = self->input->points.count;
+  int32_t *first_copy = NEW_UNSET(ctx, int32_t, mesh->vertex_count),
+          *vertex_of = self->result->vertex_of;
+  bool *taken = NEW_ZEROED(ctx, bool, points);
+  for (int32_t corner = 0; first_copy && taken && corner < 3 * triangles; corner++) {
+    const int32_t triangle = self->result->triangle_of[corner / 3],
+                  point = self->corner_point[corner];
+    if (triangle < 0)
+      continue;
+    const int32_t vertex =
+        mesh->vertex[3 * triangle + (is_turned(self, corner / 3) ? (3 - corner % 3) : corner) % 3];
+    if (taken[point] && vertex_of[point] != vertex)
+      self->corner_point[corner] =
+          (int32_t)(points + copy_for(ctx, &self->result->copies, first_copy, point, vertex));
+    else
+      vertex_of[point] = vertex;
+    taken[point] = true;
+  }
+  RELEASE(ctx, first_copy, taken);
+  if (points + self->result->copies.count >= INT32_MAX)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "With its seams, the surface has more than 2e9 points. Apply Clean first.");
+  return !failed(ctx);
+}
+
+/* Returns the place for the cell's points. */
+static int64_t *add_cell(context *ctx, cell_lists *to, piece own, int64_t size) {
+  int64_t *points = APPEND(ctx, &to->points, int64_t, size),
+          *end = APPEND(ctx, &to->offsets, int64_t, 1);
+  piece *added = APPEND(ctx, &to->pieces, piece, 1);
+  if (!points || !end || !added)
+    return NULL;
+  *end = to->points.count;
+  *added = own;
+  return points;
+}
+
+/* Sets `renamed` for the cell's points. False if its triangles disagree on one, or on the winding.
+ */
+static bool holds_together(const tailor *self, piece whole, bool *turned) {
+  int windings = 0;
+  for (int32_t corner = 3 * whole.first; corner < 3 * whole.end; corner++) {
+    if (self->result->triangle_of[corner / 3] < 0)
+      continue;
+    const int32_t point = self->corner_point[corner];
+    int32_t *renamed = &self->renamed[original_of(self, point)];
+    if (*renamed >= 0 && *renamed != point)
+      return false;
+    *renamed = point;
+    windings |= 1 << is_turned(self, corner / 3);
+  }
+  *turned = windings == 2;
+  return windings != 3;
+}
+
+static void add_triangles(context *ctx, const tailor *self, piece whole) {
+  for (int32_t t = whole.first; t < whole.end; t++) {
+    if (self->result->triangle_of[t] < 0)
+      continue;
+    int64_t *points = add_cell(ctx, &self->result->polygons, (piece){whole.cell, t, t + 1}, 3);
+    for (int k = 0; points && k < 3; k++)
+      points[k] = self->corner_point[3 * t + (is_turned(self, t) ? (3 - k) % 3 : k)];
+  }
+}
+
+static void rewrite_cell(context *ctx, const tailor *self, int64_t cell) {
+  const int64_t *first = self->surface->mesh.first_triangle, polygons = self->input->polygons.count;
+  const bool strip = cell >= polygons;
+  const arete_cells *kind = strip ? &self->input->strips : &self->input->polygons;
+  const int64_t start = cell_start(kind, cell - strip * polygons),
+                size = cell_start(kind, cell - strip * polygons + 1) - start;
+  const piece whole = {cell, (int32_t)first[cell], (int32_t)first[cell + 1]};
+  for (int64_t i = 0; i < size; i++)
+    self->renamed[cell_point(kind, start + i)] = -1;
+  bool turned = false;
+  if (!holds_together(self, whole, &turned) || (strip && turned)) {
+    add_triangles(ctx, self, whole);
+    return;
+  }
+  int64_t *points =
+      add_cell(ctx, strip ? &self->result->strips : &self->result->polygons, whole, size);
+  for (int64_t i = 0; points && i < size; i++) {
+    const int64_t point = cell_point(kind, start + (turned ? (size - i) % size : i));
+    points[i] = self->renamed[point] >= 0 ? self->renamed[point] : point;
+  }
+}
+
+static bool begin_lists(context *ctx, cell_lists *lists, int64_t cells) {
+  if (!list_grow(ctx, &lists->offsets, cells + 1, sizeof(int64_t)) ||
+      !list_grow(ctx, &lists->points, 3 * cells, sizeof(int64_t)) ||
+      !list_grow(ctx, &lists->pieces, cells, sizeof(piece)))
+    return false;
+  ((int64_t *)lists->offsets.items)[lists->offsets.count++] = 0;
+  return true;
+}
+
+bool follow_seams(context *ctx, const arete_surface *input, const manifold *surface,
+                  seamed_cells *self) {
+  const triangle_mesh *mesh = &surface->mesh;
+  const int64_t cells = input->polygons.count + input->strips.count;
+  *self = (seamed_cells){.triangle_of = NEW_UNSET(ctx, int32_t, mesh->first_triangle[cells]),
+                         .vertex_of = mesh->vertex_of_point};
+  if (!self->triangle_of)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
+    self->triangle_of[surface->source[triangle]] = triangle;
+  if (mesh->vertex_count == surface->welded_count && !surface->turned)
+    return true;
+  triangle_mesh plain = {0};
+  if (!triangulate(ctx, input, &plain))
+    return false;
+  const tailor work = {input, surface, self, plain.vertex, NEW(ctx, int32_t, input->points.count)};
+  self->rewritten = true;
+  if (!work.renamed || !copy_points(ctx, &work, plain.triangle_count) ||
+      !begin_lists(ctx, &self->polygons, input->polygons.count) ||
+      !begin_lists(ctx, &self->strips, input->strips.count))
+    return false;
+  for (int64_t cell = 0; cell < cells && !failed(ctx); cell++)
+    rewrite_cell(ctx, &work, cell);
+  RELEASE(ctx, plain.vertex, plain.first_triangle, work.renamed);
+  return !failed(ctx);
+}
