@@ -95,7 +95,8 @@ def harmonic_scaling(_: Path) -> None:
         peak = 1e6 * max(each[name].megabytes for each in rounds)
         iterations = bridge.field(bridge.output(make()), "Iterations")
         print(
-            f"  {name:22} {seconds:7.3f} {1e9 * seconds / vertices:12.0f} {iterations:11} {peak / vertices:15.0f}"
+            f"  {name:22} {seconds:7.3f} {1e9 * seconds / vertices:12.0f} "
+            f"{iterations:11} {peak / vertices:15.0f}"
         )
 
 
@@ -119,7 +120,8 @@ def print_kernels(times: dict[str, float]) -> None:
             + "".join(f"{1e6 * times[f'{kernel}_{b}']:9.1f}" for b in BACKENDS)
         )
     print(
-        f"  entries a block: {times['fill_given']:.4f} given, {times['fill_reordered']:.2f} reordered"
+        f"  entries a block: {times['fill_given']:.4f} given, "
+        f"{times['fill_reordered']:.2f} reordered"
     )
 
 
@@ -133,7 +135,8 @@ def print_solvers(mesh: Mesh) -> None:
             bridge.field(bridge.output(mapped), name) for name in ("Seconds", "Iterations")
         )
         print(
-            f"  {solver:13}{backend:7}{'reordered' if reorder else '':10}{seconds:8.3f} s {iterations:6} iterations"
+            f"  {solver:13}{backend:7}{'reordered' if reorder else '':10}"
+            f"{seconds:8.3f} s {iterations:6} iterations"
         )
         simple.Delete(mapped)
 
@@ -148,5 +151,6 @@ def sparse_solver(scratch: Path) -> None:
     times = time_kernels(hills_of(2e6), scratch)
     product, triad = (times[f"{name}_bytes_per_second"] / 1e9 for name in ("product", "triad"))
     print(
-        f"\nAt 2 M vertices the product streams {product:.1f} GB/s: {product / triad:.0%} of a triad's {triad:.1f}"
+        f"\nAt 2 M vertices the product streams {product:.1f} GB/s: "
+        f"{product / triad:.0%} of a triad's {triad:.1f}"
     )
