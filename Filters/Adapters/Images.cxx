@@ -4,6 +4,7 @@
 
 #include <vtkBoundingBox.h>
 #include <vtkCellData.h>
+#include <vtkCellTypes.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkMatrix3x3.h>
 #include <vtkNew.h>
@@ -34,21 +35,38 @@ vtkBoundingBox FiniteBounds(vtkDataObject *input) {
   return box;
 }
 
+bool IsFlat(const vtkBoundingBox &box, int axis) {
+  return box.GetLength(axis) <= 1e-9 * box.GetMaxLength();
+}
+
+// A sheet of cells that lies askew would pass between the samples.
+void RequireFilledBounds(const std::vector<vtkDataSet *> &blocks, const vtkBoundingBox &box) {
+  int flat = 0;
+  for (int axis = 0; axis < 3; axis++)
+    flat += IsFlat(box, axis);
+  for (vtkDataSet *block : blocks)
+    for (vtkIdType cell = 0; cell < block->GetNumberOfCells(); cell++)
+      if (block->GetCellType(cell) != VTK_EMPTY_CELL &&
+          vtkCellTypes::GetDimension(block->GetCellType(cell)) + flat >= 3)
+        return;
+  throw UserError("The grid has no volume, and does not lie in an axis plane. Turn it into one "
+                  "with Transform.");
+}
+
 // Cubic samples, about twice as fine along each axis as the input's points.
 std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points, const int wanted[3]) {
-  const auto isFlat = [&](int axis) { return box.GetLength(axis) <= 1e-9 * box.GetMaxLength(); };
   int extended = 0;
   double measure = 1;
   for (int axis = 0; axis < 3; axis++) {
-    extended += !isFlat(axis);
-    measure *= isFlat(axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
+    extended += !IsFlat(box, axis);
+    measure *= IsFlat(box, axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
   }
   const double samples = std::clamp(points * (1 << extended), 4096.0, 8e6);
   const double spacing =
       box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
   std::array<int, 3> dimensions{1, 1, 1};
   for (int axis = 0; axis < 3; axis++)
-    if (!isFlat(axis))
+    if (!IsFlat(box, axis))
       dimensions[axis] = wanted[axis] > 0
                              ? wanted[axis]
                              : static_cast<int>(std::clamp(
@@ -114,6 +132,7 @@ vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions
     throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
                     "0 for a default.");
   const vtkBoundingBox box = FiniteBounds(input);
+  RequireFilledBounds(blocks, box);
   std::array<int, 3> chosen = ChooseDimensions(
       box, static_cast<double>(input->GetNumberOfElements(vtkDataObject::POINT)), dimensions);
   if (1.0 * chosen[0] * chosen[1] * chosen[2] > MostResamples)

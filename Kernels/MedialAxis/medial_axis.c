@@ -1,7 +1,7 @@
 #include "arete/medial_axis.h"
+#include "MedialAxis/classify.h"
 #include "MedialAxis/complex.h"
 #include "Mesh/voxelize.h"
-#include "Skeleton/territory.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -92,25 +92,6 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   return true;
 }
 
-static bool classify(context *ctx, const sample_mask *mask, arete_medial_axis_result *result) {
-  const int64_t *size = mask->frame.grid.size;
-  int32_t *segment = result->sample_segment =
-      find_territories(ctx, &mask->frame, &result->skeleton, INFINITY);
-  uint8_t *dimension = result->sample_dimension =
-      NEW(ctx, uint8_t, sample_count(&mask->frame.grid));
-  if (!segment || !dimension)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t row = 0; row < size[1] * size[2]; row++) {
-    const int64_t y = row % size[1], z = row / size[1];
-    for (int64_t x = 0, i = row * size[0]; x < size[0]; x++, i++) {
-      segment[i] = is_inside(mask, (int64_t[]){x, y, z}) ? segment[i] : -1;
-      dimension[i] = segment[i] < 0 ? 0 : (uint8_t)result->skeleton.segments.dimension[segment[i]];
-    }
-  }
-  return true;
-}
-
 static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis_options *options,
                  arete_medial_axis_result *result) {
   sample_mask mask = {0};
@@ -127,7 +108,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
             : mask_surface(ctx, shape->surface, options->resolution, &result->grid, &mask)))
     return false;
   if (options->compute_classification &&
-      !require_memory(ctx, 9.0 * (double)sample_count(&result->grid),
+      !require_memory(ctx, 13.0 * (double)sample_count(&result->grid),
                       "Turn ComputeClassification off."))
     return false;
   if (!(mask.count > 0 ? trace(ctx, &mask, options, &graph)
@@ -135,7 +116,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
     return false;
   begin_stage(ctx, 0.9, 1);
   return export_skeleton(ctx, &graph, &result->skeleton, &point_of_vertex) &&
-         (!options->compute_classification || classify(ctx, &mask, result));
+         (!options->compute_classification || classify_samples(ctx, &mask, result));
 }
 
 arete_code arete_find_medial_axis(const arete_shape *shape,

@@ -10,7 +10,7 @@ typedef struct sampler {
   int64_t stride[3];
   const float *volume[ARETE_MAXIMUM_SCALES];
   float per[ARETE_MAXIMUM_SCALES][3], sigma[ARETE_MAXIMUM_SCALES];
-  float log_ratio; /* of neighbouring scales */
+  float log_ratio, ratio2; /* of neighbouring scales */
   float coarsest_spacing;
   float least_roundness; /* of a sample that may be next to a curve */
 } sampler;
@@ -23,12 +23,13 @@ INLINE void prepare_sampler(const scale_space *space, sampler *self) {
     self->volume[scale] = space->volume[scale] + space->first_sample;
     self->sigma[scale] = (float)space->sigma[scale];
     for (int axis = 0; axis < space->frame.dimensions; axis++) {
-      self->per[scale][axis] = (float)(space->sigma[scale] / space->frame.spacing.at[axis]);
+      self->per[scale][axis] = (float)sigma_along(space, scale, axis);
       self->coarsest_spacing =
           (float)greater(self->coarsest_spacing, space->frame.spacing.at[axis]);
     }
   }
   self->log_ratio = space->scale_count > 1 ? (float)log(space->sigma[1] / space->sigma[0]) : 0;
+  self->ratio2 = expf(2 * self->log_ratio);
 }
 
 INLINE spectrum spectrum_at(const sampler *self, int scale, int64_t at) {
@@ -41,6 +42,15 @@ INLINE spectrum choose_spectrum(lane_mask c, spectrum a, spectrum b) {
                     choose(c, a.spread2, b.spread2),
                     {choose(c, p.xx, q.xx), choose(c, p.yy, q.yy), choose(c, p.zz, q.zz),
                      choose(c, p.xy, q.xy), choose(c, p.yz, q.yz), choose(c, p.xz, q.xz)}};
+}
+
+/* Between the first two or the last two scales, as a multiple of the finer one. A solid tube
+ * responds with x exp(-x), where x is the square of its best sigma over this one. */
+INLINE real peak_between(const sampler *self, real finer, real coarser) {
+  const real t = (coarser - finer) / (real_abs(coarser) + real_abs(finer) + 1e-20F);
+  const real log_quotient = 2 * t * (1 + t * t * (1.0F / 3 + t * t / 5));
+  const real x = (log_quotient + 2 * self->log_ratio) / (1 - 1 / self->ratio2);
+  return real_sqrt(real_min(real_max(x, splat(1)), splat(self->ratio2)));
 }
 
 /* The scale is refined by a parabola through the responses next to the best, over log sigma. */
@@ -68,6 +78,11 @@ static inline void describe_over_scales(const sampler *self, int64_t at, ridge_s
   const real x = choose((index > 0) & (index < (scalar)(self->scale_count - 1)),
                         offset * self->log_ratio, splat(0));
   *sigma *= 1 + x * (1 + x * (0.5F + x * (1.0F / 6)));
+  const real at_end =
+      peak_between(self, choose(index > 0, before, peak), choose(index > 0, peak, after));
+  *sigma = choose(index == 0, self->sigma[0] * at_end, *sigma);
+  *sigma = choose(index == (scalar)(self->scale_count - 1),
+                  self->sigma[self->scale_count - 2] * at_end, *sigma);
   *sample = describe_sample(best, gradient, self->least_roundness);
 }
 

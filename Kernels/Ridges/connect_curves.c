@@ -6,7 +6,7 @@
 
 /* In units of sigma. */
 static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
-                    shortest_fragment = 0.7;
+                    shortest_fragment = 0.7, widest_blob = 5.5;
 /* How far a bridge may sink below its lower end, in strengths of that end. */
 static const double deepest_dip = 0.5;
 
@@ -102,7 +102,7 @@ static bool add_links(context *ctx, const connector *self) {
 static void trim_steep_ends(const connector *self) {
   for (int32_t start = 0; start < self->graph->vertex_count; start++)
     for (int32_t vertex = start;
-         is_free_end(self->graph, vertex) && curve_in(self->cells, vertex)->steep;) {
+         is_free_end(self->graph, vertex) && curve_in(self->cells, vertex)->terrain & STEEP;) {
       const int32_t half = self->graph->first_link[vertex];
       vertex = link_at(self->graph, half).to;
       remove_link(self->graph, half);
@@ -236,6 +236,40 @@ static bool add_bridges(context *ctx, const connector *self) {
   return true;
 }
 
+/* Around a blob the rays tangle into loops, which trimming cannot open. They are small components
+ * of curves that are strongest in a blob's core, or steep throughout. */
+static bool remove_blobs(context *ctx, const connector *self) {
+  skeleton *graph = self->graph;
+  int32_t count = 0, *component = number_components(ctx, graph, &count);
+  int32_t *core = NEW_UNSET(ctx, int32_t, count);
+  bool *kept = NEW_ZEROED(ctx, bool, count);
+  if (!component || !core || !kept)
+    return false;
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    const int32_t own = component[vertex];
+    if (graph->sheet[vertex] >= 0)
+      kept[own] = true;
+    else if (own >= 0 && (core[own] < 0 ||
+                          graph->vertices[vertex].strength > graph->vertices[core[own]].strength))
+      core[own] = vertex;
+  }
+  bool any = false;
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    const int32_t own = component[vertex];
+    if (own >= 0 && !kept[own])
+      kept[own] = !((curve_in(self->cells, core[own])->terrain & IN_BLOB) |
+                    (curve_in(self->cells, vertex)->terrain & STEEP)) ||
+                  distance3(position_of(graph, vertex), position_of(graph, core[own])) >
+                      widest_blob * graph->vertices[core[own]].scale;
+  }
+  for (int32_t own = 0; own < count; own++)
+    any |= !kept[own];
+  if (any)
+    keep_groups(graph, component, kept);
+  RELEASE(ctx, component, core, kept);
+  return true;
+}
+
 bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
                     const double thresholds[2], skeleton *graph) {
   const connector self = {space, cells, graph, thresholds};
@@ -243,5 +277,5 @@ bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *c
     return false;
   trim_steep_ends(&self);
   return prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
-         add_bridges(ctx, &self);
+         add_bridges(ctx, &self) && remove_blobs(ctx, &self);
 }

@@ -25,12 +25,15 @@ static const float deepest_sag = 2;
 /* The spurs of a terrain fall away faster than any tube does. */
 static const float steepest_in_2d = 2;
 
+static const float least_blobness = 0.6F;
+
 typedef struct tile_scan {
   context *ctx;
   sampler source;
   scan_settings settings;
   int64_t pitch;
-  bool flat; /* a 2D image, whose curves cross edges */
+  float sheet_spacings; /* how far from a sheet a sample next to it may seem */
+  bool flat;            /* a 2D image, whose curves cross edges */
   list *found;
 } tile_scan;
 
@@ -56,7 +59,8 @@ static void describe_row(const tile_scan *self, int64_t first, int64_t count, fl
     const real strong =
         s.strength -
         real_max(splat(threshold), least_for_gradient(&self->source, s.gradient2, sigma));
-    const real near_sheet = within_spacings(&self->source, s.slope, s.strength, sigma, 4);
+    const real near_sheet =
+        within_spacings(&self->source, s.slope, s.strength, sigma, self->sheet_spacings);
     const real round_enough = real_min(strong, s.roundness - self->source.least_roundness);
     const real values[SAMPLE_FIELDS] = {real_min(strong, near_sheet),
                                         round_enough,
@@ -111,6 +115,10 @@ INLINE void report(const tile_scan *self, const int32_t sample[3], int axis,
   real steepness = on_face ? blend(self, corner, weight, count, STEEPNESS) : splat(0);
   if (!on_face && self->flat)
     steepness = steepness_from(tubularity, blend(self, corner, weight, count, ROUNDNESS));
+  /* The curvature along the curve, over the least across it. */
+  const real blobness = on_face      ? -sag / real_max(tubularity, splat(1e-6F))
+                        : self->flat ? blend(self, corner, weight, count, ROUNDNESS)
+                                     : splat(0);
   lanes &= lanes_at_least(strength, splat(self->settings.least_strength));
   lanes &= on_face ? lanes_at_least(tubularity, splat(self->settings.least_roundness))
                    : lanes_at_least(splat(self->settings.most_tubularity), tubularity);
@@ -121,7 +129,9 @@ INLINE void report(const tile_scan *self, const int32_t sample[3], int axis,
     *added++ = (crossing){{sample[0] + l, sample[1], sample[2]},
                           (uint8_t)axis,
                           on_face,
-                          LANE(steepness, l) > (self->flat ? steepest_in_2d : 1),
+                          LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
+                          : LANE(blobness, l) > least_blobness                   ? IN_BLOB
+                                                                                 : ON_CREST,
                           LANE(sag, l) > deepest_sag,
                           {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
                           LANE(strength, l),
@@ -204,6 +214,8 @@ void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
                     .flat = space->frame.dimensions == 2,
                     .found = found};
   prepare_sampler(space, &self.source);
+  /* With little smoothing, that sample is nearly at the inflection. */
+  self.sheet_spacings = space->sigma[0] < 1.2 * self.source.coarsest_spacing ? 8 : 4;
   self.source.least_roundness =
       settings->least_roundness > 1 ? INFINITY : settings->least_roundness / 4;
   const int64_t *size = space->frame.grid.size, *lower = tile->lower, *upper = tile->upper;

@@ -28,32 +28,37 @@ static float link_in_sigmas(const ridge_cells *cells, const int32_t vertex[2]) {
   return (float)distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
 }
 
-/* Over all orientations a surface crosses half as many edges as the grid has per unit of area. */
-static float mean_quad_area(const ridge_cells *cells) {
-  const vec3 h = cells->frame.spacing;
-  return (float)(2 * h.x * h.y * h.z / (h.x + h.y + h.z));
+/* In squared sigmas. */
+static float *measure_quads(context *ctx, const ridge_cells *cells) {
+  float *area = NEW(ctx, float, cells->quads.count);
+  PARALLEL_FOR(ctx)
+  for (int64_t quad = 0; quad < (area ? cells->quads.count : 0); quad++) {
+    const int32_t *vertex = quad_at(cells, quad)->vertex;
+    vec3 p[4];
+    for (int k = 0; k < 4; k++)
+      p[k] = from_floats(cells->sheet[vertex[k]].position);
+    const double scale = cells->sheet[vertex[0]].scale;
+    area[quad] = (float)(length3(cross3(sub3(p[2], p[0]), sub3(p[3], p[1]))) / (2 * scale * scale));
+  }
+  return area;
 }
 
 /* Relabels the connected patches of one dimension that are too small. */
-static inline __attribute__((always_inline)) bool relabel_small(context *ctx,
-                                                                const ridge_cells *cells,
-                                                                uint8_t dimension, double least,
-                                                                uint8_t instead, uint8_t *label) {
+static inline __attribute__((always_inline)) bool
+relabel_small(context *ctx, const ridge_cells *cells, const float *quad_area, uint8_t dimension,
+              double least, uint8_t instead, uint8_t *label) {
   int32_t *sets = new_sets(ctx, cells->count);
   float *size = NEW_ZEROED(ctx, float, cells->count);
   if (!sets || !size)
     return false;
   const int corners = dimension == SHEET ? 4 : 2;
-  const float quad_area = mean_quad_area(cells);
   for (int64_t piece = 0; piece < (dimension == SHEET ? cells->quads : cells->links).count;
        piece++) {
     const int32_t *vertex =
         dimension == SHEET ? quad_at(cells, piece)->vertex : link_of(cells, piece)->vertex;
     if (!all_are(label, vertex, corners, dimension))
       continue;
-    const float scale = cells->sheet[vertex[0]].scale;
-    size[vertex[0]] +=
-        dimension == SHEET ? quad_area / (scale * scale) : link_in_sigmas(cells, vertex);
+    size[vertex[0]] += dimension == SHEET ? quad_area[piece] : link_in_sigmas(cells, vertex);
     for (int k = 1; k < corners; k++)
       if (sets[vertex[k]] != sets[vertex[0]])
         join_sets(sets, vertex[0], vertex[k]);
@@ -172,20 +177,22 @@ static bool keep_sheet_quads(context *ctx, ridge_cells *cells, uint8_t *label) {
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells) {
   const double low = options->dimension_thresholds[0], high = options->dimension_thresholds[1];
   uint8_t *label = NEW_ZEROED(ctx, uint8_t, cells->count);
-  if (!label)
+  float *area = measure_quads(ctx, cells);
+  if (!label || !area)
     return NULL;
   label_by_thresholds(ctx, cells, options->dimension == ARETE_SURFACES ? INFINITY : low, high,
                       label);
   if (low < high && options->dimension == ARETE_CURVES_AND_SURFACES && cells->quads.count > 0) {
-    if (!relabel_small(ctx, cells, CURVE, least_seed_length, UNDECIDED, label) ||
-        !relabel_small(ctx, cells, SHEET, least_seed_area, UNDECIDED, label) ||
+    if (!relabel_small(ctx, cells, area, CURVE, least_seed_length, UNDECIDED, label) ||
+        !relabel_small(ctx, cells, area, SHEET, least_seed_area, UNDECIDED, label) ||
         !spread_labels(ctx, cells, label))
       return NULL;
     label_by_thresholds(ctx, cells, (low + high) / 2, (low + high) / 2, label);
   }
-  if (!relabel_small(ctx, cells, SHEET, low < high ? least_sheet_area : 0, CURVE, label) ||
+  if (!relabel_small(ctx, cells, area, SHEET, low < high ? least_sheet_area : 0, CURVE, label) ||
       !keep_sheet_quads(ctx, cells, label))
     return NULL;
+  release(ctx, area);
   cell_link *links = cells->links.items;
   int64_t kept = 0;
   for (int64_t link = 0; link < cells->links.count; link++)

@@ -19,17 +19,19 @@ static double lower_quartile(double *values, int count) {
 
 /* Eighth differences see nothing of a smooth signal, and their lower quartile nothing of edges.
  * For unit noise they have the variance 12870, and a quarter are below 0.3186 deviations. */
-double white_noise(const scale_space *space) {
+static double noise_along(const scale_space *space, int axis) {
   enum { STENCIL = 9 };
-  const int64_t *size = space->frame.grid.size;
+  const int64_t *size = space->frame.grid.size, stride[3] = {1, size[0], size[0] * size[1]};
   const double span = space->range.highest - space->range.lowest;
   double differences[PROBES];
   int count = 0;
-  for (int probe = 0; size[0] >= STENCIL && probe < PROBES; probe++) {
-    const int64_t row = probe_along(probe, 1, size[1]) + size[1] * probe_along(probe, 2, size[2]);
+  for (int probe = 0; size[axis] >= STENCIL && probe < PROBES / 2; probe++) {
+    int64_t first = 0;
+    for (int k = 0; k < 3; k++)
+      first += stride[k] * probe_along(probe, k, size[k] - (k == axis ? STENCIL - 1 : 0));
     double v[STENCIL];
-    read_samples(space->input, row * size[0] + probe_along(probe, 0, size[0] - STENCIL + 1),
-                 STENCIL, v);
+    for (int i = 0; i < STENCIL; i++)
+      read_samples(space->input, first + i * stride[axis], 1, v + i);
     for (int order = 1; order < STENCIL; order++)
       for (int i = 0; i + order < STENCIL; i++)
         v[i] = v[i + 1] - v[i];
@@ -39,10 +41,19 @@ double white_noise(const scale_space *space) {
   return lower_quartile(differences, count) / (0.3186 * sqrt(12870));
 }
 
+/* The median of the axes that are long enough, of which one may have been interpolated. */
+double white_noise(const scale_space *space) {
+  double noise[3];
+  for (int axis = 0; axis < 3; axis++)
+    noise[axis] = noise_along(space, axis);
+  qsort(noise, 3, sizeof *noise, compare_doubles);
+  return noise[0] > 0 ? noise[1] : noise[2];
+}
+
 double white_noise_response(const scale_space *space) {
   double gain = 0.75;
   for (int axis = 0; axis < space->frame.dimensions; axis++)
-    gain *= lesser(space->frame.spacing.at[axis] / (2 * sqrt(PI) * space->sigma[0]), 1);
+    gain *= 1 / (2 * sqrt(PI) * sigma_along(space, 0, axis));
   return space->noise * sqrt(gain);
 }
 
@@ -58,7 +69,7 @@ double background_response(const scale_space *space) {
       f += probe_along(probe, axis, place->grid.size[axis]) * space->stride[axis];
     double sum = 0;
     for (int axis = 0; axis < place->dimensions; axis++) {
-      const double per = space->sigma[0] / place->spacing.at[axis],
+      const double per = sigma_along(space, 0, axis),
                    bend = 2.0 * f[0] - f[space->stride[axis]] - f[-space->stride[axis]];
       sum += per * per * bend * per * per * bend;
     }

@@ -71,7 +71,7 @@ static inline void accumulate(cell_mean *sum, const crossing *at, vec3 position)
   sum->strength += at->strength;
   sum->tubularity += at->tubularity;
   sum->scale += at->scale;
-  sum->steep += at->steep;
+  sum->terrain |= at->terrain;
   sum->count++;
 }
 

@@ -19,7 +19,7 @@ typedef struct cell_quad {
 /* A cell's crossings of one kind, averaged. */
 typedef struct cell_mean {
   float position[3], strength, tubularity, scale;
-  uint8_t count, steep;
+  uint8_t count, terrain;
 } cell_mean;
 
 typedef struct ridge_cells {

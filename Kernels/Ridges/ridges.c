@@ -205,8 +205,14 @@ static bool extract(context *ctx, const arete_ridge_image *input,
       return false;
   }
   begin_stage(ctx, 0.9, 1);
-  return export_ridges(ctx, &space, &graph, result) &&
-         (!options->compute_classification || classify(ctx, &space, result));
+  if (!export_ridges(ctx, &space, &graph, result))
+    return false;
+  if (space.volume[0] && result->skeleton.point_count == 0 && !options->absolute_strength)
+    warn(ctx,
+         "Nothing was found. If the array has outliers or a fill value (it spans %g to %g), lower "
+         "StrengthThresholds or replace them by NaN. Else try another Feature or Scale.",
+         space.range.lowest, space.range.highest);
+  return (!options->compute_classification || classify(ctx, &space, result));
 }
 
 arete_code arete_extract_ridges(const arete_ridge_image *input, const arete_ridge_options *options,

@@ -2,6 +2,7 @@
 #include "Core/denormals.h"
 #include "Ridges/noise.h"
 
+#include <float.h>
 #include <string.h>
 
 static int64_t whole_vectors(int64_t count) {
@@ -57,11 +58,11 @@ static void smooth_strip(context *ctx, const gaussian *kernel, float *first, int
   (kernel, copy + (row + margin) * pitch, pitch, width, first + row * stride);
 }
 
-static bool smooth_along(context *ctx, const scale_space *space, int axis, double sigma,
-                         bool presence, float *volume) {
+static bool smooth_along(context *ctx, const scale_space *space, int axis, int scale, bool presence,
+                         float *volume) {
   const int64_t *size = space->frame.grid.size, *stride = space->stride;
   gaussian kernel;
-  if (!make_gaussian(ctx, sigma / space->frame.spacing.at[axis], &kernel))
+  if (!make_gaussian(ctx, sigma_along(space, scale, axis), &kernel))
     return false;
   const int64_t margins = 2 * (int64_t)kernel.radius + 2;
   const int64_t scratch_size = axis == 0 ? whole_vectors(stride[1] + margins)
@@ -102,7 +103,7 @@ static float *smooth_volume(context *ctx, const scale_space *space, int scale, b
     return NULL;
   memset(volume + space->length, 0, (size_t)slack * sizeof *volume);
   for (int axis = 0; axis < space->frame.dimensions; axis++)
-    if (!smooth_along(ctx, space, axis, space->sigma[scale], presence, volume) ||
+    if (!smooth_along(ctx, space, axis, scale, presence, volume) ||
         !keep_going(ctx, (scale + (axis + 1) / 3.0) / space->scale_count))
       return NULL;
   return volume;
@@ -132,7 +133,10 @@ bool smooth_image(context *ctx, scale_space *space) {
     return false;
   space->range = find_range(ctx, space->input);
   const double span = space->range.highest - space->range.lowest;
-  if (!(span > 1e-300))
+  /* Less is the rounding of a constant, as interpolation leaves it. */
+  const double rounding =
+      space->input->image.values.type == ARETE_FLOAT32 ? 2 * FLT_EPSILON : 16 * DBL_EPSILON;
+  if (!(span > 1e-300 + rounding * fabs(space->range.highest)))
     return true;
   if (!isfinite(span))
     return refuse(

@@ -61,4 +61,11 @@ typedef void normalise_function(const double *values, int64_t count, double offs
                                 bool presence, float *target);
 ISA_DECLARE(normalise_function, normalise);
 
+/* Sigma in samples along an axis. Below one sample, those next to a crest would lie beyond its
+ * inflection, and a ridge within a slice would be lost; so such an axis counts as that much finer.
+ */
+static inline double sigma_along(const scale_space *space, int scale, int axis) {
+  return greater(space->sigma[scale] / space->frame.spacing.at[axis], 1);
+}
+
 #endif

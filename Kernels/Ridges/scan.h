@@ -5,13 +5,19 @@
 
 #include "Ridges/scale_space.h"
 
+enum {
+  ON_CREST = 0,
+  STEEP = 1,  /* the image falls away along the curve, as past the end of a tube */
+  IN_BLOB = 2 /* it is curved along the curve too, so the direction means little */
+};
+
 typedef struct crossing {
   int32_t sample[3]; /* the lowest of its edge or face */
   uint8_t axis;      /* along the edge, or normal to the face */
   bool on_face;      /* a curve's; else a surface's, on an edge */
-  bool steep;        /* the image falls away along the curve, as past the end of a tube */
-  bool sagging;      /* in a deep dip of the ridge, which may be a gap */
-  float offset[3];   /* from the sample, in samples */
+  uint8_t terrain;
+  bool sagging;    /* in a deep dip of the ridge, which may be a gap */
+  float offset[3]; /* from the sample, in samples */
   float strength, tubularity, scale;
 } crossing;
 

@@ -165,3 +165,11 @@ def test_the_skull_keeps_its_topology():
     found = Skeleton(simple.MedialAxis(reader))
     assert found.components == ndimage.label(mask, CORNERS)[1]
     assert found.euler_characteristic() == euler_characteristic(mask)
+
+
+def test_samples_are_classified_within_their_own_piece():
+    x, y, z = coordinates([60, 40, 40])
+    thick, thin = ((np.hypot(y - at, z) < r) & (np.abs(x) < 22) for at, r in [(0, 10), (13, 1.6)])
+    found = axis_of(thick | thin, ComputeClassification=1)
+    segment = array(output(found, 1), "SegmentId").reshape(thick.shape)
+    assert sorted([*np.unique(segment[thick]), *np.unique(segment[thin])]) == [0, 1]

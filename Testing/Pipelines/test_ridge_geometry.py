@@ -4,7 +4,7 @@ import numpy as np
 import phantoms
 import pytest
 from bridge import array, image, output, source
-from checks import real
+from checks import real, warned
 from paraview import simple
 from phantoms import FORK_ARMS, FORK_GRID, HELIX, HELIX_GRID, distance_to_curves, solid, with_noise
 from scipy import ndimage, sparse
@@ -184,7 +184,8 @@ def test_a_constant_image_gives_nothing():
 
 def test_a_ramp_gives_nothing():
     x, y, z = coordinates([40, 40, 40])
-    assert ridges(x + 2 * y - 0.5 * z).counts == (0, 0, 0)
+    found = simple.DimensionAwareRidges(source(image(x + 2 * y - 0.5 * z)))
+    assert warned(found, "Nothing was found").GetNumberOfPoints() == 0
 
 
 def test_a_tube_that_leaves_the_volume_gives_one_line():
@@ -235,9 +236,19 @@ def test_a_noisy_helix_gives_one_curve(seed):
 
 
 @pytest.mark.parametrize("sigma", [1.5, 3, 6])
-def test_a_round_blob_gives_no_surface(sigma):
-    x, y, z = coordinates([48] * 3)
-    assert ridges(profile(np.sqrt(x * x + (y - 0.3) ** 2 + (z - 0.1) ** 2), sigma)).sheets == 0
+@pytest.mark.parametrize("slices", [48, 1])
+def test_a_round_blob_gives_nothing_and_says_so(sigma, slices):
+    x, y, z = coordinates([48, 48, slices])
+    blob = profile(np.sqrt((x - 0.2) ** 2 + (y - 0.3) ** 2 + (z - 0.1) ** 2), sigma)
+    found = simple.DimensionAwareRidges(source(image(blob)))
+    assert warned(found, "Nothing was found").GetNumberOfPoints() == 0
+
+
+@pytest.mark.parametrize("scale", [0, 0.5, 1])
+def test_a_bar_two_voxels_wide_has_no_fins(scale):
+    bar = np.zeros((21, 20, 60), np.float32)
+    bar[10, 9:11] = 1
+    assert ridges(bar, Scale=scale).counts == (1, 1, 0)
 
 
 def test_the_neuron_is_one_tree():

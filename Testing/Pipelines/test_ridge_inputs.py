@@ -4,6 +4,7 @@ import numpy as np
 import phantoms
 import pytest
 from bridge import add_array, array, field, image, output, source
+from checks import assert_refused
 from paraview import simple
 from phantoms import distance_to_curves, solid
 from scipy.spatial import cKDTree
@@ -224,3 +225,40 @@ def test_a_new_threshold_reuses_the_smoothing_and_equals_a_fresh_run():
     data.Modified()
     given.MarkModified(given)
     assert Skeleton(found).counts == (0, 0, 0)
+
+
+@pytest.mark.parametrize("height", [0, 1, 2])
+@pytest.mark.parametrize("scale", [0, 2.5])
+def test_structures_within_a_thick_slice_are_found(height, scale):
+    size, spacing = (64, 64, 17), (1, 1, 4)
+    axis = np.array([[-50, -25, height], [50, 25, height]])
+    tube = ridges(image(solid(distance_to_curves([axis], size, spacing), 3), spacing), Scale=scale)
+    assert tube.counts == (1, 1, 0)
+    assert tube.points[:, 2] == pytest.approx(height, abs=2)
+    x, y, z = coordinates(size, spacing)
+    plate = ridges(image(solid(np.abs(z - height) + 0 * x * y, 2), spacing), Scale=scale)
+    assert plate.counts == (1, 0, 1)
+
+
+def test_a_constant_stays_one_when_it_is_resampled():
+    tetrahedra = simple.Tetrahedralize(source(image(np.full((12, 12, 12), 0.1))))
+    assert ridges(output(tetrahedra)).counts == (0, 0, 0)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_noise_is_suppressed_in_a_thin_slab(order):
+    tube = solid(distance_to_curves([np.array([[-50, -15, 0], [50, 15, 0]])], (80, 80, 8)), 2)
+    assert ridges(image(phantoms.with_noise(tube, 0.2, 0).transpose(order))).counts == (1, 1, 0)
+
+
+def test_a_flat_grid_that_lies_askew_is_refused():
+    askew = simple.Transform(source(image(TUBE[14:15])))
+    askew.Transform.Rotate = [30, 0, 0]
+    assert_refused(simple.DimensionAwareRidges(askew), "axis plane")
+
+
+@pytest.mark.parametrize("radius", [2.5, 8])
+def test_the_radius_is_refined_at_the_first_and_the_last_scale(radius):
+    tube = solid(distance_to_curves([AXIS], (40, 72, 68)), radius)
+    found = ridges(image(tube), Scale=1.4, NumberOfScales=4, MaximumScale=7)
+    assert found.column("MeanRadius") == pytest.approx([radius], rel=0.15)
