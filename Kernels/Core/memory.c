@@ -4,13 +4,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FILL_CHUNK = 1 << 21 };
+enum { CACHE_LINE = 64, LARGEST_PAGE = 1 << 16, HUGE_PAGE = 2 << 20, FILL_CHUNK = 1 << 21 };
 
 /* Stands in the cache line before each array. */
 typedef struct memory_block {
   struct memory_block *previous, *next;
   void *base;
-  size_t bytes;
+  size_t bytes, mapped; /* mapped: 0 on the heap */
 } memory_block;
 
 static memory_block *block_of(void *array) { return (memory_block *)((char *)array - CACHE_LINE); }
@@ -26,6 +26,22 @@ bool require_memory(context *ctx, double bytes, const char *remedy) {
               ctx->bytes_available / 1e9, remedy);
 }
 
+/* Straight from the system, so that it goes back when it is freed: the heap would keep it, in
+ * huge pages. Faulting in small pages costs more than most kernels' pass over them. */
+static void *map_aligned(size_t bytes) {
+  char *mapped =
+      mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED)
+    return NULL;
+  const size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+  munmap(mapped, before);
+  munmap(mapped + before + bytes, HUGE_PAGE - before);
+#ifdef MADV_HUGEPAGE
+  madvise(mapped + before, bytes, MADV_HUGEPAGE);
+#endif
+  return mapped + before;
+}
+
 static memory_block *new_block(context *ctx, size_t bytes) {
   const bool large = bytes >= HUGE_PAGE;
   /* Arrays that all began on a page boundary would compete for the same cache sets. */
@@ -33,18 +49,21 @@ static memory_block *new_block(context *ctx, size_t bytes) {
       large ? (size_t)(__atomic_fetch_add(&ctx->large_blocks, 1, __ATOMIC_RELAXED) % 32) * 17 *
                   CACHE_LINE
             : 0;
-  const size_t total = stagger + CACHE_LINE + bytes;
-  void *base = NULL;
-  if (posix_memalign(&base, large ? HUGE_PAGE : CACHE_LINE, total) != 0)
+  const size_t total = stagger + CACHE_LINE + bytes,
+               mapped = large ? (total + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE : 0;
+  void *base = large ? map_aligned(mapped) : NULL;
+  if (large ? !base : posix_memalign(&base, CACHE_LINE, total) != 0)
     return NULL;
-#ifdef MADV_HUGEPAGE
-  /* Faulting in small pages costs more than most kernels' pass over them. */
-  if (large)
-    madvise(base, total, MADV_HUGEPAGE);
-#endif
   memory_block *block = (memory_block *)((char *)base + stagger);
-  *block = (memory_block){.base = base, .bytes = bytes};
+  *block = (memory_block){.base = base, .bytes = bytes, .mapped = mapped};
   return block;
+}
+
+static void free_block(const memory_block *block) {
+  if (block->mapped)
+    munmap(block->base, block->mapped);
+  else
+    free(block->base);
 }
 
 void *allocate(context *ctx, int64_t count, size_t size) {
@@ -108,7 +127,7 @@ void release_all(context *ctx) {
   while (ctx->blocks) {
     memory_block *block = ctx->blocks;
     ctx->blocks = block->next;
-    free(block->base);
+    free_block(block);
   }
 }
 
@@ -120,7 +139,7 @@ void hand_over_blocks(context *ctx, void *const *arrays, size_t count) {
 
 void arete_free(void *array) {
   if (array)
-    free(block_of(array)->base);
+    free_block(block_of(array));
 }
 
 void free_blocks(void *const *arrays, size_t count) {
