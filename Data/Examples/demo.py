@@ -38,8 +38,7 @@ def read(path: Path) -> Any:
         sys.exit(f"arete: ParaView has no reader for {path}. Convert it to a format that it opens.")
 
 
-def surface_topology(source: Any) -> tuple[bool, bool]:
-    """Whether a surface is closed, and whether it is a disk."""
+def is_closed(source: Any) -> bool:
     data = bridge.output(simple.Triangulate(source))
     triangles = np.unique(bridge.points_of(data), axis=0, return_inverse=True)[1][
         bridge.triangles_of(data)
@@ -47,8 +46,7 @@ def surface_topology(source: Any) -> tuple[bool, bool]:
     triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
     ends = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)]), axis=0)
     uses = np.unique(ends[0] << 32 | ends[1], return_counts=True)[1]
-    euler = len(np.unique(triangles)) - len(uses) + len(triangles)
-    return len(uses) > 0 and not (uses == 1).any(), euler == 1 and uses.max() <= 2
+    return len(uses) > 0 and not (uses == 1).any()
 
 
 def jobs_for(source: Any, valleys: bool) -> dict[str, Job]:
@@ -67,10 +65,10 @@ def jobs_for(source: Any, valleys: bool) -> dict[str, Job]:
             jobs["elasticity"] = partial(pipelines.compression, source)
         return jobs
     surface = source if data.IsA("vtkPolyData") else simple.ExtractSurface(source)
-    closed, disk = surface_topology(surface)
-    if disk:
+    faces = bridge.output(surface)
+    if faces.GetNumberOfPolys() + faces.GetNumberOfStrips() > 0:
         jobs["parameterization"] = partial(pipelines.parameterization, surface)
-    if closed:
+    if is_closed(surface):
         jobs["medial_axis"] = partial(pipelines.medial_axis, surface)
         jobs["elasticity"] = partial(pipelines.bending, surface)
     return jobs | {"boxes": partial(pipelines.boxes, source)}

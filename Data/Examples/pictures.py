@@ -94,17 +94,10 @@ class Picture:
         if bridge.output(curves).GetNumberOfCells():
             self.show(simple.Tube(curves, Radius=tube_radius, NumberofSides=8), CURVE_ORANGE)
 
-    def show_checkered(self, proxy: Any, squares: int = 24) -> None:
-        rows, columns = np.mgrid[:2048, :2048] / 2048
-        dark = ((rows * squares).astype(int) + (columns * squares).astype(int)) % 2
-        tint = np.stack([0.15 + 0.75 * columns, 0.3 + 0.3 * rows, 0.85 - 0.65 * columns], axis=-1)
-        texture = (255 * np.where(dark[..., None], tint, 0.96)).astype(np.uint8)
+    def show_textured(self, proxy: Any, coordinates: str, png: Path) -> None:
         display = self.show(proxy, [1, 1, 1])
-        display.SelectTCoordArray = "UV"
-        # ParaView reads a texture from a file, when it renders.
-        path = str(Path(self.scratch.name) / "checker.png")
-        simple.SaveData(path, bridge.source(bridge.image(texture[None])))
-        display.Texture = simple.CreateTexture(path)
+        display.SelectTCoordArray = coordinates
+        display.Texture = simple.CreateTexture(str(png))
 
     def aim(self, eye: ArrayLike, up: ArrayLike) -> None:
         """Looks from the direction `eye`, from just far enough to see everything."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import bridge
@@ -68,7 +69,7 @@ def medial_axis(source: Any, picture: Picture, **properties: Any) -> Outcome:
 
 
 def parameterization(source: Any, picture: Picture, **properties: Any) -> Outcome:
-    mapped = simple.HarmonicParameterization(source, **properties)
+    mapped = simple.HarmonicParameterization(source, TextureSize=2048, **properties)
     result = bridge.output(mapped)
     if result.GetNumberOfPoints() == 0:
         return Outcome(mapped, "no map")
@@ -83,9 +84,15 @@ def parameterization(source: Any, picture: Picture, **properties: Any) -> Outcom
     )
     flat.Transform.Translate = list(beside - bridge.output(flat).GetCenter())
     picture.legends = False
-    picture.show_checkered(smoothly_shaded(mapped, 180))
-    picture.show_checkered(flat)
-    summary = f"{bridge.field(result, 'FlippedTriangles')} flipped triangles, {timed(result)}"
+    # ParaView reads a texture from a file, when it renders.
+    checker = Path(picture.scratch.name) / "checker.png"
+    simple.SaveData(str(checker), simple.OutputPort(mapped, 3))
+    picture.show_textured(smoothly_shaded(mapped, 60), "UV", checker)
+    picture.show_textured(flat, "UV", checker)
+    charts, flipped = (
+        bridge.field(result, name) for name in ("NumberOfCharts", "FlippedTriangles")
+    )
+    summary = f"charts: {charts}, flipped triangles: {flipped}, {timed(result)}"
     return Outcome(mapped, summary, eye, up)
 
 

@@ -4,6 +4,7 @@
 #include "arete/medial_axis.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
+#include "arete/texture.h"
 #include "scenes.h"
 
 #include <errno.h>
@@ -80,15 +81,59 @@ static void run_surface_axis(run *self) {
   free_surface(&box);
 }
 
-static void run_parameterization(run *self) {
-  arete_surface surface = hill_surface(4 * self->size, 1);
+static void map_with(run *self, arete_surface *surface, arete_weights weights) {
   arete_parameterization_options options = arete_parameterization_defaults();
+  options.weights = weights;
+  options.boundary = weights == ARETE_WEIGHTS_COTANGENT   ? ARETE_BOUNDARY_CIRCLE
+                     : weights == ARETE_WEIGHTS_AUTOMATIC ? ARETE_BOUNDARY_FREE
+                                                          : ARETE_BOUNDARY_SQUARE;
   arete_parameterization_result result;
   options.execution = self->execution;
-  arete_parameterize(&surface, &options, &result, &self->status);
+  arete_parameterize(surface, &options, &result, &self->status);
   HASH(self, result.uv, 2 * result.point_count);
   HASH(self, result.convergence.check_residuals, result.convergence.checks);
   arete_parameterization_result_free(&result);
+  free_surface(surface);
+}
+
+static void run_parameterization(run *self) {
+  arete_surface surface = hill_surface(4 * self->size, 1);
+  map_with(self, &surface, ARETE_WEIGHTS_COTANGENT);
+}
+
+static void run_delaunay_map(run *self) {
+  arete_surface surface = hill_surface(self->size, 3);
+  map_with(self, &surface, ARETE_WEIGHTS_INTRINSIC_DELAUNAY);
+}
+
+/* Triangles at random among few points need every repair, cut and remedy. */
+static void run_tangle(run *self) {
+  enum { POINTS = 12 };
+  arete_surface surface = hill_surface(self->size / 3, 1);
+  uint64_t seed = 2;
+  for (int64_t corner = 0; corner < 3 * surface.polygons.count; corner++)
+    ((int32_t *)surface.polygons.connectivity)[corner] =
+        (int32_t)((double)(surface.points.count < POINTS ? surface.points.count : POINTS) *
+                  uniform(&seed));
+  map_with(self, &surface, ARETE_WEIGHTS_AUTOMATIC);
+}
+
+static void run_closed_map(run *self) {
+  arete_surface box = box_surface(make3(1, 0.6, 0.2));
+  map_with(self, &box, ARETE_WEIGHTS_MEAN_VALUE);
+}
+
+static void run_baking(run *self) {
+  arete_surface surface = hill_surface(self->size, 1);
+  float *uv = zeros(2 * surface.points.count, sizeof *uv);
+  for (int64_t i = 0; i < 2 * surface.points.count; i++)
+    uv[i] = (float)(0.5 + 0.4 * ((const double *)surface.points.xyz)[i / 2 * 3 + i % 2]);
+  void *pixels = NULL;
+  if (arete_bake(&(arete_bake_input){surface, uv, {surface.points.xyz, ARETE_FLOAT64, 3}, false},
+                 50, &self->execution, &pixels, &self->status) == ARETE_OK)
+    HASH(self, (const double *)pixels, (int64_t)3 * 50 * 50);
+  arete_free(pixels);
+  free(uv);
   free_surface(&surface);
 }
 
@@ -140,8 +185,9 @@ static void run_boxes(run *self) {
 }
 
 static void (*const kernels[])(run *) = {
-    run_ridges,           run_image_axis,         run_surface_axis, run_parameterization,
-    run_image_elasticity, run_surface_elasticity, run_boxes};
+    run_ridges, run_image_axis, run_surface_axis, run_parameterization, run_delaunay_map,
+    run_tangle, run_closed_map, run_baking,       run_image_elasticity, run_surface_elasticity,
+    run_boxes};
 
 static run run_kernel(int kernel, int size, arete_execution execution) {
   run self = {.execution = execution, .size = size};

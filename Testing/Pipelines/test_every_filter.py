@@ -47,7 +47,14 @@ OUT_OF_RANGE = {
         "Threads": [-1, 10**6],
     },
     "MedialAxis": {"Pruning": [-1, NAN], "Resolution": [0, 10**6]},
-    "HarmonicParameterization": {"Tolerance": [0, NAN, 2], "MaximumIterations": [0]},
+    "HarmonicParameterization": {
+        "Tolerance": [0, NAN, 2],
+        "MaximumIterations": [0],
+        "ChartPadding": [-1, NAN, 1],
+        "TextureSize": [0, 10**6],
+        "CheckInterval": [0],
+        "CheckIntervalRange": [[0, 5], [9, 5]],
+    },
     "ElasticDeformation": {
         "YoungsModulus": [0, NAN],
         "PoissonRatio": [0.5, -1],
@@ -127,7 +134,6 @@ def test_a_table_is_the_wrong_kind_of_data(name):
 
 def test_other_wrong_kinds_of_data():
     assert_refused(make("DimensionAwareRidges", surface()), "needs an image")
-    assert_refused(make("HarmonicParameterization", volume()), "Extract Surface")
     assert_refused(
         make("BoxIntersections", simple.GroupDatasets(Input=[surface(), surface()])), "Merge Blocks"
     )
@@ -140,6 +146,7 @@ def test_other_wrong_kinds_of_data():
         ("MedialAxis", "Scalars"),
         ("ElasticDeformation", "Scalars"),
         ("BoxIntersections", "EdgeLengthArray"),
+        ("HarmonicParameterization", "BakeArray"),
     ],
 )
 def test_a_missing_array_is_named(name, key):

@@ -1,0 +1,73 @@
+"""Bakes a mesh's colours into a texture, and writes it as OBJ with MTL and PNG, and as glTF."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import bridge
+import numpy as np
+import surfaces
+from demo import read
+from paraview import simple
+from pictures import Picture
+
+
+def painted_torus() -> Any:
+    points, triangles = surfaces.torus()
+    data = bridge.polydata(points, triangles)
+    bridge.add_array(
+        data.GetPointData(), "RGB", (128 + 127 * np.sin(points * [1, 1, 2])).astype(np.uint8)
+    )
+    return bridge.source(data)
+
+
+def save_obj(mapped: Any, stem: Path) -> None:
+    """ParaView's writer gives the UVs, but no material."""
+    path = stem.with_suffix(".obj")
+    simple.SaveData(str(path), mapped)
+    path.write_text(f"mtllib {stem.name}.mtl\nusemtl baked\n{path.read_text()}")
+    stem.with_suffix(".mtl").write_text(f"newmtl baked\nKd 1 1 1\nmap_Kd {stem.name}.png\n")
+
+
+def save_gltf(mapped: Any, stem: Path) -> None:
+    view = simple.CreateRenderView()
+    display = simple.Show(mapped, view)
+    display.ColorArrayName = ["POINTS", ""]
+    display.SelectTCoordArray = "UV"
+    display.Texture = simple.CreateTexture(str(stem.with_suffix(".png")))
+    simple.Render(view)
+    simple.ExportView(str(stem.with_suffix(".gltf")), view=view, InlineData=1)
+    simple.Delete(view)
+
+
+def export(mesh: Any, colours: str, stem: Path) -> None:
+    mapped = simple.HarmonicParameterization(mesh, BakeArray=["POINTS", colours], Boundary="Free")
+    simple.SaveData(str(stem.with_suffix(".png")), simple.OutputPort(mapped, 3))
+    save_obj(mapped, stem)
+    save_gltf(mapped, stem)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "mesh", nargs="?", type=Path, help="with point colours; else a painted torus"
+    )
+    parser.add_argument(
+        "--colours", default="RGB", help="an array of three or four bytes a point (RGB)"
+    )
+    parser.add_argument("--output", type=Path, default=Path("demo/textured"), help="the folder")
+    arguments = parser.parse_args()
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    stem = arguments.output / "model"
+    export(read(arguments.mesh) if arguments.mesh else painted_torus(), arguments.colours, stem)
+    picture = Picture()
+    picture.show_textured(read(stem.with_suffix(".obj")), "baked", stem.with_suffix(".png"))
+    picture.save(arguments.output / "reopened.png", (0.9, -1.5, 1.2), (0, 0, 1))
+    scene = bridge.output(simple.MergeBlocks(read(stem.with_suffix(".gltf"))))
+    print(
+        f"{arguments.output} has the model. Its glTF has {scene.GetNumberOfCells()} triangles"
+    )
+
+
+if __name__ == "__main__":
+    main()
