@@ -9,6 +9,7 @@ import bridge
 import numpy as np
 import phantoms
 import pipelines
+import surfaces
 from demo import read
 from examples import EXAMPLES
 from paraview import simple
@@ -44,8 +45,17 @@ def ribbon(thresholds: list[float], picture: Picture) -> pipelines.Outcome:
     )
 
 
+def chart(boundary: str, picture: Picture) -> pipelines.Outcome:
+    points, triangles = surfaces.torus()
+    points[:, 2] *= 1 + 0.5 * np.cos(3 * np.arctan2(points[:, 1], points[:, 0]))
+    return pipelines.parameterization(
+        bridge.source(bridge.polydata(points.round(9), triangles)), picture, Boundary=boundary
+    )
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     headline = [EXAMPLES[name] for name in ("ridges", "parameterization", "elasticity", "boxes")]
     save("gallery", [headline], (400, 300))
+    save("charts", [[partial(chart, name) for name in ("Circle", "Square", "Free")]], (480, 250))
     save("ribbon", [[partial(ribbon, [0.35, 0.55])], [partial(ribbon, [0.45, 0.45])]], (1200, 130))

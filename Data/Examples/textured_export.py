@@ -64,9 +64,7 @@ def main() -> None:
     picture.show_textured(read(stem.with_suffix(".obj")), "baked", stem.with_suffix(".png"))
     picture.save(arguments.output / "reopened.png", (0.9, -1.5, 1.2), (0, 0, 1))
     scene = bridge.output(simple.MergeBlocks(read(stem.with_suffix(".gltf"))))
-    print(
-        f"{arguments.output} has the model. Its glTF has {scene.GetNumberOfCells()} triangles"
-    )
+    print(f"{arguments.output} has the model. Its glTF has {scene.GetNumberOfCells()} triangles")
 
 
 if __name__ == "__main__":

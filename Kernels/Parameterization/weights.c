@@ -64,7 +64,7 @@ static double half_tangent_at(const triangle_mesh *mesh, int32_t corner, double 
 /* A vertex's weights may be scaled together at will. Scaled so that it gives as much as it gets,
  * the matrix comes near its symmetric part, which preconditions it. */
 static bool balance(context *ctx, const triangle_mesh *mesh, double *weight) {
-  enum { SWEEPS = 12 };
+  enum { MOST_SWEEPS = 60 };
   double *factor = NEW(ctx, double, mesh->vertex_count);
   bool *inner = NEW(ctx, bool, mesh->vertex_count);
   if (!factor || !inner)
@@ -72,8 +72,10 @@ static bool balance(context *ctx, const triangle_mesh *mesh, double *weight) {
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
     inner[vertex] = is_inner(mesh, vertex);
-  for (int sweep = 0; sweep < SWEEPS; sweep++) {
-    PARALLEL_FOR(ctx)
+  double worst = INFINITY;
+  for (int sweep = 0; sweep < MOST_SWEEPS && worst > 1.05 && keep_going(ctx, 0); sweep++) {
+    worst = 1;
+#pragma omp parallel for num_threads(ctx->threads) reduction(max : worst)
     for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
       double given = 0, received = 0;
       EACH_CORNER (edge, mesh, vertex) {
@@ -81,14 +83,15 @@ static bool balance(context *ctx, const triangle_mesh *mesh, double *weight) {
         given += weight[edge];
         received += mutual ? weight[mesh->twin[edge]] : lesser(weight[edge], 1);
       }
-      factor[vertex] = sqrt(received / given);
+      factor[vertex] = inner[vertex] ? sqrt(received / given) : 1;
+      worst = greater(worst, greater(factor[vertex], 1 / factor[vertex]));
     }
     PARALLEL_FOR(ctx)
     for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
       weight[edge] *= factor[mesh->vertex[edge]];
   }
   RELEASE(ctx, factor, inner);
-  return true;
+  return !failed(ctx);
 }
 
 /* (tan(a / 2) + tan(b / 2)) / length, of the angles beside an edge (Floater, 2003). The weights of
