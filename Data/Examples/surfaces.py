@@ -10,7 +10,7 @@ Surface = tuple[Floats, Integers]
 
 def sheet(columns: int, rows: int, place: Callable[[Floats, Floats], Sequence[Floats]]) -> Surface:
     """A grid over s and t from 0 to 1. Rounding lets its sides meet exactly where it closes."""
-    t, s = (axis.ravel() for axis in np.mgrid[0 : 1 : (rows + 1) * 1j, 0 : 1 : (columns + 1) * 1j])  # type: ignore[misc]
+    t, s = (axis.ravel() for axis in np.mgrid[0 : 1 : (rows + 1) * 1j, 0 : 1 : (columns + 1) * 1j])
     low = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).ravel()
     high = low + columns + 1
     triangles = np.concatenate(

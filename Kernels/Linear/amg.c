@@ -142,25 +142,30 @@ static void move_diagonal_first(context *ctx, csr *a) {
       }
 }
 
-static bool add_level(context *ctx, amg *self, int depth, csr *a) {
-  csr *p = &self->prolongation[depth], *r = &self->restriction[depth], ra = {0};
-  if (!build_prolongation(ctx, a, p) || !transpose_csr(ctx, p, r) ||
-      !multiply_csr(ctx, r, a, &ra) || !multiply_csr(ctx, &ra, p, &self->coarse[depth]))
+static bool add_level(context *ctx, amg *self, int depth, const csr *a, csr *coarse) {
+  csr p = {0}, r = {0}, ra = {0};
+  if (!build_prolongation(ctx, a, &p) || !transpose_csr(ctx, &p, &r) ||
+      !multiply_csr(ctx, &r, a, &ra) || !multiply_csr(ctx, &ra, &p, coarse))
     return false;
   release_csr(ctx, &ra);
-  move_diagonal_first(ctx, &self->coarse[depth]);
-  const vector inverse_diagonal = inverse_diagonal_of(ctx, a);
-  if (!keep_narrow_csr_only(ctx, p) || !keep_narrow_csr_only(ctx, r) ||
-      !(depth == 0 ? narrow_csr : keep_narrow_csr_only)(ctx, a))
+  move_diagonal_first(ctx, coarse);
+  if (!slice_csr(ctx, &p, &self->prolongation[depth]) ||
+      !slice_csr(ctx, &r, &self->restriction[depth]))
     return false;
-  self->multigrid.levels[depth] = (multigrid_level){.size = inverse_diagonal.size,
-                                                    .matrix = csr_product(a),
-                                                    .inverse_diagonal = inverse_diagonal,
-                                                    .restriction = csr_product(r),
-                                                    .prolongation = csr_added_product(p),
-                                                    .smoothing_steps = 2,
-                                                    .smoothing_range = 6,
-                                                    .coarse_visits = depth == 0 ? 2 : 1};
+  release_csr(ctx, &p);
+  release_csr(ctx, &r);
+  const vector inverse_diagonal = inverse_diagonal_of(ctx, a);
+  if (!slice_csr(ctx, a, &self->matrix[depth]))
+    return false;
+  self->multigrid.levels[depth] =
+      (multigrid_level){.size = inverse_diagonal.size,
+                        .matrix = sliced_product(&self->matrix[depth]),
+                        .inverse_diagonal = inverse_diagonal,
+                        .restriction = sliced_product(&self->restriction[depth]),
+                        .prolongation = sliced_added_product(&self->prolongation[depth]),
+                        .smoothing_steps = 2,
+                        .smoothing_range = 6,
+                        .coarse_visits = depth == 0 ? 2 : 1};
   return keep_going(ctx, 0.5);
 }
 
@@ -175,24 +180,28 @@ static bool factorize_coarsest(context *ctx, const csr *a, cholesky *factor) {
 }
 
 /* An aggregate has at least two rows, so the levels cannot run out. */
-bool build_amg(context *ctx, csr *matrix, amg *self) {
+bool build_amg(context *ctx, const csr *matrix, amg *self) {
   *self = (amg){0};
   int depth = 0;
-  for (; matrix->rows > COARSEST_ROWS; matrix = &self->coarse[depth++])
-    if (!add_level(ctx, self, depth, matrix))
+  csr level = *matrix;
+  for (csr coarse = {0}; level.rows > COARSEST_ROWS; level = coarse, depth++) {
+    if (!add_level(ctx, self, depth, &level, &coarse))
       return false;
-  self->multigrid.levels[depth].size = (int64_t)matrix->sides * matrix->rows;
+    if (depth > 0)
+      release_csr(ctx, &level);
+  }
+  self->multigrid.levels[depth].size = (int64_t)level.sides * level.rows;
   self->multigrid.level_count = depth + 1;
   self->multigrid.coarsest_solver = cholesky_solver(&self->coarsest);
-  return factorize_coarsest(ctx, matrix, &self->coarsest) &&
+  return factorize_coarsest(ctx, &level, &self->coarsest) &&
          prepare_multigrid(ctx, &self->multigrid);
 }
 
 void release_amg(context *ctx, amg *self) {
   for (int depth = 0; depth + 1 < self->multigrid.level_count; depth++) {
-    release_csr(ctx, &self->coarse[depth]);
-    release_csr(ctx, &self->prolongation[depth]);
-    release_csr(ctx, &self->restriction[depth]);
+    release_sliced(ctx, &self->matrix[depth]);
+    release_sliced(ctx, &self->prolongation[depth]);
+    release_sliced(ctx, &self->restriction[depth]);
   }
   release_multigrid(ctx, &self->multigrid);
 }

@@ -4,17 +4,17 @@
 #define ARETE_AMG_H
 
 #include "Linear/cholesky.h"
-#include "Linear/csr.h"
 #include "Linear/multigrid.h"
+#include "Linear/sliced.h"
 
 typedef struct amg {
   multigrid multigrid;
-  csr coarse[MAXIMUM_LEVELS], prolongation[MAXIMUM_LEVELS], restriction[MAXIMUM_LEVELS];
+  sliced matrix[MAXIMUM_LEVELS], prolongation[MAXIMUM_LEVELS], restriction[MAXIMUM_LEVELS];
   cholesky coarsest;
 } amg;
 
-/* `self` and `matrix` must stay where they are. */
-bool build_amg(context *ctx, csr *matrix, amg *self);
+/* `self` must stay where it is. */
+bool build_amg(context *ctx, const csr *matrix, amg *self);
 void release_amg(context *ctx, amg *self);
 
 #endif

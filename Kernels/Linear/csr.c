@@ -20,25 +20,7 @@ void release_csr(context *ctx, csr *self) {
   release(ctx, self->start);
   release(ctx, self->column);
   release(ctx, self->value);
-  release(ctx, self->narrow_value);
   *self = (csr){0};
-}
-
-bool narrow_csr(context *ctx, csr *self) {
-  const int64_t entries = self->start[self->rows];
-  self->narrow_value = NEW(ctx, float, entries);
-  if (self->narrow_value)
-    vector_narrow(ctx, 1, (vector){self->value, entries, DOUBLE},
-                  (vector){self->narrow_value, entries, SINGLE});
-  return self->narrow_value;
-}
-
-bool keep_narrow_csr_only(context *ctx, csr *self) {
-  if (!self->narrow_value && !narrow_csr(ctx, self))
-    return false;
-  release(ctx, self->value);
-  self->value = NULL;
-  return true;
 }
 
 bool transpose_csr(context *ctx, const csr *a, csr *result) {
@@ -138,20 +120,13 @@ int32_t first_row_of_part(const csr *a, int part, int parts) {
   return (int32_t)low;
 }
 
-static void share_rows(context *ctx, const csr *a, vector x, vector y, bool add) {
+static void apply_product(context *ctx, const void *matrix, vector x, vector y) {
+  const csr *a = matrix;
   const int parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
   for (int part = 0; part < parts; part++)
     ISA_CALL(ctx, multiply_rows)
-  (a, x, y, add, first_row_of_part(a, part, parts), first_row_of_part(a, part + 1, parts));
-}
-
-static void apply_product(context *ctx, const void *a, vector x, vector y) {
-  share_rows(ctx, a, x, y, false);
-}
-
-static void apply_added_product(context *ctx, const void *a, vector x, vector y) {
-  share_rows(ctx, a, x, y, true);
+  (a, x, y, first_row_of_part(a, part, parts), first_row_of_part(a, part + 1, parts));
 }
 
 static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector y) {
@@ -167,5 +142,4 @@ static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector 
 }
 
 linear_map csr_product(const csr *self) { return (linear_map){apply_product, self}; }
-linear_map csr_added_product(const csr *self) { return (linear_map){apply_added_product, self}; }
 linear_map csr_magnitudes(const csr *self) { return (linear_map){apply_magnitudes, self}; }

@@ -10,7 +10,6 @@ typedef struct csr {
   int64_t *start; /* [rows + 1] */
   int32_t *column;
   double *value;
-  float *narrow_value; /* after narrow_csr */
 } csr;
 
 /* Build a matrix in three steps: begin; put each row's length into start[row] and finish; fill. */
@@ -18,22 +17,17 @@ bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns);
 bool finish_csr_lengths(context *ctx, csr *self);
 void release_csr(context *ctx, csr *self);
 
-bool narrow_csr(context *ctx, csr *self);
-/* Narrows, and drops the double values. */
-bool keep_narrow_csr_only(context *ctx, csr *self);
 bool transpose_csr(context *ctx, const csr *a, csr *result);
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result);
 
 /* Splits the rows into parts of equal work. */
 int32_t first_row_of_part(const csr *a, int part, int parts);
 
-/* In the precision of the vectors. */
+/* For double vectors. */
 linear_map csr_product(const csr *self);
-linear_map csr_added_product(const csr *self); /* y += A x, float only */
-linear_map csr_magnitudes(const csr *self);    /* y = |A| |x|, double only */
+linear_map csr_magnitudes(const csr *self); /* y = |A| |x| */
 
-typedef void multiply_rows_function(const csr *a, vector x, vector y, bool add, int32_t first,
-                                    int32_t end);
+typedef void multiply_rows_function(const csr *a, vector x, vector y, int32_t first, int32_t end);
 ISA_DECLARE(multiply_rows_function, multiply_rows);
 
 #endif

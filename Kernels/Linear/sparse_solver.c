@@ -2,8 +2,8 @@
 #include "Core/memory.h"
 #include "Linear/jacobi.h"
 
-bool prepare_sparse_solver(context *ctx, const csr *matrix, csr *symmetric, sparse_method method,
-                           sparse_solver *self) {
+bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
+                           sparse_method method, sparse_solver *self) {
   *self = (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix),
                                      no_preconditioner(), matrix != symmetric}};
   switch (matrix->rows > 0 ? method : UNPRECONDITIONED) {

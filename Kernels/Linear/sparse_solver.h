@@ -21,10 +21,10 @@ typedef struct sparse_solver {
 } sparse_solver;
 
 /* The preconditioner is built from `symmetric`: the matrix itself, or a positive definite one near
- * it. Rows begin with their diagonal entry. All three must stay where they are. Always pair with
- * release_sparse_solver, also when this returns false. */
-bool prepare_sparse_solver(context *ctx, const csr *matrix, csr *symmetric, sparse_method method,
-                           sparse_solver *self);
+ * it. Rows begin with their diagonal entry. `matrix` and `self` must stay where they are. Always
+ * pair with release_sparse_solver, also when this returns false. */
+bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
+                           sparse_method method, sparse_solver *self);
 void release_sparse_solver(context *ctx, sparse_solver *self);
 
 bool solve_sparse(context *ctx, const sparse_solver *self, vector b, vector x,

@@ -28,7 +28,7 @@ static inline void apply_map(context *ctx, linear_map map, vector x, vector y) {
   map.apply(ctx, map.self, x, y);
 }
 
-/* Zeroed. Test failed(ctx) before use. */
+/* Zeroed, and padded by MAXIMUM_LANES entries. Test failed(ctx) before use. */
 vector new_vector(context *ctx, int64_t size, precision kind);
 number new_number(context *ctx, int64_t vector_size);
 void release_vector(context *ctx, vector self);

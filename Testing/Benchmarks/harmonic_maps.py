@@ -112,8 +112,10 @@ def print_kernels(times: dict[str, float]) -> None:
         "dense",
         "csr_given",
         "blocks_given",
+        "slices_given",
         "csr_reordered",
         "blocks_reordered",
+        "slices_reordered",
     ):
         print(
             f"  {kernel.replace('_', ', '):22}"

@@ -1,11 +1,11 @@
 /* Times the kernels of conjugate gradients one by one, and prints "name seconds" lines.
  *
- * The dense product and the block format, four neighbouring columns of one row, are not part of the
- * library. They are here to be compared with. This file is compiled without automatic
- * vectorisation. */
+ * The dense product, CSR in float and the block format (four neighbouring columns of one row) are
+ * not part of the library. They are here to be compared with. This file is compiled without
+ * automatic vectorisation. */
 #include "Core/memory.h"
-#include "Linear/csr.h"
 #include "Linear/reorder.h"
+#include "Linear/sliced.h"
 #include "Peers/sparse_system.h"
 
 #include <math.h>
@@ -19,13 +19,29 @@ typedef struct experiment {
   csr matrix, blocks; /* a block's column is that of its four, over 4 */
   four *block_values;
   float *dense;
-  vector x, y;
+  sliced slices;
+  vector values, x, y;
   number sum;
 } experiment;
 
 static void update(experiment *e) { vector_combine(&e->ctx, 1e-3, e->x, 0.5, e->y); }
 static void dot(experiment *e) { vector_dot(&e->ctx, e->x, e->y, e->sum); }
-static void sparse(experiment *e) { apply_map(&e->ctx, csr_product(&e->matrix), e->x, e->y); }
+static void sparse_double(experiment *e) {
+  apply_map(&e->ctx, csr_product(&e->matrix), e->x, e->y);
+}
+static void in_slices(experiment *e) { apply_map(&e->ctx, sliced_product(&e->slices), e->x, e->y); }
+
+static void sparse(experiment *e) {
+  const csr a = e->matrix;
+  const float *x = e->x.data, *values = e->values.data;
+  PARALLEL_FOR(&e->ctx)
+  for (int32_t row = 0; row < a.rows; row++) {
+    float sum = 0;
+    for (int64_t at = a.start[row]; at < a.start[row + 1]; at++)
+      sum += values[at] * x[a.column[at]];
+    ((float *)e->y.data)[row] = sum;
+  }
+}
 
 static void dense(experiment *e) {
   const float *x = e->x.data;
@@ -78,7 +94,7 @@ static void make_blocks(experiment *e) {
 
 static void check_blocks(experiment *e) {
   const vector expected = new_vector(&e->ctx, e->y.size, SINGLE);
-  apply_map(&e->ctx, csr_product(&e->matrix), e->x, expected);
+  apply_map(&e->ctx, sliced_product(&e->slices), e->x, expected);
   blocked(e);
   for (int32_t row = 0; row < e->matrix.rows; row++) {
     double size = 0;
@@ -121,11 +137,15 @@ static void copy_matrix(const sparse_system *given, experiment *e) {
 }
 
 static void time_formats(experiment *e, const char *backend, const char *order) {
-  require(narrow_csr(&e->ctx, &e->matrix), "out of memory");
+  const int64_t entries = e->matrix.start[e->matrix.rows];
+  e->values = new_vector(&e->ctx, entries, SINGLE);
+  require(slice_csr(&e->ctx, &e->matrix, &e->slices), "out of memory");
+  vector_narrow(&e->ctx, 1, (vector){e->matrix.value, entries, DOUBLE}, e->values);
   make_blocks(e);
   check_blocks(e);
   printf("csr_%s_%s %g\nblocks_%s_%s %g\n", order, backend, time_of(sparse, e), order, backend,
          time_of(blocked, e));
+  printf("slices_%s_%s %g\n", order, backend, time_of(in_slices, e));
   printf("fill_%s %g\n", order,
          (double)e->matrix.start[e->matrix.rows] / (double)e->blocks.start[e->matrix.rows]);
 }
@@ -136,7 +156,7 @@ static void time_bandwidth(experiment *e) {
   const double rows = e->matrix.rows, entries = (double)e->matrix.start[e->matrix.rows];
   e->matrix.sides = 2;
   use_vectors(e, 2 * (int64_t)e->matrix.rows, DOUBLE);
-  printf("product_bytes_per_second %g\n", (12 * entries + 40 * rows) / time_of(sparse, e));
+  printf("product_bytes_per_second %g\n", (12 * entries + 40 * rows) / time_of(sparse_double, e));
   use_vectors(e, STREAM, DOUBLE);
   printf("triad_bytes_per_second %g\n", 24.0 * STREAM / time_of(update, e));
 }
