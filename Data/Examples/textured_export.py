@@ -1,6 +1,7 @@
 """Bakes a mesh's colours into a texture, and writes it as OBJ with MTL and PNG, and as glTF."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -47,19 +48,25 @@ def export(mesh: Any, colours: str, stem: Path) -> None:
     save_gltf(mapped, stem)
 
 
+def colours_of(mesh: Any) -> str:
+    arrays = bridge.output(mesh).GetPointData()
+    for each in map(arrays.GetAbstractArray, range(arrays.GetNumberOfArrays())):
+        if each.IsA("vtkUnsignedCharArray") and each.GetNumberOfComponents() in (3, 4):
+            return str(each.GetName())
+    sys.exit("The mesh has no colours: an array of three or four bytes a point. Add one.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "mesh", nargs="?", type=Path, help="with point colours; else a painted torus"
     )
-    parser.add_argument(
-        "--colours", default="RGB", help="an array of three or four bytes a point (RGB)"
-    )
     parser.add_argument("--output", type=Path, default=Path("demo/textured"), help="the folder")
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
     stem = arguments.output / "model"
-    export(read(arguments.mesh) if arguments.mesh else painted_torus(), arguments.colours, stem)
+    mesh = read(arguments.mesh) if arguments.mesh else painted_torus()
+    export(mesh, colours_of(mesh), stem)
     picture = Picture()
     picture.show_textured(read(stem.with_suffix(".obj")), "baked", stem.with_suffix(".png"))
     picture.save(arguments.output / "reopened.png", (0.9, -1.5, 1.2), (0, 0, 1))

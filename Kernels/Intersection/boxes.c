@@ -144,10 +144,12 @@ static bool intersect(context *ctx, const arete_boxes *boxes, const arete_box_op
   box_search search = {.set = {*boxes, 0, options->padding, options->touching},
                        .list_pairs = options->list_pairs,
                        .maximum_pairs = options->maximum_pairs};
+  slab_lists slabs = {0};
   if (!check_input(ctx, boxes, options, &search.set.count) ||
       !plan_box_grid(ctx, &search.set, &search.grid) ||
-      !fill_slabs(ctx, &search.set, &search.grid.slabs, &search.slabs))
+      !fill_slabs(ctx, &search.set, &search.grid.slabs, &slabs))
     return false;
+  search.slabs = slabs;
   search.member_counts = NEW(ctx, int32_t, search.slabs.start[search.grid.slabs.cells]);
   list *pairs = NEW_ZEROED(ctx, list, search.grid.slabs.cells);
   begin_stage(ctx, 0.1, 0.9);

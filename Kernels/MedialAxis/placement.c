@@ -86,7 +86,7 @@ static vec3 centre_near(const sample_mask *mask, vec3 position) {
   for (int i = 0; i < 64; i++) {
     const int u = (i & 3) - 1, v = (i >> 2 & 3) - 1, w = (i >> 4) - 1;
     const float height = depth[i] - deepest + 1;
-    const float weight = (height > 0) & !(thin & (u | v | w) >> 1) ? height : 0;
+    const float weight = ((height > 0) & !(thin & (u | v | w) >> 1)) ? height : 0;
     x += weight * (float)u;
     y += weight * (float)v;
     z += weight * (float)w;

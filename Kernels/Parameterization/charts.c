@@ -57,7 +57,7 @@ static bool trace_loops(context *ctx, const manifold *surface, atlas *self) {
 }
 
 /* From vertices - edges + triangles + loops = 2 - 2 genus. */
-static void describe_charts(const triangle_mesh *mesh, atlas *self) {
+static void describe_charts(const triangle_mesh *mesh, const bool *settled, atlas *self) {
   for (int32_t c = 0; c < self->chart_count; c++)
     self->charts[c] = (chart){.outer = -1, .genus = 4};
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
@@ -76,18 +76,19 @@ static void describe_charts(const triangle_mesh *mesh, atlas *self) {
   }
   for (chart *own = self->charts; own < self->charts + self->chart_count; own++) {
     own->triangle_count /= 3;
-    own->genus = (own->genus + own->triangle_count) / 4;
+    own->settled = settled[mesh->corners.items[mesh->corners.start[own->vertex]] / 3];
+    own->genus = own->settled ? 0 : (own->genus + own->triangle_count) / 4;
   }
 }
 
-bool find_charts(context *ctx, const manifold *surface, atlas *self) {
+bool find_charts(context *ctx, const manifold *surface, const bool *settled, atlas *self) {
   RELEASE(ctx, self->charts, self->loops, self->chart_of_vertex, self->loop_edges);
   *self = (atlas){0};
   if (!number_charts(ctx, &surface->mesh, self) || !trace_loops(ctx, surface, self))
     return false;
   self->charts = NEW(ctx, chart, self->chart_count);
   if (self->charts)
-    describe_charts(&surface->mesh, self);
+    describe_charts(&surface->mesh, settled, self);
   return self->charts;
 }
 

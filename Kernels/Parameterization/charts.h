@@ -13,6 +13,8 @@ typedef struct border_loop {
 typedef struct chart {
   int32_t outer; /* its longest loop, or -1 if it is closed; the others are holes */
   int32_t vertex, triangle_count, genus;
+  bool settled; /* it keeps its place in the plane, so it need be no disk, and has no holes to fill
+                 */
 } chart;
 
 typedef struct atlas {
@@ -23,15 +25,17 @@ typedef struct atlas {
   int32_t *loop_edges;
 } atlas;
 
-/* Replaces what `self` held; start it from all zeros. The vertices must have been split. */
-bool find_charts(context *ctx, const manifold *surface, atlas *self);
+/* Replaces what `self` held; start it from all zeros. The vertices must have been split. `settled`
+ * is of each triangle. */
+bool find_charts(context *ctx, const manifold *surface, const bool *settled, atlas *self);
 
 static inline int32_t chart_of_triangle(const atlas *self, const triangle_mesh *mesh,
                                         int64_t triangle) {
   return self->chart_of_vertex[mesh->vertex[3 * triangle]];
 }
 static inline bool is_hole(const atlas *self, int32_t loop) {
-  return self->charts[self->loops[loop].chart].outer != loop;
+  const chart *own = &self->charts[self->loops[loop].chart];
+  return own->outer != loop && !own->settled;
 }
 
 /* The exterior angle at the start of a border edge. */

@@ -84,8 +84,8 @@ static void bow_side(const layout *self, const border_loop *loop, const int32_t 
     end = end_of_chord(&self->surface.mesh, loop, index_of, i, last);
     double depth = 0;
     for (int32_t j = i + 1; j < end; j++) {
-      const double span = walked[end] - walked[i],
-                   height = 4e-7 * pow(8, self->concession[loop->edges[j % loop->count] / 3]);
+      const int concession = self->concession[loop->edges[j % loop->count] / 3];
+      const double span = walked[end] - walked[i], height = 4e-7 * pow(8, concession);
       depth = greater(depth, height * span / (2 * (walked[j] - walked[j - 1])) * span /
                                  (2 * (walked[j + 1] - walked[j])));
       depth = lesser(depth, 0.05 * span / (walked[last] - walked[first]));
@@ -142,7 +142,8 @@ static bool place_one_square(context *ctx, const layout *self, const border_loop
 bool place_on_squares(context *ctx, const layout *self) {
   int32_t *index_of = NEW_UNSET(ctx, int32_t, self->surface.mesh.vertex_count);
   for (int32_t c = 0; index_of && c < self->atlas.chart_count && !failed(ctx); c++)
-    place_one_square(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], index_of);
+    if (!self->atlas.charts[c].settled)
+      place_one_square(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], index_of);
   release(ctx, index_of);
   return !failed(ctx);
 }

@@ -30,30 +30,37 @@ static bool grow_labels(context *ctx, const manifold *surface, uint8_t *label) {
   return queue;
 }
 
-static void cut_between(layout *self, const uint8_t *label, const bool *skipped, bool *changed) {
+/* Marks the charts that it cuts, and passes over those that are marked already. */
+static void cut_between(layout *self, const uint8_t *label, to_solve parts, uint8_t mark,
+                        uint8_t *marks) {
   triangle_mesh *mesh = &self->surface.mesh;
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
     if (mesh->twin[edge] < 0 || label[edge / 3] == label[mesh->twin[edge] / 3])
       continue;
-    const int32_t c = chart_of_triangle(&self->atlas, mesh, edge / 3);
-    if (!skipped || !skipped[c]) {
-      changed[c] = true;
+    uint8_t *own = &marks[chart_of_triangle(&self->atlas, mesh, edge / 3)];
+    if (*own == 0 || *own == mark) {
+      *own = mark;
       cut_edge(mesh, edge);
     }
   }
+  for (int32_t triangle = 0; parts == SOLVE_LABELLED && triangle < mesh->triangle_count; triangle++)
+    if (label[triangle] && marks[chart_of_triangle(&self->atlas, mesh, triangle)] == mark)
+      self->settled[triangle] = false;
 }
 
-bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, bool *changed) {
+bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, to_solve parts,
+                      change *changes) {
   const size_t triangles = (size_t)self->surface.mesh.triangle_count;
   uint8_t *grown = NEW(ctx, uint8_t, self->surface.mesh.triangle_count);
-  bool *done = NEW_ZEROED(ctx, bool, self->atlas.chart_count);
-  if (!grown || !done || !grow_labels(ctx, &self->surface, memcpy(grown, label, triangles)))
+  uint8_t *marks = NEW_ZEROED(ctx, uint8_t, self->atlas.chart_count);
+  if (!grown || !marks || !grow_labels(ctx, &self->surface, memcpy(grown, label, triangles)))
     return false;
-  cut_between(self, grown, NULL, done);
+  cut_between(self, grown, parts, 1, marks);
   /* Where the labels have grown over a whole chart. */
-  cut_between(self, label, done, changed);
+  cut_between(self, label, parts, 2, marks);
   for (int32_t c = 0; c < self->atlas.chart_count; c++)
-    changed[c] |= done[c];
-  RELEASE(ctx, grown, done);
+    if (marks[c] && changes[c] != SOLVE_AGAIN)
+      changes[c] = parts == SOLVE_BOTH ? SOLVE_AGAIN : CUT_IN_PLACE;
+  RELEASE(ctx, grown, marks);
   return true;
 }

@@ -108,7 +108,8 @@ static void cut_to_loop(triangle_mesh *mesh, const border_loop *loop, path_tree 
 }
 
 static bool lacks_an_outline(const atlas *charts, int32_t c) {
-  return charts->charts[c].outer < 0 || charts->loops[charts->charts[c].outer].count < 3;
+  const chart *own = &charts->charts[c];
+  return !own->settled && (own->outer < 0 || charts->loops[own->outer].count < 3);
 }
 
 static bool cut_chosen(context *ctx, manifold *surface, const atlas *charts, const bool *chosen) {
@@ -136,9 +137,10 @@ static bool cut_chosen(context *ctx, manifold *surface, const atlas *charts, con
 }
 
 /* Every pass cuts an edge of each chart that is no disk, so it ends. */
-bool cut_into_disks(context *ctx, manifold *surface, atlas *charts) {
+bool cut_into_disks(context *ctx, manifold *surface, const bool *settled, atlas *charts) {
   for (bool any = true; any;) {
-    bool *chosen = find_charts(ctx, surface, charts) ? NEW(ctx, bool, charts->chart_count) : NULL;
+    bool *chosen =
+        find_charts(ctx, surface, settled, charts) ? NEW(ctx, bool, charts->chart_count) : NULL;
     if (!chosen)
       return false;
     any = false;

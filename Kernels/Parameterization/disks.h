@@ -4,9 +4,9 @@
 #include "Mesh/shortest_paths.h"
 #include "Parameterization/charts.h"
 
-/* Cuts closed charts, handles and tubes until every chart is a disk, perhaps with holes, and
- * describes the result in `charts`. The vertices must have been split. */
-bool cut_into_disks(context *ctx, manifold *surface, atlas *charts);
+/* Cuts closed charts, handles and tubes until every unsettled chart is a disk, perhaps with holes,
+ * and describes the result in `charts`. The vertices must have been split. */
+bool cut_into_disks(context *ctx, manifold *surface, const bool *settled, atlas *charts);
 
 /* The shortest paths to the outer borders of the chosen charts. In a closed chart they lead to one
  * of its extremities. */

@@ -27,9 +27,10 @@ static inline bool is_flipped(stretch own) { return own.area > 0 && !(own.mapped
 /* It has shrunk below what a float resolves. */
 static inline bool has_vanished(stretch own) { return is_flipped(own) && own.mapped > -1e-13F; }
 
-/* It gets less than a hundredth of its fair share of the whole texture. */
+/* It gets less than a hundredth of its fair share of the whole texture. Charts too thin to fill
+ * a quarter of it count as if they did. */
 static inline bool is_starved(const distortion *self, stretch own) {
-  return fabsf(own.mapped) * self->area < 0.01 * own.area;
+  return fabsf(own.mapped) * self->area < 0.01 * own.area * lesser(4 * self->mapped_area, 1);
 }
 static inline bool is_too_starved(double starved_area, double area) {
   return starved_area > 0.05 * area;

@@ -59,19 +59,22 @@ bool place_freely(context *ctx, layout *self, filled_surface *filled) {
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    scale[vertex] = (uv_pair){angle_sum_at(mesh, vertex) - 2 * PI, 0};
+    scale[vertex] =
+        (uv_pair){is_settled_at(self, vertex) ? 0 : angle_sum_at(mesh, vertex) - 2 * PI, 0};
   for (int32_t c = 0; c < self->atlas.chart_count; c++) {
     const border_loop *loop = &self->atlas.loops[self->atlas.charts[c].outer];
     for (int32_t i = 0; i < loop->count; i++)
       scale[mesh->vertex[loop->edges[i]]].u = 0;
   }
   laplace_system system;
-  if (!assemble_laplace(ctx, mesh, weight, true, scale, &system) ||
+  if (!assemble_laplace(ctx, self, mesh, weight, true, scale, &system) ||
       !solve_laplace(ctx, &system, self->options, mesh->vertex_count, scale,
                      &self->outline_convergence))
     return false;
   for (int32_t c = 0; c < self->atlas.chart_count; c++) {
     const border_loop *loop = &self->atlas.loops[self->atlas.charts[c].outer];
+    if (self->atlas.charts[c].settled)
+      continue;
     double heading = 0;
     for (int32_t i = 0; i < loop->count; i++) {
       heading += flat_turning(mesh, weight, scale, loop->edges[i]);

@@ -2,10 +2,11 @@
 #include "Core/memory.h"
 #include "Linear/sparse_solver.h"
 
-static int32_t number_unknowns(context *ctx, const triangle_mesh *mesh, int32_t *unknown) {
+static int32_t number_unknowns(context *ctx, const layout *from, const triangle_mesh *mesh,
+                               int32_t *unknown) {
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    unknown[vertex] = is_inner(mesh, vertex);
+    unknown[vertex] = !is_settled_at(from, vertex) && is_inner(mesh, vertex);
   int32_t count = 0;
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
     unknown[vertex] = unknown[vertex] ? count++ : -1;
@@ -59,12 +60,13 @@ static bool lay_out_rows(context *ctx, const triangle_mesh *mesh, const int32_t 
   return finish_csr_lengths(ctx, a);
 }
 
-bool assemble_laplace(context *ctx, const triangle_mesh *mesh, const double *weight, bool symmetric,
-                      const uv_pair *values, laplace_system *self) {
+bool assemble_laplace(context *ctx, const layout *from, const triangle_mesh *mesh,
+                      const double *weight, bool symmetric, const uv_pair *values,
+                      laplace_system *self) {
   *self = (laplace_system){.unknown = NEW(ctx, int32_t, mesh->vertex_count)};
   if (!self->unknown)
     return false;
-  const int32_t rows = number_unknowns(ctx, mesh, self->unknown);
+  const int32_t rows = number_unknowns(ctx, from, mesh, self->unknown);
   self->load = new_vector(ctx, 2 * (int64_t)rows, DOUBLE);
   if (!lay_out_rows(ctx, mesh, self->unknown, rows, &self->matrix) ||
       (!symmetric && !lay_out_rows(ctx, mesh, self->unknown, rows, &self->symmetric)))

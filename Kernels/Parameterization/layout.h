@@ -22,15 +22,24 @@ typedef struct layout {
   manifold surface;
   atlas atlas;
   uint8_t *concession; /* of each triangle */
+  bool *settled;       /* of each triangle: its place stands, and is not solved for again */
   uv_pair *place;      /* of each vertex, within its own chart */
   float *uv;           /* of each vertex, in the texture */
   double padding;      /* as applied */
-  arete_convergence convergence;
+  int32_t most_unknowns;
+  arete_convergence convergence;         /* of the last large solve, or of one that failed */
   arete_convergence outline_convergence; /* of the solve that a free border needs first */
 } layout;
 
-/* Sets `place` and `convergence`. Every chart must be a disk. */
-bool flatten_charts(context *ctx, layout *self);
+static inline bool is_settled_at(const layout *self, int32_t vertex) {
+  const int32_t c =
+      vertex < self->surface.mesh.vertex_count ? self->atlas.chart_of_vertex[vertex] : -1;
+  return c >= 0 && self->atlas.charts[c].settled;
+}
+
+/* Sets `place` and `convergence`. Every unsettled chart must be a disk. `vertex_before` has each
+ * corner's vertex in the round before; NULL in the first. */
+bool flatten_charts(context *ctx, layout *self, const int32_t *vertex_before);
 /* Sets `uv` and `padding`. */
 bool pack_charts(context *ctx, layout *self);
 

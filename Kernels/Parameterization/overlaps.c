@@ -4,6 +4,9 @@
 #include "Parameterization/outlines.h"
 #include "Parameterization/remedies.h"
 
+/* A loop is divided into so many, each with at most one crossing, so that the cuts are few. */
+enum { STRETCHES = 64, SHORTEST_STRETCH = 200 };
+
 static double side_of(uv_pair a, uv_pair b, uv_pair p) {
   return (b.u - a.u) * (p.v - a.v) - (b.v - a.v) * (p.u - a.u);
 }
@@ -16,8 +19,9 @@ static bool straddles(uv_pair a, uv_pair b, uv_pair c, uv_pair d) {
 }
 
 /* Sweeps the edges from left to right. The outline has a length of 1, around the origin. */
-static void find_crossing(const layout *self, const border_loop *loop, uint64_t *words,
-                          int32_t found[2]) {
+static void find_crossings(context *ctx, const layout *self, const border_loop *loop,
+                           uint64_t *words, list *found) {
+  bool taken[STRETCHES] = {false};
   for (int32_t i = 0; i < loop->count; i++)
     words[i] = sortable_word(
         (float)(1 + lesser(place_of(self, loop, i)->u, place_of(self, loop, i + 1)->u)), i);
@@ -31,35 +35,40 @@ static void find_crossing(const layout *self, const border_loop *loop, uint64_t 
       const uv_pair c = *place_of(self, loop, j), d = *place_of(self, loop, j + 1);
       if (greater(c.v, d.v) > lesser(a.v, b.v) && lesser(c.v, d.v) < greater(a.v, b.v) &&
           straddles(a, b, c, d) && straddles(c, d, a, b)) {
-        found[0] = loop->edges[i];
-        found[1] = loop->edges[j];
-        return;
+        const int64_t length = max64(loop->count / STRETCHES + 1, SHORTEST_STRETCH);
+        crossing_edges *added =
+            taken[i / length] || taken[j / length] ? NULL : APPEND(ctx, found, crossing_edges, 1);
+        if (!added)
+          continue;
+        *added = (crossing_edges){loop->chart, {loop->edges[i], loop->edges[j]}};
+        taken[i / length] = taken[j / length] = true;
       }
     }
   }
 }
 
-int32_t *find_overlaps(context *ctx, const layout *self) {
-  int32_t *found = NEW_UNSET(ctx, int32_t, 2 * (int64_t)self->atlas.chart_count);
+bool find_overlaps(context *ctx, const layout *self, list *crossings) {
+  crossings->count = 0;
   if (self->options->boundary != ARETE_BOUNDARY_FREE)
-    return found;
+    return true;
   uint64_t *words = NEW(ctx, uint64_t, self->surface.mesh.vertex_count);
-  for (int64_t c = 0; found && words && c < self->atlas.chart_count; c++)
-    find_crossing(self, &self->atlas.loops[self->atlas.charts[c].outer], words, found + 2 * c);
+  for (int32_t c = 0; words && c < self->atlas.chart_count; c++)
+    find_crossings(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], words, crossings);
   release(ctx, words);
-  return words ? found : NULL;
+  return !failed(ctx);
 }
 
-bool separate_overlaps(context *ctx, layout *self, const int32_t *overlaps, bool *changed) {
+bool separate_overlaps(context *ctx, layout *self, const list *crossings, change *changes) {
+  const crossing_edges *all = crossings->items;
   const triangle_mesh *mesh = &self->surface.mesh;
   path_tree from[2];
   uint8_t *label = NEW(ctx, uint8_t, mesh->triangle_count);
   for (int side = 0; side < 2; side++) {
     if (!label || !create_path_tree(ctx, mesh, &from[side]))
       return false;
-    for (int64_t c = 0; c < self->atlas.chart_count; c++)
-      if (overlaps[2 * c] >= 0 && !changed[c])
-        add_root(ctx, &from[side], mesh->vertex[overlaps[2 * c + side]]);
+    for (int64_t i = 0; i < crossings->count; i++)
+      if (changes[all[i].chart] == UNCHANGED)
+        add_root(ctx, &from[side], mesh->vertex[all[i].edge[side]]);
     if (!grow_path_tree(ctx, &self->surface, &from[side]))
       return false;
   }
@@ -69,10 +78,10 @@ bool separate_overlaps(context *ctx, layout *self, const int32_t *overlaps, bool
       sum[k / 3] += from[k / 3].distance[mesh->vertex[3 * triangle + k % 3]];
     label[triangle] = sum[0] < sum[1];
   }
-  for (int64_t c = 0; c < self->atlas.chart_count; c++)
-    for (int side = 0; side < 2 && overlaps[2 * c] >= 0 && !changed[c]; side++)
-      label[overlaps[2 * c + side] / 3] = side == 0;
-  const bool cut = cut_out_labelled(ctx, self, label, changed);
+  for (int64_t i = 0; i < crossings->count; i++)
+    for (int side = 0; side < 2 && changes[all[i].chart] == UNCHANGED; side++)
+      label[all[i].edge[side] / 3] = side == 0;
+  const bool cut = cut_out_labelled(ctx, self, label, SOLVE_NEITHER, changes);
   release_path_tree(ctx, &from[0]);
   release_path_tree(ctx, &from[1]);
   release(ctx, label);

@@ -50,6 +50,19 @@ static box best_box(const layout *self, const border_loop *loop) {
   return best.size.v > best.size.u ? bound_outline(self, loop, angle + PI / 2) : best;
 }
 
+/* What is left of a settled chart may have a hole that is longer than its outline. */
+static void enclose_other_loops(const layout *self, box *boxes) {
+  for (const border_loop *loop = self->atlas.loops;
+       loop < self->atlas.loops + self->atlas.loop_count; loop++) {
+    box *own = &boxes[loop->chart];
+    if (!self->atlas.charts[loop->chart].settled)
+      continue;
+    const box other = bound_outline(self, loop, atan2(own->turn.v, own->turn.u));
+    if (other.size.u + other.size.v > own->size.u + own->size.v)
+      *own = other;
+  }
+}
+
 static void size_by_area(const layout *self, box *boxes) {
   const triangle_mesh *mesh = &self->surface.mesh;
   double total = 1e-290;
@@ -142,6 +155,7 @@ bool pack_charts(context *ctx, layout *self) {
   PARALLEL_FOR(ctx)
   for (int32_t c = 0; c < count; c++)
     boxes[c] = best_box(self, &self->atlas.loops[self->atlas.charts[c].outer]);
+  enclose_other_loops(self, boxes);
   self->padding = self->options->chart_padding;
   if (count == 1)
     centre(self, boxes);

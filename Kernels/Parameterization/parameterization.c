@@ -15,7 +15,7 @@
       (r)->angle_distortion, (r)->area_distortion, (r)->convergence.check_iterations,          \
       (r)->convergence.check_residuals
 
-enum { ROUNDS_WITH_SLITS = 16, MOST_ROUNDS = 60, BYTES_PER_TRIANGLE = 250 };
+enum { EARLY_ROUNDS = 10, MOST_ROUNDS = 100, BYTES_PER_TRIANGLE = 250 };
 
 arete_parameterization_options arete_parameterization_defaults(void) {
   return (arete_parameterization_options){
@@ -41,16 +41,12 @@ static bool check_options(context *ctx, const arete_parameterization_options *op
 
 typedef struct faults {
   distortion distortion;
-  int32_t *overlaps, overlapping_charts;
+  list crossings;
 } faults;
 
 static bool find_faults(context *ctx, const layout *self, faults *found) {
-  release(ctx, found->overlaps);
-  found->overlaps = find_overlaps(ctx, self);
-  found->overlapping_charts = 0;
-  for (int64_t c = 0; found->overlaps && c < self->atlas.chart_count; c++)
-    found->overlapping_charts += found->overlaps[2 * c] >= 0;
-  return found->overlaps && measure_distortion(ctx, self, &found->distortion);
+  return find_overlaps(ctx, self, &found->crossings) &&
+         measure_distortion(ctx, self, &found->distortion);
 }
 
 static bool apply_remedies(context *ctx, layout *self, const faults *found, int round, bool *any) {
@@ -58,22 +54,26 @@ static bool apply_remedies(context *ctx, layout *self, const faults *found, int 
   const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
   const bool starved = may_cut && (is_too_starved(measured->starved_area, measured->area) ||
                                    measured->vanished > 0),
-             overlapping = may_cut && found->overlapping_charts > 0,
+             overlapping = may_cut && found->crossings.count > 0,
              flipped = self->options->weights == ARETE_WEIGHTS_AUTOMATIC && measured->flipped > 0;
   *any = false;
   if (!(starved || overlapping || flipped) || round == MOST_ROUNDS ||
       !self->convergence.converged || !self->outline_convergence.converged)
     return true;
-  bool *changed = NEW_ZEROED(ctx, bool, self->atlas.chart_count);
-  if (!changed || !group_corners(ctx, &self->surface.mesh) ||
-      (starved && !relieve_starvation(ctx, self, measured, round < ROUNDS_WITH_SLITS, changed)) ||
-      (overlapping && !separate_overlaps(ctx, self, found->overlaps, changed)) ||
-      (flipped && !mend_flips(ctx, self, measured, changed)))
+  triangle_mesh *mesh = &self->surface.mesh;
+  change *changes = NEW_ZEROED(ctx, change, self->atlas.chart_count);
+  if (!changes || !group_corners(ctx, mesh) ||
+      (starved && !relieve_starvation(ctx, self, measured, round >= EARLY_ROUNDS, changes)) ||
+      (overlapping && !separate_overlaps(ctx, self, &found->crossings, changes)) ||
+      (flipped && !mend_flips(ctx, self, measured, round >= EARLY_ROUNDS, changes)))
     return false;
-  for (int32_t c = 0; c < self->atlas.chart_count; c++)
-    *any |= changed[c];
-  release(ctx, changed);
-  return !*any || split_vertices(ctx, &self->surface.mesh);
+  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+    const change own = changes[chart_of_triangle(&self->atlas, mesh, triangle)];
+    self->settled[triangle] &= own != SOLVE_AGAIN;
+    *any |= own != UNCHANGED;
+  }
+  release(ctx, changes);
+  return true;
 }
 
 static void report_repairs(context *ctx, const repairs *done, int64_t degenerate) {
@@ -111,11 +111,11 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
          "%.0f %% of the surface gets less than a hundredth of its fair share of the texture (see "
          "AreaDistortion). %s",
          100 * measured->starved_area / measured->area, remedy);
-  if (found->overlapping_charts > 0)
+  if (found->crossings.count > 0)
     warn(ctx,
-         "The free border of %d charts crosses itself, so they overlap. Set Cuts to Automatic, or "
-         "Boundary to Circle.",
-         found->overlapping_charts);
+         "The free border of chart %d crosses itself, so the chart overlaps. Set Cuts to "
+         "Automatic, or Boundary to Circle.",
+         ((const crossing_edges *)found->crossings.items)->chart);
   if (self->padding < self->options->chart_padding)
     warn(ctx,
          "ChartPadding was lowered to %.2g, to leave room for %d charts. If the pieces belong "
@@ -124,19 +124,34 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
 }
 
 static bool lay_out(context *ctx, layout *self, faults *found) {
-  self->concession = NEW_ZEROED(ctx, uint8_t, self->surface.mesh.triangle_count);
-  bool again = true;
-  for (int round = 0; again; round++) {
-    /* The number of rounds is not known, so each takes half of the progress that is left. */
-    begin_stage(ctx, 1 - 0.8 * pow(0.5, round), 1 - 0.4 * pow(0.5, round));
-    if (!self->concession || !cut_into_disks(ctx, &self->surface, &self->atlas) ||
-        !flatten_charts(ctx, self) || !pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
+  triangle_mesh *mesh = &self->surface.mesh;
+  const size_t triangles = (size_t)mesh->triangle_count;
+  self->concession = NEW_ZEROED(ctx, uint8_t, mesh->triangle_count);
+  self->settled = NEW_ZEROED(ctx, bool, mesh->triangle_count);
+  int32_t *vertex_before = NULL;
+  for (int round = 0; !failed(ctx); round++) {
+    /* The number of rounds is not known, so each takes a fifth of the progress that is left. */
+    begin_stage(ctx, 1 - 0.9 * pow(0.8, round), 1 - 0.9 * pow(0.8, round + 1));
+    if (!cut_into_disks(ctx, &self->surface, self->settled, &self->atlas) ||
+        !flatten_charts(ctx, self, vertex_before))
+      return false;
+    release(ctx, vertex_before);
+    memset(self->settled, true, triangles);
+    bool again = false;
+    if (!pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
         !apply_remedies(ctx, self, found, round, &again))
       return false;
+    if (!again)
+      break;
+    vertex_before = NEW(ctx, int32_t, 3 * (int64_t)mesh->triangle_count);
+    if (!vertex_before)
+      return false;
+    memcpy(vertex_before, mesh->vertex, 3 * triangles * sizeof(int32_t));
+    split_vertices(ctx, mesh);
   }
   if (!self->outline_convergence.converged)
     self->convergence = self->outline_convergence;
-  return true;
+  return !failed(ctx);
 }
 
 static bool parameterize(context *ctx, const arete_surface *surface,

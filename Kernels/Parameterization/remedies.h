@@ -1,24 +1,36 @@
-/* What is done about a map that is not good enough, before it is solved again. Each remedy works on
- * the charts that no earlier one has changed, and marks those that it changes. */
+/* What is done about a map that is not good enough. Each remedy works on the charts that no earlier
+ * one of the round has changed.
+ *
+ * Solving a large chart again moves all of it, and can bring new faults for ever. So in a late
+ * round what is faulty is cut out, and the rest keeps its place. */
 #ifndef ARETE_REMEDIES_H
 #define ARETE_REMEDIES_H
 
+#include "Core/memory.h"
 #include "Parameterization/distortion.h"
 
-/* Slits to the tips of starved regions or, without `may_slit` or where that cannot help, cuts them
- * out. */
-bool relieve_starvation(context *ctx, layout *self, const distortion *measured, bool may_slit,
-                        bool *changed);
+typedef enum change { UNCHANGED, CUT_IN_PLACE, SOLVE_AGAIN } change;
+
+/* Slits to the tips of starved regions or, late or where that cannot help, cuts them out. */
+bool relieve_starvation(context *ctx, layout *self, const distortion *measured, bool late,
+                        change *changes);
 /* Raises the concessions of flipped triangles, and at last cuts them out if cuts are allowed. */
-bool mend_flips(context *ctx, layout *self, const distortion *measured, bool *changed);
+bool mend_flips(context *ctx, layout *self, const distortion *measured, bool late, change *changes);
 
-/* For each chart, two half-edges of its outer border that cross, or -1. */
-int32_t *find_overlaps(context *ctx, const layout *self);
-/* Cuts each chart in two, between those edges. */
-bool separate_overlaps(context *ctx, layout *self, const int32_t *overlaps, bool *changed);
+/* Two half-edges of a chart's outer border. */
+typedef struct crossing_edges {
+  int32_t chart, edge[2];
+} crossing_edges;
 
+/* Lists a few crossings of each chart that has any, chart after chart. */
+bool find_overlaps(context *ctx, const layout *self, list *crossings);
+/* Cuts between the two edges of each crossing. */
+bool separate_overlaps(context *ctx, layout *self, const list *crossings, change *changes);
+
+typedef enum to_solve { SOLVE_NEITHER, SOLVE_LABELLED, SOLVE_BOTH } to_solve;
 /* Cuts around the triangles labelled 1, along a smoother line that leaves polygons whole if it can.
  */
-bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, bool *changed);
+bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, to_solve parts,
+                      change *changes);
 
 #endif

@@ -6,6 +6,7 @@ typedef struct tailor {
   seamed_cells *result;
   int32_t *corner_point; /* of the triangulated input: a point of the result */
   int32_t *renamed;      /* of each point of the input, within the current cell */
+  int32_t *first_copy;   /* of each vertex */
 } tailor;
 
 static bool is_turned(const tailor *self, int32_t source) {
@@ -34,24 +35,23 @@ static int32_t copy_for(context *ctx, list *copies, int32_t *first_copy, int32_t
 static bool copy_points(context *ctx, const tailor *self, int32_t triangles) {
   const triangle_mesh *mesh = &self->surface->mesh;
   const int64_t points = self->input->points.count;
-  int32_t *first_copy = NEW_UNSET(ctx, int32_t, mesh->vertex_count),
-          *vertex_of = self->result->vertex_of;
+  int32_t *own_vertex = self->result->vertex_of;
   bool *taken = NEW_ZEROED(ctx, bool, points);
-  for (int32_t corner = 0; first_copy && taken && corner < 3 * triangles; corner++) {
+  for (int32_t corner = 0; taken && corner < 3 * triangles; corner++) {
     const int32_t triangle = self->result->triangle_of[corner / 3],
                   point = self->corner_point[corner];
     if (triangle < 0)
       continue;
     const int32_t vertex =
         mesh->vertex[3 * triangle + (is_turned(self, corner / 3) ? (3 - corner % 3) : corner) % 3];
-    if (taken[point] && vertex_of[point] != vertex)
+    if (taken[point] && own_vertex[point] != vertex)
       self->corner_point[corner] =
-          (int32_t)(points + copy_for(ctx, &self->result->copies, first_copy, point, vertex));
+          (int32_t)(points + copy_for(ctx, &self->result->copies, self->first_copy, point, vertex));
     else
-      vertex_of[point] = vertex;
+      own_vertex[point] = vertex;
     taken[point] = true;
   }
-  RELEASE(ctx, first_copy, taken);
+  release(ctx, taken);
   if (points + self->result->copies.count >= INT32_MAX)
     return fail(ctx, ARETE_TOO_LARGE,
                 "With its seams, the surface has more than 2e9 points. Apply Clean first.");
@@ -88,6 +88,40 @@ static bool holds_together(const tailor *self, piece whole, bool *turned) {
   return windings != 3;
 }
 
+static int32_t vertex_of(const tailor *self, int32_t point) {
+  const int64_t copy = point - self->input->points.count;
+  return copy < 0 ? self->result->vertex_of[point]
+                  : ((const point_copy *)self->result->copies.items)[copy].vertex;
+}
+
+/* Two points of a cell that coincide must do so in the texture too, or their triangle would lie
+ * across the chart. False if other triangles of the cell have set them apart. */
+static bool join_coinciding(context *ctx, const tailor *self, int32_t a, int32_t b) {
+  const vec3 p = point_at(&self->input->points, a), q = point_at(&self->input->points, b);
+  if (p.x != q.x || p.y != q.y || p.z != q.z)
+    return true;
+  const int32_t leader = self->renamed[b] >= 0 ? b : a, follower = a ^ b ^ leader;
+  self->renamed[leader] = self->renamed[leader] < 0 ? leader : self->renamed[leader];
+  const int32_t vertex = vertex_of(self, self->renamed[leader]);
+  if (self->renamed[follower] >= 0)
+    return vertex_of(self, self->renamed[follower]) == vertex;
+  self->renamed[follower] =
+      vertex_of(self, follower) == vertex
+          ? follower
+          : (int32_t)(self->input->points.count +
+                      copy_for(ctx, &self->result->copies, self->first_copy, follower, vertex));
+  return !failed(ctx);
+}
+
+static bool keeps_collapsed(context *ctx, const tailor *self, piece whole) {
+  for (int32_t corner = 3 * whole.first; corner < 3 * whole.end; corner++)
+    if (self->result->triangle_of[corner / 3] < 0 &&
+        !join_coinciding(ctx, self, self->corner_point[corner],
+                         self->corner_point[next_corner(corner)]))
+      return false;
+  return true;
+}
+
 static void add_triangles(context *ctx, const tailor *self, piece whole) {
   for (int32_t t = whole.first; t < whole.end; t++) {
     if (self->result->triangle_of[t] < 0)
@@ -108,7 +142,8 @@ static void rewrite_cell(context *ctx, const tailor *self, int64_t cell) {
   for (int64_t i = 0; i < size; i++)
     self->renamed[cell_point(kind, start + i)] = -1;
   bool turned = false;
-  if (!holds_together(self, whole, &turned) || (strip && turned)) {
+  if (!holds_together(self, whole, &turned) || (strip && turned) ||
+      !keeps_collapsed(ctx, self, whole)) {
     add_triangles(ctx, self, whole);
     return;
   }
@@ -145,14 +180,19 @@ bool follow_seams(context *ctx, const arete_surface *input, const manifold *surf
   triangle_mesh plain = {0};
   if (!triangulate(ctx, input, &plain))
     return false;
-  const tailor work = {input, surface, self, plain.vertex, NEW(ctx, int32_t, input->points.count)};
+  const tailor work = {input,
+                       surface,
+                       self,
+                       plain.vertex,
+                       NEW(ctx, int32_t, input->points.count),
+                       NEW_UNSET(ctx, int32_t, mesh->vertex_count)};
   self->rewritten = true;
-  if (!work.renamed || !copy_points(ctx, &work, plain.triangle_count) ||
+  if (!work.renamed || !work.first_copy || !copy_points(ctx, &work, plain.triangle_count) ||
       !begin_lists(ctx, &self->polygons, input->polygons.count) ||
       !begin_lists(ctx, &self->strips, input->strips.count))
     return false;
   for (int64_t cell = 0; cell < cells && !failed(ctx); cell++)
     rewrite_cell(ctx, &work, cell);
-  RELEASE(ctx, plain.vertex, plain.first_triangle, work.renamed);
+  RELEASE(ctx, plain.vertex, plain.first_triangle, work.renamed, work.first_copy);
   return !failed(ctx);
 }

@@ -26,7 +26,7 @@ static bool is_hungry(const distortion *measured, const hunger *own) {
 }
 
 static bool *choose_charts(context *ctx, const layout *self, const distortion *measured,
-                           const bool *changed, hunger *charts) {
+                           const change *changes, hunger *charts) {
   bool *chosen = NEW(ctx, bool, self->atlas.chart_count);
   if (!charts || !chosen)
     return NULL;
@@ -38,7 +38,7 @@ static bool *choose_charts(context *ctx, const layout *self, const distortion *m
     sum->vanishes |= has_vanished(own);
   }
   for (int32_t c = 0; c < self->atlas.chart_count; c++)
-    chosen[c] = !changed[c] && (is_hungry(measured, &charts[c]) || charts[c].vanishes);
+    chosen[c] = changes[c] == UNCHANGED && (is_hungry(measured, &charts[c]) || charts[c].vanishes);
   return chosen;
 }
 
@@ -75,7 +75,7 @@ static void describe_regions(const triangle_mesh *mesh, const distortion *measur
 
 /* Small regions wait: they may recover when the large ones are opened. */
 static void treat_regions(layout *self, const distortion *measured, region *regions, int32_t count,
-                          hunger *charts, bool may_slit, path_tree *paths, bool *changed) {
+                          hunger *charts, bool late, path_tree *paths, change *changes) {
   const int32_t *chart_of = self->atlas.chart_of_vertex;
   for (const region *own = regions; own < regions + count; own++)
     charts[chart_of[own->tip]].largest_region =
@@ -83,22 +83,22 @@ static void treat_regions(layout *self, const distortion *measured, region *regi
   for (region *own = regions; own < regions + count; own++) {
     const hunger *around = &charts[chart_of[own->tip]];
     const bool large = is_hungry(measured, around) && own->area >= 0.2 * around->largest_region;
-    const bool limb = may_slit && paths->distance[own->tip] >= 0.5 * sqrt(own->area);
+    const bool limb = !late && paths->distance[own->tip] >= 0.5 * sqrt(own->area);
     own->cut_out = large && !limb;
     if (limb && (large || (own->vanishes && own->corners >= 3 * FEWEST_IN_A_LIMB))) {
       cut_path(&self->surface.mesh, paths, own->tip);
-      changed[chart_of[own->tip]] = true;
+      changes[chart_of[own->tip]] = SOLVE_AGAIN;
     }
   }
 }
 
-bool relieve_starvation(context *ctx, layout *self, const distortion *measured, bool may_slit,
-                        bool *changed) {
+bool relieve_starvation(context *ctx, layout *self, const distortion *measured, bool late,
+                        change *changes) {
   const triangle_mesh *mesh = &self->surface.mesh;
   int32_t count = 0;
   path_tree paths;
   hunger *charts = NEW_ZEROED(ctx, hunger, self->atlas.chart_count);
-  bool *chosen = choose_charts(ctx, self, measured, changed, charts);
+  bool *chosen = choose_charts(ctx, self, measured, changes, charts);
   int32_t *region_of = chosen ? number_regions(ctx, self, measured, chosen, &count) : NULL;
   region *regions = NEW_ZEROED(ctx, region, count);
   uint8_t *label = NEW(ctx, uint8_t, mesh->triangle_count);
@@ -106,10 +106,10 @@ bool relieve_starvation(context *ctx, layout *self, const distortion *measured, 
       !find_paths_to_borders(ctx, &self->surface, &self->atlas, chosen, &paths))
     return false;
   describe_regions(mesh, measured, region_of, &paths, regions);
-  treat_regions(self, measured, regions, count, charts, may_slit, &paths, changed);
+  treat_regions(self, measured, regions, count, charts, late, &paths, changes);
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
     label[triangle] = region_of[triangle] >= 0 && regions[region_of[triangle]].cut_out;
-  if (!cut_out_labelled(ctx, self, label, changed))
+  if (!cut_out_labelled(ctx, self, label, late ? SOLVE_LABELLED : SOLVE_BOTH, changes))
     return false;
   release_path_tree(ctx, &paths);
   RELEASE(ctx, chosen, region_of, regions, charts, label);

@@ -110,8 +110,10 @@ static double *mean_values(context *ctx, const triangle_mesh *mesh) {
       moment += weight[edge] * length * length;
       largest = greater(largest, weight[edge]);
     }
+    const double size =
+        lesser(greater(largest * four_areas / (3 * moment), 0.1), 1 / least_height_over_length);
     EACH_CORNER (edge, mesh, vertex) {
-      weight[edge] = greater(weight[edge], least_mean_value * largest) * four_areas / (3 * moment);
+      weight[edge] = greater(weight[edge] / largest, least_mean_value) * size;
     }
   }
   return weight && balance(ctx, mesh, weight) ? weight : NULL;

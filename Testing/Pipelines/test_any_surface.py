@@ -234,3 +234,44 @@ def test_input_without_area_is_refused():
     assert_refused(simple.HarmonicParameterization(simple.Line()), "no faces")
     assert_refused(mapping((CORNERS, np.array([[0, 1, 1]]))), "three distinct points")
     assert_refused(mapping((CORNERS, np.array([[4, 0, 1]]))), "no area")
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_points_a_rounding_apart_on_a_clipped_border(boundary):
+    clipped = simple.Triangulate(
+        simple.ExtractSurface(simple.Clip(simple.Sphere(ThetaResolution=16, PhiResolution=16)))
+    )
+    result = output(simple.HarmonicParameterization(clipped, Boundary=boundary))
+    LOG.take()
+    assert (field(result, "FlippedTriangles"), field(result, "Converged")) == (0, 1)
+    assert UvMap(result).starved <= 0.05
+
+
+def test_a_long_ribbon_stays_whole_and_is_not_called_starved():
+    ribbon = surfaces.sheet(400, 1, lambda s, t: (400 * s, t, 0 * s))
+    result = output(mapping(ribbon, Boundary="Free"))
+    assert field(result, "NumberOfCharts") == 1
+    assert array(result, "AreaDistortion") == pytest.approx(1, abs=1e-3)
+
+
+def test_collapsed_triangles_at_a_seam_get_no_area():
+    poles = surfaces.sheet(
+        20,
+        12,
+        lambda s, t: (
+            np.sin(np.pi * t) * np.cos(2 * np.pi * s),
+            np.sin(np.pi * t) * np.sin(2 * np.pi * s),
+            2 * np.cos(np.pi * t),
+        ),
+    )
+    found = valid(warned(mapping(poles), "without area"))
+    assert list(found.mapped[found.area == 0]) == [0] * 40
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_the_contour_of_a_scan(boundary):
+    contour = simple.Contour(real("volumes/headsq.nrrd"), Isosurfaces=[1150.5])
+    found = UvMap(output(simple.HarmonicParameterization(contour, Boundary=boundary)))
+    assert [text for text in LOG.take() if "Repaired" not in text] == []
+    assert (found.flipped, found.covered_twice(40)) == (0, 0)
+    assert found.starved <= 0.05
