@@ -5,22 +5,36 @@
 #include "Adapters/RegionPreview.h"
 #include "Adapters/Run.h"
 
+#include <vtkInformation.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
+#include <vtkSelection.h>
 
 #include <algorithm>
 
 vtkStandardNewMacro(vtkAreteBoundaryCondition);
 
+namespace {
+constexpr int SelectionRegion = 6;
+}
+
+int vtkAreteBoundaryCondition::FillInputPortInformation(int port, vtkInformation *info) {
+  info->Set(vtkAlgorithm::INPUT_IS_OPTIONAL(), port == 1);
+  return this->Superclass::FillInputPortInformation(port, info);
+}
+
 vtkAreteBoundaryCondition::vtkAreteBoundaryCondition() {
+  this->SetNumberOfInputPorts(2);
   this->SetOutputTypes({nullptr, "vtkPolyData"});
 }
 
 void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   vtkDataSet *input = arete::RequireDataSet(run.Input, "BoundaryCondition");
-  arete_condition condition = arete_condition_defaults();
+  arete::Condition record;
+  arete_condition &condition = record.Numbers;
   condition.type = static_cast<arete_condition_type>(this->Type);
-  condition.region = static_cast<arete_region>(this->Region);
+  condition.region = this->Region == SelectionRegion ? ARETE_REGION_ARRAY
+                                                     : static_cast<arete_region>(this->Region);
   condition.side = static_cast<arete_side>(this->Side);
   std::copy_n(this->BoxPosition, 3, condition.box_position);
   std::copy_n(this->BoxRotation, 3, condition.box_rotation);
@@ -33,12 +47,27 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   std::copy_n(this->Normal, 3, condition.normal);
   std::copy_n(this->Vector, 3, condition.vector);
   std::copy_n(this->Axes, 3, condition.axes);
-  arete_status status;
-  arete_check_condition(&condition, &status);
-  arete::Check(status);
+  condition.pressure = this->Pressure;
+  std::copy_n(this->FacePoint, 3, condition.face_point);
+  condition.feature_angle = this->FeatureAngle;
 
   auto *output = run.Output<vtkDataSet>(0);
   output->ShallowCopy(input);
-  arete::AppendCondition(output->GetFieldData(), condition);
-  arete::DrawRegion(condition, output->GetBounds(), run.Output<vtkPolyData>(1));
+  if (this->Region == SelectionRegion)
+    record.RegionArray = arete::AddSelectionArray(
+        output, this->GetNumberOfInputConnections(1) > 0
+                    ? vtkSelection::SafeDownCast(this->GetInputDataObject(1, 0))
+                    : nullptr);
+  if (this->Region == ARETE_REGION_ARRAY && arete::HasChosenArray(this, 0))
+    record.RegionArray = arete::ChosenName(this, 0);
+  if (condition.type != ARETE_FIXED && arete::HasChosenArray(this, 1))
+    record.ValueArray = arete::ChosenName(this, 1);
+  arete::Views views;
+  const arete_condition whole = record.On(output, views);
+  arete_status status;
+  arete_check_condition(&whole, &status);
+  arete::Check(status);
+
+  arete::AppendCondition(output, record);
+  arete::DrawRegion(record, output, run.Output<vtkPolyData>(1));
 }

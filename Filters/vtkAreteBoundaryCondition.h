@@ -1,4 +1,5 @@
-// Attaches one support or load to its input, for vtkAreteElasticDeformation.
+// Attaches one support or load to its input, for vtkAreteElasticDeformation. Input array 0
+// is the region and 1 the value; input port 1 is a selection.
 #ifndef vtkAreteBoundaryCondition_h
 #define vtkAreteBoundaryCondition_h
 
@@ -23,10 +24,14 @@ public:
   vtkSetVector3Macro(Normal, double);
   vtkSetVector3Macro(Vector, double);
   vtkSetVector3Macro(Axes, int);
+  vtkSetMacro(Pressure, double);
+  vtkSetVector3Macro(FacePoint, double);
+  vtkSetMacro(FeatureAngle, double);
 
 protected:
   vtkAreteBoundaryCondition();
   void Execute(arete::Run &run) override;
+  int FillInputPortInformation(int port, vtkInformation *info) override;
 
 private:
   int Type = 0;
@@ -43,6 +48,9 @@ private:
   double Normal[3] = {1, 0, 0};
   double Vector[3] = {0, 0, 0};
   int Axes[3] = {1, 1, 1};
+  double Pressure = 0;
+  double FacePoint[3] = {0, 0, 0};
+  double FeatureAngle = 30;
 };
 
 #endif

@@ -35,7 +35,6 @@ void AddFields(arete_fields &fields, vtkDataSetAttributes *target) {
 }
 
 void AddSummary(arete_elasticity_result &result, int conditions, vtkFieldData *fields) {
-  arete::StripConditions(fields);
   arete::AddField(fields, "MaximumVonMises", result.maximum_von_mises);
   arete::AddField(fields, "MaximumVonMisesLocation", result.maximum_von_mises_location, 3);
   arete::AddField(fields, "SolidVolume", result.solid_volume);
@@ -57,6 +56,22 @@ void AdoptElements(arete_element_mesh &mesh, vtkUnstructuredGrid *grid) {
   AddFields(mesh.at_elements, grid->GetCellData());
 }
 
+arete_values SampleArray(vtkAlgorithm *filter, int index, vtkDataSet *input,
+                         const arete::ImageOrSurface &given, const std::string &property,
+                         int components, arete::Views &views) {
+  if (!arete::HasChosenArray(filter, index))
+    return {};
+  const arete::ChosenArray chosen = arete::FindArray(filter, index, input, property);
+  if (chosen.Array->GetNumberOfComponents() != components)
+    throw arete::UserError(property + " must have " + std::to_string(components) +
+                           " components. Make such an array with Calculator.");
+  if (given.Image() && chosen.OnCells != given.OnCells())
+    throw arete::UserError(
+        property +
+        " and Scalars must both be point arrays, or both cell arrays. Convert one of them.");
+  return views.Values(chosen.Array);
+}
+
 } // namespace
 
 vtkAreteElasticDeformation::vtkAreteElasticDeformation()
@@ -66,18 +81,30 @@ vtkAreteElasticDeformation::vtkAreteElasticDeformation()
 
 void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   vtkDataSet *input = arete::RequireDataSet(run.Input, "ElasticDeformation");
-  const std::vector<arete_condition> conditions = arete::ReadConditions(input->GetFieldData());
+  arete::Views views;
+  std::vector<arete_condition> conditions;
+  for (const arete::Condition &record : arete::ReadConditions(input))
+    conditions.push_back(record.On(input, views));
   const arete::ImageOrSurface given(this, input, "ElasticDeformation");
   if (given.OnCells() && vtkImageData::SafeDownCast(input)->GetDataDimension() < 3)
     throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
                            "Data to get one layer of elements.");
-  const arete_solid solid{given.Image(), given.OnCells(), given.Surface(), conditions.data(),
-                          static_cast<int>(conditions.size())};
+  const arete_solid solid{given.Image(),
+                          given.OnCells(),
+                          given.Surface(),
+                          conditions.data(),
+                          static_cast<int>(conditions.size()),
+                          this->ModulusSource == ARETE_MODULUS_CONSTANT
+                              ? arete_values{}
+                              : SampleArray(this, 1, input, given, "ModulusArray", 1, views),
+                          SampleArray(this, 2, input, given, "BodyForceArray", 3, views)};
 
   arete_elasticity_options options = arete_elasticity_defaults();
   options.execution = run.Execution;
   this->ApplyTo(options.solver);
   options.youngs_modulus = this->YoungsModulus;
+  options.modulus_source = static_cast<arete_modulus_source>(this->ModulusSource);
+  std::copy_n(this->PowerLaw, 3, options.power_law);
   options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
   std::copy_n(this->Gravity, 3, options.gravity);
@@ -91,6 +118,7 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
 
   auto *output = run.Output<vtkDataSet>(0);
   output->ShallowCopy(input);
+  arete::StripConditions(output);
   AddFields(result.fields, output->GetPointData());
   AddSummary(result, solid.condition_count, output->GetFieldData());
   this->Report(result.convergence, output->GetFieldData(), run.Output<vtkTable>(2));

@@ -1,4 +1,5 @@
-// Linear elasticity of an image (input array 0) or of the inside of a closed surface.
+// Linear elasticity of an image (input array 0) or of the inside of a closed surface. Input
+// array 1 gives the modulus and 2 a body force.
 #ifndef vtkAreteElasticDeformation_h
 #define vtkAreteElasticDeformation_h
 
@@ -10,6 +11,8 @@ public:
   vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
 
   vtkSetMacro(YoungsModulus, double);
+  vtkSetMacro(ModulusSource, int);
+  vtkSetVector3Macro(PowerLaw, double);
   vtkSetMacro(PoissonRatio, double);
   vtkSetMacro(Density, double);
   vtkSetVector3Macro(Gravity, double);
@@ -24,6 +27,8 @@ protected:
 
 private:
   double YoungsModulus = 1;
+  int ModulusSource = 0;
+  double PowerLaw[3] = {1, 1, 0};
   double PoissonRatio = 0.3;
   double Density = 1;
   double Gravity[3] = {0, 0, 0};

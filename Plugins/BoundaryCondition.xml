@@ -14,6 +14,7 @@
         <DataTypeDomain name="input_type" composite_data_supported="0">
           <DataType value="vtkDataSet"/>
         </DataTypeDomain>
+        <InputArrayDomain name="arrays" attribute_type="point" optional="1"/>
         <Documentation>
           An image or a closed surface, with any earlier conditions.
         </Documentation>
@@ -25,6 +26,7 @@
           <Entry value="1" text="Displacement"/>
           <Entry value="2" text="Force"/>
           <Entry value="3" text="Traction"/>
+          <Entry value="4" text="Pressure"/>
         </EnumerationDomain>
         <Documentation>
           Fixed and Displacement hold the nodes in the region. Force is a total, spread by area
@@ -42,6 +44,33 @@
             property="Type" values="1 2 3"/>
         </Hints>
       </DoubleVectorProperty>
+      <DoubleVectorProperty name="Pressure" label="Pressure" command="SetPressure"
+        number_of_elements="1" default_values="0">
+        <Documentation>
+          A force per area along the normal. Positive pushes inward.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Type" values="4"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="ValueArray" label="Value Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
+        default_values="1;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A point array that replaces Vector or Pressure.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Type" values="1 2 3 4"/>
+        </Hints>
+      </StringVectorProperty>
       <IntVectorProperty name="Axes" label="Axes" command="SetAxes"
         number_of_elements="3" default_values="1 1 1">
         <Documentation>
@@ -56,10 +85,13 @@
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Side"/>
+          <Entry value="1" text="Face"/>
           <Entry value="2" text="Box"/>
           <Entry value="3" text="Sphere"/>
           <Entry value="4" text="Cylinder"/>
           <Entry value="5" text="Plane"/>
+          <Entry value="6" text="Selection"/>
+          <Entry value="7" text="Array"/>
         </EnumerationDomain>
         <Documentation>
           Where the condition acts. Plane takes everything on its normal's side.
@@ -83,6 +115,58 @@
             property="Region" values="0"/>
         </Hints>
       </IntVectorProperty>
+      <DoubleVectorProperty name="FacePoint" label="Face Point" command="SetFacePoint"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          A point on the face, or near it.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="FeatureAngle" label="Feature Angle" command="SetFeatureAngle"
+        number_of_elements="1" default_values="30">
+        <Documentation>
+          The face ends at edges that are sharper than this, in degrees.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="RegionArray" label="Region Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="0;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A point array that is not 0 in the region.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="7"/>
+        </Hints>
+      </StringVectorProperty>
+      <InputProperty name="Selection" label="Selection" command="SetInputConnection"
+        port_index="1" panel_visibility="default">
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkSelection"/>
+        </DataTypeDomain>
+        <Documentation>
+          The points or cells that make the region.
+        </Documentation>
+        <Hints>
+          <Optional/>
+          <SelectionInput/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="6"/>
+        </Hints>
+      </InputProperty>
       <DoubleVectorProperty name="BoxPosition" label="Box Position" command="SetBoxPosition"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
@@ -193,6 +277,42 @@
             property="Region" values="5"/>
         </Hints>
       </DoubleVectorProperty>
+      <PropertyGroup label="Face" panel_widget="InteractiveHandle">
+        <Property name="FacePoint" function="WorldPosition"/>
+        <Property name="Input" function="Input"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </PropertyGroup>
+      <PropertyGroup label="Box" panel_widget="InteractiveBox">
+        <Property name="BoxPosition" function="Position"/>
+        <Property name="BoxRotation" function="Rotation"/>
+        <Property name="BoxLength" function="Scale"/>
+        <Property name="Input" function="Input"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="2"/>
+        </Hints>
+      </PropertyGroup>
+      <PropertyGroup label="Sphere" panel_widget="InteractiveSphere">
+        <Property name="Center" function="Center"/>
+        <Property name="Radius" function="Radius"/>
+        <Property name="Input" function="Input"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="3 4"/>
+        </Hints>
+      </PropertyGroup>
+      <PropertyGroup label="Plane" panel_widget="InteractivePlane">
+        <Property name="Origin" function="Origin"/>
+        <Property name="Normal" function="Normal"/>
+        <Property name="Input" function="Input"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="5"/>
+        </Hints>
+      </PropertyGroup>
       <OutputPort name="Output" index="0"/>
       <OutputPort name="Preview" index="1"/>
       <Hints>

@@ -16,6 +16,7 @@
           <DataType value="vtkPolyData"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="vectors" attribute_type="any" number_of_components="3" optional="1"/>
         <Documentation>
           An image or a closed surface, from a Boundary Condition.
         </Documentation>
@@ -66,11 +67,68 @@
         <Property name="Threshold"/>
         <Property name="Resolution"/>
       </PropertyGroup>
+      <IntVectorProperty name="ModulusSource" label="Modulus Source" command="SetModulusSource"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Constant"/>
+          <Entry value="1" text="Array"/>
+          <Entry value="2" text="Power Law"/>
+        </EnumerationDomain>
+        <Documentation>
+          On an image, the modulus can differ from sample to sample.
+        </Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="ModulusArray" label="Modulus Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="1;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          The modulus, or the value of the power law. With none, Scalars.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ModulusSource" values="1 2"/>
+        </Hints>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="PowerLaw" label="Power Law" command="SetPowerLaw"
+        number_of_elements="3" default_values="1 1 0">
+        <Documentation>
+          a, b and c of E = a value^b + c.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ModulusSource" values="2"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="BodyForceArray" label="Body Force Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
+        default_values="2;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="vectors" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          On an image: a force per volume, besides the weight.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
       <DoubleVectorProperty name="YoungsModulus" label="Youngs Modulus" command="SetYoungsModulus"
         number_of_elements="1" default_values="1">
         <Documentation>
           The stiffness, in force per area.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ModulusSource" values="0"/>
+        </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="PoissonRatio" label="Poisson Ratio" command="SetPoissonRatio"
         number_of_elements="1" default_values="0.3">
@@ -91,10 +149,14 @@
         </Documentation>
       </DoubleVectorProperty>
       <PropertyGroup label="Material">
+        <Property name="ModulusSource"/>
         <Property name="YoungsModulus"/>
+        <Property name="ModulusArray"/>
+        <Property name="PowerLaw"/>
         <Property name="PoissonRatio"/>
         <Property name="Density"/>
         <Property name="Gravity"/>
+        <Property name="BodyForceArray"/>
       </PropertyGroup>
       <DoubleVectorProperty name="DisplacementScale" label="Displacement Scale" command="SetDisplacementScale"
         number_of_elements="1" default_values="1">

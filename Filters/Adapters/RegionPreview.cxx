@@ -1,10 +1,13 @@
 #include "RegionPreview.h"
+#include "Outputs.h"
+#include "Run.h"
 
 #include <vtkBoundingBox.h>
 #include <vtkCubeSource.h>
 #include <vtkCylinderSource.h>
 #include <vtkMath.h>
 #include <vtkNew.h>
+#include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkSphereSource.h>
 #include <vtkTransform.h>
@@ -70,11 +73,50 @@ vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const doub
   return cube.Get();
 }
 
+void DrawMarkedPoints(vtkDataSet *data, vtkDataArray *marks, vtkPolyData *preview) {
+  vtkNew<vtkPoints> points;
+  vtkNew<vtkCellArray> vertices;
+  points->SetDataTypeToDouble();
+  for (vtkIdType point = 0; point < data->GetNumberOfPoints(); point++)
+    if (std::abs(marks->GetComponent(point, 0)) > 0)
+      vertices->InsertNextCell({points->InsertNextPoint(data->GetPoint(point))});
+  preview->SetPoints(points);
+  preview->SetVerts(vertices);
+}
+
+// The kernel's own choice of triangles.
+void DrawFace(const arete_condition &condition, vtkPolyData *surface, vtkPolyData *preview) {
+  Views views;
+  const arete_surface view = views.Surface(surface);
+  double *corners = nullptr;
+  int64_t count = 0;
+  arete_status status;
+  arete_find_face(&view, &condition, &corners, &count, &status);
+  Check(status);
+  preview->SetPoints(AdoptPoints(corners, 3 * count));
+  vtkNew<vtkCellArray> triangles;
+  for (vtkIdType first = 0; first < 3 * count; first += 3)
+    triangles->InsertNextCell({first, first + 1, first + 2});
+  preview->SetPolys(triangles);
+}
+
 } // namespace
 
-void DrawRegion(const arete_condition &condition, const double bounds[6], vtkPolyData *preview) {
+void DrawRegion(const Condition &condition, vtkDataSet *data, vtkPolyData *preview) {
+  arete_condition drawn = condition.Numbers;
+  if (drawn.region == ARETE_REGION_ARRAY)
+    return DrawMarkedPoints(data, data->GetPointData()->GetArray(condition.RegionArray.c_str()),
+                            preview);
+  if (drawn.region == ARETE_REGION_FACE && vtkPolyData::SafeDownCast(data))
+    return DrawFace(drawn, vtkPolyData::SafeDownCast(data), preview);
+  // An image's faces depend on the threshold downstream, so a ball marks the point.
+  if (drawn.region == ARETE_REGION_FACE) {
+    drawn.region = ARETE_REGION_SPHERE;
+    drawn.radius = data->GetLength() / 100;
+    std::copy_n(drawn.face_point, 3, drawn.center);
+  }
   vtkNew<vtkTransform> placement;
-  const vtkSmartPointer<vtkPolyDataAlgorithm> shape = Shape(condition, bounds, placement);
+  const vtkSmartPointer<vtkPolyDataAlgorithm> shape = Shape(drawn, data->GetBounds(), placement);
   vtkNew<vtkTransformFilter> place;
   place->SetInputConnection(shape->GetOutputPort());
   place->SetTransform(placement);

@@ -27,6 +27,14 @@ static inline size_t size_of_type(arete_type type) {
 
 void read_values(const arete_values *values, int64_t first, int64_t count, double *target);
 
+/* The first one to three numbers of an item; the rest are 0. */
+static inline vec3 read_tuple(const arete_values *values, int64_t item, int numbers) {
+  const arete_values singly = {values->data, values->type, 1};
+  vec3 tuple = {0};
+  read_values(&singly, item * max64(values->stride, 1), numbers, tuple.at);
+  return tuple;
+}
+
 static inline int64_t sample_count(const arete_grid *grid) {
   return grid->size[0] * grid->size[1] * grid->size[2];
 }

@@ -1,3 +1,5 @@
+#include "Elasticity/free_motions.h"
+#include "Elasticity/moduli.h"
 #include "Elasticity/recovery.h"
 #include "Elasticity/regions.h"
 #include "Elasticity/stress.h"
@@ -20,7 +22,8 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .density = 1,
                                     .threshold = 0.5,
                                     .resolution = 64,
-                                    .displacement_scale = 1};
+                                    .displacement_scale = 1,
+                                    .power_law = {1, 1, 0}};
 }
 
 void arete_elasticity_result_free(arete_elasticity_result *result) {
@@ -32,9 +35,13 @@ static bool check_input(context *ctx, const arete_solid *solid,
                         const arete_elasticity_options *options) {
   if (!solid->image == !solid->surface)
     return refuse(ctx, "The solid must be either an image or a surface. Set exactly one of them.");
-  if (!(options->youngs_modulus > 0 && isfinite(options->youngs_modulus)))
-    return refuse(ctx, "YoungsModulus is %g. Use a finite number above 0.",
-                  options->youngs_modulus);
+  if (solid->body_forces.data && (!solid->image || solid->body_forces.stride < 3))
+    return refuse(
+        ctx,
+        "BodyForceArray must be a vector on the samples of an image. For a surface, use Gravity.");
+  if (!check_moduli(ctx, solid, options) ||
+      (solid->body_forces.data && !check_values(ctx, &solid->body_forces)))
+    return false;
   if (!(options->poisson_ratio > -1 && options->poisson_ratio < 0.5))
     return refuse(ctx, "PoissonRatio is %g. Use a number above -1 and below 0.5.",
                   options->poisson_ratio);
@@ -80,10 +87,9 @@ static bool build_model(context *ctx, const arete_solid *solid,
 
 static void set_held(const voxel_level *level, const applied_conditions *applied,
                      double *displacement) {
-  for (int64_t i = 0; i < level->held_count; i++) {
-    const int64_t unknown = level->held[i];
-    displacement[unknown] = applied->value[applied->holder[unknown]].at[unknown % 3];
-  }
+  for (int64_t i = 0; i < level->held_count; i++)
+    displacement[level->held[i]] =
+        applied->holder[level->held[i]] < 0 ? 0 : applied->prescribed[level->held[i]];
 }
 
 /* The level's stiffness is that of a unit modulus and spacing; force_unit restores both. */
@@ -127,12 +133,13 @@ static bool balance_forces(context *ctx, const arete_solid *solid, const voxel_m
   vector_combine(ctx, -1, applied->force, force_unit, inner);
   for (int64_t i = 0; i < level->held_count; i++) {
     const int64_t unknown = level->held[i];
-    reactions[3 * (int64_t)applied->holder[unknown] + unknown % 3] +=
-        ((const double *)inner.data)[unknown];
+    if (applied->holder[unknown] >= 0)
+      reactions[3 * (int64_t)applied->holder[unknown] + unknown % 3] +=
+          ((const double *)inner.data)[unknown];
   }
   for (int64_t index = 0; index < solid->condition_count; index++) {
     const vec3 force = is_support(&solid->conditions[index]) ? from_doubles(reactions + 3 * index)
-                                                             : applied->value[index];
+                                                             : applied->total[index];
     to_doubles(reactions + 3 * index, to_world_axes(model, force));
   }
   return true;
@@ -147,17 +154,22 @@ static bool deform(context *ctx, const arete_solid *solid, const arete_elasticit
   triangle_mesh surface;
   voxel_model model;
   applied_conditions applied;
+  free_motions unheld;
   begin_stage(ctx, 0, 0.1);
   if (!build_model(ctx, solid, options, &surface, &model) ||
-      !apply_conditions(ctx, solid, options, &model, &applied))
+      !apply_conditions(ctx, solid, options, &model, &applied) ||
+      !assign_moduli(ctx, solid, options, &model) ||
+      !pin_free_motions(ctx, &model, &applied, &unheld))
     return false;
-  const double force_unit = options->youngs_modulus * model.unit;
+  const double force_unit = model.modulus * model.unit;
   const vector u = new_vector(ctx, applied.force.size, DOUBLE),
                work = new_vector(ctx, u.size, DOUBLE);
   if (!solve(ctx, &model.level, &applied, force_unit, &options->solver, u, work,
              &result->convergence) ||
       !balance_forces(ctx, solid, &model, &applied, force_unit, u, work, result))
     return false;
+  remove_free_motions(&model, &unheld, u.data);
+  RELEASE(ctx, unheld.body_of, unheld.bodies, applied.prescribed);
   release_vector(ctx, work);
   release_vector(ctx, applied.force);
   result->degrees_of_freedom = u.size;

@@ -14,7 +14,8 @@ static bool list_exposed_faces(context *ctx, const voxel_model *model, list *fac
       facet *added = APPEND(ctx, facets, facet, 1);
       if (!added)
         return false;
-      *added = (facet){add3(place_of(cell), make3(0.5, 0.5, 0.5)), area[axis]};
+      *added = (facet){add3(place_of(cell), make3(0.5, 0.5, 0.5)), area[axis],
+                       6 * sample_of(model, element) + face};
       added->position.at[axis] += outward / 2.0;
     }
   return true;
@@ -64,7 +65,7 @@ static bool add_piece(context *ctx, const voxel_model *model, const polygon *pie
       return false;
     const vec3 sixth_of_sum = scale3(1.0 / 6, add3(add3(corner[0], corner[1]), corner[2]));
     for (int k = 0; k < 3; k++)
-      added[k] = (facet){add_scaled3(sixth_of_sum, 0.5, corner[k]), length3(normal) / 6};
+      added[k] = (facet){add_scaled3(sixth_of_sum, 0.5, corner[k]), length3(normal) / 6, 0};
   }
   return true;
 }
@@ -94,8 +95,11 @@ bool list_facets(context *ctx, const voxel_model *model, list *facets) {
     for (int k = 0; k < 3; k++)
       add_corner(&whole,
                  world_to_grid(&model->grid, corner_position(model->surface, 3 * triangle + k)));
+    const int64_t first = facets->count;
     if (!cut_along_grid(ctx, model, whole, 0, facets))
       return false;
+    for (int64_t i = first; i < facets->count; i++)
+      ((facet *)facets->items)[i].source = triangle;
   }
   return true;
 }

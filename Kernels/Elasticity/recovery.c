@@ -3,16 +3,19 @@
 
 enum { CENTRE = -1, ELEMENTS_PER_BLOCK = 4096 };
 
-/* The strains that a node's elements have there, weighted by their fill. */
+/* In radians. A linear model stretches what it turns so far by 2 %. */
+static const double largest_small_turn = 0.2;
+
+/* The strains that a node's elements have there, weighted by their stiffness. */
 typedef struct node_strain {
   tensor sum;
-  double weight;
+  double weight, fill;
 } node_strain;
 
 typedef struct solution {
   const voxel_model *model;
   const double *displacement;
-  material material;
+  double poisson_ratio;
   vec3 gradient_of[3]; /* of each grid coordinate */
   node_strain *at_nodes;
 } solution;
@@ -21,10 +24,17 @@ static inline vec3 displacement_of(const solution *self, int32_t node) {
   return to_world_axes(self->model, from_doubles(self->displacement + 3 * (int64_t)node));
 }
 
-/* At one of the element's corners, or at its centre. */
-static inline tensor strain_in(const solution *self, int32_t element, int corner) {
+static inline material material_at(const solution *self, double relative_modulus) {
+  return material_of(relative_modulus * self->model->modulus, self->poisson_ratio);
+}
+
+static inline material material_in(const solution *self, int32_t element) {
+  return material_at(self, self->model->fill ? 1 : self->model->level.stiffness[element]);
+}
+
+/* The displacement's gradient at one of the element's corners, or at its centre. */
+static inline void add_gradient(const solution *self, int32_t element, int corner, double g[3][3]) {
   const int32_t *node = self->model->level.node[element];
-  double g[3][3] = {{0}};
   for (int axis = 0; axis < 3; axis++) {
     const int bit = 1 << axis;
     vec3 slope = {0};
@@ -37,8 +47,17 @@ static inline tensor strain_in(const solution *self, int32_t element, int corner
       for (int j = 0; j < 3; j++)
         g[i][j] += slope.at[i] * self->gradient_of[axis].at[j];
   }
+}
+
+static inline tensor symmetric_part(double g[3][3]) {
   return (tensor){{g[0][0], g[1][1], g[2][2], (g[0][1] + g[1][0]) / 2, (g[1][2] + g[2][1]) / 2,
                    (g[0][2] + g[2][0]) / 2}};
+}
+
+static inline tensor strain_in(const solution *self, int32_t element, int corner) {
+  double g[3][3] = {{0}};
+  add_gradient(self, element, corner, g);
+  return symmetric_part(g);
 }
 
 static void add_tensor(tensor *sum, double factor, tensor term) {
@@ -53,6 +72,7 @@ static void add_corner_strains(const voxel_level *level, const void *source, voi
       node_strain *at = (node_strain *)target + level->node[element][corner];
       add_tensor(&at->sum, level->stiffness[element], strain_in(source, element, corner));
       at->weight += level->stiffness[element];
+      at->fill += fill_of(((const solution *)source)->model, element);
     }
 }
 
@@ -60,12 +80,14 @@ static void store_blend(const solution *self, const int32_t *nodes, const double
                         int64_t index, const arete_fields *fields) {
   tensor strain = {{0}};
   vec3 moved = {0};
+  double modulus = 0;
   for (int i = 0; i < count; i++) {
     add_tensor(&strain, shape[i] / self->at_nodes[nodes[i]].weight, self->at_nodes[nodes[i]].sum);
+    modulus += shape[i] * self->at_nodes[nodes[i]].weight / self->at_nodes[nodes[i]].fill;
     moved = add_scaled3(moved, shape[i], displacement_of(self, nodes[i]));
   }
   to_doubles(fields->displacement + 3 * index, moved);
-  store_strain(self->material, strain, index, fields);
+  store_strain(material_at(self, modulus), strain, index, fields);
 }
 
 static void store_node(const solution *self, int32_t node, int64_t index,
@@ -95,7 +117,7 @@ static bool recover_on_image(context *ctx, const solution *self, int extra,
       sum = add3(sum, from_doubles(self->displacement + 3 * (int64_t)level->node[item][corner]));
     to_doubles(result->fields.displacement + 3 * index,
                to_world_axes(self->model, scale3(0.125, sum)));
-    store_strain(self->material, strain_in(self, item, CENTRE), index, &result->fields);
+    store_strain(material_in(self, item), strain_in(self, item, CENTRE), index, &result->fields);
   }
   return true;
 }
@@ -145,13 +167,14 @@ static bool recover_on_elements(context *ctx, const solution *self,
   for (int32_t element = 0; element < level->element_count; element++) {
     for (int k = 0; k < 8; k++)
       mesh->connectivity[8 * (int64_t)element + k] = level->node[element][vtk_order[k] ^ mirrored];
-    store_strain(self->material, strain_in(self, element, CENTRE), element, &mesh->at_elements);
+    store_strain(material_in(self, element), strain_in(self, element, CENTRE), element,
+                 &mesh->at_elements);
   }
   return true;
 }
 
 typedef struct summary {
-  double volume, peak;
+  double volume, turned_volume, peak;
   int32_t peak_element;
 } summary;
 
@@ -166,20 +189,27 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
     return false;
   double fullest = 0;
   for (int32_t element = 0; element < level->element_count && fullest < 1; element++)
-    fullest = greater(fullest, level->stiffness[element]);
+    fullest = greater(fullest, fill_of(model, element));
   PARALLEL_FOR(ctx)
   for (int64_t block = 0; block < block_count; block++) {
     summary own = {.peak = -1};
     for (int32_t element = (int32_t)block * ELEMENTS_PER_BLOCK;
          element < min64(level->element_count, (block + 1) * ELEMENTS_PER_BLOCK); element++) {
-      const double stress = von_mises(stress_of(self->material, strain_in(self, element, CENTRE)));
-      own.volume += level->stiffness[element];
-      if (stress > own.peak && level->stiffness[element] >= fullest / 2)
-        own = (summary){own.volume, stress, element};
+      double g[3][3] = {{0}};
+      add_gradient(self, element, CENTRE, g);
+      const double stress = von_mises(stress_of(material_in(self, element), symmetric_part(g))),
+                   fill = fill_of(model, element);
+      const vec3 curl = make3(g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]);
+      own.volume += fill;
+      own.turned_volume += length3(curl) / 2 > largest_small_turn ? fill : 0;
+      if (stress > own.peak && fill >= fullest / 2)
+        own = (summary){own.volume, own.turned_volume, stress, element};
     }
     blocks[block] = own;
   }
+  double turned = 0;
   for (int64_t block = 0; block < block_count; block++) {
+    turned += blocks[block].turned_volume * cell_volume(model);
     result->solid_volume += blocks[block].volume * cell_volume(model);
     if (blocks[block].peak > total.peak)
       total = blocks[block];
@@ -188,6 +218,11 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
     return refuse(
         ctx,
         "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
+  if (turned > 0.01 * result->solid_volume)
+    warn(ctx,
+         "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
+         "Check the units of the loads and the modulus, or use smaller loads.",
+         100 * turned / result->solid_volume, largest_small_turn * 180 / PI);
   result->maximum_von_mises = total.peak;
   to_doubles(result->maximum_von_mises_location,
              grid_to_world(&model->grid,
@@ -206,9 +241,8 @@ static void find_bounds(const voxel_model *model, double solid_bounds[6]) {
 bool recover_fields(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
                     const voxel_model *model, const applied_conditions *applied,
                     const double *displacement, arete_elasticity_result *result) {
-  solution self = {.model = model,
-                   .displacement = displacement,
-                   .material = material_of(options->youngs_modulus, options->poisson_ratio)};
+  solution self = {
+      .model = model, .displacement = displacement, .poisson_ratio = options->poisson_ratio};
   for (int axis = 0; axis < 3; axis++)
     self.gradient_of[axis] = scale3(1 / grid_spacing(&model->grid, axis), model->axis[axis]);
   if (solid->surface || solid->fields_at_corners || options->compute_elements) {

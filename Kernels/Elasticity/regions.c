@@ -1,4 +1,5 @@
 #include "Elasticity/regions.h"
+#include "Core/views.h"
 
 arete_condition arete_condition_defaults(void) {
   return (arete_condition){.box_length = {1, 1, 1},
@@ -6,7 +7,8 @@ arete_condition arete_condition_defaults(void) {
                            .axis = {0, 0, 1},
                            .length = 1,
                            .normal = {1, 0, 0},
-                           .axes = {true, true, true}};
+                           .axes = {true, true, true},
+                           .feature_angle = 30};
 }
 
 static bool check_triple(context *ctx, const char *name, const double value[3]) {
@@ -30,6 +32,14 @@ static bool check_region(context *ctx, const arete_condition *c) {
   case ARETE_REGION_SIDE:
     return (unsigned)c->side <= ARETE_Z_MAX ||
            refuse(ctx, "Side is %d, which names none. Choose one from its list.", (int)c->side);
+  case ARETE_REGION_FACE:
+    return check_triple(ctx, "FacePoint", c->face_point) &&
+           ((c->feature_angle >= 0 && c->feature_angle <= 180) ||
+            refuse(ctx, "FeatureAngle is %g. Use 0 to 180 degrees.", c->feature_angle));
+  case ARETE_REGION_ARRAY:
+    return c->region_array.data
+               ? check_values(ctx, &c->region_array)
+               : refuse(ctx, "The region is an array, and none is given. Choose a RegionArray.");
   case ARETE_REGION_BOX:
     for (int axis = 0; axis < 3; axis++)
       if (!check_length(ctx, "BoxLength", c->box_length[axis]))
@@ -47,14 +57,24 @@ static bool check_region(context *ctx, const arete_condition *c) {
   return refuse(ctx, "Region is %d, which names none. Choose one from its list.", (int)c->region);
 }
 
+static bool check_value(context *ctx, const arete_condition *c) {
+  if (has_values(c))
+    return check_values(ctx, &c->value_array) &&
+           (c->type == ARETE_PRESSURE || c->value_array.stride >= 3 ||
+            refuse(ctx,
+                   "ValueArray must have three components for this Type. Choose a vector array."));
+  if (c->type == ARETE_PRESSURE)
+    return isfinite(c->pressure) ||
+           refuse(ctx, "Pressure is %g. Use a finite number.", c->pressure);
+  return c->type == ARETE_FIXED || check_triple(ctx, "Vector", c->vector);
+}
+
 bool check_condition(context *ctx, const arete_condition *condition) {
-  if ((unsigned)condition->type > ARETE_TRACTION)
-    return refuse(ctx, "Type is %d, which names none. Choose one from its list.",
-                  (int)condition->type);
+  if (!check_choice(ctx, "Type", condition->type, ARETE_PRESSURE))
+    return false;
   if (is_support(condition) && !condition->axes[0] && !condition->axes[1] && !condition->axes[2])
     return refuse(ctx, "Axes holds no component. Set at least one of the three to 1.");
-  return (condition->type == ARETE_FIXED || check_triple(ctx, "Vector", condition->vector)) &&
-         check_region(ctx, condition);
+  return check_value(ctx, condition) && check_region(ctx, condition);
 }
 
 arete_code arete_check_condition(const arete_condition *condition, arete_status *status) {

@@ -12,7 +12,11 @@ static inline bool is_support(const arete_condition *condition) {
   return condition->type == ARETE_FIXED || condition->type == ARETE_DISPLACEMENT;
 }
 
-/* A region other than a side, ready to be asked about many points. */
+static inline bool has_values(const arete_condition *condition) {
+  return condition->value_array.data && condition->type != ARETE_FIXED;
+}
+
+/* A box, sphere, cylinder or plane, ready to be asked about many points. */
 typedef struct region {
   const arete_condition *condition;
   vec3 direction[3]; /* a box's edges; the first is also a cylinder's axis or a plane's normal */

@@ -25,7 +25,7 @@ typedef struct voxel_level {
   int32_t chunk_count, *chunk_start;
 
   /* The finest level only. */
-  float *stiffness; /* padded; the filled share of each element */
+  float *stiffness; /* padded; the filled share of each element, times its relative modulus */
   int64_t held_count, *held;
 
   /* Coarse levels only. Children that touch a support enter a matrix, with the held unknowns

@@ -129,19 +129,16 @@ bool mesh_model(context *ctx, voxel_model *model) {
     return false;
   list_places(ctx, &model->cells, size[0], size[1], size[2], level->cell);
   PARALLEL_FOR(ctx)
-  for (int32_t element = 0; element < level->element_count; element++) {
-    const int32_t *cell = level->cell[element];
-    level->stiffness[element] =
-        model->fill ? model->fill[cell[0] + size[0] * (cell[1] + size[1] * cell[2])] : 1;
-  }
+  for (int32_t element = 0; element < level->element_count; element++)
+    level->stiffness[element] = (float)fill_of(model, element);
   return number_nodes(ctx, model) && divide_into_chunks(ctx, level);
 }
 
-int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held_axes) {
+int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count) {
   const voxel_level *level = &model->level;
   int32_t *part = new_sets(ctx, level->element_count);
   if (!part)
-    return -1;
+    return NULL;
   for (int32_t element = 0; element < level->element_count; element++)
     for (int axis = 0; axis < 3; axis++) {
       const int32_t *cell = level->cell[element];
@@ -150,8 +147,15 @@ int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held
       if (neighbour >= 0 && part[neighbour] != part[element])
         join_sets(part, neighbour, element);
     }
-  bool *supported = NEW_ZEROED(ctx, bool, number_sets(part, level->element_count));
-  if (!supported)
+  *count = number_sets(part, level->element_count);
+  return part;
+}
+
+int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held_axes) {
+  const voxel_level *level = &model->level;
+  int32_t count = 0, *part = number_parts(ctx, model, &count);
+  bool *supported = NEW_ZEROED(ctx, bool, count);
+  if (!part || !supported)
     return -1;
   for (int32_t element = 0; element < level->element_count; element++)
     for (int corner = 0; corner < 8 && !supported[part[element]]; corner++)
@@ -159,8 +163,7 @@ int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held
   int64_t removed = 0;
   for (int32_t element = 0; element < level->element_count; element++)
     if (!supported[part[element]]) {
-      const int32_t *cell = level->cell[element];
-      index_unmark(&model->cells, cell[0] + level->size[0] * (cell[1] + level->size[1] * cell[2]));
+      index_unmark(&model->cells, sample_of(model, element));
       removed++;
     }
   release(ctx, part);

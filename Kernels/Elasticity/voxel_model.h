@@ -12,6 +12,7 @@ typedef struct voxel_model {
   arete_grid grid; /* of cells; its origin is their lowest corner */
   vec3 axis[3];    /* the grid's unit directions */
   double unit;     /* the least spacing */
+  double modulus;  /* that of an element with a stiffness of 1 */
   sparse_index cells, nodes;
   float *fill;                  /* of every cell of the grid; NULL for an image */
   const triangle_mesh *surface; /* NULL for an image */
@@ -28,6 +29,9 @@ bool model_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
 /* Makes, or makes again, the elements and nodes of the marked cells. */
 bool mesh_model(context *ctx, voxel_model *model);
 
+/* The part of each element: those that share a face are one. */
+int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count);
+
 /* Unmarks what no held node reaches through shared faces. Returns how many elements, or -1. */
 int64_t remove_loose_parts(context *ctx, voxel_model *model, const uint8_t *held_axes);
 
@@ -36,6 +40,15 @@ static inline int32_t element_in(const voxel_model *model, int64_t i, int64_t j,
   const int64_t *size = model->grid.size;
   const bool inside = i >= 0 && j >= 0 && k >= 0 && i < size[0] && j < size[1] && k < size[2];
   return inside ? index_find(&model->cells, i + size[0] * (j + size[1] * k)) : -1;
+}
+
+static inline int64_t sample_of(const voxel_model *model, int32_t element) {
+  const int32_t *cell = model->level.cell[element];
+  return cell[0] + model->grid.size[0] * (cell[1] + model->grid.size[1] * cell[2]);
+}
+
+static inline double fill_of(const voxel_model *model, int32_t element) {
+  return model->fill ? model->fill[sample_of(model, element)] : 1;
 }
 
 /* The element nearest to a position in grid coordinates, or -1 if none is within reach. Sets the

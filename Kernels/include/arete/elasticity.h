@@ -8,17 +8,20 @@
 typedef enum arete_condition_type {
   ARETE_FIXED,
   ARETE_DISPLACEMENT,
-  ARETE_FORCE,   /* the total, spread by area */
-  ARETE_TRACTION /* per area */
+  ARETE_FORCE,    /* the total, spread by area */
+  ARETE_TRACTION, /* per area */
+  ARETE_PRESSURE  /* positive pushes inward */
 } arete_condition_type;
 
 /* The numbers are stored in ParaView's state files. */
 typedef enum arete_region {
   ARETE_REGION_SIDE = 0,
+  ARETE_REGION_FACE = 1, /* the smooth face around a point */
   ARETE_REGION_BOX = 2,
   ARETE_REGION_SPHERE = 3,
   ARETE_REGION_CYLINDER = 4,
-  ARETE_REGION_PLANE = 5 /* all on the normal's side */
+  ARETE_REGION_PLANE = 5, /* all on the normal's side */
+  ARETE_REGION_ARRAY = 7
 } arete_region;
 
 typedef enum arete_side {
@@ -40,6 +43,11 @@ typedef struct arete_condition {
   double origin[3], normal[3];               /* plane */
   double vector[3];
   bool axes[3]; /* the components that a support holds */
+  double pressure;
+  double face_point[3], feature_angle; /* degrees */
+  /* Both on a surface's points, or on an image's samples or corners, as its fields are. */
+  arete_values region_array; /* not 0 inside */
+  arete_values value_array;  /* optional: replaces the vector (stride 3 or more) or the pressure */
 } arete_condition;
 
 /* Exactly one of image and surface is set. */
@@ -49,7 +57,16 @@ typedef struct arete_solid {
   const arete_surface *surface;
   const arete_condition *conditions; /* later ones win */
   int condition_count;
+  /* Optional, of each sample of an image. */
+  arete_values moduli;      /* in place of the image's values, for the modulus */
+  arete_values body_forces; /* per volume; stride 3 or more */
 } arete_solid;
+
+typedef enum arete_modulus_source {
+  ARETE_MODULUS_CONSTANT,
+  ARETE_MODULUS_ARRAY,
+  ARETE_MODULUS_POWER_LAW /* a value^b + c */
+} arete_modulus_source;
 
 typedef struct arete_elasticity_options {
   arete_execution execution;
@@ -59,6 +76,8 @@ typedef struct arete_elasticity_options {
   int resolution;            /* elements along a surface's longest side */
   double displacement_scale; /* for the moved points */
   bool compute_elements;
+  arete_modulus_source modulus_source;
+  double power_law[3];
 } arete_elasticity_options;
 
 /* Tensors are in the order XX YY ZZ XY YZ XZ; shear strains are tensor components. */
@@ -92,6 +111,11 @@ typedef struct arete_elasticity_result {
 
 ARETE_API arete_condition arete_condition_defaults(void);
 ARETE_API arete_code arete_check_condition(const arete_condition *condition, arete_status *status);
+
+/* The triangles that ARETE_REGION_FACE takes, as nine coordinates each. Free them with arete_free.
+ */
+ARETE_API arete_code arete_find_face(const arete_surface *surface, const arete_condition *condition,
+                                     double **corners, int64_t *count, arete_status *status);
 
 ARETE_API arete_elasticity_options arete_elasticity_defaults(void);
 ARETE_API arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,

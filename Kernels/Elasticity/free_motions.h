@@ -1,0 +1,19 @@
+/* The rigid motions that the supports leave free, such as sliding between frictionless plates. */
+#ifndef ARETE_FREE_MOTIONS_H
+#define ARETE_FREE_MOTIONS_H
+
+#include "Elasticity/conditions.h"
+
+typedef struct free_motions {
+  int32_t *body_of; /* of each node */
+  struct body *bodies;
+  int32_t body_count;
+} free_motions;
+
+/* Refuses a load that does work on a free motion. Else holds more unknowns, until none is free. */
+bool pin_free_motions(context *ctx, voxel_model *model, applied_conditions *applied,
+                      free_motions *self);
+/* Of all displacements that solve the problem, leaves the one that moves least. */
+void remove_free_motions(const voxel_model *model, const free_motions *self, double *displacement);
+
+#endif
