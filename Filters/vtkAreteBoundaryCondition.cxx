@@ -39,6 +39,8 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   std::copy_n(this->BoxPosition, 3, condition.box_position);
   std::copy_n(this->BoxRotation, 3, condition.box_rotation);
   std::copy_n(this->BoxLength, 3, condition.box_length);
+  if (this->UseReferenceBounds)
+    arete::PlaceBounds(this->ReferenceBounds, condition);
   std::copy_n(this->Center, 3, condition.center);
   condition.radius = this->Radius;
   std::copy_n(this->Axis, 3, condition.axis);

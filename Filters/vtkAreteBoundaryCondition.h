@@ -16,6 +16,8 @@ public:
   vtkSetVector3Macro(BoxPosition, double);
   vtkSetVector3Macro(BoxRotation, double);
   vtkSetVector3Macro(BoxLength, double);
+  vtkSetMacro(UseReferenceBounds, bool);
+  vtkSetVector6Macro(ReferenceBounds, double);
   vtkSetVector3Macro(Center, double);
   vtkSetMacro(Radius, double);
   vtkSetVector3Macro(Axis, double);
@@ -40,6 +42,8 @@ private:
   double BoxPosition[3] = {0, 0, 0};
   double BoxRotation[3] = {0, 0, 0};
   double BoxLength[3] = {1, 1, 1};
+  bool UseReferenceBounds = false;
+  double ReferenceBounds[6] = {0, 1, 0, 1, 0, 1};
   double Center[3] = {0, 0, 0};
   double Radius = 1;
   double Axis[3] = {0, 0, 1};

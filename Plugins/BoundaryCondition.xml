@@ -197,6 +197,20 @@
             property="Region" values="2"/>
         </Hints>
       </DoubleVectorProperty>
+      <!-- Without these two, the box widget measures from the input's bounds. -->
+      <IntVectorProperty name="UseReferenceBounds" label="Use Reference Bounds"
+        command="SetUseReferenceBounds" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          The box is Reference Bounds, scaled by Box Length, turned and moved.
+        </Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="ReferenceBounds" label="Reference Bounds"
+        command="SetReferenceBounds" number_of_elements="6" default_values="0 1 0 1 0 1">
+        <Documentation>
+          The least and greatest X, Y and Z of the box before it is scaled, turned and moved.
+        </Documentation>
+      </DoubleVectorProperty>
       <DoubleVectorProperty name="Center" label="Center" command="SetCenter"
         number_of_elements="3" default_values="0 0 0">
         <BoundsDomain name="bounds" mode="normal" default_mode="mid">
@@ -289,6 +303,8 @@
         <Property name="BoxPosition" function="Position"/>
         <Property name="BoxRotation" function="Rotation"/>
         <Property name="BoxLength" function="Scale"/>
+        <Property name="UseReferenceBounds" function="UseReferenceBounds"/>
+        <Property name="ReferenceBounds" function="ReferenceBounds"/>
         <Property name="Input" function="Input"/>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

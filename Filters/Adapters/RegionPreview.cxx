@@ -20,6 +20,13 @@ namespace {
 
 constexpr int Facets = 48;
 
+void PlaceBox(const arete_condition &c, vtkTransform *placement) {
+  placement->Translate(c.box_position);
+  placement->RotateZ(c.box_rotation[2]);
+  placement->RotateX(c.box_rotation[0]);
+  placement->RotateY(c.box_rotation[1]);
+}
+
 // VTK's cylinder runs along Y.
 void TurnYTowards(const double direction[3], vtkTransform *placement) {
   double y[3] = {direction[0], direction[1], direction[2]}, x[3], z[3];
@@ -60,10 +67,7 @@ vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const doub
   vtkNew<vtkCubeSource> cube;
   if (c.region == ARETE_REGION_BOX) {
     cube->SetBounds(0, c.box_length[0], 0, c.box_length[1], 0, c.box_length[2]);
-    placement->Translate(c.box_position);
-    placement->RotateZ(c.box_rotation[2]);
-    placement->RotateX(c.box_rotation[0]);
-    placement->RotateY(c.box_rotation[1]);
+    PlaceBox(c, placement);
   } else {
     double side[6];
     std::copy_n(bounds, 6, side);
@@ -101,6 +105,17 @@ void DrawFace(const arete_condition &condition, vtkPolyData *surface, vtkPolyDat
 }
 
 } // namespace
+
+void PlaceBounds(const double bounds[6], arete_condition &box) {
+  vtkNew<vtkTransform> placement;
+  PlaceBox(box, placement);
+  double corner[3];
+  for (size_t axis = 0; axis < 3; axis++) {
+    corner[axis] = box.box_length[axis] * bounds[2 * axis];
+    box.box_length[axis] *= bounds[2 * axis + 1] - bounds[2 * axis];
+  }
+  placement->TransformPoint(corner, box.box_position);
+}
 
 void DrawRegion(const Condition &condition, vtkDataSet *data, vtkPolyData *preview) {
   arete_condition drawn = condition.Numbers;

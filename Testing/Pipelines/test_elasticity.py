@@ -68,6 +68,12 @@ def test_iterations_do_not_grow_with_the_size():
     "region",
     [
         {"Region": "Box", "BoxPosition": [3.9, -9, -9], "BoxLength": [1, 18, 18]},
+        {
+            "Region": "Box",
+            "BoxLength": [2, 1, 1],
+            "UseReferenceBounds": 1,
+            "ReferenceBounds": [1.95, 3, -9, 9, -9, 9],
+        },
         {"Region": "Plane", "Origin": [3.9, 0, 0], "Normal": [1, 0, 0]},
         {"Region": "Sphere", "Center": [103.9, 0, 0], "Radius": 100},
         {"Region": "Cylinder", "Center": [4, 0, 0], "Axis": [1, 0, 0], "Radius": 9, "Length": 0.2},
@@ -89,3 +95,24 @@ def test_problems_without_an_answer_are_refused():
     assert_refused(simple.ElasticDeformation(block(4, 4, 4), Threshold=0.5), "Nothing holds")
     assert_refused(clamped(block(4, 4, 4), "X", [1, 0, 0], Threshold=2), "Lower Threshold")
     assert_refused(clamped(simple.Plane(), "X", [1, 0, 0]), "encloses nothing")
+
+
+def test_a_unit_cube_at_resolution_four_has_64_elements():
+    solved = clamped(simple.Box(), "Z", [0, 0, 0.01], Resolution=4, ComputeElements=1)
+    assert output(solved, 1).GetNumberOfCells() == 64
+
+
+def test_metres_and_millimetres_agree():
+    def tip_and_peak(metre, pascal):
+        held = simple.BoundaryCondition(
+            simple.Cylinder(Radius=0.01 * metre, Height=0.1 * metre, Resolution=24), Side="Y Min"
+        )
+        loaded = simple.BoundaryCondition(held, Type="Force", Side="Y Max", Vector=[100, 0, 0])
+        result = output(
+            simple.ElasticDeformation(loaded, YoungsModulus=2e11 * pascal, PoissonRatio=0.48)
+        )
+        return array(result, "Displacement").max() / metre, field(
+            result, "MaximumVonMises"
+        ) / pascal
+
+    assert tip_and_peak(1000, 1e-6) == pytest.approx(tip_and_peak(1, 1), rel=1e-4)

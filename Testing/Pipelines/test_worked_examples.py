@@ -1,3 +1,4 @@
+import bone_strength
 import ftle
 import numpy as np
 import pytest
@@ -28,3 +29,11 @@ def test_the_shares_of_a_plate_and_a_rod(name):
     rods, plates = rods_and_plates(getattr(simple, name)(given, **scales))
     assert (rods.thickness, plates.thickness) == pytest.approx((6, 4), rel=0.15)
     assert rods.volume / plates.volume == pytest.approx(np.pi * 9 * 44 / (64 * 64 * 4), rel=0.25)
+
+
+def test_the_strength_of_parallel_columns():
+    """A quarter of the section carries a uniform strain."""
+    columns = np.tile(np.pad(np.ones((4, 4)), 2), (12, 2, 2))
+    found = bone_strength.compress(source(image(columns, [0.5] * 3)), 0.5, 1e4)
+    assert found.apparent_modulus == pytest.approx(2500, rel=1e-5)
+    assert found.failure_load == pytest.approx(0.007 * 1e4 * 16, rel=1e-4)
