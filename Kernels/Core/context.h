@@ -23,8 +23,8 @@ typedef struct context {
 } context;
 
 #define PRAGMA(text) _Pragma(#text)
-/* For iterations of equal cost. */
-#define PARALLEL_FOR(ctx) PRAGMA(omp parallel for schedule(static) num_threads((ctx)->threads))
+/* For many small iterations. Not static, so that a core that is slow or busy holds nobody up. */
+#define PARALLEL_FOR(ctx) PRAGMA(omp parallel for schedule(guided) num_threads((ctx)->threads))
 /* For few, large iterations of unequal cost. */
 #define PARALLEL_TASKS(ctx) PRAGMA(omp parallel for schedule(dynamic) num_threads((ctx)->threads))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))

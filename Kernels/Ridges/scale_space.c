@@ -78,7 +78,7 @@ static bool smooth_along(context *ctx, const scale_space *space, int axis, int s
   {
     const unsigned mode = flush_denormals();
     float *own = scratch + omp_get_thread_num() * scratch_size;
-#pragma omp for schedule(static)
+#pragma omp for schedule(guided)
     for (int64_t job = 0; job < jobs; job++) {
       const int64_t start = job % strips * STRIP;
       if (axis == 0)
