@@ -74,17 +74,36 @@ bool plan_box_grid(context *ctx, const box_set *set, box_grid *grid) {
   return true;
 }
 
+/* Most boxes lie in one slab or two, at random, so that case takes no branch: a spare slot gets
+ * what is left. */
+static void deal_boxes(const slab_span *spans, int64_t first, int64_t end,
+                       int64_t *restrict cursors, int32_t *members, int64_t spare) {
+  for (int64_t box = first; box < end; box++) {
+    const slab_span span = spans[box];
+    if (span.first > span.last)
+      continue;
+    const int64_t at = cursors[span.first]++, more = span.last > span.first;
+    __builtin_prefetch(members + min64(at + 32, spare), 1);
+    members[at] = (int32_t)box;
+    members[spare ^ ((spare ^ cursors[span.last]) & -more)] = (int32_t)box;
+    cursors[span.last] += more;
+    for (int32_t slab = span.first + 1; slab < span.last; slab++)
+      members[cursors[slab]++] = (int32_t)box;
+  }
+}
+
 bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_lists *slabs) {
   const int64_t parts = ctx->threads, stride = axis->cells + 16;
   int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * stride);
   slabs->start = NEW(ctx, int64_t, axis->cells + 1);
-  if (!cursors || !slabs->start)
+  slab_span *spans = NEW(ctx, slab_span, set->count);
+  if (!cursors || !slabs->start || !spans)
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t part = 0; part < parts; part++) {
     int64_t *own = cursors + part * stride;
-    ISA_CALL(ctx, visit_slabs)
-    (set, axis, set->count * part / parts, set->count * (part + 1) / parts, own, NULL, 0);
+    ISA_CALL(ctx, find_spans)
+    (set, axis, set->count * part / parts, set->count * (part + 1) / parts, own, spans);
     for (int32_t slab = 1; slab < axis->cells; slab++)
       own[slab] += own[slab - 1];
   }
@@ -103,9 +122,8 @@ bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_li
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t part = 0; part < parts; part++)
-    ISA_CALL(ctx, visit_slabs)
-  (set, axis, set->count * part / parts, set->count * (part + 1) / parts, cursors + part * stride,
-   members, total + 32 * part + 16);
-  release(ctx, cursors);
+    deal_boxes(spans, set->count * part / parts, set->count * (part + 1) / parts,
+               cursors + part * stride, members, total + 32 * part + 16);
+  RELEASE(ctx, cursors, spans);
   return true;
 }

@@ -30,19 +30,6 @@ static inline int32_t cell_of(const grid_axis *axis, float scaled) {
   return (int32_t)(positive < last ? positive : last);
 }
 
-/* Adds an item to the lists of the cells from `first` to `last`. Most items
- * have one cell or two, at random, so that case takes no branch: a spare slot gets what is left. */
-static inline void deal_item(int32_t item, int32_t first, int32_t last, int64_t *cursors,
-                             int32_t *members, int64_t spare) {
-
-  members[cursors[first]++] = item;
-  const int64_t more = last > first;
-  members[spare ^ ((spare ^ cursors[last]) & -more)] = item;
-  cursors[last] += more;
-  for (int32_t cell = first + 1; cell < last; cell++)
-    members[cursors[cell]++] = item;
-}
-
 bool plan_box_grid(context *ctx, const box_set *set, box_grid *grid);
 
 /* Slab s holds members[start[s]] up to members[start[s + 1] - 1]: box ids in ascending order. */
@@ -51,11 +38,15 @@ typedef struct slab_lists {
   int32_t *members;
 } slab_lists;
 
-/* Adds the boxes from `first` to `end` to the differences of the slabs' counts or, given `members`,
- * to their lists. */
-typedef void visit_slabs_function(const box_set *set, const grid_axis *axis, int64_t first,
-                                  int64_t end, int64_t *cursors, int32_t *members, int64_t spare);
-ISA_DECLARE(visit_slabs_function, visit_slabs);
+/* Empty for a box that takes no part. */
+typedef struct slab_span {
+  uint16_t first, last;
+} slab_span;
+
+/* Of the boxes from `first` to `end`. Also adds them to the differences of the slabs' counts. */
+typedef void find_spans_function(const box_set *set, const grid_axis *axis, int64_t first,
+                                 int64_t end, int64_t *differences, slab_span *spans);
+ISA_DECLARE(find_spans_function, find_spans);
 
 bool fill_slabs(context *ctx, const box_set *set, const grid_axis *axis, slab_lists *slabs);
 

@@ -1,7 +1,7 @@
 #include "Intersection/box_grid.h"
 
-void ISA_NAME(visit_slabs)(const box_set *set, const grid_axis *axis, int64_t first, int64_t end,
-                           int64_t *cursors, int32_t *members, int64_t spare) {
+void ISA_NAME(find_spans)(const box_set *set, const grid_axis *axis, int64_t first, int64_t end,
+                          int64_t *differences, slab_span *spans) {
   const box_set boxes = *set;
   const grid_axis along = *axis;
   box_block block = {0};
@@ -15,15 +15,13 @@ void ISA_NAME(visit_slabs)(const box_set *set, const grid_axis *axis, int64_t fi
       to[i] = cell_of(&along, in_cells(&along, upper[i]));
     }
     for (int i = 0; i < count; i++) {
-      if (lower[i] > upper[i] || (boxes.input.ignored && boxes.input.ignored[start + i]))
-        continue;
-      if (members) {
-        __builtin_prefetch(members + min64(cursors[from[i]] + 32, spare), 1);
-        deal_item((int32_t)(start + i), from[i], to[i], cursors, members, spare);
-      } else {
-        cursors[from[i]]++;
-        cursors[to[i] + 1]--;
-      }
+      const bool absent =
+          lower[i] > upper[i] || (boxes.input.ignored && boxes.input.ignored[start + i]);
+      const slab_span span =
+          absent ? (slab_span){1, 0} : (slab_span){(uint16_t)from[i], (uint16_t)to[i]};
+      spans[start + i] = span;
+      differences[span.first]++;
+      differences[span.last + 1]--;
     }
   }
 }

@@ -245,13 +245,17 @@ INLINE unsigned owned_here(const row *r, int32_t a, int32_t b) {
 
 INLINE int32_t list_hits(slab *self, const row *r, const row *sorted, int32_t a, int32_t b,
                          int32_t hits) {
-  const real margin = overlap(r, a, b);
+  unsigned meet = 0, ties = 0;
   /* The boxes past the reach start after this one ends, so they need no mask. */
-  unsigned meet = lanes_at_least(margin, splat(0)) & owned_here(r, a, b);
-  const unsigned ties = meet & lanes_at_least(splat(0), margin);
-  if (__builtin_expect(ties != 0, 0))
-    meet &= ~settle_ties(self, sorted, a, b, ties);
-  for (int lane = 0; lane < LANES; lane++)
+  UNROLL
+  for (int lane = 0; lane < STEP; lane += LANES) {
+    const real margin = overlap(r, a, b + lane);
+    meet |= (lanes_at_least(margin, splat(0)) & owned_here(r, a, b + lane)) << lane;
+    ties |= lanes_at_least(splat(0), margin) << lane;
+  }
+  if (__builtin_expect((ties & meet) != 0, 0))
+    meet &= ~settle_ties(self, sorted, a, b, ties & meet);
+  for (int lane = 0; lane < STEP; lane++)
     self->hit_a[hits + lane] = a;
   return hits + store_lane_indices(self->hit_b + hits, meet, b);
 }
@@ -264,9 +268,7 @@ static bool sweep_row(context *ctx, slab *self, const row *sorted, double progre
     const int32_t reach = r.reach[a];
     int32_t b = a + 1;
     do {
-      UNROLL
-      for (int lane = 0; lane < STEP; lane += LANES)
-        hits = list_hits(self, &r, sorted, a, b + lane, hits);
+      hits = list_hits(self, &r, sorted, a, b, hits);
       if (__builtin_expect(hits >= HIT_BUFFER, 0)) {
         self->hit_count = hits;
         hits = 0;
