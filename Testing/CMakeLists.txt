@@ -6,6 +6,9 @@ endif()
 # Keeps Open MPI from starting a daemon, should a module call MPI_Init.
 set(single_rank OMPI_MCA_btl=self OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1)
 
+# Tests run side by side, and threads that spin would starve each other.
+set(share_cores OMP_WAIT_POLICY=passive)
+
 # One ctest test for each pytest file, run by pvpython with the plugin loaded.
 function(add_python_tests folder label)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
@@ -17,7 +20,7 @@ function(add_python_tests folder label)
         "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
     set_tests_properties(${name} PROPERTIES
       LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
-      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank}")
+      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank};${share_cores}")
   endforeach()
 endfunction()
 

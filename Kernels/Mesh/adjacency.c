@@ -64,7 +64,7 @@ static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turn
   queue[0] = seed;
   turned[seed] = 0;
   for (int32_t done = 0; done < queued; done++) {
-    const int32_t triangle = queue[done], own = turned[triangle];
+    const int32_t triangle = queue[done], own = turned[triangle] > 0;
     /* Without a branch on whether a neighbour is new, which no predictor could guess. */
     for (int32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
       const int32_t other = twin[edge] < 0 ? edge : twin[edge], neighbour = other / 3;

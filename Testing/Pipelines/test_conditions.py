@@ -237,3 +237,20 @@ def test_reactions_balance_body_forces_and_weight():
     assert array(output(solved), "Reactions")[0] == pytest.approx(
         [0, 0, 360] - forces.sum(axis=0), rel=1e-5
     )
+
+
+def test_a_plate_with_a_hole_concentrates_its_stress():
+    """A quarter of it. A hole a fifth as wide as the plate gives 2.51 net stresses (Howland)."""
+
+    def place(s, t):
+        angle = np.pi / 2 * s
+        ray = np.array([np.cos(angle), np.sin(angle)])
+        return (*(ray * (1 - t + t / np.maximum(ray[0] / 10, ray[1] / 5))), 0 * s)
+
+    points, triangles = surfaces.sheet(90, 1, place)
+    points[91 + np.argmin(np.linalg.norm(points[91:] - [10, 5, 0], axis=1))] = [10, 5, 0]
+    plate = simple.LinearExtrusion(source(polydata(points, triangles)), Vector=[0, 0, 0.25])
+    pulled = BoundaryCondition(on_rollers(plate), Type="Traction", Side="X Max", Vector=[1, 0, 0])
+    result = output(ElasticDeformation(pulled, YoungsModulus=1e4, Resolution=200))
+    assert field(result, "MaximumVonMises") == pytest.approx(2.51 / 0.8, rel=0.1)
+    assert field(result, "MaximumVonMisesLocation")[:2] == pytest.approx([0, 1], abs=0.2)
