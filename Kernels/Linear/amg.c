@@ -63,8 +63,8 @@ enum { MAXIMUM_PARENTS = 8 };
 
 typedef struct parents {
   int count;
-  int32_t *column;
-  double *weight;
+  int32_t column[MAXIMUM_PARENTS];
+  double weight[MAXIMUM_PARENTS];
 } parents;
 
 /* Past the limit, as at the centre of a fan, the weight goes to the row's own aggregate. */
@@ -94,33 +94,37 @@ static inline void smooth_row(const csr *a, int32_t row, const int32_t *aggregat
     strong -= a->value[at] < limit ? a->value[at] : 0;
   }
   const double gain = strong > 0 ? damping / (strong + greater(sum, 0)) : 0;
+  result->count = 0;
   add_parent(result, aggregate[row], 1 - damping);
   for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
     if (a->value[at] < limit)
       add_parent(result, aggregate[a->column[at]], -gain * a->value[at]);
 }
 
-typedef struct aggregated {
-  const csr *matrix;
-  int32_t *aggregate;
-} aggregated;
-
-static int32_t write_prolongation_row(const void *user, int32_t row, int32_t *column,
-                                      double *value) {
-  const aggregated *given = user;
-  parents found = {0, column, value};
-  smooth_row(given->matrix, row, given->aggregate, &found);
-  return found.count;
-}
-
 static bool build_prolongation(context *ctx, const csr *a, csr *p) {
   int32_t count = 0;
-  const aggregated given = {a, aggregate_rows(ctx, a, &count)};
-  if (!given.aggregate ||
-      !build_csr(ctx, p, a->rows, count, MAXIMUM_PARENTS, write_prolongation_row, &given))
+  int32_t *aggregate = aggregate_rows(ctx, a, &count);
+  if (!aggregate || !begin_csr(ctx, p, a->rows, count))
     return false;
   p->sides = a->sides;
-  release(ctx, given.aggregate);
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    parents found;
+    smooth_row(a, row, aggregate, &found);
+    p->start[row] = found.count;
+  }
+  if (!finish_csr_lengths(ctx, p))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    parents found;
+    smooth_row(a, row, aggregate, &found);
+    for (int i = 0; i < found.count; i++) {
+      p->column[p->start[row] + i] = found.column[i];
+      p->value[p->start[row] + i] = found.weight[i];
+    }
+  }
+  release(ctx, aggregate);
   return true;
 }
 

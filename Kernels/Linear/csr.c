@@ -3,7 +3,6 @@
 #include "Core/memory.h"
 
 #include <math.h>
-#include <string.h>
 
 bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns) {
   *self = (csr){.rows = rows, .columns = columns, .sides = 1, .start = NEW(ctx, int64_t, rows + 1)};
@@ -22,51 +21,6 @@ void release_csr(context *ctx, csr *self) {
   release(ctx, self->column);
   release(ctx, self->value);
   *self = (csr){0};
-}
-
-typedef struct row_block {
-  list column, value;
-} row_block;
-
-bool build_csr(context *ctx, csr *self, int32_t rows, int32_t columns, int32_t longest,
-               row_function *write_row, const void *user) {
-  const int64_t count = min64(4 * (int64_t)ctx->threads, rows / 1024 + 1);
-  row_block *blocks = NEW_ZEROED(ctx, row_block, count);
-  if (!blocks || !begin_csr(ctx, self, rows, columns))
-    return false;
-  PARALLEL_TASKS(ctx)
-  for (int64_t block = 0; block < count; block++) {
-    const int32_t first = (int32_t)(rows * block / count),
-                  end = (int32_t)(rows * (block + 1) / count);
-    row_block own = {0};
-    for (int32_t row = first; row < end; row++) {
-      /* After a sample of the rows, room for the likely whole. */
-      const int64_t room = own.column.count + longest +
-                           (row == first + 256 ? own.column.count * (end - first) / 200 : 0);
-      if ((room > own.column.capacity || row == first) &&
-          !(list_grow(ctx, &own.column, room, sizeof(int32_t)) &&
-            list_grow(ctx, &own.value, room, sizeof(double))))
-        break;
-      self->start[row] = write_row(user, row, (int32_t *)own.column.items + own.column.count,
-                                   (double *)own.value.items + own.value.count);
-      own.value.count = own.column.count += self->start[row];
-    }
-    blocks[block] = own;
-  }
-  if (failed(ctx) || !finish_csr_lengths(ctx, self))
-    return false;
-  PARALLEL_TASKS(ctx)
-  for (int64_t block = 0; block < count; block++) {
-    const row_block own = blocks[block];
-    const int64_t at = self->start[rows * block / count];
-    if (own.column.count > 0) {
-      memcpy(self->column + at, own.column.items, (size_t)own.column.count * sizeof(int32_t));
-      memcpy(self->value + at, own.value.items, (size_t)own.value.count * sizeof(double));
-    }
-    RELEASE(ctx, own.column.items, own.value.items);
-  }
-  release(ctx, blocks);
-  return true;
 }
 
 bool transpose_csr(context *ctx, const csr *a, csr *result) {
@@ -95,54 +49,60 @@ bool transpose_csr(context *ctx, const csr *a, csr *result) {
   return true;
 }
 
-typedef struct product {
-  csr a, b;
-  int64_t stride;    /* from one thread's share of the next two to another's */
-  int32_t *last_row; /* that met each column */
-  double *sums;
-} product;
-
-/* Gustavson's product, without a branch on whether a column is new, which no predictor could guess.
- */
-static int32_t write_product_row(const void *user, int32_t row, int32_t *met, double *value) {
-  const product *self = user;
-  const csr a = self->a, b = self->b;
-  int32_t *last_row = self->last_row + omp_get_thread_num() * self->stride, length = 0;
-  double *sums = self->sums + omp_get_thread_num() * self->stride;
-  for (int64_t i = a.start[row]; i < a.start[row + 1]; i++) {
-    const double factor = a.value[i];
-    for (int64_t j = b.start[a.column[i]], end = b.start[a.column[i] + 1]; j < end; j++) {
-      const int32_t column = b.column[j];
-      met[length] = column;
-      length += last_row[column] != row;
-      last_row[column] = row;
-      sums[column] += factor * b.value[j];
+/* Gustavson's product. last_row[c] is the row that last met column c. */
+static int64_t product_row_length(const csr *a, const csr *b, int32_t row, int32_t *last_row) {
+  int64_t length = 0;
+  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++)
+    for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
+      length += last_row[b->column[j]] != row;
+      last_row[b->column[j]] = row;
     }
-  }
-  for (int32_t i = 0; i < length; i++) {
-    value[i] = sums[met[i]];
-    sums[met[i]] = 0;
-  }
   return length;
 }
 
-static int64_t longest_row(const csr *a) {
-  int64_t longest = 0;
-  for (int32_t row = 0; row < a->rows; row++)
-    longest = max64(longest, a->start[row + 1] - a->start[row]);
-  return longest;
+/* Without a branch on whether a column is new, which no predictor could guess. */
+static void fill_product_row(const csr *a, const csr *b, int32_t row, int32_t *last_row,
+                             double *sums, int32_t *met, csr *result) {
+  const int32_t stamp = -2 - row;
+  int32_t length = 0;
+  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++) {
+    const double factor = a->value[i];
+    for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
+      const int32_t column = b->column[j];
+      met[length] = column;
+      length += last_row[column] != stamp;
+      last_row[column] = stamp;
+      sums[column] += factor * b->value[j];
+    }
+  }
+  for (int32_t i = 0; i < length; i++) {
+    result->column[result->start[row] + i] = met[i];
+    result->value[result->start[row] + i] = sums[met[i]];
+    sums[met[i]] = 0;
+  }
 }
 
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
-  const int64_t stride = b->columns + 16,
-                longest = min64(longest_row(a) * longest_row(b), b->columns) + 1;
-  const product work = {*a, *b, stride, NEW_UNSET(ctx, int32_t, ctx->threads * stride),
-                        NEW_ZEROED(ctx, double, ctx->threads *stride)};
-  if (!work.last_row || !work.sums ||
-      !build_csr(ctx, result, a->rows, b->columns, (int32_t)longest, write_product_row, &work))
+  const int64_t stride = b->columns + 16;
+  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
+  int32_t *met = NEW(ctx, int32_t, ctx->threads * stride);
+  double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
+  if (!last_row || !met || !sums || !begin_csr(ctx, result, a->rows, b->columns))
     return false;
   result->sides = a->sides;
-  RELEASE(ctx, work.last_row, work.sums);
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++)
+    result->start[row] = product_row_length(a, b, row, last_row + omp_get_thread_num() * stride);
+  if (!finish_csr_lengths(ctx, result))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    const int64_t own = omp_get_thread_num() * stride;
+    fill_product_row(a, b, row, last_row + own, sums + own, met + own, result);
+  }
+  release(ctx, last_row);
+  release(ctx, met);
+  release(ctx, sums);
   return true;
 }
 

@@ -17,12 +17,6 @@ bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns);
 bool finish_csr_lengths(context *ctx, csr *self);
 void release_csr(context *ctx, csr *self);
 
-/* Or in one pass, where a row's length costs as much to find as the row. The function writes a row
- * of at most `longest` entries, and returns its length. */
-typedef int32_t row_function(const void *user, int32_t row, int32_t *column, double *value);
-bool build_csr(context *ctx, csr *self, int32_t rows, int32_t columns, int32_t longest,
-               row_function *write_row, const void *user);
-
 bool transpose_csr(context *ctx, const csr *a, csr *result);
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result);
 

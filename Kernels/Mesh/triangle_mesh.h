@@ -69,6 +69,8 @@ static inline double angle_sum_at(const triangle_mesh *mesh, int32_t vertex) {
   return sum;
 }
 
+/* Sets first_triangle. */
+bool count_triangles(context *ctx, const arete_surface *surface, triangle_mesh *mesh);
 /* Sets vertex (as point ids), triangle_count and first_triangle. Polygons may be concave. */
 bool triangulate(context *ctx, const arete_surface *surface, triangle_mesh *mesh);
 

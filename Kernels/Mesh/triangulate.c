@@ -102,7 +102,7 @@ static void triangulate_strip(const arete_cells *strips, int64_t cell, int32_t *
   }
 }
 
-bool triangulate(context *ctx, const arete_surface *surface, triangle_mesh *mesh) {
+bool count_triangles(context *ctx, const arete_surface *surface, triangle_mesh *mesh) {
   const int64_t polygons = surface->polygons.count, cells = polygons + surface->strips.count;
   int64_t *first = mesh->first_triangle = NEW(ctx, int64_t, cells + 1);
   if (!first)
@@ -113,7 +113,15 @@ bool triangulate(context *ctx, const arete_surface *surface, triangle_mesh *mesh
     const int64_t index = cell < polygons ? cell : cell - polygons;
     first[cell] = max64(cell_start(kind, index + 1) - cell_start(kind, index) - 2, 0);
   }
-  const int64_t triangles = counts_to_offsets(first, cells);
+  counts_to_offsets(first, cells);
+  return true;
+}
+
+bool triangulate(context *ctx, const arete_surface *surface, triangle_mesh *mesh) {
+  if (!count_triangles(ctx, surface, mesh))
+    return false;
+  const int64_t polygons = surface->polygons.count, cells = polygons + surface->strips.count;
+  const int64_t *first = mesh->first_triangle, triangles = first[cells];
   if (3 * triangles >= INT32_MAX || surface->points.count >= INT32_MAX)
     return fail(ctx, ARETE_TOO_LARGE,
                 "The surface has %" PRId64 " triangles and %" PRId64

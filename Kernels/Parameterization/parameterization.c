@@ -171,7 +171,9 @@ static bool parameterize(context *ctx, const arete_surface *surface,
     return refuse(
         ctx,
         "The surface has no polygon with three distinct points. Use a surface with some area.");
-  if (!lay_out(ctx, &self, &found))
+  /* It is quick to make again, and the solve is the peak of the memory. */
+  release(ctx, self.surface.mesh.first_triangle);
+  if (!lay_out(ctx, &self, &found) || !count_triangles(ctx, surface, &self.surface.mesh))
     return false;
   report_repairs(ctx, &self.surface.repaired, found.distortion.degenerate);
   if (!judge_convergence(ctx, &options->solver, &self.convergence,

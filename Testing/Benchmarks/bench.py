@@ -22,6 +22,7 @@ STUDIES = {
     "centre-lines": centre_lines.compare_centre_lines,
     "harmonic-scaling": harmonic_maps.harmonic_scaling,
     "sparse-solver": harmonic_maps.sparse_solver,
+    "sparse-bandwidth": harmonic_maps.sparse_bandwidth,
 }
 
 

@@ -150,6 +150,9 @@ def sparse_solver(scratch: Path) -> None:
         print(f"\n{f'{size}k vertices, microseconds':28}" + "     ".join(BACKENDS))
         print_kernels(time_kernels(mesh, scratch))
         print_solvers(mesh)
+
+
+def sparse_bandwidth(scratch: Path) -> None:
     times = time_kernels(hills_of(2e6), scratch)
     product, triad = (times[f"{name}_bytes_per_second"] / 1e9 for name in ("product", "triad"))
     print(

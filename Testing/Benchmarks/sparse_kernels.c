@@ -12,7 +12,7 @@
 #include <string.h>
 
 typedef float four __attribute__((vector_size(16)));
-enum { DENSE_ROWS = 1000, STREAM = 1 << 25 };
+enum { DENSE_ROWS = 1000, STREAM = 1 << 26 };
 
 typedef struct experiment {
   context ctx;
@@ -68,6 +68,14 @@ static void blocked(experiment *e) {
       sum += values[at] * x[a.column[at]];
     ((float *)e->y.data)[row] = sum[0] + sum[1] + sum[2] + sum[3];
   }
+}
+
+static void triad(experiment *e) {
+  four *a = e->values.data;
+  const four *b = e->x.data, *c = e->y.data;
+#pragma omp parallel for num_threads(e->ctx.threads)
+  for (int64_t i = 0; i < STREAM / 4; i++)
+    a[i] = b[i] + 3 * c[i];
 }
 
 static void make_blocks(experiment *e) {
@@ -150,15 +158,16 @@ static void time_formats(experiment *e, const char *backend, const char *order) 
          (double)e->matrix.start[e->matrix.rows] / (double)e->blocks.start[e->matrix.rows]);
 }
 
-/* The product as the solver runs it, beside y = a x + b y on vectors far larger than any cache.
+/* The product as the solver runs it, beside STREAM's triad on vectors far larger than any cache.
  * Both count each byte read or written once. */
 static void time_bandwidth(experiment *e) {
   const double rows = e->matrix.rows, entries = (double)e->matrix.start[e->matrix.rows];
   e->matrix.sides = 2;
   use_vectors(e, 2 * (int64_t)e->matrix.rows, DOUBLE);
   printf("product_bytes_per_second %g\n", (12 * entries + 40 * rows) / time_of(sparse_double, e));
-  use_vectors(e, STREAM, DOUBLE);
-  printf("triad_bytes_per_second %g\n", 24.0 * STREAM / time_of(update, e));
+  e->values = new_vector(&e->ctx, STREAM, SINGLE);
+  use_vectors(e, STREAM, SINGLE);
+  printf("triad_bytes_per_second %g\n", 12.0 * STREAM / time_of(triad, e));
 }
 
 static void run_backend(const sparse_system *given, arete_backend backend) {
