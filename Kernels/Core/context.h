@@ -5,6 +5,7 @@
 #include "Core/isa.h"
 #include "arete/core.h"
 
+#include <math.h>
 #include <omp.h>
 #include <stddef.h>
 
@@ -44,6 +45,13 @@ void warn(context *ctx, const char *format, ...) PRINTF_LIKE(2);
 static inline bool check_choice(context *ctx, const char *name, unsigned value, unsigned last) {
   return value <= last ||
          refuse(ctx, "%s is %d, which names none. Choose one from its list.", name, (int)value);
+}
+
+/* `kind` is what the message asks for: a "number", a "length". */
+static inline bool check_nonnegative(context *ctx, const char *name, double value,
+                                     const char *kind) {
+  return (value >= 0 && isfinite(value)) ||
+         refuse(ctx, "%s is %g. Use a finite %s of 0 or more.", name, value, kind);
 }
 
 static inline bool failed(const context *ctx) {

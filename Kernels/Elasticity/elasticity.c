@@ -45,8 +45,8 @@ static bool check_input(context *ctx, const arete_solid *solid,
   if (!(options->poisson_ratio > -1 && options->poisson_ratio < 0.5))
     return refuse(ctx, "PoissonRatio is %g. Use a number above -1 and below 0.5.",
                   options->poisson_ratio);
-  if (!(options->density >= 0 && isfinite(options->density)))
-    return refuse(ctx, "Density is %g. Use a finite number of 0 or more.", options->density);
+  if (!check_nonnegative(ctx, "Density", options->density, "number"))
+    return false;
   if (!finite3(from_doubles(options->gravity)))
     return refuse(ctx, "Gravity is NaN or infinite. Use finite numbers.");
   if (!isfinite(options->displacement_scale))

@@ -22,16 +22,9 @@ static bool check_direction(context *ctx, const char *name, const double value[3
           refuse(ctx, "%s is (0, 0, 0). Give it a direction.", name));
 }
 
-static bool check_length(context *ctx, const char *name, double value) {
-  return (value >= 0 && isfinite(value)) ||
-         refuse(ctx, "%s is %g. Use a finite length of 0 or more.", name, value);
-}
-
 static bool check_region(context *ctx, const arete_condition *c) {
   switch (c->region) {
-  case ARETE_REGION_SIDE:
-    return (unsigned)c->side <= ARETE_Z_MAX ||
-           refuse(ctx, "Side is %d, which names none. Choose one from its list.", (int)c->side);
+  case ARETE_REGION_SIDE: return check_choice(ctx, "Side", c->side, ARETE_Z_MAX);
   case ARETE_REGION_FACE:
     return check_triple(ctx, "FacePoint", c->face_point) &&
            ((c->feature_angle >= 0 && c->feature_angle <= 180) ||
@@ -42,15 +35,18 @@ static bool check_region(context *ctx, const arete_condition *c) {
                : refuse(ctx, "The region is an array, and none is given. Choose a RegionArray.");
   case ARETE_REGION_BOX:
     for (int axis = 0; axis < 3; axis++)
-      if (!check_length(ctx, "BoxLength", c->box_length[axis]))
+      if (!check_nonnegative(ctx, "BoxLength", c->box_length[axis], "length"))
         return false;
     return check_triple(ctx, "BoxPosition", c->box_position) &&
            check_triple(ctx, "BoxRotation", c->box_rotation);
   case ARETE_REGION_SPHERE:
-    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius);
+    return check_triple(ctx, "Center", c->center) &&
+           check_nonnegative(ctx, "Radius", c->radius, "length");
   case ARETE_REGION_CYLINDER:
-    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius) &&
-           check_direction(ctx, "Axis", c->axis) && check_length(ctx, "Length", c->length);
+    return check_triple(ctx, "Center", c->center) &&
+           check_nonnegative(ctx, "Radius", c->radius, "length") &&
+           check_direction(ctx, "Axis", c->axis) &&
+           check_nonnegative(ctx, "Length", c->length, "length");
   case ARETE_REGION_PLANE:
     return check_triple(ctx, "Origin", c->origin) && check_direction(ctx, "Normal", c->normal);
   }

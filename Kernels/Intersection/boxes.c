@@ -17,8 +17,7 @@ static bool is_length(double value) { return value >= 0 && isfinite(value); }
 
 static bool check_edges(context *ctx, const arete_boxes *boxes) {
   if (!boxes->edge_lengths.data)
-    return is_length(boxes->edge_length) ||
-           refuse(ctx, "EdgeLength is %g. Use a finite length of 0 or more.", boxes->edge_length);
+    return check_nonnegative(ctx, "EdgeLength", boxes->edge_length, "length");
   if (!check_values(ctx, &boxes->edge_lengths))
     return false;
   int64_t first_bad = INT64_MAX;
@@ -52,8 +51,8 @@ static bool count_boxes(context *ctx, const arete_boxes *boxes, int64_t *count) 
 
 static bool check_input(context *ctx, const arete_boxes *boxes, const arete_box_options *options,
                         int64_t *count) {
-  if (!is_length(options->padding))
-    return refuse(ctx, "Padding is %g. Use a finite length of 0 or more.", options->padding);
+  if (!check_nonnegative(ctx, "Padding", options->padding, "length"))
+    return false;
   if (!(options->maximum_pairs >= 0))
     return refuse(ctx, "MaximumPairs is %g. Use a number of 0 or more.", options->maximum_pairs);
   if (!count_boxes(ctx, boxes, count))

@@ -26,8 +26,8 @@ static bool check_input(context *ctx, const arete_shape *shape,
   if ((unsigned)options->dimension > ARETE_CURVES)
     return refuse(ctx, "Dimension is %d, which names none. Use Automatic or Curves.",
                   (int)options->dimension);
-  if (!(options->pruning >= 0 && isfinite(options->pruning)))
-    return refuse(ctx, "Pruning is %g. Use a finite number of 0 or more.", options->pruning);
+  if (!check_nonnegative(ctx, "Pruning", options->pruning, "number"))
+    return false;
   if (shape->image && !(options->threshold <= options->upper_threshold))
     return refuse(ctx, "Threshold is %g and UpperThreshold is %g. Use two numbers in rising order.",
                   options->threshold, options->upper_threshold);

@@ -18,11 +18,6 @@ static bool check_pair(context *ctx, const char *name, const double pair[2], dou
                 pair[1], isfinite(most) ? " <= 1" : "");
 }
 
-static bool check_size(context *ctx, const char *name, double value) {
-  return (value >= 0 && isfinite(value)) ||
-         refuse(ctx, "%s is %g. Use a finite number of 0 or more.", name, value);
-}
-
 static bool check_options(context *ctx, const arete_ridge_image *input,
                           const arete_ridge_options *options) {
   if (!check_choice(ctx, "Dimension", options->dimension, ARETE_SURFACES))
@@ -38,10 +33,10 @@ static bool check_options(context *ctx, const arete_ridge_image *input,
       (input->channels == ARETE_LUMINANCE && input->image.values.stride < 3))
     return refuse(
         ctx, "The image's channels do not fit its values. Luminance needs a stride of 3 or more.");
-  return check_size(ctx, "Scale", options->scale) &&
-         check_size(ctx, "MaximumScale", options->maximum_scale) &&
-         check_size(ctx, "MinimumLength", options->minimum_length) &&
-         check_size(ctx, "MinimumArea", options->minimum_area) &&
+  return check_nonnegative(ctx, "Scale", options->scale, "number") &&
+         check_nonnegative(ctx, "MaximumScale", options->maximum_scale, "number") &&
+         check_nonnegative(ctx, "MinimumLength", options->minimum_length, "number") &&
+         check_nonnegative(ctx, "MinimumArea", options->minimum_area, "number") &&
          check_pair(ctx, "StrengthThresholds", options->strength_thresholds,
                     options->absolute_strength ? INFINITY : 1) &&
          check_pair(ctx, "DimensionThresholds", options->dimension_thresholds, 1) &&
