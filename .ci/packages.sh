@@ -13,8 +13,8 @@ paraview_packages=(
   libdouble-conversion-dev libgl1-mesa-dri
 )
 display_packages=(xvfb xauth)
-test_packages=(libcmocka-dev python3-pytest python3-scipy)
-peer_packages=(time libteem-dev libcgal-dev libtbb-dev libhypre-dev libopenblas0-pthread python3-scipy python3-venv)
+test_packages=(calculix-ccx gmsh libcmocka-dev python3-pytest python3-scipy)
+peer_packages=(time calculix-ccx gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev libopenblas0-pthread python3-scipy python3-venv)
 python_peers=(libigl==2.6.3 scikit-image==0.25.2)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)

@@ -94,6 +94,22 @@ void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdTy
   surface->SetPoints(points);
 }
 
+void AppendMidpoints(vtkPolyData *surface, const int64_t *ends, vtkIdType count) {
+  const vtkIdType given = surface->GetNumberOfPoints();
+  vtkNew<vtkIdList> ids;
+  vtkIdType *id = ids->WritePointer(0, given + count);
+  std::iota(id, id + given, 0);
+  for (vtkIdType i = 0; i < count; i++)
+    id[given + i] = id[ends[2 * i]];
+  GatherAll(surface->GetPointData(), given, ids);
+  for (int index = 0; index < surface->GetPointData()->GetNumberOfArrays(); index++) {
+    vtkDataArray *array = surface->GetPointData()->GetArray(index);
+    if (array && (array->GetDataType() == VTK_FLOAT || array->GetDataType() == VTK_DOUBLE))
+      for (vtkIdType i = 0; i < count; i++)
+        array->InterpolateTuple(given + i, ends[2 * i], array, ends[2 * i + 1], array, 0.5);
+  }
+}
+
 void ReplaceFaces(vtkPolyData *surface, vtkCellArray *polygons, vtkCellArray *strips,
                   const int64_t *original) {
   const vtkIdType before = surface->GetNumberOfVerts() + surface->GetNumberOfLines(),

@@ -19,9 +19,11 @@ struct OuterSurface {
   vtkSmartPointer<vtkIdTypeArray> InputPoints;
 };
 
-// Both replace the arrays that they change, so the surface may share them with an input.
+// These replace the arrays that they change, so the surface may share them with an input.
 // `original` has an entry for each point that the surface is to have.
 void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdType count);
+// Extends the point arrays only. Whole numbers, being labels, are those of the first end.
+void AppendMidpoints(vtkPolyData *surface, const int64_t *ends, vtkIdType count);
 // `original` has an entry for each new polygon and strip, and counts from the first polygon.
 void ReplaceFaces(vtkPolyData *surface, vtkCellArray *polygons, vtkCellArray *strips,
                   const int64_t *original);

@@ -131,6 +131,21 @@ void release_all(context *ctx) {
   }
 }
 
+memory_block *detach_blocks(context *ctx) {
+  memory_block *blocks = ctx->blocks;
+  ctx->blocks = NULL;
+  return blocks;
+}
+
+/* They were in use when the context measured what is available. */
+void attach_blocks(context *ctx, memory_block *blocks) {
+  ctx->blocks = blocks;
+  for (const memory_block *block = blocks; block; block = block->next) {
+    ctx->bytes_held += (double)block->bytes;
+    ctx->bytes_available += (double)block->bytes;
+  }
+}
+
 void hand_over_blocks(context *ctx, void *const *arrays, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (arrays[i])

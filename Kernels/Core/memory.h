@@ -27,6 +27,10 @@ void hand_over_blocks(context *ctx, void *const *arrays, size_t count);
 void free_blocks(void *const *arrays, size_t count);
 #define FREE_ALL(...) free_blocks(BLOCKS(__VA_ARGS__))
 
+/* All blocks of a context, kept for a later call. Attach them to that call's context first. */
+struct memory_block *detach_blocks(context *ctx);
+void attach_blocks(context *ctx, struct memory_block *blocks);
+
 /* Refuses work whose estimate does not fit, before anything is allocated. */
 bool require_memory(context *ctx, double bytes, const char *remedy);
 

@@ -1,93 +1,135 @@
 #include "Elasticity/conditions.h"
-#include "Mesh/outward.h"
+#include "Core/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-static bool apply_supports(context *ctx, const arete_solid *solid, const voxel_model *model,
-                           const boundary *outer, bounds extent, bool report,
-                           applied_conditions *applied) {
-  const int64_t nodes = model->level.node_count;
+typedef struct resolving {
+  const arete_solid *solid;
+  solid_model *model;
+  bounds extent; /* sides are those of the whole solid, before loose parts are removed */
+  applied_conditions *applied;
+} resolving;
+
+/* On a turned model, its side that faces most nearly that way. */
+static void find_side(selector *self, bounds extent, arete_side side) {
+  vec3 outward = {0};
+  outward.at[side / 2] = side % 2 ? 1 : -1;
+  outward = to_model_axes(self->model, outward);
+  self->side_axis = largest_axis(outward);
+  self->side_plane =
+      (outward.at[self->side_axis] > 0 ? extent.upper : extent.lower).at[self->side_axis];
+}
+
+static bool begin_selecting(context *ctx, const resolving *self, int index, selector *where) {
+  const arete_condition *condition = &self->solid->conditions[index];
+  *where = (selector){.solid = self->solid,
+                      .model = self->model,
+                      .region = prepare_region(condition, self->model->tolerance)};
+  if (condition->region == ARETE_REGION_SIDE)
+    find_side(where, self->extent, condition->side);
+  return self->model->methods->prepare_selector(ctx, where);
+}
+
+static void end_selecting(context *ctx, const selector *where) {
+  RELEASE(ctx, where->chosen, where->marked, where->values);
+}
+
+static bool apply_supports(context *ctx, const resolving *self, bool report) {
+  applied_conditions *applied = self->applied;
   RELEASE(ctx, applied->held_axes, applied->holder, applied->prescribed);
-  applied->held_axes = NEW_ZEROED(ctx, uint8_t, nodes);
-  applied->holder = NEW_UNSET(ctx, int16_t, 3 * nodes);
-  applied->prescribed = NEW(ctx, double, 3 * nodes);
-  for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
+  applied->held_axes = NEW_ZEROED(ctx, uint8_t, self->model->elements.node_count);
+  applied->holder = NEW_UNSET(ctx, int16_t, unknown_count(self->model));
+  applied->prescribed = NEW(ctx, double, unknown_count(self->model));
+  for (int index = 0; index < self->solid->condition_count && !failed(ctx); index++) {
     selector where = {0};
-    if (is_support(&solid->conditions[index]) &&
-        prepare_selector(ctx, solid, model, outer, extent, index, &where))
+    if (is_support(&self->solid->conditions[index]) && begin_selecting(ctx, self, index, &where))
       apply_support(ctx, &where, index, report, applied);
-    release(ctx, where.chosen);
+    end_selecting(ctx, &where);
   }
   return !failed(ctx);
 }
 
-bool list_held(context *ctx, const applied_conditions *applied, voxel_level *level) {
+bool list_held(context *ctx, const solid_model *model, applied_conditions *applied) {
   list held = {0};
-  for (int64_t unknown = 0; unknown < 3 * (int64_t)level->node_count; unknown++) {
-    int64_t *added =
-        applied->held_axes[unknown / 3] >> unknown % 3 & 1 ? APPEND(ctx, &held, int64_t, 1) : NULL;
-    if (added)
-      *added = unknown;
-  }
-  release(ctx, level->held);
-  level->held = held.items;
-  level->held_count = held.count;
+  for (int64_t node = 0; node < model->elements.node_count; node++)
+    for (int axis = 0; applied->held_axes[node] >> axis; axis++) {
+      int64_t *added = applied->held_axes[node] >> axis & 1 ? APPEND(ctx, &held, int64_t, 1) : NULL;
+      if (added)
+        *added = model->width * node + axis;
+    }
+  release(ctx, applied->held);
+  applied->held = held.items;
+  applied->held_count = held.count;
   return !failed(ctx);
 }
 
-static bool keep_supported_parts(context *ctx, const arete_solid *solid, voxel_model *model,
-                                 const boundary *outer, applied_conditions *applied) {
-  const bounds extent = model->extent;
-  if (!apply_supports(ctx, solid, model, outer, extent, true, applied))
+/* Returns how many elements lie in parts without a held node. */
+static int64_t find_supported(const resolving *self, const int32_t *part, bool *supported) {
+  const connectivity *elements = &self->model->elements;
+  int64_t loose = 0;
+  for (int32_t element = 0; element < elements->count; element++)
+    for (int k = 0; !supported[part[element]] && k < size_of_element(elements, element); k++)
+      supported[part[element]] = self->applied->held_axes[nodes_of(elements, element)[k]];
+  for (int32_t element = 0; element < elements->count; element++)
+    loose += !supported[part[element]];
+  return loose;
+}
+
+static bool keep_supported_parts(context *ctx, const resolving *self) {
+  solid_model *model = self->model;
+  int32_t count = 0, *part = model->methods->number_parts(ctx, model, &count);
+  bool *supported = NEW_ZEROED(ctx, bool, count);
+  if (!part || !supported)
     return false;
-  const int64_t removed = applied->removed_elements =
-      remove_loose_parts(ctx, model, applied->held_axes);
-  if (removed == model->level.element_count)
+  const int64_t removed = self->applied->removed_elements = find_supported(self, part, supported);
+  if (removed == model->elements.count)
     return refuse(ctx, "Nothing holds the solid. Put a BoundaryCondition of Type Fixed or "
                        "Displacement upstream, with a region that touches it.");
-  if (removed <= 0)
-    return removed == 0;
-  warn(ctx, "%" PRId64 " of %d elements are not connected to any support and were left out.",
-       removed, model->level.element_count);
-  return mesh_model(ctx, model) && apply_supports(ctx, solid, model, outer, extent, false, applied);
-}
-
-static bool find_needed_boundary(context *ctx, const arete_solid *solid, const voxel_model *model,
-                                 boundary *outer) {
-  bool facets = false, normals = false, points = false;
-  for (const arete_condition *c = solid->conditions; c < solid->conditions + solid->condition_count;
-       c++) {
-    facets |= acts_on_facets(solid, c);
-    normals |= c->type == ARETE_PRESSURE;
-    points |= c->region == ARETE_REGION_ARRAY || has_values(c);
+  for (int index = 0; removed > 0 && index < self->solid->condition_count && !failed(ctx);
+       index++) {
+    selector where = {0};
+    if (!is_support(&self->solid->conditions[index]) && begin_selecting(ctx, self, index, &where))
+      check_loss(ctx, where, index, part, supported);
+    end_selecting(ctx, &where);
   }
-  triangle_mesh plain = {0};
-  *outer = (boundary){
-      .inward = normals && solid->surface ? find_inward_triangles(ctx, model->surface) : NULL};
-  if (points && solid->surface && triangulate(ctx, solid->surface, &plain))
-    outer->corner_point = plain.vertex;
-  return !failed(ctx) && (!facets || list_facets(ctx, model, &outer->facets));
+  if (removed > 0 && !failed(ctx)) {
+    warn(ctx, "%" PRId64 " of %d elements are not connected to any support and were left out.",
+         removed, model->elements.count);
+    if (model->methods->keep_parts(ctx, self->solid, model, part, supported))
+      apply_supports(ctx, self, false);
+  }
+  RELEASE(ctx, part, supported);
+  return !failed(ctx);
 }
 
-bool apply_conditions(context *ctx, const arete_solid *solid,
-                      const arete_elasticity_options *options, voxel_model *model,
+bool check_in_plane(context *ctx, const solid_model *model, double across, double size,
+                    const char *what, int index) {
+  if (model->width == 3 || !(fabs(across) > 1e-5 * size))
+    return true;
+  char which[16] = "";
+  if (index >= 0)
+    snprintf(which, sizeof which, " %d", index);
+  return refuse(ctx,
+                "%s%s acts across the solid, which is flat, encloses nothing and deforms in its "
+                "plane only. Keep to that plane, or give the sheet a thickness with Linear "
+                "Extrusion.",
+                what, which);
+}
+
+bool apply_conditions(context *ctx, const arete_solid *solid, bool is_static, solid_model *model,
                       applied_conditions *applied) {
-  const bounds extent = model->extent;
-  boundary outer;
+  const resolving self = {solid, model, model->extent, applied};
   *applied = (applied_conditions){.total = NEW_ZEROED(ctx, vec3, solid->condition_count)};
-  if (!find_needed_boundary(ctx, solid, model, &outer) ||
-      !keep_supported_parts(ctx, solid, model, &outer, applied))
+  if (!apply_supports(ctx, &self, true) || (is_static && !keep_supported_parts(ctx, &self)))
     return false;
-  applied->force = new_vector(ctx, 3 * (int64_t)model->level.node_count, DOUBLE);
-  applied->last_load = NEW_UNSET(ctx, int16_t, model->level.node_count);
+  applied->force = new_vector(ctx, unknown_count(model), DOUBLE);
+  applied->last_load = NEW_UNSET(ctx, int16_t, model->elements.node_count);
   for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
     selector where = {0};
-    if (!is_support(&solid->conditions[index]) &&
-        prepare_selector(ctx, solid, model, &outer, extent, index, &where))
+    if (!is_support(&solid->conditions[index]) && begin_selecting(ctx, &self, index, &where))
       apply_load(ctx, where, index, applied);
-    release(ctx, where.chosen);
+    end_selecting(ctx, &where);
   }
-  RELEASE(ctx, outer.facets.items, outer.inward, outer.corner_point);
-  return !failed(ctx) && apply_body_forces(ctx, solid, options, model, applied) &&
-         list_held(ctx, applied, &model->level);
+  return !failed(ctx) && list_held(ctx, model, applied);
 }

@@ -1,19 +1,25 @@
-#include "Elasticity/free_motions.h"
-#include "Elasticity/moduli.h"
-#include "Elasticity/recovery.h"
-#include "Elasticity/regions.h"
+#include "Core/memory.h"
+#include "Elasticity/Voxels/voxel_model.h"
+#include "Elasticity/body_loads.h"
+#include "Elasticity/checks.h"
+#include "Elasticity/materials.h"
+#include "Elasticity/problem.h"
 #include "Elasticity/stress.h"
-#include "Elasticity/voxel_multigrid.h"
-#include "Linear/krylov.h"
 
 #define RESULT_ARRAYS(result)                                                                      \
   FIELD_ARRAYS((result)->fields), FIELD_ARRAYS((result)->elements.at_nodes),                       \
       FIELD_ARRAYS((result)->elements.at_elements), (result)->solid, (result)->moved_points,       \
       (result)->elements.points, (result)->elements.connectivity, (result)->elements.condition_id, \
-      (result)->reactions, (result)->convergence.check_iterations,                                 \
-      (result)->convergence.check_residuals
+      (result)->elements.offsets, (result)->elements.types, (result)->reactions,                   \
+      (result)->subdivision.triangle_points, (result)->subdivision.source_cell,                    \
+      (result)->subdivision.midpoint_ends
+#define HISTORY_ARRAYS(convergence) (convergence).check_iterations, (convergence).check_residuals
 
-enum { BYTES_PER_OUTPUT_POINT = 93 };
+/* It lies in one of its own blocks. */
+struct arete_motion_cache {
+  problem problem;
+  struct memory_block *blocks;
+};
 
 arete_elasticity_options arete_elasticity_defaults(void) {
   return (arete_elasticity_options){.solver = solver_defaults(1e-6),
@@ -23,167 +29,121 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .threshold = 0.5,
                                     .resolution = 64,
                                     .displacement_scale = 1,
-                                    .power_law = {1, 1, 0}};
+                                    .power_law = {1, 1, 0},
+                                    .load_steps = 1,
+                                    .time_step = 0.01};
 }
 
 void arete_elasticity_result_free(arete_elasticity_result *result) {
-  FREE_ALL(RESULT_ARRAYS(result));
+  FREE_ALL(RESULT_ARRAYS(result), HISTORY_ARRAYS(result->convergence));
   *result = (arete_elasticity_result){0};
 }
 
-static bool check_input(context *ctx, const arete_solid *solid,
-                        const arete_elasticity_options *options) {
-  if (!solid->image == !solid->surface)
-    return refuse(ctx, "The solid must be either an image or a surface. Set exactly one of them.");
-  if (solid->body_forces.data && (!solid->image || solid->body_forces.stride < 3))
-    return refuse(
-        ctx,
-        "BodyForceArray must be a vector on the samples of an image. For a surface, use Gravity.");
-  if (!check_moduli(ctx, solid, options) ||
-      (solid->body_forces.data && !check_values(ctx, &solid->body_forces)))
-    return false;
-  if (!(options->poisson_ratio > -1 && options->poisson_ratio < 0.5))
-    return refuse(ctx, "PoissonRatio is %g. Use a number above -1 and below 0.5.",
-                  options->poisson_ratio);
-  if (!check_nonnegative(ctx, "Density", options->density, "number"))
-    return false;
-  if (!finite3(from_doubles(options->gravity)))
-    return refuse(ctx, "Gravity is NaN or infinite. Use finite numbers.");
-  if (!isfinite(options->displacement_scale))
-    return refuse(ctx, "DisplacementScale is %g. Use a finite number.",
-                  options->displacement_scale);
-  if (solid->condition_count < 0 || solid->condition_count > MOST_CONDITIONS)
-    return refuse(ctx, "There are %d conditions. Use at most %d.", solid->condition_count,
-                  MOST_CONDITIONS);
-  for (int index = 0; index < solid->condition_count; index++)
-    if (!check_condition(ctx, &solid->conditions[index]))
-      return false;
-  return check_solver_options(ctx, &options->solver) &&
-         (!solid->image || check_image(ctx, solid->image));
+void arete_motion_cache_free(arete_motion_cache **cache) {
+  if (!*cache)
+    return;
+  context ctx;
+  arete_status status;
+  context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_SERIAL}, &status);
+  attach_blocks(&ctx, (*cache)->blocks);
+  release_solver(&ctx, &(*cache)->problem.solver);
+  context_end(&ctx);
+  *cache = NULL;
 }
 
-static bool build_model(context *ctx, const arete_solid *solid,
-                        const arete_elasticity_options *options, triangle_mesh *surface,
-                        voxel_model *model) {
-  const material unit_material = material_of(1, options->poisson_ratio);
-  *model = (voxel_model){.level = {.lambda = unit_material.lambda, .mu = unit_material.mu}};
-  const bool marked =
-      solid->image
-          ? require_memory(ctx, BYTES_PER_OUTPUT_POINT * (double)sample_count(&solid->image->grid),
-                           "Crop or shrink the image with Extract Subset.") &&
-                model_from_image(ctx, solid->image, options->threshold, model)
-          : build_triangle_mesh(ctx, solid->surface, surface) &&
-                model_from_surface(ctx, surface, options->resolution, model);
-  if (!marked || !mesh_model(ctx, model))
+static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
+                   problem *self) {
+  self->options = *options;
+  self->solver.options = &self->options;
+  self->solver.applied = &self->applied;
+  begin_stage(ctx, 0, 0.1);
+  solid_model *model = self->model = build_voxel_model(ctx, solid, options);
+  if (!model)
     return false;
-  if (model->level.element_count > 0)
-    return keep_going(ctx, 1);
-  return solid->image
-             ? refuse(ctx,
-                      "No sample reaches Threshold (%g), so there is no solid. Lower Threshold.",
-                      options->threshold)
-             : refuse(ctx, "The surface encloses nothing at this Resolution. Raise Resolution.");
+  model->corotational = options->model == ARETE_COROTATIONAL;
+  return apply_conditions(ctx, solid, options->analysis == ARETE_STATIC, model, &self->applied) &&
+         assign_materials(ctx, solid, options, model) && model->methods->finish(ctx, model) &&
+         apply_body_forces(ctx, solid, options, model, &self->applied);
 }
 
-static void set_held(const voxel_level *level, const applied_conditions *applied,
-                     double *displacement) {
-  for (int64_t i = 0; i < level->held_count; i++)
-    displacement[level->held[i]] =
-        applied->holder[level->held[i]] < 0 ? 0 : applied->prescribed[level->held[i]];
-}
-
-/* The level's stiffness is that of a unit modulus and spacing; force_unit restores both. */
-static bool solve(context *ctx, const voxel_level *level, const applied_conditions *applied,
-                  double force_unit, const arete_solver_options *options, vector u, vector b,
-                  arete_convergence *report) {
-  voxel_multigrid *hierarchy = NEW(ctx, voxel_multigrid, 1);
-  begin_stage(ctx, 0.1, 0.25);
-  if (!hierarchy || !build_voxel_multigrid(ctx, level, applied->held_axes, hierarchy))
-    return false;
-  set_held(level, applied, u.data);
-  apply_stiffness(ctx, level, u, b);
-  vector_combine(ctx, 1 / force_unit, applied->force, -1, b);
-  for (int64_t i = 0; i < level->held_count; i++)
-    ((double *)b.data)[level->held[i]] = 0;
-  const linear_system system = {held_stiffness(level), stiffness_magnitudes(level),
-                                multigrid_cycle(&hierarchy->multigrid), false};
-  begin_stage(ctx, 0.25, 0.9);
-  if (!solve_iteratively(ctx, &system, b, u, FROM_ZERO, options, report) ||
-      !judge_convergence(
-          ctx, options, report,
-          "Check that the supports keep every loaded part from sliding and turning."))
-    return false;
-  release_multigrid(ctx, &hierarchy->multigrid);
-  set_held(level, applied, u.data);
-  return true;
-}
-
-static bool balance_forces(context *ctx, const arete_solid *solid, const voxel_model *model,
-                           const applied_conditions *applied, double force_unit, vector u,
-                           vector inner, arete_elasticity_result *result) {
-  const voxel_level *level = &model->level;
+static bool sum_reactions(context *ctx, const arete_solid *solid, const problem *self,
+                          const outcome *found, arete_elasticity_result *result) {
+  const applied_conditions *applied = &self->applied;
   double *reactions = result->reactions =
       NEW_ZEROED(ctx, double, 3 * (int64_t)solid->condition_count);
-  const number work = new_number(ctx, u.size);
-  if (failed(ctx))
+  if (!reactions)
     return false;
-  apply_stiffness(ctx, level, u, inner);
-  vector_dot(ctx, u, inner, work);
-  result->strain_energy = force_unit * read_number(work) / 2;
-  vector_combine(ctx, -1, applied->force, force_unit, inner);
-  for (int64_t i = 0; i < level->held_count; i++) {
-    const int64_t unknown = level->held[i];
-    if (applied->holder[unknown] >= 0)
-      reactions[3 * (int64_t)applied->holder[unknown] + unknown % 3] +=
-          ((const double *)inner.data)[unknown];
+  for (int64_t i = 0; i < applied->held_count; i++) {
+    const int64_t unknown = applied->held[i], support = applied->holder[unknown];
+    if (support >= 0)
+      reactions[3 * support + unknown % self->model->width] += found->held_forces[i];
   }
   for (int64_t index = 0; index < solid->condition_count; index++) {
-    const vec3 force = is_support(&solid->conditions[index]) ? from_doubles(reactions + 3 * index)
-                                                             : applied->total[index];
-    to_doubles(reactions + 3 * index, to_world_axes(model, force));
+    const vec3 force = is_support(&solid->conditions[index])
+                           ? from_doubles(reactions + 3 * index)
+                           : scale3(found->load_share, applied->total[index]);
+    to_doubles(reactions + 3 * index, to_world_axes(self->model, force));
   }
   return true;
+}
+
+static bool is_empty(const arete_solid *solid) {
+  if (solid->image)
+    return sample_count(&solid->image->grid) == 0;
+  return (solid->mesh ? solid->mesh->points : solid->surface->points).count == 0;
 }
 
 static bool deform(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
-                   arete_elasticity_result *result) {
-  if (!check_input(ctx, solid, options))
+                   arete_motion_cache **cache, arete_elasticity_result *result) {
+  if (!check_elasticity_input(ctx, solid, options))
     return false;
-  if (solid->image ? sample_count(&solid->image->grid) == 0 : solid->surface->points.count == 0)
+  if (is_empty(solid))
     return result->convergence.converged = true;
-  triangle_mesh surface;
-  voxel_model model;
-  applied_conditions applied;
-  free_motions unheld;
-  begin_stage(ctx, 0, 0.1);
-  if (!build_model(ctx, solid, options, &surface, &model) ||
-      !apply_conditions(ctx, solid, options, &model, &applied) ||
-      !assign_moduli(ctx, solid, options, &model) ||
-      !pin_free_motions(ctx, &model, &applied, &unheld))
+  if (!*cache && !((*cache = NEW_ZEROED(ctx, arete_motion_cache, 1)) &&
+                   set_up(ctx, solid, options, &(*cache)->problem)))
     return false;
-  const double force_unit = model.modulus * model.unit;
-  const vector u = new_vector(ctx, applied.force.size, DOUBLE),
-               work = new_vector(ctx, u.size, DOUBLE);
-  if (!solve(ctx, &model.level, &applied, force_unit, &options->solver, u, work,
-             &result->convergence) ||
-      !balance_forces(ctx, solid, &model, &applied, force_unit, u, work, result))
+  problem *self = &(*cache)->problem;
+  outcome found = {0};
+  const bool moves = options->analysis == ARETE_DYNAMIC;
+  if (!(moves ? follow_motion(ctx, self, options->frame, &found)
+              : solve_statics(ctx, self, &found)))
     return false;
-  remove_free_motions(&model, &unheld, u.data);
-  RELEASE(ctx, unheld.body_of, unheld.bodies, applied.prescribed);
-  release_vector(ctx, work);
-  release_vector(ctx, applied.force);
-  result->degrees_of_freedom = u.size;
-  result->removed_elements = applied.removed_elements;
-  return recover_fields(ctx, solid, options, &model, &applied, u.data, result);
+  HAND_OVER(ctx, HISTORY_ARRAYS(found.convergence));
+  result->convergence = found.convergence;
+  /* What the recovery allocates ends with this call. */
+  if (moves && options->cache)
+    (*cache)->blocks = detach_blocks(ctx);
+  result->strain_energy = found.strain_energy;
+  result->kinetic_energy = found.kinetic_energy;
+  result->degrees_of_freedom = found.displacement.size;
+  result->removed_elements = self->applied.removed_elements;
+  begin_stage(ctx, 0.9, 1);
+  return sum_reactions(ctx, solid, self, &found, result) &&
+         self->model->methods->recover(ctx, self->model, solid, options, &self->applied,
+                                       found.displacement.data, result);
 }
 
 arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
                         arete_elasticity_result *result, arete_status *status) {
   context ctx;
   *result = (arete_elasticity_result){0};
-  if (context_begin(&ctx, &options->execution, status) && deform(&ctx, solid, options, result))
+  if (options->cache && options->analysis != ARETE_DYNAMIC)
+    arete_motion_cache_free(options->cache);
+  const bool begun = context_begin(&ctx, &options->execution, status);
+  arete_motion_cache *cache = options->cache ? *options->cache : NULL;
+  if (cache) {
+    attach_blocks(&ctx, cache->blocks);
+    cache->blocks = NULL;
+  }
+  if (begun && deform(&ctx, solid, options, &cache, result)) {
     HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
+  } else {
+    FREE_ALL(HISTORY_ARRAYS(result->convergence));
     *result = (arete_elasticity_result){0};
+  }
+  if (cache && !cache->blocks)
+    release_solver(&ctx, &cache->problem.solver);
+  if (options->cache)
+    *options->cache = cache && cache->blocks ? cache : NULL;
   return context_end(&ctx);
 }

@@ -9,11 +9,11 @@
 /* Of the sum of the forces' sizes. A balanced load on a voxel model is this far from balance. */
 static const double greatest_imbalance = 1e-4;
 
-static bool measure_bodies(context *ctx, const voxel_model *model, free_motions *self) {
+static bool measure_bodies(context *ctx, const solid_model *model, free_motions *self) {
   body *bodies = self->bodies = NEW_ZEROED(ctx, body, self->body_count);
   if (!bodies)
     return false;
-  for (int32_t node = 0; node < model->level.node_count; node++) {
+  for (int32_t node = 0; node < model->elements.node_count; node++) {
     body *own = &bodies[self->body_of[node]];
     own->centre = add3(own->centre, position_of(model, node));
     own->nodes++;
@@ -25,32 +25,37 @@ static bool measure_bodies(context *ctx, const voxel_model *model, free_motions 
   return true;
 }
 
+static void hold_at(const solid_model *model, body *own, int64_t node) {
+  for (int axis = 0; axis < model->width; axis++)
+    add_square(own->held, row_of(model, own, model->width * node + axis));
+}
+
 /* Parts share faces. Parts that share nodes, as at a hinge, make one assembly. */
-static bool find_bodies(context *ctx, const voxel_model *model, free_motions *parts,
+static bool find_bodies(context *ctx, const solid_model *model, free_motions *parts,
                         free_motions *assemblies) {
-  const voxel_level *level = &model->level;
-  int32_t *part_of = number_parts(ctx, model, &parts->body_count),
+  const connectivity *elements = &model->elements;
+  int32_t *part_of = model->methods->number_parts(ctx, model, &parts->body_count),
           *assembly_of = new_sets(ctx, parts->body_count);
-  parts->body_of = NEW_UNSET(ctx, int32_t, level->node_count);
-  assemblies->body_of = NEW(ctx, int32_t, level->node_count);
+  parts->body_of = NEW_UNSET(ctx, int32_t, elements->node_count);
+  assemblies->body_of = NEW(ctx, int32_t, elements->node_count);
   if (!part_of || !assembly_of || !parts->body_of || !assemblies->body_of)
     return false;
-  for (int32_t element = 0; element < level->element_count; element++)
-    for (int corner = 0; corner < 8; corner++)
-      parts->body_of[level->node[element][corner]] = part_of[element];
+  for (int32_t element = 0; element < elements->count; element++)
+    for (int k = 0, size = size_of_element(elements, element); k < size; k++)
+      parts->body_of[nodes_of(elements, element)[k]] = part_of[element];
   if (!measure_bodies(ctx, model, parts))
     return false;
-  for (int64_t i = 0; parts->body_count > 1 && i < 8 * (int64_t)level->element_count; i++) {
-    const int64_t node = level->node[i / 8][i % 8];
-    const int32_t both[2] = {part_of[i / 8], parts->body_of[node]};
-    for (int k = 0; k < 6 && both[0] != both[1]; k++) {
-      add_square(parts->bodies[both[k / 3]].held,
-                 row_of(model, &parts->bodies[both[k / 3]], 3 * node + k % 3));
-      join_sets(assembly_of, both[0], both[1]);
+  for (int32_t element = 0; parts->body_count > 1 && element < elements->count; element++)
+    for (int k = 0, size = size_of_element(elements, element); k < size; k++) {
+      const int32_t node = nodes_of(elements, element)[k], other = parts->body_of[node];
+      if (other == part_of[element])
+        continue;
+      hold_at(model, &parts->bodies[other], node);
+      hold_at(model, &parts->bodies[part_of[element]], node);
+      join_sets(assembly_of, other, part_of[element]);
     }
-  }
   assemblies->body_count = number_sets(assembly_of, parts->body_count);
-  for (int32_t node = 0; node < level->node_count; node++)
+  for (int32_t node = 0; node < elements->node_count; node++)
     assemblies->body_of[node] = assembly_of[parts->body_of[node]];
   for (int32_t part = 0; part < parts->body_count; part++)
     parts->bodies[part].assembly = assembly_of[part];
@@ -58,14 +63,15 @@ static bool find_bodies(context *ctx, const voxel_model *model, free_motions *pa
   return measure_bodies(ctx, model, assemblies);
 }
 
-static void find_all_free(const voxel_model *model, const free_motions *self) {
-  for (int64_t i = 0; i < model->level.held_count; i++) {
-    body *own = &self->bodies[self->body_of[model->level.held[i] / 3]];
-    add_square(own->held, row_of(model, own, model->level.held[i]));
+static void find_all_free(const solid_model *model, const applied_conditions *applied,
+                          const free_motions *self) {
+  for (int64_t i = 0; i < applied->held_count; i++) {
+    body *own = &self->bodies[self->body_of[applied->held[i] / model->width]];
+    add_square(own->held, row_of(model, own, applied->held[i]));
   }
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++)
     if (own->nodes >= 3)
-      find_free(own);
+      find_free(own, model->width);
 }
 
 /* The motions of an assembly's largest part are the assembly's own. */
@@ -75,46 +81,45 @@ static bool leave_out_largest(context *ctx, const free_motions *parts, int32_t a
     int32_t *own = &largest[parts->bodies[part].assembly];
     *own = *own < 0 || parts->bodies[part].nodes > parts->bodies[*own].nodes ? part : *own;
   }
-  for (int32_t assembly = 0; largest && assembly < assembly_count; assembly++)
-    parts->bodies[largest[assembly]].free_count = 0;
+  for (int32_t i = 0; largest && i < assembly_count; i++)
+    parts->bodies[largest[i]].free_count = 0;
   release(ctx, largest);
   return largest;
 }
 
 /* Subtracts the field's part along the free motions, which stays in each body's `sum`. */
-static void project(const voxel_model *model, const free_motions *self, double *field) {
-  const int64_t unknowns = 3 * (int64_t)model->level.node_count;
+static void project(const solid_model *model, const free_motions *self, bool slides_only,
+                    double *field) {
+  const int64_t unknowns = unknown_count(model);
   for (int32_t i = 0; i < self->body_count; i++)
     self->bodies[i].sum = (motion){{0}};
   for (int64_t unknown = 0; unknown < unknowns; unknown++) {
-    body *own = &self->bodies[self->body_of[unknown / 3]];
+    body *own = &self->bodies[self->body_of[unknown / model->width]];
     if (field[unknown] != 0)
       add_scaled6(&own->sum, field[unknown], row_of(model, own, unknown));
   }
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++) {
     const motion moments = own->sum;
     own->sum = (motion){{0}};
-    for (int i = 0; i < own->free_count; i++)
+    for (int i = 0; i < (slides_only ? own->free_slides : own->free_count); i++)
       add_scaled6(&own->sum, dot6(own->free[i], moments), own->free[i]);
   }
   for (int64_t unknown = 0; unknown < unknowns; unknown++) {
-    const body *own = &self->bodies[self->body_of[unknown / 3]];
+    const body *own = &self->bodies[self->body_of[unknown / model->width]];
     field[unknown] -= dot6(own->sum, row_of(model, own, unknown));
   }
 }
 
-static bool check_balance(context *ctx, const voxel_model *model, const body *own) {
+static bool check_balance(context *ctx, const solid_model *model, const body *own) {
   if (sqrt(own->nodes * product(own->mass, own->sum, own->sum)) <=
       greatest_imbalance * own->load_size)
     return true;
-  const vec3 slide = from_doubles(own->sum.at), turn = from_doubles(own->sum.at + 3),
-             h = model->level.spacing;
+  const vec3 slide = from_doubles(own->sum.at), turn = from_doubles(own->sum.at + 3);
   bool slides = false;
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < model->width; axis++)
     slides |= own->held[axis].at[axis] == 0 && fabs(slide.at[axis]) > 0.05 * length3(turn);
   const vec3 direction = unit3(to_world_axes(model, slides ? slide : turn));
-  const vec3 place = grid_to_world(
-      &model->grid, make3(own->centre.x / h.x, own->centre.y / h.y, own->centre.z / h.z));
+  const vec3 place = to_world(model, own->centre);
   return refuse(ctx,
                 "The loads would make the part around (%.4g, %.4g, %.4g) %s %c without limit, "
                 "since no support holds that motion. Add a support, or hold more Axes.",
@@ -129,17 +134,17 @@ static bool any_is_free(const free_motions *self) {
   return any;
 }
 
-static bool balance_loads(context *ctx, const voxel_model *model, const free_motions *self,
+static bool balance_loads(context *ctx, const solid_model *model, const free_motions *self,
                           vector force) {
   for (int64_t unknown = 0; unknown < force.size; unknown++) {
-    body *own = &self->bodies[self->body_of[unknown / 3]];
+    body *own = &self->bodies[self->body_of[unknown / model->width]];
     if (own->free_count > 0)
       add_square(own->mass, row_of(model, own, unknown));
     own->load_size += fabs(((const double *)force.data)[unknown]);
   }
   for (int32_t i = 0; i < self->body_count; i++)
     orthonormalise_free(&self->bodies[i]);
-  project(model, self, force.data);
+  project(model, self, false, force.data);
   for (int32_t i = 0; i < self->body_count; i++)
     if (!check_balance(ctx, model, &self->bodies[i]))
       return false;
@@ -148,7 +153,7 @@ static bool balance_loads(context *ctx, const voxel_model *model, const free_mot
 
 /* Gaussian elimination on the free motions: each is pinned where it moves a firm node most, and the
  * later ones are made to vanish there. */
-static bool pin_motions(context *ctx, voxel_model *model, const free_motions *self,
+static bool pin_motions(context *ctx, const solid_model *model, const free_motions *self,
                         const float *firmness, applied_conditions *applied) {
   body *bodies = NEW(ctx, body, self->body_count);
   if (!bodies)
@@ -156,8 +161,8 @@ static bool pin_motions(context *ctx, voxel_model *model, const free_motions *se
   memcpy(bodies, self->bodies, (size_t)self->body_count * sizeof *bodies);
   for (int k = 0; k < 6; k++) {
     for (int64_t unknown = 0; unknown < applied->force.size; unknown++) {
-      body *own = &bodies[self->body_of[unknown / 3]];
-      const double firm = firmness[unknown / 3],
+      body *own = &bodies[self->body_of[unknown / model->width]];
+      const double firm = firmness[unknown / model->width],
                    score = k < own->free_count
                                ? firm * firm * firm *
                                      fabs(dot6(own->free[k], row_of(model, own, unknown)))
@@ -172,38 +177,39 @@ static bool pin_motions(context *ctx, voxel_model *model, const free_motions *se
       for (int later = k + 1; later < own->free_count; later++)
         add_scaled6(&own->free[later], -dot6(own->free[later], row) / dot6(own->free[k], row),
                     own->free[k]);
-      applied->held_axes[own->pin / 3] |= (uint8_t)(1 << own->pin % 3);
+      applied->held_axes[own->pin / model->width] |= (uint8_t)(1 << own->pin % model->width);
     }
   }
   release(ctx, bodies);
   return true;
 }
 
-static bool pin_all(context *ctx, voxel_model *model, const free_motions *parts,
+static bool pin_all(context *ctx, const solid_model *model, const free_motions *parts,
                     const free_motions *assemblies, applied_conditions *applied) {
-  const voxel_level *level = &model->level;
-  float *firmness = NEW_ZEROED(ctx, float, level->node_count);
-  for (int64_t i = 0; firmness && i < 8 * (int64_t)level->element_count; i++)
-    firmness[level->node[i / 8][i % 8]] += level->stiffness[i / 8];
+  const connectivity *elements = &model->elements;
+  float *firmness = NEW_ZEROED(ctx, float, elements->node_count);
+  for (int32_t element = 0; firmness && element < elements->count; element++)
+    for (int k = 0, size = size_of_element(elements, element); k < size; k++)
+      firmness[nodes_of(elements, element)[k]] += model->stiffness[element];
   if (!firmness || (any_is_free(parts) && !(balance_loads(ctx, model, parts, applied->force) &&
                                             pin_motions(ctx, model, parts, firmness, applied))))
     return false;
-  for (int32_t node = 0; node < level->node_count; node++)
+  for (int32_t node = 0; node < elements->node_count; node++)
     firmness[node] = parts->bodies[parts->body_of[node]].free_count > 0 ? 0 : firmness[node];
   const bool pinned = balance_loads(ctx, model, assemblies, applied->force) &&
                       pin_motions(ctx, model, assemblies, firmness, applied);
   release(ctx, firmness);
-  return pinned && list_held(ctx, applied, &model->level);
+  return pinned && list_held(ctx, model, applied);
 }
 
-bool pin_free_motions(context *ctx, voxel_model *model, applied_conditions *applied,
+bool pin_free_motions(context *ctx, const solid_model *model, applied_conditions *applied,
                       free_motions *self) {
   free_motions parts = {0};
   *self = (free_motions){0};
   if (!find_bodies(ctx, model, &parts, self))
     return false;
-  find_all_free(model, &parts);
-  find_all_free(model, self);
+  find_all_free(model, applied, &parts);
+  find_all_free(model, applied, self);
   if (!leave_out_largest(ctx, &parts, self->body_count) ||
       ((any_is_free(&parts) || any_is_free(self)) && !pin_all(ctx, model, &parts, self, applied)))
     return false;
@@ -211,7 +217,7 @@ bool pin_free_motions(context *ctx, voxel_model *model, applied_conditions *appl
   return true;
 }
 
-void remove_free_motions(const voxel_model *model, const free_motions *self, double *displacement) {
+void remove_free_motions(const solid_model *model, const free_motions *self, double *displacement) {
   if (any_is_free(self))
-    project(model, self, displacement);
+    project(model, self, model->corotational, displacement);
 }

@@ -11,9 +11,10 @@ typedef struct free_motions {
 } free_motions;
 
 /* Refuses a load that does work on a free motion. Else holds more unknowns, until none is free. */
-bool pin_free_motions(context *ctx, voxel_model *model, applied_conditions *applied,
+bool pin_free_motions(context *ctx, const solid_model *model, applied_conditions *applied,
                       free_motions *self);
-/* Of all displacements that solve the problem, leaves the one that moves least. */
-void remove_free_motions(const voxel_model *model, const free_motions *self, double *displacement);
+/* Of all displacements that solve the problem, leaves the one that moves least. A corotational
+ * model keeps its free turns, since taking them out linearly would strain it. */
+void remove_free_motions(const solid_model *model, const free_motions *self, double *displacement);
 
 #endif

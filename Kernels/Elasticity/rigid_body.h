@@ -2,7 +2,7 @@
 #ifndef ARETE_RIGID_BODY_H
 #define ARETE_RIGID_BODY_H
 
-#include "Elasticity/voxel_model.h"
+#include "Elasticity/solid_model.h"
 
 /* Three slides, then three turns about the body's centre, with its reach as the unit of length. */
 typedef struct motion {
@@ -12,11 +12,11 @@ typedef struct motion {
 typedef struct body {
   vec3 centre;
   double nodes, reach, load_size;
-  motion held[6], mass[6]; /* the products of the six over the held unknowns, and over all */
-  motion free[6];          /* orthonormal over all unknowns */
-  int free_count;
-  int32_t assembly; /* of a part */
-  int64_t pin;      /* the best unknown so far to hold the next free motion at */
+  motion held[6], mass[6];     /* the products of the six over the held unknowns, and over all */
+  motion free[6];              /* orthonormal over all unknowns */
+  int free_count, free_slides; /* the slides come first */
+  int32_t assembly;            /* of a part */
+  int64_t pin;                 /* the best unknown so far to hold the next free motion at */
   double pin_score;
   motion sum; /* of a field times each of the six */
 } body;
@@ -40,16 +40,16 @@ static inline double product(const motion matrix[6], motion a, motion b) {
   return sum;
 }
 
-static inline vec3 position_of(const voxel_model *model, int64_t node) {
-  const int32_t *place = model->node_place[node];
-  const vec3 h = model->level.spacing;
-  return make3(h.x * place[0], h.y * place[1], h.z * place[2]);
+static inline vec3 position_of(const solid_model *model, int64_t node) {
+  return model->methods->position(model, (int32_t)node);
 }
 
 /* How far each of the six moves an unknown. */
-static inline motion row_of(const voxel_model *model, const body *own, int64_t unknown) {
-  const vec3 arm = scale3(1 / own->reach, sub3(position_of(model, unknown / 3), own->centre));
-  const int axis = (int)(unknown % 3), next = (axis + 1) % 3, last = (axis + 2) % 3;
+static inline motion row_of(const solid_model *model, const body *own, int64_t unknown) {
+  const int64_t node = model->width == 3 ? unknown / 3 : unknown / 2;
+  const vec3 arm = scale3(1 / own->reach, sub3(position_of(model, node), own->centre));
+  const int axis = (int)(unknown - model->width * node), next = (axis + 1) % 3,
+            last = (axis + 2) % 3;
   motion row = {{0}};
   row.at[axis] = 1;
   row.at[3 + next] = arm.at[last];
@@ -64,9 +64,11 @@ static inline void add_square(motion matrix[6], motion row) {
 }
 
 /* Gram-Schmidt over the held unknowns: what it leaves without any length there is free. */
-static inline void find_free(body *own) {
+static inline void find_free(body *own, int width) {
   motion held[6];
   for (int i = 0, held_count = 0; i < 6; i++) {
+    if (width == 2 && i >= 2 && i < 5)
+      continue;
     motion rest = {{0}};
     rest.at[i] = 1;
     for (int k = 0; k < held_count; k++)
@@ -74,6 +76,7 @@ static inline void find_free(body *own) {
     const double length2 = product(own->held, rest, rest);
     if (length2 <= 1e-11 * (own->held[0].at[0] + own->held[1].at[1] + own->held[2].at[2])) {
       own->free[own->free_count++] = rest;
+      own->free_slides += i < 3;
       continue;
     }
     held[held_count] = (motion){{0}};

@@ -1,5 +1,45 @@
+#define WIDE_DOUBLE
 #include "Elasticity/stress.h"
 #include "Core/memory.h"
+#include "Elasticity/corotation.h"
+
+tensor corotated_strain(double g[3][3], int width) {
+  rotation f;
+  double stretch[3][3];
+  for (int k = 0; k < 9; k++)
+    f.at[k / 3][k % 3] = g[k / 3][k % 3] + (k % 4 == 0);
+  const rotation r = nearest_rotation(f, width);
+  for (int k = 0; k < 9; k++)
+    stretch[k / 3][k % 3] =
+        dot3(from_doubles(f.at[k / 3]), from_doubles(r.at[k % 3])) - (k % 4 == 0);
+  return linear_strain(stretch);
+}
+
+bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
+                    arete_elasticity_result *result) {
+  double turned = 0;
+  bool storable = true;
+  result->maximum_von_mises = -1;
+  for (const summary *block = blocks; block < blocks + count; block++) {
+    turned += block->turned_volume;
+    result->solid_volume += block->volume;
+    storable &= block->peak < 1e37;
+    if (block->peak > result->maximum_von_mises) {
+      result->maximum_von_mises = block->peak;
+      to_doubles(result->maximum_von_mises_location, block->peak_position);
+    }
+  }
+  if (!storable)
+    return refuse(
+        ctx,
+        "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
+  if (!corotational && turned > 0.01 * result->solid_volume)
+    warn(ctx,
+         "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
+         "Set Model to Corotational, or check the units of the loads and the modulus.",
+         100 * turned / result->solid_volume, largest_small_turn * 180 / PI);
+  return true;
+}
 
 bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_fields *fields) {
   *fields =

@@ -1,19 +1,40 @@
-/* Compressed sparse rows of 3 x 3 blocks, for three unknowns at each node. */
+/* Compressed sparse rows of square blocks, for two or three unknowns at each node. */
 #ifndef ARETE_BLOCK_CSR_H
 #define ARETE_BLOCK_CSR_H
 
 #include "Linear/csr.h"
 
 typedef struct block_csr {
-  csr blocks; /* with nine values an entry; each row begins with its diagonal block */
+  /* With width x width values an entry, row after row, and one more at the end. The rows of a
+   * square matrix begin with their diagonal block, and go on by rising columns. */
+  csr blocks;
+  int width;
+  float *narrow; /* the values again, for float vectors; may be NULL */
 } block_csr;
 
-/* Both in double. */
-linear_map block_csr_product(const block_csr *self);
-linear_map block_csr_magnitudes(const block_csr *self);
+static inline double *block_at(const block_csr *self, int64_t entry) {
+  return self->blocks.value + entry * self->width * self->width;
+}
+static inline int64_t block_count(const block_csr *self) {
+  return self->blocks.start[self->blocks.rows];
+}
 
-typedef void multiply_blocks_function(const csr *a, const double *x, double *y, bool magnitudes,
+/* After begin_csr, with each row's length in start[row]. The values are zeros. */
+bool finish_block_lengths(context *ctx, block_csr *self);
+/* Makes or refreshes the float copy. */
+bool narrow_blocks(context *ctx, block_csr *self);
+void release_block_csr(context *ctx, block_csr *self);
+
+linear_map block_csr_product(const block_csr *self);
+linear_map block_csr_added_product(const block_csr *self); /* y += A x */
+linear_map block_csr_magnitudes(const block_csr *self);    /* in double */
+
+typedef void multiply_blocks_function(const block_csr *a, const void *x, void *y, bool add,
                                       int32_t first, int32_t end);
-ISA_DECLARE(multiply_blocks_function, multiply_blocks);
+PRECISION_DECLARE(multiply_blocks_function, multiply_blocks);
+/* Gauss-Seidel on some rows that are not coupled to each other. */
+typedef void relax_blocks_function(const block_csr *a, const void *b, void *x, bool backward,
+                                   const int32_t *rows, int32_t count);
+PRECISION_DECLARE(relax_blocks_function, relax_blocks);
 
 #endif

@@ -1,6 +1,8 @@
 #include "Linear/cholesky.h"
 #include "Core/memory.h"
 
+#include <string.h>
+
 bool create_envelope(context *ctx, cholesky *self, const int32_t *first_column, int64_t size,
                      int right_hand_sides) {
   *self = (cholesky){size, right_hand_sides,      first_column, NEW(ctx, int64_t, size),
@@ -23,15 +25,41 @@ bool factorize(context *ctx, cholesky *self) {
   return !failed(ctx);
 }
 
+static bool create_block_envelope(context *ctx, const block_csr *a, cholesky *self) {
+  const int64_t size = (int64_t)a->width * a->blocks.rows, *start = a->blocks.start;
+  int32_t *first_column = NEW(ctx, int32_t, size);
+  for (int64_t i = 0; first_column && i < size; i++) {
+    const int64_t row = i / a->width, second = min64(start[row] + 1, start[row + 1] - 1);
+    first_column[i] = a->width * (int32_t)min64(row, a->blocks.column[second]);
+  }
+  return first_column && create_envelope(ctx, self, first_column, size, 1);
+}
+
+bool factorize_blocks(context *ctx, const block_csr *a, cholesky *self) {
+  const int64_t width = a->width;
+  if (self->values && self->size > 0)
+    memset(self->values, 0,
+           (size_t)(self->row_start[self->size - 1] + self->size) * sizeof(double));
+  else if (!create_block_envelope(ctx, a, self))
+    return false;
+  for (int64_t row = 0; row < a->blocks.rows; row++)
+    for (int64_t at = a->blocks.start[row]; at < a->blocks.start[row + 1]; at++)
+      for (int64_t i = 0; i < width; i++)
+        for (int64_t j = 0; j < width; j++)
+          add_to_envelope(self, width * row + i, width * a->blocks.column[at] + j,
+                          block_at(a, at)[width * i + j]);
+  return factorize(ctx, self);
+}
+
 static void solve(context *ctx, const void *factor, vector b, vector x) {
   const cholesky *self = factor;
   const int sides = self->right_hand_sides;
   for (int side = 0; side < sides; side++) {
     for (int64_t i = 0; i < self->size; i++)
-      self->work[i] = ((const float *)b.data)[i * sides + side];
+      self->work[i] = read_entry(b, i * sides + side);
     ISA_CALL(ctx, substitute)(self, self->work);
     for (int64_t i = 0; i < self->size; i++)
-      ((float *)x.data)[i * sides + side] = (float)self->work[i];
+      write_entry(x, i * sides + side, self->work[i]);
   }
 }
 

@@ -2,7 +2,7 @@
 #ifndef ARETE_CHOLESKY_H
 #define ARETE_CHOLESKY_H
 
-#include "Linear/vector.h"
+#include "Linear/block_csr.h"
 
 typedef struct cholesky {
   int64_t size;
@@ -24,7 +24,9 @@ static inline void add_to_envelope(cholesky *self, int64_t row, int64_t column, 
 
 /* An unknown whose pivot vanishes is held at 0, so that a semi-definite matrix can be solved. */
 bool factorize(context *ctx, cholesky *self);
-/* For float vectors. */
+/* All steps at once. Start from all zeros, or from the factor of a matrix with the same sparsity.
+ */
+bool factorize_blocks(context *ctx, const block_csr *a, cholesky *self);
 linear_map cholesky_solver(const cholesky *self);
 
 typedef void factorize_rows_function(cholesky *self, int64_t first, int64_t end);

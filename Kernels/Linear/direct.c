@@ -45,6 +45,10 @@ static bool factorize(context *ctx, direct_factor *self, cholmod_sparse *matrix,
   if (!check_status(ctx, self) || !require_memory(ctx, 16 * self->common.lnz, remedy) ||
       !keep_going(ctx, 0.3) || !matrix)
     return false;
+  /* The factorization cannot be stopped, so it must not take hours. */
+  if (self->common.fl > 2e13)
+    return fail(ctx, ARETE_TOO_LARGE, "The direct solver would need %.0e operations. %s",
+                self->common.fl, remedy);
   cholmod_l_factorize(matrix, self->factor, &self->common);
   if (!check_status(ctx, self))
     return false;
@@ -85,19 +89,13 @@ static void substitute(context *ctx, const void *factor, vector b, vector x) {
   direct_factor *self = (direct_factor *)factor;
   const int64_t rows = (int64_t)self->b->nrow, sides = (int64_t)self->b->ncol;
   for (int64_t i = 0; i < b.size; i++)
-    ((double *)self->b->x)[i % sides * rows + i / sides] =
-        b.precision == DOUBLE ? ((const double *)b.data)[i] : ((const float *)b.data)[i];
+    ((double *)self->b->x)[i % sides * rows + i / sides] = read_entry(b, i);
   cholmod_l_solve2(CHOLMOD_A, self->factor, self->b, NULL, &self->x, NULL, &self->work[0],
                    &self->work[1], &self->common);
   if (!check_status(ctx, self))
     return;
-  for (int64_t i = 0; i < x.size; i++) {
-    const double value = ((const double *)self->x->x)[i % sides * rows + i / sides];
-    if (x.precision == DOUBLE)
-      ((double *)x.data)[i] = value;
-    else
-      ((float *)x.data)[i] = (float)value;
-  }
+  for (int64_t i = 0; i < x.size; i++)
+    write_entry(x, i, ((const double *)self->x->x)[i % sides * rows + i / sides]);
 }
 
 linear_map direct_solver(const direct_factor *self) { return (linear_map){substitute, self}; }
@@ -121,3 +119,25 @@ void release_direct_factor(context *ctx, direct_factor *self) { release(ctx, sel
 linear_map direct_solver(const direct_factor *self) { return (linear_map){NULL, self}; }
 
 #endif
+
+direct_factor *factorize_blocks_directly(context *ctx, const block_csr *a) {
+  const int64_t width = a->width, *start = a->blocks.start;
+  csr plain = {0};
+  if (!begin_csr(ctx, &plain, a->width * a->blocks.rows, a->width * a->blocks.rows))
+    return NULL;
+  for (int64_t row = 0; row < plain.rows; row++)
+    plain.start[row] = width * (start[row / width + 1] - start[row / width]);
+  if (!finish_csr_lengths(ctx, &plain))
+    return NULL;
+  PARALLEL_FOR(ctx)
+  for (int64_t row = 0; row < plain.rows; row++)
+    for (int64_t k = 0, at = plain.start[row]; at < plain.start[row + 1]; k++, at++) {
+      const int64_t entry = start[row / width] + k / width;
+      const double value = block_at(a, entry)[row % width * width + k % width];
+      plain.column[at] = (int32_t)(width * a->blocks.column[entry] + k % width);
+      plain.value[at] = plain.column[at] == row && value == 0 ? 1 : value;
+    }
+  direct_factor *factor = factorize_directly(ctx, &plain);
+  release_csr(ctx, &plain);
+  return factor;
+}

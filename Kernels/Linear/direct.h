@@ -2,7 +2,7 @@
 #ifndef ARETE_DIRECT_H
 #define ARETE_DIRECT_H
 
-#include "Linear/csr.h"
+#include "Linear/block_csr.h"
 
 typedef struct direct_factor direct_factor;
 
@@ -11,6 +11,8 @@ bool require_direct_solver(context *ctx);
 
 /* Of a symmetric positive definite matrix. Its memory is not the context's: always release it. */
 direct_factor *factorize_directly(context *ctx, const csr *a);
+/* An unknown with a zero on the diagonal is held. */
+direct_factor *factorize_blocks_directly(context *ctx, const block_csr *a);
 void release_direct_factor(context *ctx, direct_factor *self);
 /* x = A^-1 b, for vectors of either precision. */
 linear_map direct_solver(const direct_factor *self);

@@ -5,19 +5,19 @@
 
 #include "Linear/krylov.h"
 
-typedef struct krylov_state {
+struct krylov_state {
   const linear_system *system;
   vector x, r, p, q;        /* q = A p, with p preconditioned */
   vector narrow, z;         /* into and out of the preconditioner, which gets r times `scale` */
   vector shadow, t, wide_z; /* BiCGStab only */
   number rho, old_rho, curvature, tr, tt, norm2;
   double scale, goal2;
-} krylov_state;
+};
 
 static inline void advance_along(context *ctx, krylov_state *s, number above, number below,
                                  vector direction, vector product) {
   vector_advance(ctx, &(advance){above, below, s->norm2, s->x, s->r, direction, product, s->narrow,
-                                 s->scale, s->goal2, !s->system->unsymmetric});
+                                 s->scale, s->goal2, s->system->method != BICGSTAB});
 }
 
 /* Conjugate gradients (Hestenes and Stiefel, 1952). */
@@ -27,7 +27,13 @@ static inline void iterate_cg(context *ctx, krylov_state *s) {
   s->rho = spare;
   apply_map(ctx, s->system->preconditioner, s->narrow, s->z);
   vector_dot(ctx, s->r, s->z, s->rho);
-  vector_redirect(ctx, s->z, s->rho, s->old_rho, s->p);
+  if (s->system->method == FLEXIBLE_CG) {
+    /* Conjugate to the last direction, whatever the preconditioner did (Notay, 2000). */
+    vector_dot(ctx, s->q, s->z, s->old_rho);
+    vector_redirect(ctx, s->z, -1, s->old_rho, s->curvature, s->p);
+  } else {
+    vector_redirect(ctx, s->z, s->system->method == CG, s->rho, s->old_rho, s->p);
+  }
   apply_map(ctx, s->system->matrix, s->p, s->q);
   vector_dot(ctx, s->p, s->q, s->curvature);
   advance_along(ctx, s, s->rho, s->curvature, s->p, s->q);
@@ -35,18 +41,21 @@ static inline void iterate_cg(context *ctx, krylov_state *s) {
 
 static inline void precondition_and_multiply(context *ctx, krylov_state *s, vector product) {
   apply_map(ctx, s->system->preconditioner, s->narrow, s->z);
-  vector_widen(ctx, s->z, s->wide_z);
+  vector_copy(ctx, s->z, s->wide_z);
   apply_map(ctx, s->system->matrix, s->wide_z, product);
 }
 
 /* BiCGStab (van der Vorst, 1992), preconditioned from the right: r is the true residual. */
-static inline void iterate_bicgstab(context *ctx, krylov_state *s) {
+static inline void begin_bicgstab(context *ctx, krylov_state *s) {
   vector_dot(ctx, s->shadow, s->r, s->rho);
   vector_turn(ctx, &(new_direction){s->rho, s->curvature, s->tt, s->tr, s->r, s->q, s->p, s->narrow,
                                     s->scale});
   precondition_and_multiply(ctx, s, s->q);
   vector_dot(ctx, s->shadow, s->q, s->curvature);
   advance_along(ctx, s, s->rho, s->curvature, s->wide_z, s->q);
+}
+
+static inline void finish_bicgstab(context *ctx, krylov_state *s) {
   precondition_and_multiply(ctx, s, s->t);
   vector_dot(ctx, s->t, s->r, s->tr);
   vector_dot(ctx, s->t, s->t, s->tt);

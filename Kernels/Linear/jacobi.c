@@ -27,30 +27,52 @@ linear_map jacobi_preconditioner(const vector *inverse_diagonal) {
   return (linear_map){scale, inverse_diagonal};
 }
 
-/* Column after column. */
-vector inverse_diagonal_blocks_of(context *ctx, const block_csr *a) {
-  const vector result = new_vector(ctx, 9 * (int64_t)a->blocks.rows, SINGLE);
-  float *inverse = result.data;
+/* A zero on the diagonal stands for a held unknown, whose row and column are zeros. */
+static void invert_block(const double *block, int width, vector result, int64_t first) {
+  vec3 rows[3] = {make3(1, 0, 0), make3(0, 1, 0), make3(0, 0, 1)};
+  for (int k = 0; k < width * width; k++)
+    if (block[k / width * (width + 1)] != 0)
+      rows[k / width].at[k % width] = block[k];
+  const double determinant = dot3(rows[0], cross3(rows[1], rows[2]));
+  for (int k = 0; k < width * width; k++) {
+    const int row = k / width, column = k % width;
+    const double cofactor = cross3(rows[(column + 1) % 3], rows[(column + 2) % 3]).at[row];
+    const bool held = determinant == 0 || block[(int64_t)row * (width + 1)] == 0;
+    write_entry(result, first + k, held ? 0 : cofactor / determinant);
+  }
+}
+
+vector inverse_diagonal_blocks_of(context *ctx, const block_csr *a, precision kind) {
+  const int64_t numbers = (int64_t)a->width * a->width;
+  const vector result = new_vector(ctx, numbers * a->blocks.rows, kind);
   PARALLEL_FOR(ctx)
-  for (int64_t row = 0; row < (inverse ? a->blocks.rows : 0); row++) {
-    const double *block = a->blocks.value + 9 * a->blocks.start[row];
-    const vec3 rows[3] = {from_doubles(block), from_doubles(block + 3), from_doubles(block + 6)};
-    const double determinant = dot3(rows[0], cross3(rows[1], rows[2]));
-    for (int64_t k = 0; k < 3 && determinant != 0; k++)
-      to_floats(inverse + 9 * row + 3 * k,
-                scale3(1 / determinant, cross3(rows[(k + 1) % 3], rows[(k + 2) % 3])));
+  for (int64_t row = 0; row < (result.data ? a->blocks.rows : 0); row++)
+    invert_block(block_at(a, a->blocks.start[row]), a->width, result, numbers * row);
+  return result;
+}
+
+vector inverse_point_diagonal_of(context *ctx, const block_csr *a, precision kind) {
+  const int64_t width = a->width;
+  const vector result = new_vector(ctx, width * a->blocks.rows, kind);
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < (result.data ? result.size : 0); i++) {
+    const double diagonal = block_at(a, a->blocks.start[i / width])[i % width * (width + 1)];
+    write_entry(result, i, diagonal > 1e-30 ? 1 / diagonal : 0);
   }
   return result;
 }
 
 static void solve_blocks(context *ctx, const void *inverse_blocks, vector r, vector z) {
-  const float *inverse = ((const vector *)inverse_blocks)->data, *source = r.data;
-  float *target = z.data;
+  const vector inverse = *(const vector *)inverse_blocks;
+  const int64_t width = inverse.size / max64(z.size, 1);
 #pragma omp parallel for num_threads(ctx->threads) if (z.size > 8192)
-  for (int64_t at = 0; at < z.size; at += 3)
-    for (int k = 0; k < 3; k++)
-      target[at + k] = inverse[3 * at + k] * source[at] + inverse[3 * at + 3 + k] * source[at + 1] +
-                       inverse[3 * at + 6 + k] * source[at + 2];
+  for (int64_t first = 0; first < z.size; first += width)
+    for (int64_t i = first; i < first + width; i++) {
+      double sum = 0;
+      for (int k = 0; k < width; k++)
+        sum += read_entry(inverse, width * i + k) * read_entry(r, first + k);
+      write_entry(z, i, sum);
+    }
 }
 
 linear_map block_jacobi_preconditioner(const vector *inverse_blocks) {

@@ -10,8 +10,9 @@ linear_map no_preconditioner(void);
 vector inverse_diagonal_of(context *ctx, const csr *a);
 linear_map jacobi_preconditioner(const vector *inverse_diagonal);
 
-/* Nine entries a row. A singular block gives zeros, which hold its unknowns. */
-vector inverse_diagonal_blocks_of(context *ctx, const block_csr *a);
+vector inverse_point_diagonal_of(context *ctx, const block_csr *a, precision kind);
+/* A singular block gives zeros, which hold its unknowns. */
+vector inverse_diagonal_blocks_of(context *ctx, const block_csr *a, precision kind);
 linear_map block_jacobi_preconditioner(const vector *inverse_blocks);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct solve {
   vector b;
   double b_norm;
   int iterations;
-  bool broke_down;
+  bool broke_down, ended_half_way;
   list check_iterations, check_residuals;
 } solve;
 
@@ -57,10 +57,24 @@ static bool record_check(context *ctx, solve *self, double residual) {
 static void restart(context *ctx, krylov_state *s) {
   vector_zero(ctx, s->p);
   vector_narrow(ctx, s->scale, s->r, s->narrow);
-  if (!s->system->unsymmetric)
+  if (s->system->method != BICGSTAB)
     return;
   vector_zero(ctx, s->q);
   vector_combine(ctx, s->scale, s->r, 0, s->shadow);
+}
+
+/* A solve that looks in every iteration also looks between BiCGStab's halves. */
+static void iterate(context *ctx, solve *self) {
+  krylov_state *s = &self->state;
+  if (s->system->method != BICGSTAB) {
+    iterate_cg(ctx, s);
+    return;
+  }
+  begin_bicgstab(ctx, s);
+  self->ended_half_way = self->options.residual_check <= ARETE_CHECK_EVERY_ITERATION &&
+                         read_number(s->norm2) <= s->goal2;
+  if (!self->ended_half_way)
+    finish_bicgstab(ctx, s);
 }
 
 /* Iterates from the residual in r until its recurrence has converged, stalled or broken down. */
@@ -71,7 +85,7 @@ static bool run(context *ctx, solve *self, double residual) {
   while (self->iterations < self->options.maximum_iterations) {
     for (const int next = next_check(&self->options, before, last); self->iterations < next;
          self->iterations++) {
-      (s->system->unsymmetric ? iterate_bicgstab : iterate_cg)(ctx, s);
+      iterate(ctx, self);
       if (!keep_going(ctx, log(last.residual) / log(self->options.tolerance)))
         return false;
     }
@@ -126,41 +140,43 @@ static bool converge(context *ctx, solve *self, first_guess guess, arete_converg
   return true;
 }
 
-static krylov_state new_state(context *ctx, const linear_system *system, vector x) {
-  const int64_t size = x.size, extra = system->unsymmetric ? size : 0;
-  return (krylov_state){.system = system,
-                        .x = x,
-                        .r = new_vector(ctx, size, DOUBLE),
-                        .p = new_vector(ctx, size, DOUBLE),
-                        .q = new_vector(ctx, size, DOUBLE),
-                        .narrow = new_vector(ctx, size, SINGLE),
-                        .z = new_vector(ctx, size, SINGLE),
-                        .shadow = new_vector(ctx, extra, DOUBLE),
-                        .t = new_vector(ctx, extra, DOUBLE),
-                        .wide_z = new_vector(ctx, extra, DOUBLE),
-                        .rho = new_number(ctx, size),
-                        .old_rho = new_number(ctx, size),
-                        .curvature = new_number(ctx, size),
-                        .tr = new_number(ctx, size),
-                        .tt = new_number(ctx, size),
-                        .norm2 = new_number(ctx, size)};
+krylov_state *new_krylov_state(context *ctx, const linear_system *system, int64_t size) {
+  const int64_t extra = system->method == BICGSTAB ? size : 0;
+  krylov_state *self = NEW(ctx, krylov_state, 1);
+  if (!self)
+    return NULL;
+  *self = (krylov_state){.system = system,
+                         .r = new_vector(ctx, size, DOUBLE),
+                         .p = new_vector(ctx, size, DOUBLE),
+                         .q = new_vector(ctx, size, DOUBLE),
+                         .narrow = new_vector(ctx, size, system->inner),
+                         .z = new_vector(ctx, size, system->inner),
+                         .shadow = new_vector(ctx, extra, DOUBLE),
+                         .t = new_vector(ctx, extra, DOUBLE),
+                         .wide_z = new_vector(ctx, extra, DOUBLE),
+                         .rho = new_number(ctx, size),
+                         .old_rho = new_number(ctx, size),
+                         .curvature = new_number(ctx, size),
+                         .tr = new_number(ctx, size),
+                         .tt = new_number(ctx, size),
+                         .norm2 = new_number(ctx, size)};
+  return failed(ctx) ? NULL : self;
 }
 
-static void release_state(context *ctx, const krylov_state *s) {
+static void release_state(context *ctx, krylov_state *s) {
   const vector vectors[] = {s->r, s->p, s->q, s->narrow, s->z, s->shadow, s->t, s->wide_z};
   const number numbers[] = {s->rho, s->old_rho, s->curvature, s->tr, s->tt, s->norm2};
   for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
     release_vector(ctx, vectors[i]);
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
     release_number(ctx, numbers[i]);
+  release(ctx, s);
 }
 
-bool solve_iteratively(context *ctx, const linear_system *system, vector b, vector x,
-                       first_guess guess, const arete_solver_options *options,
-                       arete_convergence *report) {
-  solve self = {.state = new_state(ctx, system, x), .options = *options, .b = b};
-  if (failed(ctx))
-    return false;
+bool solve_with(context *ctx, krylov_state *state, vector b, vector x, first_guess guess,
+                const arete_solver_options *options, arete_convergence *report) {
+  solve self = {.state = *state, .options = *options, .b = b};
+  self.state.x = x;
   RELEASE(ctx, report->check_iterations, report->check_residuals);
   *report = (arete_convergence){.converged = true};
   self.b_norm = norm(ctx, &self, b);
@@ -174,7 +190,17 @@ bool solve_iteratively(context *ctx, const linear_system *system, vector b, vect
   report->checks = (int)self.check_iterations.count;
   report->check_iterations = self.check_iterations.items;
   report->check_residuals = self.check_residuals.items;
-  release_state(ctx, &self.state);
+  report->ended_half_way = self.ended_half_way;
+  return true;
+}
+
+bool solve_iteratively(context *ctx, const linear_system *system, vector b, vector x,
+                       first_guess guess, const arete_solver_options *options,
+                       arete_convergence *report) {
+  krylov_state *state = new_krylov_state(ctx, system, x.size);
+  if (!state || !solve_with(ctx, state, b, x, guess, options, report))
+    return false;
+  release_state(ctx, state);
   return true;
 }
 

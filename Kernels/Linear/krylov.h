@@ -1,15 +1,22 @@
-/* Krylov solves in double, with a preconditioner in float. */
+/* Krylov solves in double, with a preconditioner in float or in double. */
 #ifndef ARETE_KRYLOV_H
 #define ARETE_KRYLOV_H
 
 #include "Linear/vector.h"
 
+typedef enum krylov_method {
+  CG,          /* for a symmetric, positive semi-definite matrix */
+  BICGSTAB,    /* for any other */
+  FLEXIBLE_CG, /* CG with a preconditioner that is not quite symmetric */
+  STATIONARY   /* the preconditioner alone, with the best length for each step */
+} krylov_method;
+
 typedef struct linear_system {
   linear_map matrix;
   linear_map magnitudes; /* y = |A| |x|, which bounds the rounding error of a residual */
   linear_map preconditioner;
-  /* A symmetric matrix must be positive semi-definite, and is solved by CG; another by BiCGStab. */
-  bool unsymmetric;
+  krylov_method method;
+  precision inner;
 } linear_system;
 
 arete_solver_options solver_defaults(double tolerance);
@@ -21,6 +28,12 @@ typedef enum first_guess { FROM_ZERO, FROM_GIVEN_X } first_guess;
 bool solve_iteratively(context *ctx, const linear_system *system, vector b, vector x,
                        first_guess guess, const arete_solver_options *options,
                        arete_convergence *report);
+
+/* The same, for a sequence of solves that share their work vectors. */
+typedef struct krylov_state krylov_state;
+krylov_state *new_krylov_state(context *ctx, const linear_system *system, int64_t size);
+bool solve_with(context *ctx, krylov_state *state, vector b, vector x, first_guess guess,
+                const arete_solver_options *options, arete_convergence *report);
 
 /* Call for the solve whose result is used. Warns if it missed the tolerance, and fails if its
  * numbers are not finite; the message ends with `advice`. */

@@ -22,8 +22,9 @@ static double largest_of_tridiagonal(const double *diagonal, const double *besid
 /* Lanczos in the inner product of D^-1, on vectors that are not normalised: |v| is beside[i]. */
 double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inverse_diagonal) {
   const int64_t size = inverse_diagonal.size;
-  vector v = new_vector(ctx, size, SINGLE), previous = new_vector(ctx, size, SINGLE);
-  const vector z = new_vector(ctx, size, SINGLE), product = new_vector(ctx, size, SINGLE);
+  const precision kind = inverse_diagonal.precision;
+  vector v = new_vector(ctx, size, kind), previous = new_vector(ctx, size, kind);
+  const vector z = new_vector(ctx, size, kind), product = new_vector(ctx, size, kind);
   const number sum = new_number(ctx, size);
   if (failed(ctx))
     return 1;
@@ -53,5 +54,6 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inver
   release_vector(ctx, previous);
   release_vector(ctx, z);
   release_vector(ctx, product);
+  release_number(ctx, sum);
   return largest_of_tridiagonal(diagonal, beside, steps);
 }

@@ -3,7 +3,7 @@
 
 #include "Linear/vector.h"
 
-/* The largest eigenvalue of D^-1 A, from below, and at least 1. All in float. */
+/* The largest eigenvalue of D^-1 A, from below, and at least 1. */
 double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inverse_diagonal);
 
 #endif

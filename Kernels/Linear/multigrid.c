@@ -5,7 +5,8 @@
 static const double eigenvalue_margin = 1.1;
 
 /* Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, algorithm 12.1). */
-static void smooth(context *ctx, const multigrid_level *level, vector b, vector x, bool from_zero) {
+static void apply_polynomial(context *ctx, const multigrid_level *level, bool jacobi, vector b,
+                             vector x, bool from_zero) {
   const double upper = level->largest_eigenvalue, lower = upper / level->smoothing_range;
   const double centre = (upper + lower) / 2, radius = (upper - lower) / 2;
   relaxation step = {x, level->update, b, {0}, level->inverse_diagonal, 0, 1 / centre};
@@ -16,6 +17,8 @@ static void smooth(context *ctx, const multigrid_level *level, vector b, vector 
       step.product = level->product;
     }
     vector_relax(ctx, &step);
+    if (jacobi)
+      continue;
     const double next_rho = 1 / (2 * centre / radius - rho);
     step.keep = next_rho * rho;
     step.gain = 2 * next_rho / radius;
@@ -23,26 +26,35 @@ static void smooth(context *ctx, const multigrid_level *level, vector b, vector 
   }
 }
 
+static void smooth(context *ctx, const multigrid *self, const multigrid_level *level, vector b,
+                   vector x, bool from_zero, bool after) {
+  if (!level->sweep.apply)
+    apply_polynomial(ctx, level, self->jacobi, b, x, from_zero);
+  for (int i = 0; level->sweep.apply && i < level->smoothing_steps; i++)
+    level->sweep.apply(ctx, level->sweep.self, b, x, from_zero && i == 0, after);
+}
+
 static void cycle(context *ctx, const multigrid *self, int depth, vector b, vector x,
-                  bool from_zero) {
+                  bool from_zero, bool once) {
   if (depth == self->level_count - 1) {
     apply_map(ctx, self->coarsest_solver, b, x);
     return;
   }
   const multigrid_level *level = &self->levels[depth], *coarse = level + 1;
-  smooth(ctx, level, b, x, from_zero);
+  smooth(ctx, self, level, b, x, from_zero, false);
   apply_map(ctx, level->matrix, x, level->product);
   vector_combine(ctx, 1, b, -1, level->product);
   apply_map(ctx, level->restriction, level->product, coarse->b);
-  const int visits = depth + 2 == self->level_count ? 1 : level->coarse_visits;
+  const int visits = once || depth + 2 == self->level_count ? 1 : level->coarse_visits;
   for (int visit = 0; visit < visits; visit++)
-    cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0);
+    cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0,
+          once || (visit > 0 && self->f_cycle));
   apply_map(ctx, level->prolongation, coarse->x, x);
-  smooth(ctx, level, b, x, false);
+  smooth(ctx, self, level, b, x, false, true);
 }
 
 static void apply_cycle(context *ctx, const void *self, vector b, vector x) {
-  cycle(ctx, self, 0, b, x, true);
+  cycle(ctx, self, 0, b, x, true, false);
 }
 
 linear_map multigrid_cycle(const multigrid *self) { return (linear_map){apply_cycle, self}; }
@@ -51,17 +63,19 @@ bool prepare_multigrid(context *ctx, multigrid *self) {
   for (int depth = 0; depth < self->level_count; depth++) {
     multigrid_level *level = &self->levels[depth];
     if (depth > 0) {
-      level->b = new_vector(ctx, level->size, SINGLE);
-      level->x = new_vector(ctx, level->size, SINGLE);
+      level->b = new_vector(ctx, level->size, self->precision);
+      level->x = new_vector(ctx, level->size, self->precision);
     }
     if (depth == self->level_count - 1)
       break;
+    level->product = new_vector(ctx, level->size, self->precision);
+    if (level->sweep.apply)
+      continue;
     if (level->largest_eigenvalue == 0)
       level->largest_eigenvalue =
           eigenvalue_margin *
           estimate_largest_eigenvalue(ctx, level->matrix, level->inverse_diagonal);
-    level->product = new_vector(ctx, level->size, SINGLE);
-    level->update = new_vector(ctx, level->size, SINGLE);
+    level->update = new_vector(ctx, level->size, self->precision);
   }
   return keep_going(ctx, 1);
 }

@@ -4,8 +4,9 @@
 
 bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
                            sparse_method method, sparse_solver *self) {
-  *self = (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix),
-                                     no_preconditioner(), matrix != symmetric}};
+  *self =
+      (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix), no_preconditioner(),
+                                 matrix == symmetric ? CG : BICGSTAB, SINGLE}};
   switch (matrix->rows > 0 ? method : UNPRECONDITIONED) {
   case UNPRECONDITIONED: break;
   case JACOBI:
@@ -36,7 +37,7 @@ void release_sparse_solver(context *ctx, sparse_solver *self) {
 /* A direct solution is checked, and refined if need be, like any other. */
 bool solve_sparse(context *ctx, const sparse_solver *self, vector b, vector x,
                   const arete_solver_options *options, arete_convergence *report) {
-  const bool exact = self->factor && !self->system.unsymmetric;
+  const bool exact = self->factor && self->system.method == CG;
   if (exact)
     apply_map(ctx, self->system.preconditioner, b, x);
   return solve_iteratively(ctx, &self->system, b, x, exact ? FROM_GIVEN_X : FROM_ZERO, options,

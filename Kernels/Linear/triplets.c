@@ -30,7 +30,7 @@ static bool assemble(context *ctx, const triplets *entries, int64_t numbers, csr
     result->start[row] = sort_row(entries, &rows, row, words);
   const int64_t count = counts_to_offsets(result->start, result->rows);
   result->column = NEW(ctx, int32_t, count);
-  result->value = NEW_ZEROED(ctx, double, numbers *count);
+  result->value = NEW_ZEROED(ctx, double, numbers *count + 1);
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
@@ -58,5 +58,6 @@ bool csr_from_triplets(context *ctx, const triplets *entries, csr *result) {
 }
 
 bool block_csr_from_triplets(context *ctx, const triplets *entries, block_csr *result) {
+  *result = (block_csr){.width = 3};
   return assemble(ctx, entries, 9, &result->blocks);
 }

@@ -7,8 +7,7 @@
 enum { BLOCK = 4096, BLOCKS_WORTH_THREADS = 4 };
 
 vector new_vector(context *ctx, int64_t size, precision kind) {
-  const size_t bytes = kind == SINGLE ? sizeof(float) : sizeof(double);
-  return (vector){allocate_filled(ctx, size + MAXIMUM_LANES, bytes, 0), size, kind};
+  return (vector){allocate_filled(ctx, size + MAXIMUM_LANES, bytes_of(kind), 0), size, kind};
 }
 
 number new_number(context *ctx, int64_t vector_size) {
@@ -20,7 +19,8 @@ void release_vector(context *ctx, vector self) { release(ctx, self.data); }
 void release_number(context *ctx, number self) { release(ctx, self.slots); }
 
 static void run(context *ctx, const vector_job *job, double *sum) {
-  run_vector_block_function *const run_block = ISA_CALL(ctx, run_vector_block);
+  run_vector_block_function *const run_block =
+      PRECISION_CALL(ctx, job->operand[0].precision, run_vector_block);
   const int64_t size = job->operand[0].size, blocks = divide_up(size, BLOCK);
 #pragma omp parallel for num_threads(ctx->threads) if (blocks >= BLOCKS_WORTH_THREADS)
   for (int64_t block = 0; block < blocks; block++) {
@@ -53,20 +53,20 @@ void vector_multiply(context *ctx, vector a, vector b, vector y) {
 }
 
 void vector_narrow(context *ctx, double scale, vector x, vector y) {
-  run(ctx, &(vector_job){NARROW, {x, y}, scale, 0, 0}, NULL);
+  run(ctx, &(vector_job){NARROW, {y, x}, scale, 0, 0}, NULL);
 }
 
 void vector_dot(context *ctx, vector a, vector b, number result) {
-  run(ctx, &(vector_job){DOT, {a, b}, 0, 0, 0}, result.slots);
+  run(ctx, &(vector_job){DOT, {b, a}, 0, 0, 0}, result.slots);
 }
 
-void vector_widen(context *ctx, vector x, vector y) {
+void vector_copy(context *ctx, vector x, vector y) {
   run(ctx, &(vector_job){WIDEN, {x, y}, 0, 0, 0}, NULL);
 }
 
 void vector_advance(context *ctx, const advance *step) {
   const vector_job job = {ADVANCE,
-                          {step->x, step->r, step->p, step->q, step->narrow},
+                          {step->narrow, step->x, step->r, step->p, step->q},
                           quotient(step->above, step->below),
                           step->scale,
                           0};
@@ -77,15 +77,15 @@ void vector_advance(context *ctx, const advance *step) {
 void vector_turn(context *ctx, const new_direction *step) {
   const double share = quotient(step->above, step->below);
   const vector_job job = {TURN,
-                          {step->r, step->q, step->p, step->narrow},
+                          {step->narrow, step->r, step->q, step->p},
                           share,
                           share * quotient(step->keep_above, step->keep_below),
                           step->scale};
   run(ctx, &job, NULL);
 }
 
-void vector_redirect(context *ctx, vector z, number above, number below, vector p) {
-  run(ctx, &(vector_job){REDIRECT, {z, p}, quotient(above, below), 0, 0}, NULL);
+void vector_redirect(context *ctx, vector z, double factor, number above, number below, vector p) {
+  run(ctx, &(vector_job){REDIRECT, {z, p}, factor * quotient(above, below), 0, 0}, NULL);
 }
 
 void vector_relax(context *ctx, const relaxation *step) {

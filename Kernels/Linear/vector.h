@@ -1,11 +1,11 @@
 /* The vector operations that the solvers are written over. Vectors and numbers are handles: a
- * solver looks into neither, except through read_number, which is where a device would wait. */
+ * solver looks into neither, except through read_number, which is where a device would wait.
+ * The inner precision is a preconditioner's: float, unless double is asked for. */
 #ifndef ARETE_VECTOR_H
 #define ARETE_VECTOR_H
 
 #include "Core/context.h"
-
-typedef enum precision { SINGLE, DOUBLE } precision;
+#include "Core/precision.h"
 
 typedef struct vector {
   void *data;
@@ -35,17 +35,28 @@ void release_vector(context *ctx, vector self);
 void release_number(context *ctx, number self);
 static inline double read_number(number self) { return self.slots[0]; }
 
+/* For set-up on the host. */
+static inline double read_entry(vector self, int64_t i) {
+  return self.precision == SINGLE ? ((const float *)self.data)[i] : ((const double *)self.data)[i];
+}
+static inline void write_entry(vector self, int64_t i, double value) {
+  if (self.precision == SINGLE)
+    ((float *)self.data)[i] = (float)value;
+  else
+    ((double *)self.data)[i] = value;
+}
+
 void vector_zero(context *ctx, vector y);
-/* Single: repeatable noise in [-1, 1]. */
+/* Repeatable noise in [-1, 1]. */
 void vector_noise(context *ctx, vector y);
+/* Double y = x, whatever y held. */
+void vector_copy(context *ctx, vector x, vector y);
 /* y = a x + b y, both of one precision. */
 void vector_combine(context *ctx, double a, vector x, double b, vector y);
-/* Single: y = a * b, entry by entry. */
+/* y = a * b, entry by entry, all of one precision. */
 void vector_multiply(context *ctx, vector a, vector b, vector y);
-/* Single y = scale * double x. */
+/* Inner y = scale * double x. */
 void vector_narrow(context *ctx, double scale, vector x, vector y);
-/* Double y = single x. */
-void vector_widen(context *ctx, vector x, vector y);
 /* a must be at least as precise as b. */
 void vector_dot(context *ctx, vector a, vector b, number result);
 
@@ -59,8 +70,8 @@ typedef struct advance {
   bool only_forward;
 } advance;
 void vector_advance(context *ctx, const advance *step);
-/* Double p = single z + (above / below) p. */
-void vector_redirect(context *ctx, vector z, number above, number below, vector p);
+/* Double p = inner z + factor (above / below) p. */
+void vector_redirect(context *ctx, vector z, double factor, number above, number below, vector p);
 
 /* p = r + (above / below) ((keep_above / keep_below) p - q), narrow = scale * p */
 typedef struct new_direction {
@@ -70,7 +81,7 @@ typedef struct new_direction {
 } new_direction;
 void vector_turn(context *ctx, const new_direction *step);
 
-/* Single: update = keep * update + gain * inverse_diagonal * (b - product), x += update.
+/* Inner: update = keep * update + gain * inverse_diagonal * (b - product), x += update.
  * A product without data stands for x = 0, and then x is not read. */
 typedef struct relaxation {
   vector x, update, b, product, inverse_diagonal;

@@ -115,9 +115,9 @@ static void block_jacobi_undoes_a_badly_scaled_block(NO_STATE) {
     block_csr a;
     expect(block_csr_from_triplets(ctx, &entries, &a));
     const vector b = load_for(self, 3), x = new_vector(ctx, b.size, DOUBLE),
-                 inverse = inverse_diagonal_blocks_of(ctx, &a);
+                 inverse = inverse_diagonal_blocks_of(ctx, &a, SINGLE);
     linear_system system = {block_csr_product(&a), block_csr_magnitudes(&a), no_preconditioner(),
-                            windy};
+                            windy ? BICGSTAB : CG, SINGLE};
     arete_convergence plain = {0}, preconditioned = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &plain));
     system.preconditioner = block_jacobi_preconditioner(&inverse);
@@ -162,7 +162,7 @@ static void breakdown_is_reported(NO_STATE) {
     const vector b = new_vector(ctx, 2, DOUBLE), x = new_vector(ctx, 2, DOUBLE);
     *(double *)b.data = 1;
     const linear_system system = {csr_product(&a), csr_magnitudes(&a), no_preconditioner(),
-                                  unsymmetric};
+                                  unsymmetric ? BICGSTAB : CG, SINGLE};
     arete_convergence report = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &report) &&
            judge_convergence(ctx, &options, &report, ""));

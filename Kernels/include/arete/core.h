@@ -127,6 +127,7 @@ typedef struct arete_convergence {
   int32_t *check_iterations; /* [checks] */
   double *check_residuals;   /* [checks] */
   bool broke_down;           /* the matrix is singular or indefinite, or the method failed on it */
+  bool ended_half_way;       /* BiCGStab's last iteration needed its first half only */
 } arete_convergence;
 
 /* Frees one array of a result. To keep an array past its result's `_free`, set its field to NULL

@@ -1,5 +1,6 @@
-/* Linear, static elasticity of a thresholded image or of the inside of a closed surface, on
- * trilinear hexahedra. Any consistent units will do. Vectors and regions are in world axes. */
+/* Elasticity of a thresholded image, of the inside of a closed surface, or of a finite-element
+ * mesh: linear or corotational, static or in motion. Any consistent units will do. Vectors and
+ * regions are in world axes. */
 #ifndef ARETE_ELASTICITY_H
 #define ARETE_ELASTICITY_H
 
@@ -45,28 +46,82 @@ typedef struct arete_condition {
   bool axes[3]; /* the components that a support holds */
   double pressure;
   double face_point[3], feature_angle; /* degrees */
-  /* Both on a surface's points, or on an image's samples or corners, as its fields are. */
+  /* Both on the points of a surface or a mesh, or on an image's samples or corners, as its fields
+   * are. */
   arete_values region_array; /* not 0 inside */
   arete_values value_array;  /* optional: replaces the vector (stride 3 or more) or the pressure */
 } arete_condition;
 
-/* Exactly one of image and surface is set. */
+/* Only the cells of the highest dimension are elements. Those of dimension 2 must lie in a plane.
+ */
+typedef struct arete_mesh {
+  arete_points points;
+  arete_cells cells;
+  const uint8_t *types;  /* of each cell, by VTK's numbers and with its order of points */
+  const uint8_t *hidden; /* optional: not 0 where a cell does not exist */
+  /* Optional, for a mesh that was put together from blocks: the block of each point. Points of
+   * different blocks with equal coordinates are one node. */
+  const int32_t *point_block;
+} arete_mesh;
+
+/* Exactly one of image, surface and mesh is set. */
 typedef struct arete_solid {
   const arete_image *image; /* each sample >= threshold is one element, centred on it */
   bool fields_at_corners;   /* report at the samples' corners: size + 1 along each axis */
   const arete_surface *surface;
   const arete_condition *conditions; /* later ones win */
   int condition_count;
-  /* Optional, of each sample of an image. */
-  arete_values moduli;      /* in place of the image's values, for the modulus */
+  /* Optional, of each sample of an image or each cell of a mesh. */
+  arete_values moduli;      /* in place of the image's values, for the modulus or the label */
   arete_values body_forces; /* per volume; stride 3 or more */
+  const arete_mesh *mesh;
+  bool body_forces_at_points; /* of a mesh */
 } arete_solid;
 
 typedef enum arete_modulus_source {
   ARETE_MODULUS_CONSTANT,
   ARETE_MODULUS_ARRAY,
-  ARETE_MODULUS_POWER_LAW /* a value^b + c */
+  ARETE_MODULUS_POWER_LAW, /* a value^b + c */
+  ARETE_MODULUS_TABLE
 } arete_modulus_source;
+
+typedef struct arete_material {
+  double label, youngs_modulus, poisson_ratio, density;
+} arete_material;
+
+typedef enum arete_element_order {
+  ARETE_ORDER_AS_INPUT,
+  ARETE_ORDER_QUADRATIC
+} arete_element_order;
+typedef enum arete_plane_model { ARETE_PLANE_STRESS, ARETE_PLANE_STRAIN } arete_plane_model;
+typedef enum arete_elastic_model { ARETE_LINEAR, ARETE_COROTATIONAL } arete_elastic_model;
+typedef enum arete_analysis { ARETE_STATIC, ARETE_DYNAMIC } arete_analysis;
+typedef enum arete_integrator { ARETE_IMPLICIT_EULER, ARETE_NEWMARK } arete_integrator;
+
+typedef enum arete_elasticity_method {
+  ARETE_AUTOMATIC_METHOD,
+  ARETE_MULTIGRID_CG,
+  ARETE_MULTIGRID,
+  ARETE_PLAIN_CG,
+  ARETE_BLOCK_JACOBI_CG,
+  ARETE_BLOCK_MULTIGRID_BICGSTAB, /* for refined, plane meshes of linear quadrilaterals */
+  ARETE_DIRECT
+} arete_elasticity_method;
+
+typedef enum arete_cycle { ARETE_V_CYCLE, ARETE_F_CYCLE, ARETE_W_CYCLE } arete_cycle;
+
+typedef enum arete_smoother {
+  ARETE_SMOOTHER_AUTOMATIC,
+  ARETE_SMOOTHER_CHEBYSHEV,
+  ARETE_SMOOTHER_GAUSS_SEIDEL,
+  ARETE_SMOOTHER_JACOBI,
+  ARETE_SMOOTHER_ADI_TRIGS /* alternating lines, for ARETE_BLOCK_MULTIGRID_BICGSTAB */
+} arete_smoother;
+
+typedef enum arete_precision { ARETE_MIXED_PRECISION, ARETE_DOUBLE_PRECISION } arete_precision;
+
+/* The model, the solver and some past states of a motion. */
+typedef struct arete_motion_cache arete_motion_cache;
 
 typedef struct arete_elasticity_options {
   arete_execution execution;
@@ -78,6 +133,29 @@ typedef struct arete_elasticity_options {
   bool compute_elements;
   arete_modulus_source modulus_source;
   double power_law[3];
+  const arete_material *materials;
+  int material_count;
+
+  int refinements;
+  arete_element_order element_order;
+  arete_plane_model plane_model;
+  bool subdivide_surface;
+
+  arete_elastic_model model;
+  int load_steps; /* in a motion: the time steps over which the loads rise */
+  arete_analysis analysis;
+  arete_integrator integrator;
+  double time_step, rayleigh_damping[2]; /* of the mass, of the stiffness */
+  int frame;                             /* the time steps from rest to the result */
+  /* Optional; start with a NULL in it. It makes other frames of the same motion quick. Free it when
+   * anything changes but frame, displacement_scale, compute_elements and subdivide_surface. */
+  arete_motion_cache **cache;
+
+  arete_elasticity_method method;
+  arete_cycle cycle;
+  arete_smoother smoother;
+  int smoothing_steps; /* 0: automatic */
+  arete_precision precision;
 } arete_elasticity_options;
 
 /* Tensors are in the order XX YY ZZ XY YZ XZ; shear strains are tensor components. */
@@ -94,19 +172,30 @@ typedef struct arete_element_mesh {
   int64_t *connectivity; /* [8 at_elements.count], in VTK's order for a hexahedron */
   int32_t *condition_id; /* of each node: the support that holds it, else its last load, else -1 */
   arete_fields at_nodes, at_elements;
+  /* Meshes only: the connectivity then has these offsets, and the elements these types of VTK's. */
+  int64_t *offsets;
+  uint8_t *types;
 } arete_element_mesh;
 
+/* A surface cut into small triangles. Its points are the input's, then the midpoints. */
+typedef struct arete_subdivision {
+  int64_t triangle_count, *triangle_points, *source_cell;
+  int64_t midpoint_count, *midpoint_ends; /* two each, both before the midpoint */
+} arete_subdivision;
+
 typedef struct arete_elasticity_result {
-  arete_fields fields;  /* at the image's samples or the surface's points; 0 outside the solid */
+  arete_fields fields;  /* at the image's samples or the input's points; 0 outside the solid */
   uint8_t *solid;       /* images only */
-  double *moved_points; /* surfaces only */
+  double *moved_points; /* not for images */
   arete_element_mesh elements;
   double *reactions; /* [3 condition_count] the force that each condition puts on the solid */
   double maximum_von_mises, maximum_von_mises_location[3];
   double solid_volume, solid_bounds[6], strain_energy;
-  int64_t degrees_of_freedom; /* three a node, held ones included */
+  int64_t degrees_of_freedom; /* held ones included */
   int64_t removed_elements;
-  arete_convergence convergence;
+  arete_convergence convergence; /* of all load steps, or of the last time step */
+  double kinetic_energy;
+  arete_subdivision subdivision; /* if asked for; the fields are then at its points */
 } arete_elasticity_result;
 
 ARETE_API arete_condition arete_condition_defaults(void);
@@ -121,5 +210,6 @@ ARETE_API arete_elasticity_options arete_elasticity_defaults(void);
 ARETE_API arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
                                   arete_elasticity_result *result, arete_status *status);
 ARETE_API void arete_elasticity_result_free(arete_elasticity_result *result);
+ARETE_API void arete_motion_cache_free(arete_motion_cache **cache);
 
 #endif

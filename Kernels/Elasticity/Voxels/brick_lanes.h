@@ -1,0 +1,40 @@
+/* Moves bricks between a level's arrays and the lanes, one brick in each. */
+#ifndef ARETE_BRICK_LANES_H
+#define ARETE_BRICK_LANES_H
+
+#include "Core/wide_triples.h"
+#include "Elasticity/Voxels/hexahedron.h"
+#include "Elasticity/Voxels/voxel_level.h"
+#include "Elasticity/corotation.h"
+
+INLINE brick brick_of(const voxel_level *level) {
+  const vec3 h = level->spacing;
+  return (brick){(scalar)level->lambda,
+                 (scalar)level->mu,
+                 {(scalar)(0.25 / h.x), (scalar)(0.25 / h.y), (scalar)(0.25 / h.z)},
+                 (scalar)(h.x * h.y * h.z)};
+}
+
+INLINE void gather_corners(const voxel_level *level, const scalar *source, int64_t element,
+                           real u[8][3]) {
+  for (int corner = 0; corner < 8; corner++)
+    gather_triples(source, (const int32_t *)level->node + 8 * element + corner, 8, u[corner]);
+}
+
+INLINE void scatter_corners(const voxel_level *level, scalar *target, int64_t element, int64_t end,
+                            real force[8][3]) {
+  const int32_t *nodes = (const int32_t *)level->node + 8 * element;
+  for (int corner = 0; corner < 8; corner++)
+    if (end - element >= LANES)
+      scatter_add_triples(target, nodes + corner, 8, LANES, force[corner]);
+    else
+      scatter_add_triples(target, nodes + corner, 8, (int)(end - element), force[corner]);
+}
+
+INLINE void finest_brick_forces(const voxel_level *level, const brick *shape, int64_t element,
+                                real u[8][3], real force[8][3]) {
+  uniform_brick_forces(shape, load_floats(level->factor[0] + element),
+                       load_floats(level->factor[1] + element), u, force);
+}
+
+#endif

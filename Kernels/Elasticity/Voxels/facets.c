@@ -1,0 +1,105 @@
+#include "Elasticity/Voxels/facets.h"
+
+static bool list_exposed_faces(context *ctx, const voxel_model *model, list *facets) {
+  double area[3];
+  for (int axis = 0; axis < 3; axis++)
+    area[axis] = cell_volume(model) / grid_spacing(&model->grid, axis);
+  for (int32_t element = 0; element < model->level.element_count; element++)
+    for (int face = 0; face < 6; face++) {
+      const int32_t *cell = model->level.cell[element];
+      const int axis = face / 2, outward = face % 2 ? 1 : -1;
+      if (element_in(model, cell[0] + outward * (axis == 0), cell[1] + outward * (axis == 1),
+                     cell[2] + outward * (axis == 2)) >= 0)
+        continue;
+      facet *added = APPEND(ctx, facets, facet, 1);
+      if (!added)
+        return false;
+      *added = (facet){add3(place_of(cell), make3(0.5, 0.5, 0.5)), area[axis],
+                       6 * sample_of(model, element) + face};
+      added->position.at[axis] += outward / 2.0;
+    }
+  return true;
+}
+
+/* A triangle cut by a cell's six planes has at most nine corners; rounding may add a few. */
+enum { MOST_CORNERS = 16 };
+
+typedef struct polygon {
+  int count;
+  vec3 corner[MOST_CORNERS];
+} polygon;
+
+static void add_corner(polygon *self, vec3 corner) {
+  if (self->count < MOST_CORNERS)
+    self->corner[self->count++] = corner;
+}
+
+/* Returns the part below the plane, and leaves the rest. */
+static polygon split_off(polygon *self, int axis, double plane) {
+  polygon below = {0}, above = {0};
+  for (int i = 0; i < self->count; i++) {
+    const vec3 a = self->corner[i], b = self->corner[(i + 1) % self->count];
+    add_corner(a.at[axis] < plane ? &below : &above, a);
+    if ((a.at[axis] < plane) != (b.at[axis] < plane)) {
+      vec3 crossing = add_scaled3(a, (plane - a.at[axis]) / (b.at[axis] - a.at[axis]), sub3(b, a));
+      crossing.at[axis] = plane;
+      add_corner(&below, crossing);
+      add_corner(&above, crossing);
+    }
+  }
+  *self = above;
+  return below;
+}
+
+/* Three points a triangle integrate the shape functions exactly on a face along the grid. */
+static bool add_piece(context *ctx, const voxel_model *model, const polygon *piece, list *facets) {
+  for (int i = 1; i + 1 < piece->count; i++) {
+    const vec3 corner[3] = {piece->corner[0], piece->corner[i], piece->corner[i + 1]};
+    vec3 normal = cross3(sub3(corner[1], corner[0]), sub3(corner[2], corner[0]));
+    if (length3(normal) < 1e-12)
+      continue;
+    for (int axis = 0; axis < 3; axis++)
+      normal.at[axis] *= cell_volume(model) / grid_spacing(&model->grid, axis);
+    facet *added = APPEND(ctx, facets, facet, 3);
+    if (!added)
+      return false;
+    const vec3 sixth_of_sum = scale3(1.0 / 6, add3(add3(corner[0], corner[1]), corner[2]));
+    for (int k = 0; k < 3; k++)
+      added[k] = (facet){add_scaled3(sixth_of_sum, 0.5, corner[k]), length3(normal) / 6, 0};
+  }
+  return true;
+}
+
+static bool cut_along_grid(context *ctx, const voxel_model *model, polygon rest, int axis,
+                           list *facets) {
+  if (axis == 3)
+    return add_piece(ctx, model, &rest, facets);
+  double lowest = INFINITY;
+  for (int i = 0; i < rest.count; i++)
+    lowest = lesser(lowest, rest.corner[i].at[axis]);
+  for (int64_t plane = (int64_t)floor(lowest) + 1; rest.count >= 3; plane++) {
+    const polygon slice = split_off(&rest, axis, (double)plane);
+    if (slice.count >= 3 && !cut_along_grid(ctx, model, slice, axis + 1, facets))
+      return false;
+  }
+  return true;
+}
+
+bool list_facets(context *ctx, const voxel_model *model, list *facets) {
+  if (!model->surface)
+    return list_exposed_faces(ctx, model, facets);
+  for (int64_t triangle = 0; triangle < model->surface->triangle_count; triangle++) {
+    if (is_collapsed(model->surface, triangle))
+      continue;
+    polygon whole = {0};
+    for (int k = 0; k < 3; k++)
+      add_corner(&whole,
+                 world_to_grid(&model->grid, corner_position(model->surface, 3 * triangle + k)));
+    const int64_t first = facets->count;
+    if (!cut_along_grid(ctx, model, whole, 0, facets))
+      return false;
+    for (int64_t i = first; i < facets->count; i++)
+      ((facet *)facets->items)[i].source = triangle;
+  }
+  return true;
+}

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Elasticity/Voxels/brick_loop.h"

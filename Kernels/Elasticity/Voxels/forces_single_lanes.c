@@ -1,0 +1,1 @@
+#include "Elasticity/Voxels/brick_loop.h"

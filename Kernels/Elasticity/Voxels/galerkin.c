@@ -1,0 +1,172 @@
+/* The coarse operator P^T A P, element by element. The coarse shape functions lie in the fine
+ * space, so it is the same energy integrated over the same material: the 27 weights of a child
+ * move to its parent's points by quadratic interpolation. */
+#include "Core/memory.h"
+#include "Elasticity/Voxels/coarsen.h"
+
+#include <string.h>
+
+typedef struct galerkin_tables {
+  double moved[8][BRICK_POINTS][BRICK_POINTS]; /* octant, child's point, parent's point */
+  double moved_full[8][BRICK_POINTS];          /* of a full child */
+  brick_matrix full[2];                        /* for each modulus */
+} galerkin_tables;
+
+static double lagrange(int node, double t) {
+  if (node == 1)
+    return 4 * t * (1 - t);
+  return node == 0 ? (1 - t) * (1 - 2 * t) : t * (2 * t - 1);
+}
+
+static void tabulate(const voxel_level *fine, const coarsening *step, galerkin_tables *tables) {
+  double full_weights[BRICK_POINTS];
+  full_brick_weights(fine, full_weights);
+  memset(tables, 0, sizeof *tables);
+  for (int modulus = 0; modulus < fine->moduli; modulus++)
+    full_brick_matrix(fine, modulus, &tables->full[modulus]);
+  for (int octant = 0; octant < 8; octant++)
+    for (int from = 0; from < BRICK_POINTS; from++)
+      for (int to = 0; to < BRICK_POINTS; to++) {
+        double share = 1;
+        for (int axis = 0, stride = 1; axis < 3; axis++, stride *= 3)
+          share *= lagrange(to / stride % 3,
+                            place_in_parent(step, octant, axis, from / stride % 3 / 2.0));
+        tables->moved[octant][from][to] = share;
+        tables->moved_full[octant][to] += share * full_weights[from];
+      }
+}
+
+/* Bit 3 corner + axis is set where that unknown is held. */
+static uint32_t held_unknowns(const voxel_level *finest, const exact_operator *exact,
+                              int32_t element) {
+  uint32_t held = 0;
+  for (int corner = 0; corner < 8; corner++)
+    held |= (uint32_t)exact->held_axes[finest->node[element][corner]] << 3 * corner;
+  return held;
+}
+
+static void held_matrix(const voxel_level *finest, const galerkin_tables *tables, int32_t element,
+                        uint32_t held, brick_matrix *matrix) {
+  const double first = finest->factor[0][element], second = finest->factor[1][element];
+  double kept[BRICK_UNKNOWNS];
+  for (int i = 0; i < BRICK_UNKNOWNS; i++)
+    kept[i] = !(held >> i & 1);
+  for (int i = 0; i < BRICK_UNKNOWNS; i++)
+    for (int j = 0; j < BRICK_UNKNOWNS; j++)
+      matrix->at[i][j] = kept[i] * kept[j] *
+                         (first * tables->full[0].at[i][j] + second * tables->full[1].at[i][j]);
+}
+
+/* matrix = P^T matrix. Along an axis, the child's inner end is the mean of the parent's two. */
+static void restrict_rows(const coarsening *step, int octant, brick_matrix *matrix) {
+  for (int axis = 0; axis < 3; axis++)
+    for (int inner = 0; step->halved[axis] && inner < BRICK_UNKNOWNS; inner++) {
+      if (!((inner / 3 ^ octant) >> axis & 1))
+        continue;
+      double *from = matrix->at[inner], *to = matrix->at[3 * (inner / 3 ^ 1 << axis) + inner % 3];
+      for (int j = 0; j < BRICK_UNKNOWNS; j++) {
+        from[j] /= 2;
+        to[j] += from[j];
+      }
+    }
+}
+
+static void add_child_matrix(const coarsening *step, int octant, brick_matrix *child,
+                             brick_matrix *parent) {
+  brick_matrix transposed;
+  restrict_rows(step, octant, child);
+  for (int i = 0; i < BRICK_UNKNOWNS; i++)
+    for (int j = 0; j < BRICK_UNKNOWNS; j++)
+      transposed.at[i][j] = child->at[j][i];
+  restrict_rows(step, octant, &transposed);
+  for (int i = 0; i < BRICK_UNKNOWNS; i++)
+    for (int j = 0; j < BRICK_UNKNOWNS; j++)
+      parent->at[i][j] += transposed.at[i][j];
+}
+
+static bool has_matrix(const voxel_level *level, const exact_operator *exact, int32_t element) {
+  if (level->finer)
+    return level->matrix_index[element] >= 0;
+  const uint32_t held = held_unknowns(level, exact, element);
+  return held != 0 && held != (1U << BRICK_UNKNOWNS) - 1;
+}
+
+static void add_weights(double factor, const double *source, double *target) {
+  for (int point = 0; point < BRICK_POINTS; point++)
+    target[point] += factor * source[point];
+}
+
+static void add_child(const voxel_level *fine, const exact_operator *exact, const coarsening *step,
+                      const galerkin_tables *tables, int32_t child, double (*weights)[BRICK_POINTS],
+                      brick_matrix *matrix) {
+  const int octant = child_octant(step, fine->cell[child]);
+  for (int modulus = 0; modulus < fine->moduli; modulus++)
+    if (fine->finer)
+      for (int from = 0; from < BRICK_POINTS; from++)
+        add_weights(exact->weights[modulus][child][from], tables->moved[octant][from],
+                    weights[modulus]);
+    else if (!held_unknowns(fine, exact, child))
+      add_weights(fine->factor[modulus][child], tables->moved_full[octant], weights[modulus]);
+  if (!matrix || !has_matrix(fine, exact, child))
+    return;
+  brick_matrix own;
+  if (fine->finer)
+    own = exact->matrices[fine->matrix_index[child]];
+  else
+    held_matrix(fine, tables, child, held_unknowns(fine, exact, child), &own);
+  add_child_matrix(step, octant, &own, matrix);
+}
+
+static int32_t number_matrices(context *ctx, const exact_operator *fine, const coarsening *step,
+                               voxel_level *coarse) {
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < coarse->element_count; element++) {
+    bool needed = false;
+    for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
+      needed |= has_matrix(coarse->finer, fine, step->children.items[at]);
+    coarse->matrix_index[element] = needed;
+  }
+  int32_t count = 0;
+  for (int32_t element = 0; element < coarse->element_count; element++)
+    coarse->matrix_index[element] = coarse->matrix_index[element] ? count++ : -1;
+  return count;
+}
+
+bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
+                      voxel_level *coarse, exact_operator *result) {
+  const int32_t count = coarse->element_count;
+  galerkin_tables *tables = NEW(ctx, galerkin_tables, 1);
+  coarse->matrix_index = NEW(ctx, int32_t, count);
+  if (!tables || !coarse->matrix_index)
+    return false;
+  const int32_t matrices = number_matrices(ctx, fine, step, coarse);
+  *result = (exact_operator){.matrices = NEW_ZEROED(ctx, brick_matrix, matrices)};
+  for (int modulus = 0; modulus < coarse->moduli; modulus++) {
+    result->weights[modulus] = allocate(ctx, count, sizeof **result->weights);
+    coarse->weights[modulus] = coarse->weights[1] =
+        NEW_ZEROED(ctx, float, BRICK_POINTS *padded_count(count));
+  }
+  coarse->matrices = allocate(ctx, matrices, sizeof *coarse->matrices);
+  if (failed(ctx))
+    return false;
+  tabulate(coarse->finer, step, tables);
+#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 64)
+  for (int32_t element = 0; element < count; element++) {
+    const int32_t index = coarse->matrix_index[element];
+    double weights[2][BRICK_POINTS] = {{0}};
+    for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
+      add_child(coarse->finer, fine, step, tables, step->children.items[at], weights,
+                index < 0 ? NULL : &result->matrices[index]);
+    for (int modulus = 0; modulus < coarse->moduli; modulus++)
+      for (int point = 0; point < BRICK_POINTS; point++) {
+        result->weights[modulus][element][point] = weights[modulus][point];
+        coarse->weights[modulus][lane_position(element, point, BRICK_POINTS)] =
+            (float)weights[modulus][point];
+      }
+    for (int i = 0; index >= 0 && i < BRICK_UNKNOWNS; i++)
+      for (int j = 0; j < BRICK_UNKNOWNS; j++)
+        coarse->matrices[index][i][j] = (float)result->matrices[index].at[i][j];
+  }
+  release(ctx, tables);
+  return true;
+}

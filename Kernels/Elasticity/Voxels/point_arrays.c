@@ -1,0 +1,73 @@
+#include "Elasticity/Voxels/point_arrays.h"
+
+static void add_point(point_blend *self, int64_t point) {
+  self->point[self->count++] = point;
+  for (int i = 0; i < self->count; i++)
+    self->weight[i] = 1.0 / self->count;
+}
+
+static int64_t corner_at(const voxel_model *model, int64_t x, int64_t y, int64_t z) {
+  return x + (model->grid.size[0] + 1) * (y + (model->grid.size[1] + 1) * z);
+}
+
+static point_blend blend_in_triangle(const voxel_model *model, const boundary *outer,
+                                     const facet *at) {
+  const triangle_mesh *mesh = model->surface;
+  const vec3 position = grid_to_world(&model->grid, at->position);
+  point_blend blend = {.count = 3};
+  double sum = 1e-300;
+  for (int32_t k = 0, corner = 3 * (int32_t)at->source; k < 3; k++, corner++) {
+    const int32_t opposite = next_corner(corner);
+    blend.point[k] = outer->corner_point[corner];
+    sum += blend.weight[k] = length3(
+        cross3(edge_vector(mesh, opposite), sub3(position, corner_position(mesh, opposite))));
+  }
+  for (int k = 0; k < 3; k++)
+    blend.weight[k] /= sum;
+  return blend;
+}
+
+point_blend blend_at_facet(const arete_solid *solid, const voxel_model *model,
+                           const boundary *outer, const facet *at) {
+  if (model->surface)
+    return blend_in_triangle(model, outer, at);
+  point_blend blend = {0};
+  if (!solid->fields_at_corners)
+    add_point(&blend, at->source / 6);
+  const int axis = (int)(at->source % 6 / 2);
+  for (int corner = 0; corner < 8 && solid->fields_at_corners; corner++)
+    if (!(corner >> axis & 1))
+      add_point(&blend, corner_at(model, (int64_t)at->position.x + (corner & 1),
+                                  (int64_t)at->position.y + (corner >> 1 & 1),
+                                  (int64_t)at->position.z + (corner >> 2)));
+  return blend;
+}
+
+point_blend blend_at_node(const arete_solid *solid, const voxel_model *model,
+                          const int32_t place[3]) {
+  const int64_t *size = model->grid.size;
+  point_blend blend = {0};
+  if (solid->fields_at_corners)
+    add_point(&blend, corner_at(model, place[0], place[1], place[2]));
+  for (int corner = 0; corner < 8 && !solid->fields_at_corners; corner++) {
+    const int64_t x = place[0] - (corner & 1), y = place[1] - (corner >> 1 & 1),
+                  z = place[2] - (corner >> 2);
+    if (element_in(model, x, y, z) >= 0)
+      add_point(&blend, x + size[0] * (y + size[1] * z));
+  }
+  return blend;
+}
+
+vec3 blended_value(const arete_values *values, int numbers, const point_blend *blend) {
+  vec3 sum = {0};
+  for (int i = 0; i < blend->count; i++)
+    sum = add_scaled3(sum, blend->weight[i], read_tuple(values, blend->point[i], numbers));
+  return sum;
+}
+
+int count_marked(const arete_values *values, const point_blend *blend) {
+  int count = 0;
+  for (int i = 0; i < blend->count; i++)
+    count += fabs(read_tuple(values, blend->point[i], 1).x) > 0;
+  return count;
+}

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Elasticity/Voxels/transfer_loops.h"

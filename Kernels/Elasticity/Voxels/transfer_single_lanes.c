@@ -1,0 +1,1 @@
+#include "Elasticity/Voxels/transfer_loops.h"

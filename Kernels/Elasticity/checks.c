@@ -1,0 +1,52 @@
+#include "Elasticity/checks.h"
+#include "Elasticity/materials.h"
+#include "Elasticity/solver.h"
+
+enum { MOST_LOAD_STEPS = 100000 };
+
+static bool check_solid(context *ctx, const arete_solid *solid) {
+  if (!!solid->image + !!solid->surface + !!solid->mesh != 1)
+    return refuse(
+        ctx, "The solid must be either an image, a surface or a mesh. Set exactly one of them.");
+  if (solid->body_forces.data && (solid->surface || solid->body_forces.stride < 3))
+    return refuse(ctx, "BodyForceArray must be a vector on the samples of an image, or on a mesh. "
+                       "For a surface, use Gravity.");
+  if (solid->condition_count < 0 || solid->condition_count > MOST_CONDITIONS)
+    return refuse(ctx, "There are %d conditions. Use at most %d.", solid->condition_count,
+                  MOST_CONDITIONS);
+  for (int index = 0; index < solid->condition_count; index++)
+    if (!check_condition(ctx, &solid->conditions[index]))
+      return false;
+  return (!solid->body_forces.data || check_values(ctx, &solid->body_forces)) &&
+         (!solid->image || check_image(ctx, solid->image));
+}
+
+static bool check_analysis(context *ctx, const arete_elasticity_options *options) {
+  if (!check_choice(ctx, "Model", options->model, ARETE_COROTATIONAL) ||
+      !check_choice(ctx, "Analysis", options->analysis, ARETE_DYNAMIC))
+    return false;
+  if (options->load_steps < 1 || options->load_steps > MOST_LOAD_STEPS)
+    return refuse(ctx, "LoadSteps is %d. Use 1 to %d.", options->load_steps, MOST_LOAD_STEPS);
+  if (options->analysis == ARETE_STATIC)
+    return true;
+  if (!(options->time_step > 0 && isfinite(options->time_step)))
+    return refuse(ctx, "TimeStep is %g. Use a finite time above 0.", options->time_step);
+  if (options->frame < 0)
+    return refuse(ctx, "The frame is %d. Use 0 or more.", options->frame);
+  return check_choice(ctx, "Integrator", options->integrator, ARETE_NEWMARK) &&
+         check_nonnegative(ctx, "RayleighDamping", options->rayleigh_damping[0], "number") &&
+         check_nonnegative(ctx, "RayleighDamping", options->rayleigh_damping[1], "number");
+}
+
+bool check_elasticity_input(context *ctx, const arete_solid *solid,
+                            const arete_elasticity_options *options) {
+  if (!check_solid(ctx, solid) || !check_analysis(ctx, options) ||
+      !check_materials(ctx, solid, options))
+    return false;
+  if (!finite3(from_doubles(options->gravity)))
+    return refuse(ctx, "Gravity is NaN or infinite. Use finite numbers.");
+  if (!isfinite(options->displacement_scale))
+    return refuse(ctx, "DisplacementScale is %g. Use a finite number.",
+                  options->displacement_scale);
+  return check_solver_choice(ctx, solid, options);
+}

@@ -1,0 +1,158 @@
+#include "Elasticity/materials.h"
+#include "Core/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_MATERIALS = 65535 };
+
+/* Beyond it, the soft parts vanish in the float preconditioner's rounding. */
+static const double widest_contrast = 1e12;
+
+static arete_material plain_material(const arete_elasticity_options *options) {
+  const bool constant = options->modulus_source == ARETE_MODULUS_CONSTANT;
+  return (arete_material){0, constant ? options->youngs_modulus : 1, options->poisson_ratio,
+                          options->density};
+}
+
+static bool check_material(context *ctx, arete_material own, bool moves, const char *where) {
+  if (!(own.youngs_modulus > 0 && isfinite(own.youngs_modulus)))
+    return refuse(ctx, "YoungsModulus is %g%s. Use a finite number above 0.", own.youngs_modulus,
+                  where);
+  if (!(own.poisson_ratio > -1 && own.poisson_ratio < 0.5))
+    return refuse(ctx, "PoissonRatio is %g%s. Use a number above -1 and below 0.5.",
+                  own.poisson_ratio, where);
+  if (!((moves ? own.density > 0 : own.density >= 0) && isfinite(own.density)))
+    return refuse(ctx, "Density is %g%s. Use a finite number %s.", own.density, where,
+                  moves ? "above 0, since Analysis is Dynamic" : "of 0 or more");
+  return true;
+}
+
+static bool check_table(context *ctx, const arete_elasticity_options *options) {
+  if (options->material_count < 1 || options->material_count > MOST_MATERIALS ||
+      !options->materials)
+    return refuse(ctx,
+                  "MaterialTable has %d rows. Give it 1 to %d, each with a label, a modulus, a "
+                  "Poisson ratio and a density.",
+                  options->material_count, MOST_MATERIALS);
+  for (int row = 0; row < options->material_count; row++) {
+    char where[48];
+    snprintf(where, sizeof where, " in row %d of MaterialTable", row);
+    if (!isfinite(options->materials[row].label))
+      return refuse(ctx, "The label is NaN or infinite%s. Use a finite number.", where);
+    if (!check_material(ctx, options->materials[row], options->analysis == ARETE_DYNAMIC, where))
+      return false;
+  }
+  return true;
+}
+
+static const arete_values *values_for_modulus(const arete_solid *solid) {
+  return solid->moduli.data || !solid->image ? &solid->moduli : &solid->image->values;
+}
+
+bool check_materials(context *ctx, const arete_solid *solid,
+                     const arete_elasticity_options *options) {
+  const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
+  if (!check_choice(ctx, "ModulusSource", options->modulus_source, ARETE_MODULUS_TABLE) ||
+      !(table
+            ? check_table(ctx, options)
+            : check_material(ctx, plain_material(options), options->analysis == ARETE_DYNAMIC, "")))
+    return false;
+  if (options->modulus_source == ARETE_MODULUS_CONSTANT)
+    return true;
+  if (solid->surface)
+    return refuse(
+        ctx, "A surface has no values inside it. Set ModulusSource to Constant, or use an image.");
+  if (solid->mesh && !solid->moduli.data)
+    return refuse(ctx, "ModulusSource needs a value for each cell. Choose a cell array for %s.",
+                  table ? "MaterialArray" : "ModulusArray");
+  return !solid->moduli.data || check_values(ctx, &solid->moduli);
+}
+
+/* A material begins with its label, so it sorts as a double. */
+static arete_material *sorted_table(context *ctx, const arete_elasticity_options *options) {
+  const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
+  const int count = table ? options->material_count : 1;
+  const arete_material plain = plain_material(options);
+  arete_material *rows = NEW(ctx, arete_material, count);
+  if (!rows)
+    return NULL;
+  memcpy(rows, table ? options->materials : &plain, (size_t)count * sizeof *rows);
+  qsort(rows, (size_t)count, sizeof *rows, compare_doubles);
+  for (int row = 1; row < count; row++)
+    if (rows[row].label == rows[row - 1].label)
+      record_error(ctx, ARETE_BAD_INPUT, "MaterialTable has the label %.9g twice. Remove one row.",
+                   rows[row].label);
+  return rows;
+}
+
+/* NaN for a label that the table lacks. */
+static double modulus_from(const arete_elasticity_options *options, double value,
+                           const solid_model *model, int32_t element) {
+  const double *law = options->power_law;
+  if (options->modulus_source != ARETE_MODULUS_TABLE)
+    return options->modulus_source == ARETE_MODULUS_ARRAY ? value
+                                                          : law[0] * pow(value, law[1]) + law[2];
+  const arete_material *row = bsearch(&value, model->materials, (size_t)options->material_count,
+                                      sizeof *row, compare_doubles);
+  if (!row || isnan(value))
+    return NAN;
+  model->material_of[element] = (uint16_t)(row - model->materials);
+  return row->youngs_modulus;
+}
+
+static bool refuse_modulus(context *ctx, const arete_solid *solid,
+                           const arete_elasticity_options *options, int64_t source,
+                           double modulus) {
+  const char *kind = solid->image ? "sample" : "cell",
+             *other = solid->image ? ", or raise Threshold" : "";
+  if (options->modulus_source == ARETE_MODULUS_TABLE)
+    return refuse(ctx,
+                  "MaterialTable has no row for the label %.9g, which %s %" PRId64
+                  " has. Add that row%s.",
+                  read_tuple(values_for_modulus(solid), source, 1).x, kind, source, other);
+  return refuse(ctx,
+                "The modulus is %g at %s %" PRId64
+                ", inside the solid. It must be finite and above 0: correct %s%s.",
+                modulus, kind, source,
+                options->modulus_source == ARETE_MODULUS_ARRAY ? "ModulusArray" : "PowerLaw",
+                other);
+}
+
+bool assign_materials(context *ctx, const arete_solid *solid,
+                      const arete_elasticity_options *options, solid_model *model) {
+  const int32_t count = model->elements.count;
+  model->materials = sorted_table(ctx, options);
+  model->modulus = options->youngs_modulus;
+  if (options->modulus_source == ARETE_MODULUS_CONSTANT)
+    return !failed(ctx);
+  if (options->modulus_source == ARETE_MODULUS_TABLE)
+    model->material_of = NEW(ctx, uint16_t, count);
+  double *moduli = NEW(ctx, double, count), least = INFINITY, most = 0;
+  if (!moduli)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < count; element++)
+    moduli[element] = modulus_from(
+        options, read_tuple(values_for_modulus(solid), model->methods->source(model, element), 1).x,
+        model, element);
+  for (int32_t element = 0; element < count; element++) {
+    if (!(moduli[element] > 0 && isfinite(moduli[element])))
+      return refuse_modulus(ctx, solid, options, model->methods->source(model, element),
+                            moduli[element]);
+    least = lesser(least, moduli[element]);
+    most = greater(most, moduli[element]);
+  }
+  if (most > widest_contrast * least)
+    return refuse(ctx,
+                  "The modulus runs from %g to %g, more than a factor of %g. Leave the softest "
+                  "parts out with Threshold.",
+                  least, most, widest_contrast);
+  model->modulus = most;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < count; element++)
+    model->stiffness[element] *= (float)(moduli[element] / most);
+  release(ctx, moduli);
+  return true;
+}

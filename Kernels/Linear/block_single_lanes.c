@@ -1,0 +1,1 @@
+#include "Linear/block_rows.h"

@@ -1,0 +1,42 @@
+#include "Linear/gauss_seidel.h"
+#include "Core/memory.h"
+
+enum { ROWS_PER_TASK = 128 };
+
+bool colour_rows(context *ctx, const block_csr *matrix, gauss_seidel *self) {
+  const csr *a = &matrix->blocks;
+  int32_t *colour = NEW_UNSET(ctx, int32_t, a->rows), *taken_for = NEW_UNSET(ctx, int32_t, a->rows);
+  if (!colour || !taken_for)
+    return false;
+  *self = (gauss_seidel){.matrix = matrix};
+  for (int32_t row = 0; row < a->rows; row++) {
+    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+      if (colour[a->column[at]] >= 0)
+        taken_for[colour[a->column[at]]] = row;
+    for (colour[row] = 0; taken_for[colour[row]] == row;)
+      colour[row]++;
+    self->colour_count = (int32_t)max64(self->colour_count, colour[row] + 1);
+  }
+  group_by_key(ctx, colour, a->rows, self->colour_count, &self->rows);
+  RELEASE(ctx, colour, taken_for);
+  return !failed(ctx);
+}
+
+static void sweep_colours(context *ctx, const void *smoother, vector b, vector x, bool from_zero,
+                          bool backward) {
+  const gauss_seidel *self = smoother;
+  relax_blocks_function *const relax = PRECISION_CALL(ctx, x.precision, relax_blocks);
+  if (from_zero)
+    vector_zero(ctx, x);
+#pragma omp parallel num_threads(ctx->threads) if (block_count(self->matrix) > 40000)
+  for (int32_t step = 0; step < self->colour_count; step++) {
+    const int32_t colour = backward ? self->colour_count - 1 - step : step,
+                  end = self->rows.start[colour + 1];
+#pragma omp for
+    for (int32_t first = self->rows.start[colour]; first < end; first += ROWS_PER_TASK)
+      relax(self->matrix, b.data, x.data, backward, self->rows.items + first,
+            (int32_t)min64(ROWS_PER_TASK, end - first));
+  }
+}
+
+sweep gauss_seidel_sweep(const gauss_seidel *self) { return (sweep){sweep_colours, self}; }

@@ -1,0 +1,19 @@
+/* Parallel Gauss-Seidel: rows of one colour are not coupled, so they are relaxed at once. */
+#ifndef ARETE_GAUSS_SEIDEL_H
+#define ARETE_GAUSS_SEIDEL_H
+
+#include "Core/grouping.h"
+#include "Linear/block_csr.h"
+#include "Linear/multigrid.h"
+
+typedef struct gauss_seidel {
+  const block_csr *matrix;
+  int32_t colour_count;
+  groups rows; /* of each colour */
+} gauss_seidel;
+
+/* The matrix's values may change afterwards. */
+bool colour_rows(context *ctx, const block_csr *matrix, gauss_seidel *self);
+sweep gauss_seidel_sweep(const gauss_seidel *self);
+
+#endif

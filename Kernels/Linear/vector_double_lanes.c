@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Linear/vector_loops.h"

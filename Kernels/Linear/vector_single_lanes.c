@@ -1,0 +1,1 @@
+#include "Linear/vector_loops.h"

@@ -1,0 +1,55 @@
+"""Solves a linear problem with CalculiX, which shares nothing with Arete."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+PROGRAM = "ccx"
+
+
+@dataclass
+class Part:
+    cells: NDArray  # with 4, 8, 10 or 20 points each, in VTK's order
+    modulus: float
+    poisson_ratio: float
+    density: float
+
+
+def write_job(
+    folder: Path,
+    points: NDArray,
+    parts: Sequence[Part],
+    fixed: NDArray,
+    gravity: Sequence[float],
+    solver: str = "SPOOLES",
+) -> None:
+    lines = ["*NODE,NSET=NODES"]
+    lines += [f"{i + 1},{x:.12e},{y:.12e},{z:.12e}" for i, (x, y, z) in enumerate(points)]
+    number = 0
+    for k, part in enumerate(parts):
+        lines.append(f"*ELEMENT,TYPE=C3D{part.cells.shape[1]},ELSET=P{k}")
+        for cell in part.cells + 1:
+            number += 1
+            words = [str(number), *map(str, cell)]
+            lines.append(",\n".join(",".join(words[i : i + 16]) for i in range(0, len(words), 16)))
+        lines += [f"*MATERIAL,NAME=M{k}", "*ELASTIC", f"{part.modulus},{part.poisson_ratio}"]
+        lines += ["*DENSITY", f"{part.density}", f"*SOLID SECTION,ELSET=P{k},MATERIAL=M{k}"]
+    lines += ["*BOUNDARY", *(f"{node + 1},1,3" for node in np.flatnonzero(fixed))]
+    size = float(np.linalg.norm(gravity))
+    weight = ",".join(f"{value:.12e}" for value in [size, *np.divide(gravity, size)])
+    lines += ["*STEP", f"*STATIC,SOLVER={solver}", "*DLOAD"]
+    lines += [f"P{k},GRAV,{weight}" for k in range(len(parts))]
+    lines += ["*NODE PRINT,NSET=NODES", "U", "*END STEP"]
+    (folder / "job.inp").write_text("\n".join(lines) + "\n")
+
+
+def run_job(folder: Path, threads: int = 1) -> NDArray:
+    """The displacement of each point that a cell uses."""
+    environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+    subprocess.run([PROGRAM, "job"], cwd=folder, env=environment, capture_output=True, check=True)
+    return np.loadtxt(folder / "job.dat", skiprows=3)[:, 1:]
