@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bridge
+import intersections
 import numpy as np
 import real_data
 import shapes
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from paraview import simple
 from scipy import ndimage, spatial
 from skeletons import Skeleton, euler_characteristic
-from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case, time_peer
+from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case
 
 Notes = dict[str, float]
 
@@ -141,47 +142,7 @@ def elasticity_bone(scratch: Path) -> Case | None:
     )
 
 
-def boxes(scratch: Path) -> Case:
-    count, edge = 10_000_000, 0.003
-    centres = np.random.default_rng(1).random((count, 3))
-    centres.tofile(scratch / "centres")
-
-    def cgal(cubes: int, size: float, cutoff: int, mode: str) -> list[Any]:
-        return [
-            BUILD / "bin/peer_cgal",
-            scratch / "centres",
-            cubes,
-            size,
-            cutoff,
-            mode,
-            scratch / mode,
-        ]
-
-    # On a tenth of the cubes, at the same density of pairs.
-    cutoff = min(
-        (300, 1000, 3000, 10000, 30000),
-        key=lambda c: time_peer(cgal(count // 10, edge * 10 ** (1 / 3), c, "sequential")).seconds,
-    )
-
-    def compare(found: Any, _: Notes) -> tuple[bool, str]:
-        table = bridge.output(found, 1)
-        ours = np.sort(bridge.array(table, "First") << 32 | bridge.array(table, "Second"))
-        theirs = np.sort(np.fromfile(scratch / "sequential", np.int64))
-        return np.array_equal(ours, theirs), f"{len(ours)} pairs against {len(theirs)}, one by one"
-
-    peers = {
-        f"CGAL, cutoff {cutoff}": cgal(count, edge, cutoff, "sequential"),
-        "CGAL with TBB": cgal(count, edge, cutoff, "tbb"),
-    }
-    return Case(
-        "10 M cubes of edge 0.003, pairs listed",
-        partial(simple.BoxIntersections, bridge.source(bridge.polydata(centres)), EdgeLength=edge),
-        peers,
-        compare,
-    )
-
-
 CASES: dict[str, Callable[[Path], Case | None]] = {
     case.__name__.replace("_", "-"): case
-    for case in (ridges, ridges_bone, medial_axis, harmonic, elasticity, elasticity_bone, boxes)
-}
+    for case in (ridges, ridges_bone, medial_axis, harmonic, elasticity, elasticity_bone)
+} | intersections.CASES

@@ -27,10 +27,17 @@ target_compile_options(sparse_kernels PRIVATE -fno-tree-vectorize)
 target_link_libraries(sparse_kernels PRIVATE arete_kernels)
 
 add_executable(peer_cgal cgal_boxes.cxx)
-target_compile_definitions(peer_cgal PRIVATE CGAL_LINKED_WITH_TBB)
-target_link_libraries(peer_cgal PRIVATE ${TBB_LIBRARY} gmp mpfr)
+add_executable(peer_cgal_meshes cgal_meshes.cxx)
+add_executable(peer_cgal_triangle_pairs cgal_triangle_pairs.cxx)
+foreach(peer peer_cgal peer_cgal_meshes peer_cgal_triangle_pairs)
+  target_compile_definitions(${peer} PRIVATE CGAL_LINKED_WITH_TBB)
+  # CGAL's interval arithmetic changes the rounding mode.
+  target_compile_options(${peer} PRIVATE -frounding-math)
+  target_link_libraries(${peer} PRIVATE ${TBB_LIBRARY} gmp mpfr)
+endforeach()
 
-foreach(peer peer_teem peer_hypre peer_hypre_laplace peer_cholmod peer_cgal sparse_kernels)
+foreach(peer peer_teem peer_hypre peer_hypre_laplace peer_cholmod peer_cgal peer_cgal_meshes
+    sparse_kernels)
   target_compile_options(${peer} PRIVATE -O3)
   target_link_libraries(${peer} PRIVATE arete_warnings)
 endforeach()
