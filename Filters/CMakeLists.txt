@@ -7,8 +7,10 @@ vtk_module_add_module(Arete::Filters
     vtkAreteElasticDeformation
     vtkAreteHarmonicParameterization
     vtkAreteMedialAxis
+    vtkAreteMeshIntersections
     vtkAreteSolver
   SOURCES
+    Adapters/Blocks.cxx
     Adapters/Conditions.cxx
     Adapters/Images.cxx
     Adapters/Inputs.cxx
@@ -16,5 +18,6 @@ vtk_module_add_module(Arete::Filters
     Adapters/RegionPreview.cxx
     Adapters/Skeletons.cxx
     Adapters/Surfaces.cxx
+    Adapters/Tables.cxx
     Adapters/Textures.cxx)
 vtk_module_link(Arete::Filters PRIVATE arete_kernels arete_warnings)

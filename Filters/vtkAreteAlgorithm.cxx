@@ -14,7 +14,31 @@
 
 #include <chrono>
 #include <cstring>
+#include <set>
 #include <sstream>
+
+namespace {
+
+// VTK passes on the times of the first input only, and would then miss a second one that moves.
+void AnnounceTimesOfBoth(vtkInformationVector **inputs, vtkInformationVector *outputs) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  for (vtkInformationDoubleVectorKey *key : {Pipeline::TIME_STEPS(), Pipeline::TIME_RANGE()}) {
+    std::set<double> both;
+    for (const int port : {0, 1}) {
+      vtkInformation *info = inputs[port]->GetInformationObject(0);
+      both.insert(info->Get(key), info->Get(key) + info->Length(key));
+    }
+    if (both.empty())
+      continue;
+    const std::vector<double> times = key == Pipeline::TIME_RANGE()
+                                          ? std::vector<double>{*both.begin(), *both.rbegin()}
+                                          : std::vector<double>(both.begin(), both.end());
+    for (int port = 0; port < outputs->GetNumberOfInformationObjects(); port++)
+      outputs->GetInformationObject(port)->Set(key, times.data(), static_cast<int>(times.size()));
+  }
+}
+
+} // namespace
 
 void vtkAreteAlgorithm::SetOutputTypes(const std::vector<const char *> &types) {
   this->OutputTypes = types;
@@ -22,8 +46,10 @@ void vtkAreteAlgorithm::SetOutputTypes(const std::vector<const char *> &types) {
 }
 
 // Takes anything, so that wrong data gets our message, and blocks are never run one by one.
-int vtkAreteAlgorithm::FillInputPortInformation(int /*port*/, vtkInformation *info) {
+int vtkAreteAlgorithm::FillInputPortInformation(int port, vtkInformation *info) {
   info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  if (port > 0)
+    info->Set(vtkAlgorithm::INPUT_IS_OPTIONAL(), 1);
   return 1;
 }
 
@@ -66,6 +92,8 @@ int vtkAreteAlgorithm::RequestInformation(vtkInformation * /*request*/,
                                           vtkInformationVector *outputs) {
   if (!this->CopiesInputGrid() || !vtkImageData::GetData(inputs[0]))
     this->AnnounceImageExtents(outputs, true);
+  if (this->GetNumberOfInputPorts() > 1 && inputs[1]->GetInformationObject(0))
+    AnnounceTimesOfBoth(inputs, outputs);
   return 1;
 }
 
@@ -74,9 +102,11 @@ int vtkAreteAlgorithm::RequestUpdateExtent(vtkInformation * /*request*/,
                                            vtkInformationVector **inputs,
                                            vtkInformationVector * /*outputs*/) {
   using Pipeline = vtkStreamingDemandDrivenPipeline;
-  vtkInformation *info = inputs[0]->GetInformationObject(0);
-  if (info->Has(Pipeline::WHOLE_EXTENT()))
-    info->Set(Pipeline::UPDATE_EXTENT(), info->Get(Pipeline::WHOLE_EXTENT()), 6);
+  for (int port = 0; port < this->GetNumberOfInputPorts(); port++) {
+    vtkInformation *info = inputs[port]->GetInformationObject(0);
+    if (info && info->Has(Pipeline::WHOLE_EXTENT()))
+      info->Set(Pipeline::UPDATE_EXTENT(), info->Get(Pipeline::WHOLE_EXTENT()), 6);
+  }
   return 1;
 }
 
@@ -131,6 +161,7 @@ int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
                                    vtkInformationVector *outputs) {
   arete::Run run;
   run.Input = vtkDataObject::GetData(inputs[0]);
+  run.Other = this->GetNumberOfInputPorts() > 1 ? vtkDataObject::GetData(inputs[1]) : nullptr;
   run.Outputs = outputs;
   run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this};
   const int pieces = inputs[0]->GetInformationObject(0)->Get(

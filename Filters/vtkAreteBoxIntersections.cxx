@@ -1,11 +1,9 @@
 #include "vtkAreteBoxIntersections.h"
 
-#include "Adapters/Inputs.h"
-#include "Adapters/Outputs.h"
+#include "Adapters/Blocks.h"
 #include "Adapters/Run.h"
-#include "arete/boxes.h"
+#include "Adapters/Tables.h"
 
-#include <vtkDataSetAttributes.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 #include <vtkTable.h>
@@ -16,7 +14,7 @@ vtkStandardNewMacro(vtkAreteBoxIntersections);
 namespace {
 
 // The numbers are stored in state files.
-enum Kind { Automatic = 0, CubesAtPoints = 1, CellBounds = 3 };
+enum Kind { Automatic = 0, CubesAtPoints = 1, SpheresAtPoints = 2, CellBounds = 3, Columns = 4 };
 
 bool HasOnlyVertices(vtkDataSet *data) {
   if (auto *polygons = vtkPolyData::SafeDownCast(data))
@@ -25,6 +23,16 @@ bool HasOnlyVertices(vtkDataSet *data) {
     if (data->GetCellType(cell) != VTK_VERTEX && data->GetCellType(cell) != VTK_POLY_VERTEX)
       return false;
   return true;
+}
+
+int AutomaticKind(const std::vector<arete::Block> &blocks, bool hasRadii) {
+  for (const arete::Block &block : blocks) {
+    if (vtkTable::SafeDownCast(block.Data))
+      return Columns;
+    if (!HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections")))
+      return CellBounds;
+  }
+  return hasRadii ? SpheresAtPoints : CubesAtPoints;
 }
 
 arete_boxes BoundsOfCells(arete::Views &views, vtkDataSet *data) {
@@ -44,56 +52,117 @@ arete_boxes BoundsOfCells(arete::Views &views, vtkDataSet *data) {
   return boxes;
 }
 
-arete_values EdgeLengths(arete::Views &views, vtkAlgorithm *filter, vtkDataSet *data) {
-  const arete::ChosenArray edges = arete::FindArray(filter, 0, data, "EdgeLengthArray");
-  if (edges.OnCells)
-    throw arete::UserError("EdgeLengthArray is a cell array. Apply Cell Data to Point Data first.");
-  arete::RequireScalar(edges.Array, "EdgeLengthArray");
-  return views.Values(edges.Array);
+arete_values Sizes(arete::Views &views, vtkAlgorithm *filter, int index, vtkDataSet *data,
+                   const std::string &property) {
+  if (!arete::HasChosenArray(filter, index))
+    return {};
+  const arete::ChosenArray sizes = arete::FindArray(filter, index, data, property);
+  if (sizes.OnCells)
+    throw arete::UserError(property + " is a cell array. Apply Cell Data to Point Data first.");
+  arete::RequireScalar(sizes.Array, property);
+  return views.Values(sizes.Array);
+}
+
+void WriteCounts(arete::Run &run, int kind, arete_box_result &result) {
+  auto *output = run.Output<vtkDataObject>(0);
+  const std::vector<arete::Block> blocks = arete::CopyBlocks(run.Input, output);
+  const int association = kind == Columns      ? vtkDataObject::ROW
+                          : kind == CellBounds ? vtkDataObject::CELL
+                                               : vtkDataObject::POINT;
+  arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, association);
+  for (const arete::Block &block : blocks)
+    block.Data->GetAttributes(association)->SetActiveScalars("IntersectionCount");
+  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
+  if (result.cluster_ids) {
+    arete::SpreadOverBlocks(result.cluster_ids, "ClusterId", blocks, association);
+    arete::AddField(output->GetFieldData(), "NumberOfClusters", result.cluster_count);
+  }
 }
 
 } // namespace
 
 vtkAreteBoxIntersections::vtkAreteBoxIntersections() {
+  this->SetNumberOfInputPorts(2);
   this->SetOutputTypes({nullptr, "vtkTable"});
 }
 
-void vtkAreteBoxIntersections::Execute(arete::Run &run) {
-  vtkDataSet *input = arete::RequireDataSet(run.Input, "BoxIntersections");
-  if (this->Boxes != Automatic && this->Boxes != CubesAtPoints && this->Boxes != CellBounds)
-    throw arete::UserError("Boxes names no kind of box. Choose one from its list.");
-  const bool sized = arete::HasChosenArray(this, 0);
-  const bool cells =
-      this->Boxes == CellBounds || (this->Boxes == Automatic && !HasOnlyVertices(input));
+void vtkAreteBoxIntersections::SetColumns(std::vector<std::string> &columns, const char *added) {
+  if (!added)
+    columns.clear();
+  else if (*added)
+    columns.emplace_back(added);
+  this->Modified();
+}
 
-  arete::Views views;
-  arete_boxes boxes{};
-  if (cells) {
-    boxes = BoundsOfCells(views, input);
-  } else {
-    boxes.points = views.Points(input);
-    boxes.edge_length = this->EdgeLength;
-    boxes.edge_lengths = sized ? EdgeLengths(views, this, input) : arete_values{};
+arete_boxes vtkAreteBoxIntersections::BoxesOf(arete::Views &views, vtkDataObject *block, int kind,
+                                              std::string &warning) {
+  if (kind == Columns) {
+    if (!vtkTable::SafeDownCast(block))
+      throw arete::UserError(std::string("Table Columns needs a table, and this is a ") +
+                             block->GetClassName() + ". Choose another kind of Boxes.");
+    return arete::BoxesInColumns(views, vtkTable::SafeDownCast(block), this->MinimumColumns,
+                                 this->MaximumColumns, warning);
   }
-  boxes.ignored = views.Hidden(input, cells, true);
+  vtkDataSet *data = arete::RequireDataSet(block, "BoxIntersections");
+  arete_boxes boxes{};
+  if (kind == CellBounds) {
+    boxes = BoundsOfCells(views, data);
+  } else if (kind == SpheresAtPoints) {
+    boxes.kind = ARETE_SPHERES_AT_POINTS;
+    boxes.points = views.Points(data);
+    boxes.radius = this->Radius;
+    boxes.radii = Sizes(views, this, 1, data, "RadiusArray");
+  } else {
+    boxes.points = views.Points(data);
+    boxes.edge_length = this->EdgeLength;
+    boxes.edge_lengths = Sizes(views, this, 0, data, "EdgeLengthArray");
+  }
+  boxes.ignored = views.Hidden(data, kind == CellBounds, true);
+  return boxes;
+}
 
+void vtkAreteBoxIntersections::Execute(arete::Run &run) {
+  if (this->Boxes < Automatic || this->Boxes > Columns)
+    throw arete::UserError("Boxes names no kind of box. Choose one from its list.");
+  const bool hasRadii = arete::HasChosenArray(this, 1) && !arete::HasChosenArray(this, 0);
+  arete::Views views;
+  std::vector<arete_boxes> sets[2];
+  std::string warning;
+  int kinds[2];
   arete_box_options options = arete_box_defaults();
+  for (const int input : {0, 1}) {
+    const std::vector<arete::Block> blocks = arete::BlocksOf(input ? run.Other : run.Input);
+    kinds[input] = this->Boxes == Automatic ? AutomaticKind(blocks, hasRadii) : this->Boxes;
+    for (const arete::Block &block : blocks) {
+      sets[input].push_back(arete::InBlock(input == 1, block, [&] {
+        return this->BoxesOf(views, block.Data, kinds[input], warning);
+      }));
+      sets[input].back().block_id = block.Id;
+      options.list_blocks |= block.Id != 0;
+    }
+  }
   options.execution = run.Execution;
   options.padding = this->Padding;
   options.touching = this->Touching;
   options.list_pairs = this->ListPairs;
   options.maximum_pairs = this->MaximumPairs;
+  options.compute_clusters = this->ComputeClusters;
+  const arete_box_blocks boxes{sets[0].data(), static_cast<int>(sets[0].size())},
+      other{sets[1].data(), static_cast<int>(sets[1].size())};
   arete::Owned<arete_box_result, arete_box_result_free> result;
-  arete_intersect_boxes(&boxes, &options, &result, &run.Status);
+  arete_intersect_box_blocks(&boxes, run.Other ? &other : nullptr, &options, &result, &run.Status);
   arete::Check(run.Status);
+  if (!warning.empty())
+    vtkWarningMacro(<< warning);
 
-  auto *output = run.Output<vtkDataSet>(0);
-  output->ShallowCopy(input);
-  vtkDataSetAttributes *attributes =
-      output->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
-  attributes->AddArray(arete::Adopt(result.counts, "IntersectionCount", result.box_count));
-  attributes->SetActiveScalars("IntersectionCount");
-  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
-  run.Output<vtkTable>(1)->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
-  run.Output<vtkTable>(1)->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));
+  WriteCounts(run, kinds[0], result);
+  auto *pairs = run.Output<vtkTable>(1);
+  pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
+  pairs->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));
+  if (kinds[0] == SpheresAtPoints)
+    pairs->AddColumn(arete::Adopt(result.gaps, "Gap", result.pair_count));
+  if (options.list_blocks) {
+    pairs->AddColumn(arete::Adopt(result.first_block, "FirstBlock", result.pair_count));
+    pairs->AddColumn(arete::Adopt(result.second_block, "SecondBlock", result.pair_count));
+  }
 }

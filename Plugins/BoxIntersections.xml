@@ -3,33 +3,53 @@
     <SourceProxy name="BoxIntersections" label="Box Intersections"
       class="vtkAreteBoxIntersections">
       <Documentation short_help="Finds all pairs of boxes that intersect.">
-        Finds, exactly, all intersecting pairs among cubes at the points or among the bounding
-        boxes of the cells. The first output is the input with IntersectionCount; the second lists
-        the pairs.
+        Finds, exactly, all intersecting pairs among cubes or spheres at the points, the bounding
+        boxes of the cells, or boxes in the columns of a table. The first output is the input with
+        IntersectionCount; the second lists the pairs.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type" composite_data_supported="0">
+        <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkTable"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="point" number_of_components="1" optional="1"/>
         <Documentation>
-          Points or cells.
+          Points, cells or a table, in any number of blocks.
         </Documentation>
+      </InputProperty>
+      <InputProperty name="Other" label="Other" command="SetInputConnection" port_index="1"
+        null_on_empty="1">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+          <DataType value="vtkTable"/>
+        </DataTypeDomain>
+        <Documentation>
+          Optional. With it, only the pairs between the two inputs count.
+        </Documentation>
+        <Hints>
+          <Optional/>
+        </Hints>
       </InputProperty>
       <IntVectorProperty name="Boxes" label="Boxes" command="SetBoxes"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Automatic"/>
           <Entry value="1" text="Cubes at Points"/>
+          <Entry value="2" text="Spheres at Points"/>
           <Entry value="3" text="Cell Bounds"/>
+          <Entry value="4" text="Table Columns"/>
         </EnumerationDomain>
         <Documentation>
-          What the boxes are. Automatic takes cubes for a point cloud, and cell bounds for
-          anything with other cells than vertices.
+          What the boxes are. Automatic takes cubes for a point cloud, cell bounds for anything
+          with other cells than vertices, and columns for a table.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="EdgeLength" label="Edge Length" command="SetEdgeLength"
@@ -64,6 +84,62 @@
             property="Boxes" values="0 1"/>
         </Hints>
       </StringVectorProperty>
+      <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
+        number_of_elements="1" default_values="0.5">
+        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.005">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>
+          The radius of each sphere, in world units.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boxes" values="2"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="RadiusArray" label="Radius Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="1;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+          none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A point array with the radius of each sphere, in world units. It replaces Radius.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boxes" values="2"/>
+        </Hints>
+      </StringVectorProperty>
+      <StringVectorProperty name="MinimumColumns" label="Minimum Columns"
+        command="AddMinimumColumn" clean_command="ClearMinimumColumns" repeat_command="1"
+        number_of_elements_per_command="1" number_of_elements="0">
+        <Documentation>
+          The columns with the lower bounds, one for each of 1 to 8 axes. With both lists empty,
+          the columns named like xmin and xmax are taken.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boxes" values="4"/>
+        </Hints>
+      </StringVectorProperty>
+      <StringVectorProperty name="MaximumColumns" label="Maximum Columns"
+        command="AddMaximumColumn" clean_command="ClearMaximumColumns" repeat_command="1"
+        number_of_elements_per_command="1" number_of_elements="0">
+        <Documentation>
+          The columns with the upper bounds, one for each of 1 to 8 axes. With both lists empty,
+          the columns named like xmin and xmax are taken.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boxes" values="4"/>
+        </Hints>
+      </StringVectorProperty>
       <DoubleVectorProperty name="Padding" label="Padding" command="SetPadding"
         number_of_elements="1" default_values="0">
         <Documentation>
@@ -83,6 +159,13 @@
         <Documentation>
           Off counts the pairs without listing them, in memory that does not grow with their
           number.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeClusters" label="Compute Clusters"
+        command="SetComputeClusters" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Gives all boxes that a chain of pairs connects the same ClusterId.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"

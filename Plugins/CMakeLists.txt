@@ -7,7 +7,7 @@ endforeach()
 
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
-    HarmonicParameterization MedialAxis)
+    HarmonicParameterization MedialAxis MeshIntersections)
   configure_file(${filter}.xml ${filter}.xml @ONLY)
   list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
 endforeach()

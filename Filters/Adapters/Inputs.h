@@ -29,6 +29,7 @@ public:
   arete_points CellCorners(vtkDataSet *data);
   // 1 for each point or cell that is hidden, or a duplicate if asked; null if none can be.
   const uint8_t *Hidden(vtkDataSet *data, bool cells, bool duplicatesToo = false);
+  vtkDataArray *Keep(vtkDataArray *array) { return this->Copies.emplace_back(array); }
 
 private:
   std::vector<vtkSmartPointer<vtkDataArray>> Copies;

@@ -21,6 +21,7 @@ struct Stopped {};
 
 struct Run {
   vtkDataObject *Input = nullptr;
+  vtkDataObject *Other = nullptr; // of a second input port, if that is connected
   vtkInformationVector *Outputs = nullptr;
   arete_execution Execution{};
   arete_status Status{};

@@ -93,6 +93,26 @@ INLINE unsigned lanes_at_least(real a, real b) {
 #endif
 }
 
+/* Bit l is set where the condition holds in lane l. */
+INLINE unsigned lanes_where(lane_mask condition) {
+#if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
+  return _mm512_movepi32_mask((__m512i)condition);
+#elif defined(FLOAT_INTRINSIC)
+  return (unsigned)FLOAT_INTRINSIC(movemask)((real)condition);
+#else
+  unsigned bits = 0;
+  for (int lane = 0; lane < LANES; lane++)
+    bits |= (unsigned)(LANE(condition, lane) != 0) << lane;
+  return bits;
+#endif
+}
+
+INLINE lane_mask load_bits(const scalar_bits *source) {
+  lane_mask value;
+  memcpy(&value, source, sizeof value);
+  return value;
+}
+
 /* The bits of the lanes that hold one of `remaining` items. */
 INLINE unsigned first_lanes(int64_t remaining) {
   return (1U << (remaining < LANES ? remaining : LANES)) - 1;

@@ -1,174 +1,170 @@
+#include "Core/disjoint_sets.h"
 #include "Core/grouping.h"
-#include "Intersection/box_grid.h"
+#include "Intersection/box_crowds.h"
+#include "Intersection/box_search.h"
+#include "Intersection/spheres.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <stdio.h>
 
 arete_box_options arete_box_defaults(void) {
   return (arete_box_options){.touching = true, .list_pairs = true, .maximum_pairs = 1e8};
 }
 
+#define RESULT_ARRAYS(result)                                                 \
+  (result)->counts, (result)->first, (result)->second, (result)->first_block, \
+      (result)->second_block, (result)->gaps, (result)->cluster_ids
+
 void arete_box_result_free(arete_box_result *result) {
-  FREE_ALL(result->counts, result->first, result->second);
+  FREE_ALL(RESULT_ARRAYS(result));
   *result = (arete_box_result){0};
 }
 
-static bool is_length(double value) { return value >= 0 && isfinite(value); }
+static const double working_bytes_per_box = 20;
 
-static bool check_edges(context *ctx, const arete_boxes *boxes) {
-  if (!boxes->edge_lengths.data)
-    return check_nonnegative(ctx, "EdgeLength", boxes->edge_length, "length");
-  if (!check_values(ctx, &boxes->edge_lengths))
-    return false;
-  int64_t first_bad = INT64_MAX;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
-  for (int64_t i = 0; i < boxes->points.count; i++) {
-    double edge = 0;
-    read_values(&boxes->edge_lengths, i, 1, &edge);
-    if (!is_length(edge))
-      first_bad = min64(first_bad, i);
-  }
-  return first_bad == INT64_MAX ||
-         refuse(ctx,
-                "EdgeLengthArray is negative, NaN or infinite at point %" PRId64
-                ". Correct that value or choose another array.",
-                first_bad);
+/* The lesser of what the user allows and what fits. */
+static void limit_pairs(const context *ctx, const arete_box_options *options, box_search *search,
+                        char *message, size_t size) {
+  const double bytes = 24 + 8 * options->list_blocks + 8 * search->set->spheres,
+               room = ctx->bytes_available - working_bytes_per_box * search->set->count,
+               fitting = floor(room / bytes);
+  search->too_many = message;
+  search->most_pairs = options->list_pairs ? lesser(options->maximum_pairs, fitting) : INFINITY;
+  if (options->maximum_pairs <= fitting)
+    snprintf(message, size,
+             "More than %.0f pairs intersect. Use smaller boxes, turn ListPairs off to count them "
+             "only, or raise MaximumPairs.",
+             options->maximum_pairs);
+  else
+    snprintf(
+        message, size,
+        "More than %.0f pairs intersect, and their list would not fit in the %.3g GB of memory "
+        "that are available. Use smaller boxes, or turn ListPairs off to count them only.",
+        fitting, ctx->bytes_available / 1e9);
 }
 
-static bool count_boxes(context *ctx, const arete_boxes *boxes, int64_t *count) {
-  switch (boxes->kind) {
-  case ARETE_CUBES_AT_POINTS: *count = boxes->points.count; return true;
-  case ARETE_CELL_BOUNDS:
-    *count = 0;
-    for (int i = 0; i < ARETE_CELL_LISTS; i++)
-      *count += boxes->cells[i].count;
+static void count_all_pairs(box_search *search) {
+  const box_set *set = search->set;
+  const int32_t others = set->count - set->first_other;
+  for (int32_t box = 0; box < set->count; box++) {
+    search->counts[box] = !set->two_sets           ? set->count - 1
+                          : box < set->first_other ? others
+                                                   : set->first_other;
+    if (search->clusters)
+      search->clusters[box] = 0;
+  }
+}
+
+static bool find_pairs(context *ctx, box_search *search) {
+  const box_set *set = search->set;
+  const int64_t count = set->count, possible = set->two_sets
+                                                   ? set->first_other * (count - set->first_other)
+                                                   : count * (count - 1) / 2;
+  const double share = sampled_share_of_pairs(ctx, set);
+  const crowd kind = share == 1 && !set->spheres ? classify_crowd(ctx, set) : MIXED_CROWD;
+  if (kind == NONE_MEET)
     return true;
-  case ARETE_CORNER_PAIRS: *count = boxes->points.count / 2; return true;
+  if (kind == ALL_MEET && (double)possible > search->most_pairs)
+    return fail(ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+  if (kind == ALL_MEET && !search->list_pairs) {
+    count_all_pairs(search);
+    search->pair_count = possible;
+    return true;
   }
-  return refuse(ctx, "Boxes is %d, which names no kind of box. Choose one from its list.",
-                (int)boxes->kind);
+  /* A list that looks too long is counted first, so that it is refused before it takes memory. */
+  box_search trial = *search;
+  trial.list_pairs = false;
+  trial.counts = trial.clusters = NULL;
+  begin_stage(ctx, 0.05, 0.1);
+  if (share * (double)possible > search->most_pairs && !search_boxes(ctx, &trial))
+    return false;
+  begin_stage(ctx, 0.1, 0.9);
+  return search_boxes(ctx, search);
 }
 
-static bool check_input(context *ctx, const arete_boxes *boxes, const arete_box_options *options,
-                        int64_t *count) {
-  if (!check_nonnegative(ctx, "Padding", options->padding, "length"))
-    return false;
-  if (!(options->maximum_pairs >= 0))
-    return refuse(ctx, "MaximumPairs is %g. Use a number of 0 or more.", options->maximum_pairs);
-  if (!count_boxes(ctx, boxes, count))
-    return false;
-  if (*count > 2000000000)
-    return fail(ctx, ARETE_TOO_LARGE,
-                "There are %" PRId64 " boxes; the limit is 2e9. Process the data in parts.",
-                *count);
-  if (!require_memory(ctx, 16.0 * (double)*count, "Process the data in parts.") ||
-      !check_points(ctx, &boxes->points))
-    return false;
-  for (int i = 0; boxes->kind == ARETE_CELL_BOUNDS && i < ARETE_CELL_LISTS; i++)
-    if (!check_cells(ctx, &boxes->cells[i], boxes->points.count))
-      return false;
-  return boxes->kind != ARETE_CUBES_AT_POINTS || check_edges(ctx, boxes);
-}
-
-/* Each slab keeps its pairs as 32-bit ids until their total is known. */
-static bool search_slabs(context *ctx, box_search *search, list *pairs) {
-  slab_workspace *workspaces = NEW_ZEROED(ctx, slab_workspace, ctx->threads);
-  if (!workspaces)
-    return false;
-  PARALLEL_TASKS(ctx)
-  for (int32_t slab = 0; slab < search->grid.slabs.cells; slab++) {
-    slab_workspace own = workspaces[omp_get_thread_num()];
-    const int64_t expected = own.pairs.count + own.pairs.count / 8;
-    own.pairs = (list){0};
-    if (!failed(ctx) && list_grow(ctx, &own.pairs, expected, sizeof(id_pair)))
-      ISA_CALL(ctx, search_slab)(ctx, search, slab, &own);
-    pairs[slab] = own.pairs;
-    workspaces[omp_get_thread_num()] = own;
+static void export_run(const box_set *set, pair_run run, int64_t at, const arete_box_result *to) {
+  int64_t *first = to->first + at, *second = to->second + at;
+  for (int64_t i = 0; i < run.count; i++) {
+    first[i] = run.pairs[i].first;
+    second[i] = run.pairs[i].second;
   }
-  return !failed(ctx);
-}
-
-static int64_t first_member_from(const slab_lists *slabs, int32_t slab, int64_t id) {
-  int64_t low = slabs->start[slab], high = slabs->start[slab + 1];
-  while (low < high) {
-    const int64_t middle = (low + high) / 2;
-    *(slabs->members[middle] < id ? &low : &high) = middle + (slabs->members[middle] < id);
-  }
-  return low;
-}
-
-/* By blocks of ids, which stay in cache while each slab adds its share. */
-static int32_t *add_counts(context *ctx, const box_search *search) {
-  enum { BLOCK = 1 << 16 };
-  const slab_lists slabs = search->slabs;
-  int32_t *counts = NEW(ctx, int32_t, search->set.count);
-  PARALLEL_FOR(ctx)
-  for (int64_t first = 0; first < (counts ? search->set.count : 0); first += BLOCK) {
-    const int64_t end = min64(first + BLOCK, search->set.count);
-    memset(counts + first, 0, (size_t)(end - first) * sizeof *counts);
-    for (int32_t slab = 0; slab < search->grid.slabs.cells; slab++)
-      for (int64_t at = first_member_from(&slabs, slab, first);
-           at < slabs.start[slab + 1] && slabs.members[at] < end; at++)
-        counts[slabs.members[at]] += search->member_counts[at];
-  }
-  return counts;
-}
-
-static bool gather_pairs(context *ctx, list *pairs, int32_t slabs, arete_box_result *result) {
-  if (!require_memory(ctx, 16.0 * (double)result->pair_count,
-                      "Use smaller boxes, or turn ListPairs off to count the pairs only."))
-    return false;
-  int64_t *start = NEW(ctx, int64_t, slabs + 1);
-  int64_t *first = result->first = NEW(ctx, int64_t, result->pair_count);
-  int64_t *second = result->second = NEW(ctx, int64_t, result->pair_count);
-  if (!start || !first || !second)
-    return false;
-  for (int32_t slab = 0; slab < slabs; slab++)
-    start[slab] = pairs[slab].count;
-  counts_to_offsets(start, slabs);
-  PARALLEL_FOR(ctx)
-  for (int32_t slab = 0; slab < slabs; slab++) {
-    const id_pair *found = pairs[slab].items;
-    for (int64_t i = 0, count = pairs[slab].count, at = start[slab]; i < count; i++) {
-      first[at + i] = min64(found[i].first, found[i].second);
-      second[at + i] = max64(found[i].first, found[i].second);
+  for (int64_t i = 0; to->gaps && i < run.count; i++)
+    to->gaps[at + i] = sphere_gap(set, run.pairs[i]);
+  for (int64_t i = 0; (set->block_count > 1 || to->first_block) && i < run.count; i++) {
+    const int a = block_holding(set->block_start, set->block_count, first[i]),
+              b = block_holding(set->block_start, set->block_count, second[i]);
+    first[i] -= set->block_start[a];
+    second[i] -= set->block_start[b];
+    if (to->first_block) {
+      to->first_block[at + i] = set->blocks[a].block_id;
+      to->second_block[at + i] = set->blocks[b].block_id;
     }
-    release(ctx, pairs[slab].items);
   }
+}
+
+static bool export_pairs(context *ctx, const box_search *search, bool with_blocks,
+                         arete_box_result *result) {
+  const int64_t count = search->pair_count, run_count = search->runs.count;
+  const pair_run *runs = search->runs.items;
+  int64_t *start = NEW(ctx, int64_t, run_count + 1);
+  result->first = NEW(ctx, int64_t, count);
+  result->second = NEW(ctx, int64_t, count);
+  result->first_block = with_blocks ? NEW(ctx, int32_t, count) : NULL;
+  result->second_block = with_blocks ? NEW(ctx, int32_t, count) : NULL;
+  result->gaps = search->set->spheres ? NEW(ctx, double, count) : NULL;
+  if (!start || failed(ctx))
+    return false;
+  for (int64_t run = 0; run < run_count; run++)
+    start[run] = runs[run].count;
+  counts_to_offsets(start, run_count);
+  PARALLEL_FOR(ctx)
+  for (int64_t run = 0; run < run_count; run++)
+    export_run(search->set, runs[run], start[run], result);
   return true;
 }
 
-static bool intersect(context *ctx, const arete_boxes *boxes, const arete_box_options *options,
-                      arete_box_result *result) {
-  box_search search = {.set = {*boxes, 0, options->padding, options->touching},
+static bool intersect(context *ctx, const arete_box_blocks *boxes, const arete_box_blocks *other,
+                      const arete_box_options *options, arete_box_result *result) {
+  if (!(options->maximum_pairs >= 0))
+    return refuse(ctx, "MaximumPairs is %g. Use a number of 0 or more.", options->maximum_pairs);
+  box_set set;
+  if (!check_nonnegative(ctx, "Padding", options->padding, "length") ||
+      !make_box_set(ctx, boxes, other, options, &set) ||
+      !require_memory(ctx, working_bytes_per_box * set.count, "Process the data in parts.") ||
+      !check_boxes(ctx, &set))
+    return false;
+  box_search search = {.set = &set,
+                       .judge = set.spheres ? judge_spheres : NULL,
+                       .objects = &set,
                        .list_pairs = options->list_pairs,
-                       .maximum_pairs = options->maximum_pairs};
-  slab_lists slabs = {0};
-  if (!check_input(ctx, boxes, options, &search.set.count) ||
-      !plan_box_grid(ctx, &search.set, &search.grid) ||
-      !fill_slabs(ctx, &search.set, &search.grid.slabs, &slabs))
+                       .counts = NEW_ZEROED(ctx, int32_t, set.count),
+                       .clusters = options->compute_clusters ? new_sets(ctx, set.count) : NULL};
+  char too_many[256];
+  limit_pairs(ctx, options, &search, too_many, sizeof too_many);
+  if (failed(ctx) || !find_pairs(ctx, &search))
     return false;
-  search.slabs = slabs;
-  search.member_counts = NEW(ctx, int32_t, search.slabs.start[search.grid.slabs.cells]);
-  list *pairs = NEW_ZEROED(ctx, list, search.grid.slabs.cells);
-  begin_stage(ctx, 0.1, 0.9);
-  if (!search.member_counts || !pairs || !keep_going(ctx, 0) || !search_slabs(ctx, &search, pairs))
-    return false;
-  int32_t *counts = add_counts(ctx, &search);
-  if (!counts)
-    return false;
-  RELEASE(ctx, search.slabs.members, search.member_counts);
-  *result = (arete_box_result){
-      .box_count = search.set.count, .pair_count = search.pair_count, .counts = counts};
-  return !options->list_pairs || gather_pairs(ctx, pairs, search.grid.slabs.cells, result);
+  *result = (arete_box_result){.box_count = set.count,
+                               .pair_count = search.pair_count,
+                               .counts = search.counts,
+                               .comparisons = search.comparisons,
+                               .cluster_ids = search.clusters,
+                               .cluster_count =
+                                   search.clusters ? number_sets(search.clusters, set.count) : 0};
+  return !options->list_pairs || export_pairs(ctx, &search, options->list_blocks, result);
+}
+
+arete_code arete_intersect_box_blocks(const arete_box_blocks *boxes, const arete_box_blocks *other,
+                                      const arete_box_options *options, arete_box_result *result,
+                                      arete_status *status) {
+  context ctx;
+  if (context_begin(&ctx, &options->execution, status) &&
+      intersect(&ctx, boxes, other, options, result))
+    HAND_OVER(&ctx, RESULT_ARRAYS(result));
+  else
+    *result = (arete_box_result){0};
+  return context_end(&ctx);
 }
 
 arete_code arete_intersect_boxes(const arete_boxes *boxes, const arete_box_options *options,
                                  arete_box_result *result, arete_status *status) {
-  context ctx;
-  if (context_begin(&ctx, &options->execution, status) && intersect(&ctx, boxes, options, result))
-    HAND_OVER(&ctx, result->counts, result->first, result->second);
-  else
-    *result = (arete_box_result){0};
-  return context_end(&ctx);
+  return arete_intersect_box_blocks(&(arete_box_blocks){boxes, 1}, NULL, options, result, status);
 }

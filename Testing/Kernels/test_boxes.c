@@ -1,116 +1,293 @@
+#include "Core/grouping.h"
 #include "arete/boxes.h"
 #include "support.h"
 
-enum { BOXES = 1500 };
-typedef enum layout { SCATTERED, MIXED_SIZES, LATTICE, FLAT, FAR_AWAY, OUTLIER, LAYOUTS } layout;
+enum { AXES = ARETE_MAXIMUM_DIMENSIONS };
 
-static void place_box(layout kind, int index, uint64_t *seed, vec3 corners[2]) {
-  const int cell[3] = {index % 12, index / 12 % 12, index / 144};
-  for (int axis = 0; axis < 3; axis++) {
-    double lower = uniform(seed), size = 0.1 * uniform(seed);
-    if (kind == MIXED_SIZES)
-      size = pow(10, -6 * uniform(seed));
-    if (kind == LATTICE) {
-      lower = 0.125 * cell[axis];
-      size = 0.125;
+typedef struct box {
+  double lower[AXES], upper[AXES];
+} box;
+
+typedef enum layout {
+  SCATTERED,
+  MIXED_SIZES,
+  MIXED_SHAPES,
+  LATTICE,
+  FLAT,
+  ON_A_LINE,
+  FAR_AWAY,
+  OUTLIER,
+  ONE_HOLDS_ALL,
+  NEEDLES,
+  CLUSTERS,
+  ALL_SCALES,
+  HEAPS,
+  UNBOUNDED,
+  LAYOUTS
+} layout;
+
+/* Each has a few pairs a box. */
+static box place_box(layout kind, int index, int count, int dimensions, uint64_t *seed) {
+  const double spacing = pow(count, -1.0 / dimensions), chance = uniform(seed);
+  const int side = (int)ceil(1 / spacing);
+  box made = {0};
+  for (int axis = 0, rest = index; axis < dimensions; axis++, rest /= side) {
+    double lower = uniform(seed), size = spacing * uniform(seed), scale = 1, shift = 0;
+    switch (kind) {
+    case MIXED_SIZES: size = pow(10, -6 * pow(chance, 0.3)); break;
+    case MIXED_SHAPES: size = pow(10, -6 * uniform(seed)) * (dimensions < 3 ? 0.01 : 1); break;
+    case LATTICE:
+      lower = (dimensions > 4 && axis % 2 ? 2 : 1) * (rest % side);
+      size = 1;
+      break;
+    case FLAT: scale = axis != 1; break;
+    case ON_A_LINE:
+      lower = chance;
+      size = 2.0 / count;
+      break;
+    case FAR_AWAY: shift = 1e9; break;
+    case OUTLIER: shift = index == 7 ? 1e30 : 0; break;
+    case ONE_HOLDS_ALL: lower = index == 7 ? -1 : lower, size = index == 7 ? 3 : size; break;
+    case NEEDLES: size = axis == index % dimensions && dimensions > 2 ? 1 : 2.0 / count; break;
+    case CLUSTERS: scale = 1e-11, shift = sin(index % 5 * (axis + 1.0)); break;
+    case ALL_SCALES: scale = pow(10, index % 7 * 90 - 270); break;
+    case HEAPS: lower = index % (count / 20 + 1), size = 0; break;
+    default: break;
     }
-    if (kind == FLAT && axis == 1)
-      lower = size = 0;
-    if (kind == FAR_AWAY || (kind == OUTLIER && index == 7))
-      lower += 1e9;
-    corners[0].at[axis] = lower;
-    corners[1].at[axis] = lower + size;
+    made.lower[axis] = shift + scale * lower;
+    made.upper[axis] = shift + scale * (lower + size);
+    if (kind == UNBOUNDED && uniform(seed) < 5.0 / count)
+      *(chance < 0.5 ? &made.lower[axis] : &made.upper[axis]) = chance < 0.5 ? -INFINITY : INFINITY;
   }
+  return made;
 }
 
-static bool meet(const vec3 *a, const vec3 *b, bool touching) {
-  bool all = true;
-  for (int k = 0; k < 3; k++)
-    all &= touching ? a[0].at[k] <= b[1].at[k] && b[0].at[k] <= a[1].at[k]
-                    : a[0].at[k] < b[1].at[k] && b[0].at[k] < a[1].at[k];
-  return all;
+static box *place_boxes(layout kind, int count, int dimensions) {
+  box *boxes = zeros(count, sizeof *boxes);
+  uint64_t seed = 1 + kind + 100 * (uint64_t)dimensions;
+  for (int i = 0; i < count; i++)
+    boxes[i] = place_box(kind, i, count, dimensions, &seed);
+  return boxes;
 }
 
-static void expect_brute_force(const arete_boxes *boxes, const arete_box_options *options,
-                               const vec3 *corners) {
+static arete_boxes columns_of(const box *boxes, int count, int dimensions) {
+  arete_boxes view = {.kind = ARETE_COLUMNS, .row_count = count, .dimensions = dimensions};
+  for (int axis = 0; axis < dimensions; axis++) {
+    view.minimum[axis] = (arete_values){&boxes->lower[axis], ARETE_FLOAT64, 2 * AXES};
+    view.maximum[axis] = (arete_values){&boxes->upper[axis], ARETE_FLOAT64, 2 * AXES};
+  }
+  return view;
+}
+
+static bool meet(const box *a, const box *b, int dimensions, bool touching) {
+  for (int k = 0; k < dimensions; k++)
+    if (touching ? a->lower[k] > b->upper[k] || b->lower[k] > a->upper[k]
+                 : a->lower[k] >= b->upper[k] || b->lower[k] >= a->upper[k])
+      return false;
+  return true;
+}
+
+/* Every listed pair must be real and new, and the counts must be the list's. Every `stride`-th box
+ * is then tested against all, so a stride of 1 proves the sets equal. `split` starts a second set.
+ */
+static void expect_brute_force(arete_box_result *result, const box *boxes, int dimensions,
+                               bool touching, int split, int stride) {
+  const int count = (int)result->box_count;
+  uint64_t *keys = zeros(result->pair_count, sizeof *keys);
+  int32_t *counts = zeros(count, sizeof *counts);
+  for (int64_t pair = 0; pair < result->pair_count; pair++) {
+    const int64_t a = result->first[pair], b = result->second[pair] + split;
+    expect(a < b && (!split || a < split) && meet(&boxes[a], &boxes[b], dimensions, touching));
+    keys[pair] = (uint64_t)(a << 32 | b);
+    counts[a]++;
+    counts[b]++;
+  }
+  qsort(keys, (size_t)result->pair_count, sizeof *keys, compare_words);
+  for (int64_t pair = 1; pair < result->pair_count; pair++)
+    expect(keys[pair] != keys[pair - 1]);
+  expect(memcmp(counts, result->counts, (size_t)count * sizeof *counts) == 0);
+  for (int a = 7 % stride; a < count; a += stride) {
+    int met = 0;
+    for (int b = a < split ? split : 0; b < (split && a >= split ? split : count); b++)
+      met += a != b && meet(&boxes[a], &boxes[b], dimensions, touching);
+    expect(met == counts[a]);
+  }
+  free(keys);
+  free(counts);
+  arete_box_result_free(result);
+}
+
+static void check_layout(layout kind, int count, int dimensions, int variant, int stride) {
+  box *boxes = place_boxes(kind, count, dimensions);
+  const int split = variant / 2 % 2 ? count / 3 : 0;
+  const arete_boxes red = columns_of(boxes, split ? split : count, dimensions),
+                    blue = columns_of(boxes + split, count - split, dimensions);
+  arete_box_options options = arete_box_defaults();
+  options.touching = variant % 2 == 0;
+  options.execution.backend = variant % 5 == 4 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_OPENMP;
   arete_box_result result;
   arete_status status;
-  expect_ok(arete_intersect_boxes(boxes, options, &result, &status), status);
-  uint8_t(*listed)[BOXES] = zeros(BOXES, sizeof *listed);
-  for (int64_t pair = 0; pair < result.pair_count; pair++) {
-    expect(result.first[pair] < result.second[pair]);
-    listed[result.first[pair]][result.second[pair]]++;
-  }
-  int counts[BOXES] = {0};
-  for (int64_t a = 0; a < BOXES; a++) {
-    for (int64_t b = a + 1; b < BOXES; b++) {
-      const bool met = meet(corners + 2 * a, corners + 2 * b, options->touching);
-      expect(listed[a][b] == met);
-      counts[a] += met;
-      counts[b] += met;
-    }
-    expect(result.counts[a] == counts[a]);
-  }
-  free(listed);
-  arete_box_result_free(&result);
+  expect_ok(arete_intersect_box_blocks(&(arete_box_blocks){&red, 1},
+                                       split ? &(arete_box_blocks){&blue, 1} : NULL, &options,
+                                       &result, &status),
+            status);
+  expect_brute_force(&result, boxes, dimensions, options.touching, split, stride);
+  free(boxes);
 }
 
-static void boxes_equal_brute_force(NO_STATE) {
-  static vec3 corners[2 * BOXES];
-  const arete_boxes boxes = {.kind = ARETE_CORNER_PAIRS,
-                             .points = {corners, ARETE_FLOAT64, COUNT_OF(corners)}};
-  arete_box_options options = arete_box_defaults();
-  uint64_t seed = 1;
+static void every_layout_equals_brute_force(NO_STATE) {
+  for (layout kind = SCATTERED; kind < LAYOUTS; kind++)
+    for (int dimensions = 1; dimensions <= AXES; dimensions++)
+      check_layout(kind, 900, dimensions, (int)kind + dimensions, 1);
+}
+
+/* These are divided before they are copied, and again after. */
+static void large_sets_equal_brute_force(NO_STATE) {
   for (layout kind = SCATTERED; kind < LAYOUTS; kind++) {
-    for (int i = 0; i < BOXES; i++)
-      place_box(kind, i, &seed, corners + 2 * (int64_t)i);
-    EACH_BACKEND (backend) {
-      options.execution.backend = backend;
-      for (int touching = 0; touching < 2; touching++) {
-        options.touching = touching;
-        expect_brute_force(&boxes, &options, corners);
-      }
-    }
+    check_layout(kind, 20000, 3, 0, 199);
+    check_layout(kind, 18000, kind % 2 ? 2 : 7, (int)kind % 3 + 1, 199);
   }
+}
+
+static void tiny_sets_equal_brute_force(NO_STATE) {
+  for (int count = 0; count < 40; count++)
+    check_layout(HEAPS, count, 1 + count % 3, count, 1);
 }
 
 /* Multiples of 0.1 are not exact in float, so neighbours touch or miss by one rounding. */
-static void float_cubes_are_judged_in_double(NO_STATE) {
-  static float centres[BOXES][3];
-  static vec3 corners[2 * BOXES];
+static void points_of_either_type_are_judged_in_double(NO_STATE) {
+  enum { COUNT = 1200 };
+  static float singles[COUNT][2][3], centres[COUNT][3];
+  static vec3 far[COUNT];
+  static box expected[3][COUNT];
   uint64_t seed = 2;
-  for (int64_t i = 0; i < BOXES; i++)
+  for (int i = 0; i < COUNT; i++)
     for (int k = 0; k < 3; k++) {
-      centres[i][k] = (float)(0.1 * floor(20 * uniform(&seed)));
-      corners[2 * i].at[k] = centres[i][k] - 0.05;
-      corners[2 * i + 1].at[k] = centres[i][k] + 0.05;
+      const double step = floor(20 * uniform(&seed));
+      /* Volatile, or GCC 12 vectorizes the rounding to float away. */
+      const volatile float here = (float)(0.1 * step), next = (float)(0.1 * (step + 1));
+      centres[i][k] = here;
+      far[i].at[k] = 1e9 + 0.1 * step;
+      expected[0][i].lower[k] = centres[i][k] - 0.05;
+      expected[0][i].upper[k] = centres[i][k] + 0.05;
+      expected[1][i].lower[k] = far[i].at[k] - 0.05;
+      expected[1][i].upper[k] = far[i].at[k] + 0.05;
+      expected[2][i].lower[k] = singles[i][1][k] = centres[i][k];
+      expected[2][i].upper[k] = singles[i][0][k] = next;
     }
-  const arete_boxes boxes = {.points = {centres, ARETE_FLOAT32, BOXES}, .edge_length = 0.1};
-  arete_box_options options = arete_box_defaults();
-  EACH_BACKEND (backend) {
-    options.execution.backend = backend;
-    expect_brute_force(&boxes, &options, corners);
-  }
-}
-
-static void identical_boxes_are_counted_or_refused(NO_STATE) {
-  static const vec3 centres[BOXES];
-  const arete_boxes boxes = {.points = {centres, ARETE_FLOAT64, BOXES}, .edge_length = 1};
+  const arete_boxes given[3] = {
+      {.points = {centres, ARETE_FLOAT32, COUNT}, .edge_length = 0.1},
+      {.points = {far, ARETE_FLOAT64, COUNT}, .edge_length = 0.1},
+      {.kind = ARETE_CORNER_PAIRS, .points = {singles, ARETE_FLOAT32, 2 * (int64_t)COUNT}}};
   arete_box_options options = arete_box_defaults();
   arete_box_result result;
   arete_status status;
-  options.maximum_pairs = 1000;
+  EACH_BACKEND (backend)
+    for (int variant = 0; variant < 6; variant++) {
+      options.execution.backend = backend;
+      options.touching = variant % 2;
+      expect_ok(arete_intersect_boxes(&given[variant / 2], &options, &result, &status), status);
+      expect_brute_force(&result, expected[variant / 2], 3, options.touching, 0, 1);
+    }
+}
+
+static void identical_boxes_are_counted_or_refused(NO_STATE) {
+  enum { MANY = 1000000, FEW = 700 };
+  float(*centres)[3] = zeros(MANY, sizeof *centres);
+  arete_boxes boxes = {.points = {centres, ARETE_FLOAT32, MANY}, .edge_length = 1};
+  arete_box_options options = arete_box_defaults();
+  arete_box_result result;
+  arete_status status;
   expect_error(arete_intersect_boxes(&boxes, &options, &result, &status), status, ARETE_TOO_LARGE,
                "MaximumPairs");
+  options.maximum_pairs = 1e30;
+  expect_error(arete_intersect_boxes(&boxes, &options, &result, &status), status, ARETE_TOO_LARGE,
+               "memory");
   options.list_pairs = false;
   expect_ok(arete_intersect_boxes(&boxes, &options, &result, &status), status);
-  expect(result.pair_count == BOXES * (BOXES - 1) / 2 && !result.first);
+  expect(result.pair_count == (int64_t)MANY * (MANY - 1) / 2 && !result.first);
+  expect(result.counts[0] == MANY - 1 && result.counts[MANY - 1] == MANY - 1);
   arete_box_result_free(&result);
+
+  /* With one box apart, the pairs must be found one by one. */
+  centres[0][0] = 5;
+  options.list_pairs = true;
+  options.maximum_pairs = 1e6;
+  boxes.points.count = MANY / 10;
+  expect_error(arete_intersect_boxes(&boxes, &options, &result, &status), status, ARETE_TOO_LARGE,
+               "MaximumPairs");
+  boxes.points.count = FEW + 1;
+  options.maximum_pairs = FEW * (FEW - 1.0) / 2;
+  expect_ok(arete_intersect_boxes(&boxes, &options, &result, &status), status);
+  expect(result.pair_count == FEW * (FEW - 1) / 2);
+  arete_box_result_free(&result);
+  options.maximum_pairs--;
+  expect_error(arete_intersect_boxes(&boxes, &options, &result, &status), status, ARETE_TOO_LARGE,
+               "MaximumPairs");
+  free(centres);
+}
+
+/* Nothing divides a heap, so it is shared among the threads by halves. */
+static void a_heap_against_a_few_boxes(NO_STATE) {
+  enum { HEAP = 17000, FEW = 30 };
+  box *boxes = zeros(HEAP + FEW, sizeof *boxes);
+  boxes[5].lower[0] = boxes[5].upper[0] = 1;
+  const arete_boxes red = columns_of(boxes, HEAP, 2), blue = columns_of(boxes + HEAP, FEW, 2);
+  const arete_box_options options = arete_box_defaults();
+  arete_box_result result;
+  arete_status status;
+  expect_ok(arete_intersect_box_blocks(&(arete_box_blocks){&red, 1}, &(arete_box_blocks){&blue, 1},
+                                       &options, &result, &status),
+            status);
+  expect_brute_force(&result, boxes, 2, true, HEAP, 1);
+  free(boxes);
+}
+
+/* Comparing all pairs would take 20,000 tests a box. */
+static void work_follows_input_plus_output(NO_STATE) {
+  enum { COUNT = 40000 };
+  for (layout kind = SCATTERED; kind < LAYOUTS; kind++) {
+    box *boxes = place_boxes(kind, COUNT, 3);
+    const arete_boxes view = columns_of(boxes, COUNT, 3);
+    arete_box_options options = arete_box_defaults();
+    arete_box_result result;
+    arete_status status;
+    expect_ok(arete_intersect_boxes(&view, &options, &result, &status), status);
+    expect(result.comparisons < 200 * (int64_t)COUNT + 20 * result.pair_count);
+    arete_box_result_free(&result);
+    free(boxes);
+  }
+}
+
+static void bad_rows_are_named(NO_STATE) {
+  box *boxes = place_boxes(SCATTERED, 100, 2);
+  arete_boxes view = columns_of(boxes, 100, 2);
+  const arete_box_options options = arete_box_defaults();
+  arete_box_result result;
+  arete_status status;
+  boxes[41].upper[1] = NAN;
+  expect_error(arete_intersect_boxes(&view, &options, &result, &status), status, ARETE_BAD_INPUT,
+               "row 41 (counted from 0) has a NaN");
+  boxes[17].lower[0] = 5;
+  expect_error(arete_intersect_boxes(&view, &options, &result, &status), status, ARETE_BAD_INPUT,
+               "row 17 (counted from 0) is inverted");
+  view.row_count = INT64_C(3000000000);
+  expect_error(arete_intersect_boxes(&view, &options, &result, &status), status, ARETE_TOO_LARGE,
+               "the limit is 2e9");
+  view.dimensions = 9;
+  expect_error(arete_intersect_boxes(&view, &options, &result, &status), status, ARETE_BAD_INPUT,
+               "9 dimensions");
+  free(boxes);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(boxes_equal_brute_force),
-                                     cmocka_unit_test(float_cubes_are_judged_in_double),
-                                     cmocka_unit_test(identical_boxes_are_counted_or_refused)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(every_layout_equals_brute_force),
+                                     cmocka_unit_test(large_sets_equal_brute_force),
+                                     cmocka_unit_test(tiny_sets_equal_brute_force),
+                                     cmocka_unit_test(points_of_either_type_are_judged_in_double),
+                                     cmocka_unit_test(identical_boxes_are_counted_or_refused),
+                                     cmocka_unit_test(a_heap_against_a_few_boxes),
+                                     cmocka_unit_test(work_follows_input_plus_output),
+                                     cmocka_unit_test(bad_rows_are_named)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "arete/boxes.h"
 #include "arete/elasticity.h"
 #include "arete/medial_axis.h"
+#include "arete/mesh_intersections.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
 #include "arete/texture.h"
@@ -184,10 +185,54 @@ static void run_boxes(run *self) {
   free(centres);
 }
 
+/* Two sets of spheres, each with a tight cluster that needs a frame of its own. */
+static void run_spheres(run *self) {
+  const int count = self->size * self->size * self->size;
+  double(*spheres)[3] = zeros(count, sizeof *spheres), *radii = zeros(count, sizeof *radii);
+  uint64_t seed = 5;
+  for (int i = 0; i < count; i++) {
+    const double scale = i % 3 ? 1 : 1e-10;
+    radii[i] = scale * uniform(&seed);
+    for (int axis = 0; axis < 3; axis++)
+      spheres[i][axis] = 1 + scale * self->size * uniform(&seed);
+  }
+  arete_boxes sets[2];
+  for (int s = 0; s < 2; s++)
+    sets[s] = (arete_boxes){.kind = ARETE_SPHERES_AT_POINTS,
+                            .points = {spheres[s * count / 2], ARETE_FLOAT64, count / 2},
+                            .radii = {&radii[s * count / 2], ARETE_FLOAT64, 1}};
+  arete_box_options options = arete_box_defaults();
+  arete_box_result result;
+  options.execution = self->execution;
+  options.compute_clusters = options.list_blocks = true;
+  arete_intersect_box_blocks(&(arete_box_blocks){sets, 1}, &(arete_box_blocks){sets + 1, 1},
+                             &options, &result, &self->status);
+  HASH(self, result.gaps, result.pair_count);
+  HASH(self, result.counts, result.box_count);
+  HASH(self, result.cluster_ids, result.box_count);
+  arete_box_result_free(&result);
+  free(spheres);
+  free(radii);
+}
+
+static void run_meshes(run *self) {
+  arete_mesh_block blocks[2] = {{.surface = hill_surface(3 * self->size, 1), .block_id = 1},
+                                {.surface = box_surface(make3(1, 0.6, 0.5)), .block_id = 2}};
+  arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
+  arete_mesh_intersection_result result;
+  options.execution = self->execution;
+  arete_intersect_meshes(&(arete_mesh_blocks){blocks, 2}, NULL, &options, &result, &self->status);
+  HASH(self, result.first, result.pair_count);
+  HASH(self, result.line_ends, 6 * result.line_count);
+  arete_mesh_intersection_result_free(&result);
+  free_surface(&blocks[0].surface);
+  free_surface(&blocks[1].surface);
+}
+
 static void (*const kernels[])(run *) = {
     run_ridges, run_image_axis, run_surface_axis, run_parameterization, run_delaunay_map,
     run_tangle, run_closed_map, run_baking,       run_image_elasticity, run_surface_elasticity,
-    run_boxes};
+    run_boxes,  run_spheres,    run_meshes};
 
 static run run_kernel(int kernel, int size, arete_execution execution) {
   run self = {.execution = execution, .size = size};

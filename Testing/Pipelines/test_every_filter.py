@@ -31,6 +31,7 @@ GOOD_INPUT = {
     "BoundaryCondition": surface,
     "ElasticDeformation": solid,
     "BoxIntersections": lambda: source(polydata(shapes.hills(6)[0])),
+    "MeshIntersections": surface,
 }
 COMPUTING = [name for name in GOOD_INPUT if name != "BoundaryCondition"]
 
@@ -65,6 +66,7 @@ OUT_OF_RANGE = {
     },
     "BoundaryCondition": {"Axes": [[0, 0, 0]]},
     "BoxIntersections": {"EdgeLength": [-1, NAN], "Padding": [-1], "MaximumPairs": [-1]},
+    "MeshIntersections": {"MaximumPairs": [-1, NAN]},
 }
 
 
@@ -125,7 +127,7 @@ def test_a_property_out_of_range_is_named(name, key, value):
     assert_refused(make(name, **{key: value}), key)
 
 
-@pytest.mark.parametrize("name", GOOD_INPUT)
+@pytest.mark.parametrize("name", [name for name in GOOD_INPUT if name != "BoxIntersections"])
 def test_a_table_is_the_wrong_kind_of_data(name):
     table = vtkTable()
     table.AddColumn(output(volume()).GetPointData().GetScalars())
@@ -134,9 +136,7 @@ def test_a_table_is_the_wrong_kind_of_data(name):
 
 def test_other_wrong_kinds_of_data():
     assert_refused(make("DimensionAwareRidges", surface()), "needs an image")
-    assert_refused(
-        make("BoxIntersections", simple.GroupDatasets(Input=[surface(), surface()])), "Merge Blocks"
-    )
+    assert_refused(make("MeshIntersections", GOOD_INPUT["BoxIntersections"]()), "no faces")
 
 
 @pytest.mark.parametrize(
@@ -147,6 +147,7 @@ def test_other_wrong_kinds_of_data():
         ("ElasticDeformation", "Scalars"),
         ("BoxIntersections", "EdgeLengthArray"),
         ("HarmonicParameterization", "BakeArray"),
+        ("MeshIntersections", "PartArray"),
     ],
 )
 def test_a_missing_array_is_named(name, key):
@@ -154,9 +155,7 @@ def test_a_missing_array_is_named(name, key):
     assert_refused(make(name, given, **{key: ["POINTS", "no %s such"]}), f"'no %s such'.*{key}")
 
 
-@pytest.mark.parametrize(
-    "name", ["MedialAxis", "HarmonicParameterization", "ElasticDeformation", "BoxIntersections"]
-)
+@pytest.mark.parametrize("name", [name for name in COMPUTING if name != "DimensionAwareRidges"])
 @pytest.mark.parametrize("value", [NAN, INF])
 def test_a_bad_coordinate_is_named(name, value):
     data = vtkPolyData()

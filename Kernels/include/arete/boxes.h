@@ -1,16 +1,18 @@
-/* All intersecting pairs among axis-aligned boxes, exactly. */
+/* All intersecting pairs among axis-aligned boxes or among spheres, exactly. */
 #ifndef ARETE_BOXES_H
 #define ARETE_BOXES_H
 
 #include "arete/core.h"
 
 typedef enum arete_box_kind {
-  ARETE_CUBES_AT_POINTS, /* centre +- edge / 2, evaluated in double */
-  ARETE_CELL_BOUNDS,     /* a cell without points meets nothing */
-  ARETE_CORNER_PAIRS     /* box b is spanned by the points 2 b and 2 b + 1 */
+  ARETE_CUBES_AT_POINTS,   /* centre +- edge / 2, evaluated in double */
+  ARETE_CELL_BOUNDS,       /* a cell without points meets nothing */
+  ARETE_CORNER_PAIRS,      /* box b is spanned by the points 2 b and 2 b + 1 */
+  ARETE_SPHERES_AT_POINTS, /* meet only other spheres */
+  ARETE_COLUMNS            /* row r spans minimum[axis][r] to maximum[axis][r] */
 } arete_box_kind;
 
-enum { ARETE_CELL_LISTS = 4 };
+enum { ARETE_CELL_LISTS = 4, ARETE_MAXIMUM_DIMENSIONS = 8 };
 
 typedef struct arete_boxes {
   arete_box_kind kind;
@@ -19,7 +21,19 @@ typedef struct arete_boxes {
   arete_values edge_lengths;           /* one a point; replaces edge_length where it has data */
   arete_cells cells[ARETE_CELL_LISTS]; /* numbered through, list after list */
   const uint8_t *ignored;              /* optional: a box meets nothing where this is not 0 */
+  double radius;
+  arete_values radii; /* one a point; replaces radius where it has data */
+  int64_t row_count;
+  int dimensions; /* of the columns */
+  arete_values minimum[ARETE_MAXIMUM_DIMENSIONS], maximum[ARETE_MAXIMUM_DIMENSIONS];
+  int32_t block_id; /* names these boxes in messages and in the result */
 } arete_boxes;
+
+/* One set of boxes, in any number of blocks. */
+typedef struct arete_box_blocks {
+  const arete_boxes *blocks;
+  int count;
+} arete_box_blocks;
 
 typedef struct arete_box_options {
   arete_execution execution;
@@ -27,18 +41,32 @@ typedef struct arete_box_options {
   bool touching;  /* closed boxes: sharing a point is enough */
   bool list_pairs;
   double maximum_pairs; /* a longer list is refused */
+  bool compute_clusters;
+  bool list_blocks; /* of each listed pair */
 } arete_box_options;
 
+/* The arrays of boxes run through all blocks, and then through those of the other set. */
 typedef struct arete_box_result {
   int64_t box_count, pair_count;
-  int32_t *counts;         /* [box_count] how many others each box meets */
-  int64_t *first, *second; /* [pair_count] if listed; first < second */
+  int32_t *counts; /* [box_count] how many others each box meets */
+  /* [pair_count] if listed: ids within their blocks. The first comes earlier than the second. */
+  int64_t *first, *second;
+  int32_t *first_block, *second_block; /* [pair_count] if listed: block_id */
+  double *gaps; /* [pair_count] of listed spheres, without the padding; negative in an overlap */
+  int32_t *cluster_ids; /* [box_count] if computed; numbered in the order of their first boxes */
+  int64_t cluster_count;
+  int64_t comparisons; /* of two boxes: a measure of the work that needs no clock */
 } arete_box_result;
 
 ARETE_API arete_box_options arete_box_defaults(void);
 ARETE_API arete_code arete_intersect_boxes(const arete_boxes *boxes,
                                            const arete_box_options *options,
                                            arete_box_result *result, arete_status *status);
+/* `other` may be NULL. With it, only the pairs between the two sets count. */
+ARETE_API arete_code arete_intersect_box_blocks(const arete_box_blocks *boxes,
+                                                const arete_box_blocks *other,
+                                                const arete_box_options *options,
+                                                arete_box_result *result, arete_status *status);
 ARETE_API void arete_box_result_free(arete_box_result *result);
 
 #endif

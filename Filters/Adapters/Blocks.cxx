@@ -1,0 +1,41 @@
+#include "Blocks.h"
+#include "Inputs.h"
+
+#include <vtkCompositeDataIterator.h>
+#include <vtkCompositeDataSet.h>
+
+namespace arete {
+
+std::vector<Block> BlocksOf(vtkDataObject *data) {
+  auto *composite = vtkCompositeDataSet::SafeDownCast(data);
+  if (!composite)
+    return IsEmpty(data) ? std::vector<Block>{} : std::vector<Block>{{data, 0}};
+  std::vector<Block> blocks;
+  auto leaf = vtk::TakeSmartPointer(composite->NewIterator());
+  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
+    if (!IsEmpty(leaf->GetCurrentDataObject()))
+      blocks.push_back(
+          {leaf->GetCurrentDataObject(), static_cast<int32_t>(leaf->GetCurrentFlatIndex())});
+  return blocks;
+}
+
+std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output) {
+  auto *from = vtkCompositeDataSet::SafeDownCast(input);
+  auto *to = vtkCompositeDataSet::SafeDownCast(output);
+  if (!from) {
+    output->ShallowCopy(input);
+    return BlocksOf(output);
+  }
+  // Not ShallowCopy, which in some versions of VTK shares the blocks themselves.
+  to->CopyStructure(from);
+  to->GetFieldData()->ShallowCopy(from->GetFieldData());
+  auto leaf = vtk::TakeSmartPointer(from->NewIterator());
+  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem()) {
+    auto copy = vtk::TakeSmartPointer(leaf->GetCurrentDataObject()->NewInstance());
+    copy->ShallowCopy(leaf->GetCurrentDataObject());
+    to->SetDataSet(leaf, copy);
+  }
+  return BlocksOf(output);
+}
+
+} // namespace arete

@@ -1,0 +1,56 @@
+// The blocks of data that may or may not be composite, and results that run through them.
+#ifndef Arete_Blocks_h
+#define Arete_Blocks_h
+
+#include "Outputs.h"
+#include "Run.h"
+
+#include <vtkDataObject.h>
+#include <vtkDataSetAttributes.h>
+
+#include <string>
+#include <vector>
+
+namespace arete {
+
+struct Block {
+  vtkDataObject *Data = nullptr;
+  int32_t Id = 0; // the flat index, which is 0 only in data that is not composite
+};
+
+// Without null and empty ones.
+std::vector<Block> BlocksOf(vtkDataObject *data);
+
+// A shallow copy in which each block can take arrays of its own. Returns the copy's BlocksOf.
+std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output);
+
+// Adds to an error of the action where it happened.
+template <typename Action> auto InBlock(bool ofOther, const Block &block, Action action) {
+  try {
+    return action();
+  } catch (const UserError &error) {
+    if (!ofOther && block.Id == 0)
+      throw;
+    throw UserError(std::string(error.what()) + " This is in " +
+                    (block.Id ? "block " + std::to_string(block.Id) + " of " : "") +
+                    (ofOther ? "Other." : "the input."));
+  }
+}
+
+// The result has a value for each point, cell or row of each block, and may go on past them.
+template <typename Number>
+void SpreadOverBlocks(Number *&values, const char *name, const std::vector<Block> &blocks,
+                      int association) {
+  const Number *next = values;
+  for (const Block &block : blocks) {
+    const vtkIdType count = block.Data->GetNumberOfElements(association);
+    auto array = blocks.size() == 1 ? Adopt(values, name, count) : NewArray<Number>(name, count);
+    if (blocks.size() > 1)
+      std::copy_n(std::exchange(next, next + count), count, array->GetPointer(0));
+    block.Data->GetAttributes(association)->AddArray(array);
+  }
+}
+
+} // namespace arete
+
+#endif

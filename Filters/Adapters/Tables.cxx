@@ -1,0 +1,186 @@
+#include "Tables.h"
+#include "Outputs.h"
+#include "Run.h"
+
+#include <vtkTable.h>
+#include <vtkVariant.h>
+
+#include <cctype>
+#include <cmath>
+#include <locale>
+#include <sstream>
+
+namespace arete {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// Without the byte order mark, spaces and quotes that spreadsheets put around a field.
+std::string Trimmed(std::string text) {
+  for (const std::string mark : {"\xEF\xBB\xBF", "\xC2\xA0"})
+    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark))
+      text.replace(at, mark.size(), " ");
+  const char *blank = " \t\r\n\"";
+  text.erase(text.find_last_not_of(blank) + 1);
+  return text.erase(0, text.find_first_not_of(blank));
+}
+
+std::string Folded(const std::string &name) {
+  std::string text = Trimmed(name);
+  for (char &letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+Names ColumnNames(vtkTable *table) {
+  Names names;
+  for (vtkIdType i = 0; i < table->GetNumberOfColumns(); i++)
+    names.emplace_back(table->GetColumnName(i) ? table->GetColumnName(i) : "");
+  return names;
+}
+
+std::string DescribeColumns(const Names &names) {
+  const size_t shown = std::min<size_t>(names.size(), 20);
+  std::string text = "The table has";
+  for (size_t i = 0; i < shown; i++)
+    text += (i ? ", '" : " '") + names[i].substr(0, 80) + "'";
+  text += shown < names.size() ? " and more." : ".";
+  if (names.size() == 1 && names[0].find_first_of(";\t|, ") != std::string::npos)
+    return text + " If that is the whole header, set the reader's Field Delimiter Characters to "
+                  "the file's separator. If it is a title, remove that line.";
+  return text + " The names must stand in the file's first line.";
+}
+
+void GuessColumns(const Names &names, Names &minimum, Names &maximum) {
+  for (const std::string &name : names) {
+    std::string partner = Folded(name);
+    const size_t at = partner.rfind("min");
+    if (at == std::string::npos)
+      continue;
+    partner.replace(at, 3, "max");
+    const auto found = std::find_if(names.begin(), names.end(),
+                                    [&](const std::string &n) { return Folded(n) == partner; });
+    if (found == names.end())
+      throw UserError("The column '" + name + "' has no partner '" + partner +
+                      "'. Choose MinimumColumns and MaximumColumns. " + DescribeColumns(names));
+    minimum.push_back(name);
+    maximum.push_back(*found);
+  }
+  if (minimum.empty())
+    throw UserError("No columns are named like 'xmin' and 'xmax'. Choose MinimumColumns and "
+                    "MaximumColumns. " +
+                    DescribeColumns(names));
+}
+
+vtkAbstractArray *FindColumn(vtkTable *table, const std::string &name, const char *property) {
+  const Names names = ColumnNames(table);
+  std::vector<vtkIdType> exact, similar;
+  for (size_t i = 0; i < names.size(); i++)
+    if (Folded(names[i]) == Folded(name))
+      (names[i] == name ? exact : similar).push_back(static_cast<vtkIdType>(i));
+  const std::vector<vtkIdType> &found = exact.empty() ? similar : exact;
+  if (found.size() != 1)
+    throw UserError(std::string(found.empty() ? "There is no column" : "Several columns are") +
+                    " named '" + name + "'. Choose another for " + property + ". " +
+                    DescribeColumns(names));
+  vtkAbstractArray *column = table->GetColumn(found[0]);
+  if (column->GetNumberOfComponents() != 1 ||
+      column->GetNumberOfTuples() != table->GetNumberOfRows())
+    throw UserError("The column '" + name + "' does not have one value in each row. Choose " +
+                    "another for " + property + ".");
+  return column;
+}
+
+// The CSV reader turns the empty fields of a column of numbers into 0, so a row of separators
+// arrives as zeros. A box at the origin arrives the same way, unless it has a name or an id.
+enum class Row { Filled, Blank, Zeros };
+
+Row KindOfRow(vtkTable *table, vtkIdType row) {
+  Row kind = Row::Zeros;
+  for (vtkIdType i = 0; i < table->GetNumberOfColumns(); i++) {
+    vtkAbstractArray *column = table->GetColumn(i);
+    auto *numbers = vtkDataArray::FastDownCast(column);
+    if (row >= column->GetNumberOfTuples())
+      continue;
+    if (numbers ? numbers->GetComponent(row, 0) != 0
+                : !Trimmed(column->GetVariantValue(row).ToString()).empty())
+      return Row::Filled;
+    kind = numbers ? kind : Row::Blank;
+  }
+  return kind;
+}
+
+double ParseNumber(const std::string &text, const char *column, vtkIdType row) {
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  if (stream >> value && stream.eof())
+    return value;
+  const bool comma = text.find(',') != std::string::npos;
+  throw UserError("The column '" + std::string(column) + "' " +
+                  (text.empty() ? "is empty" : "has '" + text.substr(0, 80) + "'") + " in row " +
+                  std::to_string(row) + " (counted from 0). Put a number there" +
+                  (comma ? ", with a decimal point and no comma." : ", or remove that row."));
+}
+
+arete_values NumbersIn(Views &views, vtkTable *table, vtkAbstractArray *column,
+                       vtkUnsignedCharArray *blank) {
+  if (auto *numbers = vtkDataArray::FastDownCast(column))
+    return views.Values(numbers);
+  auto parsed = NewArray<double>(nullptr, column->GetNumberOfTuples());
+  for (vtkIdType row = 0; row < parsed->GetNumberOfTuples(); row++) {
+    const std::string text = Trimmed(column->GetVariantValue(row).ToString());
+    const bool skipped = text.empty() && KindOfRow(table, row) == Row::Blank;
+    parsed->SetValue(row, skipped ? 0 : ParseNumber(text, column->GetName(), row));
+    blank->SetValue(row, blank->GetValue(row) || skipped);
+  }
+  return views.Values(views.Keep(parsed));
+}
+
+// Only a row whose first bound is 0 can be one.
+void FindBlankRows(vtkTable *table, vtkDataArray *bound, vtkUnsignedCharArray *blank,
+                   std::string &warning) {
+  for (vtkIdType row = 0; row < blank->GetNumberOfValues(); row++) {
+    const Row kind = bound->GetComponent(row, 0) == 0 ? KindOfRow(table, row) : Row::Filled;
+    if (kind == Row::Blank)
+      blank->SetValue(row, 1);
+    if (kind == Row::Zeros && warning.empty())
+      warning = "Row " + std::to_string(row) +
+                " (counted from 0) has only zeros, and counts as a box at the origin. If it is "
+                "a blank row of a CSV file, turn the reader's Detect Numeric Columns off.";
+  }
+}
+
+} // namespace
+
+arete_boxes BoxesInColumns(Views &views, vtkTable *table, Names minimum, Names maximum,
+                           std::string &warning) {
+  if (minimum.empty() && maximum.empty())
+    GuessColumns(ColumnNames(table), minimum, maximum);
+  if (minimum.size() != maximum.size() || minimum.size() > ARETE_MAXIMUM_DIMENSIONS)
+    throw UserError("There are " + std::to_string(minimum.size()) + " MinimumColumns and " +
+                    std::to_string(maximum.size()) +
+                    " MaximumColumns. Choose 1 to 8 of each, equally many and in the same order.");
+  arete_boxes boxes{};
+  boxes.kind = ARETE_COLUMNS;
+  boxes.row_count = table->GetNumberOfRows();
+  boxes.dimensions = static_cast<int>(minimum.size());
+  auto blank = NewArray<uint8_t>(nullptr, boxes.row_count);
+  uint8_t *flags = blank->GetPointer(0);
+  std::fill_n(flags, boxes.row_count, 0);
+  vtkDataArray *numeric = nullptr;
+  for (int axis = 0; axis < boxes.dimensions; axis++) {
+    vtkAbstractArray *lower = FindColumn(table, minimum[axis], "MinimumColumns");
+    vtkAbstractArray *upper = FindColumn(table, maximum[axis], "MaximumColumns");
+    boxes.minimum[axis] = NumbersIn(views, table, lower, blank);
+    boxes.maximum[axis] = NumbersIn(views, table, upper, blank);
+    numeric = numeric ? numeric : vtkDataArray::FastDownCast(upper);
+  }
+  if (numeric)
+    FindBlankRows(table, numeric, blank, warning);
+  views.Keep(blank);
+  boxes.ignored = std::count(flags, flags + boxes.row_count, 1) > 0 ? flags : nullptr;
+  return boxes;
+}
+
+} // namespace arete

@@ -1,0 +1,158 @@
+#include "vtkAreteMeshIntersections.h"
+
+#include "Adapters/Blocks.h"
+#include "Adapters/Inputs.h"
+#include "Adapters/Run.h"
+#include "arete/mesh_intersections.h"
+
+#include <vtkCellData.h>
+#include <vtkDataSetSurfaceFilter.h>
+#include <vtkNew.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkTable.h>
+
+#include <numeric>
+
+vtkStandardNewMacro(vtkAreteMeshIntersections);
+
+namespace {
+
+constexpr const char *InputCellsName = "Arete input cells";
+
+// The outer faces of data that is not polygonal, with the ids of their cells.
+vtkSmartPointer<vtkPolyData> FacesOfCells(vtkDataSet *data) {
+  auto bare = vtk::TakeSmartPointer(data->NewInstance());
+  bare->CopyStructure(data);
+  auto ids = arete::NewArray<int64_t>(InputCellsName, data->GetNumberOfCells());
+  std::iota(ids->GetPointer(0), ids->GetPointer(0) + data->GetNumberOfCells(), 0);
+  bare->GetCellData()->AddArray(ids);
+  if (vtkDataArray *ghosts = data->GetCellGhostArray())
+    bare->GetCellData()->AddArray(ghosts);
+  vtkNew<vtkDataSetSurfaceFilter> faces;
+  faces->SetInputData(bare);
+  faces->Update();
+  return faces->GetOutput();
+}
+
+class Meshes {
+public:
+  arete_mesh_block View(vtkAlgorithm *filter, vtkDataObject *block, bool needsParts) {
+    vtkDataSet *data = arete::RequireDataSet(block, "MeshIntersections");
+    arete_mesh_block view{};
+    view.cell_count = data->GetNumberOfCells();
+    view.ignored = this->Views.Hidden(data, true, true);
+    const std::string name = arete::ChosenName(filter, 0);
+    if (arete::HasChosenArray(filter, 0) &&
+        (needsParts || data->GetCellData()->HasArray(name.c_str())))
+      view.parts = this->Parts(data, name);
+    vtkSmartPointer<vtkPolyData> surface = vtkPolyData::SafeDownCast(data);
+    if (!surface) {
+      surface = this->Faces.emplace_back(FacesOfCells(data));
+      auto *cells = vtkIdTypeArray::SafeDownCast(surface->GetCellData()->GetArray(InputCellsName));
+      if (cells)
+        view.cell_of_face = reinterpret_cast<const int64_t *>(cells->GetPointer(0)) +
+                            surface->GetNumberOfVerts() + surface->GetNumberOfLines();
+    }
+    view.surface = this->Views.Surface(surface);
+    return view;
+  }
+
+private:
+  arete_values Parts(vtkDataSet *data, const std::string &name) {
+    vtkDataArray *parts = data->GetCellData()->GetArray(name.c_str());
+    if (!parts || parts->GetNumberOfTuples() != data->GetNumberOfCells())
+      throw arete::UserError("There is no numeric cell array named '" + name +
+                             "'. Choose another for PartArray, or make one with Connectivity.");
+    arete::RequireScalar(parts, "PartArray");
+    return this->Views.Values(parts);
+  }
+
+  arete::Views Views;
+  std::vector<vtkSmartPointer<vtkPolyData>> Faces;
+};
+
+void RequireFaces(const std::vector<arete_mesh_block> &blocks, const std::string &which) {
+  for (const arete_mesh_block &block : blocks)
+    if (block.surface.polygons.count + block.surface.strips.count > 0)
+      return;
+  if (!blocks.empty())
+    throw arete::UserError("MeshIntersections needs a surface, and " + which +
+                           " has no faces. Make some first, for example with Tube or Glyph, or use "
+                           "Box Intersections.");
+}
+
+// Each line has two points of its own, and the columns of its pair.
+void WriteCurves(arete_mesh_intersection_result &result, vtkTable *pairs, vtkPolyData *curves) {
+  const vtkIdType count = result.line_count;
+  auto ends = arete::NewArray<int64_t>(nullptr, 2 * count);
+  std::iota(ends->GetPointer(0), ends->GetPointer(0) + 2 * count, 0);
+  vtkNew<vtkCellArray> lines;
+  lines->SetData(2, ends);
+  curves->SetPoints(arete::AdoptPoints(result.line_ends, 2 * count));
+  curves->SetLines(lines);
+  vtkNew<vtkIdList> rows;
+  std::copy_n(result.line_pairs, count, rows->WritePointer(0, count));
+  for (vtkIdType i = 0; i < pairs->GetNumberOfColumns(); i++) {
+    auto column = vtk::TakeSmartPointer(pairs->GetColumn(i)->NewInstance());
+    column->SetName(pairs->GetColumnName(i));
+    column->SetNumberOfTuples(count);
+    pairs->GetColumn(i)->GetTuples(rows, column);
+    curves->GetCellData()->AddArray(column);
+  }
+}
+
+void WriteOutputs(arete::Run &run, arete_mesh_intersection_result &result, bool withBlocks) {
+  auto *output = run.Output<vtkDataObject>(0);
+  const std::vector<arete::Block> blocks = arete::CopyBlocks(run.Input, output);
+  arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, vtkDataObject::CELL);
+  arete::SpreadOverBlocks(result.degenerate, "Degenerate", blocks, vtkDataObject::CELL);
+  for (const arete::Block &block : blocks)
+    block.Data->GetAttributes(vtkDataObject::CELL)->SetActiveScalars("IntersectionCount");
+  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
+
+  auto *pairs = run.Output<vtkTable>(1);
+  pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
+  pairs->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));
+  if (withBlocks) {
+    pairs->AddColumn(arete::Adopt(result.first_block, "FirstBlock", result.pair_count));
+    pairs->AddColumn(arete::Adopt(result.second_block, "SecondBlock", result.pair_count));
+  }
+  WriteCurves(result, pairs, run.Output<vtkPolyData>(2));
+  auto *parts = run.Output<vtkTable>(3);
+  parts->AddColumn(arete::Adopt(result.first_part, "First", result.meeting_count));
+  parts->AddColumn(arete::Adopt(result.second_part, "Second", result.meeting_count));
+  parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", result.meeting_count));
+}
+
+} // namespace
+
+vtkAreteMeshIntersections::vtkAreteMeshIntersections() {
+  this->SetNumberOfInputPorts(2);
+  this->SetOutputTypes({nullptr, "vtkTable", "vtkPolyData", "vtkTable"});
+}
+
+void vtkAreteMeshIntersections::Execute(arete::Run &run) {
+  Meshes meshes;
+  std::vector<arete_mesh_block> views[2];
+  bool withBlocks = false;
+  for (const int input : {0, 1}) {
+    for (const arete::Block &block : arete::BlocksOf(input ? run.Other : run.Input)) {
+      views[input].push_back(arete::InBlock(
+          input == 1, block, [&] { return meshes.View(this, block.Data, input == 0); }));
+      views[input].back().block_id = block.Id;
+      withBlocks |= block.Id != 0;
+    }
+    RequireFaces(views[input], input ? "Other" : "the input");
+  }
+  arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
+  options.execution = run.Execution;
+  options.maximum_pairs = this->MaximumPairs;
+  const arete_mesh_blocks mesh{views[0].data(), static_cast<int>(views[0].size())},
+      other{views[1].data(), static_cast<int>(views[1].size())};
+  arete::Owned<arete_mesh_intersection_result, arete_mesh_intersection_result_free> result;
+  arete_intersect_meshes(&mesh, run.Other ? &other : nullptr, &options, &result, &run.Status);
+  arete::Check(run.Status);
+  WriteOutputs(run, result, withBlocks);
+}

@@ -1,0 +1,197 @@
+/* From a sweep's hits to results: the verdict, the counts, the clusters and the list. */
+#include "Intersection/box_problem.h"
+
+#include <string.h>
+
+enum { LARGEST_CHUNK = 1 << 20, BOXES_PER_RARE_TIE = 64 };
+
+/* The boxes from `first` on in the copy, as [box][axis][lower, upper]. */
+static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t first, int count,
+                         double *target) {
+  entry entries[BOX_BATCH];
+  box_batch batch;
+  for (int i = 0; i < count; i++)
+    entries[i] = (entry){record_at(copy, first + i)->id, 0};
+  /* A copy with two sides ascends within each. */
+  for (int start = 0, end = 1; start < count; start = end++) {
+    while (end < count && entries[end].box > entries[end - 1].box)
+      end++;
+    ISA_CALL(sink->ctx, read_boxes)
+    (sink->search->set, &(box_group){entries, 0, end}, start, &batch);
+    for (int i = 0; i < end - start; i++)
+      for (int axis = 0; axis < copy->dimensions; axis++) {
+        *target++ = batch.lower[axis][i];
+        *target++ = batch.upper[axis][i];
+      }
+  }
+}
+
+static bool keep_exact_boxes(const hit_sink *sink, working_copy *boxes) {
+  const int64_t count = boxes->copy.count, numbers = 2 * (int64_t)boxes->copy.dimensions;
+  double *exact = reuse(sink->ctx, boxes->exact_storage, count * numbers, sizeof *exact);
+  for (int64_t first = 0; exact && first < count; first += BOX_BATCH)
+    read_exactly(sink, &boxes->copy, first, (int)min64(BOX_BATCH, count - first),
+                 exact + first * numbers);
+  boxes->exact = exact;
+  return exact != NULL;
+}
+
+static const double *exact_box(const hit_sink *sink, working_copy *boxes, int64_t place,
+                               double *space) {
+  if (boxes->exact)
+    return boxes->exact + place * 2 * boxes->copy.dimensions;
+  boxes->ties++;
+  read_exactly(sink, &boxes->copy, place, 1, space);
+  return space;
+}
+
+static bool boxes_meet(const double *a, const double *b, int dimensions, bool touching) {
+  bool meet = true;
+  for (int at = 0; at < 2 * dimensions; at += 2)
+    meet &= touching ? (a[at] <= b[at + 1]) & (b[at] <= a[at + 1])
+                     : (a[at] < b[at + 1]) & (b[at] < a[at + 1]);
+  return meet;
+}
+
+/* Drops the masks that it empties. */
+static bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *places,
+                        hit_mask *masks, int *count) {
+  const box_set *set = sink->search->set;
+  unsigned any = 0;
+  for (int i = 0; i < *count; i++)
+    any |= masks[i].tied;
+  if (!any)
+    return true;
+  if (!boxes->exact && boxes->ties > boxes->copy.count / BOXES_PER_RARE_TIE &&
+      !keep_exact_boxes(sink, boxes))
+    return false;
+  int kept = 0;
+  for (int i = 0; i < *count; i++) {
+    hit_mask mask = masks[i];
+    for (unsigned tied = mask.tied; tied; tied &= tied - 1) {
+      const int lane = __builtin_ctz(tied);
+      double space[2][2 * MAXIMUM_AXES];
+      const bool meet = boxes_meet(exact_box(sink, boxes, places[mask.a], space[0]),
+                                   exact_box(sink, boxes, places[mask.b + lane], space[1]),
+                                   set->dimensions, set->touching);
+      mask.meet ^= (uint16_t)(!meet << lane);
+    }
+    masks[kept] = mask;
+    kept += mask.meet != 0;
+  }
+  *count = kept;
+  return true;
+}
+
+static int32_t find_root(int32_t *parent, int32_t member) {
+  for (;;) {
+    const int32_t above = __atomic_load_n(&parent[member], __ATOMIC_RELAXED),
+                  beyond = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
+    if (above == beyond)
+      return above;
+    __atomic_store_n(&parent[member], beyond, __ATOMIC_RELAXED);
+    member = beyond;
+  }
+}
+
+/* Like join_sets, on many threads at once. */
+static void join_clusters(int32_t *parent, int32_t a, int32_t b) {
+  while ((a = find_root(parent, a)) != (b = find_root(parent, b))) {
+    int32_t later = a > b ? a : b;
+    if (__atomic_compare_exchange_n(&parent[later], &later, a > b ? b : a, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED))
+      return;
+  }
+}
+
+/* Pairs go into chunks that never move, since a list that grew would copy them all. */
+static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+  if (sink->room < count) {
+    sink->room =
+        min64(JUDGE_BATCH * (INT64_C(4) << min64(2 * sink->chunks.count, 16)), LARGEST_CHUNK);
+    void **chunk = APPEND(sink->ctx, &sink->chunks, void *, 1);
+    if (!chunk)
+      return false;
+    *chunk = sink->next = NEW(sink->ctx, id_pair, sink->room);
+    if (!sink->next)
+      return false;
+  }
+  pair_run *run = sink->runs->count ? (pair_run *)sink->runs->items + sink->runs->count - 1 : NULL;
+  if (!run || run->pairs + run->count != sink->next) {
+    run = APPEND(sink->ctx, sink->runs, pair_run, 1);
+    if (!run)
+      return false;
+    *run = (pair_run){sink->next, 0};
+  }
+  memcpy(sink->next, pairs, (size_t)count * sizeof *pairs);
+  run->count += count;
+  sink->next += count;
+  sink->room -= count;
+  return true;
+}
+
+/* Takes the lowest bit of each mask, so there is no loop of unknown length. Returns how many masks
+ * have bits left. */
+static int take_one_hit_each(box_copy copy, const int32_t *places, hit_mask *masks, int count,
+                             bool counted, id_pair *pairs, id_pair *placed) {
+  int left = 0;
+  for (int i = 0; i < count; i++) {
+    hit_mask mask = masks[i];
+    const id_pair at = {places[mask.a], places[mask.b + __builtin_ctz(mask.meet)]};
+    box_record *a = record_at(&copy, at.first), *b = record_at(&copy, at.second);
+    pairs[i] = (id_pair){a->id < b->id ? a->id : b->id, a->id < b->id ? b->id : a->id};
+    placed[i] = at;
+    a->hits += counted;
+    b->hits += counted;
+    mask.meet &= (uint16_t)(mask.meet - 1);
+    masks[left] = mask;
+    left += mask.meet != 0;
+  }
+  return left;
+}
+
+static bool accept_pairs(hit_sink *sink, const box_copy *copy, id_pair *pairs,
+                         const id_pair *placed, int count) {
+  box_search *search = sink->search;
+  if (search->judge) {
+    uint8_t keep[JUDGE_BATCH];
+    memset(keep, 1, (size_t)count);
+    search->judge(search->objects, pairs, count, keep);
+    const int judged = count;
+    count = 0;
+    for (int i = 0; i < judged; i++)
+      if (keep[i]) {
+        record_at(copy, placed[i].first)->hits++;
+        record_at(copy, placed[i].second)->hits++;
+        pairs[count++] = pairs[i];
+      }
+  }
+  if (count == 0)
+    return true;
+  if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
+    return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+  for (int i = 0; search->clusters && i < count; i++)
+    join_clusters(search->clusters, pairs[i].first, pairs[i].second);
+  return !search->list_pairs || list_pairs(sink, pairs, count);
+}
+
+bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,
+                 int count) {
+  const bool judged = sink->search->judge != NULL;
+  if (!judged && !sink->search->set->exact_in_float &&
+      !settle_ties(sink, boxes, places, masks, &count))
+    return false;
+  while (count > 0) {
+    id_pair pairs[JUDGE_BATCH], placed[JUDGE_BATCH];
+    int taken = 0;
+    while (count > 0 && taken + count <= JUDGE_BATCH) {
+      const int left = take_one_hit_each(boxes->copy, places, masks, count, !judged, pairs + taken,
+                                         placed + taken);
+      taken += count;
+      count = left;
+    }
+    if (!accept_pairs(sink, &boxes->copy, pairs, placed, taken))
+      return false;
+  }
+  return keep_going(sink->ctx, sink->progress);
+}

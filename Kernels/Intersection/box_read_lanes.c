@@ -1,0 +1,219 @@
+/* Computes boxes from the user's arrays. No product here is rounded and then added to, so fused
+ * arithmetic cannot make two readings of a box differ. */
+#include "Core/wide.h"
+#include "Intersection/box_problem.h"
+
+#include <float.h>
+
+/* Consecutive boxes of a batch that lie in one block. */
+typedef struct block_run {
+  const arete_boxes *block;
+  int count, at;         /* `at`: where the run starts in the batch */
+  int32_t id[BOX_BATCH]; /* within the block */
+  const entry *ahead;    /* optional: `count` entries of this block that will be read soon */
+  int32_t block_start;
+} block_run;
+
+INLINE void gather_values(const arete_values *values, const block_run *run, double *target) {
+  const int64_t stride = max64(values->stride, 1), bytes = (int64_t)size_of_type(values->type);
+  for (int i = 0; i < run->count; i++) {
+    if (run->ahead)
+      __builtin_prefetch((const char *)values->data +
+                         (run->ahead[i].box - run->block_start) * stride * bytes);
+    if (values->type == ARETE_FLOAT64)
+      target[i] = ((const double *)values->data)[run->id[i] * stride];
+    else if (values->type == ARETE_FLOAT32)
+      target[i] = ((const float *)values->data)[run->id[i] * stride];
+    else
+      read_values(values, run->id[i], 1, target + i);
+  }
+}
+
+INLINE double coordinate(const void *xyz, bool single, int64_t point, int axis) {
+  return single ? ((const float *)xyz)[3 * point + axis] : ((const double *)xyz)[3 * point + axis];
+}
+
+INLINE void read_around_points(const block_run *run, double padding, bool single, int from, int to,
+                               box_batch *batch) {
+  const arete_boxes *block = run->block;
+  const char *xyz = block->points.xyz;
+  const int64_t bytes = single ? 12 : 24;
+  const int count = run->count, at = run->at;
+  for (int i = 0; i < count; i++) {
+    if (run->ahead) {
+      const char *soon = xyz + (run->ahead[i].box - run->block_start) * bytes;
+      __builtin_prefetch(soon);
+      __builtin_prefetch(soon + bytes - 1);
+    }
+    for (int axis = from; axis < to; axis++)
+      batch->lower[axis][at + i] = coordinate(xyz, single, run->id[i], axis);
+  }
+  const bool spheres = block->kind == ARETE_SPHERES_AT_POINTS;
+  const arete_values *sizes = spheres ? &block->radii : &block->edge_lengths;
+  double half[BOX_BATCH];
+  for (int i = 0; i < count; i++)
+    half[i] = spheres ? block->radius : block->edge_length;
+  if (sizes->data)
+    gather_values(sizes, run, half);
+  /* A sphere's box allows for the rounding of the distance that judges it. */
+  for (int i = 0; i < count; i++)
+    half[i] = spheres ? (half[i] + padding) + (half[i] + padding) * 0x1p-48 : half[i] / 2;
+  const double margin = spheres ? 0 : padding;
+  for (int axis = from; axis < to; axis++)
+    for (int i = 0; i < count; i++) {
+      const double centre = batch->lower[axis][at + i];
+      batch->lower[axis][at + i] = centre - half[i] - margin;
+      batch->upper[axis][at + i] = centre + half[i] + margin;
+    }
+}
+
+INLINE void read_spanned(const block_run *run, double padding, bool single, int from, int to,
+                         box_batch *batch) {
+  const void *xyz = run->block->points.xyz;
+  const bool listed = run->block->kind == ARETE_CELL_BOUNDS;
+  for (int i = 0; i < run->count; i++) {
+    const arete_cells *cells = run->block->cells;
+    int64_t cell = run->id[i];
+    for (; listed && cell >= cells->count; cells++)
+      cell -= cells->count;
+    const int64_t start = listed ? cell_start(cells, cell) : 2 * cell,
+                  end = listed ? cell_start(cells, cell + 1) : 2 * cell + 2;
+    bounds box = empty_bounds();
+    for (int64_t at = start; at < end; at++) {
+      const int64_t point = listed ? cell_point(cells, at) : at;
+      for (int axis = from; axis < to; axis++) {
+        const double value = coordinate(xyz, single, point, axis);
+        const int slot = axis - from;
+        box.lower.at[slot] = lesser(box.lower.at[slot], value);
+        box.upper.at[slot] = greater(box.upper.at[slot], value);
+      }
+    }
+    for (int axis = from; axis < to; axis++) {
+      batch->lower[axis][run->at + i] = box.lower.at[axis - from] - padding;
+      batch->upper[axis][run->at + i] = box.upper.at[axis - from] + padding;
+    }
+  }
+}
+
+static void read_columns(const block_run *run, double padding, int from, int to, box_batch *batch) {
+  for (int axis = from; axis < to; axis++) {
+    double *lower = batch->lower[axis] + run->at, *upper = batch->upper[axis] + run->at;
+    gather_values(&run->block->minimum[axis], run, lower);
+    gather_values(&run->block->maximum[axis], run, upper);
+    for (int i = 0; i < run->count; i++) {
+      lower[i] -= padding;
+      upper[i] += padding;
+    }
+  }
+}
+
+INLINE void read_from_points(const block_run *run, double padding, bool single, int from, int to,
+                             box_batch *batch) {
+  if (run->block->kind == ARETE_CUBES_AT_POINTS || run->block->kind == ARETE_SPHERES_AT_POINTS)
+    read_around_points(run, padding, single, from, to, batch);
+  else
+    read_spanned(run, padding, single, from, to, batch);
+}
+
+/* Along one axis, or along all if that is negative. */
+INLINE void read_run(const box_set *set, const block_run *run, int axis, box_batch *batch) {
+  const arete_boxes *block = run->block;
+  const int from = axis < 0 ? 0 : axis, to = axis < 0 ? set->dimensions : axis + 1;
+  if (block->kind == ARETE_COLUMNS)
+    read_columns(run, set->padding, from, to, batch);
+  else if (block->points.type == ARETE_FLOAT32)
+    read_from_points(run, set->padding, true, from, axis < 0 ? 3 : to, batch);
+  else
+    read_from_points(run, set->padding, false, from, axis < 0 ? 3 : to, batch);
+  for (int i = 0; block->ignored && i < run->count; i++)
+    for (int each = from; block->ignored[run->id[i]] && each < to; each++) {
+      batch->lower[each][run->at + i] = INFINITY;
+      batch->upper[each][run->at + i] = -INFINITY;
+    }
+}
+
+INLINE int read_batch(const box_set *set, const box_group *group, int64_t start, int axis,
+                      box_batch *batch) {
+  const int count = (int)min64(BOX_BATCH, group->count - start);
+  block_run run;
+  for (run.at = 0; run.at < count; run.at += run.count) {
+    const box_group rest = part_of(*group, start + run.at, group->count);
+    const int block = block_holding(set->block_start, set->block_count, entry_at(&rest, 0).box);
+    const int64_t end = set->block_start[block + 1];
+    int length = count - run.at;
+    while (entry_at(&rest, length - 1).box >= end)
+      length--;
+    run.block = &set->blocks[block];
+    run.block_start = (int32_t)set->block_start[block];
+    run.count = length;
+    for (int i = 0; i < length; i++)
+      run.id[i] = entry_at(&rest, i).box - run.block_start;
+    const bool more = rest.entries && rest.count >= BOX_BATCH + length &&
+                      rest.entries[BOX_BATCH + length - 1].box < end;
+    run.ahead = more ? rest.entries + BOX_BATCH : NULL;
+    read_run(set, &run, axis, batch);
+  }
+  return count;
+}
+
+int ISA_NAME(read_boxes)(const box_set *set, const box_group *group, int64_t start,
+                         box_batch *batch) {
+  return read_batch(set, group, start, -1, batch);
+}
+
+INLINE void to_frame(const box_frame *frame, int axis, const double *values, int count,
+                     float *target) {
+  const double origin = frame->origin[axis], scale = frame->scale[axis];
+  for (int i = 0; i < count; i++)
+    target[i] = (float)lesser(greater((values[i] - origin) * scale, -FLT_MAX), FLT_MAX);
+}
+
+int ISA_NAME(read_axis)(const box_set *set, const box_frame *frame, const box_group *group,
+                        int64_t start, int axis, float lower[BOX_BATCH], float upper[BOX_BATCH]) {
+  if (axis < 0)
+    __builtin_unreachable();
+  box_batch batch;
+  const int count = read_batch(set, group, start, axis, &batch);
+  to_frame(frame, axis, batch.lower[axis], count, lower);
+  to_frame(frame, axis, batch.upper[axis], count, upper);
+  return count;
+}
+
+INLINE box_group copy_group(const box_set *set, const box_frame *frame, box_group group,
+                            box_copy copy, entry *entries) {
+  int32_t kept = 0;
+  for (int64_t start = 0; start < group.count; start += BOX_BATCH) {
+    box_batch batch;
+    float lower[MAXIMUM_AXES][BOX_BATCH], upper[MAXIMUM_AXES][BOX_BATCH];
+    const int count = ISA_NAME(read_boxes)(set, &group, start, &batch);
+    for (int axis = 0; axis < copy.dimensions; axis++) {
+      to_frame(frame, axis, batch.lower[axis], count, lower[axis]);
+      to_frame(frame, axis, batch.upper[axis], count, upper[axis]);
+    }
+    for (int i = 0; i < count; i++) {
+      if (lower[0][i] > upper[0][i])
+        continue;
+      const entry given = entry_at(&group, start + i);
+      box_record *record = record_at(&copy, copy.count + kept);
+      record->id = given.box;
+      record->hits = 0;
+      for (int axis = 0; axis < copy.dimensions; axis++) {
+        record->bounds[axis][0] = lower[axis][i];
+        record->bounds[axis][1] = upper[axis][i];
+      }
+      entries[kept] = (entry){copy.count + kept, given.foreign};
+      kept++;
+    }
+  }
+  return (box_group){entries, 0, kept};
+}
+
+box_group ISA_NAME(copy_boxes)(const box_set *set, const box_frame *frame, const box_group *group,
+                               box_copy *copy, entry *entries) {
+  const box_group copied =
+      copy->dimensions == 3
+          ? copy_group(set, frame, *group, (box_copy){copy->records, 3, copy->count}, entries)
+          : copy_group(set, frame, *group, *copy, entries);
+  copy->count += copied.count;
+  return copied;
+}

@@ -1,0 +1,60 @@
+/* The cells of polygonal surfaces that intersect, by exact predicates.
+ *
+ * Within a part, points with equal coordinates are one vertex, and two cells that share nothing
+ * but vertices or edges do not intersect. Between parts any contact does. */
+#ifndef ARETE_MESH_INTERSECTIONS_H
+#define ARETE_MESH_INTERSECTIONS_H
+
+#include "arete/core.h"
+
+/* A face is a polygon or a strip of the surface. A cell is what the results count. */
+typedef struct arete_mesh_block {
+  arete_surface surface;
+  /* Optional: [faces] the cell of each. Without it the faces are the last cells, in order. */
+  const int64_t *cell_of_face;
+  int64_t cell_count;     /* 0: as many as there are faces */
+  arete_values parts;     /* optional: a whole number a cell. Without it the part is block_id */
+  const uint8_t *ignored; /* optional: a cell meets nothing where this is not 0 */
+  int32_t block_id;       /* names the block in messages and in the result */
+} arete_mesh_block;
+
+typedef struct arete_mesh_blocks {
+  const arete_mesh_block *blocks;
+  int count;
+} arete_mesh_blocks;
+
+typedef struct arete_mesh_intersection_options {
+  arete_execution execution;
+  double maximum_pairs; /* of triangles; more are refused */
+} arete_mesh_intersection_options;
+
+/* The arrays of cells run through all blocks, and then through those of the other mesh. */
+typedef struct arete_mesh_intersection_result {
+  int64_t cell_count;
+  int32_t *counts;     /* [cell_count] how many other cells each meets */
+  uint8_t *degenerate; /* [cell_count] 1 for a cell with faces but no area */
+
+  int64_t pair_count;
+  int64_t *first, *second;             /* [pair_count] ids within their blocks, ascending */
+  int32_t *first_block, *second_block; /* [pair_count] block_id */
+
+  /* Where the cells cross; around an overlap in one plane, its outline. */
+  int64_t line_count;
+  double *line_ends;   /* [line_count][2][3] */
+  int64_t *line_pairs; /* [line_count] the index of each line's pair */
+
+  /* The parts that meet, themselves included. Within one mesh, first <= second. */
+  int64_t meeting_count;
+  int64_t *first_part, *second_part, *pairs_of_meeting; /* [meeting_count] */
+} arete_mesh_intersection_result;
+
+ARETE_API arete_mesh_intersection_options arete_mesh_intersection_defaults(void);
+/* `other` may be NULL. With it, only the pairs between the two meshes count. */
+ARETE_API arete_code arete_intersect_meshes(const arete_mesh_blocks *mesh,
+                                            const arete_mesh_blocks *other,
+                                            const arete_mesh_intersection_options *options,
+                                            arete_mesh_intersection_result *result,
+                                            arete_status *status);
+ARETE_API void arete_mesh_intersection_result_free(arete_mesh_intersection_result *result);
+
+#endif

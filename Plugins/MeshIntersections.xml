@@ -1,0 +1,73 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="MeshIntersections" label="Mesh Intersections"
+      class="vtkAreteMeshIntersections">
+      <Documentation short_help="Finds where a mesh cuts itself, and which parts collide.">
+        Finds, with exact arithmetic, all pairs of cells that intersect. Neighbours that share only
+        a vertex or an edge do not. The outputs are the input with IntersectionCount, the pairs,
+        the lines along which they cross, and the parts that meet.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="arrays" attribute_type="cell" number_of_components="1" optional="1"/>
+        <Documentation>
+          A surface or a soup of polygons, in any number of blocks. Of a volume mesh, the outer
+          faces are taken.
+        </Documentation>
+      </InputProperty>
+      <InputProperty name="Other" label="Other" command="SetInputConnection" port_index="1"
+        null_on_empty="1">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <Documentation>
+          Optional. With it, only the pairs between the two inputs count.
+        </Documentation>
+        <Hints>
+          <Optional/>
+        </Hints>
+      </InputProperty>
+      <StringVectorProperty name="PartArray" label="Part Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="0;0;0;1;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+          none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A cell array of whole numbers that names each cell's part. Without it, each block is a
+          part. Between parts any contact counts, even at a common vertex.
+        </Documentation>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
+        number_of_elements="1" default_values="1e7" panel_visibility="advanced">
+        <Documentation>
+          A mesh with more intersecting pairs of triangles is refused. Each pair takes about 150
+          bytes while the filter runs.
+        </Documentation>
+      </DoubleVectorProperty>
+      @Execution@
+      <OutputPort name="Output" index="0"/>
+      <OutputPort name="Pairs" index="1"/>
+      <OutputPort name="Curves" index="2"/>
+      <OutputPort name="Parts" index="3"/>
+      <Hints>
+        <ShowInMenu category="Arete"/>
+        <View type="None" port="1"/>
+        <View type="None" port="3"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>
