@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { LARGEST_CHUNK = 1 << 20, BOXES_PER_RARE_TIE = 64 };
+/* The largest chunk, with its header, just fills two huge pages. */
+enum { LARGEST_CHUNK = (1 << 19) - 8192, BOXES_PER_RARE_TIE = 64 };
 
 /* The boxes from `first` on in the copy, as [box][axis][lower, upper]. */
 static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t first, int count,
@@ -12,9 +13,9 @@ static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t fir
   box_batch batch;
   for (int i = 0; i < count; i++)
     entries[i] = (entry){record_at(copy, first + i)->id, 0};
-  /* A copy with two sides ascends within each. */
+  /* The ids ascend within a page. */
   for (int start = 0, end = 1; start < count; start = end++) {
-    while (end < count && entries[end].box > entries[end - 1].box)
+    while (end < count && entries[end].box >= entries[end - 1].box)
       end++;
     ISA_CALL(sink->ctx, read_boxes)
     (sink->search->set, &(box_group){entries, 0, end}, start, &batch);
@@ -121,7 +122,7 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
     run = APPEND(sink->ctx, sink->runs, pair_run, 1);
     if (!run)
       return false;
-    *run = (pair_run){sink->next, 0};
+    *run = (pair_run){sink->next, 0, ((void **)sink->chunks.items)[sink->chunks.count - 1]};
   }
   memcpy(sink->next, pairs, (size_t)count * sizeof *pairs);
   run->count += count;
@@ -132,17 +133,11 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
 
 /* Takes the lowest bit of each mask, so there is no loop of unknown length. Returns how many masks
  * have bits left. */
-static int take_one_hit_each(box_copy copy, const int32_t *places, hit_mask *masks, int count,
-                             bool counted, id_pair *pairs, id_pair *placed) {
+static int take_one_hit_each(hit_mask *masks, int count, id_pair *hits) {
   int left = 0;
   for (int i = 0; i < count; i++) {
     hit_mask mask = masks[i];
-    const id_pair at = {places[mask.a], places[mask.b + __builtin_ctz(mask.meet)]};
-    box_record *a = record_at(&copy, at.first), *b = record_at(&copy, at.second);
-    pairs[i] = (id_pair){a->id < b->id ? a->id : b->id, a->id < b->id ? b->id : a->id};
-    placed[i] = at;
-    a->hits += counted;
-    b->hits += counted;
+    hits[i] = (id_pair){mask.a, mask.b + __builtin_ctz(mask.meet)};
     mask.meet &= (uint16_t)(mask.meet - 1);
     masks[left] = mask;
     left += mask.meet != 0;
@@ -150,21 +145,32 @@ static int take_one_hit_each(box_copy copy, const int32_t *places, hit_mask *mas
   return left;
 }
 
-static bool accept_pairs(hit_sink *sink, const box_copy *copy, id_pair *pairs,
-                         const id_pair *placed, int count) {
+/* The hits come as positions in the sweep, and become places in the copy. */
+static bool accept_hits(hit_sink *sink, const working_copy *boxes, const int32_t *places,
+                        id_pair *hits, int count) {
   box_search *search = sink->search;
+  const box_copy copy = boxes->copy;
+  id_pair pairs[JUDGE_BATCH];
+  for (int i = 0; i < count; i++) {
+    const id_pair at = hits[i] = (id_pair){places[hits[i].first], places[hits[i].second]};
+    const int32_t a = record_at(&copy, at.first)->id, b = record_at(&copy, at.second)->id;
+    pairs[i] = (id_pair){a < b ? a : b, a < b ? b : a};
+  }
   if (search->judge) {
     uint8_t keep[JUDGE_BATCH];
-    memset(keep, 1, (size_t)count);
     search->judge(search->objects, pairs, count, keep);
     const int judged = count;
     count = 0;
     for (int i = 0; i < judged; i++)
       if (keep[i]) {
-        record_at(copy, placed[i].first)->hits++;
-        record_at(copy, placed[i].second)->hits++;
+        hits[count] = hits[i];
         pairs[count++] = pairs[i];
       }
+  }
+  for (int i = 0; i < count; i++) {
+    const id_pair at = hits[i];
+    boxes->hits[at.first]++;
+    boxes->hits[at.second]++;
   }
   if (count == 0)
     return true;
@@ -177,20 +183,18 @@ static bool accept_pairs(hit_sink *sink, const box_copy *copy, id_pair *pairs,
 
 bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,
                  int count) {
-  const bool judged = sink->search->judge != NULL;
-  if (!judged && !sink->search->set->exact_in_float &&
+  if (!sink->search->judge && !sink->search->set->exact_in_float &&
       !settle_ties(sink, boxes, places, masks, &count))
     return false;
   while (count > 0) {
-    id_pair pairs[JUDGE_BATCH], placed[JUDGE_BATCH];
+    id_pair hits[JUDGE_BATCH];
     int taken = 0;
     while (count > 0 && taken + count <= JUDGE_BATCH) {
-      const int left = take_one_hit_each(boxes->copy, places, masks, count, !judged, pairs + taken,
-                                         placed + taken);
+      const int left = take_one_hit_each(masks, count, hits + taken);
       taken += count;
       count = left;
     }
-    if (!accept_pairs(sink, &boxes->copy, pairs, placed, taken))
+    if (!accept_hits(sink, boxes, places, hits, taken))
       return false;
   }
   return keep_going(sink->ctx, sink->progress);

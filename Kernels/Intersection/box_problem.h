@@ -60,10 +60,11 @@ typedef struct box_frame {
 } box_frame;
 
 typedef struct box_record {
-  int32_t id, hits;
+  int32_t id;
   float bounds[][2]; /* the lower and the upper one, along each axis */
 } box_record;
 
+/* It may have unused places, which repeat a box. */
 typedef struct box_copy {
   char *records;
   int dimensions;
@@ -88,11 +89,6 @@ typedef int read_axis_function(const box_set *set, const box_frame *frame, const
                                int64_t start, int axis, float lower[BOX_BATCH],
                                float upper[BOX_BATCH]);
 ISA_DECLARE(read_axis_function, read_axis);
-
-/* Appends the boxes that take part to the copy. Returns them as a group, held by `entries`. */
-typedef box_group copy_boxes_function(const box_set *set, const box_frame *frame,
-                                      const box_group *group, box_copy *copy, entry *entries);
-ISA_DECLARE(copy_boxes_function, copy_boxes);
 
 /* ---- Planning: box_plan.c ---- */
 
@@ -120,11 +116,27 @@ bool plan_division(context *ctx, const box_problem *problem, const box_problem *
 
 /* ---- Dividing: box_divide_lanes.c ---- */
 
+/* The groups that a box enters; none if it takes no part. */
+typedef struct slab_span {
+  uint8_t first, last;
+} slab_span;
+
+/* A copy keeps the boxes that start in one slab together, in pages of this many. */
+enum { PAGE_BOXES = 64 };
+
+/* Appends the boxes that take part to the copy, which needs room for a page a slab besides. Returns
+ * them as a group, held by `entries`, and their spans. */
+typedef box_group copy_boxes_function(const box_set *set, const box_frame *frame,
+                                      const box_plan *plan, const box_group *group, box_copy *copy,
+                                      entry *entries, slab_span *spans);
+ISA_DECLARE(copy_boxes_function, copy_boxes);
+
 /* Where the entries point: into the copy or, without one, at the set. */
 typedef struct box_source {
   const box_copy *copy;
   const box_set *set;
   const box_frame *frame;
+  slab_span *spans; /* if they are known already */
 } box_source;
 
 typedef struct divided_group {
@@ -162,6 +174,7 @@ typedef struct hit_sink {
 /* A copy, with its boxes in double once ties have proved common. */
 typedef struct working_copy {
   box_copy copy;
+  int32_t *hits; /* of each place */
   int64_t ties;
   const double *exact;
   list *exact_storage;

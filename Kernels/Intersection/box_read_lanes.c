@@ -1,7 +1,6 @@
 /* Computes boxes from the user's arrays. No product here is rounded and then added to, so fused
  * arithmetic cannot make two readings of a box differ. */
-#include "Core/wide.h"
-#include "Intersection/box_problem.h"
+#include "Intersection/slab_finder.h"
 
 #include <float.h>
 
@@ -40,11 +39,8 @@ INLINE void read_around_points(const block_run *run, double padding, bool single
   const int64_t bytes = single ? 12 : 24;
   const int count = run->count, at = run->at;
   for (int i = 0; i < count; i++) {
-    if (run->ahead) {
-      const char *soon = xyz + (run->ahead[i].box - run->block_start) * bytes;
-      __builtin_prefetch(soon);
-      __builtin_prefetch(soon + bytes - 1);
-    }
+    if (run->ahead && to - from == 1)
+      __builtin_prefetch(xyz + (run->ahead[i].box - run->block_start) * bytes + from * bytes / 3);
     for (int axis = from; axis < to; axis++)
       batch->lower[axis][at + i] = coordinate(xyz, single, run->id[i], axis);
   }
@@ -107,9 +103,13 @@ static void read_columns(const block_run *run, double padding, int from, int to,
   }
 }
 
+INLINE bool is_around_points(const arete_boxes *block) {
+  return block->kind == ARETE_CUBES_AT_POINTS || block->kind == ARETE_SPHERES_AT_POINTS;
+}
+
 INLINE void read_from_points(const block_run *run, double padding, bool single, int from, int to,
                              box_batch *batch) {
-  if (run->block->kind == ARETE_CUBES_AT_POINTS || run->block->kind == ARETE_SPHERES_AT_POINTS)
+  if (is_around_points(run->block))
     read_around_points(run, padding, single, from, to, batch);
   else
     read_spanned(run, padding, single, from, to, batch);
@@ -179,41 +179,81 @@ int ISA_NAME(read_axis)(const box_set *set, const box_frame *frame, const box_gr
   return count;
 }
 
-INLINE box_group copy_group(const box_set *set, const box_frame *frame, box_group group,
-                            box_copy copy, entry *entries) {
-  int32_t kept = 0;
+/* The points of the next batch. Asked for one by one, they arrive while this batch is stored. */
+typedef struct next_points {
+  const entry *entries; /* NULL if there are none */
+  const char *xyz;
+  int64_t first, bytes;
+} next_points;
+
+INLINE next_points points_after(const box_set *set, const box_group *group, int64_t start) {
+  if (!group->entries || start + 2 * (int64_t)BOX_BATCH > group->count)
+    return (next_points){0};
+  const entry *next = group->entries + start + BOX_BATCH;
+  const int index = block_holding(set->block_start, set->block_count, next->box);
+  const arete_boxes *block = &set->blocks[index];
+  const bool wanted =
+      is_around_points(block) && next[BOX_BATCH - 1].box < set->block_start[index + 1];
+  return (next_points){wanted ? next : NULL, block->points.xyz, set->block_start[index],
+                       block->points.type == ARETE_FLOAT32 ? 12 : 24};
+}
+
+INLINE box_group copy_group(const box_set *set, const box_frame *frame, const slab_finder *finder,
+                            box_group group, int dimensions, box_copy *target, entry *entries,
+                            slab_span *spans) {
+  box_copy copy = {target->records, dimensions, target->count};
+  int32_t kept = 0, cursors[MAXIMUM_SLABS] = {0};
   for (int64_t start = 0; start < group.count; start += BOX_BATCH) {
     box_batch batch;
     float lower[MAXIMUM_AXES][BOX_BATCH], upper[MAXIMUM_AXES][BOX_BATCH];
+    slab_span own[BOX_BATCH];
     const int count = ISA_NAME(read_boxes)(set, &group, start, &batch);
-    for (int axis = 0; axis < copy.dimensions; axis++) {
+    for (int axis = 0; axis < dimensions; axis++) {
       to_frame(frame, axis, batch.lower[axis], count, lower[axis]);
       to_frame(frame, axis, batch.upper[axis], count, upper[axis]);
     }
+    find_spans(finder, lower[finder->plan->axis], upper[finder->plan->axis], count, own);
+    const next_points next = points_after(set, &group, start);
     for (int i = 0; i < count; i++) {
-      if (lower[0][i] > upper[0][i])
+      if (next.entries) {
+        const char *point = next.xyz + (next.entries[i].box - next.first) * next.bytes;
+        __builtin_prefetch(point, 0, 0);
+        __builtin_prefetch(point + next.bytes - 1, 0, 0);
+      }
+      const slab_span span = own[i];
+      if (span.first > span.last)
         continue;
       const entry given = entry_at(&group, start + i);
-      box_record *record = record_at(&copy, copy.count + kept);
+      int32_t place = cursors[span.first];
+      const bool full = place % PAGE_BOXES == 0;
+      place = full ? copy.count : place;
+      copy.count += full * PAGE_BOXES;
+      cursors[span.first] = place + 1;
+      box_record *record = record_at(&copy, place);
+      /* There are more slabs than the processor follows by itself. */
+      __builtin_prefetch((const char *)record + 128, 1);
       record->id = given.box;
-      record->hits = 0;
-      for (int axis = 0; axis < copy.dimensions; axis++) {
+      for (int axis = 0; axis < dimensions; axis++) {
         record->bounds[axis][0] = lower[axis][i];
         record->bounds[axis][1] = upper[axis][i];
       }
-      entries[kept] = (entry){copy.count + kept, given.foreign};
-      kept++;
+      entries[kept] = (entry){place, given.foreign};
+      spans[kept++] = span;
     }
   }
+  for (int slab = 0; slab < MAXIMUM_SLABS; slab++)
+    for (int32_t place = cursors[slab]; place % PAGE_BOXES != 0; place++)
+      record_at(&copy, place)->id = record_at(&copy, place - 1)->id;
+  *target = copy;
   return (box_group){entries, 0, kept};
 }
 
-box_group ISA_NAME(copy_boxes)(const box_set *set, const box_frame *frame, const box_group *group,
-                               box_copy *copy, entry *entries) {
-  const box_group copied =
-      copy->dimensions == 3
-          ? copy_group(set, frame, *group, (box_copy){copy->records, 3, copy->count}, entries)
-          : copy_group(set, frame, *group, *copy, entries);
-  copy->count += copied.count;
-  return copied;
+box_group ISA_NAME(copy_boxes)(const box_set *set, const box_frame *frame, const box_plan *plan,
+                               const box_group *group, box_copy *copy, entry *entries,
+                               slab_span *spans) {
+  slab_finder finder;
+  prepare_finder(plan, &finder);
+  return set->dimensions == 3
+             ? copy_group(set, frame, &finder, *group, 3, copy, entries, spans)
+             : copy_group(set, frame, &finder, *group, set->dimensions, copy, entries, spans);
 }

@@ -14,13 +14,14 @@
 #include "Core/memory.h"
 #include "Intersection/box_set.h"
 
-/* Clears `keep` for the pairs whose boxes meet while their objects do not. At most JUDGE_BATCH. */
+/* Sets `keep` to whether the objects in each pair of boxes meet. At most JUDGE_BATCH. */
 typedef void judge_function(const void *objects, const id_pair *pairs, int count, uint8_t *keep);
 enum { JUDGE_BATCH = 1024 };
 
 typedef struct pair_run {
   const id_pair *pairs; /* each with first < second */
   int64_t count;
+  const void *chunk; /* that holds them */
 } pair_run;
 
 typedef struct box_search {

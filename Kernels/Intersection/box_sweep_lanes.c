@@ -26,9 +26,13 @@ static bool lay_out(context *ctx, const box_problem *problem, int dimensions, li
                     sweep *self) {
   /* An odd number of cache lines, or the arrays would compete for the same cache sets. */
   const int64_t stride = ((divide_up(box_count(problem), SWEEP_STEP) + 3) | 1) * SWEEP_STEP;
-  int32_t *memory = reuse(ctx, scratch, (11 + 2 * dimensions) * stride, sizeof *memory);
+  /* The sorted bounds replace the keys, and the places the order, to keep the cache for the rest.
+   */
+  const int64_t shared = max64(6, 2 * (int64_t)dimensions);
+  int32_t *memory = reuse(ctx, scratch, (shared + 4) * stride, sizeof *memory);
   if (!memory)
     return false;
+  int32_t *sorted = memory + shared * stride;
   *self = (sweep){.sides = problem->sides,
                   .count = {problem->side[0].count, problem->side[1].count},
                   .start = {0, problem->side[0].count + SWEEP_STEP},
@@ -39,12 +43,12 @@ static bool lay_out(context *ctx, const box_problem *problem, int dimensions, li
                   .low_key = memory + 2 * stride,
                   .high_key = memory + 3 * stride,
                   .bucket_start = {memory + 4 * stride, memory + 5 * stride},
-                  .order = memory + 6 * stride,
-                  .places = memory + 7 * stride,
-                  .foreign = memory + 8 * stride,
-                  .from = memory + 9 * stride,
-                  .reach = memory + 10 * stride,
-                  .bounds = (float *)(memory + 11 * stride)};
+                  .bounds = (float *)memory,
+                  .order = sorted,
+                  .places = sorted,
+                  .foreign = sorted + stride,
+                  .from = sorted + 2 * stride,
+                  .reach = sorted + 3 * stride};
   return true;
 }
 
@@ -60,6 +64,7 @@ static void find_keys(const sweep *self, const box_problem *problem, box_copy co
     float *low = self->low + self->start[s], *high = self->high + self->start[s];
     const int32_t count = self->count[s];
     for (int32_t i = 0; i < count; i++) {
+      __builtin_prefetch(record_at(&copy, entries[min64(i + PAGE_BOXES, count - 1)].box));
       const float *ends = record_at(&copy, entries[i].box)->bounds[axis];
       low[i] = ends[0];
       high[i] = ends[1];
@@ -122,6 +127,8 @@ INLINE void gather_sorted(const sweep *self, const box_problem *problem, box_cop
     const entry *entries = problem->side[s].entries;
     const int32_t start = self->start[s], end = start + self->count[s];
     for (int32_t at = start; at < end; at++) {
+      __builtin_prefetch(
+          record_at(&copy, entries[self->order[min64(at + 8, end - 1)] - start].box));
       const entry own = entries[self->order[at] - start];
       const box_record *box = record_at(&copy, own.box);
       self->places[at] = own.box;

@@ -116,9 +116,15 @@ static bool export_pairs(context *ctx, const box_search *search, bool with_block
   for (int64_t run = 0; run < run_count; run++)
     start[run] = runs[run].count;
   counts_to_offsets(start, run_count);
-  PARALLEL_FOR(ctx)
-  for (int64_t run = 0; run < run_count; run++)
-    export_run(search->set, runs[run], start[run], result);
+  /* Chunk by chunk, so that the list grows into the memory that they give back. */
+  void **chunks = search->chunks.items;
+  PARALLEL_TASKS(ctx)
+  for (int64_t chunk = 0; chunk < search->chunks.count; chunk++) {
+    for (int64_t run = 0; run < run_count; run++)
+      if (runs[run].chunk == chunks[chunk])
+        export_run(search->set, runs[run], start[run], result);
+    release(ctx, chunks[chunk]);
+  }
   return true;
 }
 
