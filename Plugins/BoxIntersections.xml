@@ -124,8 +124,7 @@
           the columns named like xmin and xmax are taken.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Boxes" values="4"/>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkTable"/>
         </Hints>
       </StringVectorProperty>
       <StringVectorProperty name="MaximumColumns" label="Maximum Columns"
@@ -136,8 +135,7 @@
           the columns named like xmin and xmax are taken.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Boxes" values="4"/>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkTable"/>
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Padding" label="Padding" command="SetPadding"

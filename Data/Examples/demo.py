@@ -68,6 +68,7 @@ def jobs_for(source: Any, valleys: bool) -> dict[str, Job]:
     faces = bridge.output(surface)
     if faces.GetNumberOfPolys() + faces.GetNumberOfStrips() > 0:
         jobs["parameterization"] = partial(pipelines.parameterization, surface)
+        jobs["meshes"] = partial(pipelines.meshes, surface)
     if is_closed(surface):
         jobs["medial_axis"] = partial(pipelines.medial_axis, surface)
         jobs["elasticity"] = partial(pipelines.bending, surface)

@@ -7,6 +7,7 @@ import bridge
 import numpy as np
 import pipelines
 import shapes
+import surfaces
 from pictures import Picture
 from pipelines import Outcome
 
@@ -43,7 +44,21 @@ def boxes(picture: Picture, **properties: Any) -> Outcome:
     )
 
 
+def meshes(picture: Picture, thickness: float = 0.45, **properties: Any) -> Outcome:
+    """A tube around a trefoil knot that is too flat for it."""
+
+    def place(u: np.ndarray, v: np.ndarray) -> list[np.ndarray]:
+        along, around = 2 * np.pi * u, 2 * np.pi * v
+        centre = np.exp(1j * along) + 2 * np.exp(-2j * along)
+        outward = np.exp(1j * along) - 4 * np.exp(-2j * along)
+        flat = centre + thickness * np.cos(around) * outward / np.abs(outward)
+        return [flat.real, flat.imag, 0.3 * np.sin(3 * along) + thickness * np.sin(around)]
+
+    knot = bridge.polydata(*surfaces.sheet(240, 24, place))
+    return pipelines.meshes(bridge.source(knot), picture, **properties)
+
+
 EXAMPLES: dict[str, Callable[..., Outcome]] = {
     example.__name__: example
-    for example in (ridges, medial_axis, parameterization, elasticity, boxes)
+    for example in (ridges, medial_axis, parameterization, elasticity, boxes, meshes)
 }

@@ -59,3 +59,4 @@ if __name__ == "__main__":
     save("gallery", [headline], (400, 300))
     save("charts", [[partial(chart, name) for name in ("Circle", "Square", "Free")]], (480, 250))
     save("ribbon", [[partial(ribbon, [0.35, 0.55])], [partial(ribbon, [0.45, 0.45])]], (1200, 130))
+    save("meshes", [[EXAMPLES["meshes"]]], (720, 540))

@@ -9,7 +9,7 @@ import bridge
 import numpy as np
 from numpy.typing import ArrayLike
 from paraview import simple
-from pictures import Picture, smoothly_shaded
+from pictures import CURVE_ORANGE, SHEET_BLUE, Picture, smoothly_shaded
 
 
 @dataclass
@@ -214,3 +214,24 @@ def boxes(source: Any, picture: Picture, **properties: Any) -> Outcome:
         )
         picture.show_values(cubes, "POINTS", "IntersectionCount")
     return outcome
+
+
+def meshes(source: Any, picture: Picture, **properties: Any) -> Outcome:
+    """The surface in glass, with the cells that intersect and the lines along which they do."""
+    found = simple.MeshIntersections(source, **properties)
+    result = bridge.output(found)
+    if result.GetNumberOfPoints() == 0:
+        return Outcome(found, "no surface")
+    pairs = bridge.field(result, "NumberOfPairs")
+    surface = simple.ExtractSurface(found)
+    picture.show(smoothly_shaded(surface), [0.7, 0.7, 0.7], opacity=0.3 if pairs else 1)
+    if pairs:
+        cells = simple.Threshold(
+            surface, Scalars=["CELLS", "IntersectionCount"], LowerThreshold=1, UpperThreshold=pairs
+        )
+        picture.show(cells, SHEET_BLUE)
+    if bridge.output(found, 2).GetNumberOfCells():
+        lines = simple.TriangleStrips(simple.Clean(simple.OutputPort(found, 2)))
+        tubes = simple.Tube(lines, Radius=extents(result).max() / 250, NumberofSides=8)
+        picture.show(tubes, CURVE_ORANGE)
+    return Outcome(found, f"{pairs} pairs of cells intersect, {timed(result)}", *facing(result))

@@ -75,7 +75,7 @@ static bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t
       const bool meet = boxes_meet(exact_box(sink, boxes, places[mask.a], space[0]),
                                    exact_box(sink, boxes, places[mask.b + lane], space[1]),
                                    set->dimensions, set->touching);
-      mask.meet ^= (uint16_t)(!meet << lane);
+      mask.meet ^= (uint32_t)!meet << lane;
     }
     masks[kept] = mask;
     kept += mask.meet != 0;
@@ -136,11 +136,12 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
 static int take_one_hit_each(hit_mask *masks, int count, id_pair *hits) {
   int left = 0;
   for (int i = 0; i < count; i++) {
-    hit_mask mask = masks[i];
+    const hit_mask mask = masks[i];
+    const uint32_t rest = mask.meet & (mask.meet - 1);
     hits[i] = (id_pair){mask.a, mask.b + __builtin_ctz(mask.meet)};
-    mask.meet &= (uint16_t)(mask.meet - 1);
     masks[left] = mask;
-    left += mask.meet != 0;
+    masks[left].meet = rest;
+    left += rest != 0;
   }
   return left;
 }
@@ -183,7 +184,7 @@ static bool accept_hits(hit_sink *sink, const working_copy *boxes, const int32_t
 
 bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,
                  int count) {
-  if (!sink->search->judge && !sink->search->set->exact_in_float &&
+  if (!sink->search->judge && boxes->copy.rounded &&
       !settle_ties(sink, boxes, places, masks, &count))
     return false;
   while (count > 0) {

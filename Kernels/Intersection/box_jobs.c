@@ -23,8 +23,9 @@ static bool copy_problem(const box_workspace *own, const box_frame *frame, const
   entry *entries = reuse(ctx, &level->entries[0], count, sizeof(entry) + sizeof(slab_span));
   if (!records || !entries)
     return false;
-  *copied = (copied_problem){
-      {records, set->dimensions, 0}, {.sides = problem->sides}, (slab_span *)(entries + count)};
+  *copied = (copied_problem){{.records = records, .dimensions = set->dimensions},
+                             {.sides = problem->sides},
+                             (slab_span *)(entries + count)};
   for (int s = 0; s < problem->sides; s++) {
     const int32_t before = s ? copied->problem.side[0].count : 0;
     copied->problem.side[s] =
@@ -40,12 +41,14 @@ box_frame frame_for(const context *ctx, const box_set *set, const box_problem *p
 }
 
 __attribute__((noinline)) bool plan_in_set(box_workspace *own, const box_frame *frame,
-                                           const box_problem *problem, box_plan *plan) {
+                                           const box_problem *problem, int most_slabs,
+                                           box_plan *plan) {
   entry entries[2 * LARGEST_SAMPLE];
   const box_problem sample = pick_sample(problem, entries);
   copied_problem copied;
   return copy_problem(own, frame, &undivided, &sample, &own->sample, &copied) &&
-         plan_division(own->sink.ctx, problem, &copied.problem, &copied.copy, &own->scratch, plan);
+         plan_division(own->sink.ctx, problem, &copied.problem, &copied.copy, most_slabs,
+                       &own->scratch, plan);
 }
 
 /* Into `deferred`, as far as they fit; else into the counts. */
@@ -93,7 +96,8 @@ static bool copy_and_solve(box_workspace *own, const box_problem *problem, int a
   const box_frame frame = frame_for(ctx, own->sink.search->set, problem);
   box_plan plan = undivided;
   copied_problem copied;
-  if ((box_count(problem) > LEAF_BOXES && !plan_in_set(own, &frame, problem, &plan)) ||
+  if ((box_count(problem) > LEAF_BOXES &&
+       !plan_in_set(own, &frame, problem, MAXIMUM_SLABS, &plan)) ||
       !copy_problem(own, &frame, &plan, problem, level, &copied))
     return false;
   working_copy boxes = {.copy = copied.copy,
@@ -131,7 +135,7 @@ static __attribute__((noinline)) bool plan_in_copy(box_workspace *own, const box
                                                    const box_problem *problem, box_plan *plan) {
   entry entries[2 * LARGEST_SAMPLE];
   const box_problem sample = pick_sample(problem, entries);
-  return plan_division(own->sink.ctx, problem, &sample, copy, &own->scratch, plan);
+  return plan_division(own->sink.ctx, problem, &sample, copy, MAXIMUM_SLABS, &own->scratch, plan);
 }
 
 /* `axis` is a guess at the best one for a sweep. A fresh problem has a frame of its own. */
@@ -149,7 +153,7 @@ static bool solve(box_workspace *own, working_copy *boxes, const box_problem *pr
   box_plan plan;
   if (!keep_going(ctx, own->sink.progress) || !plan_in_copy(own, &boxes->copy, problem, &plan))
     return false;
-  if (depth < DEEPEST && !fresh && !own->sink.search->set->exact_in_float &&
+  if (depth < DEEPEST && !fresh && boxes->copy.rounded &&
       (plan.blurred || plan.division == NO_DIVISION))
     return solve_in_new_frame(own, &boxes->copy, problem, plan.sweep_axis, depth);
   const bool last_resort = plan.division == NO_DIVISION || depth >= DEEPEST;

@@ -33,7 +33,7 @@ void release_workspace(context *ctx, box_workspace *own);
 /* For a problem whose entries are ids. */
 box_frame frame_for(const context *ctx, const box_set *set, const box_problem *problem);
 bool plan_in_set(box_workspace *own, const box_frame *frame, const box_problem *problem,
-                 box_plan *plan);
+                 int most_slabs, box_plan *plan);
 
 static inline box_group group_of(const divided_group *divided, int index) {
   return (box_group){divided->entries + divided->start[index], 0,

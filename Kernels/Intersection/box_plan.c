@@ -52,7 +52,7 @@ box_frame fit_frame(const context *ctx, const box_set *set, const box_group *gro
         insert_sorted(sorted, finite++, batch.lower[axis][i]);
     const double spread = finite ? sorted[3 * finite / 4] - sorted[finite / 4] : 0;
     frame.origin[axis] = finite ? sorted[finite / 2] : 0;
-    frame.scale[axis] = spread > 1e-300 && spread < 1e300 ? 1 / spread : 1;
+    frame.scale[axis] = spread > 1e-300 && spread < 1e300 ? ldexp(1, -ilogb(spread)) : 1;
   }
   return frame;
 }
@@ -245,10 +245,10 @@ static bool plan_lengths(const axis_sample *axes, const box_problem *sample, con
 
 static division choose_division(const box_problem *problem, const box_problem *sample,
                                 const box_copy *copy, const axis_sample *axes, const int *order,
-                                box_plan *plan) {
+                                int most_slabs, box_plan *plan) {
   const double boxes = (double)box_count(problem),
                tests = possible_pairs(problem) * axes[order[0]].overlap / boxes;
-  const double wanted = greater(tests / tests_per_box, 2 * boxes / LEAF_BOXES);
+  const double wanted = lesser(greater(tests / tests_per_box, 2 * boxes / LEAF_BOXES), most_slabs);
   /* The sweep uses the best axis without copies, so cuts across it spare no tests. */
   for (int i = tests > 2 * tests_per_box; i <= copy->dimensions; i++) {
     const int axis = order[i % copy->dimensions];
@@ -261,7 +261,7 @@ static division choose_division(const box_problem *problem, const box_problem *s
 }
 
 bool plan_division(context *ctx, const box_problem *problem, const box_problem *sample,
-                   const box_copy *copy, list *scratch, box_plan *plan) {
+                   const box_copy *copy, int most_slabs, list *scratch, box_plan *plan) {
   *plan = (box_plan){.division = NO_DIVISION};
   if (possible_pairs(sample) < 1)
     return true;
@@ -284,6 +284,6 @@ bool plan_division(context *ctx, const box_problem *problem, const box_problem *
     order[at] = axis;
   } while (++axis < copy->dimensions);
   plan->sweep_axis = order[0];
-  plan->division = choose_division(problem, sample, copy, axes, order, plan);
+  plan->division = choose_division(problem, sample, copy, axes, order, most_slabs, plan);
   return true;
 }

@@ -54,7 +54,7 @@ typedef struct box_batch {
   double lower[MAXIMUM_AXES][BOX_BATCH], upper[MAXIMUM_AXES][BOX_BATCH];
 } box_batch;
 
-/* A coordinate becomes the float nearest to (coordinate - origin) * scale. */
+/* A coordinate becomes the float nearest to (coordinate - origin) * scale, a power of two. */
 typedef struct box_frame {
   double origin[MAXIMUM_AXES], scale[MAXIMUM_AXES];
 } box_frame;
@@ -69,6 +69,7 @@ typedef struct box_copy {
   char *records;
   int dimensions;
   int32_t count;
+  unsigned rounded; /* a bit for each axis along which equal floats may stand for unequal doubles */
 } box_copy;
 
 static inline size_t record_size(int dimensions) {
@@ -112,7 +113,7 @@ box_problem pick_sample(const box_problem *problem, entry *entries);
 box_frame fit_frame(const context *ctx, const box_set *set, const box_group *group);
 /* The sample's boxes are in the copy. */
 bool plan_division(context *ctx, const box_problem *problem, const box_problem *sample,
-                   const box_copy *copy, list *scratch, box_plan *plan);
+                   const box_copy *copy, int most_slabs, list *scratch, box_plan *plan);
 
 /* ---- Dividing: box_divide_lanes.c ---- */
 
@@ -157,7 +158,7 @@ enum { SWEEP_STEP = 16 };
 /* Bit i says that box `a` of a sweep meets box b + i. */
 typedef struct hit_mask {
   int32_t a, b;
-  uint16_t meet, tied;
+  uint32_t meet, tied;
 } hit_mask;
 
 /* One thread's way from hits to results. */

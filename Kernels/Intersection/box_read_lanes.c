@@ -179,6 +179,18 @@ int ISA_NAME(read_axis)(const box_set *set, const box_frame *frame, const box_gr
   return count;
 }
 
+/* Whether each float gives its double back. Not inlined: GCC 12 can drop a rounding that it sees
+ * undone. */
+static __attribute__((noinline)) bool kept_exactly(const box_frame *frame, int axis,
+                                                   const double *values, int count,
+                                                   const float *rounded) {
+  const double origin = frame->origin[axis], unscale = 1 / frame->scale[axis];
+  int lost = 0;
+  for (int i = 0; i < count; i++)
+    lost |= (rounded[i] * unscale + origin != values[i]) | (fabsf(rounded[i]) == FLT_MAX);
+  return !lost;
+}
+
 /* The points of the next batch. Asked for one by one, they arrive while this batch is stored. */
 typedef struct next_points {
   const entry *entries; /* NULL if there are none */
@@ -201,7 +213,7 @@ INLINE next_points points_after(const box_set *set, const box_group *group, int6
 INLINE box_group copy_group(const box_set *set, const box_frame *frame, const slab_finder *finder,
                             box_group group, int dimensions, box_copy *target, entry *entries,
                             slab_span *spans) {
-  box_copy copy = {target->records, dimensions, target->count};
+  box_copy copy = {target->records, dimensions, target->count, target->rounded};
   int32_t kept = 0, cursors[MAXIMUM_SLABS] = {0};
   for (int64_t start = 0; start < group.count; start += BOX_BATCH) {
     box_batch batch;
@@ -211,6 +223,10 @@ INLINE box_group copy_group(const box_set *set, const box_frame *frame, const sl
     for (int axis = 0; axis < dimensions; axis++) {
       to_frame(frame, axis, batch.lower[axis], count, lower[axis]);
       to_frame(frame, axis, batch.upper[axis], count, upper[axis]);
+      if (!set->exact_in_float && !(copy.rounded >> axis & 1) &&
+          !(kept_exactly(frame, axis, batch.lower[axis], count, lower[axis]) &&
+            kept_exactly(frame, axis, batch.upper[axis], count, upper[axis])))
+        copy.rounded |= 1U << axis;
     }
     find_spans(finder, lower[finder->plan->axis], upper[finder->plan->axis], count, own);
     const next_points next = points_after(set, &group, start);

@@ -3,6 +3,7 @@
 
 enum {
   SMALL_JOB = 1 << 14, /* boxes that one thread may as well take */
+  LARGE_JOB = 1 << 16, /* boxes whose copy still fits the last cache */
   FEWEST_JOBS = 16,
   HALVINGS = 3 /* of a problem that nothing else divides, to share it among the threads */
 };
@@ -49,8 +50,10 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
       copies > most_copies || depth == DEEPEST)
     return add_job(ctx, all, problem, axis, 0);
   const box_frame frame = frame_for(ctx, all->set, problem);
+  /* The more slabs, the farther apart the boxes of each lie in the user's arrays. */
+  const int most_slabs = (int)max64(2 * (int64_t)FEWEST_JOBS, count / LARGE_JOB);
   box_plan plan;
-  if (!keep_going(ctx, 0) || !plan_in_set(&all->planner, &frame, problem, &plan))
+  if (!keep_going(ctx, 0) || !plan_in_set(&all->planner, &frame, problem, most_slabs, &plan))
     return false;
   if (plan.division == NO_DIVISION)
     return add_job(ctx, all, problem, plan.sweep_axis, HALVINGS);

@@ -145,6 +145,22 @@ INLINE void gather_sorted(const sweep *self, const box_problem *problem, box_cop
   }
 }
 
+/* Along an axis that was not rounded, such as the one across a plane, a tie needs no second look.
+ * This moves the upper bounds to the next float, up or down, so that it no longer looks like one.
+ */
+static void break_ties(const sweep *self, int64_t axis, bool up) {
+  float *upper = self->bounds + (2 * axis + 1) * self->stride;
+  for (int32_t i = 0, end = self->start[self->sides - 1] + self->count[self->sides - 1]; i < end;
+       i++) {
+    float moved = (up ? upper[i] : -upper[i]) + 0.0F; /* not -0 */
+    int32_t bits;
+    memcpy(&bits, &moved, sizeof bits);
+    bits += bits < 0 ? -1 : 1;
+    memcpy(&moved, &bits, sizeof bits);
+    upper[i] = up ? moved : -moved;
+  }
+}
+
 /* The boxes past a's reach start after it ends, so they need no mask. */
 INLINE hit_mask test_step(const sweep *self, int dimensions, real least_overlap, int32_t a,
                           int32_t b) {
@@ -162,13 +178,12 @@ INLINE hit_mask test_step(const sweep *self, int dimensions, real least_overlap,
     meet |= lanes_where((overlap >= least_overlap) & ours) << lane;
     tied |= lanes_at_least(splat(0), overlap) << lane;
   }
-  return (hit_mask){a, b, (uint16_t)meet, (uint16_t)(tied & meet)};
+  return (hit_mask){a, b, meet, tied & meet};
 }
 
 /* Most boxes need one step, so all take that first, without a branch to guess. */
 INLINE bool sweep_side(hit_sink *sink, working_copy *boxes, sweep self, int side, int dimensions) {
-  const box_set *set = sink->search->set;
-  const bool ties_are_apart = set->exact_in_float && !set->touching;
+  const bool ties_are_apart = !boxes->copy.rounded && !sink->search->set->touching;
   const real least_overlap = splat(ties_are_apart ? FLT_TRUE_MIN : 0);
   hit_mask masks[MASKS_AT_ONCE + BOXES_AT_ONCE];
   int found = 0;
@@ -206,7 +221,11 @@ INLINE bool sweep_side(hit_sink *sink, working_copy *boxes, sweep self, int side
 
 INLINE bool sweep_sides(hit_sink *sink, working_copy *boxes, const box_problem *problem,
                         const sweep *self, int dimensions) {
-  gather_sorted(self, problem, (box_copy){boxes->copy.records, dimensions, boxes->copy.count});
+  gather_sorted(self, problem,
+                (box_copy){.records = boxes->copy.records, .dimensions = dimensions});
+  for (int axis = 0; boxes->copy.rounded && axis < dimensions; axis++)
+    if (!(boxes->copy.rounded >> axis & 1))
+      break_ties(self, axis, sink->search->set->touching);
   for (int side = 0; side < self->sides; side++)
     if (!sweep_side(sink, boxes, *self, side, dimensions))
       return false;

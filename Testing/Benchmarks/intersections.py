@@ -218,6 +218,8 @@ CASES: dict[str, Callable[[Path], Case | None]] = {
     "boxes": boxes,
     "boxes-mesh": boxes_mesh,
     **{f"boxes-{kind}": partial(hard_case, kind) for kind in HARD_KINDS},
+    # CGAL takes quadratic time on these.
+    "boxes-needles": partial(hard_case, "needles", count=100_000),
     "meshes": meshes,
     "meshes-collision": meshes_collision,
 }

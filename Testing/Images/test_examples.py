@@ -24,6 +24,7 @@ MISTAKES = {
     "parameterization": {"Tolerance": 0.02},
     "elasticity": {"PoissonRatio": 0.45},
     "boxes": {"Padding": 0.01},
+    "meshes": {"thickness": 0.4},
 }
 
 
