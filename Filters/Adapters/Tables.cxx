@@ -45,6 +45,7 @@ std::string DescribeColumns(const Names &names) {
   for (size_t i = 0; i < shown; i++)
     text += (i ? ", '" : " '") + names[i].substr(0, 80) + "'";
   text += shown < names.size() ? " and more." : ".";
+  // Splitting that column here would be unsafe: the reader has cut its rows at decimal commas.
   if (names.size() == 1 && names[0].find_first_of(";\t|, ") != std::string::npos)
     return text + " If that is the whole header, set the reader's Field Delimiter Characters to "
                   "the file's separator. If it is a title, remove that line.";
@@ -174,6 +175,8 @@ arete_boxes BoxesInColumns(Views &views, vtkTable *table, Names minimum, Names m
     vtkAbstractArray *upper = FindColumn(table, maximum[axis], "MaximumColumns");
     boxes.minimum[axis] = NumbersIn(views, table, lower, blank);
     boxes.maximum[axis] = NumbersIn(views, table, upper, blank);
+    boxes.minimum_name[axis] = lower->GetName();
+    boxes.maximum_name[axis] = upper->GetName();
     numeric = numeric ? numeric : vtkDataArray::FastDownCast(upper);
   }
   if (numeric)

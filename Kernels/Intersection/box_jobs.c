@@ -71,7 +71,7 @@ static bool solve(box_workspace *own, working_copy *boxes, const box_problem *pr
 static bool divide_and_solve(box_workspace *own, working_copy *boxes, const box_problem *problem,
                              const box_plan *plan, slab_span *spans, int depth) {
   context *ctx = own->sink.ctx;
-  divided_group divided[2];
+  divided_group divided[2] = {0};
   for (int s = 0; s < problem->sides; s++) {
     const box_source source = {.copy = &boxes->copy,
                                .spans = spans && s ? spans + problem->side[0].count : spans};

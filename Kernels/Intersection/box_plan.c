@@ -114,7 +114,7 @@ static axis_sample sample_axis(const box_problem *problem, const box_problem *sa
                                const box_copy *copy, int axis, float *memory) {
   axis_sample along = {.start_count = (int)box_count(sample), .starts = memory};
   float *next = memory + (sample->sides == 2 ? along.start_count : 0);
-  for (int s = 0; s < sample->sides; s++) {
+  for (int s = 0; s < (sample->sides == 2 ? 2 : 1); s++) {
     const int count = sample->side[s].count;
     const intervals own = along.side[s] = along.side[1] =
         (intervals){count, problem->side[s].count / (double)box_count(problem), next, next + count};

@@ -57,7 +57,7 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
     return false;
   if (plan.division == NO_DIVISION)
     return add_job(ctx, all, problem, plan.sweep_axis, HALVINGS);
-  divided_group divided[2];
+  divided_group divided[2] = {0};
   int64_t entries = 0;
   for (int s = 0; s < problem->sides; s++) {
     list *storage = APPEND(ctx, &all->storage, list, 1);

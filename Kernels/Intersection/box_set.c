@@ -116,10 +116,12 @@ static bool check_columns(context *ctx, const arete_boxes *boxes, int axis) {
     return true;
   const double lower = size_at(&boxes->minimum[axis], 0, row),
                upper = size_at(&boxes->maximum[axis], 0, row);
+  const char *from = boxes->minimum_name[axis], *to = boxes->maximum_name[axis];
   return refuse(ctx,
-                "The box in row %" PRId64 " (counted from 0) %s: entry %d of MinimumColumns gives "
-                "%.10g, and that of MaximumColumns %.10g. Correct or remove that row.",
-                row, lower > upper ? "is inverted" : "has a NaN", axis + 1, lower, upper);
+                "The box in row %" PRId64 " (counted from 0) %s along axis %d: '%.80s' is %.10g, "
+                "and '%.80s' is %.10g. Correct or remove that row.",
+                row, lower > upper ? "is inverted" : "has a NaN", axis + 1, from ? from : "minimum",
+                lower, to ? to : "maximum", upper);
 }
 
 static bool check_block(context *ctx, const arete_boxes *boxes) {

@@ -26,6 +26,8 @@ typedef struct arete_boxes {
   int64_t row_count;
   int dimensions; /* of the columns */
   arete_values minimum[ARETE_MAXIMUM_DIMENSIONS], maximum[ARETE_MAXIMUM_DIMENSIONS];
+  /* Optional, for messages. */
+  const char *minimum_name[ARETE_MAXIMUM_DIMENSIONS], *maximum_name[ARETE_MAXIMUM_DIMENSIONS];
   int32_t block_id; /* names these boxes in messages and in the result */
 } arete_boxes;
 
