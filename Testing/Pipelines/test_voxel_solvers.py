@@ -122,11 +122,12 @@ def test_a_subdivided_surface_stays_closed_and_shows_the_stress():
         loaded, YoungsModulus=1e6, Resolution=160, SubdivideSurface=1, DisplacementScale=0
     )
     result = output(solved)
-    x, y, z = points_of(result).T
+    x, _y, z = points_of(result).T
     assert array(result, "Stress")[(z == 0.5) & (abs(x) < 3), 0] == pytest.approx(
         6 * (5 - x[(z == 0.5) & (abs(x) < 3)]), rel=0.03
     )
-    assert len(x) > 10000 and np.abs(array(result, "Normals")).max(axis=1) == pytest.approx(1)
+    assert len(x) > 10000
+    assert np.abs(array(result, "Normals")).max(axis=1) == pytest.approx(1)
     borders = simple.FeatureEdges(simple.Clean(solved), FeatureEdges=0)
     assert output(borders).GetNumberOfCells() == 0
     assert array(output(simple.IntegrateVariables(solved)), "Area") == pytest.approx(42)
@@ -136,4 +137,5 @@ def test_the_whole_bone_takes_at_most_forty_iterations():
     held = BoundaryCondition(real("volumes/trabecular_bone.nrrd"), Side="Z Min")
     moved = BoundaryCondition(held, Type="Displacement", Side="Z Max", Vector=[0, 0, -0.039])
     result = warned(ElasticDeformation(moved, Threshold=64), "left out")
-    assert field(result, "Converged") == 1 and field(result, "Iterations") <= 40
+    assert field(result, "Converged") == 1
+    assert field(result, "Iterations") <= 40
