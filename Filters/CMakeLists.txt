@@ -12,10 +12,13 @@ vtk_module_add_module(Arete::Filters
   SOURCES
     Adapters/Blocks.cxx
     Adapters/Conditions.cxx
+    Adapters/Deformations.cxx
     Adapters/Images.cxx
     Adapters/Inputs.cxx
+    Adapters/Meshes.cxx
     Adapters/Outputs.cxx
     Adapters/RegionPreview.cxx
+    Adapters/Selections.cxx
     Adapters/Skeletons.cxx
     Adapters/Surfaces.cxx
     Adapters/Tables.cxx

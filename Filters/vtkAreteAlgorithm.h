@@ -9,8 +9,9 @@
 #include <vector>
 
 namespace arete {
+struct Block;
 struct Run;
-}
+} // namespace arete
 
 class VTKARETEFILTERS_EXPORT vtkAreteAlgorithm : public vtkPassInputTypeAlgorithm {
 public:

@@ -4,6 +4,7 @@
 #include "Adapters/Inputs.h"
 #include "Adapters/RegionPreview.h"
 #include "Adapters/Run.h"
+#include "Adapters/Selections.h"
 
 #include <vtkInformation.h>
 #include <vtkObjectFactory.h>
@@ -29,7 +30,8 @@ vtkAreteBoundaryCondition::vtkAreteBoundaryCondition() {
 }
 
 void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
-  vtkDataSet *input = arete::RequireDataSet(run.Input, "BoundaryCondition");
+  auto *output = run.Output<vtkDataObject>(0);
+  const auto blocks = arete::CopyDataSets(run.Input, output, "BoundaryCondition");
   arete::Condition record;
   arete_condition &condition = record.Numbers;
   condition.type = static_cast<arete_condition_type>(this->Type);
@@ -53,23 +55,20 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   std::copy_n(this->FacePoint, 3, condition.face_point);
   condition.feature_angle = this->FeatureAngle;
 
-  auto *output = run.Output<vtkDataSet>(0);
-  output->ShallowCopy(input);
-  if (this->Region == SelectionRegion)
-    record.RegionArray = arete::AddSelectionArray(
-        output, this->GetNumberOfInputConnections(1) > 0
-                    ? vtkSelection::SafeDownCast(this->GetInputDataObject(1, 0))
-                    : nullptr);
+  if (this->Region == SelectionRegion) {
+    record.RegionArray = arete::SelectionName(arete::ReadConditions(blocks).size());
+    arete::AddSelectionArray(output, vtkSelection::SafeDownCast(run.Other), record.RegionArray);
+  }
   if (this->Region == ARETE_REGION_ARRAY && arete::HasChosenArray(this, 0))
     record.RegionArray = arete::ChosenName(this, 0);
   if (condition.type != ARETE_FIXED && arete::HasChosenArray(this, 1))
     record.ValueArray = arete::ChosenName(this, 1);
   arete::Views views;
-  const arete_condition whole = record.On(output, views);
+  const arete_condition whole = record.On(blocks, views);
   arete_status status;
   arete_check_condition(&whole, &status);
   arete::Check(status);
 
-  arete::AppendCondition(output, record);
-  arete::DrawRegion(record, output, run.Output<vtkPolyData>(1));
+  arete::AppendCondition(blocks, record);
+  arete::DrawRegion(record, blocks, run.Output<vtkPolyData>(1));
 }

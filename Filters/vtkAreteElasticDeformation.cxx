@@ -1,17 +1,15 @@
 #include "vtkAreteElasticDeformation.h"
 
 #include "Adapters/Conditions.h"
+#include "Adapters/Deformations.h"
 #include "Adapters/Images.h"
+#include "Adapters/Meshes.h"
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
-#include "Adapters/Surfaces.h"
 
-#include <vtkCellData.h>
 #include <vtkInformation.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
-#include <vtkPointData.h>
-#include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
@@ -23,52 +21,31 @@ namespace {
 using Pipeline = vtkStreamingDemandDrivenPipeline;
 constexpr int MostTimeSteps = 1000000;
 
-void AddFields(arete_fields &fields, vtkDataSetAttributes *target) {
-  if (fields.displacement) {
-    target->AddArray(arete::Adopt(fields.displacement, "Displacement", fields.count, 3));
-    target->SetActiveVectors("Displacement");
+void RequireComponents(const arete_values &values, const std::string &property, int components) {
+  if (values.stride != components)
+    throw arete::UserError(property + " must have " + std::to_string(components) +
+                           " components. Make such an array with Calculator.");
+}
+
+// A cell array, or a point array if `onPoints` is given.
+arete_values MeshArray(vtkAlgorithm *filter, int index, const std::vector<arete::Block> &blocks,
+                       const std::string &property, int components, arete::Views &views,
+                       bool *onPoints = nullptr) {
+  if (!arete::HasChosenArray(filter, index))
+    return {};
+  const std::string name = arete::ChosenName(filter, index);
+  arete_values values = arete::JoinArrays(views, blocks, vtkDataObject::CELL, name);
+  if (onPoints && (!values.data || !arete::ChosenOnCells(filter, index))) {
+    const arete_values ofPoints = arete::JoinArrays(views, blocks, vtkDataObject::POINT, name);
+    *onPoints = ofPoints.data != nullptr;
+    values = *onPoints ? ofPoints : values;
   }
-  target->AddArray(arete::Adopt(fields.strain, "Strain", fields.count, 6));
-  target->AddArray(arete::Adopt(fields.stress, "Stress", fields.count, 6));
-  auto principal = arete::Adopt(fields.principal_stress, "PrincipalStress", fields.count, 3);
-  int component = 0;
-  for (const char *name : {"Maximum", "Middle", "Minimum"})
-    principal->SetComponentName(component++, name);
-  target->AddArray(principal);
-  target->AddArray(arete::Adopt(fields.von_mises, "VonMises", fields.count));
-  target->AddArray(arete::Adopt(fields.strain_energy_density, "StrainEnergyDensity", fields.count));
-  target->SetActiveScalars("VonMises");
-}
-
-void AddSummary(arete_elasticity_result &result, int conditions, vtkFieldData *fields) {
-  arete::AddField(fields, "MaximumVonMises", result.maximum_von_mises);
-  arete::AddField(fields, "MaximumVonMisesLocation", result.maximum_von_mises_location, 3);
-  arete::AddField(fields, "SolidVolume", result.solid_volume);
-  arete::AddField(fields, "SolidBounds", result.solid_bounds, 6);
-  arete::AddField(fields, "DegreesOfFreedom", result.degrees_of_freedom);
-  arete::AddField(fields, "StrainEnergy", result.strain_energy);
-  arete::AddField(fields, "RemovedElements", result.removed_elements);
-  fields->AddArray(arete::Adopt(result.reactions, "Reactions", conditions, 3));
-}
-
-void AdoptElements(arete_element_mesh &mesh, vtkUnstructuredGrid *grid) {
-  vtkNew<vtkCellArray> cells;
-  cells->SetData(8, arete::Adopt(mesh.connectivity, nullptr, 8 * mesh.at_elements.count));
-  grid->SetPoints(arete::AdoptPoints(mesh.points, mesh.at_nodes.count));
-  grid->SetCells(VTK_HEXAHEDRON, cells);
-  grid->GetPointData()->AddArray(
-      arete::Adopt(mesh.condition_id, "ConditionId", mesh.at_nodes.count));
-  AddFields(mesh.at_nodes, grid->GetPointData());
-  AddFields(mesh.at_elements, grid->GetCellData());
-}
-
-void MovePoints(vtkPointSet *data, vtkPoints *points, double scale) {
-  data->SetPoints(points);
-  // They belong to the shape at rest.
-  if (scale != 0) {
-    data->GetPointData()->SetActiveAttribute(-1, vtkDataSetAttributes::NORMALS);
-    data->GetCellData()->SetActiveAttribute(-1, vtkDataSetAttributes::NORMALS);
-  }
+  if (!values.data)
+    throw arete::UserError("The mesh has no numeric " + std::string(onPoints ? "" : "cell ") +
+                           "array named '" + name + "'. Choose another for " + property +
+                           (onPoints ? "." : ", or apply Point Data to Cell Data."));
+  RequireComponents(values, property, components);
+  return values;
 }
 
 arete_values SampleArray(vtkAlgorithm *filter, int index, vtkDataSet *input,
@@ -77,14 +54,13 @@ arete_values SampleArray(vtkAlgorithm *filter, int index, vtkDataSet *input,
   if (!arete::HasChosenArray(filter, index))
     return {};
   const arete::ChosenArray chosen = arete::FindArray(filter, index, input, property);
-  if (chosen.Array->GetNumberOfComponents() != components)
-    throw arete::UserError(property + " must have " + std::to_string(components) +
-                           " components. Make such an array with Calculator.");
+  const arete_values values = views.Values(chosen.Array);
+  RequireComponents(values, property, components);
   if (given.Image() && chosen.OnCells != given.OnCells())
     throw arete::UserError(
         property +
         " and Scalars must both be point arrays, or both cell arrays. Convert one of them.");
-  return views.Values(chosen.Array);
+  return values;
 }
 
 } // namespace
@@ -182,9 +158,16 @@ arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   return options;
 }
 
-// Fills all outputs but for the first one's points and arrays.
-void vtkAreteElasticDeformation::Solve(arete::Run &run, const arete_solid &solid,
-                                       arete_elasticity_result &result) {
+// The blocks are the first output's.
+void vtkAreteElasticDeformation::Solve(arete::Run &run, const std::vector<arete::Block> &blocks,
+                                       arete_solid solid) {
+  arete::Views views;
+  std::vector<arete_condition> conditions;
+  for (const arete::Condition &record : arete::ReadConditions(blocks))
+    conditions.push_back(record.On(blocks, views));
+  solid.conditions = conditions.data();
+  solid.condition_count = static_cast<int>(conditions.size());
+  arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
   const bool moves = this->Analysis == ARETE_DYNAMIC;
   if (moves && (this->NumberOfTimeSteps < 1 || this->NumberOfTimeSteps > MostTimeSteps))
     throw arete::UserError("NumberOfTimeSteps is " + std::to_string(this->NumberOfTimeSteps) +
@@ -208,58 +191,63 @@ void vtkAreteElasticDeformation::Solve(arete::Run &run, const arete_solid &solid
   arete_deform(&solid, &options, &result, &run.Status);
   arete::Check(run.Status);
 
-  vtkFieldData *fields = run.Output<vtkDataObject>(0)->GetFieldData();
-  AddSummary(result, solid.condition_count, fields);
+  arete::StripConditions(blocks);
+  arete::Deform(result, this->DisplacementScale, blocks);
+  vtkNew<vtkFieldData> fields;
+  arete::AddSummary(result, solid.condition_count, fields);
   if (moves)
     arete::AddField(fields, "KineticEnergy", result.kinetic_energy);
   this->Report(result.convergence, fields, run.Output<vtkTable>(2));
+  if (this->Solver == ARETE_BLOCK_MULTIGRID_BICGSTAB)
+    arete::AddField(fields, "Iterations",
+                    result.convergence.iterations - 0.5 * result.convergence.ended_half_way);
+  for (int i = 0; i < fields->GetNumberOfArrays(); i++) {
+    run.Output<vtkDataObject>(0)->GetFieldData()->AddArray(fields->GetArray(i));
+    for (const arete::Block &block : blocks)
+      block.Data->GetFieldData()->AddArray(fields->GetArray(i));
+  }
   if (this->ComputeElements)
-    AdoptElements(result.elements, run.Output<vtkUnstructuredGrid>(1));
+    arete::AdoptElements(result.elements, run.Output<vtkUnstructuredGrid>(1));
   for (int port = 0; moves && port < this->GetNumberOfOutputPorts(); port++)
     run.Output<vtkDataObject>(port)->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
                                                            options.frame * this->TimeStep);
 }
 
-void vtkAreteElasticDeformation::DeformVoxels(arete::Run &run, vtkDataSet *input) {
-  arete::Views views;
-  std::vector<arete_condition> conditions;
-  for (const arete::Condition &record : arete::ReadConditions(input))
-    conditions.push_back(record.On(input, views));
+void vtkAreteElasticDeformation::DeformVoxels(arete::Run &run,
+                                              const std::vector<arete::Block> &blocks) {
+  auto *input = vtkDataSet::SafeDownCast(blocks[0].Data);
   const arete::ImageOrSurface given(this, input, "ElasticDeformation");
   if (given.OnCells() && vtkImageData::SafeDownCast(input)->GetDataDimension() < 3)
     throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
                            "Data to get one layer of elements.");
+  arete::Views views;
   arete_solid solid{};
   solid.image = given.Image();
   solid.fields_at_corners = given.OnCells();
   solid.surface = given.Surface();
-  solid.conditions = conditions.data();
-  solid.condition_count = static_cast<int>(conditions.size());
   if (this->ModulusSource == ARETE_MODULUS_TABLE)
     solid.moduli = SampleArray(this, 3, input, given, "MaterialArray", 1, views);
   else if (this->ModulusSource != ARETE_MODULUS_CONSTANT)
     solid.moduli = SampleArray(this, 1, input, given, "ModulusArray", 1, views);
   solid.body_forces = SampleArray(this, 2, input, given, "BodyForceArray", 3, views);
+  this->Solve(run, blocks, solid);
+}
 
-  auto *output = run.Output<vtkDataSet>(0);
-  output->ShallowCopy(input);
-  arete::StripConditions(output);
-  arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
-  this->Solve(run, solid, result);
-  if (arete_subdivision &fine = result.subdivision; fine.triangle_count > 0) {
-    vtkNew<vtkCellArray> triangles;
-    triangles->SetData(3, arete::Adopt(fine.triangle_points, nullptr, 3 * fine.triangle_count));
-    arete::AppendMidpoints(run.Output<vtkPolyData>(0), fine.midpoint_ends, fine.midpoint_count);
-    arete::ReplaceFaces(run.Output<vtkPolyData>(0), triangles, vtkNew<vtkCellArray>(),
-                        fine.source_cell);
-  }
-  AddFields(result.fields, output->GetPointData());
-  if (solid.image)
-    output->GetPointData()->AddArray(arete::Adopt(result.solid, "Solid", result.fields.count));
-  else if (this->DisplacementScale != 0 || result.subdivision.midpoint_count > 0)
-    MovePoints(run.Output<vtkPolyData>(0),
-               arete::AdoptPoints(result.moved_points, result.fields.count),
-               this->DisplacementScale);
+void vtkAreteElasticDeformation::DeformMesh(arete::Run &run,
+                                            const std::vector<arete::Block> &blocks) {
+  arete::Views views;
+  const arete_mesh mesh = arete::MeshView(views, blocks);
+  arete_solid solid{};
+  solid.mesh = &mesh;
+  if (this->ModulusSource == ARETE_MODULUS_TABLE)
+    solid.moduli = arete::HasChosenArray(this, 3)
+                       ? MeshArray(this, 3, blocks, "MaterialArray", 1, views)
+                       : arete::BlockNumbers(views, blocks);
+  else if (this->ModulusSource != ARETE_MODULUS_CONSTANT)
+    solid.moduli = MeshArray(this, 1, blocks, "ModulusArray", 1, views);
+  solid.body_forces =
+      MeshArray(this, 2, blocks, "BodyForceArray", 3, views, &solid.body_forces_at_points);
+  this->Solve(run, blocks, solid);
 }
 
 int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformationVector **inputs,
@@ -269,5 +257,10 @@ int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformat
 }
 
 void vtkAreteElasticDeformation::Execute(arete::Run &run) {
-  this->DeformVoxels(run, arete::RequireDataSet(run.Input, "ElasticDeformation"));
+  const auto blocks =
+      arete::CopyDataSets(run.Input, run.Output<vtkDataObject>(0), "ElasticDeformation");
+  if (arete::AreElements(blocks))
+    this->DeformMesh(run, blocks);
+  else
+    this->DeformVoxels(run, blocks);
 }

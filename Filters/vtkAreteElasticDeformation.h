@@ -73,8 +73,9 @@ private:
   bool HasTimes() const;
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
-  void Solve(arete::Run &run, const arete_solid &solid, arete_elasticity_result &result);
-  void DeformVoxels(arete::Run &run, vtkDataSet *input);
+  void Solve(arete::Run &run, const std::vector<arete::Block> &blocks, arete_solid solid);
+  void DeformVoxels(arete::Run &run, const std::vector<arete::Block> &blocks);
+  void DeformMesh(arete::Run &run, const std::vector<arete::Block> &blocks);
 
   double YoungsModulus = 1;
   int ModulusSource = 0;

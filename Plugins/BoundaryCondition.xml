@@ -11,12 +11,12 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type" composite_data_supported="0">
+        <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="point" optional="1"/>
         <Documentation>
-          An image or a closed surface, with any earlier conditions.
+          An image, a closed surface or a finite-element mesh, with any earlier conditions.
         </Documentation>
       </InputProperty>
       <IntVectorProperty name="Type" label="Type" command="SetType"
@@ -212,7 +212,7 @@
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Center" label="Center" command="SetCenter"
-        number_of_elements="3" default_values="0 0 0">
+        number_of_elements="3" default_values="none">
         <BoundsDomain name="bounds" mode="normal" default_mode="mid">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -227,7 +227,7 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
-        number_of_elements="1" default_values="1">
+        number_of_elements="1" default_values="none">
         <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.1">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -252,7 +252,7 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Length" label="Length" command="SetLength"
-        number_of_elements="1" default_values="1">
+        number_of_elements="1" default_values="none">
         <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="2">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -267,7 +267,7 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Origin" label="Origin" command="SetOrigin"
-        number_of_elements="3" default_values="0 0 0">
+        number_of_elements="3" default_values="none">
         <BoundsDomain name="bounds" mode="normal" default_mode="mid">
           <RequiredProperties>
             <Property name="Input" function="Input"/>

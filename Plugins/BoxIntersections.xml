@@ -53,7 +53,7 @@
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="EdgeLength" label="Edge Length" command="SetEdgeLength"
-        number_of_elements="1" default_values="1">
+        number_of_elements="1" default_values="none">
         <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.01">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -85,7 +85,7 @@
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
-        number_of_elements="1" default_values="0.5">
+        number_of_elements="1" default_values="none">
         <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.005">
           <RequiredProperties>
             <Property name="Input" function="Input"/>

@@ -5,6 +5,8 @@ foreach(part Execution Solver)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endforeach()
 
+# A property that takes its default from the data has default_values="none". With a number there,
+# ParaView would replace that number even where a script has asked for it.
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
     HarmonicParameterization MedialAxis MeshIntersections)

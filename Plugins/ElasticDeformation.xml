@@ -11,14 +11,13 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type" composite_data_supported="0">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkPolyData"/>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any" number_of_components="1" optional="1"/>
         <InputArrayDomain name="vectors" attribute_type="any" number_of_components="3" optional="1"/>
         <Documentation>
-          An image or a closed surface, from a Boundary Condition.
+          An image, a closed surface or a finite-element mesh, from a Boundary Condition.
         </Documentation>
       </InputProperty>
       <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
@@ -37,7 +36,7 @@
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
-        number_of_elements="1" default_values="0.5">
+        number_of_elements="1" default_values="none">
         <ArrayRangeDomain name="range">
           <RequiredProperties>
             <Property name="Input" function="Input"/>

@@ -35,7 +35,7 @@
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
-        number_of_elements="1" default_values="0.5">
+        number_of_elements="1" default_values="none">
         <ArrayRangeDomain name="range">
           <RequiredProperties>
             <Property name="Input" function="Input"/>

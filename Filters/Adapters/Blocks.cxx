@@ -12,10 +12,12 @@ std::vector<Block> BlocksOf(vtkDataObject *data) {
     return IsEmpty(data) ? std::vector<Block>{} : std::vector<Block>{{data, 0}};
   std::vector<Block> blocks;
   auto leaf = vtk::TakeSmartPointer(composite->NewIterator());
-  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
+  leaf->SkipEmptyNodesOff();
+  int32_t number = 0;
+  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem(), number++)
     if (!IsEmpty(leaf->GetCurrentDataObject()))
-      blocks.push_back(
-          {leaf->GetCurrentDataObject(), static_cast<int32_t>(leaf->GetCurrentFlatIndex())});
+      blocks.push_back({leaf->GetCurrentDataObject(),
+                        static_cast<int32_t>(leaf->GetCurrentFlatIndex()), number});
   return blocks;
 }
 
@@ -36,6 +38,13 @@ std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output) {
     to->SetDataSet(leaf, copy);
   }
   return BlocksOf(output);
+}
+
+std::vector<Block> CopyDataSets(vtkDataObject *input, vtkDataObject *output,
+                                const std::string &filter) {
+  for (const Block &block : BlocksOf(input))
+    InBlock(false, block, [&] { return RequireDataSet(block.Data, filter); });
+  return CopyBlocks(input, output);
 }
 
 } // namespace arete

@@ -15,7 +15,8 @@ namespace arete {
 
 struct Block {
   vtkDataObject *Data = nullptr;
-  int32_t Id = 0; // the flat index, which is 0 only in data that is not composite
+  int32_t Id = 0;     // the flat index, which is 0 only in data that is not composite
+  int32_t Number = 0; // among the leaves, null ones included
 };
 
 // Without null and empty ones.
@@ -23,6 +24,10 @@ std::vector<Block> BlocksOf(vtkDataObject *data);
 
 // A shallow copy in which each block can take arrays of its own. Returns the copy's BlocksOf.
 std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output);
+
+// The same, for a filter that needs points. Never empty for input that is not.
+std::vector<Block> CopyDataSets(vtkDataObject *input, vtkDataObject *output,
+                                const std::string &filter);
 
 // Adds to an error of the action where it happened.
 template <typename Action> auto InBlock(bool ofOther, const Block &block, Action action) {

@@ -1,13 +1,10 @@
 #include "Conditions.h"
+#include "Meshes.h"
 #include "Outputs.h"
 #include "Run.h"
 
-#include <vtkCellData.h>
-#include <vtkDataSet.h>
-#include <vtkExtractSelection.h>
+#include <vtkDataArrayRange.h>
 #include <vtkNew.h>
-#include <vtkPointData.h>
-#include <vtkSelection.h>
 #include <vtkStringArray.h>
 
 #include <cmath>
@@ -39,26 +36,40 @@ template <typename Visitor> void EachField(arete_condition &c, Visitor visit) {
   visit(c.feature_angle);
 }
 
-std::string SelectionName(size_t index) { return "AreteSelection" + std::to_string(index); }
-
-arete_values PointArray(vtkDataSet *data, const std::string &name, const std::string &property,
-                        Views &views) {
+arete_values PointArray(const std::vector<Block> &blocks, const std::string &name,
+                        const std::string &property, Views &views) {
   if (name.empty())
     return {};
-  vtkDataArray *array = data->GetPointData()->GetArray(name.c_str());
-  if (!array || array->GetNumberOfTuples() != data->GetNumberOfPoints())
+  const arete_values values = JoinArrays(views, blocks, vtkDataObject::POINT, name);
+  if (!values.data)
     throw UserError("The input has no numeric point array named '" + name +
                     "'. Choose another for " + property +
                     ", and keep it on the way to Elastic Deformation.");
-  return views.Values(array);
+  return values;
+}
+
+// Blocks that were grouped after their conditions were set would need each their own.
+vtkFieldData *FieldsWithConditions(const std::vector<Block> &blocks) {
+  vtkFieldData *fields = blocks[0].Data->GetFieldData();
+  vtkDataArray *first = fields->GetArray(ArrayName);
+  for (const Block &block : blocks) {
+    vtkDataArray *own = block.Data->GetFieldData()->GetArray(ArrayName);
+    if (own != first &&
+        !(own && first && own->GetNumberOfValues() == first->GetNumberOfValues() &&
+          std::equal(vtk::DataArrayValueRange(own).begin(), vtk::DataArrayValueRange(own).end(),
+                     vtk::DataArrayValueRange(first).begin())))
+      throw UserError("The blocks have different conditions. Group the blocks first, and apply the "
+                      "conditions to the group.");
+  }
+  return fields;
 }
 
 } // namespace
 
-arete_condition Condition::On(vtkDataSet *data, Views &views) const {
+arete_condition Condition::On(const std::vector<Block> &blocks, Views &views) const {
   arete_condition whole = this->Numbers;
-  whole.region_array = PointArray(data, this->RegionArray, "RegionArray", views);
-  whole.value_array = PointArray(data, this->ValueArray, "ValueArray", views);
+  whole.region_array = PointArray(blocks, this->RegionArray, "RegionArray", views);
+  whole.value_array = PointArray(blocks, this->ValueArray, "ValueArray", views);
   if (whole.region_array.stride > 1 ||
       (whole.type == ARETE_PRESSURE && whole.value_array.stride > 1))
     throw UserError("RegionArray, and the ValueArray of a pressure, must have one component. Make "
@@ -66,11 +77,12 @@ arete_condition Condition::On(vtkDataSet *data, Views &views) const {
   return whole;
 }
 
-std::vector<Condition> ReadConditions(vtkDataSet *data) {
-  vtkDataArray *records = data->GetFieldData()->GetArray(ArrayName);
+std::vector<Condition> ReadConditions(const std::vector<Block> &blocks) {
+  vtkFieldData *fields = FieldsWithConditions(blocks);
+  vtkDataArray *records = fields->GetArray(ArrayName);
   if (!records)
     return {};
-  auto *names = vtkStringArray::SafeDownCast(data->GetFieldData()->GetAbstractArray(NamesName));
+  auto *names = vtkStringArray::SafeDownCast(fields->GetAbstractArray(NamesName));
   const std::string damaged = std::string("The field array ") + ArrayName +
                               " is damaged, or comes from a newer Arete. Remove it with Pass "
                               "Arrays and apply the conditions again.";
@@ -96,8 +108,8 @@ std::vector<Condition> ReadConditions(vtkDataSet *data) {
 }
 
 // Into new arrays, since the old ones are shared with the input.
-void AppendCondition(vtkDataSet *data, const Condition &condition) {
-  std::vector<Condition> conditions = ReadConditions(data);
+void AppendCondition(const std::vector<Block> &blocks, const Condition &condition) {
+  std::vector<Condition> conditions = ReadConditions(blocks);
   conditions.push_back(condition);
   auto records = NewArray<double>(ArrayName, 0, RecordLength);
   vtkNew<vtkStringArray> names;
@@ -111,46 +123,23 @@ void AppendCondition(vtkDataSet *data, const Condition &condition) {
       named = named || !name.empty();
     }
   }
-  data->GetFieldData()->AddArray(records);
-  if (named)
-    data->GetFieldData()->AddArray(names);
+  for (const Block &block : blocks) {
+    block.Data->GetFieldData()->AddArray(records);
+    if (named)
+      block.Data->GetFieldData()->AddArray(names);
+  }
 }
 
-void StripConditions(vtkDataSet *data) {
-  for (size_t index = 0, count = ReadConditions(data).size(); index < count; index++)
-    data->GetPointData()->RemoveArray(SelectionName(index).c_str());
-  data->GetFieldData()->RemoveArray(ArrayName);
-  data->GetFieldData()->RemoveArray(NamesName);
+void StripConditions(const std::vector<Block> &blocks) {
+  const size_t count = ReadConditions(blocks).size();
+  for (const Block &block : blocks) {
+    for (size_t index = 0; index < count; index++)
+      block.Data->GetAttributes(vtkDataObject::POINT)->RemoveArray(SelectionName(index).c_str());
+    block.Data->GetFieldData()->RemoveArray(ArrayName);
+    block.Data->GetFieldData()->RemoveArray(NamesName);
+  }
 }
 
-std::string AddSelectionArray(vtkDataSet *data, vtkSelection *selection) {
-  if (!selection)
-    throw UserError("Region is Selection, and there is none. Select points or cells, and copy the "
-                    "active selection.");
-  // A copy, so that the data stays out of the inner pipeline.
-  auto copy = vtk::TakeSmartPointer(data->NewInstance());
-  copy->ShallowCopy(data);
-  vtkNew<vtkExtractSelection> extract;
-  extract->SetInputData(0, copy);
-  extract->SetInputData(1, selection);
-  extract->PreserveTopologyOn();
-  extract->Update();
-  auto *marked = vtkDataSet::SafeDownCast(extract->GetOutput());
-  vtkDataArray *points = marked ? marked->GetPointData()->GetArray("vtkInsidedness") : nullptr;
-  vtkDataArray *cells = marked ? marked->GetCellData()->GetArray("vtkInsidedness") : nullptr;
-  std::string name = SelectionName(ReadConditions(data).size());
-  auto inside = NewArray<uint8_t>(name.c_str(), data->GetNumberOfPoints());
-  for (vtkIdType point = 0; point < data->GetNumberOfPoints(); point++)
-    inside->SetValue(point, points && points->GetComponent(point, 0) > 0);
-  vtkNew<vtkIdList> ids;
-  for (vtkIdType cell = 0; cells && cell < data->GetNumberOfCells(); cell++)
-    if (cells->GetComponent(cell, 0) > 0) {
-      data->GetCellPoints(cell, ids);
-      for (const vtkIdType point : *ids)
-        inside->SetValue(point, 1);
-    }
-  data->GetPointData()->AddArray(inside);
-  return name;
-}
+std::string SelectionName(size_t index) { return "AreteSelection" + std::to_string(index); }
 
 } // namespace arete

@@ -1,12 +1,11 @@
 // Conditions travel down the pipeline in the field data. They hold geometry and the names of point
-// arrays, and never ids, which would go stale behind a Clip.
+// arrays, and never ids, which would go stale behind a Clip. Every block holds them all.
 #ifndef Arete_Conditions_h
 #define Arete_Conditions_h
 
+#include "Blocks.h"
 #include "Inputs.h"
 #include "arete/elasticity.h"
-
-class vtkSelection;
 
 namespace arete {
 
@@ -15,17 +14,16 @@ struct Condition {
   std::string RegionArray, ValueArray; // empty for none
 
   // With views of the data's arrays.
-  arete_condition On(vtkDataSet *data, Views &views) const;
+  arete_condition On(const std::vector<Block> &blocks, Views &views) const;
 };
 
-std::vector<Condition> ReadConditions(vtkDataSet *data);
-void AppendCondition(vtkDataSet *data, const Condition &condition);
+std::vector<Condition> ReadConditions(const std::vector<Block> &blocks);
+void AppendCondition(const std::vector<Block> &blocks, const Condition &condition);
 // Also removes the arrays that stand for selections.
-void StripConditions(vtkDataSet *data);
+void StripConditions(const std::vector<Block> &blocks);
 
-// Adds a point array that marks the selected points, or those of the selected cells. Returns its
-// name.
-std::string AddSelectionArray(vtkDataSet *data, vtkSelection *selection);
+// Of the point array that stands for the selection of the condition with that index.
+std::string SelectionName(size_t index);
 
 } // namespace arete
 

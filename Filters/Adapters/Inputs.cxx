@@ -163,6 +163,11 @@ std::string ChosenName(vtkAlgorithm *filter, int index) {
   return name ? name : "";
 }
 
+bool ChosenOnCells(vtkAlgorithm *filter, int index) {
+  return filter->GetInputArrayInformation(index)->Get(vtkDataObject::FIELD_ASSOCIATION()) ==
+         vtkDataObject::FIELD_ASSOCIATION_CELLS;
+}
+
 bool HasChosenArray(vtkAlgorithm *filter, int index) {
   const std::string name = ChosenName(filter, index);
   return !name.empty() && name != "None";
@@ -171,9 +176,7 @@ bool HasChosenArray(vtkAlgorithm *filter, int index) {
 ChosenArray FindArray(vtkAlgorithm *filter, int index, vtkDataSet *data,
                       const std::string &property) {
   const std::string name = ChosenName(filter, index);
-  const bool cellsFirst =
-      filter->GetInputArrayInformation(index)->Get(vtkDataObject::FIELD_ASSOCIATION()) ==
-      vtkDataObject::FIELD_ASSOCIATION_CELLS;
+  const bool cellsFirst = ChosenOnCells(filter, index);
   for (const bool onCells : {cellsFirst, !cellsFirst}) {
     vtkDataSetAttributes *attributes =
         data->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);

@@ -42,6 +42,7 @@ struct ChosenArray {
 
 // The name that the user chose; empty for none.
 std::string ChosenName(vtkAlgorithm *filter, int index);
+bool ChosenOnCells(vtkAlgorithm *filter, int index);
 // For an optional array, whose menu begins with None.
 bool HasChosenArray(vtkAlgorithm *filter, int index);
 // Without a name this is the active scalars, or else the first array.

@@ -1,10 +1,12 @@
 #include "RegionPreview.h"
+#include "Meshes.h"
 #include "Outputs.h"
 #include "Run.h"
 
 #include <vtkBoundingBox.h>
 #include <vtkCubeSource.h>
 #include <vtkCylinderSource.h>
+#include <vtkDataSetSurfaceFilter.h>
 #include <vtkMath.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -77,15 +79,37 @@ vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const doub
   return cube.Get();
 }
 
-void DrawMarkedPoints(vtkDataSet *data, vtkDataArray *marks, vtkPolyData *preview) {
+void DrawMarkedPoints(const std::vector<Block> &blocks, const std::string &name,
+                      vtkPolyData *preview) {
   vtkNew<vtkPoints> points;
   vtkNew<vtkCellArray> vertices;
   points->SetDataTypeToDouble();
-  for (vtkIdType point = 0; point < data->GetNumberOfPoints(); point++)
-    if (std::abs(marks->GetComponent(point, 0)) > 0)
-      vertices->InsertNextCell({points->InsertNextPoint(data->GetPoint(point))});
+  for (const Block &block : blocks) {
+    auto *data = vtkDataSet::SafeDownCast(block.Data);
+    vtkDataArray *marks = data->GetPointData()->GetArray(name.c_str());
+    for (vtkIdType point = 0; marks && point < data->GetNumberOfPoints(); point++)
+      if (std::abs(marks->GetComponent(point, 0)) > 0)
+        vertices->InsertNextCell({points->InsertNextPoint(data->GetPoint(point))});
+  }
   preview->SetPoints(points);
   preview->SetVerts(vertices);
+}
+
+// Null for an image, whose faces depend on the threshold downstream, for a flat mesh and for
+// several blocks. A ball then marks the point.
+vtkSmartPointer<vtkPolyData> SurfaceOf(const std::vector<Block> &blocks) {
+  auto *data = vtkPointSet::SafeDownCast(blocks[0].Data);
+  if (blocks.size() > 1 || !data || data->GetNumberOfPoints() == 0 || IsFlat(data))
+    return nullptr;
+  if (auto *surface = vtkPolyData::SafeDownCast(data))
+    return surface;
+  auto shape = vtk::TakeSmartPointer(data->NewInstance());
+  shape->CopyStructure(data);
+  vtkNew<vtkDataSetSurfaceFilter> outer;
+  outer->SetInputData(shape);
+  outer->SetNonlinearSubdivisionLevel(0);
+  outer->Update();
+  return outer->GetOutput();
 }
 
 // The kernel's own choice of triangles.
@@ -117,21 +141,25 @@ void PlaceBounds(const double bounds[6], arete_condition &box) {
   placement->TransformPoint(corner, box.box_position);
 }
 
-void DrawRegion(const Condition &condition, vtkDataSet *data, vtkPolyData *preview) {
+void DrawRegion(const Condition &condition, const std::vector<Block> &blocks,
+                vtkPolyData *preview) {
   arete_condition drawn = condition.Numbers;
   if (drawn.region == ARETE_REGION_ARRAY)
-    return DrawMarkedPoints(data, data->GetPointData()->GetArray(condition.RegionArray.c_str()),
-                            preview);
-  if (drawn.region == ARETE_REGION_FACE && vtkPolyData::SafeDownCast(data))
-    return DrawFace(drawn, vtkPolyData::SafeDownCast(data), preview);
-  // An image's faces depend on the threshold downstream, so a ball marks the point.
+    return DrawMarkedPoints(blocks, condition.RegionArray, preview);
+  if (const auto surface = drawn.region == ARETE_REGION_FACE ? SurfaceOf(blocks) : nullptr)
+    return DrawFace(drawn, surface, preview);
+  vtkBoundingBox box;
+  double bounds[6];
+  for (const Block &block : blocks)
+    box.AddBounds(vtkDataSet::SafeDownCast(block.Data)->GetBounds());
+  box.GetBounds(bounds);
   if (drawn.region == ARETE_REGION_FACE) {
     drawn.region = ARETE_REGION_SPHERE;
-    drawn.radius = data->GetLength() / 100;
+    drawn.radius = box.GetDiagonalLength() / 100;
     std::copy_n(drawn.face_point, 3, drawn.center);
   }
   vtkNew<vtkTransform> placement;
-  const vtkSmartPointer<vtkPolyDataAlgorithm> shape = Shape(drawn, data->GetBounds(), placement);
+  const vtkSmartPointer<vtkPolyDataAlgorithm> shape = Shape(drawn, bounds, placement);
   vtkNew<vtkTransformFilter> place;
   place->SetInputConnection(shape->GetOutputPort());
   place->SetTransform(placement);

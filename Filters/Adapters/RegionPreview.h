@@ -11,7 +11,7 @@ namespace arete {
 // Takes the box as a scaling, turn and move of these bounds, and makes it the box that results.
 void PlaceBounds(const double bounds[6], arete_condition &box);
 
-void DrawRegion(const Condition &condition, vtkDataSet *data, vtkPolyData *preview);
+void DrawRegion(const Condition &condition, const std::vector<Block> &blocks, vtkPolyData *preview);
 
 } // namespace arete
 

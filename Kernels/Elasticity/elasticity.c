@@ -1,4 +1,5 @@
 #include "Core/memory.h"
+#include "Elasticity/Meshes/mesh_model.h"
 #include "Elasticity/Voxels/voxel_model.h"
 #include "Elasticity/body_loads.h"
 #include "Elasticity/checks.h"
@@ -57,9 +58,15 @@ static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticit
   self->solver.options = &self->options;
   self->solver.applied = &self->applied;
   begin_stage(ctx, 0, 0.1);
-  solid_model *model = self->model = build_voxel_model(ctx, solid, options);
+  solid_model *model = self->model =
+      (solid->mesh ? build_mesh_model : build_voxel_model)(ctx, solid, options);
   if (!model)
     return false;
+  if (model->stretched_patches && options->method == ARETE_AUTOMATIC_METHOD &&
+      options->smoother == ARETE_SMOOTHER_AUTOMATIC) {
+    self->options.method = ARETE_BLOCK_MULTIGRID_BICGSTAB;
+    self->options.smoother = ARETE_SMOOTHER_ADI_TRIGS;
+  }
   model->corotational = options->model == ARETE_COROTATIONAL;
   return apply_conditions(ctx, solid, options->analysis == ARETE_STATIC, model, &self->applied) &&
          assign_materials(ctx, solid, options, model) && model->methods->finish(ctx, model) &&

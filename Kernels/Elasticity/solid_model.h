@@ -21,6 +21,7 @@ typedef struct solid_model {
   bounds extent;
   double tolerance; /* of regions, in the world's units: it covers coordinates stored as float */
   bool plane_stress, corotational;
+  bool stretched_patches; /* so much that line smoothers are the fastest */
 
   /* Of each element, padded with zeros to whole vectors: its relative modulus, times its fill. */
   float *stiffness;

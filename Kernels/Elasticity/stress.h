@@ -4,6 +4,7 @@
 
 #include "Core/context.h"
 #include "Core/vec3.h"
+#include "Core/views.h"
 #include "arete/elasticity.h"
 
 typedef struct tensor {
@@ -69,6 +70,11 @@ static inline bool turns_far(double g[3][3]) {
 /* Adds the blocks up in their order, and warns of what a linear model cannot do. */
 bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
                     arete_elasticity_result *result);
+
+static inline void store_bounds(bounds box, double sides[6]) {
+  for (int side = 0; side < 6; side++)
+    sides[side] = (side % 2 ? box.upper : box.lower).at[side / 2];
+}
 
 /* Zeroed. */
 bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_fields *fields);

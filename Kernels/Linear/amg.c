@@ -1,63 +1,13 @@
 #include "Linear/amg.h"
 #include "Core/memory.h"
+#include "Linear/aggregation.h"
 #include "Linear/jacobi.h"
 
 #include <math.h>
 
-enum { COARSEST_ROWS = 200, UNASSIGNED = -1 };
+enum { COARSEST_ROWS = 200 };
 
-/* A coupling is strong if it is negative and reaches this share of the strongest in its row. */
 static const double strong_share = 0.25;
-
-static double strength_limit(const csr *a, int32_t row) {
-  double strongest = 0;
-  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
-    strongest = lesser(strongest, a->value[at]);
-  return strong_share * strongest;
-}
-
-static bool has_free_neighbourhood(const csr *a, int32_t row, double limit,
-                                   const int32_t *aggregate) {
-  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
-    if (a->value[at] < limit && aggregate[a->column[at]] != UNASSIGNED)
-      return false;
-  return limit < 0;
-}
-
-static int32_t strongest_aggregate(const csr *a, int32_t row, const int32_t *aggregate) {
-  int32_t best = UNASSIGNED;
-  double strongest = 0;
-  for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
-    if (a->value[at] < strongest && aggregate[a->column[at]] != UNASSIGNED) {
-      strongest = a->value[at];
-      best = aggregate[a->column[at]];
-    }
-  return best;
-}
-
-/* Rows without any strong coupling stay unassigned: the smoother alone solves them. */
-static int32_t *aggregate_rows(context *ctx, const csr *a, int32_t *count) {
-  int32_t *seeded = NEW_UNSET(ctx, int32_t, a->rows), *aggregate = NEW(ctx, int32_t, a->rows);
-  if (!seeded || !aggregate)
-    return NULL;
-  *count = 0;
-  for (int32_t row = 0; row < a->rows; row++) {
-    if (seeded[row] != UNASSIGNED)
-      continue;
-    const double limit = strength_limit(a, row);
-    if (!has_free_neighbourhood(a, row, limit, seeded))
-      continue;
-    for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++)
-      if (a->value[at] < limit)
-        seeded[a->column[at]] = *count;
-    seeded[row] = (*count)++;
-  }
-  PARALLEL_FOR(ctx)
-  for (int32_t row = 0; row < a->rows; row++)
-    aggregate[row] = seeded[row] != UNASSIGNED ? seeded[row] : strongest_aggregate(a, row, seeded);
-  release(ctx, seeded);
-  return aggregate;
-}
 
 enum { MAXIMUM_PARENTS = 8 };
 
@@ -87,7 +37,7 @@ static inline void add_parent(parents *row, int32_t column, double weight) {
  * the weak ones lumped into the diagonal. */
 static inline void smooth_row(const csr *a, int32_t row, const int32_t *aggregate,
                               parents *result) {
-  const double damping = 0.75, limit = strength_limit(a, row);
+  const double damping = 0.75, limit = strength_limit(a, row, strong_share);
   double sum = a->value[a->start[row]], strong = 0;
   for (int64_t at = a->start[row] + 1; at < a->start[row + 1]; at++) {
     sum += a->value[at];
@@ -103,7 +53,7 @@ static inline void smooth_row(const csr *a, int32_t row, const int32_t *aggregat
 
 static bool build_prolongation(context *ctx, const csr *a, csr *p) {
   int32_t count = 0;
-  int32_t *aggregate = aggregate_rows(ctx, a, &count);
+  int32_t *aggregate = aggregate_rows(ctx, a, strong_share, &count);
   if (!aggregate || !begin_csr(ctx, p, a->rows, count))
     return false;
   p->sides = a->sides;

@@ -15,6 +15,11 @@ typedef struct block_csr {
 static inline double *block_at(const block_csr *self, int64_t entry) {
   return self->blocks.value + entry * self->width * self->width;
 }
+/* Of a square matrix. A zero stands for an unknown that is held. */
+static inline double diagonal_entry(const block_csr *self, int64_t unknown) {
+  return block_at(
+      self, self->blocks.start[unknown / self->width])[unknown % self->width * (self->width + 1)];
+}
 static inline int64_t block_count(const block_csr *self) {
   return self->blocks.start[self->blocks.rows];
 }

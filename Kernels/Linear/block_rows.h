@@ -2,6 +2,7 @@
  * which the last is dropped at the end. */
 #include "Core/wide.h"
 #include "Linear/block_csr.h"
+#include "Linear/interpolation.h"
 
 typedef scalar four __attribute__((vector_size(4 * sizeof(scalar)), aligned(sizeof(scalar))));
 
@@ -67,4 +68,16 @@ void PRECISION_NAME(relax_blocks)(const block_csr *a, const void *b, void *x, bo
       relax_row(a, 2, rows[i], b, x, backward);
     else
       relax_row(a, 3, rows[i], b, x, backward);
+}
+
+void PRECISION_NAME(interpolate_rows)(const interpolation *self, const void *x, void *y, bool add,
+                                      int32_t first, int32_t end) {
+  typedef scalar two __attribute__((vector_size(2 * sizeof(scalar))));
+  const interpolation p = *self;
+  for (int32_t row = first; row < end; row++) {
+    two sum = add ? ((two *)y)[row] : (two){0};
+    for (int32_t at = p.start[row]; at < p.start[row + 1]; at++)
+      sum += (scalar)p.weight[at] * ((const two *)x)[p.column[at]];
+    ((two *)y)[row] = sum;
+  }
 }

@@ -25,13 +25,29 @@ bool factorize(context *ctx, cholesky *self) {
   return !failed(ctx);
 }
 
-static bool create_block_envelope(context *ctx, const block_csr *a, cholesky *self) {
-  const int64_t size = (int64_t)a->width * a->blocks.rows, *start = a->blocks.start;
-  int32_t *first_column = NEW(ctx, int32_t, size);
-  for (int64_t i = 0; first_column && i < size; i++) {
-    const int64_t row = i / a->width, second = min64(start[row] + 1, start[row + 1] - 1);
-    first_column[i] = a->width * (int32_t)min64(row, a->blocks.column[second]);
+static int32_t first_block_of(const csr *a, int64_t row) {
+  return (int32_t)min64(row, a->column[min64(a->start[row] + 1, a->start[row + 1] - 1)]);
+}
+
+double envelope_work(const block_csr *a) {
+  double work = 0;
+  for (int32_t row = 0; row < a->blocks.rows; row++) {
+    const double length = a->width * (row - first_block_of(&a->blocks, row));
+    work += a->width * length * length / 2;
   }
+  return work;
+}
+
+void release_cholesky(context *ctx, cholesky *self) {
+  RELEASE(ctx, (void *)self->first_column, self->row_start, self->values, self->work);
+  *self = (cholesky){0};
+}
+
+static bool create_block_envelope(context *ctx, const block_csr *a, cholesky *self) {
+  const int64_t size = (int64_t)a->width * a->blocks.rows;
+  int32_t *first_column = NEW(ctx, int32_t, size);
+  for (int64_t i = 0; first_column && i < size; i++)
+    first_column[i] = a->width * first_block_of(&a->blocks, i / a->width);
   return first_column && create_envelope(ctx, self, first_column, size, 1);
 }
 

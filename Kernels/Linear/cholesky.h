@@ -27,6 +27,9 @@ bool factorize(context *ctx, cholesky *self);
 /* All steps at once. Start from all zeros, or from the factor of a matrix with the same sparsity.
  */
 bool factorize_blocks(context *ctx, const block_csr *a, cholesky *self);
+/* At most so many multiplications does that take. */
+double envelope_work(const block_csr *a);
+void release_cholesky(context *ctx, cholesky *self);
 linear_map cholesky_solver(const cholesky *self);
 
 typedef void factorize_rows_function(cholesky *self, int64_t first, int64_t end);

@@ -23,29 +23,38 @@ void release_csr(context *ctx, csr *self) {
   *self = (csr){0};
 }
 
-bool transpose_csr(context *ctx, const csr *a, csr *result) {
+bool transpose_sparsity(context *ctx, const csr *a, csr *result, int32_t **source) {
   const int64_t entries = a->start[a->rows];
   int32_t *row_of = NEW(ctx, int32_t, entries);
   groups by_column = {0};
   if (!row_of || !group_by_key(ctx, a->column, entries, a->columns, &by_column) ||
-      !begin_csr(ctx, result, a->columns, a->rows))
+      !begin_csr(ctx, result, a->columns, a->rows) ||
+      !(result->column = NEW(ctx, int32_t, entries)))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++)
     for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
       row_of[at] = row;
-  for (int32_t column = 0; column < a->columns; column++)
-    result->start[column] = by_column.start[column + 1] - by_column.start[column];
+  for (int32_t column = 0; column <= a->columns; column++)
+    result->start[column] = by_column.start[column];
+  PARALLEL_FOR(ctx)
+  for (int64_t at = 0; at < entries; at++)
+    result->column[at] = row_of[by_column.items[at]];
   result->sides = a->sides;
-  if (!finish_csr_lengths(ctx, result))
+  *source = by_column.items;
+  RELEASE(ctx, row_of, by_column.start);
+  return true;
+}
+
+bool transpose_csr(context *ctx, const csr *a, csr *result) {
+  const int64_t entries = a->start[a->rows];
+  int32_t *source = NULL;
+  if (!transpose_sparsity(ctx, a, result, &source) || !(result->value = NEW(ctx, double, entries)))
     return false;
   PARALLEL_FOR(ctx)
-  for (int64_t at = 0; at < entries; at++) {
-    result->column[at] = row_of[by_column.items[at]];
-    result->value[at] = a->value[by_column.items[at]];
-  }
-  release(ctx, row_of);
-  release_groups(ctx, &by_column);
+  for (int64_t at = 0; at < entries; at++)
+    result->value[at] = a->value[source[at]];
+  release(ctx, source);
   return true;
 }
 
@@ -82,18 +91,26 @@ static void fill_product_row(const csr *a, const csr *b, int32_t row, int32_t *l
   }
 }
 
-bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
+bool begin_product(context *ctx, const csr *a, const csr *b, csr *result) {
   const int64_t stride = b->columns + 16;
   int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
-  int32_t *met = NEW(ctx, int32_t, ctx->threads * stride);
-  double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
-  if (!last_row || !met || !sums || !begin_csr(ctx, result, a->rows, b->columns))
+  if (!last_row || !begin_csr(ctx, result, a->rows, b->columns))
     return false;
   result->sides = a->sides;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++)
     result->start[row] = product_row_length(a, b, row, last_row + omp_get_thread_num() * stride);
-  if (!finish_csr_lengths(ctx, result))
+  release(ctx, last_row);
+  return true;
+}
+
+bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
+  const int64_t stride = b->columns + 16;
+  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
+  int32_t *met = NEW(ctx, int32_t, ctx->threads * stride);
+  double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
+  if (!last_row || !met || !sums || !begin_product(ctx, a, b, result) ||
+      !finish_csr_lengths(ctx, result))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++) {

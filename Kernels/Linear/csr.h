@@ -19,6 +19,9 @@ void release_csr(context *ctx, csr *self);
 
 bool transpose_csr(context *ctx, const csr *a, csr *result);
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result);
+/* Their first steps. Entry i of the transpose is entry source[i] of `a`; it gets no values. */
+bool transpose_sparsity(context *ctx, const csr *a, csr *result, int32_t **source);
+bool begin_product(context *ctx, const csr *a, const csr *b, csr *result);
 
 /* Splits the rows into parts of equal work. */
 int32_t first_row_of_part(const csr *a, int part, int parts);

@@ -56,7 +56,7 @@ vector inverse_point_diagonal_of(context *ctx, const block_csr *a, precision kin
   const vector result = new_vector(ctx, width * a->blocks.rows, kind);
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < (result.data ? result.size : 0); i++) {
-    const double diagonal = block_at(a, a->blocks.start[i / width])[i % width * (width + 1)];
+    const double diagonal = diagonal_entry(a, i);
     write_entry(result, i, diagonal > 1e-30 ? 1 / diagonal : 0);
   }
   return result;

@@ -5,7 +5,8 @@
 #include <float.h>
 
 /* A run has stalled after so many iterations without a new least residual, and no fewer than it
- * took to get there. */
+ * took to get there. CG gets one more for each unknown: on a slender solid its residual rises for
+ * long. */
 enum { PATIENCE = 200 };
 
 typedef struct solve {
@@ -81,6 +82,7 @@ static void iterate(context *ctx, solve *self) {
 static bool run(context *ctx, solve *self, double residual) {
   krylov_state *s = &self->state;
   residual_check last = {self->iterations, residual}, before = last, least = {0, INFINITY};
+  const int64_t patience = PATIENCE + (s->system->method == CG ? s->x.size : 0);
   restart(ctx, s);
   while (self->iterations < self->options.maximum_iterations) {
     for (const int next = next_check(&self->options, before, last); self->iterations < next;
@@ -98,7 +100,7 @@ static bool run(context *ctx, solve *self, double residual) {
     self->broke_down =
         norm2 > s->goal2 ? last.residual == before.residual || last.residual > 1e8 : isnan(norm2);
     if (self->broke_down || norm2 <= s->goal2 ||
-        last.iteration - least.iteration > max64(PATIENCE, least.iteration))
+        last.iteration - least.iteration > max64(patience, least.iteration))
       break;
   }
   return true;

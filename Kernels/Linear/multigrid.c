@@ -1,9 +1,6 @@
 #include "Linear/multigrid.h"
 #include "Linear/lanczos.h"
 
-/* Lanczos approaches the largest eigenvalue from below. */
-static const double eigenvalue_margin = 1.1;
-
 /* Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, algorithm 12.1). */
 static void apply_polynomial(context *ctx, const multigrid_level *level, bool jacobi, vector b,
                              vector x, bool from_zero) {
@@ -82,11 +79,12 @@ bool prepare_multigrid(context *ctx, multigrid *self) {
 
 void release_multigrid(context *ctx, multigrid *self) {
   for (int depth = 0; depth < self->level_count; depth++) {
-    const multigrid_level *level = &self->levels[depth];
+    multigrid_level *level = &self->levels[depth];
     const vector owned[] = {level->inverse_diagonal, level->b, level->x, level->product,
                             level->update};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
       release_vector(ctx, owned[i]);
+    *level = (multigrid_level){0};
   }
   self->level_count = 0;
 }

@@ -6,6 +6,9 @@
 
 enum { MAXIMUM_LEVELS = 48 };
 
+/* Lanczos approaches the largest eigenvalue from below. */
+static const double eigenvalue_margin = 1.1;
+
 /* One step of a smoother that needs more than the product and the diagonal. */
 typedef struct sweep {
   void (*apply)(context *ctx, const void *self, vector b, vector x, bool from_zero, bool backward);

@@ -11,6 +11,9 @@ sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Support")]
 
 import centre_lines
 import harmonic_maps
+import intersections
+import mesh_elasticity
+import voxel_elasticity
 from cases import CASES
 from paraview import simple
 from timing import Case, Sample, time_filter, time_peer
@@ -23,6 +26,9 @@ STUDIES = {
     "harmonic-scaling": harmonic_maps.harmonic_scaling,
     "sparse-solver": harmonic_maps.sparse_solver,
     "sparse-bandwidth": harmonic_maps.sparse_bandwidth,
+    "boxes-scaling": intersections.box_scaling,
+    **voxel_elasticity.STUDIES,
+    **mesh_elasticity.STUDIES,
 }
 
 

@@ -7,26 +7,19 @@ from typing import Any
 
 import bridge
 import intersections
+import mesh_elasticity
 import numpy as np
-import real_data
 import shapes
+import voxel_elasticity
 from harmonic_maps import harmonic
 from numpy.typing import NDArray
 from paraview import simple
 from scipy import ndimage, spatial
 from skeletons import Skeleton, euler_characteristic
 from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case
+from voxel_elasticity import bone
 
 Notes = dict[str, float]
-
-
-def bone() -> NDArray | None:
-    path = real_data.find("volumes/trabecular_bone.nrrd")
-    return (
-        bridge.array(bridge.output(simple.OpenDataFile(path)), "ImageFile").reshape(200, 200, 200)
-        if path
-        else None
-    )
 
 
 def ridge_case(title: str, volume: NDArray, strength: float, share: float, scratch: Path) -> Case:
@@ -99,50 +92,9 @@ def medial_axis(scratch: Path) -> Case:
     )
 
 
-def compression_case(title: str, solid: NDArray, scratch: Path) -> Case:
-    parts, _ = ndimage.label(solid)
-    supported = np.isin(parts, np.union1d(parts[0], parts[-1])) & solid
-    supported.astype(np.uint8).tofile(scratch / "solid")
-    held = simple.BoundaryCondition(
-        bridge.source(bridge.image(supported.astype(np.uint8))), Side="Z Min"
-    )
-    pressed = simple.BoundaryCondition(
-        held, Type="Displacement", Side="Z Max", Vector=[0, 0, -0.01 * len(solid)]
-    )
-    pressed.UpdatePipeline()
-
-    def compare(solved: Any, notes: Notes) -> tuple[bool, str]:
-        result = bridge.output(solved)
-        error = abs(bridge.array(result, "Reactions")[1, 2] / notes["reaction"] - 1)
-        return error < 1e-5, (
-            f"the reactions differ by {error:.1e}; {bridge.field(result, 'Iterations')} iterations "
-            f"against {notes['iterations']:.0f}; hypre's set-up took {notes['setup_seconds']:.1f} s"
-        )
-
-    peer = [BUILD / "bin/peer_hypre", scratch / "solid", len(solid)]
-    return Case(
-        title, partial(simple.ElasticDeformation, pressed, Threshold=0.5), {"hypre": peer}, compare
-    )
-
-
-def elasticity(scratch: Path) -> Case:
-    return compression_case(
-        "Compression of a solid cube, 64^3", np.ones((64, 64, 64), bool), scratch
-    )
-
-
-def elasticity_bone(scratch: Path) -> Case | None:
-    volume = bone()
-    return (
-        None
-        if volume is None
-        else compression_case(
-            "Compression of the bone, 100^3", volume[50:150, 50:150, 50:150] >= 64, scratch
-        )
-    )
-
-
-CASES: dict[str, Callable[[Path], Case | None]] = {
-    case.__name__.replace("_", "-"): case
-    for case in (ridges, ridges_bone, medial_axis, harmonic, elasticity, elasticity_bone)
-} | intersections.CASES
+CASES: dict[str, Callable[[Path], Case | None]] = (
+    {case.__name__.replace("_", "-"): case for case in (ridges, ridges_bone, medial_axis, harmonic)}
+    | voxel_elasticity.CASES
+    | mesh_elasticity.CASES
+    | intersections.CASES
+)

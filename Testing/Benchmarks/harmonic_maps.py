@@ -71,8 +71,8 @@ def harmonic(scratch: Path) -> Case:
             scratch / "mesh.npz",
             scratch / "uv.npy",
         ],
-        "CHOLMOD, solve": [BUILD / "bin/peer_cholmod", scratch, len(system.inner)],
-        "hypre, solve": [BUILD / "bin/peer_hypre_laplace", scratch, len(system.inner)],
+        "CHOLMOD, solve": [BUILD / "bin/peer_cholmod", scratch, len(system.inner), 2],
+        "hypre, solve": [BUILD / "bin/peer_hypre_system", scratch, len(system.inner), 2],
     }
     title = f"Harmonic map of {'a scan' if real else 'synthetic hills'}, {len(points)} vertices"
     return Case(title, uncut(mesh), peers, compare)

@@ -176,8 +176,8 @@ def meshes(scratch: Path, subdivisions: int = 3) -> Case:
     )
 
 
-def meshes_collision(scratch: Path, subdivisions: int = 3) -> Case:
-    """Two meshes, since vtkCollisionDetectionFilter cannot look within one."""
+def meshes_collision(scratch: Path, subdivisions: int = 1) -> Case:
+    """Two meshes, since vtkCollisionDetectionFilter cannot look within one; it is slow on more."""
     points, triangles = large_mesh(subdivisions)
     moved = (points + np.ptp(points, axis=0) * [0.031, 0.017, 0.011]).astype(np.float32)
     np.savez(scratch / "meshes.npz", points=points, moved=moved, triangles=triangles)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from paraview import simple
@@ -39,18 +40,41 @@ def memory_megabytes(key: str) -> float:
     return int(found[1]) / 1000
 
 
-def time_filter(make_filter: Callable[..., Any], backend: str) -> Sample:
-    """A fresh filter, so that nothing is cached. Memory is the peak above what was in use."""
+def time_filter(make_filter: Callable[..., Any], backend: str, peak_until: float = 1) -> Sample:
+    """A fresh filter, so that nothing is cached. Memory is the peak above what was in use, up to
+    that share of the progress."""
     fresh = make_filter(Backend=backend)
     # Memory kept from an earlier run would hide both the peak and the cost of new pages.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
-    before = memory_megabytes("VmRSS")
+    before, peaks, algorithm = memory_megabytes("VmRSS"), [], fresh.GetClientSideObject()
+    if peak_until < 1:
+        algorithm.AddObserver(
+            "ProgressEvent",
+            lambda *_: peaks.append((algorithm.GetProgress(), memory_megabytes("VmHWM"))),
+        )
     start = time.perf_counter()
     fresh.UpdatePipeline()
-    sample = Sample(time.perf_counter() - start, memory_megabytes("VmHWM") - before)
+    seconds = time.perf_counter() - start
+    peak = max(
+        (value for share, value in peaks if share < peak_until), default=memory_megabytes("VmHWM")
+    )
+    fields = algorithm.GetOutputDataObject(0).GetFieldData()
+    counts = {
+        name: fields.GetArray(name).GetTuple1(0)
+        for name in ("Iterations", "DegreesOfFreedom")
+        if fields.HasArray(name)
+    }
+    sample = Sample(seconds, peak - before, counts)
     simple.Delete(fresh)
     return sample
+
+
+def timed_solve(make_filter: Callable[..., Any]) -> str:
+    """The median seconds, and the iterations."""
+    runs = [time_filter(make_filter, "OpenMP")]
+    runs += [time_filter(make_filter, "OpenMP") for _ in range(4 if runs[0].seconds < 2 else 0)]
+    return f"{median(run.seconds for run in runs):.3g} ({runs[0].notes['Iterations']:g})"
 
 
 def time_peer(command: list[Any]) -> Sample:

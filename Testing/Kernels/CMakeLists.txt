@@ -6,7 +6,7 @@ if(NOT CMOCKA_LIBRARY)
   return()
 endif()
 
-add_library(arete_test_support STATIC scenes.c)
+add_library(arete_test_support STATIC scenes.c kernel_runs.c)
 target_include_directories(arete_test_support PUBLIC "${PROJECT_SOURCE_DIR}/Kernels")
 target_link_libraries(arete_test_support PUBLIC arete_kernels arete_warnings ${CMOCKA_LIBRARY})
 

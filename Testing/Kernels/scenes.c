@@ -65,3 +65,33 @@ void free_surface(arete_surface *surface) {
   free((void *)surface->polygons.offsets);
   free((void *)surface->polygons.connectivity);
 }
+
+arete_mesh lattice_mesh(int dimension, int cells) {
+  const int64_t n = cells + 1, corners = 1 << dimension, points = n * n * (dimension == 3 ? n : 1),
+                count = (int64_t)cells * cells * (dimension == 3 ? cells : 1);
+  double *xyz = zeros(3 * points, sizeof *xyz);
+  int64_t *offsets = zeros(count + 1, sizeof *offsets), *ids = zeros(corners * count, sizeof *ids);
+  uint8_t *types = memset(zeros(count, 1), dimension == 3 ? 11 : 8, (size_t)count);
+  uint64_t seed = 6;
+  for (int64_t i = 0; i < 3 * points; i++) {
+    const int64_t place = i / 3 / (i % 3 == 0 ? 1 : i % 3 == 1 ? n : n * n) % n;
+    xyz[i] = ((double)place + (place % cells ? 0.3 * uniform(&seed) : 0)) / cells;
+  }
+  for (int64_t cell = 0; cell < count; cell++) {
+    offsets[cell + 1] = corners * (cell + 1);
+    for (int64_t k = 0; k < corners; k++)
+      ids[corners * cell + k] =
+          cell % cells + k % 2 +
+          n * (cell / cells % cells + k / 2 % 2 + n * (cell / cells / cells + k / 4));
+  }
+  return (arete_mesh){.points = {xyz, ARETE_FLOAT64, points},
+                      .cells = {offsets, ids, ARETE_INT64, count},
+                      .types = types};
+}
+
+void free_mesh(arete_mesh *mesh) {
+  free((void *)mesh->points.xyz);
+  free((void *)mesh->cells.offsets);
+  free((void *)mesh->cells.connectivity);
+  free((void *)mesh->types);
+}

@@ -2,6 +2,7 @@
 #ifndef ARETE_TEST_SCENES_H
 #define ARETE_TEST_SCENES_H
 
+#include "arete/elasticity.h"
 #include "support.h"
 
 /* Float samples at unit spacing, with the grid's middle at the world's origin. */
@@ -18,5 +19,9 @@ arete_surface hill_surface(int side, double height);
 /* The closed surface of the box [0, size], as six quads. */
 arete_surface box_surface(vec3 size);
 void free_surface(arete_surface *surface);
+
+/* The unit square or cube in so many distorted quadrilaterals or hexahedra a side. */
+arete_mesh lattice_mesh(int dimension, int cells);
+void free_mesh(arete_mesh *mesh);
 
 #endif

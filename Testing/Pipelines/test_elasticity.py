@@ -94,7 +94,7 @@ def test_each_region_loads_the_end_face(region):
 def test_problems_without_an_answer_are_refused():
     assert_refused(simple.ElasticDeformation(block(4, 4, 4), Threshold=0.5), "Nothing holds")
     assert_refused(clamped(block(4, 4, 4), "X", [1, 0, 0], Threshold=2), "Lower Threshold")
-    assert_refused(clamped(simple.Plane(), "X", [1, 0, 0]), "encloses nothing")
+    assert_refused(clamped(simple.Plane(), "X", [0, 0, 1]), "encloses nothing")
 
 
 def test_a_unit_cube_at_resolution_four_has_64_elements():

@@ -185,6 +185,25 @@ def test_an_abort_leaves_empty_outputs(name):
     assert_empty(made)
 
 
+@pytest.mark.parametrize(
+    ("name", "chosen"),
+    [
+        ("BoundaryCondition", {"Center": [0, 0, 0], "Origin": [0, 0, 0], "Radius": 1, "Length": 1}),
+        ("BoxIntersections", {"EdgeLength": 1, "Radius": 0.5}),
+        ("BoxIntersections", {"EdgeLength": 0, "Radius": 0}),
+        ("ElasticDeformation", {"Threshold": 0.5}),
+        ("MedialAxis", {"Threshold": 0.5}),
+        ("MedialAxis", {"Threshold": 0}),
+    ],
+)
+def test_a_default_from_the_data_never_replaces_a_chosen_value(name, chosen):
+    given = source(image(100 + shapes.torus_in_shell(8), origin=[5, 5, 5]))
+    made, plain = make(name, given, **chosen), make(name, given)
+    for key, value in chosen.items():
+        assert np.array_equal(getattr(made, key), value)
+        assert not np.array_equal(getattr(plain, key), value)
+
+
 def test_a_state_file_reopens_with_the_same_result(tmp_path):
     held = simple.BoundaryCondition(simple.Box(), Side="Y Max")
     solved = simple.ElasticDeformation(

@@ -1,8 +1,10 @@
 import bone_strength
+import bracket
 import ftle
 import numpy as np
 import pytest
-from bridge import image, output, points_of, source
+from bridge import array, field, image, output, points_of, source
+from checks import real
 from paraview import simple
 from phantoms import plate_and_rod, solid
 from plates_and_rods import rods_and_plates
@@ -37,3 +39,13 @@ def test_the_strength_of_parallel_columns():
     found = bone_strength.compress(source(image(columns, [0.5] * 3)), 0.5, 1e4)
     assert found.apparent_modulus == pytest.approx(2500, rel=1e-5)
     assert found.failure_load == pytest.approx(0.007 * 1e4 * 16, rel=1e-4)
+
+
+def test_the_bolts_of_the_bracket_carry_its_load():
+    part = real("surfaces/42400-IDGH.stl")
+    coarse, fine = (output(bracket.press(part, resolution)) for resolution in (90, 130))
+    reactions = array(fine, "Reactions")
+    assert reactions[:-1].sum(axis=0) == pytest.approx([0, 0, bracket.POUNDS], abs=1e-2)
+    assert np.linalg.norm(reactions, axis=1).min() > 1
+    assert field(coarse, "StrainEnergy") == pytest.approx(field(fine, "StrainEnergy"), rel=0.1)
+    assert field(fine, "MaximumVonMisesLocation")[2] > 225.8  # in a flange

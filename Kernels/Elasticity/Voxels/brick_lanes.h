@@ -31,8 +31,8 @@ INLINE void scatter_corners(const voxel_level *level, scalar *target, int64_t el
       scatter_add_triples(target, nodes + corner, 8, (int)(end - element), force[corner]);
 }
 
-INLINE void finest_brick_forces(const voxel_level *level, const brick *shape, int64_t element,
-                                real u[8][3], real force[8][3]) {
+INLINE void factored_brick_forces(const voxel_level *level, const brick *shape, int64_t element,
+                                  real u[8][3], real force[8][3]) {
   uniform_brick_forces(shape, load_floats(level->factor[0] + element),
                        load_floats(level->factor[1] + element), u, force);
 }

@@ -18,7 +18,7 @@ void PRECISION_NAME(add_finest_forces)(const voxel_level *level, const void *sou
     gather_corners(level, source, element, u);
     if (level->rotations)
       turn_corners(level, element, true, u);
-    finest_brick_forces(level, &shape, element, u, force);
+    factored_brick_forces(level, &shape, element, u, force);
     if (level->rotations)
       turn_corners(level, element, false, force);
     scatter_corners(level, target, element, end, force);
@@ -47,8 +47,11 @@ void PRECISION_NAME(add_coarse_forces)(const voxel_level *level, const void *sou
     if (level->rotations)
       turn_corners(level, element, true, u);
     memcpy(monomials, u, sizeof u);
-    weighted_brick_forces(&shape, level->weights[0] + weights, level->weights[1] + weights,
-                          monomials, force);
+    if (level->uniform[element / MAXIMUM_LANES])
+      factored_brick_forces(level, &shape, element, monomials, force);
+    else
+      weighted_brick_forces(&shape, level->weights[0] + weights, level->weights[1] + weights,
+                            monomials, force);
     for (int lane = 0; lane < min64(LANES, end - element); lane++)
       if (level->matrix_index[element + lane] >= 0)
         add_matrix_forces((const float *)level->matrices[level->matrix_index[element + lane]], lane,

@@ -132,6 +132,24 @@ static int32_t number_matrices(context *ctx, const exact_operator *fine, const c
   return count;
 }
 
+static void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level) {
+  double full[BRICK_POINTS];
+  full_brick_weights(level, full);
+  PARALLEL_FOR(ctx)
+  for (int32_t first = 0; first < level->element_count; first += MAXIMUM_LANES) {
+    bool uniform = true;
+    for (int32_t element = first;
+         uniform && element < min64(first + MAXIMUM_LANES, level->element_count); element++)
+      for (int modulus = 0; modulus < level->moduli; modulus++) {
+        const double *weights = exact->weights[modulus][element], factor = weights[0] / full[0];
+        level->factor[modulus][element] = (float)factor;
+        for (int point = 1; point < BRICK_POINTS; point++)
+          uniform &= fabs(weights[point] - factor * full[point]) <= 1e-9 * factor * full[point];
+      }
+    level->uniform[first / MAXIMUM_LANES] = uniform;
+  }
+}
+
 bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
                       voxel_level *coarse, exact_operator *result) {
   const int32_t count = coarse->element_count;
@@ -145,7 +163,9 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
     result->weights[modulus] = allocate(ctx, count, sizeof **result->weights);
     coarse->weights[modulus] = coarse->weights[1] =
         NEW_ZEROED(ctx, float, BRICK_POINTS *padded_count(count));
+    coarse->factor[modulus] = coarse->factor[1] = NEW_ZEROED(ctx, float, padded_count(count));
   }
+  coarse->uniform = NEW(ctx, bool, divide_up(count, MAXIMUM_LANES));
   coarse->matrices = allocate(ctx, matrices, sizeof *coarse->matrices);
   if (failed(ctx))
     return false;
@@ -167,6 +187,7 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
       for (int j = 0; j < BRICK_UNKNOWNS; j++)
         coarse->matrices[index][i][j] = (float)result->matrices[index].at[i][j];
   }
+  find_uniform(ctx, result, coarse);
   release(ctx, tables);
   return true;
 }

@@ -214,8 +214,7 @@ static void find_bounds(const voxel_model *model, double solid_bounds[6]) {
   bounds box = empty_bounds();
   for (int32_t node = 0; node < model->level.node_count; node++)
     include_point(&box, grid_to_world(&model->grid, place_of(model->node_place[node])));
-  for (int side = 0; side < 6; side++)
-    solid_bounds[side] = (side % 2 ? box.upper : box.lower).at[side / 2];
+  store_bounds(box, solid_bounds);
 }
 
 static bool recover_on_surface(context *ctx, const solution *self, const arete_surface *surface,

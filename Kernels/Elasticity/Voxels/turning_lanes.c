@@ -30,7 +30,7 @@ void ISA_NAME(add_turned_forces)(const voxel_level *level, const void *source, v
       blend_in(&rest, other, blend->old_strain, blend->old_turn, u, &r);
     }
     memcpy(other, u, sizeof u);
-    finest_brick_forces(level, &shape, element, other, force);
+    factored_brick_forces(level, &shape, element, other, force);
     real energy = splat(0);
     for (int corner = 0; corner < 8; corner++) {
       for (int i = 0; i < 3; i++)

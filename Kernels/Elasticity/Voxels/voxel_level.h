@@ -28,14 +28,18 @@ typedef struct voxel_level {
   /* Runs of elements. Those of one parity share no node, and can add to a vector at once. */
   int32_t chunk_count, *chunk_start;
 
-  /* The finest level only. */
   float *factor[2]; /* padded */
+
+  /* The finest level only. */
   int64_t held_count;
   const int64_t *held;
 
   /* Coarse levels only. Children that touch a support enter a matrix, with the held unknowns
    * taken out; all others enter the weights. */
-  float *weights[2];     /* see lane_position */
+  float *weights[2]; /* see lane_position */
+  /* Of each MAXIMUM_LANES elements: whether each is of one material throughout. Its factors then
+   * stand for its weights. */
+  bool *uniform;
   int32_t *matrix_index; /* of each element, or -1 */
   float (*matrices)[BRICK_UNKNOWNS][BRICK_UNKNOWNS];
 

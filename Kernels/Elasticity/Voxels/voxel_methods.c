@@ -50,7 +50,7 @@ static bool keep_parts(context *ctx, const arete_solid *solid, solid_model *mode
   for (int32_t element = 0; element < model->elements.count; element++)
     if (!kept[part[element]])
       index_unmark(&self->cells, sample_of(self, element));
-  return mesh_model(ctx, self);
+  return number_voxels(ctx, self);
 }
 
 /* With one Poisson ratio, both of Lame's constants follow the stiffness. */
@@ -135,7 +135,7 @@ static bool mark_solid(context *ctx, const arete_solid *solid,
 solid_model *build_voxel_model(context *ctx, const arete_solid *solid,
                                const arete_elasticity_options *options) {
   voxel_model *model = NEW_ZEROED(ctx, voxel_model, 1);
-  if (!model || !mark_solid(ctx, solid, options, model) || !mesh_model(ctx, model))
+  if (!model || !mark_solid(ctx, solid, options, model) || !number_voxels(ctx, model))
     return NULL;
   model->base.methods = &methods;
   model->base.width = 3;

@@ -109,7 +109,7 @@ static bool number_nodes(context *ctx, voxel_model *model) {
   return true;
 }
 
-bool mesh_model(context *ctx, voxel_model *model) {
+bool number_voxels(context *ctx, voxel_model *model) {
   voxel_level *level = &model->level;
   void *const old[] = {level->cell,        level->node,       model->base.stiffness,
                        level->chunk_start, model->node_place, model->nodes.words};

@@ -30,7 +30,7 @@ bool model_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
                         voxel_model *model);
 
 /* Makes, or makes again, the elements and nodes of the marked cells. */
-bool mesh_model(context *ctx, voxel_model *model);
+bool number_voxels(context *ctx, voxel_model *model);
 
 /* The part of each element: those that share a face are one. */
 int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count);

@@ -11,13 +11,13 @@ add_executable(peer_teem teem_ridges.c)
 target_link_libraries(peer_teem PRIVATE ${TEEM_LIBRARY} m)
 
 add_executable(peer_hypre hypre_elasticity.c)
-add_executable(peer_hypre_laplace hypre_laplace.c)
-foreach(peer peer_hypre peer_hypre_laplace)
+add_executable(peer_hypre_system hypre_system.c)
+foreach(peer peer_hypre peer_hypre_system)
   target_include_directories(${peer} SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   target_link_libraries(${peer} PRIVATE ${HYPRE_LIBRARY} MPI::MPI_C m)
 endforeach()
 
-add_executable(peer_cholmod cholmod_laplace.c)
+add_executable(peer_cholmod cholmod_system.c)
 target_include_directories(peer_cholmod SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
 target_link_libraries(peer_cholmod PRIVATE ${CHOLMOD_LIBRARY})
 
@@ -25,6 +25,11 @@ add_executable(sparse_kernels ../sparse_kernels.c)
 target_include_directories(sparse_kernels PRIVATE "${PROJECT_SOURCE_DIR}/Kernels")
 target_compile_options(sparse_kernels PRIVATE -fno-tree-vectorize)
 target_link_libraries(sparse_kernels PRIVATE arete_kernels)
+
+find_library(LAPACK_LIBRARY libopenblas.so.0 REQUIRED)
+add_executable(dense_lu ../dense_lu.c)
+target_include_directories(dense_lu PRIVATE "${PROJECT_SOURCE_DIR}/Kernels")
+target_link_libraries(dense_lu PRIVATE arete_kernels ${LAPACK_LIBRARY})
 
 add_executable(peer_cgal cgal_boxes.cxx)
 add_executable(peer_cgal_meshes cgal_meshes.cxx)
@@ -36,8 +41,8 @@ foreach(peer peer_cgal peer_cgal_meshes peer_cgal_triangle_pairs)
   target_link_libraries(${peer} PRIVATE ${TBB_LIBRARY} gmp mpfr)
 endforeach()
 
-foreach(peer peer_teem peer_hypre peer_hypre_laplace peer_cholmod peer_cgal peer_cgal_meshes
-    sparse_kernels)
+foreach(peer peer_teem peer_hypre peer_hypre_system peer_cholmod peer_cgal peer_cgal_meshes
+    sparse_kernels dense_lu)
   target_compile_options(${peer} PRIVATE -O3)
   target_link_libraries(${peer} PRIVATE arete_warnings)
 endforeach()

@@ -5,7 +5,7 @@
 
 int main(int argc, char **argv) {
   sparse_system given = read_system(argc, argv);
-  const size_t rows = (size_t)given.rows;
+  const size_t rows = (size_t)given.rows, sides = (size_t)given.sides;
   cholmod_common common;
   cholmod_start(&common);
   cholmod_sparse matrix = {.nrow = rows,
@@ -20,8 +20,8 @@ int main(int argc, char **argv) {
                            .sorted = 1,
                            .packed = 1};
   cholmod_dense loads = {.nrow = rows,
-                         .ncol = 2,
-                         .nzmax = 2 * rows,
+                         .ncol = sides,
+                         .nzmax = sides * rows,
                          .d = rows,
                          .x = given.loads,
                          .xtype = CHOLMOD_REAL};
@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
   require(cholmod_factorize(&matrix, factor, &common), "CHOLMOD failed");
   const cholmod_dense *solution = cholmod_solve(CHOLMOD_A, factor, &loads, &common);
   printf("seconds %g\n", now() - start);
-  write_raw("cholmod", solution->x, 2 * rows, sizeof(double));
+  write_raw("cholmod", solution->x, sides * rows, sizeof(double));
   free_system(&given);
   return 0;
 }

@@ -1,0 +1,180 @@
+#include "Elasticity/Meshes/mesh_conditions.h"
+#include "Core/memory.h"
+#include "Elasticity/Meshes/element.h"
+#include "Mesh/smooth_face.h"
+
+/* Runs through the faces on the boundary. Start from all zeros. */
+typedef struct outer_face {
+  int64_t count; /* so far, with this one */
+  int32_t element;
+  int next;
+  const cell_type *type;
+  int32_t node[MOST_FACE_NODES];
+} outer_face;
+
+static bool next_outer_face(const mesh_model *model, outer_face *self) {
+  const mesh_level *level = finest_level(model);
+  for (; self->element < level->elements.count; self->element++, self->next = 0) {
+    const unsigned left = (unsigned)level->outer_faces[self->element] >> self->next;
+    if (!left)
+      continue;
+    self->next += __builtin_ctz(left) + 1;
+    const cell_face *face = &model->types[level->kind[self->element]].face[self->next - 1];
+    self->type = face->type;
+    for (int k = 0; k < face->type->node_count; k++)
+      self->node[k] = nodes_of(&level->elements, self->element)[face->node[k]];
+    self->count++;
+    return true;
+  }
+  return false;
+}
+
+/* Two triangles a face, so that the smooth face is found as on a surface. The edge of a flat mesh
+ * is drawn out across its plane; each node has a vertex on either side for that. */
+static bool triangulate_boundary(context *ctx, const mesh_model *model, triangle_mesh *mesh) {
+  int32_t *vertex_of = NEW_UNSET(ctx, int32_t, model->base.elements.node_count);
+  list positions = {0}, corners = {0};
+  for (outer_face face = {0}; vertex_of && next_outer_face(model, &face);) {
+    int32_t v[4] = {0}, *added = APPEND(ctx, &corners, int32_t, 6);
+    for (int k = 0; k < face.type->corner_count; k++) {
+      vec3 *pair = vertex_of[face.node[k]] < 0 ? APPEND(ctx, &positions, vec3, 2) : NULL;
+      for (int side = 0; pair && side < 2; side++) {
+        const double across = model->base.width == 2 ? 2 * side - 1 : 0;
+        pair[side] = to_world(
+            &model->base, add3(finest_level(model)->position[face.node[k]], make3(0, 0, across)));
+        vertex_of[face.node[k]] = (int32_t)positions.count - 2;
+      }
+      v[k] = vertex_of[face.node[k]];
+    }
+    if (failed(ctx))
+      return false;
+    v[2] = face.type->corner_count == 2 ? v[1] + 1 : v[2];
+    v[3] = face.type->corner_count == 2 ? v[0] + 1 : v[face.type->corner_count - 1];
+    for (int k = 0; k < 6; k++) {
+      const int32_t triangle[3] = {v[0], v[1 + k / 3], v[2 + k / 3]};
+      const bool sound =
+          triangle[0] != triangle[1] && triangle[1] != triangle[2] && triangle[2] != triangle[0];
+      added[k] = sound ? triangle[k % 3] : -1;
+    }
+  }
+  release(ctx, vertex_of);
+  *mesh = (triangle_mesh){.vertex_count = (int32_t)positions.count,
+                          .triangle_count = (int32_t)(corners.count / 3),
+                          .position = positions.items,
+                          .vertex = corners.items};
+  return !failed(ctx) && connect_triangles(ctx, mesh);
+}
+
+static bool choose_face(context *ctx, selector *where) {
+  const mesh_model *model = mesh_of(where->model);
+  const arete_condition *condition = where->region.condition;
+  triangle_mesh mesh;
+  if (!triangulate_boundary(ctx, model, &mesh))
+    return false;
+  bool *reached = where->chosen =
+      find_smooth_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle);
+  where->marked = NEW_ZEROED(ctx, bool, model->base.elements.node_count);
+  for (outer_face face = {0}; reached && where->marked && next_outer_face(model, &face);) {
+    const int64_t i = face.count - 1;
+    where->chosen[i] = reached[2 * i] || reached[2 * i + 1];
+    for (int k = 0; k < face.type->node_count; k++)
+      where->marked[face.node[k]] |= where->chosen[i];
+  }
+  RELEASE(ctx, mesh.position, mesh.vertex, mesh.twin, mesh.corners.start, mesh.corners.items);
+  return !failed(ctx);
+}
+
+bool prepare_mesh_selector(context *ctx, selector *where) {
+  const mesh_model *model = mesh_of(where->model);
+  const arete_condition *condition = where->region.condition;
+  const int64_t points = where->solid->mesh->points.count;
+  if (condition->region == ARETE_REGION_SIDE && where->side_axis >= model->base.width)
+    return refuse(
+        ctx, "A condition's Side is a face of the whole solid, which is flat, encloses nothing "
+             "and deforms in its plane only. Choose a side within that plane.");
+  if (has_values(condition))
+    where->values =
+        values_on_nodes(ctx, model, &condition->value_array, points, value_count(condition));
+  if (condition->region == ARETE_REGION_ARRAY)
+    where->marked = marks_on_nodes(ctx, model, &condition->region_array, points);
+  return !failed(ctx) && (condition->region != ARETE_REGION_FACE || choose_face(ctx, where));
+}
+
+static bool selects_node(const selector *where, int32_t node) {
+  return where->marked
+             ? where->marked[node]
+             : selects_position(where, finest_level(mesh_of(where->model))->position[node], 0);
+}
+
+static vec3 value_at(const selector *where, int32_t node) {
+  return where->values ? where->values[node] : make3(0, 0, 0);
+}
+
+void visit_mesh_support(const selector *where, struct holding *holding) {
+  for (int32_t node = 0; node < where->model->elements.node_count; node++)
+    if (selects_node(where, node))
+      hold_node(holding, node, value_at(where, node));
+}
+
+static void load_face(const selector *where, const outer_face *face, struct loading *loading) {
+  const mesh_model *model = mesh_of(where->model);
+  const element_shape cell = element_in_level(model, finest_level(model), face->element);
+  const rule *points = &face->type->full;
+  const double unit = model->base.unit;
+  vec3 x[MOST_FACE_NODES], t[3];
+  const double outward = invert_tangents(&cell, &cell.type->at_centre, t) < 0 ? -1 : 1;
+  for (int k = 0; k < face->type->node_count; k++)
+    x[k] = finest_level(model)->position[face->node[k]];
+  for (int q = 0; q < points->count; q++) {
+    find_tangents(x, face->type->node_count, &points->at[q], t);
+    const vec3 normal = cross3(t[0], model->base.width == 3 ? scale3(unit, t[1]) : make3(0, 0, 1));
+    boundary_point at = {.element = face->element,
+                         .area = points->weight[q] * unit * length3(normal),
+                         .normal = scale3(outward, unit3(normal)),
+                         .count = face->type->node_count};
+    for (int k = 0; k < at.count; k++) {
+      at.node[k] = face->node[k];
+      at.shape[k] = points->at[q].value[k];
+      at.value = add_scaled3(at.value, at.shape[k], value_at(where, at.node[k]));
+    }
+    load_point(loading, &at);
+  }
+}
+
+/* A force whose region holds no whole face acts on the corners in it: a load at a point or an edge.
+ */
+static void load_corners(const selector *where, const outer_face *face, struct loading *loading) {
+  const vec3 *x = finest_level(mesh_of(where->model))->position;
+  const int corners = face->type->corner_count;
+  for (int k = 0; k < corners; k++) {
+    const int32_t node = face->node[k];
+    double length = 1e-9;
+    for (int step = 1; step < corners; step += corners - 2 + (corners == 2))
+      if (selects_node(where, face->node[(k + step) % corners]))
+        length += distance3(x[node], x[face->node[(k + step) % corners]]);
+    if (selects_node(where, node))
+      load_point(loading, &(boundary_point){.element = face->element,
+                                            .area = length,
+                                            .value = value_at(where, node),
+                                            .count = 1,
+                                            .node = {node},
+                                            .shape = {1}});
+  }
+}
+
+/* A loose side is the faces that touch it. */
+void visit_mesh_load(const selector *where, struct loading *loading) {
+  const arete_condition *load = where->region.condition;
+  for (outer_face face = {0}; next_outer_face(mesh_of(where->model), &face);) {
+    int inside = 0;
+    for (int k = 0; k < face.type->node_count; k++)
+      inside += (k < face.type->corner_count || where->loose) && selects_node(where, face.node[k]);
+    const bool on_side = load->region == ARETE_REGION_SIDE;
+    if (where->loose && !on_side && load->type == ARETE_FORCE)
+      load_corners(where, &face, loading);
+    else if (where->chosen  ? where->chosen[face.count - 1]
+             : where->loose ? on_side && inside > 0
+                            : inside == face.type->corner_count)
+      load_face(where, &face, loading);
+  }
+}

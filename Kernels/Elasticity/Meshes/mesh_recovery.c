@@ -1,0 +1,300 @@
+/* A node's strain is the mean of those that its elements have there. Stress jumps where materials
+ * meet, so each material has its own mean: its own side of the node. */
+#include "Elasticity/Meshes/mesh_recovery.h"
+#include "Core/memory.h"
+#include "Elasticity/Meshes/element.h"
+
+enum { MOST_SIDES = 16, ITEMS_PER_BLOCK = 2048, ANY_BLOCK = -1 };
+
+/* Moduli from an array that lie this close are one material that varies. */
+static const double same_modulus = 1.1;
+
+typedef struct solution {
+  const mesh_model *model;
+  const mesh_level *level;
+  const double *displacement;
+  groups slots; /* of each node */
+} solution;
+
+typedef struct side {
+  int32_t element; /* its first */
+  double count, stiffness;
+  tensor strain; /* along the model's axes */
+} side;
+
+/* g[i][j] is du_i / dx_j. Returns how skewed the cell is here: 1 for perpendicular tangents, more
+ * for others, and 0 if they span nothing. */
+static inline double find_gradient(const solution *self, const element_shape *cell,
+                                   const shape_values *at, double g[3][3]) {
+  const solid_model *base = &self->model->base;
+  vec3 u[MOST_ELEMENT_NODES], change[3], inverse[3];
+  for (int k = 0; k < cell->type->node_count; k++)
+    u[k] = node_vector(self->displacement, base->width, cell->node[k]);
+  find_tangents(u, cell->type->node_count, at, change);
+  const double determinant = invert_tangents(cell, at, inverse), scale = 1 / base->unit;
+  for (int i = 0; i < 3; i++)
+    to_doubles(g[i], scale3(scale, add_scaled3(add_scaled3(scale3(change[0].at[i], inverse[0]),
+                                                           change[1].at[i], inverse[1]),
+                                               change[2].at[i], inverse[2])));
+  const double squares =
+      dot3(inverse[0], inverse[0]) * dot3(inverse[1], inverse[1]) * dot3(inverse[2], inverse[2]);
+  return determinant * determinant * squares;
+}
+
+static inline tensor strain_from(const solid_model *base, double g[3][3]) {
+  return base->corotational ? corotated_strain(g, base->width) : linear_strain(g);
+}
+
+/* A linear quadrilateral's tangents at a corner are its two edges. False where they span nothing.
+ */
+static inline bool find_corner_gradient(const solution *self, int32_t index, int k,
+                                        double g[3][3]) {
+  const int32_t *node = nodes_of(&self->level->elements, index);
+  double edge[2][2], change[2][2];
+  for (int way = 0; way < 2; way++)
+    for (int i = 0; i < 2; i++) {
+      const int64_t own = node[k], other = node[(k + 1 + 2 * way) % 4];
+      edge[way][i] = self->level->position[other].at[i] - self->level->position[own].at[i];
+      change[way][i] = self->displacement[2 * other + i] - self->displacement[2 * own + i];
+    }
+  const double area = edge[0][0] * edge[1][1] - edge[0][1] * edge[1][0];
+  if (!(fabs(area) > 1e-3 * fabs(edge[0][0] * edge[1][0] + edge[0][1] * edge[1][1])))
+    return false;
+  const double scale = 1 / (area * self->model->base.unit);
+  for (int i = 0; i < 2; i++) {
+    g[i][0] = scale * (change[0][i] * edge[1][1] - change[1][i] * edge[0][1]);
+    g[i][1] = scale * (change[1][i] * edge[0][0] - change[0][i] * edge[1][0]);
+  }
+  return true;
+}
+
+/* Where a cell has collapsed or is flat, its centre stands in. */
+static inline tensor strain_at_node(const solution *self, int32_t index, int k) {
+  double g[3][3] = {{0}};
+  if (self->level->kind[index] == QUADRILATERAL_4 && find_corner_gradient(self, index, k, g))
+    return strain_from(&self->model->base, g);
+  const element_shape cell = element_in_level(self->model, self->level, index);
+  const double skew = find_gradient(self, &cell, &cell.type->at_node[k], g);
+  if (!(skew > 0 && skew < 1e6))
+    find_gradient(self, &cell, &cell.type->at_centre, g);
+  return strain_from(&self->model->base, g);
+}
+
+static inline bool same_material(const solid_model *base, int32_t a, int32_t b) {
+  return material_in(base, a) == material_in(base, b) &&
+         base->stiffness[a] <= same_modulus * base->stiffness[b] &&
+         base->stiffness[b] <= same_modulus * base->stiffness[a];
+}
+
+/* Returns how many. `corner_sides`, if given, receives `first` plus the side for each of the slots.
+ */
+static int find_sides(const solution *self, int32_t node, int32_t block, side sides[MOST_SIDES],
+                      int64_t first, int64_t *corner_sides) {
+  const solid_model *base = &self->model->base;
+  int count = 0;
+  for (int32_t at = self->slots.start[node]; at < self->slots.start[node + 1]; at++) {
+    const int32_t slot = self->slots.items[at], index = slot / base->elements.stride;
+    if (block != ANY_BLOCK && self->model->roots[self->level->root[index]].block != block)
+      continue;
+    int own = 0;
+    while (own < count && own < MOST_SIDES - 1 && !same_material(base, sides[own].element, index))
+      own++;
+    if (own == count)
+      sides[count++] = (side){.element = index};
+    sides[own].count++;
+    sides[own].stiffness += base->stiffness[index];
+    add_tensor(&sides[own].strain, 1,
+               strain_at_node(self, index, slot - index * base->elements.stride));
+    if (corner_sides)
+      corner_sides[slot] = first + own;
+  }
+  return count;
+}
+
+/* Completes the side's mean strain, and returns its material. */
+static inline material finish_side(const solid_model *base, const side *own, tensor *strain) {
+  const material solid = material_of(base->modulus * own->stiffness / own->count,
+                                     material_in(base, own->element)->poisson_ratio);
+  *strain = (tensor){{0}};
+  add_tensor(strain, 1 / own->count, own->strain);
+  if (base->plane_stress)
+    strain->at[2] = -solid.lambda / (solid.lambda + 2 * solid.mu) * (strain->at[0] + strain->at[1]);
+  return solid;
+}
+
+static double stress_on(const solid_model *base, const side *own) {
+  tensor strain;
+  const material solid = finish_side(base, own, &strain);
+  return von_mises(stress_of(solid, strain));
+}
+
+static void store_side(const solid_model *base, const side *own, int64_t index,
+                       const arete_fields *fields) {
+  static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {0, 2}};
+  tensor strain, turned = {{0}};
+  const material solid = finish_side(base, own, &strain);
+  for (int k = 0; k < 36 && base->width == 2; k++) {
+    const vec3 a = base->axis[pairs[k % 6][0]], b = base->axis[pairs[k % 6][1]];
+    const int i = pairs[k / 6][0], j = pairs[k / 6][1];
+    turned.at[k / 6] +=
+        strain.at[k % 6] * (a.at[i] * b.at[j] + (k % 6 < 3 ? 0 : b.at[i] * a.at[j]));
+  }
+  store_strain(solid, base->width == 2 ? turned : strain, index, fields);
+}
+
+static vec3 displacement_of(const solution *self, int32_t node) {
+  const solid_model *base = &self->model->base;
+  return to_world_axes(base, node_vector(self->displacement, base->width, node));
+}
+
+static int most_stressed(const solid_model *base, const side *sides, int count) {
+  int best = 0;
+  for (int i = 1; i < count; i++)
+    best = stress_on(base, &sides[i]) > stress_on(base, &sides[best]) ? i : best;
+  return best;
+}
+
+/* A point has one value: that of its own block's side with the most stress. */
+static bool recover_on_points(context *ctx, const solution *self, const arete_mesh *mesh,
+                              double scale, arete_elasticity_result *result) {
+  const mesh_model *model = self->model;
+  result->moved_points = NEW(ctx, double, 3 * mesh->points.count);
+  if (!result->moved_points || !allocate_fields(ctx, mesh->points.count, true, &result->fields))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t point = 0; point < mesh->points.count; point++) {
+    const int32_t node = finest_node(model, model->input_level, model->node_of_point[point]);
+    const vec3 moved = node < 0 ? make3(0, 0, 0) : displacement_of(self, node);
+    to_doubles(result->fields.displacement + 3 * point, moved);
+    to_doubles(result->moved_points + 3 * point,
+               add_scaled3(point_at(&mesh->points, point), scale, moved));
+    if (node < 0)
+      continue;
+    side sides[MOST_SIDES];
+    int count =
+        mesh->point_block ? find_sides(self, node, mesh->point_block[point], sides, 0, NULL) : 0;
+    count = count > 0 ? count : find_sides(self, node, ANY_BLOCK, sides, 0, NULL);
+    store_side(&model->base, &sides[most_stressed(&model->base, sides, count)], point,
+               &result->fields);
+  }
+  return true;
+}
+
+static summary summarise_block(const solution *self, int64_t block, int64_t *side_counts) {
+  const solid_model *base = &self->model->base;
+  const int64_t first = block * ITEMS_PER_BLOCK, end = first + ITEMS_PER_BLOCK;
+  summary own = {.peak = -1};
+  for (int32_t node = (int32_t)first; node < min64(end, base->elements.node_count); node++) {
+    side sides[MOST_SIDES];
+    const int count = find_sides(self, node, ANY_BLOCK, sides, 0, NULL);
+    const double stress = stress_on(base, &sides[most_stressed(base, sides, count)]);
+    if (side_counts)
+      side_counts[node] = count;
+    if (!(stress <= own.peak)) {
+      own.peak = stress;
+      own.peak_position = to_world(base, self->level->position[node]);
+    }
+  }
+  for (int32_t index = (int32_t)first; index < min64(end, base->elements.count); index++) {
+    const element_shape cell = element_in_level(self->model, self->level, index);
+    const rule *points = rule_for(&cell);
+    const bool one_point = cell.type->kind == QUADRILATERAL_4;
+    double g[3][3], volume = 0;
+    vec3 inverse[3];
+    for (int q = 0; q < (one_point ? 1 : points->count); q++)
+      volume +=
+          (one_point ? 4 : points->weight[q]) *
+          fabs(invert_tangents(&cell, one_point ? &cell.type->at_centre : &points->at[q], inverse));
+    volume *= base->unit * base->unit * (base->width == 3 ? base->unit : 1);
+    find_gradient(self, &cell, &cell.type->at_centre, g);
+    own.volume += volume;
+    own.turned_volume += turns_far(g) ? volume : 0;
+  }
+  return own;
+}
+
+static bool summarise(context *ctx, const solution *self, int64_t *side_counts,
+                      arete_elasticity_result *result) {
+  const solid_model *base = &self->model->base;
+  const int64_t count =
+      divide_up(max64(base->elements.count, base->elements.node_count), ITEMS_PER_BLOCK);
+  summary *blocks = NEW(ctx, summary, count);
+  if (!blocks)
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int64_t block = 0; block < count; block++)
+    if (keep_going(ctx, (double)block / (double)count))
+      blocks[block] = summarise_block(self, block, side_counts);
+  bounds box = empty_bounds();
+  for (int32_t node = 0; node < base->elements.node_count; node++)
+    include_point(&box, to_world(base, self->level->position[node]));
+  store_bounds(box, result->solid_bounds);
+  return !failed(ctx) && report_summary(ctx, blocks, count, base->corotational, result);
+}
+
+static bool list_cells(context *ctx, const solution *self, const int64_t *corner_sides,
+                       arete_element_mesh *mesh) {
+  const solid_model *base = &self->model->base;
+  const int32_t count = base->elements.count;
+  mesh->offsets = NEW(ctx, int64_t, count + 1);
+  mesh->types = NEW(ctx, uint8_t, count);
+  for (int32_t index = 0; mesh->offsets && index < count; index++)
+    mesh->offsets[index] = cell_kinds[self->level->kind[index]].node_count;
+  if (failed(ctx) ||
+      !(mesh->connectivity = NEW(ctx, int64_t, counts_to_offsets(mesh->offsets, count))) ||
+      !allocate_fields(ctx, count, false, &mesh->at_elements))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t index = 0; index < count; index++) {
+    const element_shape cell = element_in_level(self->model, self->level, index);
+    double g[3][3];
+    mesh->types[index] = cell_kinds[cell.type->kind].vtk_type;
+    for (int k = 0; k < cell.type->node_count; k++)
+      mesh->connectivity[mesh->offsets[index] + k] =
+          corner_sides[(int64_t)index * base->elements.stride + k];
+    find_gradient(self, &cell, &cell.type->at_centre, g);
+    store_side(base, &(side){index, 1, base->stiffness[index], strain_from(base, g)}, index,
+               &mesh->at_elements);
+  }
+  return true;
+}
+
+/* Each side of a node is a point. */
+static bool recover_on_elements(context *ctx, const solution *self,
+                                const applied_conditions *applied, double scale,
+                                int64_t *first_side, arete_element_mesh *mesh) {
+  const solid_model *base = &self->model->base;
+  const int64_t count = counts_to_offsets(first_side, base->elements.node_count);
+  int64_t *corner_sides = NEW(ctx, int64_t, (int64_t)base->elements.count * base->elements.stride);
+  mesh->points = NEW(ctx, double, 3 * count);
+  mesh->condition_id = NEW(ctx, int32_t, count);
+  if (!allocate_fields(ctx, count, true, &mesh->at_nodes))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t node = 0; node < base->elements.node_count; node++) {
+    side sides[MOST_SIDES];
+    const int own = find_sides(self, node, ANY_BLOCK, sides, first_side[node], corner_sides);
+    const vec3 moved = displacement_of(self, node);
+    for (int64_t i = 0, at = first_side[node]; i < own; i++, at++) {
+      store_side(base, &sides[i], at, &mesh->at_nodes);
+      to_doubles(mesh->at_nodes.displacement + 3 * at, moved);
+      to_doubles(mesh->points + 3 * at,
+                 add_scaled3(to_world(base, self->level->position[node]), scale, moved));
+      mesh->condition_id[at] = condition_at(base, applied, node);
+    }
+  }
+  return list_cells(ctx, self, corner_sides, mesh);
+}
+
+bool recover_on_mesh(context *ctx, const solid_model *model, const arete_solid *solid,
+                     const arete_elasticity_options *options, const applied_conditions *applied,
+                     const double *displacement, arete_elasticity_result *result) {
+  solution self = {mesh_of(model), finest_level(mesh_of(model)), displacement, {0}};
+  int64_t *side_counts =
+      options->compute_elements ? NEW(ctx, int64_t, model->elements.node_count + 1) : NULL;
+  return !failed(ctx) && group_slots(ctx, &model->elements, &self.slots) &&
+         summarise(ctx, &self, side_counts, result) &&
+         recover_on_points(ctx, &self, solid->mesh, options->displacement_scale, result) &&
+         (!side_counts || recover_on_elements(ctx, &self, applied, options->displacement_scale,
+                                              side_counts, &result->elements));
+}

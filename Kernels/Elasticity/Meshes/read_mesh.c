@@ -1,0 +1,188 @@
+#include "Elasticity/Meshes/read_mesh.h"
+#include "Core/disjoint_sets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { VTK_POLYGON = 7, VTK_PIXEL = 8, VTK_VOXEL = 11 };
+
+static int64_t size_of_cell(const arete_mesh *mesh, int64_t cell) {
+  return cell_start(&mesh->cells, cell + 1) - cell_start(&mesh->cells, cell);
+}
+
+static int32_t block_of(const arete_mesh *mesh, int64_t cell) {
+  return !mesh->point_block || size_of_cell(mesh, cell) == 0
+             ? 0
+             : mesh->point_block[cell_point(&mesh->cells, cell_start(&mesh->cells, cell))];
+}
+
+cell_name name_cell(const arete_mesh *mesh, int64_t cell) {
+  cell_name name;
+  int64_t within = 0;
+  for (int64_t other = 0; other < cell; other++)
+    within += block_of(mesh, other) == block_of(mesh, cell);
+  if (mesh->point_block)
+    snprintf(name.text, sizeof name.text, "Cell %" PRId64 " of block %d", within,
+             block_of(mesh, cell));
+  else
+    snprintf(name.text, sizeof name.text, "Cell %" PRId64, cell);
+  return name;
+}
+
+/* By VTK's numbers. Points and lines count as 1, and a cell that does not exist as 0. */
+static int dimension_of(const arete_mesh *mesh, int64_t cell) {
+  static const uint8_t thin[] = {1, 2, 3, 4, 21, 35, 68, 75},
+                       flat[] = {5, 6, 7, 8, 9, 22, 23, 28, 30, 34, 36, 69, 70, 76, 77};
+  const uint8_t type = mesh->types[cell];
+  if (type == 0 || (mesh->hidden && mesh->hidden[cell]))
+    return 0;
+  return memchr(thin, type, sizeof thin) ? 1 : memchr(flat, type, sizeof flat) ? 2 : 3;
+}
+
+static cell_kind kind_of(const arete_mesh *mesh, int64_t cell) {
+  const uint8_t type = mesh->types[cell];
+  if (type == VTK_PIXEL || type == VTK_VOXEL)
+    return type == VTK_PIXEL ? QUADRILATERAL_4 : HEXAHEDRON_8;
+  if (type == VTK_POLYGON && size_of_cell(mesh, cell) <= 4)
+    return size_of_cell(mesh, cell) == 4 ? QUADRILATERAL_4 : TRIANGLE_3;
+  int kind = 0;
+  while (kind < KIND_COUNT && cell_kinds[kind].vtk_type != type)
+    kind++;
+  return (cell_kind)kind;
+}
+
+static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int dimension) {
+  const cell_kind kind = kind_of(mesh, cell);
+  if (kind == KIND_COUNT)
+    return refuse(ctx,
+                  "%s has VTK's type %d and %" PRId64 " points, which is no linear or quadratic "
+                  "finite element. Apply %s first.",
+                  name_cell(mesh, cell).text, mesh->types[cell], size_of_cell(mesh, cell),
+                  dimension == 2 ? "Triangulate" : "Tetrahedralize");
+  return size_of_cell(mesh, cell) == cell_kinds[kind].node_count ||
+         refuse(ctx,
+                "%s has %" PRId64
+                " points, and its type needs %d. The mesh is damaged: export it again.",
+                name_cell(mesh, cell).text, size_of_cell(mesh, cell), cell_kinds[kind].node_count);
+}
+
+static uint64_t hash_of_position(vec3 position) {
+  uint64_t hash = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const double without_sign_of_zero = position.at[axis] + 0.0;
+    uint64_t bits;
+    memcpy(&bits, &without_sign_of_zero, sizeof bits);
+    hash = (hash ^ hash >> 29 ^ bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+  }
+  return hash;
+}
+
+/* Points that coincide within one block stay apart, as the lips of a crack, unless another block
+ * meets them there. */
+static bool join_blocks(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
+  const int64_t count = mesh->points.count;
+  uint64_t *words = NEW(ctx, uint64_t, count);
+  for (int64_t point = 0; words && point < count; point++)
+    words[point] = hash_of_position(point_at(&mesh->points, point)) >> 32 << 32 | (uint64_t)point;
+  if (!words || !radix_sort(ctx, &words, count, 32, 64))
+    return false;
+  for (int64_t first = 0; first < count; first++) {
+    const int32_t point = (int32_t)words[first];
+    bool joins = false;
+    for (int pass = 0; pass < 1 + joins && standing_for[point] == point; pass++)
+      for (int64_t at = first + 1; at < count && words[at] >> 32 == words[first] >> 32; at++) {
+        const int32_t other = (int32_t)words[at];
+        if (distance3(point_at(&mesh->points, point), point_at(&mesh->points, other)) > 0)
+          continue;
+        joins |= mesh->point_block[other] != mesh->point_block[point];
+        standing_for[other] = pass == 1 ? point : standing_for[other];
+      }
+  }
+  release(ctx, words);
+  return true;
+}
+
+static uint64_t morton_key(vec3 position, bounds box) {
+  const vec3 size = sub3(box.upper, box.lower);
+  const double longest = size.at[largest_axis(size)];
+  uint64_t key = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const double share = (position.at[axis] - box.lower.at[axis]) / longest;
+    const uint64_t place = share > 0 ? (uint64_t)(1023 * lesser(share, 1)) : 0;
+    for (int bit = 0; bit < 10; bit++)
+      key |= (place >> bit & 1) << (3 * bit + axis);
+  }
+  return key;
+}
+
+/* Each word holds a cell's key above its number. */
+static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words,
+                          int *stride) {
+  bounds box = empty_bounds();
+  int64_t skipped = 0;
+  for (int64_t point = 0; point < mesh->points.count; point++)
+    include_point(&box, point_at(&mesh->points, point));
+  for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
+    const int own = dimension_of(mesh, cell);
+    skipped += own > 0 && own < dimension;
+    if (own < dimension)
+      continue;
+    uint64_t *added =
+        check_cell(ctx, mesh, cell, dimension) ? APPEND(ctx, words, uint64_t, 1) : NULL;
+    if (!added)
+      return false;
+    const int64_t first = cell_start(&mesh->cells, cell);
+    const vec3 middle =
+        scale3(0.5, add3(point_at(&mesh->points, cell_point(&mesh->cells, first)),
+                         point_at(&mesh->points, cell_point(&mesh->cells, first + 2))));
+    *added = morton_key(middle, box) << 32 | (uint64_t)cell;
+    *stride = (int)max64(*stride, size_of_cell(mesh, cell));
+  }
+  if (skipped > 0)
+    warn(ctx, "%" PRId64 " cells are %s, and were skipped. Only the %s cells carry load.", skipped,
+         dimension == 3 ? "points, lines or faces" : "points or lines",
+         dimension == 3 ? "solid" : "flat");
+  return radix_sort(ctx, (uint64_t **)&words->items, words->count, 32, 62);
+}
+
+bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
+  if (mesh->points.count > INT32_MAX / 8 || mesh->cells.count > INT32_MAX / MOST_ELEMENT_NODES)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The mesh has more than %d cells or %d points. Use a coarser one.",
+                INT32_MAX / MOST_ELEMENT_NODES, INT32_MAX / 8);
+  if (!check_points(ctx, &mesh->points) || !check_cells(ctx, &mesh->cells, mesh->points.count))
+    return false;
+  int dimension = 0, stride = 0;
+  for (int64_t cell = 0; mesh->types && cell < mesh->cells.count && dimension < 3; cell++)
+    dimension = (int)max64(dimension, dimension_of(mesh, cell));
+  if (dimension < 2)
+    return refuse(ctx,
+                  "The mesh has no solid or flat cells, so it encloses nothing. Mesh it first, "
+                  "for example with Delaunay 3D.");
+  list words = {0};
+  mesh_level *level = &model->levels[0];
+  int32_t *standing_for = model->node_of_point = new_sets(ctx, mesh->points.count);
+  if (!standing_for || (mesh->point_block && !join_blocks(ctx, mesh, standing_for)) ||
+      !list_elements(ctx, mesh, dimension, &words, &stride) ||
+      !allocate_level(ctx, words.count, stride, level) ||
+      !(model->roots = NEW(ctx, root_cell, words.count)))
+    return false;
+  model->base.width = dimension;
+  level->elements.node_count = (int32_t)mesh->points.count;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < level->elements.count; element++) {
+    const int32_t cell = (int32_t)((const uint64_t *)words.items)[element];
+    const bool scanned = mesh->types[cell] == VTK_PIXEL || mesh->types[cell] == VTK_VOXEL;
+    for (int k = 0; k < stride; k++)
+      nodes_of(&level->elements, element)[k] =
+          k < size_of_cell(mesh, cell)
+              ? standing_for[cell_point(&mesh->cells,
+                                        cell_start(&mesh->cells, cell) + (k ^ (scanned & k >> 1)))]
+              : -1;
+    level->kind[element] = (uint8_t)kind_of(mesh, cell);
+    model->roots[element] = (root_cell){cell, block_of(mesh, cell), 0};
+  }
+  release(ctx, words.items);
+  return keep_going(ctx, 0.2);
+}

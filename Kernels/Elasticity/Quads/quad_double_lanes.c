@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Elasticity/Quads/quad_loops.h"

@@ -1,0 +1,84 @@
+#include "Elasticity/Quads/quad_level.h"
+#include "Core/memory.h"
+#include "Elasticity/Meshes/element.h"
+#include "Elasticity/conditions.h"
+
+bool describe_quad_levels(context *ctx, mesh_model *model) {
+  model->quads = NEW(ctx, quad_level, model->level_count);
+  for (int index = 0; !failed(ctx) && index < model->level_count; index++) {
+    quad_level *self = &model->quads[index];
+    *self = (quad_level){.model = model,
+                         .mesh = &model->levels[index],
+                         .halvings = model->level_count - 1 - index,
+                         .chunks = model->chunks};
+    if (self->halvings > 0)
+      colour_chunks(ctx, &self->mesh->elements, &self->chunks);
+  }
+  return !failed(ctx);
+}
+
+bool store_quad_numbers(context *ctx, quad_level *self, precision kind) {
+  const int64_t count = QUAD_NUMBERS * padded_count(self->mesh->elements.count);
+  self->numbers = (vector){allocate(ctx, count, bytes_of(kind)), count, kind};
+  if (self->numbers.data)
+    for_each_coloured(ctx, &self->chunks, PRECISION_CALL(ctx, kind, find_quad_numbers), self,
+                      self->numbers.data);
+  return self->numbers.data;
+}
+
+void add_quad_level_forces(context *ctx, const quad_level *self, vector u, vector force) {
+  for_each_coloured(ctx, &self->chunks, PRECISION_CALL(ctx, u.precision, add_quad_forces),
+                    &(quad_job){self, u.data}, force.data);
+}
+
+static void apply_held(context *ctx, const void *level, vector u, vector force) {
+  const quad_level *self = level;
+  if (self->shift[u.precision].data)
+    vector_multiply(ctx, self->shift[u.precision], u, force);
+  else
+    vector_zero(ctx, force);
+  add_quad_level_forces(ctx, self, u, force);
+  clear_held(self->held, self->held_count, force);
+}
+
+linear_map quad_stiffness(const quad_level *self) { return (linear_map){apply_held, self}; }
+
+vector quad_diagonal(context *ctx, const quad_level *self, precision kind) {
+  const vector diagonal = new_vector(ctx, unknowns_of(self), kind);
+  if (diagonal.data)
+    for_each_coloured(ctx, &self->chunks, PRECISION_CALL(ctx, kind, add_quad_diagonals), self,
+                      diagonal.data);
+  return diagonal;
+}
+
+static void compute_blocks(const void *level, int32_t index, double *blocks) {
+  const quad_level *self = level;
+  const element_shape cell = element_in_level(self->model, self->mesh, index);
+  element_stiffness(&cell, quad_material(self, index), NULL, blocks);
+}
+
+element_matrices quad_matrices(const quad_level *self) {
+  return (element_matrices){self->mesh->elements, 2, compute_blocks, self, self->shift[DOUBLE].data,
+                            self->held_axes};
+}
+
+static void add_magnitudes(const void *source, void *target, int32_t first, int32_t end) {
+  const quad_job *job = source;
+  for (int32_t index = first; index < end; index++) {
+    const int32_t *node = nodes_of(&job->level->mesh->elements, index);
+    double blocks[64];
+    compute_blocks(job->level, index, blocks);
+    for (int k = 0; k < 64; k++)
+      ((double *)target)[2 * (int64_t)node[k / 16] + k / 2 % 2] +=
+          fabs(blocks[k] * ((const double *)job->u)[2 * (int64_t)node[k / 4 % 4] + k % 2]);
+  }
+}
+
+static void apply_magnitudes(context *ctx, const void *level, vector u, vector force) {
+  const quad_level *self = level;
+  vector_zero(ctx, force);
+  for_each_coloured(ctx, &self->chunks, add_magnitudes, &(quad_job){self, u.data}, force.data);
+  clear_held(self->held, self->held_count, force);
+}
+
+linear_map quad_magnitudes(const quad_level *self) { return (linear_map){apply_magnitudes, self}; }

@@ -1,0 +1,1 @@
+#include "Elasticity/Quads/quad_loops.h"

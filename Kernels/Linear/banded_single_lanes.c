@@ -1,0 +1,1 @@
+#include "Linear/banded_loops.h"

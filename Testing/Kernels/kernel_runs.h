@@ -1,0 +1,17 @@
+/* Runs each entry point on a small scene. */
+#ifndef ARETE_KERNEL_RUNS_H
+#define ARETE_KERNEL_RUNS_H
+
+#include "support.h"
+
+typedef struct run {
+  arete_execution execution;
+  int size; /* of the input, along one side */
+  arete_status status;
+  uint64_t hash; /* of the result's bits */
+} run;
+
+extern const int kernel_count;
+run run_kernel(int kernel, int size, arete_execution execution);
+
+#endif

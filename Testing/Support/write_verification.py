@@ -1,0 +1,132 @@
+"""Solves the problems with known answers, and writes docs/verification.md."""
+
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "Data" / "Examples"))
+
+import known_answers as known
+from feast_models import FEAST
+from solid_meshes import VTK_TYPES
+from vtkmodules.vtkCommonCore import vtkLogger
+
+
+def table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    return "\n".join(
+        "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
+    )
+
+
+def answers(found: list[known.Answer]) -> str:
+    return table(
+        ["Problem and mesh", "Arete", "Reference", "Error", "Limit"],
+        (
+            [a.title, f"{a.found:.5g}", f"{a.expected:.5g}", f"{a.error:.2%}", f"{a.limit:.1%}"]
+            for a in found
+        ),
+    )
+
+
+def convergence(name: str, solve: known.Manufactured, sizes: range | list[int]) -> str:
+    rows, before = [], 0.0
+    for size in sizes:
+        (mixed, mixed_count), (double, double_count) = solve(size, "Mixed"), solve(size, "Double")
+        rows.append(
+            [
+                size,
+                f"{mixed:.5e}",
+                f"{double:.5e}",
+                f"{before / mixed:.3f}" if before else "",
+                f"{mixed_count:g}, {double_count:g}",
+            ]
+        )
+        before = mixed
+    return table([name, "L2 error, Mixed", "Double", "Ratio", "Iterations"], rows)
+
+
+def beams() -> tuple[str, str]:
+    tips, rows = [], []
+    for length, paper in ((4, "4 to 4.5"), (16, "5.5 to 6")):
+        runs = [known.hanging_beam(length, Refinements=n, Solver=FEAST) for n in range(3, 8)]
+        plain = [
+            known.hanging_beam(length, Refinements=n, Solver="CG", MaximumIterations=10**5)
+            for n in range(3, 6)
+        ]
+        tips.append(runs[-1][0])
+        rows += [
+            [f"{length}:1", *(f"{run[1]:g}" for run in runs), paper],
+            [f"{length}:1, CG", *(run[1] for run in plain), "", "", ""],
+        ]
+    return table(
+        ["`Refinements`", "3", "4", "5", "6", "7", "The paper, at 8 to 10"], rows
+    ), answers(tips)
+
+
+def page(scratch: Path) -> str:
+    variants: list[dict[str, object]] = [{}, {"Refinements": 1}, {"ElementOrder": "Quadratic"}]
+    patches = (
+        [kind, *(f"{known.patch_test(kind, **each):.0e}" for each in variants)]
+        for kind in VTK_TYPES
+    )
+    blocks = (
+        [ratio, *(f"{known.block_iterations(ratio, Refinements=n):g}" for n in (4, 6, 8)), paper]
+        for ratio, paper in known.BLOCK_ITERATIONS.items()
+    )
+    counts, tips = beams()
+    return f"""# Verification of elasticity on meshes
+
+This page is written by `./arete pvpython Testing/Support/write_verification.py`. The tests hold the same problems
+to their limits. Stresses are those at the nodes.
+
+## Published answers
+
+{answers([answer for case in known.PUBLISHED for answer in case()])}
+
+NAFEMS's stresses are in MPa. Kirsch's plate ends at 60 radii. Lamé's cylinder has radii 1 and 2 and a pressure of 1, in plane
+strain. On a drilled block that Gmsh meshed with quadratic tetrahedra, the displacements differ from CalculiX's by
+{known.beside_calculix(scratch, [{}]):.0e} of the largest; CalculiX prints seven digits.
+
+## The patch test
+
+The boundary of a distorted mesh moves as a linear field. The table has the largest relative error of the stress, which
+is stored as float.
+
+{table(["Cell and its nodes", "As input", "Refined once", "Quadratic"], patches)}
+
+## FEAST's scheme
+
+These repeat the experiments of Göddeke et al. (2009) with `Solver="{FEAST}"`: V(1,1) outside and V(4,4)
+with Jacobi on the patches, to a residual of 10⁻⁶, with half steps counted.
+
+### Manufactured solutions
+
+u = (16 x(1 − x) y(1 − y), sin πx sin πy) on the unit square, with `Refinements` 3:
+
+{convergence("Patches a side", known.parabola_and_sine, [4, 8, 16, 32, 64])}
+
+A body force is interpolated from the input's points. So the series over `Refinements` takes u = (x², xy), whose loads are
+linear, on 16 distorted patches:
+
+{convergence("`Refinements`", known.parabolas, range(3, 8))}
+
+### Beams under their weight
+
+The iterations, and the deflection beside Timoshenko's for a modulus and a load of 1:
+
+{counts}
+
+{tips}
+
+### The compressed block
+
+{table(["ν", "`Refinements` 4", "6", "8", "The paper, at 8 and 9"], blocks)}
+"""
+
+
+if __name__ == "__main__":
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_ERROR)
+    with tempfile.TemporaryDirectory() as folder:
+        (ROOT / "docs" / "verification.md").write_text(page(Path(folder)))
