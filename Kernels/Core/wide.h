@@ -77,7 +77,11 @@ INLINE real real_sqrt(real a) {
 }
 #endif
 
+#if VECTOR_BYTES
+INLINE real real_abs(real a) { return (real)((lane_mask)a & ~(lane_mask)splat(-0.0F)); }
+#else
 INLINE real real_abs(real a) { return real_max(a, -a); }
+#endif
 
 /* Bit l is set where a >= b in lane l. */
 INLINE unsigned lanes_at_least(real a, real b) {
@@ -116,6 +120,28 @@ INLINE lane_mask load_bits(const scalar_bits *source) {
 /* The bits of the lanes that hold one of `remaining` items. */
 INLINE unsigned first_lanes(int64_t remaining) {
   return (1U << (remaining < LANES ? remaining : LANES)) - 1;
+}
+
+/* Writes first + l for each set bit l and returns their number. There are at most 16 bits, and it
+ * may write 16 entries. */
+INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
+#if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
+  const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32(first));
+  _mm512_storeu_si512(target, _mm512_maskz_compress_epi32((__mmask16)bits, indices));
+  return __builtin_popcount(bits);
+#elif LANES >= 8
+  /* Few bits are set, so the first three take no branch. */
+  const int count = __builtin_popcount(bits);
+  for (int i = 0; i < 3 || __builtin_expect(i < count, 0); i++, bits &= bits - 1)
+    target[i] = first + __builtin_ctz(bits | 1U << 16);
+  return count;
+#else
+  int count = 0;
+  for (; bits; bits &= bits - 1)
+    target[count++] = first + __builtin_ctz(bits);
+  return count;
+#endif
 }
 
 #endif

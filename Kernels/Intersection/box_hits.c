@@ -131,6 +131,36 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   return true;
 }
 
+bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+  box_search *search = sink->search;
+  if (count == 0)
+    return true;
+  if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
+    return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+  for (int i = 0; search->clusters && i < count; i++)
+    join_clusters(search->clusters, pairs[i].first, pairs[i].second);
+  return !search->list_pairs || list_pairs(sink, pairs, count);
+}
+
+bool pair_meets(const hit_sink *sink, id_pair pair) {
+  const box_search *search = sink->search;
+  uint8_t keep = 0;
+  if (search->judge) {
+    search->judge(search->objects, &pair, 1, &keep);
+    return keep;
+  }
+  const entry both[2] = {{pair.first, 0}, {pair.second, 0}};
+  box_batch batch;
+  double ends[2][MAXIMUM_AXES][2];
+  ISA_CALL(sink->ctx, read_boxes)(search->set, &(box_group){both, 0, 2}, 0, &batch);
+  for (int k = 0; k < 2 * search->set->dimensions; k++) {
+    ends[k % 2][k / 2][0] = batch.lower[k / 2][k % 2];
+    ends[k % 2][k / 2][1] = batch.upper[k / 2][k % 2];
+  }
+  return boxes_meet((double *)ends[0], (double *)ends[1], search->set->dimensions,
+                    search->set->touching);
+}
+
 /* Takes the lowest bit of each mask, so there is no loop of unknown length. Returns how many masks
  * have bits left. */
 static int take_one_hit_each(hit_mask *masks, int count, id_pair *hits) {
@@ -173,13 +203,7 @@ static bool accept_hits(hit_sink *sink, const working_copy *boxes, const int32_t
     boxes->hits[at.first]++;
     boxes->hits[at.second]++;
   }
-  if (count == 0)
-    return true;
-  if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
-    return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
-  for (int i = 0; search->clusters && i < count; i++)
-    join_clusters(search->clusters, pairs[i].first, pairs[i].second);
-  return !search->list_pairs || list_pairs(sink, pairs, count);
+  return deliver_pairs(sink, pairs, count);
 }
 
 bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,

@@ -45,6 +45,9 @@ static inline void *reuse(context *ctx, list *buffer, int64_t count, size_t size
   return list_extend(ctx, buffer, count * (int64_t)size, 1);
 }
 
+/* Appends one list to another, and releases it. */
+bool move_items(context *ctx, list *from, list *to, size_t size);
+
 /* ---- Reading: box_read_lanes.c ---- */
 
 enum { BOX_BATCH = 64 };
@@ -171,6 +174,11 @@ typedef struct hit_sink {
   id_pair *next; /* in the last chunk... */
   int64_t room;  /* ...which has this much left */
 } hit_sink;
+
+/* The verdict in double, on one pair. */
+bool pair_meets(const hit_sink *sink, id_pair pair);
+/* Everything but the counts of the boxes. At most JUDGE_BATCH. */
+bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count);
 
 /* A copy, with its boxes in double once ties have proved common. */
 typedef struct working_copy {

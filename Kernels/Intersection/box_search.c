@@ -1,5 +1,6 @@
 /* Divides the whole problem into jobs, and runs them. */
 #include "Intersection/box_jobs.h"
+#include "Intersection/particles.h"
 
 enum {
   SMALL_JOB = 1 << 14, /* boxes that one thread may as well take */
@@ -78,7 +79,7 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
   return true;
 }
 
-static bool move_items(context *ctx, list *from, list *to, size_t size) {
+bool move_items(context *ctx, list *from, list *to, size_t size) {
   char *target = list_extend(ctx, to, from->count, size);
   for (size_t i = 0; target && i < (size_t)from->count * size; i++)
     target[i] = ((const char *)from->items)[i];
@@ -152,6 +153,9 @@ static bool run_jobs(context *ctx, box_search *search, box_job *jobs, int64_t co
 
 bool search_boxes(context *ctx, box_search *search) {
   const box_set *set = search->set;
+  bool done = false;
+  if (!search_particles(ctx, search, &done) || done)
+    return !failed(ctx);
   const box_problem whole = {
       set->two_sets ? 2 : 1,
       {{NULL, 0, set->first_other}, {NULL, set->first_other, set->count - set->first_other}}};

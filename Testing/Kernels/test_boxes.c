@@ -191,6 +191,51 @@ static void points_of_either_type_are_judged_in_double(NO_STATE) {
     }
 }
 
+/* Cubes of one size have a search of their own, which hands the later of these layouts back. */
+static double place_centre(layout kind, int index, int axis, double edge, uint64_t *seed) {
+  const double at = uniform(seed);
+  switch (kind) {
+  case FLAT: return axis == 1 ? 0 : 3 * at;
+  case ON_A_LINE: return axis == 2 ? 100 * at : 0;
+  case FAR_AWAY: return 1e9 + at;
+  case MIXED_SHAPES: return index % 50 ? at : edge * floor(8 * at); /* a few touch exactly */
+  case LATTICE: return edge * floor(30 * at);
+  case OUTLIER: return index == 7 ? 1e30 : at;
+  default: return at;
+  }
+}
+
+static void equal_cubes_equal_brute_force(NO_STATE) {
+  static const layout kinds[] = {SCATTERED,    FLAT,    ON_A_LINE, FAR_AWAY,
+                                 MIXED_SHAPES, LATTICE, OUTLIER};
+  for (int variant = 0; variant < 3 * COUNT_OF(kinds); variant++) {
+    const int count = variant % 3 ? 2500 : 70000;
+    const double edge = variant % 3 ? 0.06 : 0.017;
+    vec3 *centres = zeros(count, sizeof *centres);
+    box *expected = zeros(count, sizeof *expected);
+    uint64_t seed = 9 + variant;
+    for (int i = 0; i < 3 * count; i++) {
+      const double at = centres[i / 3].at[i % 3] =
+          place_centre(kinds[variant / 3], i / 3, i % 3, edge, &seed);
+      expected[i / 3].lower[i % 3] = at - edge / 2;
+      expected[i / 3].upper[i % 3] = at + edge / 2;
+    }
+    arete_box_options options = arete_box_defaults();
+    arete_box_result result;
+    arete_status status;
+    options.touching = variant % 2;
+    options.execution.backend = variant % 3 == 2 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_OPENMP;
+    expect_ok(arete_intersect_boxes(
+                  &(arete_boxes){.points = {centres, ARETE_FLOAT64, count}, .edge_length = edge},
+                  &options, &result, &status),
+              status);
+    expect(result.pair_count > count / 50);
+    expect_brute_force(&result, expected, 3, options.touching, 0, variant % 3 ? 1 : 199);
+    free(centres);
+    free(expected);
+  }
+}
+
 static void identical_boxes_are_counted_or_refused(NO_STATE) {
   enum { MANY = 1000000, FEW = 700 };
   float(*centres)[3] = zeros(MANY, sizeof *centres);
@@ -285,6 +330,7 @@ int main(void) {
                                      cmocka_unit_test(large_sets_equal_brute_force),
                                      cmocka_unit_test(tiny_sets_equal_brute_force),
                                      cmocka_unit_test(points_of_either_type_are_judged_in_double),
+                                     cmocka_unit_test(equal_cubes_equal_brute_force),
                                      cmocka_unit_test(identical_boxes_are_counted_or_refused),
                                      cmocka_unit_test(a_heap_against_a_few_boxes),
                                      cmocka_unit_test(work_follows_input_plus_output),

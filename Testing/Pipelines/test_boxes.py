@@ -210,3 +210,22 @@ def test_a_bad_table_is_explained(tmp_path, text, columns, message):
 
 def test_a_row_that_may_have_been_blank_is_reported(tmp_path):
     warned(boxes_in_csv(tmp_path, "min,max\n1,2\n,\n2,3\n"), "Row 1 .* only zeros")
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("name", "size", "norm"),
+    [("Cubes", {"EdgeLength": 0.013}, np.inf), ("Spheres", {"Radius": 0.0065}, 2)],
+)
+def test_many_equal_particles_agree_with_a_k_d_tree(kind, name, size, norm):
+    centres = np.random.default_rng(8).random((300_000, 3)).astype(kind)
+    found = simple.BoxIntersections(
+        source(polydata(centres)), Boxes=f"{name} at Points", Padding=0.001, **size
+    )
+    theirs = cKDTree(centres).query_pairs(0.015, p=norm, output_type="ndarray")
+    ours = np.c_[array(output(found, 1), "First"), array(output(found, 1), "Second")]
+    assert np.array_equal(np.sort(ours @ [1 << 32, 1]), np.sort(theirs @ [1 << 32, 1]))
+    assert np.array_equal(
+        array(output(found), "IntersectionCount"),
+        np.bincount(theirs.ravel(), minlength=len(centres)),
+    )
