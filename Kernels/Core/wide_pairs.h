@@ -5,6 +5,10 @@
 
 #include "Core/wide.h"
 
+#if defined(__x86_64__) && VECTOR_BYTES >= 32
+#include <immintrin.h>
+#endif
+
 typedef scalar xy_pair
     __attribute__((vector_size(2 * sizeof(scalar)), aligned(sizeof(scalar)), may_alias));
 
@@ -30,9 +34,24 @@ INLINE real pick_lanes(real a, real b, lane_mask places) {
 #endif
 }
 
-/* LANES / 2 pairs side by side. A pair moves as one integer. */
+/* The lower or the upper half of the lanes of x and y, as pairs. */
+INLINE real interleave(real x, real y, int half) {
+  return pick_lanes(x, y,
+                    (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES + half * (LANES / 2));
+}
+
+/* LANES / 2 pairs side by side. */
 INLINE real load_pairs(const scalar *array, int64_t width, const int32_t *index, int64_t stride) {
-#if defined(WIDE_DOUBLE)
+#if defined(WIDE_DOUBLE) && defined(__x86_64__) && VECTOR_BYTES >= 32
+#define TWO_PAIRS(k) \
+  _mm256_loadu2_m128d(array + width * index[((k) + 1) * stride], array + width * index[(k)*stride])
+#if VECTOR_BYTES == 64
+  return _mm512_insertf64x4(_mm512_castpd256_pd512(TWO_PAIRS(0)), TWO_PAIRS(2), 1);
+#else
+  return TWO_PAIRS(0);
+#endif
+#undef TWO_PAIRS
+#elif defined(WIDE_DOUBLE)
   real pairs = {0};
   UNROLL
   for (int lane = 0; lane < LANES; lane++)
@@ -61,8 +80,7 @@ INLINE void gather_pairs(const scalar *array, int64_t width, const int32_t *inde
 /* Adds the first `count` lanes to pairs that follow each other. */
 INLINE void scatter_add_pairs(scalar *array, const int32_t *index, int64_t stride, int count,
                               const real xy[2]) {
-  const lane_mask places = (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES;
-  real pairs[2] = {pick_lanes(xy[0], xy[1], places), pick_lanes(xy[0], xy[1], places + LANES / 2)};
+  real pairs[2] = {interleave(xy[0], xy[1], 0), interleave(xy[0], xy[1], 1)};
   /* Keeps the compiler from turning the loads below into shuffles. */
   __asm__("" : "+m"(pairs));
   UNROLL

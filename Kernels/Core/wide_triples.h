@@ -3,7 +3,7 @@
 #ifndef ARETE_WIDE_TRIPLES_H
 #define ARETE_WIDE_TRIPLES_H
 
-#include "Core/wide.h"
+#include "Core/wide_pairs.h"
 
 /* Coefficients are kept in float for either precision. */
 INLINE real load_floats(const float *source) {
@@ -71,6 +71,29 @@ INLINE void scatter_add_triples(float *array, const int32_t *index, int64_t stri
       const float *source = &quads[lane % 4][lane - lane % 4];
       *(pair *)target += *(const pair *)source;
       target[2] += source[2];
+    }
+}
+
+#elif defined(WIDE_DOUBLE) && VECTOR_BYTES >= 32
+
+/* This, too, reads one number past the triple. */
+INLINE void gather_triples(const double *array, const int32_t *index, int64_t stride, real xyz[3]) {
+  real z[2];
+  gather_pairs(array, 3, index, stride, xyz);
+  gather_pairs(array + 2, 3, index, stride, z);
+  xyz[2] = z[0];
+}
+
+INLINE void scatter_add_triples(double *array, const int32_t *index, int64_t stride, int count,
+                                const real xyz[3]) {
+  real parts[3] = {interleave(xyz[0], xyz[1], 0), interleave(xyz[0], xyz[1], 1), xyz[2]};
+  __asm__("" : "+m"(parts));
+  UNROLL
+  for (int lane = 0; lane < LANES; lane++)
+    if (lane < count) {
+      double *target = array + 3 * (int64_t)index[lane * stride];
+      *(xy_pair *)target += ((const xy_pair *)parts)[lane];
+      target[2] += parts[2][lane];
     }
 }
 

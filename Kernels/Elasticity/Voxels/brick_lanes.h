@@ -17,6 +17,8 @@ INLINE brick brick_of(const voxel_level *level) {
 
 INLINE void gather_corners(const voxel_level *level, const scalar *source, int64_t element,
                            real u[8][3]) {
+  for (int64_t lane = 0; lane < LANES; lane += 2)
+    __builtin_prefetch((const int32_t *)level->node + 8 * (element + 64 + lane));
   for (int corner = 0; corner < 8; corner++)
     gather_triples(source, (const int32_t *)level->node + 8 * element + corner, 8, u[corner]);
 }

@@ -144,14 +144,21 @@ int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count) {
   int32_t *part = new_sets(ctx, level->element_count);
   if (!part)
     return NULL;
-  for (int32_t element = 0; element < level->element_count; element++)
+  const int64_t *size = model->grid.size, stride[3] = {1, size[0], size[0] * size[1]};
+  /* Two rows that lie side by side are joined where they first touch. */
+  bool touched[3] = {false};
+  for (int32_t element = 0; element < level->element_count; element++) {
+    const int64_t sample = sample_of(model, element);
     for (int axis = 0; axis < 3; axis++) {
-      const int32_t *cell = level->cell[element];
-      const int32_t neighbour =
-          element_in(model, cell[0] - (axis == 0), cell[1] - (axis == 1), cell[2] - (axis == 2));
-      if (neighbour >= 0 && part[neighbour] != part[element])
-        join_sets(part, neighbour, element);
+      const bool touches =
+          level->cell[element][axis] > 0 && index_has(&model->cells, sample - stride[axis]);
+      if (touches && axis == 0)
+        part[element] = part[element - 1];
+      else if (touches && !(touched[0] && touched[axis]))
+        join_sets(part, index_rank(&model->cells, sample - stride[axis]), element);
+      touched[axis] = touches;
     }
+  }
   *count = number_sets(part, level->element_count);
   return part;
 }
