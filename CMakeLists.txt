@@ -5,6 +5,7 @@ option(ARETE_BUILD_PLUGIN "Build the ParaView plugin; OFF builds the kernels alo
 option(ARETE_BUILD_TESTING "Build the tests" ON)
 option(ARETE_BUILD_PEERS "Build the programs that the benchmarks compare with" OFF)
 option(ARETE_USE_CHOLMOD "Link CHOLMOD, where it is found, as the direct solver" ON)
+option(ARETE_USE_CUDA "Build the CUDA backend, where the toolkit is found" ON)
 option(ARETE_WERROR "Treat warnings as errors" OFF)
 option(ARETE_SANITIZE "Build with AddressSanitizer and UBSan; for the kernels alone" OFF)
 
@@ -27,6 +28,20 @@ if(ARETE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
   add_link_options(${sanitizers})
+endif()
+
+if(ARETE_USE_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(CUDAToolkit_FOUND)
+  enable_language(CXX)
+endif()
+if(CUDAToolkit_FOUND AND NOT ARETE_SANITIZE)
+  # PTX for the oldest card, which the driver translates for any newer one, is the quickest to build.
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual CACHE STRING "The cards to compile for")
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}")
+  enable_language(CUDA)
+  set(ARETE_HAS_CUDA ON)
 endif()
 
 add_subdirectory(Kernels)
@@ -56,6 +71,11 @@ if(ARETE_BUILD_PLUGIN)
   get_filename_component(arete_program_dir "${ARETE_PVPYTHON}" DIRECTORY)
   file(GENERATE OUTPUT arete-paths.sh
     CONTENT "arete_plugin_dir='${arete_plugin_dir}'\narete_program_dir='${arete_program_dir}'\n")
+endif()
+
+if(CUDAToolkit_FOUND)
+  include(Testing/Device/HostDevice.cmake)
+  add_subdirectory(Testing/Device)
 endif()
 
 if(ARETE_BUILD_TESTING)

@@ -35,6 +35,13 @@ int AutomaticKind(const std::vector<arete::Block> &blocks, bool hasRadii) {
   return hasRadii ? SpheresAtPoints : CubesAtPoints;
 }
 
+bool HasPointCloud(vtkDataObject *data) {
+  const std::vector<arete::Block> blocks = arete::BlocksOf(data);
+  return std::any_of(blocks.begin(), blocks.end(), [](const arete::Block &block) {
+    return HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections"));
+  });
+}
+
 arete_boxes BoundsOfCells(arete::Views &views, vtkDataSet *data) {
   arete_boxes boxes{};
   auto *polygons = vtkPolyData::SafeDownCast(data);
@@ -73,6 +80,7 @@ void WriteCounts(arete::Run &run, int kind, arete_box_result &result) {
   for (const arete::Block &block : blocks)
     block.Data->GetAttributes(association)->SetActiveScalars("IntersectionCount");
   arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
+  output->GetFieldData()->RemoveArray("NumberOfClusters");
   if (result.cluster_ids) {
     arete::SpreadOverBlocks(result.cluster_ids, "ClusterId", blocks, association);
     arete::AddField(output->GetFieldData(), "NumberOfClusters", result.cluster_count);
@@ -139,8 +147,15 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
       }));
       sets[input].back().block_id = block.Id;
       options.list_blocks |= block.Id != 0;
+      arete::CompareAxes(sets[sets[0].empty()].front(), sets[input].back(), warning);
     }
   }
+  const bool hasSizes = arete::HasChosenArray(this, 0) || arete::HasChosenArray(this, 1);
+  if (this->Boxes == Automatic && kinds[0] == CellBounds &&
+      (!run.Other || kinds[1] == CellBounds) && (hasSizes || HasPointCloud(run.Input)))
+    warning = "The input has cells, so their bounds are the boxes, and no edge length or radius is "
+              "used. For cubes or spheres at all points, set Boxes. To test a point cloud against "
+              "cells, make one of them Other.";
   options.execution = run.Execution;
   options.padding = this->Padding;
   options.touching = this->Touching;

@@ -63,6 +63,18 @@ arete_values SampleArray(vtkAlgorithm *filter, int index, vtkDataSet *input,
   return values;
 }
 
+// An image that was transformed or grouped keeps its scalars.
+bool HasBackground(const std::vector<arete::Block> &blocks, double threshold) {
+  for (const arete::Block &block : blocks)
+    for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL}) {
+      vtkDataArray *values = block.Data->GetAttributes(association)->GetScalars();
+      if (block.Data->GetExtentType() == VTK_3D_EXTENT && values &&
+          values->GetRange()[0] < threshold && values->GetRange()[1] >= threshold)
+        return true;
+    }
+  return false;
+}
+
 } // namespace
 
 vtkAreteElasticDeformation::vtkAreteElasticDeformation()
@@ -247,7 +259,11 @@ void vtkAreteElasticDeformation::DeformMesh(arete::Run &run,
     solid.moduli = MeshArray(this, 1, blocks, "ModulusArray", 1, views);
   solid.body_forces =
       MeshArray(this, 2, blocks, "BodyForceArray", 3, views, &solid.body_forces_at_points);
+  const bool hasBackground = HasBackground(blocks, this->Threshold);
   this->Solve(run, blocks, solid);
+  if (hasBackground)
+    vtkWarningMacro("Threshold applies to one image only. This input is taken as a mesh, and all "
+                    "its cells are solid. To leave some out, apply the filter Threshold first.");
 }
 
 int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformationVector **inputs,

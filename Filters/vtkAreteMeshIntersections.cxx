@@ -59,6 +59,12 @@ public:
     return view;
   }
 
+  void SetPart(arete_mesh_block &view, int32_t part) {
+    auto parts = arete::NewArray<int32_t>(nullptr, view.cell_count);
+    parts->Fill(part);
+    view.parts = this->Views.Values(this->Views.Keep(parts));
+  }
+
 private:
   arete_values Parts(vtkDataSet *data, const std::string &name) {
     vtkDataArray *parts = data->GetCellData()->GetArray(name.c_str());
@@ -138,10 +144,13 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
   std::vector<arete_mesh_block> views[2];
   bool withBlocks = false;
   for (const int input : {0, 1}) {
+    const auto firsts = arete::FirstPartitions(input ? run.Other : run.Input);
     for (const arete::Block &block : arete::BlocksOf(input ? run.Other : run.Input)) {
       views[input].push_back(arete::InBlock(
           input == 1, block, [&] { return meshes.View(this, block.Data, input == 0); }));
       views[input].back().block_id = block.Id;
+      if (!views[input].back().parts.data && firsts.count(block.Id))
+        meshes.SetPart(views[input].back(), firsts.at(block.Id));
       withBlocks |= block.Id != 0;
     }
     RequireFaces(views[input], input ? "Other" : "the input");

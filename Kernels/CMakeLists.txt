@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set(lane_sources ${sources})
-list(FILTER sources EXCLUDE REGEX "_lanes\\.c$")
+list(FILTER sources EXCLUDE REGEX "_lanes\\.c$|/Runtimes/")
 list(FILTER lane_sources INCLUDE REGEX "_lanes\\.c$")
 
 set(objects)
@@ -32,13 +32,36 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_instruction_set(avx512 64 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
 endif()
 
+# The tests link these with a device of their own.
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS *.cu)
+list(FILTER device_sources EXCLUDE REGEX "/Runtimes/")
+set(ARETE_DEVICE_SOURCES ${device_sources} PARENT_SCOPE)
+set(ARETE_HOST_OBJECTS ${objects} PARENT_SCOPE)
+
+set(libraries OpenMP::OpenMP_C m)
+if(ARETE_HAS_CUDA)
+  add_library(arete_device OBJECT ${device_sources} Device/Runtimes/cuda.cu)
+  set_target_properties(arete_device PROPERTIES
+    CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(arete_device PRIVATE . include)
+  target_compile_options(arete_device PRIVATE --extended-lambda -Xptxas=--warn-on-spills
+    $<$<BOOL:${ARETE_WERROR}>:--Werror=all-warnings>)
+  list(APPEND objects $<TARGET_OBJECTS:arete_device>)
+  # The static runtime looks for the driver only when it is first called.
+  list(APPEND libraries CUDA::cudart_static stdc++)
+else()
+  message(STATUS "Building without CUDA: Backend=CUDA will be refused")
+  add_kernel_objects(arete_device SOURCES Device/Runtimes/absent.c)
+endif()
+
 # The static library goes into the plugin and the tests; the shared one is what gets installed.
 add_library(arete_kernels STATIC ${objects})
 target_include_directories(arete_kernels PUBLIC include)
-target_link_libraries(arete_kernels PUBLIC OpenMP::OpenMP_C m)
+target_link_libraries(arete_kernels PUBLIC ${libraries})
 
 add_library(arete SHARED ${objects})
-target_link_libraries(arete PRIVATE OpenMP::OpenMP_C m)
+set_target_properties(arete_kernels arete PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(arete PRIVATE ${libraries})
 set_target_properties(arete PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 if(ARETE_USE_CHOLMOD)

@@ -20,7 +20,7 @@ function(add_python_tests folder label)
         "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
     set_tests_properties(${name} PROPERTIES
       LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
-      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank};${share_cores}")
+      ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank};${share_cores};CUDA_VISIBLE_DEVICES=-1")
   endforeach()
 endfunction()
 

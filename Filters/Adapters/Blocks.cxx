@@ -3,6 +3,8 @@
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
+#include <vtkDataObjectTreeIterator.h>
+#include <vtkPartitionedDataSet.h>
 
 namespace arete {
 
@@ -19,6 +21,23 @@ std::vector<Block> BlocksOf(vtkDataObject *data) {
       blocks.push_back({leaf->GetCurrentDataObject(),
                         static_cast<int32_t>(leaf->GetCurrentFlatIndex()), number});
   return blocks;
+}
+
+std::map<int32_t, int32_t> FirstPartitions(vtkDataObject *data) {
+  std::map<int32_t, int32_t> firsts;
+  const auto add = [&](vtkDataObject *node, unsigned id) {
+    auto *whole = vtkPartitionedDataSet::SafeDownCast(node);
+    for (unsigned later = 1; whole && later < whole->GetNumberOfPartitions(); later++)
+      firsts[static_cast<int32_t>(id + 1 + later)] = static_cast<int32_t>(id + 1);
+  };
+  add(data, 0);
+  if (auto *tree = vtkDataObjectTree::SafeDownCast(data)) {
+    auto node = vtk::TakeSmartPointer(tree->NewTreeIterator());
+    node->VisitOnlyLeavesOff();
+    for (node->InitTraversal(); !node->IsDoneWithTraversal(); node->GoToNextItem())
+      add(node->GetCurrentDataObject(), node->GetCurrentFlatIndex());
+  }
+  return firsts;
 }
 
 std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output) {

@@ -8,6 +8,7 @@
 #include <vtkDataObject.h>
 #include <vtkDataSetAttributes.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Block {
 
 // Without null and empty ones.
 std::vector<Block> BlocksOf(vtkDataObject *data);
+
+// From the id of each later partition of an object to that of its first.
+std::map<int32_t, int32_t> FirstPartitions(vtkDataObject *data);
 
 // A shallow copy in which each block can take arrays of its own. Returns the copy's BlocksOf.
 std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output);

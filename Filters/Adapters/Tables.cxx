@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cmath>
 #include <locale>
+#include <map>
 #include <sstream>
 
 namespace arete {
@@ -52,20 +53,38 @@ std::string DescribeColumns(const Names &names) {
   return text + " The names must stand in the file's first line.";
 }
 
+// The name with one "min" or "max" swapped for the other, wherever that begins or ends a word.
+Names PartnersOf(const std::string &name, const char *own, const char *opposite) {
+  Names partners;
+  const std::string text = Folded(name);
+  const auto isLetter = [&](size_t at) {
+    return at < text.size() && text[at] >= 'a' && text[at] <= 'z';
+  };
+  for (size_t at = text.find(own); at != std::string::npos; at = text.find(own, at + 1))
+    if (at == 0 || !isLetter(at - 1) || !isLetter(at + 3) || text.compare(at + 3, 4, "imum") == 0)
+      partners.push_back(std::string(text).replace(at, 3, opposite));
+  return partners;
+}
+
+// In the order of their names, so that two tables agree, and x, y, z meet the axes of a data set.
 void GuessColumns(const Names &names, Names &minimum, Names &maximum) {
-  for (const std::string &name : names) {
-    std::string partner = Folded(name);
-    const size_t at = partner.rfind("min");
-    if (at == std::string::npos)
-      continue;
-    partner.replace(at, 3, "max");
-    const auto found = std::find_if(names.begin(), names.end(),
-                                    [&](const std::string &n) { return Folded(n) == partner; });
-    if (found == names.end())
-      throw UserError("The column '" + name + "' has no partner '" + partner +
+  std::map<std::string, std::string> byFolded;
+  for (const std::string &name : names)
+    byFolded.emplace(Folded(name), name);
+  for (const auto &[folded, name] : byFolded)
+    for (const std::string &partner : PartnersOf(name, "min", "max"))
+      if (byFolded.count(partner)) {
+        minimum.push_back(name);
+        maximum.push_back(byFolded[partner]);
+        break;
+      }
+  for (const auto &[folded, name] : byFolded) {
+    Names partners = PartnersOf(name, "min", "max");
+    partners = partners.empty() ? PartnersOf(name, "max", "min") : partners;
+    if (!partners.empty() && !std::count(minimum.begin(), minimum.end(), name) &&
+        !std::count(maximum.begin(), maximum.end(), name))
+      throw UserError("The column '" + name + "' has no partner '" + partners[0] +
                       "'. Choose MinimumColumns and MaximumColumns. " + DescribeColumns(names));
-    minimum.push_back(name);
-    maximum.push_back(*found);
   }
   if (minimum.empty())
     throw UserError("No columns are named like 'xmin' and 'xmax'. Choose MinimumColumns and "
@@ -112,6 +131,9 @@ Row KindOfRow(vtkTable *table, vtkIdType row) {
 }
 
 double ParseNumber(const std::string &text, const char *column, vtkIdType row) {
+  const std::string word = Folded(text).substr(text.find_first_of("+-") == 0);
+  if (word == "inf" || word == "infinity")
+    return text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
   std::istringstream stream(text);
   stream.imbue(std::locale::classic());
   double value = 0;
@@ -184,6 +206,16 @@ arete_boxes BoxesInColumns(Views &views, vtkTable *table, Names minimum, Names m
   views.Keep(blank);
   boxes.ignored = std::count(flags, flags + boxes.row_count, 1) > 0 ? flags : nullptr;
   return boxes;
+}
+
+void CompareAxes(const arete_boxes &first, const arete_boxes &other, std::string &warning) {
+  if (first.kind != ARETE_COLUMNS || other.kind != ARETE_COLUMNS)
+    return;
+  for (int axis = 0; axis < std::min(first.dimensions, other.dimensions); axis++)
+    if (warning.empty() && Folded(first.minimum_name[axis]) != Folded(other.minimum_name[axis]))
+      warning = std::string("The column '") + first.minimum_name[axis] +
+                "' of one table is compared with '" + other.minimum_name[axis] +
+                "' of another. If they are different axes, give the tables the same names.";
 }
 
 } // namespace arete

@@ -14,6 +14,9 @@ namespace arete {
 arete_boxes BoxesInColumns(Views &views, vtkTable *table, std::vector<std::string> minimum,
                            std::vector<std::string> maximum, std::string &warning);
 
+// Sets the warning, unless it has one, if two tables name an axis differently.
+void CompareAxes(const arete_boxes &first, const arete_boxes &other, std::string &warning);
+
 } // namespace arete
 
 #endif

@@ -1,5 +1,6 @@
 #include "Core/context.h"
 #include "Core/memory.h"
+#include "Device/device.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,6 +37,13 @@ static bool choose_isa(context *ctx) {
                 forced);
 }
 
+static bool require_device(context *ctx) {
+  char reason[sizeof ctx->device_failure];
+  if (!find_device(reason, sizeof reason))
+    fail_on_device(ctx, "%s", reason);
+  return !failed(ctx);
+}
+
 static bool choose_backend(context *ctx) {
   const int threads = ctx->execution.threads;
   if (threads < 0 || threads > ARETE_MAXIMUM_THREADS)
@@ -49,12 +57,11 @@ static bool choose_backend(context *ctx) {
   case ARETE_BACKEND_SIMD: ctx->status->backend = "SIMD"; return choose_isa(ctx);
   case ARETE_BACKEND_AUTO:
   case ARETE_BACKEND_OPENMP:
+  case ARETE_BACKEND_CUDA:
     ctx->status->backend = "OpenMP";
     ctx->threads = threads > 0 ? threads : omp_get_max_threads();
-    return choose_isa(ctx);
-  case ARETE_BACKEND_CUDA:
-    return fail(ctx, ARETE_UNAVAILABLE,
-                "This version of Arete has no CUDA backend. Set Backend to Auto.");
+    ctx->may_use_device = ctx->execution.backend != ARETE_BACKEND_OPENMP;
+    return choose_isa(ctx) && (ctx->execution.backend != ARETE_BACKEND_CUDA || require_device(ctx));
   }
   return refuse(ctx, "Backend is %d, which names none. Set it to Auto.",
                 (int)ctx->execution.backend);
@@ -70,6 +77,22 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
   status->threads = ctx->threads;
   status->instruction_set = isa_names[ctx->isa];
   return chosen;
+}
+
+bool start_again_on_cpu(context *ctx) {
+  if (!ctx->device_failure[0] || ctx->execution.backend != ARETE_BACKEND_AUTO ||
+      !ctx->may_use_device)
+    return false;
+  release_all(ctx);
+  arete_status *status = ctx->status;
+  *status = (arete_status){
+      .backend = "OpenMP", .instruction_set = status->instruction_set, .threads = status->threads};
+  ctx->failed = 0;
+  ctx->bytes_held = 0;
+  ctx->device = NULL;
+  ctx->may_use_device = false;
+  warn(ctx, "%s The CPU did the work instead.", ctx->device_failure);
+  return true;
 }
 
 arete_code context_end(context *ctx) {
@@ -98,12 +121,16 @@ void warn(context *ctx, const char *format, ...) {
   size_t used = strlen(text);
   if (used + 2 >= sizeof ctx->status->warnings)
     return;
-  if (used > 0)
-    text[used++] = '\n';
+  char line[sizeof ctx->status->warnings];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text + used, sizeof ctx->status->warnings - used, format, arguments);
+  vsnprintf(line, sizeof line - used - 1, format, arguments);
   va_end(arguments);
+  if (strstr(text, line))
+    return;
+  if (used > 0)
+    text[used++] = '\n';
+  memcpy(text + used, line, strlen(line) + 1);
 }
 
 void begin_stage(context *ctx, double start, double end) {

@@ -13,7 +13,7 @@ typedef struct context {
   arete_execution execution;
   arete_status *status;
   int threads;
-  isa isa;
+  enum isa isa;
   int failed;
   int caller_level; /* of OpenMP nesting: the caller may itself be in a parallel region */
   omp_lock_t lock;  /* guards the status and the list of blocks */
@@ -21,6 +21,9 @@ typedef struct context {
   double bytes_held, bytes_available;
   unsigned large_blocks;
   double stage_start, stage_end;
+  bool may_use_device;
+  const struct device *device; /* once use_device has chosen it */
+  char device_failure[256];
 } context;
 
 #define PRAGMA(text) _Pragma(#text)
@@ -32,6 +35,9 @@ typedef struct context {
 
 /* Always pair with context_end, also when this returns false. */
 bool context_begin(context *ctx, const arete_execution *execution, arete_status *status);
+/* True if Auto has met a failure of the device. The context is then as new, but for a warning, and
+ * the work must start again. */
+bool start_again_on_cpu(context *ctx);
 /* Frees every block that was not handed over. */
 arete_code context_end(context *ctx);
 
@@ -64,11 +70,11 @@ void begin_stage(context *ctx, double start, double end);
  * thread of a parallel loop. */
 bool keep_going(context *ctx, double fraction);
 
-static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+SHARED int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+SHARED int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+SHARED int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 /* Unlike fmin and fmax, these compile to one instruction. */
-static inline double lesser(double a, double b) { return a < b ? a : b; }
-static inline double greater(double a, double b) { return a > b ? a : b; }
+SHARED double lesser(double a, double b) { return a < b ? a : b; }
+SHARED double greater(double a, double b) { return a > b ? a : b; }
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef ARETE_ISA_H
 #define ARETE_ISA_H
 
+#include <stdint.h>
+
 typedef enum isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512 } isa;
 
 #define ISA_JOIN_EXPANDED(name, suffix) name##_##suffix
@@ -21,7 +23,19 @@ typedef enum isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512 } isa;
 #define ISA_CALL(ctx, name) ((ctx)->isa == ISA_SCALAR ? name##_scalar : name##_baseline)
 #endif
 
+/* For a helper that kernel bodies on the device call too. */
+#ifdef __CUDACC__
+#define SHARED static inline __host__ __device__
+#else
+#define SHARED static inline
+#endif
+
 /* The lanes of the widest set. Arrays that wide loops read are padded by this much. */
 enum { MAXIMUM_LANES = 16 };
+
+/* In an array [element / 16][entries][element % 16]. */
+SHARED int64_t lane_position(int64_t element, int entry, int entries) {
+  return (element / MAXIMUM_LANES * entries + entry) * MAXIMUM_LANES + element % MAXIMUM_LANES;
+}
 
 #endif

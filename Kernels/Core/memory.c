@@ -11,6 +11,7 @@ typedef struct memory_block {
   struct memory_block *previous, *next;
   void *base;
   size_t bytes, mapped; /* mapped: 0 on the heap */
+  void (*finalize)(void *array);
 } memory_block;
 
 static memory_block *block_of(void *array) { return (memory_block *)((char *)array - CACHE_LINE); }
@@ -59,7 +60,13 @@ static memory_block *new_block(context *ctx, size_t bytes) {
   return block;
 }
 
-static void free_block(const memory_block *block) {
+void set_finalizer(void *array, void (*finalize)(void *array)) {
+  block_of(array)->finalize = finalize;
+}
+
+static void free_block(memory_block *block) {
+  if (block->finalize)
+    block->finalize((char *)block + CACHE_LINE);
   if (block->mapped)
     munmap(block->base, block->mapped);
   else

@@ -21,6 +21,9 @@ void release_blocks(context *ctx, void *const *arrays, size_t count);
 #define RELEASE(ctx, ...) release_blocks(ctx, BLOCKS(__VA_ARGS__))
 void release_all(context *ctx);
 
+/* Is called just before the block is freed, in whichever way. */
+void set_finalizer(void *array, void (*finalize)(void *array));
+
 /* Lets blocks outlive the call; the caller frees each with arete_free. */
 void hand_over_blocks(context *ctx, void *const *arrays, size_t count);
 #define HAND_OVER(ctx, ...) hand_over_blocks(ctx, BLOCKS(__VA_ARGS__))

@@ -16,9 +16,11 @@ static inline size_t bytes_of(precision kind) {
 }
 
 #ifdef WIDE_DOUBLE
+#define IN_PRECISION(name) name##_double
 #define PRECISION_NAME(name) ISA_NAME(name##_double)
 #define OWN_PRECISION DOUBLE
 #else
+#define IN_PRECISION(name) name##_single
 #define PRECISION_NAME(name) ISA_NAME(name##_single)
 #define OWN_PRECISION SINGLE
 #endif

@@ -38,10 +38,15 @@ static void add_product(sum_of_products *sum, int sign, double a, double b, doub
   term->digits[2] = (uint64_t)(high >> 64);
 }
 
-/* Adds the terms in one long integer, whose limbs have room for the carries. */
-static int sign_of_sum(const sum_of_products *sum) {
+typedef struct scaled_number {
+  double digits;
+  int exponent;
+} scaled_number;
+
+/* Adds the terms in one long integer, whose limbs have room for the carries, and rounds it. */
+static scaled_number add_up(const sum_of_products *sum) {
   if (sum->count == 0)
-    return 0;
+    return (scaled_number){0, 0};
   int least = sum->terms[0].exponent, most = least;
   for (int i = 1; i < sum->count; i++) {
     least = sum->terms[i].exponent < least ? sum->terms[i].exponent : least;
@@ -60,15 +65,15 @@ static int sign_of_sum(const sum_of_products *sum) {
       target[i + 1] += term->sign * (int64_t)(shifted >> LIMB_BITS);
     }
   }
-  int64_t carry = 0;
-  bool any = false;
-  for (int i = 0; i < used; i++) {
-    carry += limbs[i];
-    any |= (uint32_t)carry != 0;
-    carry >>= LIMB_BITS;
-  }
-  return carry < 0 ? -1 : carry > 0 || any;
+  const __int128_t enough = (__int128_t)1 << 90;
+  __int128_t leading = 0;
+  int limb = used;
+  while (limb > 0 && leading < enough && leading > -enough)
+    leading = leading * ((int64_t)1 << LIMB_BITS) + limbs[--limb];
+  return (scaled_number){(double)leading, least + LIMB_BITS * limb};
 }
+
+static int sign_of(double value) { return (value > 0) - (value < 0); }
 
 /* Adds factor * (the doubled area of a, b, c as seen along the axis). */
 static void add_area(sum_of_products *sum, int sign, double factor, int axis, const vec3 *a,
@@ -93,10 +98,11 @@ int orientation_along(int axis, const vec3 *a, const vec3 *b, const vec3 *c) {
   sum_of_products sum;
   sum.count = 0;
   add_area(&sum, 1, 1, axis, a, b, c);
-  return sign_of_sum(&sum);
+  return sign_of(add_up(&sum).digits);
 }
 
-int orientation(const vec3 *a, const vec3 *b, const vec3 *c, const vec3 *d) {
+static inline double rounded_volume(const vec3 *a, const vec3 *b, const vec3 *c, const vec3 *d,
+                                    double *bound) {
   const vec3 p = sub3(*b, *a), q = sub3(*c, *a), r = sub3(*d, *a);
   double volume = 0, error = 0;
   for (int axis = 0; axis < 3; axis++) {
@@ -105,16 +111,38 @@ int orientation(const vec3 *a, const vec3 *b, const vec3 *c, const vec3 *d) {
     volume += r.at[axis] * (left - right);
     error += fabs(r.at[axis]) * (fabs(left) + fabs(right) + 0x1p-950);
   }
-  if (fabs(volume) > 0x1p-49 * error + 0x1p-1000)
-    return volume > 0 ? 1 : -1;
-  for (int axis = 0; axis < 3; axis++)
-    if (p.at[axis] == 0 && q.at[axis] == 0 && r.at[axis] == 0)
-      return 0;
+  *bound = 0x1p-49 * error + 0x1p-1000;
+  return volume;
+}
+
+static scaled_number exact_volume(const vec3 *a, const vec3 *b, const vec3 *c, const vec3 *d) {
   sum_of_products sum;
   sum.count = 0;
   add_area(&sum, 1, d->x, 0, a, b, c);
   add_area(&sum, -1, c->x, 0, a, b, d);
   add_area(&sum, 1, b->x, 0, a, c, d);
   add_area(&sum, -1, a->x, 0, b, c, d);
-  return sign_of_sum(&sum);
+  return add_up(&sum);
+}
+
+int orientation(const vec3 *a, const vec3 *b, const vec3 *c, const vec3 *d) {
+  double bound;
+  const double volume = rounded_volume(a, b, c, d, &bound);
+  if (fabs(volume) > bound)
+    return sign_of(volume);
+  for (int axis = 0; axis < 3; axis++)
+    if (b->at[axis] == a->at[axis] && c->at[axis] == a->at[axis] && d->at[axis] == a->at[axis])
+      return 0;
+  return sign_of(exact_volume(a, b, c, d).digits);
+}
+
+double fraction_at_plane(const vec3 plane[3], const vec3 *from, const vec3 *to) {
+  double bounds[2];
+  const double before = fabs(rounded_volume(plane, plane + 1, plane + 2, from, bounds)),
+               whole = before + fabs(rounded_volume(plane, plane + 1, plane + 2, to, bounds + 1));
+  if (isfinite(whole) && 0x1p-44 * whole > bounds[0] + bounds[1])
+    return before / whole;
+  const scaled_number near = exact_volume(plane, plane + 1, plane + 2, from),
+                      far = exact_volume(plane, plane + 1, plane + 2, to);
+  return 1 / (1 + ldexp(fabs(far.digits / near.digits), far.exponent - near.exponent));
 }

@@ -1,6 +1,8 @@
 #ifndef ARETE_VEC3_H
 #define ARETE_VEC3_H
 
+#include "Core/isa.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -13,19 +15,19 @@ typedef union vec3 {
   double at[3];
 } vec3;
 
-static inline vec3 make3(double x, double y, double z) { return (vec3){{x, y, z}}; }
+SHARED vec3 make3(double x, double y, double z) { return (vec3){{x, y, z}}; }
 static inline vec3 from_doubles(const double a[3]) { return make3(a[0], a[1], a[2]); }
 static inline vec3 from_floats(const float a[3]) { return make3(a[0], a[1], a[2]); }
-static inline vec3 add3(vec3 a, vec3 b) { return make3(a.x + b.x, a.y + b.y, a.z + b.z); }
-static inline vec3 sub3(vec3 a, vec3 b) { return make3(a.x - b.x, a.y - b.y, a.z - b.z); }
-static inline vec3 scale3(double s, vec3 a) { return make3(s * a.x, s * a.y, s * a.z); }
-static inline vec3 add_scaled3(vec3 a, double s, vec3 b) { return add3(a, scale3(s, b)); }
-static inline double dot3(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+SHARED vec3 add3(vec3 a, vec3 b) { return make3(a.x + b.x, a.y + b.y, a.z + b.z); }
+SHARED vec3 sub3(vec3 a, vec3 b) { return make3(a.x - b.x, a.y - b.y, a.z - b.z); }
+SHARED vec3 scale3(double s, vec3 a) { return make3(s * a.x, s * a.y, s * a.z); }
+SHARED vec3 add_scaled3(vec3 a, double s, vec3 b) { return add3(a, scale3(s, b)); }
+SHARED double dot3(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double length3(vec3 a) { return sqrt(dot3(a, a)); }
 static inline double distance3(vec3 a, vec3 b) { return length3(sub3(a, b)); }
 static inline bool finite3(vec3 a) { return isfinite(a.x) && isfinite(a.y) && isfinite(a.z); }
 
-static inline vec3 cross3(vec3 a, vec3 b) {
+SHARED vec3 cross3(vec3 a, vec3 b) {
   return make3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 

@@ -25,8 +25,14 @@ typedef int32_t scalar_bits;
 #define LANES (VECTOR_BYTES ? VECTOR_BYTES / 4 : 1)
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE SHARED __attribute__((always_inline))
+#if defined(__CUDA_ARCH__)
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 
 #if VECTOR_BYTES
 typedef scalar real __attribute__((vector_size(VECTOR_BYTES)));
@@ -53,6 +59,7 @@ INLINE real choose(lane_mask condition, real yes, real no) { return condition ? 
 #endif
 #endif
 
+#if VECTOR_BYTES
 INLINE real splat(scalar value) { return value - (real){0}; }
 
 INLINE real load(const scalar *source) {
@@ -62,6 +69,24 @@ INLINE real load(const scalar *source) {
 }
 
 INLINE void store(scalar *target, real value) { memcpy(target, &value, sizeof value); }
+#else
+INLINE real splat(scalar value) { return value; }
+INLINE real load(const scalar *source) { return *source; }
+INLINE void store(scalar *target, real value) { *target = value; }
+#endif
+
+/* Coefficients are kept in float for either precision. */
+INLINE real load_floats(const float *source) {
+#if defined(WIDE_DOUBLE) && VECTOR_BYTES
+  float narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
+  memcpy(&narrow, source, sizeof narrow);
+  return __builtin_convertvector(narrow, real);
+#elif defined(WIDE_DOUBLE)
+  return *source;
+#else
+  return load(source);
+#endif
+}
 
 #ifdef FLOAT_INTRINSIC
 INLINE real real_min(real a, real b) { return FLOAT_INTRINSIC(min)(a, b); }
@@ -72,7 +97,8 @@ INLINE real real_min(real a, real b) { return choose(a < b, a, b); }
 INLINE real real_max(real a, real b) { return choose(a > b, a, b); }
 INLINE real real_sqrt(real a) {
   for (int lane = 0; lane < LANES; lane++)
-    LANE(a, lane) = (scalar)sqrt((double)LANE(a, lane));
+    LANE(a, lane) =
+        sizeof(scalar) == sizeof(float) ? sqrtf((float)LANE(a, lane)) : (scalar)sqrt(LANE(a, lane));
   return a;
 }
 #endif
@@ -122,6 +148,15 @@ INLINE unsigned first_lanes(int64_t remaining) {
   return (1U << (remaining < LANES ? remaining : LANES)) - 1;
 }
 
+/* With one lane these need no builtin, which the device lacks. */
+#if VECTOR_BYTES
+INLINE int count_lanes(unsigned bits) { return __builtin_popcount(bits); }
+INLINE int lowest_lane(unsigned bits) { return __builtin_ctz(bits); }
+#else
+INLINE int count_lanes(unsigned bits) { return (int)bits; }
+INLINE int lowest_lane(unsigned bits) { return (int)bits - 1; }
+#endif
+
 /* Writes first + l for each set bit l and returns their number. There are at most 16 bits, and it
  * may write 16 entries. */
 INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
@@ -139,7 +174,7 @@ INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
 #else
   int count = 0;
   for (; bits; bits &= bits - 1)
-    target[count++] = first + __builtin_ctz(bits);
+    target[count++] = first + lowest_lane(bits);
   return count;
 #endif
 }

@@ -5,19 +5,6 @@
 
 #include "Core/wide_pairs.h"
 
-/* Coefficients are kept in float for either precision. */
-INLINE real load_floats(const float *source) {
-#if defined(WIDE_DOUBLE) && VECTOR_BYTES
-  float narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
-  memcpy(&narrow, source, sizeof narrow);
-  return __builtin_convertvector(narrow, real);
-#elif defined(WIDE_DOUBLE)
-  return *source;
-#else
-  return load(source);
-#endif
-}
-
 #ifdef FLOAT_INTRINSIC
 
 /* Transposes the 4 x 4 block in each 128-bit part of four values. */

@@ -52,7 +52,8 @@ INLINE real add_cofactors(rotation *f) {
 INLINE rotation nearest_rotation(rotation f, int width) {
   if (width == 2) {
     const real c = f.at[0][0] + f.at[1][1], s = f.at[1][0] - f.at[0][1], zero = splat(0);
-    f = (rotation){{{c, -s, zero}, {s, c, zero}, {zero, zero, real_sqrt(c * c + s * s)}}};
+    const rotation flat = {{{c, -s, zero}, {s, c, zero}, {zero, zero, real_sqrt(c * c + s * s)}}};
+    f = flat;
   }
   real determinant = splat(0);
   for (int step = 0;

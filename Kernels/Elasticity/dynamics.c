@@ -22,6 +22,7 @@ typedef struct time_stepper {
   equilibrium balance;
   step_equations step;
   vector mass;
+  vector shown;                    /* on the host, where the states are not */
   double weight, stiffness_factor; /* t, and the factor of K u1 */
   bool supports_move;
   double *held_forces;
@@ -32,9 +33,9 @@ typedef struct time_stepper {
 } time_stepper;
 
 static void copy_state(context *ctx, const state *from, state *to) {
-  if (!to->u.data) {
-    to->u = new_vector(ctx, from->u.size, DOUBLE);
-    to->v = new_vector(ctx, from->u.size, DOUBLE);
+  if (!has_entries(to->u)) {
+    to->u = new_vector_on(ctx, from->u.device, from->u.size, DOUBLE);
+    to->v = new_vector_on(ctx, from->u.device, from->u.size, DOUBLE);
   }
   if (failed(ctx))
     return;
@@ -68,17 +69,16 @@ static bool prepare_stepper(context *ctx, problem *task) {
   time_stepper *self = task->stepper = NEW(ctx, time_stepper, 1);
   if (!self)
     return false;
-  *self = (time_stepper){
-      .step = {.load = new_vector(ctx, size, DOUBLE),
-               .before = new_vector(ctx, size, DOUBLE),
-               .old_strain = (1 - factor) / factor,
-               .old_turn = 1 - t},
-      .mass = lump_masses(ctx, task->model),
-      .weight = t,
-      .stiffness_factor = factor,
-      .held_forces = NEW_ZEROED(ctx, double, applied->held_count),
-      .now = {.u = new_vector(ctx, size, DOUBLE), .v = new_vector(ctx, size, DOUBLE)},
-      .spacing = 1};
+  *self = (time_stepper){.step = {.load = new_state(ctx, task),
+                                  .before = new_state(ctx, task),
+                                  .old_strain = (1 - factor) / factor,
+                                  .old_turn = 1 - t},
+                         .mass = lump_masses(ctx, task->model),
+                         .weight = t,
+                         .stiffness_factor = factor,
+                         .held_forces = NEW_ZEROED(ctx, double, applied->held_count),
+                         .now = {.u = new_state(ctx, task), .v = new_state(ctx, task)},
+                         .spacing = 1};
   task->solver.shift = new_vector(ctx, size, DOUBLE);
   if (failed(ctx))
     return false;
@@ -95,7 +95,13 @@ static bool prepare_stepper(context *ctx, problem *task) {
     self->supports_move |= held_value(applied, applied->held[i]) != 0;
   if (!prepare_equilibrium(ctx, task, &self->balance))
     return false;
-  const double room = lesser(1e9, (ctx->bytes_available - ctx->bytes_held) / 4);
+  const bool there = self->now.u.device;
+  if (there) {
+    move_to_device(ctx, &self->mass);
+    self->shown = new_vector(ctx, size, DOUBLE);
+  }
+  const double room = lesser(
+      1e9, (there ? ctx->device->free_bytes(ctx) : ctx->bytes_available - ctx->bytes_held) / 4);
   self->most_snapshots =
       2 * (int)greater(1, lesser(room / (16.0 * (double)size), MOST_SNAPSHOTS) / 2);
   take_snapshot(ctx, self);
@@ -116,7 +122,7 @@ static bool take_step(context *ctx, problem *task) {
   vector_multiply(ctx, self->mass, now->v, step->load);
   step->reference = step->load_share * self->balance.static_reference / self->stiffness_factor +
                     length_of(ctx, &self->balance, step->load) / (t * dt * unit);
-  vector_combine(ctx, step->load_share / unit, task->applied.force, 1 / (t * dt * unit),
+  vector_combine(ctx, step->load_share / unit, self->balance.force, 1 / (t * dt * unit),
                  step->load);
   vector_copy(ctx, now->u, step->before);
   /* The jolt of a support says nothing about the next step, and Newmark's scheme never forgets it.
@@ -131,7 +137,7 @@ static bool take_step(context *ctx, problem *task) {
     now->first_failure = now->frame;
   vector_combine(ctx, 1 / (t * dt), now->u, -1 / (t * dt), step->before);
   vector_combine(ctx, 1, step->before, (t - 1) / t, now->v);
-  clear_held(task->applied.held, task->applied.held_count, now->v);
+  write_listed(ctx, &self->balance.held, NULL, now->v);
   for (int64_t i = 0; i < task->applied.held_count; i++)
     self->held_forces[i] = -unit * self->balance.held_residual[i];
   take_snapshot(ctx, self);
@@ -166,13 +172,15 @@ bool follow_motion(context *ctx, problem *self, int frame, outcome *result) {
     return false;
   time_stepper *stepper = self->stepper;
   equilibrium *balance = &stepper->balance;
-  result->displacement = stepper->now.u;
+  if (stepper->shown.data)
+    transfer_vector(ctx, stepper->now.u, stepper->shown);
+  result->displacement = stepper->shown.data ? stepper->shown : stepper->now.u;
   result->held_forces = stepper->held_forces;
   result->load_share = load_share_at(self, frame);
   result->strain_energy = strain_energy_of(ctx, balance, stepper->now.u);
   vector_multiply(ctx, stepper->mass, stepper->now.v, balance->scratch);
   vector_dot(ctx, stepper->now.v, balance->scratch, balance->sum);
-  result->kinetic_energy = read_number(balance->sum) / 2;
+  result->kinetic_energy = read_number(ctx, balance->sum) / 2;
   if (result->convergence.converged)
     return judge_convergence(ctx, &self->options.solver, &result->convergence, "");
   warn(ctx,

@@ -63,11 +63,14 @@ static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticit
   if (!model)
     return false;
   if (model->stretched_patches && options->method == ARETE_AUTOMATIC_METHOD &&
-      options->smoother == ARETE_SMOOTHER_AUTOMATIC) {
+      options->smoother == ARETE_SMOOTHER_AUTOMATIC && options->analysis == ARETE_STATIC) {
     self->options.method = ARETE_BLOCK_MULTIGRID_BICGSTAB;
     self->options.smoother = ARETE_SMOOTHER_ADI_TRIGS;
   }
   model->corotational = options->model == ARETE_COROTATIONAL;
+  const bool many_solves = model->corotational || options->analysis == ARETE_DYNAMIC;
+  self->solver.on_device = use_device(ctx, ELASTICITY_FEATURE,
+                                      (many_solves ? 2e-5 : 1e-6) * (double)unknown_count(model));
   return apply_conditions(ctx, solid, options->analysis == ARETE_STATIC, model, &self->applied) &&
          assign_materials(ctx, solid, options, model) && model->methods->finish(ctx, model) &&
          apply_body_forces(ctx, solid, options, model, &self->applied);
@@ -100,6 +103,13 @@ static bool is_empty(const arete_solid *solid) {
   return (solid->mesh ? solid->mesh->points : solid->surface->points).count == 0;
 }
 
+static bool has_loads(const arete_solid *solid, const arete_elasticity_options *options) {
+  bool loaded = solid->body_forces.data || length3(from_doubles(options->gravity)) > 0;
+  for (int index = 0; index < solid->condition_count; index++)
+    loaded |= solid->conditions[index].type != ARETE_FIXED;
+  return loaded;
+}
+
 static bool deform(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
                    arete_motion_cache **cache, arete_elasticity_result *result) {
   if (!check_elasticity_input(ctx, solid, options))
@@ -110,6 +120,12 @@ static bool deform(context *ctx, const arete_solid *solid, const arete_elasticit
                    set_up(ctx, solid, options, &(*cache)->problem)))
     return false;
   problem *self = &(*cache)->problem;
+  if (self->solver.on_device && !resume_device(ctx))
+    return false;
+  if (!has_loads(solid, options))
+    warn(ctx,
+         "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity. "
+         "Conditions belong after filters that merge parts, which keep only the first part's.");
   outcome found = {0};
   const bool moves = options->analysis == ARETE_DYNAMIC;
   if (!(moves ? follow_motion(ctx, self, options->frame, &found)
@@ -130,27 +146,47 @@ static bool deform(context *ctx, const arete_solid *solid, const arete_elasticit
                                        found.displacement.data, result);
 }
 
-arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
-                        arete_elasticity_result *result, arete_status *status) {
+/* `used` receives the method that Automatic chose. */
+static arete_code run_once(const arete_solid *solid, const arete_elasticity_options *options,
+                           arete_elasticity_result *result, arete_status *status,
+                           arete_elasticity_method *used) {
   context ctx;
   *result = (arete_elasticity_result){0};
   if (options->cache && options->analysis != ARETE_DYNAMIC)
     arete_motion_cache_free(options->cache);
-  const bool begun = context_begin(&ctx, &options->execution, status);
+  context_begin(&ctx, &options->execution, status);
   arete_motion_cache *cache = options->cache ? *options->cache : NULL;
   if (cache) {
     attach_blocks(&ctx, cache->blocks);
     cache->blocks = NULL;
   }
-  if (begun && deform(&ctx, solid, options, &cache, result)) {
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  } else {
-    FREE_ALL(HISTORY_ARRAYS(result->convergence));
-    *result = (arete_elasticity_result){0};
-  }
-  if (cache && !cache->blocks)
-    release_solver(&ctx, &cache->problem.solver);
+  do {
+    if (!failed(&ctx) && deform(&ctx, solid, options, &cache, result)) {
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    } else {
+      FREE_ALL(HISTORY_ARRAYS(result->convergence));
+      *result = (arete_elasticity_result){0};
+    }
+    *used = cache && cache->problem.model ? cache->problem.options.method : options->method;
+    if (cache && !cache->blocks) {
+      release_solver(&ctx, &cache->problem.solver);
+      cache = NULL;
+    }
+  } while (start_again_on_cpu(&ctx));
   if (options->cache)
-    *options->cache = cache && cache->blocks ? cache : NULL;
+    *options->cache = cache;
   return context_end(&ctx);
+}
+
+arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
+                        arete_elasticity_result *result, arete_status *status) {
+  arete_elasticity_method used;
+  const arete_code code = run_once(solid, options, result, status, &used);
+  if (code != ARETE_OK || result->convergence.converged || used == options->method)
+    return code;
+  /* BiCGStab can fail on a very slender part, where CG is only slow. */
+  arete_elasticity_options surer = *options;
+  surer.method = ARETE_MULTIGRID_CG;
+  arete_elasticity_result_free(result);
+  return run_once(solid, &surer, result, status, &used);
 }

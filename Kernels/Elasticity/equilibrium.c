@@ -10,49 +10,54 @@ static const double round_tolerance = 0.1;
 
 double length_of(context *ctx, const equilibrium *self, vector v) {
   vector_dot(ctx, v, v, self->sum);
-  return sqrt(read_number(self->sum));
+  return sqrt(read_number(ctx, self->sum));
 }
 
 /* Moves the held unknowns to their values, and takes the force of that off the residual. */
 static bool move_supports(context *ctx, equilibrium *self, double share, vector u) {
   const applied_conditions *applied = &self->problem->applied;
   const solid_model *model = self->problem->model;
-  double *at = u.data;
+  double *values = self->held_values;
   bool moves = false;
+  read_listed(ctx, &self->held, u, values);
   for (int64_t i = 0; i < applied->held_count; i++)
-    moves |= at[applied->held[i]] != share * held_value(applied, applied->held[i]);
+    moves |= (values[i] = share * held_value(applied, applied->held[i]) - values[i]) != 0;
   if (!moves)
     return false;
   vector_zero(ctx, self->change);
-  for (int64_t i = 0; i < applied->held_count; i++) {
-    const int64_t unknown = applied->held[i];
-    write_entry(self->change, unknown, share * held_value(applied, unknown) - at[unknown]);
-    at[unknown] = share * held_value(applied, unknown);
-  }
+  write_listed(ctx, &self->held, values, self->change);
+  for (int64_t i = 0; i < applied->held_count; i++)
+    values[i] = share * held_value(applied, applied->held[i]);
+  write_listed(ctx, &self->held, values, u);
   model->methods->apply_stiffness(ctx, model, self->change, self->scratch);
   vector_combine(ctx, -1, self->scratch, 1, self->residual);
   return true;
 }
 
 bool prepare_equilibrium(context *ctx, problem *task, equilibrium *self) {
-  const int64_t size = unknown_count(task->model);
+  const applied_conditions *applied = &task->applied;
+  const vector rest = new_state(ctx, task);
   *self = (equilibrium){.problem = task,
-                        .residual = new_vector(ctx, size, DOUBLE),
-                        .change = new_vector(ctx, size, DOUBLE),
-                        .scratch = new_vector(ctx, size, DOUBLE),
-                        .sum = new_number(ctx, size),
-                        .held_residual = NEW_ZEROED(ctx, double, task->applied.held_count),
+                        .residual = new_state(ctx, task),
+                        .change = new_state(ctx, task),
+                        .scratch = new_state(ctx, task),
+                        .force = rest.device ? copy_on_device(ctx, applied->force) : applied->force,
+                        .shift = rest.device ? copy_on_device(ctx, task->solver.shift)
+                                             : task->solver.shift,
+                        .held = {.index = applied->held, .count = applied->held_count},
+                        .held_values = NEW(ctx, double, applied->held_count),
+                        .sum = new_number(ctx, rest),
+                        .held_residual = NEW_ZEROED(ctx, double, applied->held_count),
                         .previous_iterations = task->options.solver.previous_iterations};
-  const vector rest = new_vector(ctx, size, DOUBLE);
   if (failed(ctx) || !prepare_solver(ctx, task->model, &task->solver) ||
-      (task->model->corotational && !prepare_anderson(ctx, size, &self->accelerator)))
+      (task->model->corotational && !prepare_anderson(ctx, rest, &self->accelerator)))
     return false;
-  vector_combine(ctx, 1 / force_unit(task->model), task->applied.force, 0, self->residual);
+  vector_combine(ctx, 1 / force_unit(task->model), self->force, 0, self->residual);
   move_supports(ctx, self, 1, rest);
   release_vector(ctx, rest);
-  clear_held(task->applied.held, task->applied.held_count, self->residual);
+  write_listed(ctx, &self->held, NULL, self->residual);
   self->static_reference = length_of(ctx, self, self->residual);
-  self->krylov = new_krylov_state(ctx, &task->solver.system, size);
+  self->krylov = new_krylov_state(ctx, &task->solver.system, rest.size);
   return self->krylov &&
          (isfinite(self->static_reference) ||
           refuse(ctx, "The problem's numbers are too large to compute with. Use other units."));
@@ -61,10 +66,10 @@ bool prepare_equilibrium(context *ctx, problem *task, equilibrium *self) {
 static void find_residual(context *ctx, equilibrium *self, const step_equations *step,
                           double old_turn, vector u) {
   solid_model *model = self->problem->model;
-  const vector shift = self->problem->solver.shift;
+  const vector shift = self->shift;
   if (model->corotational) {
     model->methods->turned_forces(
-        ctx, model, &(force_blend){u.data, step->before.data, step->old_strain, old_turn, NULL},
+        ctx, model, &(force_blend){u, step->before, step->old_strain, .old_turn = old_turn},
         self->residual);
   } else {
     vector_copy(ctx, u, self->scratch);
@@ -72,7 +77,7 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
     model->methods->apply_stiffness(ctx, model, self->scratch, self->residual);
   }
   vector_combine(ctx, 1, step->load, -1, self->residual);
-  if (!shift.data)
+  if (!has_entries(shift))
     return;
   vector_copy(ctx, u, self->scratch);
   vector_combine(ctx, 1, step->before, -1, self->scratch);
@@ -81,10 +86,8 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
 }
 
 static double free_residual(context *ctx, equilibrium *self, const step_equations *step) {
-  const applied_conditions *applied = &self->problem->applied;
-  for (int64_t i = 0; i < applied->held_count; i++)
-    self->held_residual[i] = read_entry(self->residual, applied->held[i]);
-  clear_held(applied->held, applied->held_count, self->residual);
+  read_listed(ctx, &self->held, self->residual, self->held_residual);
+  write_listed(ctx, &self->held, NULL, self->residual);
   return length_of(ctx, self, self->residual) / greater(step->reference, DBL_MIN);
 }
 
@@ -92,9 +95,13 @@ static double free_residual(context *ctx, equilibrium *self, const step_equation
 static double rounding_floor(context *ctx, equilibrium *self, const step_equations *step,
                              vector u) {
   const solid_model *model = self->problem->model;
-  for (int64_t i = 0; i < u.size; i++)
-    write_entry(self->change, i, fabs(read_entry(u, i)) + model->corotational * model->unit);
-  apply_map(ctx, self->problem->solver.system.magnitudes, self->change, self->scratch);
+  const vector sizes = new_vector(ctx, u.size, DOUBLE), bound = new_vector(ctx, u.size, DOUBLE);
+  transfer_vector(ctx, u, sizes);
+  for (int64_t i = 0; !failed(ctx) && i < u.size; i++)
+    write_entry(sizes, i, fabs(read_entry(sizes, i)) + model->corotational * model->unit);
+  apply_map(ctx, self->problem->solver.system.magnitudes, sizes, bound);
+  transfer_vector(ctx, bound, self->scratch);
+  RELEASE(ctx, sizes.data, bound.data);
   return 10 * DBL_EPSILON * length_of(ctx, self, self->scratch) / step->reference;
 }
 
@@ -144,7 +151,8 @@ bool find_equilibrium(context *ctx, equilibrium *self, const step_equations *ste
       self->accelerator.steps = 0;
       last = INFINITY;
     }
-    if (floor == 0 && residual > greater(tolerance, last / 2) && residual < 1e-3)
+    if (floor == 0 && residual > greater(tolerance, last / 2) &&
+        residual < (round < 5 ? 1e-3 : 0.3))
       floor = rounding_floor(ctx, self, step, u);
     self->report.residual = residual;
     self->report.converged = exact && residual <= greater(tolerance, floor);
@@ -180,18 +188,22 @@ double strain_energy_of(context *ctx, equilibrium *self, vector u) {
   solid_model *model = self->problem->model;
   double twice = 0;
   if (model->corotational) {
-    double *energies = NEW(ctx, double, padded_count(model->elements.count));
-    if (!energies)
+    const int64_t count = model->elements.count;
+    const vector energies = new_vector_on(ctx, u.device, count, DOUBLE),
+                 fetched = new_vector(ctx, count, DOUBLE);
+    if (failed(ctx))
       return 0;
-    model->methods->turned_forces(ctx, model, &(force_blend){u.data, NULL, 0, 0, energies},
+    model->methods->turned_forces(ctx, model, &(force_blend){.now = u, .energies = energies},
                                   self->scratch);
-    for (int32_t element = 0; element < model->elements.count; element++)
-      twice += energies[element];
-    release(ctx, energies);
+    transfer_vector(ctx, energies, fetched);
+    for (int32_t element = 0; element < count; element++)
+      twice += read_entry(fetched, element);
+    release_vector(ctx, energies);
+    release_vector(ctx, fetched);
   } else {
     model->methods->apply_stiffness(ctx, model, u, self->scratch);
     vector_dot(ctx, u, self->scratch, self->sum);
-    twice = read_number(self->sum);
+    twice = read_number(ctx, self->sum);
   }
   return force_unit(model) * twice / 2;
 }

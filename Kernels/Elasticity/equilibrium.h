@@ -9,6 +9,7 @@
 #include "Core/memory.h"
 #include "Elasticity/problem.h"
 #include "Linear/anderson.h"
+#include "Linear/placement.h"
 
 typedef struct step_equations {
   vector load, before;
@@ -22,6 +23,9 @@ typedef struct equilibrium {
   krylov_state *krylov;
   anderson accelerator;
   vector residual, change, scratch;
+  vector force, shift; /* the problem's, where the others are */
+  listed_entries held;
+  double *held_values; /* scratch */
   number sum;
   double *held_residual; /* in the order of the list of held unknowns */
   double static_reference;

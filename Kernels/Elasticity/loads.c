@@ -51,7 +51,8 @@ static bool measure_area(context *ctx, selector *where, loading *self) {
   return self->kept_area >= 0.95 * self->selected_area ||
          refuse(ctx,
                 "%.0f %% of the area of condition %d lies on parts that no support reaches. "
-                "Support those parts, or move the load.",
+                "Parts are joined only by whole faces with the same nodes. Join or support those "
+                "parts, or move the load.",
                 100 * (1 - self->kept_area / self->selected_area), self->index);
 }
 

@@ -15,12 +15,18 @@ typedef struct problem {
 } problem;
 
 typedef struct outcome {
-  vector displacement;
+  vector displacement; /* on the host */
   double *held_forces; /* that act on the held unknowns, in the order of their list */
   double load_share;   /* how far the loads have risen */
   double strain_energy, kinetic_energy;
   arete_convergence convergence;
 } outcome;
+
+/* A displacement, a force or the like, where the model works with it. */
+static inline vector new_state(context *ctx, const problem *self) {
+  return new_vector_on(ctx, self->solver.on_device && self->model->has_device_forces,
+                       unknown_count(self->model), DOUBLE);
+}
 
 bool solve_statics(context *ctx, problem *self, outcome *result);
 /* The problem keeps what later calls need, and the outcome's arrays but for the convergence's. */

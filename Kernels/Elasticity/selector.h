@@ -2,6 +2,7 @@
 #ifndef ARETE_SELECTOR_H
 #define ARETE_SELECTOR_H
 
+#include "Elasticity/Meshes/cell_types.h"
 #include "Elasticity/regions.h"
 #include "Elasticity/solid_model.h"
 
@@ -33,8 +34,6 @@ static inline int value_count(const arete_condition *condition) {
 
 /* `value` comes from the value array, where there is one. */
 void hold_node(struct holding *self, int32_t node, vec3 value);
-
-enum { MOST_FACE_NODES = 9 };
 
 /* An integration point on the boundary. */
 typedef struct boundary_point {

@@ -21,6 +21,7 @@ typedef struct solid_model {
   bounds extent;
   double tolerance; /* of regions, in the world's units: it covers coordinates stored as float */
   bool plane_stress, corotational;
+  bool has_device_forces; /* apply_stiffness and turned_forces take vectors on the device */
   bool stretched_patches; /* so much that line smoothers are the fastest */
 
   /* Of each element, padded with zeros to whole vectors: its relative modulus, times its fill. */
@@ -33,9 +34,9 @@ typedef struct solid_model {
 /* The inner forces of a step from `before` to `now`. Each element's strain is that of `now` plus
  * old_strain times that of `before`; its rotation lies the share old_turn of the way back. */
 typedef struct force_blend {
-  const double *now, *before;
+  vector now, before;
   double old_strain, old_turn;
-  double *energies; /* optional: receives each element's, doubled */
+  vector energies; /* optional: receives each element's, doubled */
 } force_blend;
 
 struct applied_conditions;

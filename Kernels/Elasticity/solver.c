@@ -1,6 +1,7 @@
 #include "Elasticity/solver.h"
 #include "Core/memory.h"
 #include "Linear/jacobi.h"
+#include "Linear/placement.h"
 
 enum { MOST_SMOOTHING_STEPS = 64 };
 
@@ -29,7 +30,7 @@ bool check_solver_choice(context *ctx, const arete_solid *solid,
          check_solver_options(ctx, &options->solver);
 }
 
-static bool assemble(context *ctx, const solid_model *model, solver *self) {
+bool assemble_system(context *ctx, const solid_model *model, solver *self) {
   element_matrices source = model->methods->matrices(model);
   source.shift = self->shift.data;
   source.held_axes = self->applied->held_axes;
@@ -38,8 +39,7 @@ static bool assemble(context *ctx, const solid_model *model, solver *self) {
 
 bool use_gauss_seidel(context *ctx, solver *self, int depth, block_csr *matrix) {
   multigrid_level *level = &self->multigrid.levels[depth];
-  if (self->sweeps[depth].matrix)
-    release_groups(ctx, &self->sweeps[depth].rows);
+  release_colours(ctx, &self->sweeps[depth]);
   level->sweep = gauss_seidel_sweep(&self->sweeps[depth]);
   level->smoothing_steps = (level->smoothing_steps + 1) / 2;
   return colour_rows(ctx, matrix, &self->sweeps[depth]);
@@ -50,12 +50,13 @@ static bool build_cycle(context *ctx, solid_model *model, solver *self) {
   const arete_elasticity_options *options = self->options;
   multigrid *cycle = &self->multigrid;
   cycle->precision = self->system.inner;
+  cycle->on_device = self->system.on_device;
   cycle->f_cycle = options->cycle == ARETE_F_CYCLE;
   cycle->jacobi = options->smoother == ARETE_SMOOTHER_JACOBI;
   self->system.preconditioner = multigrid_cycle(cycle);
   if (!model->methods->build_multigrid(ctx, model, self))
     return false;
-  if (cycle->levels[0].product.data)
+  if (has_entries(cycle->levels[0].product))
     return true;
   for (multigrid_level *level = cycle->levels; level < cycle->levels + cycle->level_count;
        level++) {
@@ -75,6 +76,8 @@ static bool build_preconditioner(context *ctx, solid_model *model, solver *self)
   case ARETE_BLOCK_JACOBI_CG:
     release_vector(ctx, self->inverse_blocks);
     self->inverse_blocks = inverse_diagonal_blocks_of(ctx, matrix, self->system.inner);
+    if (self->system.on_device)
+      move_to_device(ctx, &self->inverse_blocks);
     self->system.preconditioner = block_jacobi_preconditioner(&self->inverse_blocks);
     break;
   case ARETE_DIRECT:
@@ -101,12 +104,16 @@ bool prepare_solver(context *ctx, solid_model *model, solver *self) {
   const arete_elasticity_method method = self->options->method;
   const bool narrow = self->options->precision == ARETE_MIXED_PRECISION && method != ARETE_DIRECT &&
                       method != ARETE_PLAIN_CG && method != ARETE_BLOCK_MULTIGRID_BICGSTAB;
-  self->system = (linear_system){.method = krylov_method_for(self->options),
-                                 .inner = narrow ? SINGLE : DOUBLE};
+  /* FEAST's outer solver stays on the host; its patches go to the device by themselves. */
+  self->system = (linear_system){
+      .method = krylov_method_for(self->options),
+      .inner = narrow ? SINGLE : DOUBLE,
+      .on_device = self->on_device && method != ARETE_BLOCK_MULTIGRID_BICGSTAB,
+      .cheap_iterations = method == ARETE_PLAIN_CG || method == ARETE_BLOCK_JACOBI_CG};
   if (!model->methods->offer_operator(ctx, model, self))
     return false;
-  if ((!self->system.matrix.apply || method == ARETE_BLOCK_JACOBI_CG || method == ARETE_DIRECT) &&
-      !assemble(ctx, model, self))
+  if ((!self->system.matrix.apply || assembles_finest(self->options)) &&
+      !assemble_system(ctx, model, self))
     return false;
   if (!self->system.matrix.apply) {
     self->system.matrix = block_csr_product(&self->assembled.matrix);
@@ -117,8 +124,10 @@ bool prepare_solver(context *ctx, solid_model *model, solver *self) {
 
 bool refresh_solver(context *ctx, solid_model *model, solver *self, bool with_preconditioner) {
   const block_csr *matrix = &self->assembled.matrix;
+  if (self->turns_by_itself)
+    return true;
   if (matrix->blocks.start && (with_preconditioner || self->system.matrix.self == matrix) &&
-      !assemble(ctx, model, self))
+      !assemble_system(ctx, model, self))
     return false;
   return !with_preconditioner || build_preconditioner(ctx, model, self);
 }

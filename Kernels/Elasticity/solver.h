@@ -11,6 +11,8 @@ typedef struct solver {
   const arete_elasticity_options *options;
   const applied_conditions *applied;
   vector shift; /* of each unknown, in double; may have no data */
+  bool on_device;
+  bool turns_by_itself; /* so there is nothing to refresh */
   linear_system system;
   assembly assembled; /* if the solver needs it */
   multigrid multigrid;
@@ -22,14 +24,20 @@ typedef struct solver {
 bool check_solver_choice(context *ctx, const arete_solid *solid,
                          const arete_elasticity_options *options);
 
-/* Set the first three fields before. Always pair with release_solver. */
+/* Set the first four fields before. Always pair with release_solver. */
 bool prepare_solver(context *ctx, solid_model *model, solver *self);
 /* After the elements have turned. */
 bool refresh_solver(context *ctx, solid_model *model, solver *self, bool with_preconditioner);
 void release_solver(context *ctx, solver *self);
 
+/* For the models: fills `assembled`. */
+bool assemble_system(context *ctx, const solid_model *model, solver *self);
 /* For the models: gives a level Gauss-Seidel on a stored matrix. */
 bool use_gauss_seidel(context *ctx, solver *self, int depth, block_csr *matrix);
+
+static inline bool assembles_finest(const arete_elasticity_options *options) {
+  return options->method == ARETE_BLOCK_JACOBI_CG || options->method == ARETE_DIRECT;
+}
 
 static inline bool wants_gauss_seidel(const solver *self) {
   return self->options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL;

@@ -18,7 +18,7 @@ static bool solve_linear(context *ctx, problem *self, outcome *result) {
     return false;
   const vector u = result->displacement = new_vector(ctx, unknown_count(model), DOUBLE),
                b = applied->force;
-  const number work = new_number(ctx, u.size);
+  const number work = new_number(ctx, u);
   vector inner = new_vector(ctx, u.size, DOUBLE);
   if (failed(ctx))
     return false;
@@ -37,7 +37,7 @@ static bool solve_linear(context *ctx, problem *self, outcome *result) {
   inner = b;
   model->methods->apply_stiffness(ctx, model, u, inner);
   vector_dot(ctx, u, inner, work);
-  result->strain_energy = unit * read_number(work) / 2;
+  result->strain_energy = unit * read_number(ctx, work) / 2;
   for (int64_t i = 0; i < applied->held_count; i++)
     result->held_forces[i] += unit * read_entry(inner, applied->held[i]);
   return judge_convergence(
@@ -59,18 +59,15 @@ static void check_pins(context *ctx, const problem *self, const outcome *result)
 }
 
 /* Leaves the last equilibrium that it found. */
-static bool raise_loads(context *ctx, equilibrium *balance, outcome *result) {
+static bool raise_loads(context *ctx, equilibrium *balance, vector u, outcome *result) {
   const problem *self = balance->problem;
-  const vector u = result->displacement;
-  step_equations step = {.load = new_vector(ctx, u.size, DOUBLE),
-                         .before = new_vector(ctx, u.size, DOUBLE)};
+  step_equations step = {.load = new_state(ctx, self), .before = new_state(ctx, self)};
   const int64_t whole = (int64_t)self->options.load_steps << MOST_HALVINGS;
   for (int64_t reached = 0, rise = 1 << MOST_HALVINGS; reached < whole && !failed(ctx);) {
     step.load_share = (double)(reached + rise) / (double)whole;
     step.reference = step.load_share * balance->static_reference;
     begin_stage(ctx, 0.2 + 0.7 * result->load_share, 0.2 + 0.7 * step.load_share);
-    vector_combine(ctx, step.load_share / force_unit(self->model), self->applied.force, 0,
-                   step.load);
+    vector_combine(ctx, step.load_share / force_unit(self->model), balance->force, 0, step.load);
     if (!find_equilibrium(ctx, balance, &step, u))
       return false;
     if (!balance->report.converged) {
@@ -92,18 +89,21 @@ static bool solve_corotational(context *ctx, problem *self, outcome *result) {
   equilibrium balance;
   begin_stage(ctx, 0.1, 0.2);
   result->displacement = new_vector(ctx, unknown_count(self->model), DOUBLE);
+  const vector u = new_state(ctx, self);
   result->load_share = 0;
-  if (!prepare_equilibrium(ctx, self, &balance) || !raise_loads(ctx, &balance, result))
+  if (!prepare_equilibrium(ctx, self, &balance) || !raise_loads(ctx, &balance, u, result))
     return false;
   result->convergence = take_report(ctx, &balance);
-  result->strain_energy = strain_energy_of(ctx, &balance, result->displacement);
+  result->strain_energy = strain_energy_of(ctx, &balance, u);
+  transfer_vector(ctx, u, result->displacement);
   check_pins(ctx, self, result);
   if (result->convergence.converged)
     return judge_convergence(ctx, &self->options.solver, &result->convergence, "");
   warn(ctx,
        "The solve did not converge: the result is for %.0f %% of the loads, beyond which no "
        "equilibrium was found. The solid may buckle or collapse there. Check the units of the "
-       "loads, raise LoadSteps or MaximumIterations, or set Analysis to Dynamic.",
+       "loads, raise LoadSteps or MaximumIterations, or set Analysis to Dynamic. For loads so "
+       "small that rounding hides them, set Model to Linear.",
        floor(100 * result->load_share));
   return !failed(ctx);
 }

@@ -1,5 +1,6 @@
 /* From a sweep's hits to results: the verdict, the counts, the clusters and the list. */
 #include "Intersection/box_problem.h"
+#include "Intersection/intervals.h"
 
 #include <string.h>
 
@@ -49,8 +50,7 @@ static const double *exact_box(const hit_sink *sink, working_copy *boxes, int64_
 static bool boxes_meet(const double *a, const double *b, int dimensions, bool touching) {
   bool meet = true;
   for (int at = 0; at < 2 * dimensions; at += 2)
-    meet &= touching ? (a[at] <= b[at + 1]) & (b[at] <= a[at + 1])
-                     : (a[at] < b[at + 1]) & (b[at] < a[at + 1]);
+    meet &= intervals_meet(a[at], a[at + 1], b[at], b[at + 1], touching);
   return meet;
 }
 

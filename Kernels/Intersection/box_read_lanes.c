@@ -1,5 +1,6 @@
 /* Computes boxes from the user's arrays. No product here is rounded and then added to, so fused
  * arithmetic cannot make two readings of a box differ. */
+#include "Intersection/intervals.h"
 #include "Intersection/slab_finder.h"
 
 #include <float.h>
@@ -58,8 +59,8 @@ INLINE void read_around_points(const block_run *run, double padding, bool single
   for (int axis = from; axis < to; axis++)
     for (int i = 0; i < count; i++) {
       const double centre = batch->lower[axis][at + i];
-      batch->lower[axis][at + i] = centre - half[i] - margin;
-      batch->upper[axis][at + i] = centre + half[i] + margin;
+      batch->lower[axis][at + i] = lower_around(centre, half[i], margin);
+      batch->upper[axis][at + i] = upper_around(centre, half[i], margin);
     }
 }
 

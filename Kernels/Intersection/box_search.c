@@ -1,5 +1,6 @@
 /* Divides the whole problem into jobs, and runs them. */
 #include "Intersection/box_jobs.h"
+#include "Intersection/device_boxes.h"
 #include "Intersection/particles.h"
 
 enum {
@@ -47,6 +48,10 @@ static bool add_job(context *ctx, job_list *all, const box_problem *problem, int
 static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, int axis,
                       double copies, int depth) {
   const int64_t count = box_count(problem);
+  bool done = false;
+  if (ctx->device && (depth == 0 || count > SMALL_JOB) && possible_pairs(problem) >= 1 &&
+      (!search_on_device(&all->planner.sink, problem, &done) || done))
+    return !failed(ctx);
   if (count <= max64(SMALL_JOB, all->set->count / FEWEST_JOBS) || possible_pairs(problem) < 1 ||
       copies > most_copies || depth == DEEPEST)
     return add_job(ctx, all, problem, axis, 0);
@@ -154,14 +159,17 @@ static bool run_jobs(context *ctx, box_search *search, box_job *jobs, int64_t co
 bool search_boxes(context *ctx, box_search *search) {
   const box_set *set = search->set;
   bool done = false;
-  if (!search_particles(ctx, search, &done) || done)
+  const bool on_device = use_device(ctx, BOXES_FEATURE, 1e-7 * set->count);
+  if (!on_device && (!search_particles(ctx, search, &done) || done))
     return !failed(ctx);
   const box_problem whole = {
       set->two_sets ? 2 : 1,
       {{NULL, 0, set->first_other}, {NULL, set->first_other, set->count - set->first_other}}};
-  job_list all = {.set = set, .planner.sink = {.ctx = ctx, .search = search}};
+  job_list all = {.set = set,
+                  .planner.sink = {.ctx = ctx, .search = search, .runs = &search->runs}};
   if (!keep_going(ctx, 0) || !make_jobs(ctx, &all, &whole, 0, 1, 0))
     return false;
+  move_items(ctx, &all.planner.sink.chunks, &search->chunks, sizeof(void *));
   release_workspace(ctx, &all.planner);
   if (!run_jobs(ctx, search, all.jobs.items, all.jobs.count))
     return false;

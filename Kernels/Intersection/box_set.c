@@ -32,7 +32,8 @@ static bool add_block(context *ctx, int index, box_set *set) {
     return refuse(ctx, "Some boxes have %d dimensions and others %d. Give all the same number.",
                   set->dimensions, dimensions);
   if (index > 0 && spheres != set->spheres)
-    return refuse(ctx, "Spheres can only meet spheres. Make all blocks spheres, or none.");
+    return refuse(
+        ctx, "Spheres can only meet spheres. Set Boxes to spheres for all the data, or to cubes.");
   const int64_t count = count_boxes(block);
   if (count < 0)
     return refuse(ctx, "The number of boxes is negative. Fill in their arete_boxes.");
@@ -59,7 +60,7 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
                    .block_count = count,
                    .dimensions = 3,
                    .two_sets = other != NULL,
-                   .touching = options->touching,
+                   .spheres_touch = options->touching,
                    .exact_in_float = options->padding == 0,
                    .padding = options->padding};
   if (!blocks || !set->block_start)
@@ -69,6 +70,7 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
     if (!add_block(ctx, i, set))
       return false;
   }
+  set->touching = options->touching || set->spheres;
   set->first_other = (int32_t)set->block_start[boxes->count];
   set->count = (int32_t)set->block_start[count];
   return true;
@@ -89,7 +91,7 @@ static bool check_sizes(context *ctx, const char *name, double common, const are
     const int64_t count = min64(CHUNK, boxes->points.count - start);
     read_values(sizes, start, count, size);
     for (int64_t i = 0; i < count; i++)
-      if (!(size[i] >= 0 && isfinite(size[i])))
+      if (!(size[i] >= 0 && isfinite(size[i])) && !(boxes->ignored && boxes->ignored[start + i]))
         first_bad = min64(first_bad, start + i);
   }
   return first_bad == INT64_MAX || refuse(ctx,

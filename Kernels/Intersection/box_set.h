@@ -12,7 +12,9 @@ typedef struct box_set {
   int64_t *block_start; /* [block_count + 1] */
   int block_count, dimensions;
   int32_t count, first_other; /* where the second set starts; the count without one */
-  bool two_sets, spheres, touching;
+  bool two_sets, spheres;
+  /* Rounding can make the boxes of overlapping spheres merely touch, so those are always closed. */
+  bool touching, spheres_touch;
   bool exact_in_float; /* every bound is a float */
   double padding;
 } box_set;

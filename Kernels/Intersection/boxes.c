@@ -162,11 +162,14 @@ arete_code arete_intersect_box_blocks(const arete_box_blocks *boxes, const arete
                                       const arete_box_options *options, arete_box_result *result,
                                       arete_status *status) {
   context ctx;
-  if (context_begin(&ctx, &options->execution, status) &&
-      intersect(&ctx, boxes, other, options, result))
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
-    *result = (arete_box_result){0};
+  *result = (arete_box_result){0};
+  context_begin(&ctx, &options->execution, status);
+  do {
+    if (!failed(&ctx) && intersect(&ctx, boxes, other, options, result))
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    else
+      *result = (arete_box_result){0};
+  } while (start_again_on_cpu(&ctx));
   return context_end(&ctx);
 }
 

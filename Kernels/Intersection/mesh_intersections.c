@@ -210,10 +210,13 @@ arete_code arete_intersect_meshes(const arete_mesh_blocks *mesh, const arete_mes
                                   const arete_mesh_intersection_options *options,
                                   arete_mesh_intersection_result *result, arete_status *status) {
   context ctx;
-  if (context_begin(&ctx, &options->execution, status) &&
-      intersect(&ctx, mesh, other, options->maximum_pairs, result))
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
-    *result = (arete_mesh_intersection_result){0};
+  *result = (arete_mesh_intersection_result){0};
+  context_begin(&ctx, &options->execution, status);
+  do {
+    if (!failed(&ctx) && intersect(&ctx, mesh, other, options->maximum_pairs, result))
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    else
+      *result = (arete_mesh_intersection_result){0};
+  } while (start_again_on_cpu(&ctx));
   return context_end(&ctx);
 }

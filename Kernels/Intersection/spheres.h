@@ -36,7 +36,7 @@ static inline void judge_spheres(const void *objects, const id_pair *pairs, int 
     const sphere a = sphere_at(set, pairs[i].first), b = sphere_at(set, pairs[i].second);
     const double distance = centre_distance(a, b),
                  reach = (a.radius + set->padding) + (b.radius + set->padding);
-    keep[i] = set->touching ? distance <= reach : distance < reach;
+    keep[i] = set->spheres_touch ? distance <= reach : distance < reach;
   }
 }
 

@@ -162,12 +162,10 @@ static int add_edge_pieces(const placed_triangle *from, const int sides[3],
     const int next = (k + 1) % 3, first = precedes(from->corner[k], from->corner[next]) ? k : next,
               second = k + next - first;
     const segment edge = {{from->corner[first], from->corner[second]}};
-    const vec3 normal =
-        cross3(direction(corner(to, 0), corner(to, 1)), direction(corner(to, 0), corner(to, 2)));
-    const vec3 point =
-        along(edge, sides[first] == 0    ? 0
-                    : sides[second] == 0 ? 1
-                                         : crossing_fraction(edge, to->corner[0], normal));
+    const vec3 point = along(edge, sides[first] == 0 ? 0
+                                   : sides[second] == 0
+                                       ? 1
+                                       : fraction_at_plane(to->corner, &edge.end[0], &edge.end[1]));
     pieces[count++] =
         sides[k] == 0 && sides[next] == 0 ? clip_in_plane(edge, to) : (segment){{point, point}};
   }

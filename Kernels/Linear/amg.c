@@ -131,7 +131,7 @@ static bool factorize_coarsest(context *ctx, const csr *a, cholesky *factor) {
 
 /* An aggregate has at least two rows, so the levels cannot run out. */
 bool build_amg(context *ctx, const csr *matrix, amg *self) {
-  *self = (amg){0};
+  *self = (amg){.multigrid.on_device = ctx->device};
   int depth = 0;
   csr level = *matrix;
   for (csr coarse = {0}; level.rows > COARSEST_ROWS; level = coarse, depth++) {

@@ -1,19 +1,19 @@
 #include "Linear/anderson.h"
 
-bool prepare_anderson(context *ctx, int64_t size, anderson *self) {
-  *self = (anderson){.last_change = new_vector(ctx, size, DOUBLE),
-                     .step = new_vector(ctx, size, DOUBLE),
-                     .sum = new_number(ctx, size)};
+bool prepare_anderson(context *ctx, vector like, anderson *self) {
+  *self = (anderson){.last_change = new_vector_on(ctx, like.device, like.size, DOUBLE),
+                     .step = new_vector_on(ctx, like.device, like.size, DOUBLE),
+                     .sum = new_number(ctx, like)};
   for (int i = 0; i < ANDERSON_DEPTH; i++) {
-    self->of_changes[i] = new_vector(ctx, size, DOUBLE);
-    self->of_results[i] = new_vector(ctx, size, DOUBLE);
+    self->of_changes[i] = new_vector_on(ctx, like.device, like.size, DOUBLE);
+    self->of_results[i] = new_vector_on(ctx, like.device, like.size, DOUBLE);
   }
   return !failed(ctx);
 }
 
 static double dot(context *ctx, const anderson *self, vector a, vector b) {
   vector_dot(ctx, a, b, self->sum);
-  return read_number(self->sum);
+  return read_number(ctx, self->sum);
 }
 
 /* The normal equations, newest difference first. One that the newer ones nearly span is left out.

@@ -98,9 +98,11 @@ static void shift_and_hold(const element_matrices *source, const block_csr *matr
 bool assemble_elements(context *ctx, const element_matrices *source, assembly *self) {
   block_csr *matrix = &self->matrix;
   matrix->width = source->width;
+  release(ctx, matrix->blocks.copies[DOUBLE]);
+  matrix->blocks.copies[DOUBLE] = NULL;
   if (matrix->blocks.start)
     vector_zero(ctx, (vector){matrix->blocks.value,
-                              block_count(matrix) * matrix->width * matrix->width, DOUBLE});
+                              block_count(matrix) * matrix->width * matrix->width, DOUBLE, NULL});
   else if (!find_sparsity(ctx, &source->elements, matrix) ||
            !colour_chunks(ctx, &source->elements, &self->chunks))
     return false;

@@ -10,14 +10,14 @@
 /* The couplings to a node's later neighbours, and Jacobi's damped inverse diagonal. */
 typedef enum band { CENTRE, EAST, NORTH_WEST, NORTH, NORTH_EAST, JACOBI_WEIGHT, BAND_COUNT } band;
 
-static inline int64_t line_length(int level) { return (INT64_C(1) << level) + 3; }
-static inline int64_t grid_size(int level) { return line_length(level) * line_length(level); }
-static inline int64_t grid_place(int level, int64_t i, int64_t j) {
+SHARED int64_t line_length(int level) { return (INT64_C(1) << level) + 3; }
+SHARED int64_t grid_size(int level) { return line_length(level) * line_length(level); }
+SHARED int64_t grid_place(int level, int64_t i, int64_t j) {
   return (j + 1) * line_length(level) + i + 1;
 }
 
 /* Of one array on all levels. */
-static inline int64_t pyramid_size(int level) {
+SHARED int64_t pyramid_size(int level) {
   int64_t size = 0;
   for (; level >= 0; level--)
     size += grid_size(level);

@@ -11,11 +11,13 @@ bool finish_block_lengths(context *ctx, block_csr *self) {
 
 bool narrow_blocks(context *ctx, block_csr *self) {
   const int64_t count = block_count(self) * self->width * self->width + 1;
+  release(ctx, self->blocks.copies[SINGLE]);
+  self->blocks.copies[SINGLE] = NULL;
   if (!self->narrow)
     self->narrow = NEW(ctx, float, count);
   if (self->narrow)
-    vector_narrow(ctx, 1, (vector){self->blocks.value, count, DOUBLE},
-                  (vector){self->narrow, count, SINGLE});
+    vector_narrow(ctx, 1, (vector){self->blocks.value, count, DOUBLE, NULL},
+                  (vector){self->narrow, count, SINGLE, NULL});
   return self->narrow;
 }
 
@@ -26,6 +28,11 @@ void release_block_csr(context *ctx, block_csr *self) {
 }
 
 static void share_rows(context *ctx, const block_csr *a, vector x, vector y, bool add) {
+  if (x.device) {
+    const matrix_rows rows = rows_of_blocks(a);
+    multiply_on_device(ctx, &rows, x, y, add);
+    return;
+  }
   multiply_blocks_function *const multiply = PRECISION_CALL(ctx, x.precision, multiply_blocks);
   const int parts = block_count(a) < 4000 ? 1 : ctx->threads;
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)

@@ -24,6 +24,13 @@ static inline int64_t block_count(const block_csr *self) {
   return self->blocks.start[self->blocks.rows];
 }
 
+static inline matrix_rows rows_of_blocks(const block_csr *self) {
+  const csr *a = &self->blocks;
+  return (matrix_rows){a->rows,  self->width, 1,         1,
+                       a->start, NULL,        a->column, {a->value, 0, DOUBLE, NULL},
+                       a->copies};
+}
+
 /* After begin_csr, with each row's length in start[row]. The values are zeros. */
 bool finish_block_lengths(context *ctx, block_csr *self);
 /* Makes or refreshes the float copy. */

@@ -2,6 +2,7 @@
  * which the last is dropped at the end. */
 #include "Core/wide.h"
 #include "Linear/block_csr.h"
+#include "Linear/block_relaxation.h"
 #include "Linear/interpolation.h"
 
 typedef scalar four __attribute__((vector_size(4 * sizeof(scalar)), aligned(sizeof(scalar))));
@@ -51,14 +52,7 @@ INLINE void relax_row(const block_csr *a, int width, int64_t row, const scalar *
   const scalar *own = values_of(a) + a->blocks.start[row] * width * width;
   scalar sum[3];
   multiply_row(a, width, row, x, sum);
-  for (int step = 0; step < width; step++) {
-    const int k = backward ? width - 1 - step : step;
-    const scalar diagonal = own[k * width + k],
-                 change = diagonal > 0 ? (b[width * row + k] - sum[k]) / diagonal : 0;
-    x[width * row + k] += change;
-    for (int i = 0; i < width; i++)
-      sum[i] += own[i * width + k] * change;
-  }
+  relax_node(own, 1, width, b + width * row, sum, backward, x + width * row);
 }
 
 void PRECISION_NAME(relax_blocks)(const block_csr *a, const void *b, void *x, bool backward,

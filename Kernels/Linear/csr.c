@@ -20,6 +20,7 @@ void release_csr(context *ctx, csr *self) {
   release(ctx, self->start);
   release(ctx, self->column);
   release(ctx, self->value);
+  release_copies(ctx, self->copies);
   *self = (csr){0};
 }
 
@@ -139,6 +140,20 @@ int32_t first_row_of_part(const csr *a, int part, int parts) {
 
 static void apply_product(context *ctx, const void *matrix, vector x, vector y) {
   const csr *a = matrix;
+  if (x.device) {
+    multiply_on_device(ctx,
+                       &(matrix_rows){a->rows,
+                                      1,
+                                      a->sides,
+                                      1,
+                                      a->start,
+                                      NULL,
+                                      a->column,
+                                      {a->value, 0, DOUBLE, NULL},
+                                      a->copies},
+                       x, y, false);
+    return;
+  }
   const int parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
   for (int part = 0; part < parts; part++)

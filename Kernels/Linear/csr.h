@@ -2,7 +2,7 @@
 #ifndef ARETE_CSR_H
 #define ARETE_CSR_H
 
-#include "Linear/vector.h"
+#include "Linear/device_matrix.h"
 
 typedef struct csr {
   int32_t rows, columns;
@@ -10,6 +10,7 @@ typedef struct csr {
   int64_t *start; /* [rows + 1] */
   int32_t *column;
   double *value;
+  device_block *copies[2]; /* see device_matrix.h */
 } csr;
 
 /* Build a matrix in three steps: begin; put each row's length into start[row] and finish; fill. */

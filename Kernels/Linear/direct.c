@@ -1,5 +1,6 @@
 #include "Linear/direct.h"
 #include "Core/memory.h"
+#include "Linear/placement.h"
 
 #ifdef ARETE_CHOLMOD
 #include <cholmod.h>
@@ -98,7 +99,11 @@ static void substitute(context *ctx, const void *factor, vector b, vector x) {
     write_entry(x, i, ((const double *)self->x->x)[i % sides * rows + i / sides]);
 }
 
-linear_map direct_solver(const direct_factor *self) { return (linear_map){substitute, self}; }
+static void solve(context *ctx, const void *factor, vector b, vector x) {
+  apply_on_host(ctx, (linear_map){substitute, factor}, b, x);
+}
+
+linear_map direct_solver(const direct_factor *self) { return (linear_map){solve, self}; }
 
 #else
 

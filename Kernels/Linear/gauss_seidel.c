@@ -19,7 +19,25 @@ bool colour_rows(context *ctx, const block_csr *matrix, gauss_seidel *self) {
   }
   group_by_key(ctx, colour, a->rows, self->colour_count, &self->rows);
   RELEASE(ctx, colour, taken_for);
+  if (ctx->device)
+    self->device_rows = UPLOADED(ctx, self->rows.items, a->rows);
   return !failed(ctx);
+}
+
+void release_colours(context *ctx, gauss_seidel *self) {
+  RELEASE(ctx, self->rows.start, self->rows.items, self->device_rows);
+  *self = (gauss_seidel){0};
+}
+
+static void sweep_on_device(context *ctx, const gauss_seidel *self, vector b, vector x,
+                            bool backward) {
+  const matrix_rows rows = rows_of_blocks(self->matrix);
+  const device_matrix copy = on_the_device(ctx, &rows, x.precision);
+  for (int32_t step = 0; step < self->colour_count; step++) {
+    const int32_t *range = self->rows.start + (backward ? self->colour_count - 1 - step : step);
+    ctx->device->linear[x.precision]->relax(ctx, &copy, b, x, backward, self->device_rows, range[0],
+                                            range[1]);
+  }
 }
 
 static void sweep_colours(context *ctx, const void *smoother, vector b, vector x, bool from_zero,
@@ -28,6 +46,10 @@ static void sweep_colours(context *ctx, const void *smoother, vector b, vector x
   relax_blocks_function *const relax = PRECISION_CALL(ctx, x.precision, relax_blocks);
   if (from_zero)
     vector_zero(ctx, x);
+  if (x.device) {
+    sweep_on_device(ctx, self, b, x, backward);
+    return;
+  }
 #pragma omp parallel num_threads(ctx->threads) if (block_count(self->matrix) > 40000)
   for (int32_t step = 0; step < self->colour_count; step++) {
     const int32_t colour = backward ? self->colour_count - 1 - step : step,

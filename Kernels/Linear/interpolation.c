@@ -4,7 +4,7 @@
 bool transpose_interpolation(context *ctx, const interpolation *self, interpolation *result) {
   const int32_t entries = self->start[self->rows];
   *result = (interpolation){self->columns, self->rows, NEW_ZEROED(ctx, int32_t, self->columns + 2),
-                            NEW(ctx, int32_t, entries), NEW(ctx, float, entries)};
+                            NEW(ctx, int32_t, entries), .weight = NEW(ctx, float, entries)};
   if (failed(ctx))
     return false;
   /* Shifted by one, so that filling a row moves its start to where the next row's belongs. */
@@ -24,6 +24,20 @@ bool transpose_interpolation(context *ctx, const interpolation *self, interpolat
 
 void interpolate_pairs(context *ctx, const interpolation *self, vector x, vector y, bool add) {
   enum { ROWS_PER_TASK = 8192 };
+  if (x.device) {
+    multiply_on_device(ctx,
+                       &(matrix_rows){self->rows,
+                                      1,
+                                      2,
+                                      1,
+                                      NULL,
+                                      self->start,
+                                      self->column,
+                                      {self->weight, 0, SINGLE, NULL},
+                                      self->copies},
+                       x, y, add);
+    return;
+  }
   interpolate_rows_function *const work = PRECISION_CALL(ctx, x.precision, interpolate_rows);
 #pragma omp parallel for schedule(guided) num_threads(ctx->threads) if (self->rows > ROWS_PER_TASK)
   for (int32_t first = 0; first < self->rows; first += ROWS_PER_TASK)

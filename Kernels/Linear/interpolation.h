@@ -2,12 +2,13 @@
 #ifndef ARETE_INTERPOLATION_H
 #define ARETE_INTERPOLATION_H
 
-#include "Linear/vector.h"
+#include "Linear/device_matrix.h"
 
 typedef struct interpolation {
   int32_t rows, columns;
   int32_t *start, *column;
   float *weight;
+  device_block *copies[2]; /* see device_matrix.h */
 } interpolation;
 
 bool transpose_interpolation(context *ctx, const interpolation *self, interpolation *result);

@@ -7,9 +7,10 @@
 
 struct krylov_state {
   const linear_system *system;
-  vector x, r, p, q;        /* q = A p, with p preconditioned */
-  vector narrow, z;         /* into and out of the preconditioner, which gets r times `scale` */
-  vector shadow, t, wide_z; /* BiCGStab only */
+  vector x, r, p, q;         /* q = A p, with p preconditioned */
+  vector narrow, z;          /* into and out of the preconditioner, which gets r times `scale` */
+  vector shadow, t, wide_z;  /* BiCGStab only */
+  vector staged_b, staged_x; /* on the device, once b and x have come from the host */
   number rho, old_rho, curvature, tr, tt, norm2;
   double scale, goal2;
 };

@@ -64,6 +64,10 @@ vector inverse_point_diagonal_of(context *ctx, const block_csr *a, precision kin
 
 static void solve_blocks(context *ctx, const void *inverse_blocks, vector r, vector z) {
   const vector inverse = *(const vector *)inverse_blocks;
+  if (z.device) {
+    ctx->device->linear[z.precision]->solve_blocks(ctx, inverse, r, z);
+    return;
+  }
   const int64_t width = inverse.size / max64(z.size, 1);
 #pragma omp parallel for num_threads(ctx->threads) if (z.size > 8192)
   for (int64_t first = 0; first < z.size; first += width)

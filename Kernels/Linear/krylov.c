@@ -1,6 +1,7 @@
 #include "Core/memory.h"
 #include "Linear/iterations.h"
 #include "Linear/lazy_checks.h"
+#include "Linear/placement.h"
 
 #include <float.h>
 
@@ -42,7 +43,7 @@ bool check_solver_options(context *ctx, const arete_solver_options *options) {
 
 static double norm(context *ctx, const solve *self, vector v) {
   vector_dot(ctx, v, v, self->state.norm2);
-  return sqrt(read_number(self->state.norm2));
+  return sqrt(read_number(ctx, self->state.norm2));
 }
 
 static bool record_check(context *ctx, solve *self, double residual) {
@@ -73,7 +74,7 @@ static void iterate(context *ctx, solve *self) {
   }
   begin_bicgstab(ctx, s);
   self->ended_half_way = self->options.residual_check <= ARETE_CHECK_EVERY_ITERATION &&
-                         read_number(s->norm2) <= s->goal2;
+                         read_number(ctx, s->norm2) <= s->goal2;
   if (!self->ended_half_way)
     finish_bicgstab(ctx, s);
 }
@@ -91,7 +92,7 @@ static bool run(context *ctx, solve *self, double residual) {
       if (!keep_going(ctx, log(last.residual) / log(self->options.tolerance)))
         return false;
     }
-    const double norm2 = read_number(s->norm2);
+    const double norm2 = read_number(ctx, s->norm2);
     before = last;
     last = (residual_check){self->iterations, sqrt(norm2) / self->b_norm};
     least = last.residual < least.residual ? last : least;
@@ -113,7 +114,7 @@ static double true_residual(context *ctx, const solve *self) {
 }
 
 static double rounding_floor(context *ctx, const solve *self) {
-  apply_map(ctx, self->state.system->magnitudes, self->state.x, self->state.q);
+  apply_on_host(ctx, self->state.system->magnitudes, self->state.x, self->state.q);
   return 10 * DBL_EPSILON * norm(ctx, self, self->state.q) / self->b_norm;
 }
 
@@ -147,26 +148,29 @@ krylov_state *new_krylov_state(context *ctx, const linear_system *system, int64_
   krylov_state *self = NEW(ctx, krylov_state, 1);
   if (!self)
     return NULL;
+  const bool there = system->on_device;
+  const vector r = new_vector_on(ctx, there, size, DOUBLE);
   *self = (krylov_state){.system = system,
-                         .r = new_vector(ctx, size, DOUBLE),
-                         .p = new_vector(ctx, size, DOUBLE),
-                         .q = new_vector(ctx, size, DOUBLE),
-                         .narrow = new_vector(ctx, size, system->inner),
-                         .z = new_vector(ctx, size, system->inner),
-                         .shadow = new_vector(ctx, extra, DOUBLE),
-                         .t = new_vector(ctx, extra, DOUBLE),
-                         .wide_z = new_vector(ctx, extra, DOUBLE),
-                         .rho = new_number(ctx, size),
-                         .old_rho = new_number(ctx, size),
-                         .curvature = new_number(ctx, size),
-                         .tr = new_number(ctx, size),
-                         .tt = new_number(ctx, size),
-                         .norm2 = new_number(ctx, size)};
+                         .r = r,
+                         .p = new_vector_on(ctx, there, size, DOUBLE),
+                         .q = new_vector_on(ctx, there, size, DOUBLE),
+                         .narrow = new_vector_on(ctx, there, size, system->inner),
+                         .z = new_vector_on(ctx, there, size, system->inner),
+                         .shadow = new_vector_on(ctx, there, extra, DOUBLE),
+                         .t = new_vector_on(ctx, there, extra, DOUBLE),
+                         .wide_z = new_vector_on(ctx, there, extra, DOUBLE),
+                         .rho = new_number(ctx, r),
+                         .old_rho = new_number(ctx, r),
+                         .curvature = new_number(ctx, r),
+                         .tr = new_number(ctx, r),
+                         .tt = new_number(ctx, r),
+                         .norm2 = new_number(ctx, r)};
   return failed(ctx) ? NULL : self;
 }
 
 static void release_state(context *ctx, krylov_state *s) {
-  const vector vectors[] = {s->r, s->p, s->q, s->narrow, s->z, s->shadow, s->t, s->wide_z};
+  const vector vectors[] = {s->r,      s->p, s->q,      s->narrow,   s->z,
+                            s->shadow, s->t, s->wide_z, s->staged_b, s->staged_x};
   const number numbers[] = {s->rho, s->old_rho, s->curvature, s->tr, s->tt, s->norm2};
   for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
     release_vector(ctx, vectors[i]);
@@ -175,10 +179,13 @@ static void release_state(context *ctx, krylov_state *s) {
   release(ctx, s);
 }
 
-bool solve_with(context *ctx, krylov_state *state, vector b, vector x, first_guess guess,
-                const arete_solver_options *options, arete_convergence *report) {
+static bool solve_in_place(context *ctx, krylov_state *state, vector b, vector x, first_guess guess,
+                           const arete_solver_options *options, arete_convergence *report) {
   solve self = {.state = *state, .options = *options, .b = b};
   self.state.x = x;
+  if (options->residual_check == ARETE_CHECK_AUTOMATIC && x.device &&
+      state->system->cheap_iterations)
+    self.options.residual_check = ARETE_CHECK_SECANT;
   RELEASE(ctx, report->check_iterations, report->check_residuals);
   *report = (arete_convergence){.converged = true};
   self.b_norm = norm(ctx, &self, b);
@@ -194,6 +201,22 @@ bool solve_with(context *ctx, krylov_state *state, vector b, vector x, first_gue
   report->check_residuals = self.check_residuals.items;
   report->ended_half_way = self.ended_half_way;
   return true;
+}
+
+bool solve_with(context *ctx, krylov_state *state, vector b, vector x, first_guess guess,
+                const arete_solver_options *options, arete_convergence *report) {
+  if (x.device || !state->system->on_device)
+    return solve_in_place(ctx, state, b, x, guess, options, report) && !failed(ctx);
+  if (!state->staged_x.device) {
+    state->staged_b = new_vector_on(ctx, true, b.size, DOUBLE);
+    state->staged_x = new_vector_on(ctx, true, x.size, DOUBLE);
+  }
+  transfer_vector(ctx, b, state->staged_b);
+  if (guess == FROM_GIVEN_X)
+    transfer_vector(ctx, x, state->staged_x);
+  if (solve_in_place(ctx, state, state->staged_b, state->staged_x, guess, options, report))
+    transfer_vector(ctx, state->staged_x, x);
+  return !failed(ctx);
 }
 
 bool solve_iteratively(context *ctx, const linear_system *system, vector b, vector x,

@@ -17,6 +17,8 @@ typedef struct linear_system {
   linear_map preconditioner;
   krylov_method method;
   precision inner;
+  bool on_device;        /* b and x may be on the host all the same */
+  bool cheap_iterations; /* so that a wait for the device would count */
 } linear_system;
 
 arete_solver_options solver_defaults(double tolerance);

@@ -23,9 +23,12 @@ static double largest_of_tridiagonal(const double *diagonal, const double *besid
 double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inverse_diagonal) {
   const int64_t size = inverse_diagonal.size;
   const precision kind = inverse_diagonal.precision;
-  vector v = new_vector(ctx, size, kind), previous = new_vector(ctx, size, kind);
-  const vector z = new_vector(ctx, size, kind), product = new_vector(ctx, size, kind);
-  const number sum = new_number(ctx, size);
+  const bool there = inverse_diagonal.device;
+  vector v = new_vector_on(ctx, there, size, kind),
+         previous = new_vector_on(ctx, there, size, kind);
+  const vector z = new_vector_on(ctx, there, size, kind),
+               product = new_vector_on(ctx, there, size, kind);
+  const number sum = new_number(ctx, z);
   if (failed(ctx))
     return 1;
   /* Starting from A times noise keeps rows with a tiny diagonal from taking all the weight. */
@@ -36,13 +39,13 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inver
   for (; steps < STEPS; steps++) {
     vector_multiply(ctx, inverse_diagonal, v, z);
     vector_dot(ctx, v, z, sum);
-    const double length = sqrt(read_number(sum));
+    const double length = sqrt(read_number(ctx, sum));
     if (!(length > (steps > 0 ? 1e-4 : 0)))
       break;
     beside[steps] = steps > 0 ? length : 0;
     apply_map(ctx, matrix, z, product);
     vector_dot(ctx, product, z, sum);
-    diagonal[steps] = read_number(sum) / (length * length);
+    diagonal[steps] = read_number(ctx, sum) / (length * length);
     vector_combine(ctx, 1 / length, product, -beside[steps] / previous_length, previous);
     vector_combine(ctx, -diagonal[steps] / length, v, 1, previous);
     const vector next = previous;

@@ -1,5 +1,6 @@
 #include "Linear/multigrid.h"
 #include "Linear/lanczos.h"
+#include "Linear/placement.h"
 
 /* Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, algorithm 12.1). */
 static void apply_polynomial(context *ctx, const multigrid_level *level, bool jacobi, vector b,
@@ -27,7 +28,7 @@ static void smooth(context *ctx, const multigrid *self, const multigrid_level *l
                    vector x, bool from_zero, bool after) {
   if (!level->sweep.apply)
     apply_polynomial(ctx, level, self->jacobi, b, x, from_zero);
-  for (int i = 0; level->sweep.apply && i < level->smoothing_steps; i++)
+  for (int i = 0; level->sweep.apply && i < level->smoothing_steps && !failed(ctx); i++)
     level->sweep.apply(ctx, level->sweep.self, b, x, from_zero && i == 0, after);
 }
 
@@ -41,38 +42,56 @@ static void cycle(context *ctx, const multigrid *self, int depth, vector b, vect
   smooth(ctx, self, level, b, x, from_zero, false);
   apply_map(ctx, level->matrix, x, level->product);
   vector_combine(ctx, 1, b, -1, level->product);
-  apply_map(ctx, level->restriction, level->product, coarse->b);
+  const bool leaves_device = coarse->device_b.device;
+  apply_map(ctx, level->restriction, level->product, leaves_device ? coarse->device_b : coarse->b);
+  if (leaves_device)
+    transfer_vector(ctx, coarse->device_b, coarse->b);
   const int visits = once || depth + 2 == self->level_count ? 1 : level->coarse_visits;
   for (int visit = 0; visit < visits; visit++)
     cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0,
           once || (visit > 0 && self->f_cycle));
-  apply_map(ctx, level->prolongation, coarse->x, x);
+  if (leaves_device)
+    transfer_vector(ctx, coarse->x, coarse->device_x);
+  apply_map(ctx, level->prolongation, leaves_device ? coarse->device_x : coarse->x, x);
   smooth(ctx, self, level, b, x, false, true);
 }
 
-static void apply_cycle(context *ctx, const void *self, vector b, vector x) {
-  cycle(ctx, self, 0, b, x, true, false);
+static void apply_cycle(context *ctx, const void *hierarchy, vector b, vector x) {
+  const multigrid *self = hierarchy;
+  if (x.device && !self->levels[0].product.device)
+    apply_on_host(ctx, multigrid_cycle(self), b, x);
+  else
+    cycle(ctx, self, 0, b, x, true, false);
 }
 
 linear_map multigrid_cycle(const multigrid *self) { return (linear_map){apply_cycle, self}; }
 
 bool prepare_multigrid(context *ctx, multigrid *self) {
-  for (int depth = 0; depth < self->level_count; depth++) {
+  bool there = self->on_device;
+  for (int depth = 0; depth < self->level_count && !failed(ctx); depth++) {
     multigrid_level *level = &self->levels[depth];
+    const bool finer_there = there;
+    there &= level->size >= FEWEST_DEVICE_UNKNOWNS && depth < self->level_count - 1;
     if (depth > 0) {
-      level->b = new_vector(ctx, level->size, self->precision);
-      level->x = new_vector(ctx, level->size, self->precision);
+      level->b = new_vector_on(ctx, there, level->size, self->precision);
+      level->x = new_vector_on(ctx, there, level->size, self->precision);
+    }
+    if (depth > 0 && finer_there && !there) {
+      level->device_b = new_vector_on(ctx, true, level->size, self->precision);
+      level->device_x = new_vector_on(ctx, true, level->size, self->precision);
     }
     if (depth == self->level_count - 1)
       break;
-    level->product = new_vector(ctx, level->size, self->precision);
+    level->product = new_vector_on(ctx, there, level->size, self->precision);
     if (level->sweep.apply)
       continue;
+    if (there)
+      move_to_device(ctx, &level->inverse_diagonal);
     if (level->largest_eigenvalue == 0)
       level->largest_eigenvalue =
           eigenvalue_margin *
           estimate_largest_eigenvalue(ctx, level->matrix, level->inverse_diagonal);
-    level->update = new_vector(ctx, level->size, self->precision);
+    level->update = new_vector_on(ctx, there, level->size, self->precision);
   }
   return keep_going(ctx, 1);
 }
@@ -80,8 +99,9 @@ bool prepare_multigrid(context *ctx, multigrid *self) {
 void release_multigrid(context *ctx, multigrid *self) {
   for (int depth = 0; depth < self->level_count; depth++) {
     multigrid_level *level = &self->levels[depth];
-    const vector owned[] = {level->inverse_diagonal, level->b, level->x, level->product,
-                            level->update};
+    const vector owned[] = {level->inverse_diagonal, level->b,      level->x,
+                            level->product,          level->update, level->device_b,
+                            level->device_x};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
       release_vector(ctx, owned[i]);
     *level = (multigrid_level){0};

@@ -5,6 +5,8 @@
 #include "Linear/vector.h"
 
 enum { MAXIMUM_LEVELS = 48 };
+/* A smaller level is quicker in the cache of the CPU than the launches of its kernels. */
+enum { FEWEST_DEVICE_UNKNOWNS = 2000 };
 
 /* Lanczos approaches the largest eigenvalue from below. */
 static const double eigenvalue_margin = 1.1;
@@ -27,6 +29,7 @@ typedef struct multigrid_level {
   int coarse_visits;         /* 1 for a V cycle, 2 for a W cycle */
   double largest_eigenvalue; /* of the matrix scaled by its diagonal; 0: estimate it */
   vector b, x, product, update;
+  vector device_b, device_x; /* of the first level on the host, below one on the device */
 } multigrid_level;
 
 typedef struct multigrid {
@@ -34,8 +37,9 @@ typedef struct multigrid {
   int level_count;
   linear_map coarsest_solver;
   precision precision;
-  bool f_cycle; /* a second visit is a V cycle */
-  bool jacobi;  /* repeats the polynomial of degree 1 */
+  bool on_device; /* the cycle's own vectors are; so are the levels that are large enough */
+  bool f_cycle;   /* a second visit is a V cycle */
+  bool jacobi;    /* repeats the polynomial of degree 1 */
 } multigrid;
 
 /* Call once the levels are described. */

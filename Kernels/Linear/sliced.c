@@ -49,6 +49,21 @@ void release_sliced(context *ctx, sliced *self) {
 }
 
 static void share_slices(context *ctx, const sliced *a, vector x, vector y, bool add) {
+  const csr *slices = &a->slices;
+  if (x.device) {
+    multiply_on_device(ctx,
+                       &(matrix_rows){y.size / slices->sides,
+                                      1,
+                                      slices->sides,
+                                      SLICE_ROWS,
+                                      slices->start,
+                                      NULL,
+                                      slices->column,
+                                      {a->value, 0, SINGLE, NULL},
+                                      slices->copies},
+                       x, y, add);
+    return;
+  }
   const int parts = a->slices.start[a->slices.rows] < 6000 ? 1 : ctx->threads;
 #pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
   for (int part = 0; part < parts; part++)

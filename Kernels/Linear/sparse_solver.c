@@ -1,16 +1,19 @@
 #include "Linear/sparse_solver.h"
 #include "Core/memory.h"
 #include "Linear/jacobi.h"
+#include "Linear/placement.h"
 
 bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
                            sparse_method method, sparse_solver *self) {
-  *self =
-      (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix), no_preconditioner(),
-                                 matrix == symmetric ? CG : BICGSTAB, SINGLE}};
+  *self = (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix),
+                                     no_preconditioner(), matrix == symmetric ? CG : BICGSTAB,
+                                     SINGLE, ctx->device, method <= JACOBI}};
   switch (matrix->rows > 0 ? method : UNPRECONDITIONED) {
   case UNPRECONDITIONED: break;
   case JACOBI:
     self->inverse_diagonal = inverse_diagonal_of(ctx, matrix);
+    if (ctx->device)
+      move_to_device(ctx, &self->inverse_diagonal);
     self->system.preconditioner = jacobi_preconditioner(&self->inverse_diagonal);
     break;
   case ALGEBRAIC_MULTIGRID:

@@ -1,4 +1,5 @@
-/* Any of the methods for a stored matrix: set up once, then solve for any number of loads. */
+/* Any of the methods for a stored matrix: set up once, then solve for any number of loads. It
+ * uses the device if the context does. */
 #ifndef ARETE_SPARSE_SOLVER_H
 #define ARETE_SPARSE_SOLVER_H
 

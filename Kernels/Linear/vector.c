@@ -1,5 +1,5 @@
 #include "Core/memory.h"
-#include "Linear/vector_job.h"
+#include "Linear/device_kernels.h"
 
 #include <math.h>
 
@@ -7,24 +7,52 @@
 enum { BLOCK = 4096, BLOCKS_WORTH_THREADS = 4 };
 
 vector new_vector(context *ctx, int64_t size, precision kind) {
-  return (vector){allocate_filled(ctx, size + MAXIMUM_LANES, bytes_of(kind), 0), size, kind};
+  return (vector){allocate_filled(ctx, size + MAXIMUM_LANES, bytes_of(kind), 0), size, kind, NULL};
 }
 
-number new_number(context *ctx, int64_t vector_size) {
-  return (number){NEW_ZEROED(ctx, double, 1 + divide_up(vector_size, BLOCK))};
+vector new_vector_on(context *ctx, bool on_device, int64_t size, precision kind) {
+  if (!on_device)
+    return new_vector(ctx, size, kind);
+  const vector made = {NULL, size, kind, device_allocate(ctx, size, bytes_of(kind))};
+  vector_zero(ctx, made);
+  return made;
 }
 
-void release_vector(context *ctx, vector self) { release(ctx, self.data); }
+number new_number(context *ctx, vector like) {
+  if (like.device)
+    return (number){NULL, new_vector_on(ctx, true, 1 + SUM_PARTS, DOUBLE).device};
+  return (number){NEW_ZEROED(ctx, double, 1 + divide_up(like.size, BLOCK)), NULL};
+}
 
-void release_number(context *ctx, number self) { release(ctx, self.slots); }
+void release_vector(context *ctx, vector self) { RELEASE(ctx, self.data, self.device); }
 
-static void run(context *ctx, const vector_job *job, double *sum) {
-  run_vector_block_function *const run_block =
-      PRECISION_CALL(ctx, job->operand[0].precision, run_vector_block);
-  const int64_t size = job->operand[0].size, blocks = divide_up(size, BLOCK);
+void release_number(context *ctx, number self) { RELEASE(ctx, self.slots, self.device); }
+
+double read_number(context *ctx, number self) {
+  double value = self.slots ? self.slots[0] : 0;
+  if (self.device)
+    download(ctx, self.device, 0, sizeof value, &value);
+  return value;
+}
+
+static void run(context *ctx, vector_job job) {
+  const precision kind = job.operand[0].precision;
+  if (failed(ctx))
+    return;
+  if (job.operand[0].device) {
+    ctx->device->linear[kind]->run_job(ctx, &job);
+    return;
+  }
+  double values[JOB_NUMBERS], *sum = job.numbers[JOB_SUM].slots;
+  for (int k = 0; k < JOB_NUMBERS; k++)
+    values[k] = read_number(ctx, job.numbers[k]);
+  if (!apply_numbers(&job, values))
+    return;
+  run_vector_block_function *const run_block = PRECISION_CALL(ctx, kind, run_vector_block);
+  const int64_t size = job.operand[0].size, blocks = divide_up(size, BLOCK);
 #pragma omp parallel for num_threads(ctx->threads) if (blocks >= BLOCKS_WORTH_THREADS)
   for (int64_t block = 0; block < blocks; block++) {
-    const double share = run_block(job, block * BLOCK, min64(size, (block + 1) * BLOCK));
+    const double share = run_block(&job, block * BLOCK, min64(size, (block + 1) * BLOCK));
     if (sum)
       sum[1 + block] = share;
   }
@@ -35,64 +63,56 @@ static void run(context *ctx, const vector_job *job, double *sum) {
     sum[0] += sum[1 + block];
 }
 
-static double quotient(number above, number below) {
-  const double ratio = above.slots[0] / below.slots[0];
-  return isfinite(ratio) ? ratio : 0;
-}
+void vector_zero(context *ctx, vector y) { run(ctx, (vector_job){ZERO, .operand = {y}}); }
 
-void vector_zero(context *ctx, vector y) { run(ctx, &(vector_job){ZERO, {y}, 0, 0, 0}, NULL); }
-
-void vector_noise(context *ctx, vector y) { run(ctx, &(vector_job){NOISE, {y}, 0, 0, 0}, NULL); }
+void vector_noise(context *ctx, vector y) { run(ctx, (vector_job){NOISE, .operand = {y}}); }
 
 void vector_combine(context *ctx, double a, vector x, double b, vector y) {
-  run(ctx, &(vector_job){COMBINE, {x, y}, a, b, 0}, NULL);
+  run(ctx, (vector_job){COMBINE, {x, y}, .a = a, .b = b});
 }
 
 void vector_multiply(context *ctx, vector a, vector b, vector y) {
-  run(ctx, &(vector_job){MULTIPLY, {a, b, y}, 0, 0, 0}, NULL);
+  run(ctx, (vector_job){MULTIPLY, .operand = {a, b, y}});
 }
 
 void vector_narrow(context *ctx, double scale, vector x, vector y) {
-  run(ctx, &(vector_job){NARROW, {y, x}, scale, 0, 0}, NULL);
+  run(ctx, (vector_job){NARROW, {y, x}, .a = scale});
 }
 
 void vector_dot(context *ctx, vector a, vector b, number result) {
-  run(ctx, &(vector_job){DOT, {b, a}, 0, 0, 0}, result.slots);
+  run(ctx, (vector_job){DOT, {b, a}, .numbers[JOB_SUM] = result});
 }
 
 void vector_copy(context *ctx, vector x, vector y) {
-  run(ctx, &(vector_job){WIDEN, {x, y}, 0, 0, 0}, NULL);
+  run(ctx, (vector_job){WIDEN, .operand = {x, y}});
 }
 
 void vector_advance(context *ctx, const advance *step) {
-  const vector_job job = {ADVANCE,
-                          {step->narrow, step->x, step->r, step->p, step->q},
-                          quotient(step->above, step->below),
-                          step->scale,
-                          0};
-  if (step->norm2.slots[0] > step->goal2 && (step->only_forward ? job.a > 0 : job.a != 0))
-    run(ctx, &job, step->norm2.slots);
+  run(ctx, (vector_job){ADVANCE,
+                        {step->narrow, step->x, step->r, step->p, step->q},
+                        1,
+                        step->scale,
+                        step->goal2,
+                        {step->above, step->below, [JOB_SUM] = step->norm2},
+                        step->only_forward});
 }
 
 void vector_turn(context *ctx, const new_direction *step) {
-  const double share = quotient(step->above, step->below);
-  const vector_job job = {TURN,
-                          {step->narrow, step->r, step->q, step->p},
-                          share,
-                          share * quotient(step->keep_above, step->keep_below),
-                          step->scale};
-  run(ctx, &job, NULL);
+  run(ctx, (vector_job){TURN,
+                        {step->narrow, step->r, step->q, step->p},
+                        1,
+                        0,
+                        step->scale,
+                        .numbers = {step->above, step->below, step->keep_above, step->keep_below}});
 }
 
 void vector_redirect(context *ctx, vector z, double factor, number above, number below, vector p) {
-  run(ctx, &(vector_job){REDIRECT, {z, p}, factor * quotient(above, below), 0, 0}, NULL);
+  run(ctx, (vector_job){REDIRECT, {z, p}, factor, .numbers = {above, below}});
 }
 
 void vector_relax(context *ctx, const relaxation *step) {
-  const vector_job job = {RELAX,
-                          {step->x, step->update, step->b, step->product, step->inverse_diagonal},
-                          step->keep,
-                          step->gain,
-                          0};
-  run(ctx, &job, NULL);
+  run(ctx, (vector_job){RELAX,
+                        {step->x, step->update, step->b, step->product, step->inverse_diagonal},
+                        .a = step->keep,
+                        .b = step->gain});
 }

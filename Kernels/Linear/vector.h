@@ -1,21 +1,23 @@
 /* The vector operations that the solvers are written over. Vectors and numbers are handles: a
- * solver looks into neither, except through read_number, which is where a device would wait.
- * The inner precision is a preconditioner's: float, unless double is asked for. */
+ * solver looks into neither, except through read_number, which is where a device makes the host
+ * wait. The inner precision is a preconditioner's: float, unless double is asked for. */
 #ifndef ARETE_VECTOR_H
 #define ARETE_VECTOR_H
 
-#include "Core/context.h"
 #include "Core/precision.h"
+#include "Device/device.h"
 
 typedef struct vector {
   void *data;
   int64_t size; /* the owned entries; operations touch no others */
-  precision precision;
+  enum precision precision;
+  device_block *device; /* in place of the data */
 } vector;
 
 /* The result of a reduction, with room for its partial sums. */
 typedef struct number {
   double *slots;
+  device_block *device; /* in their place */
 } number;
 
 /* y = A x, for a matrix, a transfer between levels or a preconditioner. */
@@ -25,15 +27,19 @@ typedef struct linear_map {
 } linear_map;
 
 static inline void apply_map(context *ctx, linear_map map, vector x, vector y) {
-  map.apply(ctx, map.self, x, y);
+  if (!failed(ctx))
+    map.apply(ctx, map.self, x, y);
 }
 
 /* Zeroed, and padded by MAXIMUM_LANES entries. Test failed(ctx) before use. */
 vector new_vector(context *ctx, int64_t size, precision kind);
-number new_number(context *ctx, int64_t vector_size);
+vector new_vector_on(context *ctx, bool on_device, int64_t size, precision kind);
+/* For the sums over vectors like this one. */
+number new_number(context *ctx, vector like);
 void release_vector(context *ctx, vector self);
 void release_number(context *ctx, number self);
-static inline double read_number(number self) { return self.slots[0]; }
+double read_number(context *ctx, number self);
+static inline bool has_entries(vector self) { return self.data || self.device; }
 
 /* For set-up on the host. */
 static inline double read_entry(vector self, int64_t i) {
@@ -82,7 +88,7 @@ typedef struct new_direction {
 void vector_turn(context *ctx, const new_direction *step);
 
 /* Inner: update = keep * update + gain * inverse_diagonal * (b - product), x += update.
- * A product without data stands for x = 0, and then x is not read. */
+ * A product without entries stands for x = 0, and then x is not read. */
 typedef struct relaxation {
   vector x, update, b, product, inverse_diagonal;
   double keep, gain;

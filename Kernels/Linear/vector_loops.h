@@ -1,12 +1,26 @@
-/* Streaming loops, left to the compiler's vectoriser. `scalar` is the job's inner precision. */
+/* Streaming loops, left to the compiler's vectoriser. `scalar` is the job's inner precision. On the
+ * device each thread runs them for one entry. */
 #include "Core/wide.h"
 #include "Linear/vector_job.h"
 
+#ifdef __cplusplus
+#define EACH(i) for (int64_t i = first; i < end; i++)
+#define SUM_EACH(i, sum) EACH (i)
+#else
 #define EACH(i) PRAGMA(omp simd) for (int64_t i = first; i < end; i++)
 #define SUM_EACH(i, sum) \
   PRAGMA(omp simd simdlen(16) reduction(+ : sum)) for (int64_t i = first; i < end; i++)
+#endif
+#define INNER(k) ((scalar *)job->operand[k].data)
+#define OUTER(k) ((double *)job->operand[k].data)
 
-static void noise(scalar *y, int64_t first, int64_t end) {
+INLINE void zero(scalar *y, int64_t first, int64_t end) {
+  EACH (i) {
+    y[i] = 0;
+  }
+}
+
+INLINE void noise(scalar *y, int64_t first, int64_t end) {
   EACH (i) {
     uint32_t hash = (uint32_t)i * 0x9e3779b1U + 0x7f4a7c15U;
     hash = (hash ^ hash >> 15) * 0x85ebca6bU;
@@ -15,33 +29,33 @@ static void noise(scalar *y, int64_t first, int64_t end) {
   }
 }
 
-static void combine(scalar a, const scalar *x, scalar b, scalar *y, int64_t first, int64_t end) {
+INLINE void combine(scalar a, const scalar *x, scalar b, scalar *y, int64_t first, int64_t end) {
   EACH (i) {
     y[i] = a * x[i] + b * y[i];
   }
 }
 
-static void multiply(const scalar *a, const scalar *b, scalar *y, int64_t first, int64_t end) {
+INLINE void multiply(const scalar *a, const scalar *b, scalar *y, int64_t first, int64_t end) {
   EACH (i) {
     y[i] = a[i] * b[i];
   }
 }
 
-static void narrow(double scale, const double *x, scalar *y, int64_t first, int64_t end) {
+INLINE void narrow(double scale, const double *x, scalar *y, int64_t first, int64_t end) {
   EACH (i) {
     y[i] = (scalar)(scale * x[i]);
   }
 }
 
-static void widen(const scalar *x, double *y, int64_t first, int64_t end) {
+INLINE void widen(const scalar *x, double *y, int64_t first, int64_t end) {
   EACH (i) {
     y[i] = x[i];
   }
 }
 
-static double dot(vector a, const scalar *b, int64_t first, int64_t end) {
-  const double *wide_a = a.data;
-  const float *narrow_a = a.data;
+INLINE double dot(vector a, const scalar *b, int64_t first, int64_t end) {
+  const double *wide_a = (const double *)a.data;
+  const float *narrow_a = (const float *)a.data;
   double sum = 0;
   if (a.precision == DOUBLE) {
     SUM_EACH (i, sum) {
@@ -55,10 +69,10 @@ static double dot(vector a, const scalar *b, int64_t first, int64_t end) {
   return sum;
 }
 
-static double advance_block(const vector_job *job, int64_t first, int64_t end) {
-  double *x = job->operand[1].data, *r = job->operand[2].data;
-  const double *p = job->operand[3].data, *q = job->operand[4].data, step = job->a, scale = job->b;
-  scalar *narrowed = job->operand[0].data;
+INLINE double advance_block(const vector_job *job, int64_t first, int64_t end) {
+  double *x = OUTER(1), *r = OUTER(2);
+  const double *p = OUTER(3), *q = OUTER(4), step = job->a, scale = job->b;
+  scalar *narrowed = INNER(0);
   double sum = 0;
   SUM_EACH (i, sum) {
     const double residual = r[i] - step * q[i];
@@ -70,27 +84,25 @@ static double advance_block(const vector_job *job, int64_t first, int64_t end) {
   return sum;
 }
 
-static void redirect(const scalar *z, double keep, double *p, int64_t first, int64_t end) {
+INLINE void redirect(const scalar *z, double keep, double *p, int64_t first, int64_t end) {
   EACH (i) {
     p[i] = (double)z[i] + keep * p[i];
   }
 }
 
-static void turn(const vector_job *job, int64_t first, int64_t end) {
-  const double *r = job->operand[1].data, *q = job->operand[2].data, share = job->a, keep = job->b,
-               scale = job->c;
-  double *p = job->operand[3].data;
-  scalar *narrowed = job->operand[0].data;
+INLINE void turn(const vector_job *job, int64_t first, int64_t end) {
+  const double *r = OUTER(1), *q = OUTER(2), share = job->a, keep = job->b, scale = job->c;
+  double *p = OUTER(3);
+  scalar *narrowed = INNER(0);
   EACH (i) {
     p[i] = r[i] + keep * p[i] - share * q[i];
     narrowed[i] = (scalar)(scale * p[i]);
   }
 }
 
-static void relax(const vector_job *job, int64_t first, int64_t end) {
-  scalar *x = job->operand[0].data, *update = job->operand[1].data;
-  const scalar *b = job->operand[2].data, *product = job->operand[3].data,
-               *inverse_diagonal = job->operand[4].data;
+INLINE void relax(const vector_job *job, int64_t first, int64_t end) {
+  scalar *x = INNER(0), *update = INNER(1);
+  const scalar *b = INNER(2), *product = INNER(3), *inverse_diagonal = INNER(4);
   const scalar keep = (scalar)job->a, gain = (scalar)job->b;
   if (!product) {
     EACH (i) {
@@ -104,20 +116,25 @@ static void relax(const vector_job *job, int64_t first, int64_t end) {
   }
 }
 
-double PRECISION_NAME(run_vector_block)(const vector_job *job, int64_t first, int64_t end) {
-  const vector *v = job->operand;
+INLINE double run_entries(const vector_job *job, int64_t first, int64_t end) {
   switch (job->operation) {
-  case ZERO: memset((scalar *)v[0].data + first, 0, (size_t)(end - first) * sizeof(scalar)); break;
-  case NOISE: noise(v[0].data, first, end); break;
-  case COMBINE: combine((scalar)job->a, v[0].data, (scalar)job->b, v[1].data, first, end); break;
-  case MULTIPLY: multiply(v[0].data, v[1].data, v[2].data, first, end); break;
-  case NARROW: narrow(job->a, v[1].data, v[0].data, first, end); break;
-  case WIDEN: widen(v[0].data, v[1].data, first, end); break;
-  case DOT: return dot(v[1], v[0].data, first, end);
+  case ZERO: zero(INNER(0), first, end); break;
+  case NOISE: noise(INNER(0), first, end); break;
+  case COMBINE: combine((scalar)job->a, INNER(0), (scalar)job->b, INNER(1), first, end); break;
+  case MULTIPLY: multiply(INNER(0), INNER(1), INNER(2), first, end); break;
+  case NARROW: narrow(job->a, OUTER(1), INNER(0), first, end); break;
+  case WIDEN: widen(INNER(0), OUTER(1), first, end); break;
+  case DOT: return dot(job->operand[1], INNER(0), first, end);
   case ADVANCE: return advance_block(job, first, end);
-  case REDIRECT: redirect(v[0].data, job->a, v[1].data, first, end); break;
+  case REDIRECT: redirect(INNER(0), job->a, OUTER(1), first, end); break;
   case TURN: turn(job, first, end); break;
   case RELAX: relax(job, first, end); break;
   }
   return 0;
 }
+
+#ifndef __cplusplus
+double PRECISION_NAME(run_vector_block)(const vector_job *job, int64_t first, int64_t end) {
+  return run_entries(job, first, end);
+}
+#endif

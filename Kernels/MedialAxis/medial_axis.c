@@ -128,5 +128,7 @@ arete_code arete_find_medial_axis(const arete_shape *shape,
     HAND_OVER(&ctx, RESULT_ARRAYS(result));
   else
     *result = (arete_medial_axis_result){0};
+  if (options->execution.backend == ARETE_BACKEND_CUDA)
+    warn(&ctx, "The medial axis has no CUDA code, so it ran on the CPU. Set Backend to Auto.");
   return context_end(&ctx);
 }

@@ -1,4 +1,6 @@
 /* Cut into disks, flatten, pack, measure; then remedy what is wrong, and again. */
+#include "Core/memory.h"
+#include "Device/device.h"
 #include "Linear/direct.h"
 #include "Linear/krylov.h"
 #include "Parameterization/disks.h"
@@ -171,6 +173,7 @@ static bool parameterize(context *ctx, const arete_surface *surface,
     return refuse(
         ctx,
         "The surface has no polygon with three distinct points. Use a surface with some area.");
+  use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
   if (!lay_out(ctx, &self, &found) || !count_triangles(ctx, surface, &self.surface.mesh))
@@ -194,10 +197,12 @@ arete_code arete_parameterize(const arete_surface *surface,
                               arete_parameterization_result *result, arete_status *status) {
   context ctx;
   *result = (arete_parameterization_result){0};
-  if (context_begin(&ctx, &options->execution, status) &&
-      parameterize(&ctx, surface, options, result))
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
-    *result = (arete_parameterization_result){0};
+  context_begin(&ctx, &options->execution, status);
+  do {
+    if (!failed(&ctx) && parameterize(&ctx, surface, options, result))
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    else
+      *result = (arete_parameterization_result){0};
+  } while (start_again_on_cpu(&ctx));
   return context_end(&ctx);
 }

@@ -2,35 +2,8 @@
 #ifndef ARETE_BEST_SCALE_H
 #define ARETE_BEST_SCALE_H
 
+#include "Ridges/crossing.h"
 #include "Ridges/ridge_sample.h"
-#include "Ridges/scale_space.h"
-
-typedef struct sampler {
-  int scale_count;
-  int64_t stride[3];
-  const float *volume[ARETE_MAXIMUM_SCALES];
-  float per[ARETE_MAXIMUM_SCALES][3], sigma[ARETE_MAXIMUM_SCALES];
-  float log_ratio, ratio2; /* of neighbouring scales */
-  float coarsest_spacing;
-  float least_roundness; /* of a sample that may be next to a curve */
-} sampler;
-
-INLINE void prepare_sampler(const scale_space *space, sampler *self) {
-  *self = (sampler){.scale_count = space->scale_count,
-                    .stride = {1, space->stride[1], space->stride[2]},
-                    .least_roundness = INFINITY};
-  for (int scale = 0; scale == 0 || scale < space->scale_count; scale++) {
-    self->volume[scale] = space->volume[scale] + space->first_sample;
-    self->sigma[scale] = (float)space->sigma[scale];
-    for (int axis = 0; axis < space->frame.dimensions; axis++) {
-      self->per[scale][axis] = (float)sigma_along(space, scale, axis);
-      self->coarsest_spacing =
-          (float)greater(self->coarsest_spacing, space->frame.spacing.at[axis]);
-    }
-  }
-  self->log_ratio = space->scale_count > 1 ? (float)log(space->sigma[1] / space->sigma[0]) : 0;
-  self->ratio2 = expf(2 * self->log_ratio);
-}
 
 INLINE spectrum spectrum_at(const sampler *self, int scale, int64_t at) {
   return split_off_mean(curvature_at(self->volume[scale] + at, self->stride, self->per[scale]));
@@ -54,10 +27,10 @@ INLINE real peak_between(const sampler *self, real finer, real coarser) {
 }
 
 /* The scale is refined by a parabola through the responses next to the best, over log sigma. */
-static inline void describe_over_scales(const sampler *self, int64_t at, ridge_sample *sample,
-                                        real *sigma) {
+SHARED void describe_over_scales(const sampler *self, int64_t at, ridge_sample *sample,
+                                 real *sigma) {
   spectrum best = spectrum_at(self, 0, at);
-  real3 gradient = {0};
+  real3 gradient = {splat(0), splat(0), splat(0)};
   real peak = splat(-1e30F), before = peak, after = peak, previous = peak, index = splat(-2);
   for (int scale = 0; scale < self->scale_count; scale++) {
     const spectrum own = spectrum_at(self, scale, at);

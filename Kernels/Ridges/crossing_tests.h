@@ -46,10 +46,10 @@ INLINE real cross_face(const real3 across[4], const real3 unaligned[4], real wei
     agreement = real_min(agreement, dot(tangent[a], tangent[b]));
   }
   real w012[3], w023[3];
-  const real first = pierce_triangle((real[]){turn[1], -turn[4], turn[0]},
-                                     real_min(dots[4], real_min(dots[0], dots[1])), w012);
-  const real second = pierce_triangle((real[]){turn[2], turn[3], turn[4]},
-                                      real_min(dots[4], real_min(dots[2], dots[3])), w023);
+  const real turn012[3] = {turn[1], -turn[4], turn[0]};
+  const real first = pierce_triangle(turn012, real_min(dots[4], real_min(dots[0], dots[1])), w012);
+  const real second =
+      pierce_triangle(turn + 2, real_min(dots[4], real_min(dots[2], dots[3])), w023);
   weight[0] = choose(first > 0, w012[0], w023[0]);
   weight[1] = choose(first > 0, w012[1], splat(0));
   weight[2] = choose(first > 0, w012[2], w023[1]);

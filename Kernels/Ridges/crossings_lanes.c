@@ -1,223 +1,34 @@
-#include "Ridges/best_scale.h"
-#include "Ridges/crossing_tests.h"
 #include "Ridges/scan.h"
 
-/* The rows kept for each row of samples. The first two are not negative where a sample may take
- * part in that test; the others are up to date only there. */
-enum {
-  NEAR_SHEET,
-  NEAR_CURVE,
-  STRENGTH,
-  ROUNDNESS,
-  SAG,
-  TUBULARITY,
-  SIGMA,
-  SLOPE,
-  NORMAL,
-  STEEPNESS = NORMAL + 3,
-  TANGENT,
-  ACROSS = TANGENT + 3
-};
-_Static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
-
-/* Reached in a gap of about 1.5 sigma. */
-static const float deepest_sag = 2;
-/* The spurs of a terrain fall away faster than any tube does. */
-static const float steepest_in_2d = 2;
-
-static const float least_blobness = 0.6F;
-
-typedef struct tile_scan {
+struct crossing_sink {
   context *ctx;
-  sampler source;
-  scan_settings settings;
-  int64_t pitch;
-  float sheet_spacings; /* how far from a sheet a sample next to it may seem */
-  bool flat;            /* a 2D image, whose curves cross edges */
   list *found;
-} tile_scan;
+};
 
-INLINE real field(const tile_scan *self, const float *at, int name) {
-  return load(at + name * self->pitch);
-}
-INLINE real3 field3(const tile_scan *self, const float *at, int name) {
-  return (real3){field(self, at, name), field(self, at, name + 1), field(self, at, name + 2)};
+static inline crossing *add_crossings(struct crossing_sink *sink, int count) {
+  return APPEND(sink->ctx, sink->found, crossing, count);
 }
 
-static void describe_row(const tile_scan *self, int64_t first, int64_t count, float *row) {
-  /* A crossing is judged by its own strength, which may exceed that of one of its samples. */
-  const float threshold = self->settings.least_strength / 2;
-  const int64_t pitch = self->pitch;
-  for (int64_t x = 0; x < count; x += LANES) {
-    ridge_sample s;
-    real sigma;
-    if (!describe_vector(&self->source, first + x, threshold, true, &s, &sigma)) {
-      store(row + x + NEAR_SHEET * pitch, splat(-1));
-      store(row + x + NEAR_CURVE * pitch, splat(-1));
-      continue;
-    }
-    const real strong =
-        s.strength -
-        real_max(splat(threshold), least_for_gradient(&self->source, s.gradient2, sigma));
-    const real near_sheet =
-        within_spacings(&self->source, s.slope, s.strength, sigma, self->sheet_spacings);
-    const real round_enough = real_min(strong, s.roundness - self->source.least_roundness);
-    const real values[SAMPLE_FIELDS] = {real_min(strong, near_sheet),
-                                        round_enough,
-                                        s.strength,
-                                        s.roundness,
-                                        s.sag,
-                                        s.tubularity,
-                                        sigma,
-                                        s.slope,
-                                        s.normal.x,
-                                        s.normal.y,
-                                        s.normal.z,
-                                        s.steepness,
-                                        s.tangent.x,
-                                        s.tangent.y,
-                                        s.tangent.z,
-                                        s.across.x,
-                                        s.across.y,
-                                        s.across.z};
-    UNROLL
-    for (int name = 0; name < STEEPNESS; name++)
-      store(row + x + name * pitch, values[name]);
-    if (!lanes_at_least(round_enough, splat(0)))
-      continue;
-    UNROLL
-    for (int name = STEEPNESS; name < SAMPLE_FIELDS; name++)
-      store(row + x + name * pitch, values[name]);
-    store(row + x + NEAR_CURVE * pitch,
-          real_min(round_enough, within_spacings(&self->source, real_sqrt(dot(s.across, s.across)),
-                                                 s.strength, sigma, 3)));
-  }
+#include "Ridges/crossing_search.h"
+
+static void describe_row(const crossing_scan *self, int64_t first, int64_t count, float *row) {
+  for (int64_t x = 0; x < count; x += LANES)
+    describe_for_crossings(self, first + x, row + x);
 }
 
-INLINE real blend(const tile_scan *self, const float *const *corner, const real *weight, int count,
-                  int name) {
-  real sum = splat(0);
-  UNROLL
-  for (int i = 0; i < count; i++)
-    sum += weight[i] * field(self, corner[i], name);
-  return sum;
-}
-
-/* Appends the crossings of an edge (two corners) or a face (four) that pass the thresholds. */
-INLINE void report(const tile_scan *self, const int32_t sample[3], int axis,
-                   const float *const *corner, const real *weight, int count, const real offset[3],
-                   unsigned lanes) {
-  const bool on_face = count == 4;
-  const real strength = blend(self, corner, weight, count, STRENGTH),
-             sag = blend(self, corner, weight, count, SAG),
-             sigma = blend(self, corner, weight, count, SIGMA);
-  const real tubularity = blend(self, corner, weight, count, on_face ? ROUNDNESS : TUBULARITY);
-  real steepness = on_face ? blend(self, corner, weight, count, STEEPNESS) : splat(0);
-  if (!on_face && self->flat)
-    steepness = steepness_from(tubularity, blend(self, corner, weight, count, ROUNDNESS));
-  /* The curvature along the curve, over the least across it. */
-  const real blobness = on_face      ? -sag / real_max(tubularity, splat(1e-6F))
-                        : self->flat ? blend(self, corner, weight, count, ROUNDNESS)
-                                     : splat(0);
-  lanes &= lanes_at_least(strength, splat(self->settings.least_strength));
-  lanes &= on_face ? lanes_at_least(tubularity, splat(self->settings.least_roundness))
-                   : lanes_at_least(splat(self->settings.most_tubularity), tubularity);
-  crossing *added =
-      lanes ? APPEND(self->ctx, self->found, crossing, __builtin_popcount(lanes)) : NULL;
-  for (; added && lanes; lanes &= lanes - 1) {
-    const int l = __builtin_ctz(lanes);
-    *added++ = (crossing){{sample[0] + l, sample[1], sample[2]},
-                          (uint8_t)axis,
-                          on_face,
-                          LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
-                          : LANE(blobness, l) > least_blobness                   ? IN_BLOB
-                                                                                 : ON_CREST,
-                          LANE(sag, l) > deepest_sag,
-                          {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
-                          LANE(strength, l),
-                          LANE(tubularity, l),
-                          LANE(sigma, l)};
-  }
-}
-
-INLINE void test_edges(const tile_scan *self, const int32_t sample[3], int axis, const float *a,
-                       const float *b, unsigned lanes) {
-  lanes &= lanes_at_least(field(self, b, NEAR_SHEET), splat(0));
-  if (!lanes)
-    return;
-  real t;
-  lanes &= lanes_at_least(cross_edge(field3(self, a, NORMAL), field(self, a, SLOPE),
-                                     field3(self, b, NORMAL), field(self, b, SLOPE), axis, &t),
-                          splat(0));
-  if (!lanes)
-    return;
-  real offset[3] = {splat(0), splat(0), splat(0)};
-  offset[axis] = t;
-  report(self, sample, axis, (const float *[]){a, b}, (real[]){1 - t, t}, 2, offset, lanes);
-}
-
-static void test_faces(const tile_scan *self, const int32_t sample[3], int axis,
-                       const float *const corner[4], unsigned lanes) {
-  for (int i = 1; i < 4; i++)
-    lanes &= lanes_at_least(field(self, corner[i], NEAR_CURVE), splat(0));
-  if (!lanes)
-    return;
-  real3 across[4], tangent[4];
-  for (int i = 0; i < 4; i++) {
-    across[i] = field3(self, corner[i], ACROSS);
-    tangent[i] = field3(self, corner[i], TANGENT);
-  }
-  real weight[4], offset[3];
-  lanes &= lanes_at_least(cross_face(across, tangent, weight), splat(0));
-  if (!lanes)
-    return;
-  offset[axis] = splat(0);
-  offset[(axis + 1) % 3] = weight[1] + weight[2];
-  offset[(axis + 2) % 3] = weight[2] + weight[3];
-  report(self, sample, axis, corner, weight, 4, offset, lanes);
-}
-
-/* step[a] leads to the next sample along a in the scratch space. */
-static void test_row(const tile_scan *self, const int64_t size[3], const scan_tile *tile, int32_t y,
-                     int32_t z, const float *row, const int64_t step[3]) {
-  for (int64_t x = tile->lower[0]; x < tile->upper[0]; x += LANES) {
-    const float *at = row + (x - tile->lower[0]);
-    const unsigned inside = first_lanes(tile->upper[0] - x);
-    const unsigned sheets = self->settings.most_tubularity < 0
-                                ? 0
-                                : inside & lanes_at_least(field(self, at, NEAR_SHEET), splat(0));
-    const unsigned curves = inside & lanes_at_least(field(self, at, NEAR_CURVE), splat(0));
-    if (!(sheets | curves))
-      continue;
-    const int32_t sample[3] = {(int32_t)x, y, z};
-    const unsigned has_next[3] = {first_lanes(size[0] - 1 - x), y + 1 < size[1] ? ~0U : 0,
-                                  z + 1 < size[2] ? ~0U : 0};
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-      const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-      if (sheets & has_next[axis])
-        test_edges(self, sample, axis, at, at + step[axis], sheets & has_next[axis]);
-      if (curves & has_next[u] & has_next[v])
-        test_faces(self, sample, axis,
-                   (const float *[]){at, at + step[u], at + step[u] + step[v], at + step[v]},
-                   curves & has_next[u] & has_next[v]);
-    }
-  }
+static void test_row(const crossing_scan *self, struct crossing_sink *sink, const int64_t size[3],
+                     const scan_tile *tile, int32_t y, int32_t z, const float *row,
+                     const int64_t step[3]) {
+  for (int64_t x = tile->lower[0]; x < tile->upper[0]; x += LANES)
+    test_vector(self, sink, size, (int32_t[]){(int32_t)x, y, z}, first_lanes(tile->upper[0] - x),
+                row + (x - tile->lower[0]), step);
 }
 
 void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
                                  const scan_settings *settings, const scan_tile *tile,
                                  float *scratch, list *found) {
-  tile_scan self = {.ctx = ctx,
-                    .settings = *settings,
-                    .pitch = tile_pitch(space),
-                    .flat = space->frame.dimensions == 2,
-                    .found = found};
-  prepare_sampler(space, &self.source);
-  /* With little smoothing, that sample is nearly at the inflection. */
-  self.sheet_spacings = space->sigma[0] < 1.2 * self.source.coarsest_spacing ? 8 : 4;
-  self.source.least_roundness =
-      settings->least_roundness > 1 ? INFINITY : settings->least_roundness / 4;
+  const crossing_scan self = crossing_scan_of(space, settings);
+  struct crossing_sink sink = {ctx, found};
   const int64_t *size = space->frame.grid.size, *lower = tile->lower, *upper = tile->upper;
   const int64_t row_size = SAMPLE_FIELDS * self.pitch, plane_size = (TILE_ROWS + 1) * row_size;
   for (int64_t z = lower[2]; z <= upper[2]; z++) {
@@ -227,7 +38,7 @@ void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
         describe_row(&self, lower[0] + y * space->stride[1] + z * space->stride[2],
                      min64(upper[0] + 1, size[0]) - lower[0], plane + (y - lower[1]) * row_size);
       if (z > lower[2] && y > lower[1])
-        test_row(&self, size, tile, (int32_t)y - 1, (int32_t)z - 1,
+        test_row(&self, &sink, size, tile, (int32_t)y - 1, (int32_t)z - 1,
                  previous + (y - 1 - lower[1]) * row_size,
                  (int64_t[]){1, row_size, plane - previous});
     }

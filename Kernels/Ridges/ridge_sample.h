@@ -150,7 +150,10 @@ INLINE ridge_sample describe_sample(spectrum s, real3 gradient, float least_roun
                          .tubularity = real_sqrt(round * round + flank2) * per_k1,
                          .normal = normal,
                          .slope = slope,
-                         .gradient2 = dot(g, g)};
+                         .gradient2 = dot(g, g),
+                         .tangent = {splat(0), splat(0), splat(0)},
+                         .across = {splat(0), splat(0), splat(0)},
+                         .steepness = splat(0)};
   if (lanes_at_least(sample.roundness, splat(least_roundness))) {
     sample.tangent = eigenvector(unit.matrix, unit.smallest);
     const real along = dot(g, sample.tangent);

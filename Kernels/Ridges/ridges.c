@@ -1,3 +1,4 @@
+#include "Device/device.h"
 #include "Ridges/ridge_cells.h"
 #include "Ridges/ridge_options.h"
 #include "Skeleton/territory.h"
@@ -189,6 +190,7 @@ static bool extract(context *ctx, const arete_ridge_image *input,
   if (options->compute_classification &&
       !require_memory(ctx, 21 * samples, "Turn ComputeClassification off."))
     return false;
+  use_device(ctx, RIDGES_FEATURE, 2e-8 * samples * space.scale_count);
   begin_stage(ctx, 0, 0.3);
   if (samples > 0 && !smooth_or_reuse(ctx, options->cache, &space, &result->reused_smoothing))
     return false;
@@ -219,9 +221,15 @@ arete_code arete_extract_ridges(const arete_ridge_image *input, const arete_ridg
                                 arete_ridge_result *result, arete_status *status) {
   context ctx;
   *result = (arete_ridge_result){0};
-  if (context_begin(&ctx, &options->execution, status) && extract(&ctx, input, options, result))
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
-    *result = (arete_ridge_result){0};
+  context_begin(&ctx, &options->execution, status);
+  do {
+    /* What a failing device smoothed is not to be trusted. */
+    if (ctx.device_failure[0] && options->cache)
+      arete_ridge_cache_free(options->cache);
+    if (!failed(&ctx) && extract(&ctx, input, options, result))
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    else
+      *result = (arete_ridge_result){0};
+  } while (start_again_on_cpu(&ctx));
   return context_end(&ctx);
 }

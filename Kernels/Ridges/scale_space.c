@@ -1,5 +1,6 @@
 #include "Ridges/scale_space.h"
 #include "Core/denormals.h"
+#include "Ridges/device_ridges.h"
 #include "Ridges/noise.h"
 
 #include <float.h>
@@ -10,7 +11,7 @@ static int64_t whole_vectors(int64_t count) {
 }
 
 /* The weights are lowered to end at zero, since a step in them would show in second differences. */
-static bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
+bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
   kernel->radius = (int)ceil(4 * sigma);
   kernel->weight = NEW(ctx, float, kernel->radius + 1);
   if (!kernel->weight)
@@ -25,17 +26,21 @@ static bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
   return true;
 }
 
+void read_normalised(const context *ctx, const scale_space *space, bool presence, int64_t first,
+                     int64_t count, float *target) {
+  const double gain = (space->valleys ? -1 : 1) / (space->range.highest - space->range.lowest);
+  const double offset = space->valleys ? space->range.highest : space->range.lowest;
+  double values[SAMPLE_BLOCK];
+  read_samples(space->input, first, count, values);
+  ISA_CALL(ctx, normalise)(values, count, offset, gain, presence, target);
+}
+
 static void smooth_row(context *ctx, const scale_space *space, const gaussian *kernel,
                        bool presence, int64_t row, float *line, float *volume) {
   const int64_t *size = space->frame.grid.size, margin = kernel->radius + 1;
-  const double gain = (space->valleys ? -1 : 1) / (space->range.highest - space->range.lowest);
-  const double offset = space->valleys ? space->range.highest : space->range.lowest;
-  for (int64_t x = 0; x < size[0]; x += SAMPLE_BLOCK) {
-    double values[SAMPLE_BLOCK];
-    const int64_t count = min64(SAMPLE_BLOCK, size[0] - x);
-    read_samples(space->input, row * size[0] + x, count, values);
-    ISA_CALL(ctx, normalise)(values, count, offset, gain, presence, line + margin + x);
-  }
+  for (int64_t x = 0; x < size[0]; x += SAMPLE_BLOCK)
+    read_normalised(ctx, space, presence, row * size[0] + x, min64(SAMPLE_BLOCK, size[0] - x),
+                    line + margin + x);
   const float left = line[margin], right = line[margin + size[0] - 1];
   for (int64_t x = 0; x < margin; x++)
     line[x] = left;
@@ -102,6 +107,8 @@ static float *smooth_volume(context *ctx, const scale_space *space, int scale, b
   if (!volume)
     return NULL;
   memset(volume + space->length, 0, (size_t)slack * sizeof *volume);
+  if (ctx->device)
+    return smooth_on_device(ctx, space, scale, presence, volume) ? volume : NULL;
   for (int axis = 0; axis < space->frame.dimensions; axis++)
     if (!smooth_along(ctx, space, axis, scale, presence, volume) ||
         !keep_going(ctx, (scale + (axis + 1) / 3.0) / space->scale_count))

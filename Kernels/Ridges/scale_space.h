@@ -50,6 +50,11 @@ typedef struct gaussian {
   float *weight; /* [radius + 1], from the centre outward */
 } gaussian;
 
+bool make_gaussian(context *ctx, double sigma, gaussian *kernel);
+/* At most SAMPLE_BLOCK samples, as `normalise` gives them. */
+void read_normalised(const context *ctx, const scale_space *space, bool presence, int64_t first,
+                     int64_t count, float *target);
+
 enum { STRIP = 256 };
 
 /* target[i] = sum of weight[|k|] source[i + k stride], for a whole number of vectors. */

@@ -1,5 +1,6 @@
 #include "Ridges/scan.h"
 #include "Core/denormals.h"
+#include "Ridges/device_ridges.h"
 
 static const int64_t tile_size[3] = {TILE_WIDTH, TILE_ROWS, TILE_PLANES};
 
@@ -29,7 +30,48 @@ int tile_colour(const scale_space *space, int64_t index) {
   return colour;
 }
 
+int64_t tile_holding(const scale_space *space, const int32_t sample[3]) {
+  int64_t index = 0;
+  for (int axis = 2; axis >= 0; axis--)
+    index = index * divide_up(space->frame.grid.size[axis], tile_size[axis]) +
+            sample[axis] / tile_size[axis];
+  return index;
+}
+
+sampler sampler_of(const scale_space *space) {
+  sampler self = {.scale_count = space->scale_count,
+                  .stride = {1, space->stride[1], space->stride[2]},
+                  .least_roundness = INFINITY};
+  for (int scale = 0; scale == 0 || scale < space->scale_count; scale++) {
+    self.volume[scale] = space->volume[scale] + space->first_sample;
+    self.sigma[scale] = (float)space->sigma[scale];
+    for (int axis = 0; axis < space->frame.dimensions; axis++) {
+      self.per[scale][axis] = (float)sigma_along(space, scale, axis);
+      self.coarsest_spacing = (float)greater(self.coarsest_spacing, space->frame.spacing.at[axis]);
+    }
+  }
+  self.log_ratio = space->scale_count > 1 ? (float)log(space->sigma[1] / space->sigma[0]) : 0;
+  self.ratio2 = expf(2 * self.log_ratio);
+  return self;
+}
+
+crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *settings) {
+  crossing_scan self = {.source = sampler_of(space),
+                        .pitch = tile_pitch(space),
+                        .flat = space->frame.dimensions == 2};
+  if (!settings)
+    return self;
+  self.settings = *settings;
+  /* With little smoothing, that sample is nearly at the inflection. */
+  self.sheet_spacings = space->sigma[0] < 1.2 * self.source.coarsest_spacing ? 8 : 4;
+  self.source.least_roundness =
+      settings->least_roundness > 1 ? INFINITY : settings->least_roundness / 4;
+  return self;
+}
+
 double find_strongest(context *ctx, const scale_space *space) {
+  if (ctx->device)
+    return find_strongest_on_device(ctx, space);
   const int64_t count = count_tiles(space);
   float strongest = 0;
 #pragma omp parallel for num_threads(ctx->threads) schedule(dynamic) reduction(max : strongest)
@@ -49,6 +91,8 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
   const int64_t count = found->tile_count = count_tiles(space);
   const int threads = (int)min64(ctx->threads, count);
   found->of_tile = NEW_ZEROED(ctx, list, count);
+  if (ctx->device)
+    return found->of_tile && find_crossings_on_device(ctx, space, settings, found);
   float *scratch = NEW_ZEROED(ctx, float, threads *tile_scratch_size(space));
   if (!found->of_tile || !scratch)
     return false;
@@ -69,6 +113,8 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
 }
 
 bool describe_samples(context *ctx, const scale_space *space, float *strength, float *tubularity) {
+  if (ctx->device)
+    return describe_on_device(ctx, space, strength, tubularity);
   PARALLEL_TASKS(ctx)
   for (int64_t index = 0; index < count_tiles(space); index++) {
     if (!keep_going(ctx, 0))

@@ -3,35 +3,14 @@
 #ifndef ARETE_SCAN_H
 #define ARETE_SCAN_H
 
+#include "Ridges/crossing.h"
 #include "Ridges/scale_space.h"
-
-enum {
-  ON_CREST = 0,
-  STEEP = 1,  /* the image falls away along the curve, as past the end of a tube */
-  IN_BLOB = 2 /* it is curved along the curve too, so the direction means little */
-};
-
-typedef struct crossing {
-  int32_t sample[3]; /* the lowest of its edge or face */
-  uint8_t axis;      /* along the edge, or normal to the face */
-  bool on_face;      /* a curve's; else a surface's, on an edge */
-  uint8_t terrain;
-  bool sagging;    /* in a deep dip of the ridge, which may be a gap */
-  float offset[3]; /* from the sample, in samples */
-  float strength, tubularity, scale;
-} crossing;
 
 typedef struct scan_tile {
   int64_t lower[3], upper[3];
 } scan_tile;
 
-typedef struct scan_settings {
-  float least_strength;
-  float most_tubularity; /* of a surface; negative: no surfaces */
-  float least_roundness; /* of a curve; above 1: no curves */
-} scan_settings;
-
-enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32, SAMPLE_FIELDS = 18 };
+enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32 };
 
 static inline int64_t tile_pitch(const scale_space *space) {
   return (divide_up(min64(space->frame.grid.size[0], TILE_WIDTH) + 1, MAXIMUM_LANES) + 1) *
@@ -49,6 +28,21 @@ typedef struct crossings {
 /* Tiles of one colour do not touch. */
 enum { TILE_COLOURS = 8 };
 int tile_colour(const scale_space *space, int64_t index);
+
+int64_t tile_holding(const scale_space *space, const int32_t sample[3]);
+
+sampler sampler_of(const scale_space *space);
+/* Without settings, only its sampler counts. */
+crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *settings);
+
+/* In the image's own values. */
+static inline void store_response(const scale_space *space, int64_t sample, float own_strength,
+                                  float own_tubularity, float *strength, float *tubularity) {
+  const bool counts = own_strength > 0 && !is_hole(space, sample);
+  strength[sample] =
+      counts ? (float)((space->range.highest - space->range.lowest) * own_strength) : 0;
+  tubularity[sample] = !counts ? 0 : space->frame.dimensions == 2 ? 1 : fminf(own_tubularity, 1);
+}
 
 /* The largest strength of a sample next to a ridge. */
 double find_strongest(context *ctx, const scale_space *space);

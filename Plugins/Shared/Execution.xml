@@ -8,8 +8,7 @@
     <Entry value="4" text="CUDA"/>
   </EnumerationDomain>
   <Documentation>
-    Where the work runs. Serial is the plain reference, SIMD uses one thread, and OpenMP,
-    which Auto picks, uses all of them. This version has no CUDA backend.
+    Where the work runs. Serial is the plain reference, SIMD uses one thread, OpenMP all of them, and CUDA an NVIDIA card. Auto picks OpenMP, or for large work a card that passes a check.
   </Documentation>
 </IntVectorProperty>
 <IntVectorProperty name="Threads" label="Threads" command="SetThreads"

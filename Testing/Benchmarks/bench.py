@@ -27,6 +27,7 @@ STUDIES = {
     "sparse-solver": harmonic_maps.sparse_solver,
     "sparse-bandwidth": harmonic_maps.sparse_bandwidth,
     "boxes-scaling": intersections.box_scaling,
+    "boxes-thrust": intersections.thrust_systems,
     **voxel_elasticity.STUDIES,
     **mesh_elasticity.STUDIES,
 }

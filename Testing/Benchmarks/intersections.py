@@ -1,6 +1,7 @@
 """Boxes and meshes beside CGAL and VTK, and the scaling of the boxes."""
 
 import shutil
+import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -212,6 +213,21 @@ def box_scaling(_: Path, counts: tuple[int, ...] = (10**6, 10**7, 5 * 10**7)) ->
         print(f"  {count:10} {seconds:8.3f} {1e9 * seconds / count:10.1f} {working:21.1f}")
         simple.Delete(found)
         simple.Delete(make.args[0])
+
+
+def thrust_systems(_: Path) -> None:
+    print("\nThe CUDA backend's pipeline on Thrust's host systems, 10 M cubes: seconds")
+    for system in ("CPP", "OMP", "TBB"):
+        program = f"thrust_boxes_{system}"
+        if subprocess.run(
+            ["cmake", "--build", BUILD, "-t", program], capture_output=True, check=False
+        ).returncode:
+            print(
+                f"  {system}: skipped, since {program} cannot be built; it needs the CUDA toolkit"
+            )
+            continue
+        runs = [time_peer([BUILD / "bin" / program]).seconds for _ in range(3)]
+        print(f"  {system} {np.median(runs):6.2f}", flush=True)
 
 
 CASES: dict[str, Callable[[Path], Case | None]] = {

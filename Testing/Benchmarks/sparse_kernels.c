@@ -129,7 +129,7 @@ static double time_of(void (*kernel)(experiment *), experiment *e) {
 static void use_vectors(experiment *e, int64_t size, precision kind) {
   e->x = new_vector(&e->ctx, size, kind);
   e->y = new_vector(&e->ctx, size, kind);
-  e->sum = new_number(&e->ctx, size);
+  e->sum = new_number(&e->ctx, e->x);
   require(!failed(&e->ctx), "out of memory");
   if (kind == SINGLE)
     vector_noise(&e->ctx, e->x);
@@ -148,7 +148,7 @@ static void time_formats(experiment *e, const char *backend, const char *order) 
   const int64_t entries = e->matrix.start[e->matrix.rows];
   e->values = new_vector(&e->ctx, entries, SINGLE);
   require(slice_csr(&e->ctx, &e->matrix, &e->slices), "out of memory");
-  vector_narrow(&e->ctx, 1, (vector){e->matrix.value, entries, DOUBLE}, e->values);
+  vector_narrow(&e->ctx, 1, (vector){e->matrix.value, entries, DOUBLE, NULL}, e->values);
   make_blocks(e);
   check_blocks(e);
   printf("csr_%s_%s %g\nblocks_%s_%s %g\n", order, backend, time_of(sparse, e), order, backend,

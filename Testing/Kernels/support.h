@@ -46,8 +46,14 @@
       fail_msg("'%s' lacks '%s', or has another code", (status).error, words); \
   } while (0)
 
+/* Where the CUDA backend's code runs on the host, Auto and CUDA both mean that. */
+#ifdef ARETE_SHUFFLED
+#define LAST_BACKEND ARETE_BACKEND_CUDA
+#else
+#define LAST_BACKEND ARETE_BACKEND_OPENMP
+#endif
 #define EACH_BACKEND(backend) \
-  for (arete_backend backend = ARETE_BACKEND_SERIAL; (backend) <= ARETE_BACKEND_OPENMP; (backend)++)
+  for (arete_backend backend = ARETE_BACKEND_SERIAL; (backend) <= LAST_BACKEND; (backend)++)
 
 /* In [0, 1), from Knuth's MMIX generator. */
 static inline double uniform(uint64_t *seed) {

@@ -124,7 +124,7 @@ static void check_layout(layout kind, int count, int dimensions, int variant, in
                     blue = columns_of(boxes + split, count - split, dimensions);
   arete_box_options options = arete_box_defaults();
   options.touching = variant % 2 == 0;
-  options.execution.backend = variant % 5 == 4 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_OPENMP;
+  options.execution.backend = variant % 5 == 4 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_AUTO;
   arete_box_result result;
   arete_status status;
   expect_ok(arete_intersect_box_blocks(&(arete_box_blocks){&red, 1},
@@ -224,7 +224,7 @@ static void equal_cubes_equal_brute_force(NO_STATE) {
     arete_box_result result;
     arete_status status;
     options.touching = variant % 2;
-    options.execution.backend = variant % 3 == 2 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_OPENMP;
+    options.execution.backend = variant % 3 == 2 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_AUTO;
     expect_ok(arete_intersect_boxes(
                   &(arete_boxes){.points = {centres, ARETE_FLOAT64, count}, .edge_length = edge},
                   &options, &result, &status),

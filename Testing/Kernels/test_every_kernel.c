@@ -4,14 +4,21 @@
 #include <errno.h>
 #include <omp.h>
 
+/* Each launch there has another order, so equal results also show that no kernel depends on it. */
+static const bool has_device = LAST_BACKEND == ARETE_BACKEND_CUDA;
+enum { LARGE = LAST_BACKEND == ARETE_BACKEND_CUDA ? 30 : 44 };
+
 static void results_do_not_depend_on_the_threads(NO_STATE) {
   const int threads_before = omp_get_max_threads();
   for (int kernel = 0; kernel < kernel_count; kernel++) {
-    const run one = run_kernel(kernel, 44, (arete_execution){.backend = ARETE_BACKEND_SIMD});
+    const run one = run_kernel(
+        kernel, LARGE,
+        (arete_execution){.backend = has_device ? ARETE_BACKEND_AUTO : ARETE_BACKEND_SIMD,
+                          .threads = 1});
     expect_ok(one.status.code, one.status);
     expect(one.hash != 0);
     for (int threads = 2; threads < 8; threads += 5) {
-      const run many = run_kernel(kernel, 44, (arete_execution){.threads = threads});
+      const run many = run_kernel(kernel, LARGE, (arete_execution){.threads = threads});
       expect(many.status.threads == threads && many.hash == one.hash);
     }
   }
@@ -74,7 +81,10 @@ static void the_backend_is_reported_or_refused(NO_STATE) {
     const run cuda = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_CUDA}),
               serial = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SERIAL}),
               simd = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SIMD});
-    expect_error(cuda.status.code, cuda.status, ARETE_UNAVAILABLE, "CUDA");
+    if (has_device)
+      expect(cuda.status.code == serial.status.code && !strstr(cuda.status.backend, "CUDA"));
+    else
+      expect_error(cuda.status.code, cuda.status, ARETE_UNAVAILABLE, "CUDA");
     assert_string_equal(serial.status.instruction_set, "scalar");
     assert_string_equal(simd.status.backend, "SIMD");
     if (forced && strcmp(forced, "avx512") != 0)

@@ -19,6 +19,7 @@ typedef struct bench {
 static bench *begin(void) {
   bench *self = zeros(1, sizeof *self);
   expect(context_begin(&self->ctx, &(arete_execution){.threads = 3}, &self->status));
+  use_device(&self->ctx, MAP_FEATURE, 0);
   return self;
 }
 
@@ -117,7 +118,7 @@ static void block_jacobi_undoes_a_badly_scaled_block(NO_STATE) {
     const vector b = load_for(self, 3), x = new_vector(ctx, b.size, DOUBLE),
                  inverse = inverse_diagonal_blocks_of(ctx, &a, SINGLE);
     linear_system system = {block_csr_product(&a), block_csr_magnitudes(&a), no_preconditioner(),
-                            windy ? BICGSTAB : CG, SINGLE};
+                            windy ? BICGSTAB : CG, .inner = SINGLE};
     arete_convergence plain = {0}, preconditioned = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &plain));
     system.preconditioner = block_jacobi_preconditioner(&inverse);
@@ -131,15 +132,15 @@ static void block_jacobi_undoes_a_badly_scaled_block(NO_STATE) {
 static void reordering_finds_the_band_of_a_grid(NO_STATE) {
   bench *self = begin();
   const triplets entries = grid_entries(self, 0, (double[]){1}, 1);
-  csr a, banded;
+  csr a, reordered;
   expect(csr_from_triplets(&self->ctx, &entries, &a));
   const int32_t *new_number = reverse_cuthill_mckee(&self->ctx, &a);
-  expect(new_number && permute_csr(&self->ctx, &a, new_number, &banded));
-  expect(banded.start[NODES] == 5 * NODES - 4 * SIDE);
+  expect(new_number && permute_csr(&self->ctx, &a, new_number, &reordered));
+  expect(reordered.start[NODES] == 5 * NODES - 4 * SIDE);
   for (int32_t row = 0; row < NODES; row++)
-    for (int64_t at = banded.start[row]; at < banded.start[row + 1]; at++)
-      expect(abs(banded.column[at] - row) <= SIDE + 1 &&
-             banded.value[at] == (banded.column[at] == row ? 4 : -1));
+    for (int64_t at = reordered.start[row]; at < reordered.start[row + 1]; at++)
+      expect(abs(reordered.column[at] - row) <= SIDE + 1 &&
+             reordered.value[at] == (reordered.column[at] == row ? 4 : -1));
   end(self);
 }
 
@@ -162,7 +163,7 @@ static void breakdown_is_reported(NO_STATE) {
     const vector b = new_vector(ctx, 2, DOUBLE), x = new_vector(ctx, 2, DOUBLE);
     *(double *)b.data = 1;
     const linear_system system = {csr_product(&a), csr_magnitudes(&a), no_preconditioner(),
-                                  unsymmetric ? BICGSTAB : CG, SINGLE};
+                                  unsymmetric ? BICGSTAB : CG, .inner = SINGLE};
     arete_convergence report = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &report) &&
            judge_convergence(ctx, &options, &report, ""));

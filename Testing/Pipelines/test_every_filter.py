@@ -95,7 +95,7 @@ def test_the_backend_is_reported(name, backend, ran, threads):
 @pytest.mark.parametrize("name", COMPUTING)
 def test_cuda_is_refused_and_the_next_run_works(name):
     made = make(name, Backend="CUDA")
-    assert_refused(made, "no CUDA backend")
+    assert_refused(made, "no CUDA backend|no usable CUDA device")
     made.Backend = "Auto"
     assert output(made).GetNumberOfPoints() > 0
 

@@ -83,7 +83,9 @@ def test_a_wall_thinner_than_an_element_carries_its_load():
 def test_conditions_that_miss_are_warned_of():
     held = BoundaryCondition(simple.Box())
     nowhere = BoundaryCondition(held, Region="Sphere", Center=[9, 9, 9], Radius=1)
-    warned(ElasticDeformation(nowhere, Resolution=4), "Condition 1 selects no")
+    warned(
+        ElasticDeformation(nowhere, Resolution=4, Gravity=[0, 0, 1e-3]), "Condition 1 selects no"
+    )
     warned(
         ElasticDeformation(BoundaryCondition(held, Type="Force", Vector=[1, 0, 0]), Resolution=4),
         "held",

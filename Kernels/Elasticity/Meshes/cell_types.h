@@ -4,9 +4,9 @@
 #define ARETE_CELL_TYPES_H
 
 #include "Elasticity/Meshes/cell_families.h"
-#include "Elasticity/selector.h"
+#include "Linear/assembly.h"
 
-enum { MOST_FACES = 6, MOST_RULE_POINTS = 27 };
+enum { MOST_FACES = 6, MOST_FACE_NODES = 9, MOST_RULE_POINTS = 27 };
 
 typedef struct shape_values {
   double value[MOST_ELEMENT_NODES];

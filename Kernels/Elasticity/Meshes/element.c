@@ -1,6 +1,6 @@
 #define WIDE_DOUBLE
 #include "Elasticity/Meshes/element.h"
-#include "Elasticity/corotation.h"
+#include "Elasticity/Meshes/element_forces.h"
 
 /* K_ab = lambda G + mu (G^T + trace(G) I), with G the integral of grad N_a (grad N_b)^T. An
  * isotropic element is turned by turning its gradients. */
@@ -34,42 +34,15 @@ void element_stiffness(const element_shape *self, material solid, double turn[3]
     }
 }
 
-/* force = K u. Returns u . force. */
-static double find_forces(const element_shape *self, material solid, const vec3 *u, vec3 *force) {
-  const int n = self->type->node_count;
-  const rule *points = rule_for(self);
-  double energy = 0;
-  memset(force, 0, (size_t)n * sizeof *force);
-  for (int q = 0; q < points->count; q++) {
-    vec3 gradient[MOST_ELEMENT_NODES], g[3] = {0}, stress[3];
-    const double volume = points->weight[q] * fabs(find_gradients(self, &points->at[q], gradient));
-    for (int k = 1; k < n; k++)
-      for (int i = 0; i < 3; i++)
-        g[i] = add_scaled3(g[i], u[k].at[i] - u[0].at[i], gradient[k]);
-    for (int i = 0; i < 3; i++) {
-      stress[i] = scale3(volume * solid.mu, add3(g[i], make3(g[0].at[i], g[1].at[i], g[2].at[i])));
-      stress[i].at[i] += volume * solid.lambda * (g[0].x + g[1].y + g[2].z);
-      energy += dot3(stress[i], g[i]);
-    }
-    for (int k = 0; k < n; k++)
-      for (int i = 0; i < 3; i++)
-        force[k].at[i] += dot3(stress[i], gradient[k]);
-  }
-  return energy;
-}
-
 static void gather(const element_shape *self, const double *field, vec3 *values) {
   for (int k = 0; k < self->type->node_count; k++)
     values[k] = node_vector(field, self->type->dimension, self->node[k]);
 }
 
-static void scatter(const element_shape *self, const rotation *turn, vec3 *force, double *field) {
-  for (int k = 0; k < self->type->node_count; k++) {
-    if (turn)
-      turn_vector(turn, false, force[k].at);
+static void scatter(const element_shape *self, const vec3 *force, double *field) {
+  for (int k = 0; k < self->type->node_count; k++)
     for (int i = 0; i < self->type->dimension; i++)
       field[(int64_t)self->type->dimension * self->node[k] + i] += force[k].at[i];
-  }
 }
 
 typedef struct force_job {
@@ -81,14 +54,13 @@ static void add_forces(const void *source, void *target, int32_t first, int32_t 
   const force_job *job = source;
   for (int32_t index = first; index < end; index++) {
     const element_shape self = element_in_level(job->model, finest_level(job->model), index);
+    const material solid = lame_constants(&job->model->base, index);
     const rotation *turn =
         job->model->rotations ? (const rotation *)job->model->rotations[index] : NULL;
     vec3 u[MOST_ELEMENT_NODES], force[MOST_ELEMENT_NODES];
-    gather(&self, job->blend.now, u);
-    for (int k = 0; turn && k < self.type->node_count; k++)
-      turn_vector(turn, true, u[k].at);
-    find_forces(&self, lame_constants(&job->model->base, index), u, force);
-    scatter(&self, turn, force, target);
+    gather(&self, job->blend.now.data, u);
+    find_warped_forces(&self, solid.lambda, solid.mu, turn, u, force);
+    scatter(&self, force, target);
   }
 }
 
@@ -97,31 +69,22 @@ static void add_turned_forces(const void *source, void *target, int32_t first, i
   const force_blend *blend = &((const force_job *)source)->blend;
   for (int32_t index = first; index < end; index++) {
     const element_shape self = element_in_level(model, finest_level(model), index);
-    vec3 offset[MOST_ELEMENT_NODES], slope[MOST_ELEMENT_NODES], u[MOST_ELEMENT_NODES],
-        other[MOST_ELEMENT_NODES];
-    find_gradients(&self, &self.type->at_centre, slope);
-    for (int k = 0; k < self.type->node_count; k++) {
-      offset[k] = scale3(model->base.unit, sub3(self.x[k], self.x[0]));
-      slope[k] = scale3(1 / model->base.unit, slope[k]);
-    }
-    const rest_shape rest = {self.type->node_count, self.type->dimension,
-                             (const double(*)[3])offset, (const double(*)[3])slope};
-    gather(&self, blend->now, u);
-    rotation turn = take_out_rotation(&rest, (double(*)[3])u);
-    memcpy(model->rotations[index], &turn, sizeof turn);
-    if (blend->old_strain != 0 || blend->old_turn != 0) {
-      gather(&self, blend->before, other);
-      blend_in(&rest, (double(*)[3])other, blend->old_strain, blend->old_turn, (double(*)[3])u,
-               &turn);
-    }
-    const double energy = find_forces(&self, lame_constants(&model->base, index), u, other);
-    if (blend->energies)
-      blend->energies[index] = energy;
-    scatter(&self, &turn, other, target);
+    const material solid = lame_constants(&model->base, index);
+    const turning_element job = {solid.lambda, solid.mu, model->base.unit, blend->old_strain,
+                                 blend->old_turn};
+    vec3 u[MOST_ELEMENT_NODES], other[MOST_ELEMENT_NODES];
+    gather(&self, blend->now.data, u);
+    if (blend->old_strain != 0 || blend->old_turn != 0)
+      gather(&self, blend->before.data, other);
+    const double energy =
+        find_turned_forces(&self, job, u, other, (rotation *)model->rotations[index]);
+    if (blend->energies.data)
+      write_entry(blend->energies, index, energy);
+    scatter(&self, other, target);
   }
 }
 
-void add_element_forces(context *ctx, const mesh_model *model, const double *u, double *force) {
+void add_element_forces(context *ctx, const mesh_model *model, vector u, double *force) {
   for_each_coloured(ctx, &model->chunks, add_forces, &(force_job){model, {.now = u}}, force);
 }
 

@@ -1,14 +1,9 @@
-/* The mathematics of one isoparametric element. A flat one has no z, and is one unit thick. */
+/* The stiffness, forces and volumes of a mesh's elements. */
 #ifndef ARETE_ELEMENT_H
 #define ARETE_ELEMENT_H
 
+#include "Elasticity/Meshes/element_shape.h"
 #include "Elasticity/Meshes/mesh_model.h"
-
-typedef struct element_shape {
-  const cell_type *type;
-  const int32_t *node;
-  vec3 x[MOST_ELEMENT_NODES];
-} element_shape;
 
 static inline element_shape element_in_level(const mesh_model *model, const mesh_level *level,
                                              int32_t index) {
@@ -20,58 +15,12 @@ static inline element_shape element_in_level(const mesh_model *model, const mesh
   return self;
 }
 
-static inline const rule *rule_for(const element_shape *self) {
-  static const int ends[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
-  for (int edge = 0; self->type->kind == TETRAHEDRON_10 && edge < 6; edge++) {
-    const vec3 a = self->x[ends[edge][0]], b = self->x[ends[edge][1]],
-               bulge = add_scaled3(add3(a, b), -2, self->x[4 + edge]);
-    if (dot3(bulge, bulge) > 1e-10 * dot3(sub3(a, b), sub3(a, b)))
-      return &self->type->full;
-  }
-  return &self->type->straight;
-}
-
-/* The derivatives of a field with respect to the reference coordinates. */
-static inline void find_tangents(const vec3 *field, int count, const shape_values *at,
-                                 vec3 tangent[3]) {
-  tangent[0] = tangent[1] = tangent[2] = make3(0, 0, 0);
-  for (int k = 1; k < count; k++)
-    for (int axis = 0; axis < 3; axis++)
-      tangent[axis] = add_scaled3(tangent[axis], at->slope[k].at[axis], sub3(field[k], field[0]));
-}
-
-/* The gradients of the reference coordinates. Returns the Jacobian's determinant. */
-static inline double invert_tangents(const element_shape *self, const shape_values *at,
-                                     vec3 inverse[3]) {
-  vec3 t[3];
-  find_tangents(self->x, self->type->node_count, at, t);
-  t[2].z += self->type->dimension == 2;
-  const double determinant = dot3(t[0], cross3(t[1], t[2])),
-               scale = determinant != 0 ? 1 / determinant : 0;
-  inverse[0] = scale3(scale, cross3(t[1], t[2]));
-  inverse[1] = scale3(scale, cross3(t[2], t[0]));
-  inverse[2] = scale3(scale, cross3(t[0], t[1]));
-  return determinant;
-}
-
-/* Of the shape functions. Returns the Jacobian's determinant. */
-static inline double find_gradients(const element_shape *self, const shape_values *at,
-                                    vec3 *gradient) {
-  vec3 inverse[3];
-  const double determinant = invert_tangents(self, at, inverse);
-  for (int k = 0; k < self->type->node_count; k++)
-    gradient[k] =
-        add_scaled3(add_scaled3(scale3(at->slope[k].x, inverse[0]), at->slope[k].y, inverse[1]),
-                    at->slope[k].z, inverse[2]);
-  return determinant;
-}
-
 /* See element_matrices. `turn` may be NULL. */
 void element_stiffness(const element_shape *self, material solid, double turn[3][3],
                        double *blocks);
 
 /* On the finest level; see model_methods. */
-void add_element_forces(context *ctx, const mesh_model *model, const double *u, double *force);
+void add_element_forces(context *ctx, const mesh_model *model, vector u, double *force);
 void add_turned_element_forces(context *ctx, const mesh_model *model, const force_blend *blend,
                                double *force);
 

@@ -1,4 +1,5 @@
 #include "Elasticity/Meshes/mesh_conditions.h"
+#include "Core/disjoint_sets.h"
 #include "Core/memory.h"
 #include "Elasticity/Meshes/element.h"
 #include "Mesh/smooth_face.h"
@@ -84,6 +85,93 @@ static bool choose_face(context *ctx, selector *where) {
   return !failed(ctx);
 }
 
+static bool selects_node(const selector *where, int32_t node) {
+  return where->marked
+             ? where->marked[node]
+             : selects_position(where, finest_level(mesh_of(where->model))->position[node], 0);
+}
+
+/* Its length is twice the face's area. */
+static vec3 normal_of(const selector *where, const outer_face *face) {
+  const vec3 *x = finest_level(mesh_of(where->model))->position;
+  const int32_t *node = face->node, corners = face->type->corner_count;
+  return corners == 2
+             ? cross3(sub3(x[node[1]], x[node[0]]), make3(0, 0, 2))
+             : cross3(sub3(x[node[2]], x[node[0]]), sub3(x[node[corners - 1]], x[node[1]]));
+}
+
+static int selected_corners(const selector *where, const outer_face *face) {
+  int inside = 0;
+  for (int k = 0; k < face->type->corner_count; k++)
+    inside += selects_node(where, face->node[k]);
+  return inside;
+}
+
+/* Within a degree. */
+static bool lies_along_side(const selector *where, const outer_face *face) {
+  const vec3 normal = normal_of(where, face);
+  return fabs(normal.at[where->side_axis]) > 0.99985 * length3(normal);
+}
+
+/* A side that is slightly tilted or uneven goes on from its outermost nodes. */
+static bool spread_side(context *ctx, selector *where) {
+  const mesh_model *model = mesh_of(where->model);
+  const int32_t count = model->base.elements.node_count;
+  bool whole = false, spreads = false;
+  for (outer_face face = {0}; next_outer_face(model, &face);) {
+    const int inside = selected_corners(where, &face);
+    whole |= inside == face.type->corner_count;
+    spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
+  }
+  if (!whole && !spreads)
+    warn(ctx,
+         "A condition's Side has no flat face, so it acts along an edge or at a point, and the "
+         "stress there depends on the mesh. For a slanted or round end, set Region to Face.");
+  if (!spreads)
+    return true;
+  int32_t *set = new_sets(ctx, count);
+  bool *marked = NEW(ctx, bool, count), *reached = NEW_ZEROED(ctx, bool, count);
+  if (failed(ctx))
+    return false;
+  for (outer_face face = {0}; next_outer_face(model, &face);)
+    for (int k = lies_along_side(where, &face) ? 1 : MOST_FACE_NODES; k < face.type->node_count;
+         k++)
+      join_sets(set, face.node[0], face.node[k]);
+  number_sets(set, count);
+  for (int32_t node = 0; node < count; node++)
+    reached[set[node]] |= selects_node(where, node);
+  for (int32_t node = 0; node < count; node++)
+    marked[node] = reached[set[node]];
+  where->marked = marked;
+  RELEASE(ctx, set, reached);
+  return true;
+}
+
+/* A force keeps its total, but a load per area loses what the faces that its region cuts would
+ * carry. */
+static void check_cut_faces(context *ctx, const selector *where) {
+  const mesh_model *model = mesh_of(where->model);
+  double whole = 0, cut = 0;
+  for (outer_face face = {0}; next_outer_face(model, &face);) {
+    const int inside = selected_corners(where, &face);
+    const double area = inside > 0 ? length3(normal_of(where, &face)) : 0;
+    const rule *points = &face.type->full;
+    whole += inside == face.type->corner_count ? area : 0;
+    for (int q = 0; inside > 0 && inside < face.type->corner_count && q < points->count; q++) {
+      vec3 position = {0};
+      for (int k = 0; k < face.type->node_count; k++)
+        position = add_scaled3(position, points->at[q].value[k],
+                               finest_level(model)->position[face.node[k]]);
+      cut += selects_position(where, position, 0) ? area / points->count : 0;
+    }
+  }
+  if (whole > 0 && cut > 0.05 * whole)
+    warn(ctx,
+         "A load acts on whole faces only, and these make up about %.0f %% of the boundary in its "
+         "region. Fit the region to the faces, raise Refinements, or use a Force.",
+         100 * whole / (whole + cut));
+}
+
 bool prepare_mesh_selector(context *ctx, selector *where) {
   const mesh_model *model = mesh_of(where->model);
   const arete_condition *condition = where->region.condition;
@@ -97,13 +185,13 @@ bool prepare_mesh_selector(context *ctx, selector *where) {
         values_on_nodes(ctx, model, &condition->value_array, points, value_count(condition));
   if (condition->region == ARETE_REGION_ARRAY)
     where->marked = marks_on_nodes(ctx, model, &condition->region_array, points);
-  return !failed(ctx) && (condition->region != ARETE_REGION_FACE || choose_face(ctx, where));
-}
-
-static bool selects_node(const selector *where, int32_t node) {
-  return where->marked
-             ? where->marked[node]
-             : selects_position(where, finest_level(mesh_of(where->model))->position[node], 0);
+  else if (condition->region == ARETE_REGION_FACE)
+    choose_face(ctx, where);
+  else if (condition->region == ARETE_REGION_SIDE)
+    spread_side(ctx, where);
+  else if (condition->type == ARETE_TRACTION || condition->type == ARETE_PRESSURE)
+    check_cut_faces(ctx, where);
+  return !failed(ctx);
 }
 
 static vec3 value_at(const selector *where, int32_t node) {

@@ -45,7 +45,8 @@ bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, m
   fine->node_of_coarser = NEW(ctx, int32_t, count);
   *coarse = (mesh_level){.position = NEW(ctx, vec3, count)};
   *p = (interpolation){count, 0, NEW_ZEROED(ctx, int32_t, count + 1),
-                       NEW(ctx, int32_t, 8 * (int64_t)count), NEW(ctx, float, 8 * (int64_t)count)};
+                       NEW(ctx, int32_t, 8 * (int64_t)count),
+                       .weight = NEW(ctx, float, 8 * (int64_t)count)};
   if (failed(ctx))
     return false;
   number_corners(types, fine, corner_number, first_slot, coarse);

@@ -4,6 +4,7 @@
 #define ARETE_MESH_LEVEL_H
 
 #include "Elasticity/Meshes/cell_types.h"
+#include "Elasticity/selector.h"
 #include "Linear/interpolation.h"
 
 typedef struct mesh_level {

@@ -1,4 +1,5 @@
 #include "Core/memory.h"
+#include "Elasticity/Meshes/device_mesh.h"
 #include "Elasticity/Meshes/element.h"
 #include "Elasticity/Meshes/mesh_conditions.h"
 #include "Elasticity/Meshes/mesh_multigrid.h"
@@ -156,17 +157,22 @@ static bool finish(context *ctx, solid_model *model) {
 static void apply_stiffness(context *ctx, const solid_model *model, vector u, vector force) {
   const mesh_model *self = mesh_of(model);
   vector_zero(ctx, force);
-  if (self->quads)
+  if (u.device)
+    device_mesh_stiffness(ctx, self, u, force);
+  else if (self->quads)
     add_quad_level_forces(ctx, &self->quads[self->level_count - 1], u, force);
   else
-    add_element_forces(ctx, self, u.data, force.data);
+    add_element_forces(ctx, self, u, force.data);
 }
 
 static void turned_forces(context *ctx, solid_model *model, const force_blend *blend,
                           vector force) {
-  ((mesh_model *)model)->turned_by = blend->now;
+  ((mesh_model *)model)->turned_by = blend->now.data;
   vector_zero(ctx, force);
-  add_turned_element_forces(ctx, mesh_of(model), blend, force.data);
+  if (force.device)
+    device_mesh_turned_forces(ctx, mesh_of(model), blend, force);
+  else
+    add_turned_element_forces(ctx, mesh_of(model), blend, force.data);
 }
 
 static void compute_blocks(const void *model, int32_t index, double *blocks) {
@@ -213,6 +219,7 @@ solid_model *build_mesh_model(context *ctx, const arete_solid *solid,
   self->base.methods = &methods;
   self->base.corotational = options->model == ARETE_COROTATIONAL;
   self->base.plane_stress = self->base.width == 2 && options->plane_model == ARETE_PLANE_STRESS;
+  self->base.has_device_forces = self->base.corotational && !assembles_finest(options);
   self->refinements = options->refinements;
   self->upgrade = options->element_order == ARETE_ORDER_QUADRATIC;
   if (options->method == ARETE_BLOCK_MULTIGRID_BICGSTAB && !has_quads_only(self)) {
@@ -221,9 +228,9 @@ solid_model *build_mesh_model(context *ctx, const arete_solid *solid,
                  "elements. Set Solver to Automatic.");
     return NULL;
   }
-  self->stores_matrices =
-      !has_quads_only(self) || options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL ||
-      options->method == ARETE_BLOCK_JACOBI_CG || options->method == ARETE_DIRECT;
+  self->stores_matrices = !has_quads_only(self) ||
+                          options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL ||
+                          assembles_finest(options);
   if (!require_room(ctx, self) || !place_model(ctx, mesh, self) ||
       !compact_input_level(ctx, mesh->points.count, NULL, self) ||
       !check_orientation(ctx, mesh, self, &self->levels[0]) || !complete(ctx, solid, self))

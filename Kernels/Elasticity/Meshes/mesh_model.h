@@ -33,6 +33,7 @@ typedef struct mesh_model {
 
   struct quad_level *quads; /* for each level, where no matrices are stored */
   struct stored_levels *stored;
+  struct device_mesh *copy; /* if it turns on the device */
 } mesh_model;
 
 solid_model *build_mesh_model(context *ctx, const arete_solid *solid,

@@ -2,6 +2,7 @@
  * the rigid motions. They are made anew when the elements have turned. */
 #include "Elasticity/Meshes/mesh_multigrid.h"
 #include "Core/memory.h"
+#include "Elasticity/Meshes/device_mesh.h"
 #include "Elasticity/Quads/quad_multigrid.h"
 #include "Linear/block_aggregation.h"
 #include "Linear/block_products.h"
@@ -134,9 +135,12 @@ bool build_mesh_multigrid(context *ctx, solid_model *model, solver *owner) {
   release_multigrid(ctx, &owner->multigrid);
   return (!self->quads || add_quad_levels(ctx, self, owner)) &&
          add_stored_levels(ctx, self, owner, self->quads ? self->level_count - 1 : 0,
-                           &owner->assembled.matrix);
+                           &owner->assembled.matrix) &&
+         (!self->copy || turn_preconditioner(ctx, self, owner));
 }
 
 bool offer_mesh_operator(context *ctx, solid_model *model, solver *owner) {
+  if (owner->on_device && model->has_device_forces)
+    return offer_device_operator(ctx, (mesh_model *)model, owner);
   return !mesh_of(model)->quads || offer_quad_operator(ctx, mesh_of(model), owner);
 }

@@ -16,14 +16,16 @@ typedef struct solution {
   groups slots; /* of each node */
 } solution;
 
+/* A node's share of the volume at the centre, below which its gradient is mostly error. */
+static const double least_corner = 0.2;
+
 typedef struct side {
   int32_t element; /* its first */
   double count, stiffness;
   tensor strain; /* along the model's axes */
 } side;
 
-/* g[i][j] is du_i / dx_j. Returns how skewed the cell is here: 1 for perpendicular tangents, more
- * for others, and 0 if they span nothing. */
+/* g[i][j] is du_i / dx_j. Returns the volume that the tangents span. */
 static inline double find_gradient(const solution *self, const element_shape *cell,
                                    const shape_values *at, double g[3][3]) {
   const solid_model *base = &self->model->base;
@@ -36,9 +38,7 @@ static inline double find_gradient(const solution *self, const element_shape *ce
     to_doubles(g[i], scale3(scale, add_scaled3(add_scaled3(scale3(change[0].at[i], inverse[0]),
                                                            change[1].at[i], inverse[1]),
                                                change[2].at[i], inverse[2])));
-  const double squares =
-      dot3(inverse[0], inverse[0]) * dot3(inverse[1], inverse[1]) * dot3(inverse[2], inverse[2]);
-  return determinant * determinant * squares;
+  return determinant;
 }
 
 static inline tensor strain_from(const solid_model *base, double g[3][3]) {
@@ -58,7 +58,9 @@ static inline bool find_corner_gradient(const solution *self, int32_t index, int
       change[way][i] = self->displacement[2 * other + i] - self->displacement[2 * own + i];
     }
   const double area = edge[0][0] * edge[1][1] - edge[0][1] * edge[1][0];
-  if (!(fabs(area) > 1e-3 * fabs(edge[0][0] * edge[1][0] + edge[0][1] * edge[1][1])))
+  const vec3 *x = self->level->position;
+  const double whole = cross3(sub3(x[node[2]], x[node[0]]), sub3(x[node[3]], x[node[1]])).z / 2;
+  if (!(area / whole > least_corner))
     return false;
   const double scale = 1 / (area * self->model->base.unit);
   for (int i = 0; i < 2; i++) {
@@ -68,14 +70,16 @@ static inline bool find_corner_gradient(const solution *self, int32_t index, int
   return true;
 }
 
-/* Where a cell has collapsed or is flat, its centre stands in. */
+/* Where a cell narrows to nothing, as Clip leaves some, its centre stands in. */
 static inline tensor strain_at_node(const solution *self, int32_t index, int k) {
   double g[3][3] = {{0}};
   if (self->level->kind[index] == QUADRILATERAL_4 && find_corner_gradient(self, index, k, g))
     return strain_from(&self->model->base, g);
   const element_shape cell = element_in_level(self->model, self->level, index);
-  const double skew = find_gradient(self, &cell, &cell.type->at_node[k], g);
-  if (!(skew > 0 && skew < 1e6))
+  vec3 unused[3];
+  if (!(find_gradient(self, &cell, &cell.type->at_node[k], g) /
+            invert_tangents(&cell, &cell.type->at_centre, unused) >
+        least_corner))
     find_gradient(self, &cell, &cell.type->at_centre, g);
   return strain_from(&self->model->base, g);
 }

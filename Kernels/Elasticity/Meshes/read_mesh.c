@@ -1,6 +1,7 @@
 #include "Elasticity/Meshes/read_mesh.h"
 #include "Core/disjoint_sets.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -67,15 +68,11 @@ static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int d
                 name_cell(mesh, cell).text, size_of_cell(mesh, cell), cell_kinds[kind].node_count);
 }
 
-static uint64_t hash_of_position(vec3 position) {
-  uint64_t hash = 0;
-  for (int axis = 0; axis < 3; axis++) {
-    const double without_sign_of_zero = position.at[axis] + 0.0;
-    uint64_t bits;
-    memcpy(&bits, &without_sign_of_zero, sizeof bits);
-    hash = (hash ^ hash >> 29 ^ bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-  }
-  return hash;
+static bounds bounds_of(const arete_points *points) {
+  bounds box = empty_bounds();
+  for (int64_t point = 0; point < points->count; point++)
+    include_point(&box, point_at(points, point));
+  return box;
 }
 
 /* Points that coincide within one block stay apart, as the lips of a crack, unless another block
@@ -83,17 +80,28 @@ static uint64_t hash_of_position(vec3 position) {
 static bool join_blocks(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
   const int64_t count = mesh->points.count;
   uint64_t *words = NEW(ctx, uint64_t, count);
-  for (int64_t point = 0; words && point < count; point++)
-    words[point] = hash_of_position(point_at(&mesh->points, point)) >> 32 << 32 | (uint64_t)point;
+  const bounds box = bounds_of(&mesh->points);
+  const double size = greater(distance3(box.lower, box.upper), DBL_MIN),
+               rounding =
+                   2e-7 * size +
+                   length3(box.lower) * (mesh->points.type == ARETE_FLOAT32 ? FLT_EPSILON : 1e-15);
+  /* Sorted along a direction that no lattice shares. */
+  const vec3 along = make3(0.4142135, 0.5377213, 0.7320508);
+  const double window = 1 + 0x1p31 * rounding / size;
+  for (int64_t point = 0; words && point < count; point++) {
+    const double place = dot3(along, sub3(point_at(&mesh->points, point), box.lower)) / size;
+    words[point] = (uint64_t)(place > 0 ? 0x1p31 * lesser(place, 1) : 0) << 32 | (uint64_t)point;
+  }
   if (!words || !radix_sort(ctx, &words, count, 32, 64))
     return false;
   for (int64_t first = 0; first < count; first++) {
     const int32_t point = (int32_t)words[first];
     bool joins = false;
     for (int pass = 0; pass < 1 + joins && standing_for[point] == point; pass++)
-      for (int64_t at = first + 1; at < count && words[at] >> 32 == words[first] >> 32; at++) {
+      for (int64_t at = first + 1;
+           at < count && (double)((words[at] >> 32) - (words[first] >> 32)) <= window; at++) {
         const int32_t other = (int32_t)words[at];
-        if (distance3(point_at(&mesh->points, point), point_at(&mesh->points, other)) > 0)
+        if (distance3(point_at(&mesh->points, point), point_at(&mesh->points, other)) > rounding)
           continue;
         joins |= mesh->point_block[other] != mesh->point_block[point];
         standing_for[other] = pass == 1 ? point : standing_for[other];
@@ -119,10 +127,8 @@ static uint64_t morton_key(vec3 position, bounds box) {
 /* Each word holds a cell's key above its number. */
 static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words,
                           int *stride) {
-  bounds box = empty_bounds();
+  const bounds box = bounds_of(&mesh->points);
   int64_t skipped = 0;
-  for (int64_t point = 0; point < mesh->points.count; point++)
-    include_point(&box, point_at(&mesh->points, point));
   for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
     const int own = dimension_of(mesh, cell);
     skipped += own > 0 && own < dimension;

@@ -136,8 +136,8 @@ static bool place_nodes(context *ctx, const deriving *self) {
   const new_node *nodes = self->nodes.items;
   const int32_t count = self->fine->elements.node_count = (int32_t)self->nodes.count;
   interpolation *p = &self->fine->from_coarser;
-  *p = (interpolation){count, self->coarse->elements.node_count, NEW(ctx, int32_t, count + 1), NULL,
-                       NULL};
+  *p = (interpolation){count, self->coarse->elements.node_count,
+                       .start = NEW(ctx, int32_t, count + 1)};
   int64_t entries = 0;
   for (int32_t node = 0; p->start && node <= count;
        entries += node < count ? nodes[node].point->count : 0, node++)

@@ -3,7 +3,8 @@
 #include "Elasticity/Quads/patch_smoother.h"
 #include "Core/memory.h"
 #include "Elasticity/conditions.h"
-#include "Linear/banded.h"
+#include "Linear/device_kernels.h"
+#include "Linear/placement.h"
 
 /* Without it the rims overshoot, and the iterations grow with the level. */
 static const double damping = 0.85;
@@ -15,11 +16,13 @@ typedef struct patch_smoother {
   precision precision;
   int64_t count, cells; /* patches, and cells along a side */
   int32_t *node;        /* [patch][j][i] */
-  char *bands, *work;   /* for each patch and component, and for each of `threads` */
+  char *bands, *work;   /* for each component and patch, and for each of `threads` */
   int threads;
   /* Of each patch's rim, counter-clockwise. */
   float *rim_share;
   double *rim_values;
+  device_grids copies[2];
+  vector staged; /* if they are used */
 } patch_smoother;
 
 typedef struct place {
@@ -48,7 +51,7 @@ static place cell_place(int64_t child) {
 static banded matrix_of(const patch_smoother *self, int64_t patch, int component) {
   const int64_t bytes = pyramid_size(self->shape.level) * (int64_t)bytes_of(self->precision);
   banded own = self->shape;
-  own.bands = self->bands + (2 * patch + component) * BAND_COUNT * bytes;
+  own.bands = self->bands + (component * self->count + patch) * BAND_COUNT * bytes;
   own.work = self->work + omp_get_thread_num() * divide_up(3 * bytes, 64) * 64;
   return own;
 }
@@ -57,7 +60,7 @@ static vector band_in(const patch_smoother *self, int64_t patch, int component, 
   const int64_t size = grid_size(self->shape.level);
   return (vector){(char *)matrix_of(self, patch, component).bands +
                       which * size * (int64_t)bytes_of(self->precision),
-                  size, self->precision};
+                  size, self->precision, NULL};
 }
 
 static void assemble_patch(const patch_smoother *self, int64_t patch, vector diagonal) {
@@ -131,30 +134,79 @@ static void join_rims(context *ctx, const patch_smoother *self, vector sums) {
     self->rim_share[k] = (float)(1 / at[*node_in(self, k / rim, on_rim(self, k % rim))]);
 }
 
-/* `product` is NULL where x is zero. */
-static void solve_patch(const context *ctx, const patch_smoother *self, int64_t patch,
-                        int component, const double *b, const double *product, double *x) {
-  const banded own = matrix_of(self, patch, component);
-  const int64_t n = self->cells, solution = grid_size(own.level);
-  const vector work = {own.work, 2 * solution, self->precision};
-  for (int64_t j = 0; j <= n; j++) {
+/* One sweep's equations for one component. `product` is NULL where x is zero. */
+typedef struct defect {
+  int component;
+  const double *b, *product;
+  double *x;
+} defect;
+
+/* Both work on the patch's grid, which begins at `first` in `values`. */
+static void load_patch(const patch_smoother *self, const defect *own, int64_t patch, vector values,
+                       int64_t first) {
+  for (int64_t j = 0; j <= self->cells; j++) {
     const int32_t *node = node_in(self, patch, (place){0, j});
-    for (int64_t i = 0, at = grid_place(own.level, 0, j); i <= n; i++, at++) {
-      const int64_t unknown = 2 * (int64_t)node[i] + component;
-      write_entry(work, at, damping * (b[unknown] - (product ? product[unknown] : 0)));
+    for (int64_t i = 0, at = first + grid_place(self->shape.level, 0, j); i <= self->cells;
+         i++, at++) {
+      const int64_t unknown = 2 * (int64_t)node[i] + own->component;
+      write_entry(values, at,
+                  damping * (own->b[unknown] - (own->product ? own->product[unknown] : 0)));
     }
   }
-  PRECISION_CALL(ctx, self->precision, cycle_banded)(&own);
+}
+
+static void correct_patch(const patch_smoother *self, const defect *own, int64_t patch,
+                          vector values, int64_t first) {
+  const int64_t n = self->cells;
   for (int64_t j = 1; j < n; j++) {
     const int32_t *node = node_in(self, patch, (place){0, j});
-    for (int64_t i = 1, at = solution + grid_place(own.level, 1, j); i < n; i++, at++)
-      x[2 * (int64_t)node[i] + component] += read_entry(work, at);
+    for (int64_t i = 1, at = first + grid_place(self->shape.level, 1, j); i < n; i++, at++)
+      own->x[2 * (int64_t)node[i] + own->component] += read_entry(values, at);
   }
   for (int64_t step = 0; step < 4 * n; step++) {
     const place at = on_rim(self, step);
     self->rim_values[4 * n * patch + step] =
-        read_entry(work, solution + grid_place(own.level, at.i, at.j));
+        read_entry(values, first + grid_place(self->shape.level, at.i, at.j));
   }
+}
+
+static void solve_on_host(context *ctx, const patch_smoother *self, const defect *own) {
+#pragma omp parallel for schedule(guided) num_threads((int)min64(ctx->threads, self->threads))
+  for (int64_t patch = 0; patch < self->count; patch++) {
+    const banded matrix = matrix_of(self, patch, own->component);
+    const vector work = {.data = matrix.work, .precision = self->precision};
+    load_patch(self, own, patch, work, 0);
+    PRECISION_CALL(ctx, self->precision, cycle_banded)(&matrix);
+    correct_patch(self, own, patch, work, grid_size(matrix.level));
+  }
+}
+
+static void solve_on_device(context *ctx, const patch_smoother *self, const defect *own) {
+  const device_grids *grids = &self->copies[own->component];
+  const vector there = {NULL, self->staged.size, self->precision, grids->values};
+  const int64_t size = grid_size(self->shape.level);
+  PARALLEL_FOR(ctx)
+  for (int64_t patch = 0; patch < self->count; patch++)
+    load_patch(self, own, patch, self->staged, patch * size);
+  transfer_vector(ctx, self->staged, there);
+  ctx->device->linear[self->precision]->cycle_grids(ctx, grids);
+  transfer_vector(ctx, there, self->staged);
+  PARALLEL_FOR(ctx)
+  for (int64_t patch = 0; patch < self->count; patch++)
+    correct_patch(self, own, patch, self->staged, patch * size);
+}
+
+static void upload_patches(context *ctx, patch_smoother *self) {
+  const int64_t pyramids = self->count * pyramid_size(self->shape.level);
+  self->staged = new_vector(ctx, self->count * grid_size(self->shape.level), self->precision);
+  self->copies[0] =
+      (device_grids){self->shape, self->count, NULL,
+                     new_vector_on(ctx, true, 3 * pyramids, self->precision).device,
+                     device_allocate(ctx, self->staged.size, bytes_of(self->precision))};
+  self->copies[1] = self->copies[0];
+  for (int component = 0; component < 2; component++)
+    self->copies[component].bands = uploaded(ctx, matrix_of(self, 0, component).bands,
+                                             BAND_COUNT * pyramids, bytes_of(self->precision));
 }
 
 static void sweep_patches(context *ctx, const void *smoother, vector b, vector x, bool from_zero,
@@ -167,10 +219,8 @@ static void sweep_patches(context *ctx, const void *smoother, vector b, vector x
   for (int component = 0; component < 2; component++, from_zero = false) {
     if (!from_zero)
       apply_map(ctx, self->level->matrix, x, self->level->product);
-#pragma omp parallel for schedule(guided) num_threads((int)min64(ctx->threads, self->threads))
-    for (int64_t patch = 0; patch < self->count; patch++)
-      solve_patch(ctx, self, patch, component, b.data, from_zero ? NULL : self->level->product.data,
-                  x.data);
+    const defect own = {component, b.data, from_zero ? NULL : self->level->product.data, x.data};
+    (self->staged.data ? solve_on_device : solve_on_host)(ctx, self, &own);
     for (int64_t patch = 0, k = 0; patch < self->count; patch++)
       for (int64_t at = 0; at < rim; at++, k++)
         ((double *)x.data)[2 * (int64_t)*node_in(self, patch, on_rim(self, at)) + component] +=
@@ -221,6 +271,8 @@ bool use_patch_smoother(context *ctx, quad_level *quads, const arete_elasticity_
     const banded own = matrix_of(self, k / 2, (int)(k % 2));
     PRECISION_CALL(ctx, kind, coarsen_banded)(&own);
   }
+  if (ctx->device && level->size >= FEWEST_DEVICE_UNKNOWNS)
+    upload_patches(ctx, self);
   release_vector(ctx, level->inverse_diagonal);
   level->inverse_diagonal = (vector){0};
   level->sweep = (sweep){sweep_patches, self};

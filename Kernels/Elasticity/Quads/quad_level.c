@@ -1,7 +1,10 @@
 #include "Elasticity/Quads/quad_level.h"
 #include "Core/memory.h"
 #include "Elasticity/Meshes/element.h"
+#include "Elasticity/Quads/quadrilateral.h"
 #include "Elasticity/conditions.h"
+#include "Elasticity/device_elements.h"
+#include "Linear/placement.h"
 
 bool describe_quad_levels(context *ctx, mesh_model *model) {
   model->quads = NEW(ctx, quad_level, model->level_count);
@@ -19,11 +22,11 @@ bool describe_quad_levels(context *ctx, mesh_model *model) {
 
 bool store_quad_numbers(context *ctx, quad_level *self, precision kind) {
   const int64_t count = QUAD_NUMBERS * padded_count(self->mesh->elements.count);
-  self->numbers = (vector){allocate(ctx, count, bytes_of(kind)), count, kind};
-  if (self->numbers.data)
+  self->numbers[kind] = (vector){allocate(ctx, count, bytes_of(kind)), count, kind, NULL};
+  if (self->numbers[kind].data)
     for_each_coloured(ctx, &self->chunks, PRECISION_CALL(ctx, kind, find_quad_numbers), self,
-                      self->numbers.data);
-  return self->numbers.data;
+                      self->numbers[kind].data);
+  return self->numbers[kind].data;
 }
 
 void add_quad_level_forces(context *ctx, const quad_level *self, vector u, vector force) {
@@ -31,8 +34,33 @@ void add_quad_level_forces(context *ctx, const quad_level *self, vector u, vecto
                     &(quad_job){self, u.data}, force.data);
 }
 
+static const device_elements *copy_of(context *ctx, const quad_level *level, precision kind) {
+  quad_level *self = (quad_level *)level;
+  if (!self->copy.node)
+    upload_elements(ctx, &self->mesh->elements, 2, self->held_axes, &self->copy);
+  if (!self->device_numbers[kind] &&
+      (self->numbers[kind].data || store_quad_numbers(ctx, self, kind)))
+    self->device_numbers[kind] = copy_on_device(ctx, self->numbers[kind]).device;
+  prepare_forces(ctx, &self->copy, self->shift[kind], kind);
+  return &self->copy;
+}
+
+void clear_quad_held(context *ctx, const quad_level *self, vector v) {
+  if (v.device)
+    ctx->device->elements[v.precision]->clear_held(ctx, copy_of(ctx, self, v.precision), v);
+  else
+    clear_held(self->held, self->held_count, v);
+}
+
 static void apply_held(context *ctx, const void *level, vector u, vector force) {
   const quad_level *self = level;
+  if (u.device) {
+    const device_elements *copy = copy_of(ctx, self, u.precision);
+    ctx->device->elements[u.precision]->quad_forces(ctx, copy, self->device_numbers[u.precision],
+                                                    u);
+    ctx->device->elements[u.precision]->sum_forces(ctx, copy, &u, force);
+    return;
+  }
   if (self->shift[u.precision].data)
     vector_multiply(ctx, self->shift[u.precision], u, force);
   else

@@ -1,27 +1,25 @@
-/* One level of a refined mesh of linear quadrilaterals, with its stiffness but no matrix.
- *
- * A bilinear field is a linear one plus the hourglass mode xi eta, and the two do no work on each
- * other. So eleven numbers give exactly the forces of the 2 x 2 Gauss rule. */
+/* One level of a refined mesh of linear quadrilaterals, with its stiffness but no matrix. */
 #ifndef ARETE_QUAD_LEVEL_H
 #define ARETE_QUAD_LEVEL_H
 
 #include "Elasticity/Meshes/mesh_model.h"
-
-enum { QUAD_NUMBERS = 11 };
+#include "Elasticity/device_kernels.h"
 
 typedef struct quad_level {
   const mesh_model *model;
   const mesh_level *mesh;
   int halvings; /* down to the finest */
   coloured_chunks chunks;
-  /* Optional, in the cycle's precision: [elements / lanes][QUAD_NUMBERS][lanes]. Without them they
-   * are worked out in each product. */
-  vector numbers;
+  /* By precision; see quadrilateral.h. Without them in double, each product works them out. */
+  vector numbers[2];
   vector shift[2]; /* optional, for each precision */
   uint8_t *held_axes;
   int64_t held_count, *held;
   interpolation to_coarser;
   struct patch_smoother *patches;
+  /* A cache, so these change in a constant level. */
+  device_elements copy;
+  device_block *device_numbers[2];
 } quad_level;
 
 static inline int64_t unknowns_of(const quad_level *self) {
@@ -38,6 +36,7 @@ bool describe_quad_levels(context *ctx, mesh_model *model);
 bool store_quad_numbers(context *ctx, quad_level *self, precision kind);
 
 void add_quad_level_forces(context *ctx, const quad_level *self, vector u, vector force);
+void clear_quad_held(context *ctx, const quad_level *self, vector v);
 /* With the shift, and zeros for the held unknowns. */
 linear_map quad_stiffness(const quad_level *self);
 linear_map quad_magnitudes(const quad_level *self);

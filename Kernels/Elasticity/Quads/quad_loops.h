@@ -1,33 +1,14 @@
 /* The loops of quad_level.h, with an element in each lane. */
 #include "Core/wide_pairs.h"
 #include "Elasticity/Quads/quad_level.h"
-
-typedef struct quad {
-  real slope[2]
-            [2]; /* of the first two shape functions at the centre; the others have the opposite */
-  real skew[2];  /* the hourglass mode of the coordinates */
-  real lambda, mu;   /* times the area */
-  real hourglass[3]; /* its stiffness: XX YY XY */
-} quad;
-
-/* The two diagonals and the hourglass mode of a field. */
-typedef struct quad_modes {
-  real diagonal[2][2], hourglass[2];
-} quad_modes;
+#include "Elasticity/Quads/quadrilateral.h"
 
 INLINE quad_modes gather_modes(const scalar *field, int64_t width, const int32_t *node) {
   real v[4][2];
-  quad_modes modes;
   UNROLL
   for (int k = 0; k < 4; k++)
     gather_pairs(field, width, node + k, 4, v[k]);
-  UNROLL
-  for (int i = 0; i < 2; i++) {
-    modes.diagonal[0][i] = v[0][i] - v[2][i];
-    modes.diagonal[1][i] = v[1][i] - v[3][i];
-    modes.hourglass[i] = (v[0][i] - v[1][i]) + (v[2][i] - v[3][i]);
-  }
-  return modes;
+  return modes_of(v);
 }
 
 /* In float, coordinates are subtracted before they are rounded. */
@@ -88,74 +69,33 @@ INLINE quad work_out(const quad_level *level, int32_t first) {
                 {(lambda + mu) * g[0] + shear, (lambda + mu) * g[1] + shear, (lambda + mu) * g[2]}};
 }
 
-INLINE bool has_numbers(const quad_level *level) {
-  return level->numbers.data && level->numbers.precision == OWN_PRECISION;
-}
-
-/* They are laid out for the widest lanes, since a later call may use another backend. */
-INLINE scalar *numbers_at(void *numbers, int32_t first, int64_t which) {
-  return (scalar *)numbers +
-         ((int64_t)(first / MAXIMUM_LANES) * QUAD_NUMBERS + which) * MAXIMUM_LANES +
-         first % MAXIMUM_LANES;
-}
-
-typedef union quad_numbers {
-  quad named;
-  real at[QUAD_NUMBERS];
-} quad_numbers;
-
-INLINE quad load_quad(const quad_level *level, int32_t first) {
-  quad_numbers self;
-  UNROLL
-  for (int k = 0; k < QUAD_NUMBERS; k++) {
-    self.at[k] = load(numbers_at(level->numbers.data, first, k));
-    __builtin_prefetch(numbers_at(level->numbers.data, first, k + 4 * QUAD_NUMBERS));
-  }
-  return self.named;
-}
-
 void PRECISION_NAME(find_quad_numbers)(const void *level, void *numbers, int32_t first,
                                        int32_t end) {
   for (; first < end; first += LANES) {
     const quad_numbers self = {work_out(level, first)};
     UNROLL
     for (int k = 0; k < QUAD_NUMBERS; k++)
-      store(numbers_at(numbers, first, k), self.at[k]);
+      store((scalar *)numbers + lane_position(first, k, QUAD_NUMBERS), self.at[k]);
   }
 }
 
 INLINE void add_forces(const quad *self, const scalar *u, const int32_t *node, int count,
                        scalar *force) {
-  const quad_modes v = gather_modes(u, 2, node);
-  real g[2][2], bent[2], stress[2][2], f[4][2];
-  UNROLL
-  for (int i = 0; i < 2; i++) {
-    g[i][0] = v.diagonal[0][i] * self->slope[0][0] + v.diagonal[1][i] * self->slope[1][0];
-    g[i][1] = v.diagonal[0][i] * self->slope[0][1] + v.diagonal[1][i] * self->slope[1][1];
-    bent[i] = v.hourglass[i] - g[i][0] * self->skew[0] - g[i][1] * self->skew[1];
-  }
-  UNROLL
-  for (int i = 0; i < 2; i++) {
-    const real moment = self->hourglass[i] * bent[i] + self->hourglass[2] * bent[1 - i];
-    UNROLL
-    for (int j = 0; j < 2; j++)
-      stress[i][j] = self->mu * (g[i][j] + g[j][i]) - moment * self->skew[j];
-    stress[i][i] += self->lambda * (g[0][0] + g[1][1]);
-    UNROLL
-    for (int k = 0; k < 2; k++) {
-      const real pull = stress[i][0] * self->slope[k][0] + stress[i][1] * self->slope[k][1];
-      f[k][i] = (k ? -moment : moment) + pull;
-      f[k + 2][i] = (k ? -moment : moment) - pull;
-    }
-  }
+  real f[4][2];
+  quad_forces(self, gather_modes(u, 2, node), f);
   UNROLL
   for (int k = 0; k < 4; k++)
     scatter_add_pairs(force, node + k, 4, count, f[k]);
 }
 
 INLINE void add_run(const quad_job *job, bool stored, scalar *force, int32_t first, int32_t end) {
+  const scalar *numbers = job->level->numbers[OWN_PRECISION].data;
   for (; first < end; first += LANES) {
-    const quad self = stored ? load_quad(job->level, first) : work_out(job->level, first);
+    UNROLL
+    for (int k = 0; k < QUAD_NUMBERS; k++)
+      if (stored)
+        __builtin_prefetch(numbers + lane_position(first + 64, k, QUAD_NUMBERS));
+    const quad self = stored ? load_quad(numbers, first) : work_out(job->level, first);
     const int32_t *node = job->level->mesh->elements.node + 4 * (int64_t)first;
     UNROLL
     for (int64_t k = 0; k < LANES; k += 4)
@@ -168,7 +108,7 @@ INLINE void add_run(const quad_job *job, bool stored, scalar *force, int32_t fir
 }
 
 void PRECISION_NAME(add_quad_forces)(const void *job, void *force, int32_t first, int32_t end) {
-  if (has_numbers(((const quad_job *)job)->level))
+  if (((const quad_job *)job)->level->numbers[OWN_PRECISION].data)
     add_run(job, true, force, first, end);
   else if (OWN_PRECISION == DOUBLE)
     add_run(job, false, force, first, end);
@@ -178,7 +118,7 @@ void PRECISION_NAME(add_quad_diagonals)(const void *source, void *diagonal, int3
                                         int32_t end) {
   const quad_level *level = source;
   for (; first < end; first += LANES) {
-    const quad self = load_quad(level, first);
+    const quad self = load_quad(level->numbers[OWN_PRECISION].data, first);
     for (int k = 0; k < 4; k++) {
       const real *slope = self.slope[k % 2];
       const real bent = (scalar)((k + 1) & 2 ? -1 : 1) - slope[0] * self.skew[0] -

@@ -7,13 +7,13 @@
 static void restrict_level(context *ctx, const void *level, vector fine, vector coarse) {
   const quad_level *self = level;
   interpolate_pairs(ctx, &self->to_coarser, fine, coarse, false);
-  clear_held(self[-1].held, self[-1].held_count, coarse);
+  clear_quad_held(ctx, self - 1, coarse);
 }
 
 static void prolong_level(context *ctx, const void *level, vector coarse, vector fine) {
   const quad_level *self = level;
   interpolate_pairs(ctx, &self->mesh->from_coarser, coarse, fine, true);
-  clear_held(self->held, self->held_count, fine);
+  clear_quad_held(ctx, self, fine);
 }
 
 static bool hold_coarser(context *ctx, const quad_level *fine, quad_level *coarse) {

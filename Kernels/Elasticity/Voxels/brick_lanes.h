@@ -3,16 +3,11 @@
 #define ARETE_BRICK_LANES_H
 
 #include "Core/wide_triples.h"
-#include "Elasticity/Voxels/hexahedron.h"
+#include "Elasticity/Voxels/turned_brick.h"
 #include "Elasticity/Voxels/voxel_level.h"
-#include "Elasticity/corotation.h"
 
 INLINE brick brick_of(const voxel_level *level) {
-  const vec3 h = level->spacing;
-  return (brick){(scalar)level->lambda,
-                 (scalar)level->mu,
-                 {(scalar)(0.25 / h.x), (scalar)(0.25 / h.y), (scalar)(0.25 / h.z)},
-                 (scalar)(h.x * h.y * h.z)};
+  return brick_with(level->lambda, level->mu, level->spacing.at);
 }
 
 INLINE void gather_corners(const voxel_level *level, const scalar *source, int64_t element,

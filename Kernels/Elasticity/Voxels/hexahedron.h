@@ -6,13 +6,22 @@
 #ifndef ARETE_HEXAHEDRON_H
 #define ARETE_HEXAHEDRON_H
 
-#include "Core/wide_triples.h"
+#include "Core/wide.h"
+#include "Elasticity/Voxels/brick_size.h"
 
 typedef struct brick {
   scalar lambda, mu;
   scalar slope[3]; /* 2 / (8 h): d/dx of a monomial, with the transform's factor */
   scalar volume;
 } brick;
+
+INLINE brick brick_with(double lambda, double mu, const double h[3]) {
+  const brick shape = {(scalar)lambda,
+                       (scalar)mu,
+                       {(scalar)(0.25 / h[0]), (scalar)(0.25 / h[1]), (scalar)(0.25 / h[2])},
+                       (scalar)(h[0] * h[1] * h[2])};
+  return shape;
+}
 
 /* The Walsh-Hadamard transform, or its transpose. */
 INLINE void transform_corners(real value[8][3], int transposed) {
@@ -130,6 +139,21 @@ INLINE void weighted_brick_forces(const brick *shape, const float *of_mu, const 
         force[k / 3 | 1 << a][k % 3] += shape->slope[a] * flux[a][k / 3][k % 3];
   }
   transform_corners(force, 1);
+}
+
+/* Of a matrix, in one lane. */
+INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
+  scalar sum[BRICK_UNKNOWNS] = {0};
+  for (int64_t j = 0; j < BRICK_UNKNOWNS; j++) {
+    const scalar value = LANE(u[j / 3][j % 3], lane);
+#ifndef __cplusplus
+#pragma omp simd simdlen(8)
+#endif
+    for (int i = 0; i < BRICK_UNKNOWNS; i++)
+      sum[i] += matrix[j * BRICK_UNKNOWNS + i] * value;
+  }
+  for (int i = 0; i < BRICK_UNKNOWNS; i++)
+    LANE(force[i / 3][i % 3], lane) += sum[i];
 }
 
 #endif

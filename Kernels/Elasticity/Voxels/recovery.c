@@ -3,7 +3,7 @@
 #include "Elasticity/stress.h"
 #include "Mesh/subdivide.h"
 
-enum { CENTRE = -1, ELEMENTS_PER_BLOCK = 4096 };
+enum { MIDDLE = -1, ELEMENTS_PER_BLOCK = 4096 };
 
 /* Sums over a node's elements: the strains that they have there, weighted by their stiffness, and
  * their moduli. */
@@ -37,10 +37,10 @@ static inline void add_gradient(const solution *self, int32_t element, int corne
     const int bit = 1 << axis;
     vec3 slope = {0};
     for (int low = 0; low < 8; low++)
-      if (corner == CENTRE ? !(low & bit) : low == (corner & ~bit))
+      if (corner == MIDDLE ? !(low & bit) : low == (corner & ~bit))
         slope = add3(slope, sub3(from_doubles(self->displacement + 3 * (int64_t)node[low | bit]),
                                  from_doubles(self->displacement + 3 * (int64_t)node[low])));
-    slope = to_world_axes(&self->model->base, scale3(corner == CENTRE ? 0.25 : 1, slope));
+    slope = to_world_axes(&self->model->base, scale3(corner == MIDDLE ? 0.25 : 1, slope));
     for (int i = 0; i < 3; i++)
       for (int j = 0; j < 3; j++)
         g[i][j] += slope.at[i] * self->gradient_of[axis].at[j];
@@ -117,7 +117,7 @@ static bool recover_on_image(context *ctx, const solution *self, int extra,
       sum = add3(sum, from_doubles(self->displacement + 3 * (int64_t)level->node[item][corner]));
     to_doubles(result->fields.displacement + 3 * index,
                to_world_axes(&self->model->base, scale3(0.125, sum)));
-    store_strain(material_of_element(self, item), strain_in(self, item, CENTRE), index,
+    store_strain(material_of_element(self, item), strain_in(self, item, MIDDLE), index,
                  &result->fields);
   }
   return true;
@@ -167,7 +167,7 @@ static bool recover_on_elements(context *ctx, const solution *self,
   for (int32_t element = 0; element < level->element_count; element++) {
     for (int k = 0; k < 8; k++)
       mesh->connectivity[8 * (int64_t)element + k] = level->node[element][vtk_order[k] ^ mirrored];
-    store_strain(material_of_element(self, element), strain_in(self, element, CENTRE), element,
+    store_strain(material_of_element(self, element), strain_in(self, element, MIDDLE), element,
                  &mesh->at_elements);
   }
   return true;
@@ -191,7 +191,7 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
     for (int32_t element = (int32_t)block * ELEMENTS_PER_BLOCK;
          element < min64(level->element_count, (block + 1) * ELEMENTS_PER_BLOCK); element++) {
       double g[3][3] = {{0}};
-      add_gradient(self, element, CENTRE, g);
+      add_gradient(self, element, MIDDLE, g);
       const double stress = von_mises(
                        stress_of(material_of_element(self, element), strain_from(self, g))),
                    fill = fill_of(model, element);

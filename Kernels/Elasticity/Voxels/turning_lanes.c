@@ -2,43 +2,22 @@
 #define WIDE_DOUBLE
 #include "Elasticity/Voxels/brick_lanes.h"
 
-INLINE void store_rotation(const voxel_level *level, int64_t element, const rotation *r) {
-  for (int k = 0; k < 9; k++)
-    for (int lane = 0; lane < LANES; lane++)
-      level->rotations[lane_position(element, k, 9) + lane] =
-          (float)LANE(r->at[k / 3][k % 3], lane);
-}
-
 void ISA_NAME(add_turned_forces)(const voxel_level *level, const void *source, void *target,
                                  int32_t first, int32_t end) {
   const force_blend *blend = source;
   const brick shape = brick_of(level);
-  double offset[8][3], slope[8][3];
-  for (int k = 0; k < 24; k++) {
-    const double upper = k / 3 >> k % 3 & 1, length = level->unit * level->spacing.at[k % 3];
-    offset[k / 3][k % 3] = upper * length;
-    slope[k / 3][k % 3] = (upper - 0.5) / (2 * length);
-  }
-  const rest_shape rest = {8, 3, offset, slope};
+  const brick_at_rest rest = brick_at_rest_with(level->unit, level->spacing.at);
   for (int32_t element = first; element < end; element += LANES) {
-    real u[8][3], other[8][3], force[8][3];
-    gather_corners(level, blend->now, element, u);
-    rotation r = take_out_rotation(&rest, u);
-    store_rotation(level, element, &r);
-    if (blend->old_strain != 0 || blend->old_turn != 0) {
-      gather_corners(level, blend->before, element, other);
-      blend_in(&rest, other, blend->old_strain, blend->old_turn, u, &r);
-    }
-    memcpy(other, u, sizeof u);
-    factored_brick_forces(level, &shape, element, other, force);
-    real energy = splat(0);
-    for (int corner = 0; corner < 8; corner++) {
-      for (int i = 0; i < 3; i++)
-        energy += u[corner][i] * force[corner][i];
-      turn_vector(&r, false, force[corner]);
-    }
-    if (blend->energies)
-      store(blend->energies + element, energy);
+    real u[8][3], before[8][3] = {0}, force[8][3];
+    gather_corners(level, blend->now.data, element, u);
+    if (blend->old_strain != 0 || blend->old_turn != 0)
+      gather_corners(level, blend->before.data, element, before);
+    const real energy =
+        turned_brick_forces(&shape, &rest, load_floats(level->factor[0] + element),
+                            load_floats(level->factor[1] + element), blend->old_strain,
+                            blend->old_turn, u, before, level->rotations, element, force);
+    if (blend->energies.data)
+      store((double *)blend->energies.data + element, energy);
     scatter_corners(level, target, element, end, force);
   }
 }
@@ -58,6 +37,6 @@ void ISA_NAME(turn_with_children)(const voxel_level *level, const void *source, 
     for (int k = 0; k < 9; k++)
       mean.at[k / 3][k % 3] = load(sum[k]) + (element + LANES > end && k % 4 == 0 ? 1e-9 : 0);
     mean = nearest_rotation(mean, 3);
-    store_rotation(level, element, &mean);
+    store_rotation(level->rotations, element, &mean);
   }
 }

@@ -1,5 +1,6 @@
 #include "Elasticity/Voxels/voxel_level.h"
 #include "Core/memory.h"
+#include "Elasticity/Voxels/device_voxels.h"
 
 #include <string.h>
 
@@ -60,6 +61,10 @@ void add_forces(context *ctx, const voxel_level *level, vector u, vector force) 
 
 static void apply_held(context *ctx, const void *self, vector u, vector force) {
   const voxel_level *level = self;
+  if (u.device) {
+    device_stiffness(ctx, level, true, u, force);
+    return;
+  }
   if (level->shift[u.precision].data)
     vector_multiply(ctx, level->shift[u.precision], u, force);
   else
@@ -97,6 +102,10 @@ static void apply_magnitudes(context *ctx, const void *self, vector u, vector fo
 }
 
 static void apply_restriction(context *ctx, const void *level, vector fine, vector coarse) {
+  if (fine.device) {
+    device_restriction(ctx, level, fine, coarse);
+    return;
+  }
   vector_zero(ctx, coarse);
   for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_restricted), fine.data,
                  coarse.data);
@@ -104,6 +113,10 @@ static void apply_restriction(context *ctx, const void *level, vector fine, vect
 
 static void apply_prolongation(context *ctx, const void *self, vector coarse, vector fine) {
   const voxel_level *level = self;
+  if (fine.device) {
+    device_prolongation(ctx, level, coarse, fine);
+    return;
+  }
   for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_prolonged), coarse.data,
                  fine.data);
   clear_held(level->finer->held, level->finer->held_count, fine);

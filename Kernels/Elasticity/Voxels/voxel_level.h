@@ -3,9 +3,9 @@
 #ifndef ARETE_VOXEL_LEVEL_H
 #define ARETE_VOXEL_LEVEL_H
 
+#include "Elasticity/Voxels/brick_size.h"
 #include "Elasticity/conditions.h"
-
-enum { BRICK_POINTS = 27, BRICK_UNKNOWNS = 24 };
+#include "Elasticity/device_kernels.h"
 
 typedef struct brick_matrix {
   double at[BRICK_UNKNOWNS][BRICK_UNKNOWNS];
@@ -33,6 +33,7 @@ typedef struct voxel_level {
   /* The finest level only. */
   int64_t held_count;
   const int64_t *held;
+  const uint8_t *held_axes;
 
   /* Coarse levels only. Children that touch a support enter a matrix, with the held unknowns
    * taken out; all others enter the weights. */
@@ -49,12 +50,9 @@ typedef struct voxel_level {
   uint8_t *finer_point;
   const struct voxel_level *finer;
   groups children; /* with rotations only */
-} voxel_level;
 
-/* In an array [element / 16][entries][element % 16]. */
-static inline int64_t lane_position(int64_t element, int entry, int entries) {
-  return (element / MAXIMUM_LANES * entries + entry) * MAXIMUM_LANES + element % MAXIMUM_LANES;
-}
+  device_bricks copy; /* a cache, so it changes in a constant level */
+} voxel_level;
 
 static inline connectivity elements_of(const voxel_level *level) {
   return (connectivity){level->element_count, level->node_count, 8, (int32_t *)level->node};

@@ -1,4 +1,5 @@
 /* Voxels as a solid_model. */
+#include "Elasticity/Voxels/device_voxels.h"
 #include "Elasticity/Voxels/level_matrices.h"
 #include "Elasticity/Voxels/recovery.h"
 #include "Elasticity/Voxels/voxel_conditions.h"
@@ -89,12 +90,22 @@ static bool finish(context *ctx, solid_model *model) {
 }
 
 static void stiffness(context *ctx, const solid_model *model, vector u, vector force) {
+  if (u.device) {
+    device_stiffness(ctx, &voxels_of(model)->level, false, u, force);
+    return;
+  }
   vector_zero(ctx, force);
   add_forces(ctx, &voxels_of(model)->level, u, force);
 }
 
 static void turned_forces(context *ctx, solid_model *model, const force_blend *blend,
                           vector force) {
+  if (force.device) {
+    device_turned_forces(ctx, &voxels_of(model)->level, blend, force);
+    if (voxels_of(model)->host_needs_rotations)
+      fetch_rotations(ctx, &voxels_of(model)->level);
+    return;
+  }
   vector_zero(ctx, force);
   for_each_chunk(ctx, &voxels_of(model)->level, ISA_CALL(ctx, add_turned_forces), blend,
                  force.data);
@@ -139,6 +150,7 @@ solid_model *build_voxel_model(context *ctx, const arete_solid *solid,
     return NULL;
   model->base.methods = &methods;
   model->base.width = 3;
+  model->base.has_device_forces = true;
   if (model->level.element_count == 0 && solid->image)
     record_error(ctx, ARETE_BAD_INPUT,
                  "No sample reaches Threshold (%g), so there is no solid. Lower Threshold.",

@@ -19,6 +19,7 @@ typedef struct voxel_model {
   struct boundary *outer; /* while conditions are applied */
   struct level_matrices *matrices;
   struct voxel_hierarchy *hierarchy;
+  bool host_needs_rotations; /* of the finest level, while the device turns it */
 } voxel_model;
 
 solid_model *build_voxel_model(context *ctx, const arete_solid *solid,

@@ -2,6 +2,7 @@
  * each turns with its children, and only stored matrices are filled in again. */
 #include "Elasticity/Voxels/voxel_multigrid.h"
 #include "Core/memory.h"
+#include "Elasticity/Voxels/device_voxels.h"
 #include "Elasticity/Voxels/level_matrices.h"
 #include "Linear/cholesky.h"
 #include "Linear/lanczos.h"
@@ -130,6 +131,22 @@ static void stiffen_diagonal(const block_csr *matrix, const vector inverse_diago
   }
 }
 
+static bool is_large(const voxel_level *level) {
+  return 3 * (int64_t)level->node_count >= FEWEST_DEVICE_UNKNOWNS;
+}
+
+/* The finest level has turned already. The host fetches the rotations that it works with. */
+static void turn_level(context *ctx, const voxel_hierarchy *self, int depth, bool on_device) {
+  const voxel_level *level = self->level[depth];
+  const bool there = on_device && (depth == 0 || is_large(level->finer));
+  if (depth > 0 && there)
+    device_turn_with_children(ctx, level);
+  else if (depth > 0)
+    for_each_chunk(ctx, level, ISA_CALL(ctx, turn_with_children), NULL, NULL);
+  if (there && (!is_large(level) || self->matrices[depth]))
+    fetch_rotations(ctx, level);
+}
+
 bool build_voxel_multigrid(context *ctx, solid_model *model, solver *self) {
   voxel_model *voxels = (voxel_model *)model;
   const bool anew = !voxels->hierarchy;
@@ -137,8 +154,8 @@ bool build_voxel_multigrid(context *ctx, solid_model *model, solver *self) {
     return false;
   voxel_hierarchy *levels = voxels->hierarchy;
   for (int depth = 0; depth < self->multigrid.level_count; depth++) {
-    if (depth > 0 && model->corotational)
-      for_each_chunk(ctx, levels->level[depth], ISA_CALL(ctx, turn_with_children), NULL, NULL);
+    if (model->corotational)
+      turn_level(ctx, levels, depth, self->system.on_device);
     if (!levels->matrices[depth])
       continue;
     const element_matrices source = matrices_of_level(levels->matrices[depth]);
@@ -159,6 +176,8 @@ bool offer_voxel_operator(context *ctx, solid_model *model, solver *self) {
   voxel_level *level = &((voxel_model *)model)->level;
   level->held = self->applied->held;
   level->held_count = self->applied->held_count;
+  level->held_axes = self->applied->held_axes;
+  ((voxel_model *)model)->host_needs_rotations = assembles_finest(self->options);
   self->system.matrix = held_stiffness(level);
   self->system.magnitudes = stiffness_magnitudes(level);
   return !self->shift.data || set_shift(ctx, level, self->shift, self->system.inner);

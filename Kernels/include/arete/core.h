@@ -104,7 +104,7 @@ typedef struct arete_image {
 
 /* When a solve looks at its residual. Its result is the same with each. */
 typedef enum arete_residual_check {
-  ARETE_CHECK_AUTOMATIC, /* in every iteration, since that is free on the CPU */
+  ARETE_CHECK_AUTOMATIC, /* in every iteration; Secant for cheap ones on a GPU */
   ARETE_CHECK_EVERY_ITERATION,
   ARETE_CHECK_STATIC, /* after every check_interval iterations */
   ARETE_CHECK_SECANT  /* when the last two checks predict the end, within check_interval_range */

@@ -60,7 +60,7 @@ typedef struct arete_mesh {
   const uint8_t *types;  /* of each cell, by VTK's numbers and with its order of points */
   const uint8_t *hidden; /* optional: not 0 where a cell does not exist */
   /* Optional, for a mesh that was put together from blocks: the block of each point. Points of
-   * different blocks with equal coordinates are one node. */
+   * different blocks that coincide to rounding are one node. */
   const int32_t *point_block;
 } arete_mesh;
 

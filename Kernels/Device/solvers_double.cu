@@ -1,0 +1,3 @@
+#define WIDE_DOUBLE
+#include "Elasticity/element_kernels.cuh"
+#include "Linear/linear_kernels.cuh"

@@ -1,0 +1,2 @@
+#include "Elasticity/element_kernels.cuh"
+#include "Linear/linear_kernels.cuh"

@@ -1,0 +1,21 @@
+/* The tests' device: host memory that starts poisoned, launches in shuffled order, and faults on
+ * demand. */
+#ifndef ARETE_SHUFFLED_RUNTIME_H
+#define ARETE_SHUFFLED_RUNTIME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct test_device {
+  /* Set these. */
+  bool like_a_card; /* Auto chooses by size, and checks it first */
+  bool corrupts_downloads;
+  double capacity;             /* in bytes; 0: plenty */
+  int64_t calls_until_failure; /* allocations, copies and launches; 0: never */
+  /* Read these. A copy waits if a launch has come since the last one. */
+  int64_t launches, waits, uploaded_bytes, downloaded_bytes, bytes_in_use;
+} test_device;
+
+extern test_device the_test_device;
+
+#endif

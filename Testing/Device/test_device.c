@@ -1,0 +1,267 @@
+/* What the CUDA backend's orchestration must do, on the tests' device. */
+#include "Device/self_check.h"
+
+#include "../Kernels/kernel_runs.h"
+#include "../Kernels/scenes.h"
+#include "arete/boxes.h"
+#include "arete/parameterization.h"
+#include "arete/ridges.h"
+#include "shuffled_runtime.h"
+
+static int reset_device(NO_STATE) {
+  const int64_t leaked = the_test_device.bytes_in_use;
+  the_test_device = (test_device){0};
+  return leaked != 0;
+}
+
+static void every_scene_agrees_with_the_cpu(NO_STATE) {
+  for (const scene *own = self_check_scenes; own->name; own++) {
+    comparison found;
+    const int64_t before = the_test_device.launches;
+    if (!compare_scene(own, SELF_CHECK_SIZE, &found))
+      fail_msg("%s", found.complaint);
+    expect(the_test_device.launches > before);
+  }
+}
+
+static void the_self_check_notices_a_faulty_device(NO_STATE) {
+  the_test_device.corrupts_downloads = true;
+  for (device_feature feature = 0; feature < FEATURE_COUNT; feature++)
+    expect(!compare_with_cpu(feature, SELF_CHECK_SIZE, &(comparison){0}));
+}
+
+static void auto_takes_the_device_for_large_work_after_a_check(NO_STATE) {
+  the_test_device.like_a_card = true;
+  for (int variant = 0; variant < 3; variant++) {
+    context ctx;
+    arete_status status;
+    the_test_device.corrupts_downloads = variant == 2;
+    expect(context_begin(&ctx, &(arete_execution){.threads = 2}, &status));
+    expect(use_device(&ctx, BOXES_FEATURE, variant ? 100 : 0.1) == (variant == 1));
+    expect((the_test_device.launches > 0) == (variant > 0));
+    expect_ok(context_end(&ctx), status);
+    assert_string_equal(status.backend, variant == 1 ? "Test device" : "OpenMP");
+    expect(!strstr(status.warnings, "failed a check") == (variant < 2));
+  }
+}
+
+/* Every call fails in turn at first, and then ever fewer. */
+static void auto_finishes_on_the_cpu_where_cuda_reports_the_failure(NO_STATE) {
+  for (int kernel = 0; kernel < kernel_count; kernel++) {
+    const run cpu = run_kernel(kernel, 14, (arete_execution){.backend = ARETE_BACKEND_OPENMP});
+    for (int64_t allowed = 1;; allowed += 1 + allowed / 6) {
+      the_test_device.calls_until_failure = allowed;
+      const run forced = run_kernel(kernel, 14, (arete_execution){.backend = ARETE_BACKEND_CUDA});
+      if (the_test_device.calls_until_failure > 0)
+        break;
+      expect_error(forced.status.code, forced.status, ARETE_UNAVAILABLE, "failed on request");
+      the_test_device.calls_until_failure = allowed;
+      const run saved = run_kernel(kernel, 14, (arete_execution){0});
+      expect_ok(saved.status.code, saved.status);
+      if (forced.hash != 0 || saved.hash != cpu.hash ||
+          !strstr(saved.status.warnings, "The CPU did the work"))
+        fail_msg("Kernel %d, call %d: '%s'", kernel, (int)allowed, saved.status.warnings);
+      assert_string_equal(saved.status.backend, "OpenMP");
+    }
+    the_test_device.calls_until_failure = 0;
+  }
+}
+
+static arete_ridge_result ridges_of(const arete_image *image, arete_backend backend,
+                                    arete_status *status) {
+  arete_ridge_options options = arete_ridge_defaults();
+  arete_ridge_result result;
+  options.execution.backend = backend;
+  options.number_of_scales = 2;
+  options.compute_classification = true;
+  arete_extract_ridges(&(arete_ridge_image){.image = *image}, &options, &result, status);
+  return result;
+}
+
+static void a_volume_larger_than_the_card_goes_slab_by_slab(NO_STATE) {
+  const int64_t samples = (int64_t)SHELL_IMAGE * SHELL_IMAGE * SHELL_IMAGE;
+  arete_image image = sample_image(SHELL_IMAGE, SHELL_IMAGE, SHELL_IMAGE, torus_in_shell);
+  ((float *)image.values.data)[samples / 2 + 2059] = NAN;
+  arete_status status;
+  arete_ridge_result whole = ridges_of(&image, ARETE_BACKEND_CUDA, &status);
+  the_test_device.capacity = 1.5e6;
+  arete_ridge_result slabs = ridges_of(&image, ARETE_BACKEND_CUDA, &status);
+  expect_ok(status.code, status);
+  expect(whole.skeleton.point_count > 5000 &&
+         whole.skeleton.point_count == slabs.skeleton.point_count);
+  expect(memcmp(whole.skeleton.points, slabs.skeleton.points,
+                (size_t)whole.skeleton.point_count * 3 * sizeof *whole.skeleton.points) == 0);
+  for (int64_t i = 0; i < samples; i++)
+    expect(whole.sample_strength[i] == slabs.sample_strength[i]);
+  arete_ridge_result_free(&whole);
+  arete_ridge_result_free(&slabs);
+  the_test_device.capacity = 1e4;
+  ridges_of(&image, ARETE_BACKEND_CUDA, &status);
+  expect_error(status.code, status, ARETE_UNAVAILABLE, "too little memory");
+  free_image(&image);
+}
+
+static arete_convergence map_hill(arete_laplace_method method, arete_residual_check check) {
+  arete_surface hill = hill_surface(100, 1);
+  arete_parameterization_options options = arete_parameterization_defaults();
+  arete_parameterization_result result;
+  arete_status status;
+  options.method = method;
+  options.solver.residual_check = check;
+  options.weights = ARETE_WEIGHTS_UNIFORM;
+  options.cuts = ARETE_CUTS_TOPOLOGY_ONLY;
+  the_test_device.waits = 0;
+  expect_ok(arete_parameterize(&hill, &options, &result, &status), status);
+  const arete_convergence report = {.iterations = result.convergence.iterations};
+  expect(result.convergence.converged);
+  arete_parameterization_result_free(&result);
+  free_surface(&hill);
+  return report;
+}
+
+static void the_host_waits_only_at_checks_and_coarse_solves(NO_STATE) {
+  int64_t iterations = map_hill(ARETE_LAPLACE_JACOBI_CG, ARETE_CHECK_EVERY_ITERATION).iterations;
+  expect(iterations > 200 && the_test_device.waits >= iterations);
+  for (int lazy = 0; lazy < 2; lazy++) {
+    iterations =
+        map_hill(ARETE_LAPLACE_JACOBI_CG, lazy ? ARETE_CHECK_SECANT : ARETE_CHECK_AUTOMATIC)
+            .iterations;
+    expect(100 * the_test_device.waits <= 8 * iterations);
+  }
+  /* Five more cycles, with a check after each. */
+  int64_t waits[2];
+  for (int run_index = 0; run_index < 2; run_index++) {
+    arete_surface hill = hill_surface(50, 1);
+    arete_parameterization_options options = arete_parameterization_defaults();
+    arete_parameterization_result result;
+    arete_status status;
+    options.solver.maximum_iterations = 5 + 5 * run_index;
+    options.solver.tolerance = 1e-14;
+    the_test_device.waits = 0;
+    expect_ok(arete_parameterize(&hill, &options, &result, &status), status);
+    waits[run_index] = the_test_device.waits;
+    arete_parameterization_result_free(&result);
+    free_surface(&hill);
+  }
+  assert_int_equal(waits[1] - waits[0], 10);
+}
+
+static arete_elasticity_result step_to(arete_solid solid, arete_elasticity_options *options,
+                                       int frame) {
+  const arete_condition foot = arete_condition_defaults();
+  arete_elasticity_result result;
+  arete_status status;
+  solid.conditions = &foot;
+  solid.condition_count = 1;
+  options->analysis = ARETE_DYNAMIC;
+  options->frame = frame;
+  expect_ok(arete_deform(&solid, options, &result, &status), status);
+  expect(result.convergence.converged);
+  return result;
+}
+
+/* A cycle's coarse vector goes up in each iteration; the matrix alone is hundreds of bytes an
+ * unknown. */
+static void a_second_time_step_uploads_no_matrix(NO_STATE) {
+  arete_image bar = sample_image(24, 10, 10, everywhere);
+  arete_mesh mesh = lattice_mesh(3, 10);
+  for (int variant = 0; variant < 3; variant++) {
+    const arete_solid solid = {.image = variant ? NULL : &bar, .mesh = variant ? &mesh : NULL};
+    arete_motion_cache *cache = NULL;
+    arete_elasticity_options options = arete_elasticity_defaults();
+    options.model = variant == 1 ? ARETE_LINEAR : ARETE_COROTATIONAL;
+    options.gravity[1] = 1e-4;
+    options.time_step = 30;
+    options.cache = &cache;
+    int64_t bytes[2];
+    for (int frame = 0; frame < 2; frame++) {
+      the_test_device.uploaded_bytes = 0;
+      arete_elasticity_result result = step_to(solid, &options, 1 + frame);
+      bytes[frame] = the_test_device.uploaded_bytes;
+      expect(frame == 0 || bytes[1] <= 8 * result.degrees_of_freedom +
+                                           (int64_t)4 * 2000 * result.convergence.iterations);
+      arete_elasticity_result_free(&result);
+    }
+    expect(bytes[0] > 2 * bytes[1]);
+    arete_motion_cache_free(&cache);
+  }
+  free_image(&bar);
+  free_mesh(&mesh);
+}
+
+/* A wrong preconditioner still converges, so the iterations must agree too. */
+static void expect_like_cpu(arete_solid solid, arete_elasticity_options options) {
+  arete_elasticity_result found[2];
+  options.gravity[1] = solid.image ? 2e-4 : 0.02;
+  options.time_step = 50;
+  options.solver.maximum_iterations = 5000;
+  options.solver.residual_check = ARETE_CHECK_EVERY_ITERATION;
+  for (int side = 0; side < 2; side++) {
+    options.execution.backend = side ? ARETE_BACKEND_CUDA : ARETE_BACKEND_OPENMP;
+    found[side] = step_to(solid, &options, 2);
+  }
+  expect_near(found[1].strain_energy / found[0].strain_energy, 1, 1e-5);
+  expect_near(found[1].reactions[1] / found[0].reactions[1], 1, 1e-5);
+  const int ours = found[1].convergence.iterations, cpu = found[0].convergence.iterations;
+  /* A corotational mesh has another preconditioner on the device. */
+  if (solid.mesh && options.model == ARETE_COROTATIONAL)
+    expect(ours <= 2 * cpu);
+  else
+    expect_near(ours, cpu, 1 + 0.1 * cpu);
+  arete_elasticity_result_free(&found[0]);
+  arete_elasticity_result_free(&found[1]);
+}
+
+static double two_materials(vec3 p) { return 1 + (p.x + p.y > 0); }
+
+static void every_solver_takes_the_iterations_of_the_cpu(NO_STATE) {
+  static const arete_material table[] = {{1, 1, 0.2, 1}, {2, 5, 0.4, 2}};
+  arete_image bar = sample_image(36, 14, 12, two_materials);
+  arete_mesh flat = lattice_mesh(2, 6), solid = lattice_mesh(3, 5);
+  for (int variant = 0; variant < 6; variant++) {
+    arete_elasticity_options options = arete_elasticity_defaults();
+    options.method = (arete_elasticity_method[]){
+        0, 0, ARETE_MULTIGRID, 0, ARETE_BLOCK_JACOBI_CG, ARETE_PLAIN_CG}[variant];
+    options.smoother = variant == 1   ? ARETE_SMOOTHER_GAUSS_SEIDEL
+                       : variant == 2 ? ARETE_SMOOTHER_JACOBI
+                                      : 0;
+    options.cycle = (arete_cycle)(variant % 3);
+    options.precision = variant == 3 ? ARETE_DOUBLE_PRECISION : ARETE_MIXED_PRECISION;
+    options.refinements = 3;
+    expect_like_cpu((arete_solid){.mesh = &flat}, options);
+    options.model = variant < 2 ? ARETE_COROTATIONAL : ARETE_LINEAR;
+    options.integrator = (arete_integrator)(variant == 0);
+    options.refinements = 1;
+    expect_like_cpu((arete_solid){.mesh = &solid}, options);
+    options.modulus_source = ARETE_MODULUS_TABLE;
+    options.materials = table;
+    options.material_count = 2;
+    if (variant < 4)
+      expect_like_cpu((arete_solid){.image = &bar}, options);
+    options = arete_elasticity_defaults();
+    options.method = ARETE_BLOCK_MULTIGRID_BICGSTAB;
+    options.smoother = variant % 2 ? ARETE_SMOOTHER_ADI_TRIGS : ARETE_SMOOTHER_JACOBI;
+    options.precision = (arete_precision)(variant / 2 % 2);
+    options.smoothing_steps = variant < 4 ? 0 : 3;
+    options.refinements = 3;
+    expect_like_cpu((arete_solid){.mesh = &flat}, options);
+  }
+  free_image(&bar);
+  free_mesh(&flat);
+  free_mesh(&solid);
+}
+
+#define ON_DEVICE(test) cmocka_unit_test_teardown(test, reset_device)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      ON_DEVICE(every_scene_agrees_with_the_cpu),
+      ON_DEVICE(the_self_check_notices_a_faulty_device),
+      ON_DEVICE(auto_takes_the_device_for_large_work_after_a_check),
+      ON_DEVICE(auto_finishes_on_the_cpu_where_cuda_reports_the_failure),
+      ON_DEVICE(a_volume_larger_than_the_card_goes_slab_by_slab),
+      ON_DEVICE(the_host_waits_only_at_checks_and_coarse_solves),
+      ON_DEVICE(a_second_time_step_uploads_no_matrix),
+      ON_DEVICE(every_solver_takes_the_iterations_of_the_cpu)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+// One of Thrust's host systems as a device for the boxes alone, for the benchmark.
+#include "Device/tables.cuh"
+
+namespace {
+
+double free_bytes(context * /*ctx*/) { return 8e9; }
+
+void *allocate_memory(context *ctx, size_t bytes) {
+  void *memory = malloc(bytes);
+  if (!memory)
+    fail_for_device_memory(ctx, bytes, 0);
+  return memory;
+}
+
+void copy(context * /*ctx*/, void *target, const void *source, size_t bytes, bool /*to_device*/) {
+  memcpy(target, source, bytes);
+}
+
+const device host_system = {"Thrust", allocate_memory, free, copy, free_bytes, {}, {},
+                            nullptr,  &all_box_kernels};
+
+} // namespace
+
+const device *find_device(char * /*reason*/, size_t /*size*/) { return &host_system; }
+
+bool tests_want_the_device() { return false; }
