@@ -33,6 +33,7 @@ typedef struct device_cells {
   device_block *types, *kind, *position;
   device_block *lame;                       /* [lambda, mu][element] */
   device_block *rotations, *node_rotations; /* [entry][element or node], in double */
+  device_block *base_rotations; /* those of the nodes when the preconditioner was built */
 } device_cells;
 
 typedef struct element_kernels {
@@ -57,7 +58,7 @@ typedef struct element_kernels {
   void (*cell_forces)(context *ctx, const device_cells *mesh, vector u);
   void (*turned_cell_forces)(context *ctx, const device_cells *mesh, vector now, vector before,
                              double old_strain, double old_turn, vector energies);
-  /* Turns each node's vector by its rotation, and clears what is held. */
+  /* Turns each node's vector by its rotation since the base, and clears what is held. */
   void (*turn_at_nodes)(context *ctx, const device_cells *mesh, bool back, vector from, vector to);
 } element_kernels;
 

@@ -10,7 +10,9 @@
 
 #include <string.h>
 
-enum { MOST_SNAPSHOTS = 256 };
+/* A preconditioner that ages is part of the state. So it is renewed at least this often, and
+ * snapshots are taken only there. */
+enum { MOST_SNAPSHOTS = 256, RENEWAL_STEPS = 16 };
 
 typedef struct state {
   int frame;
@@ -77,8 +79,7 @@ static bool prepare_stepper(context *ctx, problem *task) {
                          .weight = t,
                          .stiffness_factor = factor,
                          .held_forces = NEW_ZEROED(ctx, double, applied->held_count),
-                         .now = {.u = new_state(ctx, task), .v = new_state(ctx, task)},
-                         .spacing = 1};
+                         .now = {.u = new_state(ctx, task), .v = new_state(ctx, task)}};
   task->solver.shift = new_vector(ctx, size, DOUBLE);
   if (failed(ctx))
     return false;
@@ -100,6 +101,7 @@ static bool prepare_stepper(context *ctx, problem *task) {
     move_to_device(ctx, &self->mass);
     self->shown = new_vector(ctx, size, DOUBLE);
   }
+  self->spacing = task->solver.fetch_state ? RENEWAL_STEPS : 1;
   const double room = lesser(
       1e9, (there ? ctx->device->free_bytes(ctx) : ctx->bytes_available - ctx->bytes_held) / 4);
   self->most_snapshots =
@@ -118,6 +120,7 @@ static bool take_step(context *ctx, problem *task) {
   state *now = &self->now;
   const double dt = task->options.time_step, t = self->weight,
                unit = force_unit(task->model) * self->stiffness_factor;
+  task->solver.stale = task->solver.fetch_state && now->frame % RENEWAL_STEPS == 0;
   step->load_share = load_share_at(task, ++now->frame);
   vector_multiply(ctx, self->mass, now->v, step->load);
   step->reference = step->load_share * self->balance.static_reference / self->stiffness_factor +

@@ -117,13 +117,19 @@ static bool record(context *ctx, equilibrium *self, int iterations, double resid
 
 /* Sets `change`. Returns whether the solve converged. */
 static bool solve_round(context *ctx, equilibrium *self, double residual) {
-  const problem *task = self->problem;
+  problem *task = self->problem;
+  solver *linear = &task->solver;
+  const bool aged =
+      linear->fetch_state && linear->fresh_iterations > 0 && task->options.method != ARETE_PLAIN_CG;
   arete_solver_options options = task->options.solver;
   arete_convergence own = {0};
   const double needed = 0.9 * options.tolerance / residual;
   options.tolerance =
       lesser(0.5, task->model->corotational ? greater(needed, round_tolerance) : needed);
   options.previous_iterations = self->previous_iterations;
+  if (aged)
+    options.maximum_iterations =
+        (int)min64(options.maximum_iterations, 2 * linear->fresh_iterations + 5);
   if (!solve_with(ctx, self->krylov, self->residual, self->change, FROM_ZERO, &options, &own))
     return false;
   for (int check = self->check_iterations.count > 0; check < own.checks; check++)
@@ -131,6 +137,8 @@ static bool solve_round(context *ctx, equilibrium *self, double residual) {
   RELEASE(ctx, own.check_iterations, own.check_residuals);
   self->report.iterations += self->previous_iterations = own.iterations;
   self->report.broke_down = own.broke_down;
+  linear->fresh_iterations = aged ? linear->fresh_iterations : own.iterations;
+  linear->stale = aged && !own.converged;
   return own.converged;
 }
 
@@ -159,10 +167,13 @@ bool find_equilibrium(context *ctx, equilibrium *self, const step_equations *ste
     if (self->report.converged || !isfinite(residual) || !solved ||
         round == (turns ? MOST_ROUNDS : 4))
       break;
+    task->solver.stale |= task->solver.fetch_state && residual > last;
     last = residual;
     if (turns && !refresh_solver(ctx, task->model, &task->solver, round == 0 || !in_motion))
       return false;
     solved = solve_round(ctx, self, greater(residual, DBL_MIN));
+    if (task->solver.stale && refresh_solver(ctx, task->model, &task->solver, true))
+      solved = solve_round(ctx, self, greater(residual, DBL_MIN));
     if (turns && exact)
       accelerate(ctx, &self->accelerator, self->change, u);
     else

@@ -124,8 +124,14 @@ bool prepare_solver(context *ctx, solid_model *model, solver *self) {
 
 bool refresh_solver(context *ctx, solid_model *model, solver *self, bool with_preconditioner) {
   const block_csr *matrix = &self->assembled.matrix;
-  if (self->turns_by_itself)
+  if (self->fetch_state && !self->stale)
     return true;
+  if (self->fetch_state) {
+    self->fetch_state(ctx, model);
+    self->stale = false;
+    self->fresh_iterations = 0;
+    with_preconditioner = true;
+  }
   if (matrix->blocks.start && (with_preconditioner || self->system.matrix.self == matrix) &&
       !assemble_system(ctx, model, self))
     return false;

@@ -12,7 +12,11 @@ typedef struct solver {
   const applied_conditions *applied;
   vector shift; /* of each unknown, in double; may have no data */
   bool on_device;
-  bool turns_by_itself; /* so there is nothing to refresh */
+  /* Set by a model that turns the system on the device. Its preconditioner then ages, and is built
+   * anew only once it is stale; this first brings the model's state to the host. */
+  void (*fetch_state)(context *ctx, solid_model *model);
+  bool stale;
+  int fresh_iterations; /* of the first solve since; 0 before it */
   linear_system system;
   assembly assembled; /* if the solver needs it */
   multigrid multigrid;

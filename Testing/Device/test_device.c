@@ -189,6 +189,26 @@ static void a_second_time_step_uploads_no_matrix(NO_STATE) {
   free_mesh(&mesh);
 }
 
+static void a_swinging_mesh_has_the_same_frame_however_it_is_reached(NO_STATE) {
+  arete_mesh mesh = lattice_mesh(3, 3);
+  arete_motion_cache *cache = NULL;
+  arete_elasticity_options options = arete_elasticity_defaults();
+  options.model = ARETE_COROTATIONAL;
+  options.gravity[1] = 0.05;
+  options.time_step = 0.5;
+  options.cache = &cache;
+  double energies[3];
+  for (int visit = 0; visit < 3; visit++) {
+    arete_elasticity_result result =
+        step_to((arete_solid){.mesh = &mesh}, &options, visit == 1 ? 40 : 21);
+    energies[visit] = result.strain_energy;
+    arete_elasticity_result_free(&result);
+  }
+  expect(energies[0] == energies[2] && energies[0] != energies[1]);
+  arete_motion_cache_free(&cache);
+  free_mesh(&mesh);
+}
+
 /* A wrong preconditioner still converges, so the iterations must agree too. */
 static void expect_like_cpu(arete_solid solid, arete_elasticity_options options) {
   arete_elasticity_result found[2];
@@ -262,6 +282,7 @@ int main(void) {
       ON_DEVICE(a_volume_larger_than_the_card_goes_slab_by_slab),
       ON_DEVICE(the_host_waits_only_at_checks_and_coarse_solves),
       ON_DEVICE(a_second_time_step_uploads_no_matrix),
+      ON_DEVICE(a_swinging_mesh_has_the_same_frame_however_it_is_reached),
       ON_DEVICE(every_solver_takes_the_iterations_of_the_cpu)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

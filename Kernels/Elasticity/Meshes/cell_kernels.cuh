@@ -21,15 +21,17 @@ DEVICE inline rotation rotation_at(on_device<const double> all, int64_t count, i
 
 void turn_at_nodes(context *ctx, const device_cells *mesh, bool back, vector from, vector to) {
   const int64_t count = mesh->elements.node_count, width = mesh->elements.width;
-  const on_device<const double> rotations(mesh->node_rotations);
+  const on_device<const double> rotations(mesh->node_rotations), bases(mesh->base_rotations);
   const on_device<const uint8_t> held(mesh->elements.held_axes);
   const on_device<const scalar> source(from.device);
   const on_device<scalar> target(to.device);
   for_each_index(ctx, count, [=] DEVICE(int64_t node) {
-    const rotation own = rotation_at(rotations, count, node);
+    const rotation first = rotation_at(back ? rotations : bases, count, node),
+                   second = rotation_at(back ? bases : rotations, count, node);
     real v[3] = {source[width * node], source[width * node + 1],
                  width == 3 ? source[3 * node + 2] : 0};
-    turn_vector(&own, back, v);
+    turn_vector(&first, true, v);
+    turn_vector(&second, false, v);
     UNROLL
     for (int axis = 0; axis < 3; axis++)
       if (axis < width)

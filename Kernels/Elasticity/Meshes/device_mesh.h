@@ -1,5 +1,6 @@
-/* A corotational mesh on the device, where no matrix is assembled twice. The product integrates
- * each element anew. The preconditioner is that of the mesh at rest, turned node by node. */
+/* A corotational mesh on the device. The product integrates each element anew. The
+ * preconditioner is that of an earlier shape, turned node by node. That holds under any rigid
+ * motion, but bending a slender part soon makes it stale. */
 #ifndef ARETE_DEVICE_MESH_H
 #define ARETE_DEVICE_MESH_H
 
