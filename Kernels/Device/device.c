@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Starting the card and checking it take about half as long. */
-static const double least_seconds = 1;
+/* Estimates: starting the card and checking it, and a copy of pageable memory. */
+static const double least_seconds = 1, bus_bytes_per_second = 1e10;
 
 struct device_block {
   char *address;
@@ -34,21 +34,24 @@ bool resume_device(context *ctx) {
   return true;
 }
 
-bool use_device(context *ctx, device_feature feature, double seconds) {
+bool use_device(context *ctx, device_feature feature, double seconds, double bytes) {
   if (ctx->device || !ctx->may_use_device || failed(ctx))
     return ctx->device;
   if (ctx->execution.backend == ARETE_BACKEND_CUDA)
     return resume_device(ctx);
-  const device *found = seconds / ctx->threads >= least_seconds || tests_want_the_device()
-                            ? find_device(NULL, 0)
-                            : NULL;
-  if (!found)
+  if (tests_want_the_device())
+    return resume_device(ctx);
+  if (seconds / ctx->threads < least_seconds + 2 * bytes / bus_bytes_per_second || !has_card())
     return false;
   comparison check;
-  if (tests_want_the_device() || compare_with_cpu(feature, SELF_CHECK_SIZE, &check))
+  const device *found = find_device(check.complaint, sizeof check.complaint);
+  if (found && (__atomic_load_n(&found->passed[feature], __ATOMIC_RELAXED) ||
+                compare_with_cpu(feature, ctx->threads, &check))) {
+    __atomic_store_n(&found->passed[feature], true, __ATOMIC_RELAXED);
     return resume_device(ctx);
+  }
   ctx->may_use_device = false;
-  warn(ctx, "The graphics card failed a check, so the CPU did the work. %.200s", check.complaint);
+  warn(ctx, "The graphics card failed a check, so the CPU did the work. %.300s", check.complaint);
   return false;
 }
 

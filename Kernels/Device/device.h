@@ -21,10 +21,13 @@ typedef struct device {
   const struct element_kernels *elements[2];
   const struct ridge_kernels *ridges;
   const struct box_kernels *boxes;
+  bool *passed; /* of each feature: its self-check, in this process */
 } device;
 
 /* Of whichever runtime is linked. NULL, with a sentence on why, if none can be used. */
 const device *find_device(char *reason, size_t size);
+/* Whether the machine has a card at all, usable or not. */
+bool has_card(void);
 /* Whether Auto takes it at any size, and without a self-check. Only the tests' runtime says so. */
 bool tests_want_the_device(void);
 /* For the runtimes. Auto starts again on the CPU after this kind of error. */
@@ -39,8 +42,9 @@ typedef enum device_feature {
 } device_feature;
 
 /* Decides where the call's main work runs, and sets ctx->device if on the device. `seconds` is
- * roughly what one core would take. */
-bool use_device(context *ctx, device_feature feature, double seconds);
+ * roughly what one core would take, and `bytes` what the device would have to be sent and send
+ * back. */
+bool use_device(context *ctx, device_feature feature, double seconds, double bytes);
 /* For a call that goes on with what an earlier one left on the device. */
 bool resume_device(context *ctx);
 

@@ -11,6 +11,8 @@ typedef struct scene_result {
   arete_status status;
   double *numbers; /* the caller frees them with free */
   int64_t count;
+  int iterations;
+  bool unconverged;
   double seconds;     /* without making the input */
   double least_bytes; /* that any method of this kind must move through memory */
 } scene_result;
@@ -29,10 +31,12 @@ extern const scene self_check_scenes[];
 typedef struct comparison {
   char complaint[600];
   double cpu_seconds, device_seconds, least_bytes, difference;
+  int cpu_iterations, device_iterations;
 } comparison;
 
-bool compare_scene(const scene *own, int size, comparison *result);
-/* All scenes of the feature, up to the first that fails. */
-bool compare_with_cpu(device_feature feature, int size, comparison *result);
+/* `threads` may be 0, for all. */
+bool compare_scene(const scene *own, int size, int threads, comparison *result);
+/* All scenes of the feature at SELF_CHECK_SIZE, up to the first that fails. */
+bool compare_with_cpu(device_feature feature, int threads, comparison *result);
 
 #endif

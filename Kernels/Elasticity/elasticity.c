@@ -70,7 +70,8 @@ static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticit
   model->corotational = options->model == ARETE_COROTATIONAL;
   const bool many_solves = model->corotational || options->analysis == ARETE_DYNAMIC;
   self->solver.on_device = use_device(ctx, ELASTICITY_FEATURE,
-                                      (many_solves ? 2e-5 : 1e-6) * (double)unknown_count(model));
+                                      (many_solves ? 2e-5 : 1e-6) * (double)unknown_count(model),
+                                      100.0 * (double)unknown_count(model));
   return apply_conditions(ctx, solid, options->analysis == ARETE_STATIC, model, &self->applied) &&
          assign_materials(ctx, solid, options, model) && model->methods->finish(ctx, model) &&
          apply_body_forces(ctx, solid, options, model, &self->applied);

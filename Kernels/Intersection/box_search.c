@@ -159,7 +159,7 @@ static bool run_jobs(context *ctx, box_search *search, box_job *jobs, int64_t co
 bool search_boxes(context *ctx, box_search *search) {
   const box_set *set = search->set;
   bool done = false;
-  const bool on_device = use_device(ctx, BOXES_FEATURE, 1e-7 * set->count);
+  const bool on_device = use_device(ctx, BOXES_FEATURE, 1e-7 * set->count, 40.0 * set->count);
   if (!on_device && (!search_particles(ctx, search, &done) || done))
     return !failed(ctx);
   const box_problem whole = {

@@ -173,7 +173,8 @@ static bool parameterize(context *ctx, const arete_surface *surface,
     return refuse(
         ctx,
         "The surface has no polygon with three distinct points. Use a surface with some area.");
-  use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count);
+  use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count,
+             300.0 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
   if (!lay_out(ctx, &self, &found) || !count_triangles(ctx, surface, &self.surface.mesh))

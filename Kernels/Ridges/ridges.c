@@ -190,7 +190,8 @@ static bool extract(context *ctx, const arete_ridge_image *input,
   if (options->compute_classification &&
       !require_memory(ctx, 21 * samples, "Turn ComputeClassification off."))
     return false;
-  use_device(ctx, RIDGES_FEATURE, 2e-8 * samples * space.scale_count);
+  use_device(ctx, RIDGES_FEATURE, 2e-8 * samples * space.scale_count,
+             30 * samples * space.scale_count);
   begin_stage(ctx, 0, 0.3);
   if (samples > 0 && !smooth_or_reuse(ctx, options->cache, &space, &result->reused_smoothing))
     return false;

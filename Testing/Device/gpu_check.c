@@ -11,14 +11,15 @@ enum { LARGE_SIZE = 216 };
 
 static bool check_scenes(int size, double bandwidth) {
   bool all_agree = true;
-  printf("\nSize %-19d %11s %10s %10s %10s\n", size, "difference", "CPU ms", "device ms",
-         "bandwidth");
+  printf("\nSize %-19d %11s %10s %10s %10s  %s\n", size, "difference", "CPU ms", "device ms",
+         "bandwidth", "iterations: CPU, device");
   for (const scene *own = self_check_scenes; own->name; own++) {
     comparison found;
-    if (compare_scene(own, size, &found)) {
-      printf("%-24s %11.1e %10.1f %10.1f %9.1f%%\n", own->name, found.difference,
+    if (compare_scene(own, size, 0, &found)) {
+      printf("%-24s %11.1e %10.1f %10.1f %9.1f%%  %d, %d\n", own->name, found.difference,
              1e3 * found.cpu_seconds, 1e3 * found.device_seconds,
-             100 * found.least_bytes / found.device_seconds / bandwidth);
+             100 * found.least_bytes / found.device_seconds / bandwidth, found.cpu_iterations,
+             found.device_iterations);
     } else {
       printf("FAILED %s\n", found.complaint);
       all_agree = false;

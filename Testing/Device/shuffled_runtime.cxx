@@ -60,8 +60,8 @@ void copy(context *ctx, void *target, const void *source, size_t bytes, bool to_
   the_test_device.waits += std::exchange(busy, false);
 }
 
-const device stand_in = {"Test device", allocate_memory, free_memory,
-                         copy,          free_bytes,      EVERY_KERNEL_TABLE};
+const device stand_in = {"Test device", allocate_memory,    free_memory,           copy,
+                         free_bytes,    EVERY_KERNEL_TABLE, the_test_device.passed};
 
 } // namespace
 
@@ -77,3 +77,5 @@ int64_t begin_shuffled_launch(context *ctx, int64_t count) {
 const device *find_device(char * /*reason*/, size_t /*size*/) { return &stand_in; }
 
 bool tests_want_the_device() { return !the_test_device.like_a_card; }
+
+bool has_card() { return true; }

@@ -3,8 +3,7 @@
 #ifndef ARETE_SHUFFLED_RUNTIME_H
 #define ARETE_SHUFFLED_RUNTIME_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "Device/device.h"
 
 typedef struct test_device {
   /* Set these. */
@@ -14,6 +13,7 @@ typedef struct test_device {
   int64_t calls_until_failure; /* allocations, copies and launches; 0: never */
   /* Read these. A copy waits if a launch has come since the last one. */
   int64_t launches, waits, uploaded_bytes, downloaded_bytes, bytes_in_use;
+  bool passed[FEATURE_COUNT];
 } test_device;
 
 extern test_device the_test_device;

@@ -18,7 +18,7 @@ static void every_scene_agrees_with_the_cpu(NO_STATE) {
   for (const scene *own = self_check_scenes; own->name; own++) {
     comparison found;
     const int64_t before = the_test_device.launches;
-    if (!compare_scene(own, SELF_CHECK_SIZE, &found))
+    if (!compare_scene(own, SELF_CHECK_SIZE, 0, &found))
       fail_msg("%s", found.complaint);
     expect(the_test_device.launches > before);
   }
@@ -27,7 +27,7 @@ static void every_scene_agrees_with_the_cpu(NO_STATE) {
 static void the_self_check_notices_a_faulty_device(NO_STATE) {
   the_test_device.corrupts_downloads = true;
   for (device_feature feature = 0; feature < FEATURE_COUNT; feature++)
-    expect(!compare_with_cpu(feature, SELF_CHECK_SIZE, &(comparison){0}));
+    expect(!compare_with_cpu(feature, 0, &(comparison){0}));
 }
 
 static void auto_takes_the_device_for_large_work_after_a_check(NO_STATE) {
@@ -36,8 +36,10 @@ static void auto_takes_the_device_for_large_work_after_a_check(NO_STATE) {
     context ctx;
     arete_status status;
     the_test_device.corrupts_downloads = variant == 2;
+    the_test_device.passed[BOXES_FEATURE] = false;
     expect(context_begin(&ctx, &(arete_execution){.threads = 2}, &status));
-    expect(use_device(&ctx, BOXES_FEATURE, variant ? 100 : 0.1) == (variant == 1));
+    expect(!use_device(&ctx, BOXES_FEATURE, 100, 1e12));
+    expect(use_device(&ctx, BOXES_FEATURE, variant ? 100 : 0.1, 0) == (variant == 1));
     expect((the_test_device.launches > 0) == (variant > 0));
     expect_ok(context_end(&ctx), status);
     assert_string_equal(status.backend, variant == 1 ? "Test device" : "OpenMP");

@@ -8,7 +8,7 @@ int main(void) {
   comparison found;
   while (cubes->feature != BOXES_FEATURE)
     cubes++;
-  if (!compare_scene(cubes, 216, &found)) {
+  if (!compare_scene(cubes, 216, 0, &found)) {
     fprintf(stderr, "%s\n", found.complaint);
     return 1;
   }

@@ -16,11 +16,14 @@ void copy(context * /*ctx*/, void *target, const void *source, size_t bytes, boo
   memcpy(target, source, bytes);
 }
 
-const device host_system = {"Thrust", allocate_memory, free, copy, free_bytes, {}, {},
-                            nullptr,  &all_box_kernels};
+bool passed[FEATURE_COUNT];
+const device host_system = {"Thrust", allocate_memory,  free,  copy, free_bytes, {}, {},
+                            nullptr,  &all_box_kernels, passed};
 
 } // namespace
 
 const device *find_device(char * /*reason*/, size_t /*size*/) { return &host_system; }
 
 bool tests_want_the_device() { return false; }
+
+bool has_card() { return true; }

@@ -19,7 +19,7 @@ typedef struct bench {
 static bench *begin(void) {
   bench *self = zeros(1, sizeof *self);
   expect(context_begin(&self->ctx, &(arete_execution){.threads = 3}, &self->status));
-  use_device(&self->ctx, MAP_FEATURE, 0);
+  use_device(&self->ctx, MAP_FEATURE, 0, 0);
   return self;
 }
 

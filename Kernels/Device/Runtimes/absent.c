@@ -10,3 +10,5 @@ const device *find_device(char *reason, size_t size) {
 }
 
 bool tests_want_the_device(void) { return false; }
+
+bool has_card(void) { return false; }
