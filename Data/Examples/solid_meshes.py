@@ -107,7 +107,7 @@ def node_weights(kind: str) -> NDArray:
 def lattice(kind: str, counts: Sequence[int], jitter: float = 0) -> Mesh:
     """Two counts for flat cells. Inner corners move at random by up to `jitter` cells."""
     size = np.array([*counts, 1][:3])
-    starts = np.indices(size).reshape(3, -1).T
+    starts = np.indices(tuple(size)).reshape(3, -1).T
     filling = FILLINGS[kind.split()[0]]
     linear = welded(
         ((starts[:, None, None] + filling) / size).reshape(-1, *filling.shape[1:]), kind

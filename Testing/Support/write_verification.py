@@ -48,7 +48,8 @@ def convergence(name: str, solve: known.Manufactured, sizes: range | list[int]) 
 
 
 def beams() -> tuple[str, str]:
-    tips, rows = [], []
+    tips = []
+    rows: list[list[object]] = []
     for length, paper in ((4, "4 to 4.5"), (16, "5.5 to 6")):
         runs = [known.hanging_beam(length, Refinements=n, Solver=FEAST) for n in range(3, 8)]
         plain = [
