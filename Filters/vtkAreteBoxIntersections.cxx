@@ -136,7 +136,7 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   arete::Views views;
   std::vector<arete_boxes> sets[2];
   std::string warning;
-  int kinds[2];
+  int kinds[2] = {};
   arete_box_options options = arete_box_defaults();
   for (const int input : {0, 1}) {
     const std::vector<arete::Block> blocks = arete::BlocksOf(input ? run.Other : run.Input);

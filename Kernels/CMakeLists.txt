@@ -44,8 +44,11 @@ if(ARETE_HAS_CUDA)
   set_target_properties(arete_device PROPERTIES
     CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
   target_include_directories(arete_device PRIVATE . include)
-  target_compile_options(arete_device PRIVATE --extended-lambda -Xptxas=--warn-on-spills
+  target_compile_options(arete_device PRIVATE --extended-lambda
     $<$<BOOL:${ARETE_WERROR}>:--Werror=all-warnings>)
+  set(own_kernels ${device_sources})
+  list(FILTER own_kernels EXCLUDE REGEX "/radix_sort\\.cu$")
+  set_source_files_properties(${own_kernels} PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
   list(APPEND objects $<TARGET_OBJECTS:arete_device>)
   # The static runtime looks for the driver only when it is first called.
   list(APPEND libraries CUDA::cudart_static stdc++)

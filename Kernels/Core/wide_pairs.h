@@ -36,8 +36,8 @@ INLINE real pick_lanes(real a, real b, lane_mask places) {
 
 /* The lower or the upper half of the lanes of x and y, as pairs. */
 INLINE real interleave(real x, real y, int half) {
-  return pick_lanes(x, y,
-                    (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES + half * (LANES / 2));
+  return pick_lanes(
+      x, y, (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES + half * (scalar_bits)(LANES / 2));
 }
 
 /* LANES / 2 pairs side by side. */

@@ -8,7 +8,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/scan.h>
-#include <thrust/sort.h>
 
 #include <exception>
 #include <new>
@@ -55,6 +54,9 @@ template <typename Work> void with_thrust(context *ctx, Work work) {
     fail_on_device(ctx, "The graphics card failed: %.160s.", error.what());
   }
 }
+
+// Stable.
+void sort_by_key(context *ctx, on_device<uint32_t> keys, on_device<int32_t> values, int64_t count);
 
 // Turns `count` counts into count + 1 offsets in place, and returns the total.
 inline int64_t scan_counts(context *ctx, device_block *block, int64_t count) {

@@ -58,7 +58,7 @@ static void find_ridges(int variant, int size, arete_execution execution, scene_
     result->numbers[2] = found.maximum_strength * log(extent) / 30;
     result->numbers[3] = found.maximum_strength * log(radii) / 30;
   }
-  for (int64_t i = SIZES; i < result->count; i++)
+  for (int64_t i = SIZES; found.sample_strength && i < result->count; i++)
     result->numbers[i] = found.sample_strength[i - SIZES];
   result->least_bytes = 4.0 * (double)samples * (1 + 3 * options.number_of_scales);
   arete_ridge_result_free(&found);
@@ -173,7 +173,7 @@ static void pair_cubes(int variant, int size, arete_execution execution, scene_r
                                                                 ARETE_FLOAT64, 1}},
                                 &options, &found, &result->status));
   room_for(count, result);
-  for (int64_t box = 0; box < result->count; box++)
+  for (int64_t box = 0; found.counts && box < result->count; box++)
     result->numbers[box] = found.counts[box];
   for (int64_t pair = 0; result->numbers && pair < found.pair_count; pair++)
     result->numbers[found.first[pair]] += (double)found.second[pair];

@@ -162,10 +162,7 @@ void sort_level(context *ctx, const device_boxes *given, int64_t most, device_le
         boxes[entry] = int32_t(box);
       }
     });
-    with_thrust(ctx, [&](auto policy) {
-      thrust::stable_sort_by_key(policy, keys.device_pointer(), keys.device_pointer() + entries,
-                                 boxes.device_pointer());
-    });
+    sort_by_key(ctx, keys, boxes, entries);
     count_candidates(ctx, given, self);
   }
   release(ctx, offset_block);

@@ -8,7 +8,8 @@
 typedef scalar four __attribute__((vector_size(4 * sizeof(scalar)), aligned(sizeof(scalar))));
 
 INLINE const scalar *values_of(const block_csr *a) {
-  return OWN_PRECISION == DOUBLE ? (const void *)a->blocks.value : (const void *)a->narrow;
+  return bytes_of(OWN_PRECISION) == sizeof(double) ? (const void *)a->blocks.value
+                                                   : (const void *)a->narrow;
 }
 
 INLINE void multiply_row(const block_csr *a, int width, int64_t row, const scalar *x,

@@ -31,7 +31,7 @@ linear_map jacobi_preconditioner(const vector *inverse_diagonal) {
 static void invert_block(const double *block, int width, vector result, int64_t first) {
   vec3 rows[3] = {make3(1, 0, 0), make3(0, 1, 0), make3(0, 0, 1)};
   for (int k = 0; k < width * width; k++)
-    if (block[k / width * (width + 1)] != 0)
+    if (block[k / width * (width + INT64_C(1))] != 0)
       rows[k / width].at[k % width] = block[k];
   const double determinant = dot3(rows[0], cross3(rows[1], rows[2]));
   for (int k = 0; k < width * width; k++) {

@@ -177,7 +177,8 @@ template <grid_step Step> void step_grids(context *ctx, grid_level grids) {
   const int level = grids.level - (Step == grid_step::RESTRICT);
   const int64_t side = line_length(level) - 2;
   for_each_index(ctx, grids.count * side * side, [=] DEVICE(int64_t index) {
-    const grid g = grids[index / (side * side)], coarse = coarser(&g);
+    const grid g = grids[index / (side * side)];
+    const grid coarse = Step >= grid_step::PROLONG ? coarser(&g) : g;
     const int64_t i = index % side, j = index / side % side, at = grid_place(level, i, j);
     switch (Step) {
     case grid_step::CLEAR: g.x[at] = 0; break;

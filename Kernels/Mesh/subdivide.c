@@ -38,7 +38,7 @@ static bool grow_table(context *ctx, cutter *self) {
 
 static int64_t midpoint_of(context *ctx, cutter *self, int64_t a, int64_t b) {
   subdivided_surface *result = self->result;
-  if (result->midpoint_ends.count >= self->table_size && !grow_table(ctx, self))
+  if ((!self->table || result->midpoint_ends.count >= self->table_size) && !grow_table(ctx, self))
     return -1;
   int32_t *slot = slot_of(self, min64(a, b), max64(a, b));
   if (*slot < 0) {

@@ -9,6 +9,10 @@ function(add_host_device name system)
   target_include_directories(arete_on_${name} PUBLIC
     "${PROJECT_SOURCE_DIR}/Kernels" "${PROJECT_SOURCE_DIR}/Kernels/include")
   target_compile_definitions(arete_on_${name} PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${system})
+  if(ARETE_SANITIZE)
+    # Thrust binds a reference to a null pointer to choose a system.
+    target_compile_options(arete_on_${name} PRIVATE -fno-sanitize=null)
+  endif()
   find_package(OpenMP REQUIRED COMPONENTS C CXX)
   target_link_libraries(arete_on_${name} PUBLIC OpenMP::OpenMP_CXX m PRIVATE arete_warnings)
   if(ARETE_USE_CHOLMOD AND CHOLMOD_LIBRARY)

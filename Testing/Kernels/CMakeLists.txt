@@ -31,6 +31,7 @@ foreach(file ${files})
       LABELS kernel TIMEOUT 600 ENVIRONMENT "ARETE_ISA=${isa};OMP_WAIT_POLICY=passive;CUDA_VISIBLE_DEVICES=-1")
   endforeach()
 endforeach()
+set_tests_properties(kernel.every_kernel.avx2 PROPERTIES COST 100)
 
 if(NOT CUDAToolkit_FOUND)
   add_test(NAME cuda-host.needs_toolkit COMMAND "${CMAKE_COMMAND}" -E echo "Thrust is missing")

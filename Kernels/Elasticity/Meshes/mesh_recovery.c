@@ -96,6 +96,7 @@ static int find_sides(const solution *self, int32_t node, int32_t block, side si
                       int64_t first, int64_t *corner_sides) {
   const solid_model *base = &self->model->base;
   int count = 0;
+  sides[0] = (side){.count = 1};
   for (int32_t at = self->slots.start[node]; at < self->slots.start[node + 1]; at++) {
     const int32_t slot = self->slots.items[at], index = slot / base->elements.stride;
     if (block != ANY_BLOCK && self->model->roots[self->level->root[index]].block != block)

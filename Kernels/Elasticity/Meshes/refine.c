@@ -147,7 +147,7 @@ static bool place_nodes(context *ctx, const deriving *self) {
   p->column = NEW(ctx, int32_t, entries);
   p->weight = NEW(ctx, float, entries);
   self->fine->position = NEW(ctx, vec3, count);
-  if (failed(ctx))
+  if (!p->start || failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t node = 0; node < count; node++) {

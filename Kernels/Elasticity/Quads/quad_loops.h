@@ -110,7 +110,7 @@ INLINE void add_run(const quad_job *job, bool stored, scalar *force, int32_t fir
 void PRECISION_NAME(add_quad_forces)(const void *job, void *force, int32_t first, int32_t end) {
   if (((const quad_job *)job)->level->numbers[OWN_PRECISION].data)
     add_run(job, true, force, first, end);
-  else if (OWN_PRECISION == DOUBLE)
+  else if (bytes_of(OWN_PRECISION) == sizeof(double))
     add_run(job, false, force, first, end);
 }
 
