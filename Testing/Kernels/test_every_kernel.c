@@ -5,15 +5,18 @@
 #include <omp.h>
 
 /* Each launch there has another order, so equal results also show that no kernel depends on it. */
-static const bool has_device = LAST_BACKEND == ARETE_BACKEND_CUDA;
-enum { LARGE = LAST_BACKEND == ARETE_BACKEND_CUDA ? 30 : 44 };
+#ifdef ARETE_SHUFFLED
+enum { HAS_DEVICE = 1, LARGE = 30 };
+#else
+enum { HAS_DEVICE = 0, LARGE = 44 };
+#endif
 
 static void results_do_not_depend_on_the_threads(NO_STATE) {
   const int threads_before = omp_get_max_threads();
   for (int kernel = 0; kernel < kernel_count; kernel++) {
     const run one = run_kernel(
         kernel, LARGE,
-        (arete_execution){.backend = has_device ? ARETE_BACKEND_AUTO : ARETE_BACKEND_SIMD,
+        (arete_execution){.backend = HAS_DEVICE ? ARETE_BACKEND_AUTO : ARETE_BACKEND_SIMD,
                           .threads = 1});
     expect_ok(one.status.code, one.status);
     expect(one.hash != 0);
@@ -81,7 +84,7 @@ static void the_backend_is_reported_or_refused(NO_STATE) {
     const run cuda = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_CUDA}),
               serial = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SERIAL}),
               simd = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SIMD});
-    if (has_device)
+    if (HAS_DEVICE)
       expect(cuda.status.code == serial.status.code && !strstr(cuda.status.backend, "CUDA"));
     else
       expect_error(cuda.status.code, cuda.status, ARETE_UNAVAILABLE, "CUDA");
