@@ -6,6 +6,7 @@ if(NOT CMOCKA_LIBRARY)
   return()
 endif()
 
+find_package(OpenMP REQUIRED COMPONENTS C)
 add_library(arete_test_support STATIC scenes.c kernel_runs.c)
 target_include_directories(arete_test_support PUBLIC
   "${PROJECT_SOURCE_DIR}/Kernels" "${PROJECT_SOURCE_DIR}/Kernels/include")
