@@ -37,13 +37,6 @@ static bool choose_isa(context *ctx) {
                 forced);
 }
 
-static bool require_device(context *ctx) {
-  char reason[sizeof ctx->device_failure];
-  if (!find_device(reason, sizeof reason))
-    fail_on_device(ctx, "%s", reason);
-  return !failed(ctx);
-}
-
 static bool choose_backend(context *ctx) {
   const int threads = ctx->execution.threads;
   if (threads < 0 || threads > ARETE_MAXIMUM_THREADS)

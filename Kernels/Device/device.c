@@ -24,12 +24,17 @@ void fail_on_device(context *ctx, const char *format, ...) {
   record_error(ctx, ARETE_UNAVAILABLE, "%s Set Backend to Auto or OpenMP.", ctx->device_failure);
 }
 
-bool resume_device(context *ctx) {
+const device *require_device(context *ctx) {
   char reason[sizeof ctx->device_failure];
-  if (!ctx->device && !(ctx->device = find_device(reason, sizeof reason))) {
+  const device *found = find_device(reason, sizeof reason);
+  if (!found)
     fail_on_device(ctx, "%s", reason);
+  return found;
+}
+
+bool resume_device(context *ctx) {
+  if (!ctx->device && !(ctx->device = require_device(ctx)))
     return false;
-  }
   ctx->status->backend = ctx->device->name;
   return true;
 }
@@ -37,9 +42,7 @@ bool resume_device(context *ctx) {
 bool use_device(context *ctx, device_feature feature, double seconds, double bytes) {
   if (ctx->device || !ctx->may_use_device || failed(ctx))
     return ctx->device;
-  if (ctx->execution.backend == ARETE_BACKEND_CUDA)
-    return resume_device(ctx);
-  if (tests_want_the_device())
+  if (ctx->execution.backend == ARETE_BACKEND_CUDA || tests_want_the_device())
     return resume_device(ctx);
   if (seconds / ctx->threads < least_seconds + 2 * bytes / bus_bytes_per_second || !has_card())
     return false;

@@ -26,6 +26,8 @@ typedef struct device {
 
 /* Of whichever runtime is linked. NULL, with a sentence on why, if none can be used. */
 const device *find_device(char *reason, size_t size);
+/* The same, with the reason as the context's error. */
+const device *require_device(context *ctx);
 /* Whether the machine has a card at all, usable or not. */
 bool has_card(void);
 /* Whether Auto takes it at any size, and without a self-check. Only the tests' runtime says so. */

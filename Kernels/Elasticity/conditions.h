@@ -29,6 +29,14 @@ static inline double held_value(const applied_conditions *applied, int64_t unkno
   return applied->holder[unknown] < 0 ? 0 : applied->prescribed[unknown];
 }
 
+/* force = shift * u, which the elements then add to. `shift` may have no data. */
+static inline void apply_shift(context *ctx, vector shift, vector u, vector force) {
+  if (shift.data)
+    vector_multiply(ctx, shift, u, force);
+  else
+    vector_zero(ctx, force);
+}
+
 static inline void clear_held(const int64_t *held, int64_t count, vector v) {
   for (int64_t i = 0; i < count; i++)
     write_entry(v, held[i], 0);

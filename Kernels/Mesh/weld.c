@@ -1,5 +1,6 @@
 /* Sorting by Morton code brings equal points together and gives the numbering in one step. */
 #include "Core/memory.h"
+#include "Core/morton.h"
 #include "Mesh/triangle_mesh.h"
 
 #include <stdlib.h>
@@ -10,13 +11,6 @@ typedef struct placed_point {
   vec3 position;
   int32_t id;
 } placed_point;
-
-static uint64_t spread_bits(uint64_t bits) {
-  bits = (bits | bits << 16) & 0x30000ff;
-  bits = (bits | bits << 8) & 0x300f00f;
-  bits = (bits | bits << 4) & 0x30c30c3;
-  return (bits | bits << 2) & 0x9249249;
-}
 
 /* Each word holds a used point's code above its id. */
 static uint64_t *encode_points(context *ctx, const arete_points *points, const int32_t *is_unused,

@@ -2,6 +2,7 @@
 #include "Core/memory.h"
 #include "Linear/jacobi.h"
 #include "Linear/krylov.h"
+#include "Linear/placement.h"
 
 #include <stdio.h>
 
@@ -78,11 +79,9 @@ static bool time_checks(context *ctx, int size) {
   csr a;
   if (!laplacian(ctx, 22 * size / 15, 2, &a))
     return false;
-  const vector diagonal = inverse_diagonal_of(ctx, &a),
-               inverse = new_vector_on(ctx, true, a.rows, diagonal.precision),
+  const vector inverse = copy_on_device(ctx, inverse_diagonal_of(ctx, &a)),
                b = new_vector_on(ctx, true, a.rows, DOUBLE),
                x = new_vector_on(ctx, true, a.rows, DOUBLE);
-  upload(ctx, diagonal.data, inverse.device, 0, a.rows * (diagonal.precision == SINGLE ? 4L : 8L));
   vector_noise(ctx, b);
   const linear_system system = {csr_product(&a),
                                 csr_magnitudes(&a),

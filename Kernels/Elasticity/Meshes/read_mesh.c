@@ -1,5 +1,6 @@
 #include "Elasticity/Meshes/read_mesh.h"
 #include "Core/disjoint_sets.h"
+#include "Core/morton.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -118,8 +119,7 @@ static uint64_t morton_key(vec3 position, bounds box) {
   for (int axis = 0; axis < 3; axis++) {
     const double share = (position.at[axis] - box.lower.at[axis]) / longest;
     const uint64_t place = share > 0 ? (uint64_t)(1023 * lesser(share, 1)) : 0;
-    for (int bit = 0; bit < 10; bit++)
-      key |= (place >> bit & 1) << (3 * bit + axis);
+    key |= spread_bits(place) << axis;
   }
   return key;
 }

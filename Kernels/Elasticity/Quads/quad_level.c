@@ -61,10 +61,7 @@ static void apply_held(context *ctx, const void *level, vector u, vector force) 
     ctx->device->elements[u.precision]->sum_forces(ctx, copy, &u, force);
     return;
   }
-  if (self->shift[u.precision].data)
-    vector_multiply(ctx, self->shift[u.precision], u, force);
-  else
-    vector_zero(ctx, force);
+  apply_shift(ctx, self->shift[u.precision], u, force);
   add_quad_level_forces(ctx, self, u, force);
   clear_held(self->held, self->held_count, force);
 }

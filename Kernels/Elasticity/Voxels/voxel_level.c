@@ -65,10 +65,7 @@ static void apply_held(context *ctx, const void *self, vector u, vector force) {
     device_stiffness(ctx, level, true, u, force);
     return;
   }
-  if (level->shift[u.precision].data)
-    vector_multiply(ctx, level->shift[u.precision], u, force);
-  else
-    vector_zero(ctx, force);
+  apply_shift(ctx, level->shift[u.precision], u, force);
   add_forces(ctx, level, u, force);
   clear_held(level->held, level->held_count, force);
 }
