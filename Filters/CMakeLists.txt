@@ -1,3 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.cxx)
 vtk_module_add_module(Arete::Filters
   CLASSES
     vtkAreteAlgorithm
@@ -9,18 +10,5 @@ vtk_module_add_module(Arete::Filters
     vtkAreteMedialAxis
     vtkAreteMeshIntersections
     vtkAreteSolver
-  SOURCES
-    Adapters/Blocks.cxx
-    Adapters/Conditions.cxx
-    Adapters/Deformations.cxx
-    Adapters/Images.cxx
-    Adapters/Inputs.cxx
-    Adapters/Meshes.cxx
-    Adapters/Outputs.cxx
-    Adapters/RegionPreview.cxx
-    Adapters/Selections.cxx
-    Adapters/Skeletons.cxx
-    Adapters/Surfaces.cxx
-    Adapters/Tables.cxx
-    Adapters/Textures.cxx)
+  SOURCES ${sources})
 vtk_module_link(Arete::Filters PRIVATE arete_kernels arete_warnings)

@@ -26,3 +26,7 @@ endfunction()
 
 add_python_tests(Pipelines pipeline)
 add_python_tests(Images image "${PROJECT_SOURCE_DIR}/.ci/with-display")
+
+add_subdirectory(Gui)
+add_subdirectory(Install)
+add_subdirectory(Ranks)
