@@ -4,7 +4,7 @@
       class="vtkAreteBoundaryCondition">
       <Documentation short_help="Adds one support or load for Elastic Deformation.">
         Attaches a support or a load to its input. Chain one for each, then apply Elastic
-        Deformation. The second output shows the region.
+        Deformation. To see the region, turn on the output Preview in the Pipeline Browser.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -36,26 +36,30 @@
       <DoubleVectorProperty name="Vector" label="Vector" command="SetVector"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The displacement (length), the force, or the traction (force per area), along the world
-          axes.
+          The displacement, the force or the traction, along the world axes. Unit: world length,
+          force, or force per area.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Type" values="1 2 3"/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ValueArray" values="None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Pressure" label="Pressure" command="SetPressure"
         number_of_elements="1" default_values="0">
         <Documentation>
-          A force per area along the normal. Positive pushes inward.
+          Acts along the normal. Positive pushes inward. Unit: force per area.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Type" values="4"/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ValueArray" values="None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="ValueArray" label="Value Array" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
+        number_of_elements="5" element_types="0 0 0 0 2"
         default_values="1;0;0;0;None" default_values_delimiter=";">
         <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
           <RequiredProperties>
@@ -63,7 +67,7 @@
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
-          A point array that replaces Vector or Pressure.
+          A point array that replaces Vector or Pressure. Unit: that of the value that it replaces.
         </Documentation>
         <Hints>
           <NoDefault/>
@@ -74,13 +78,20 @@
       <IntVectorProperty name="Axes" label="Axes" command="SetAxes"
         number_of_elements="3" default_values="1 1 1">
         <Documentation>
-          1 for each of X, Y and Z that is held, 0 for one that slides.
+          1 for each of X, Y and Z that is held, 0 for one that slides. Unit: none.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Type" values="0 1"/>
         </Hints>
       </IntVectorProperty>
+      <PropertyGroup label="Condition">
+        <Property name="Type"/>
+        <Property name="Vector"/>
+        <Property name="Pressure"/>
+        <Property name="ValueArray"/>
+        <Property name="Axes"/>
+      </PropertyGroup>
       <IntVectorProperty name="Region" label="Region" command="SetRegion"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -115,26 +126,6 @@
             property="Region" values="0"/>
         </Hints>
       </IntVectorProperty>
-      <DoubleVectorProperty name="FacePoint" label="Face Point" command="SetFacePoint"
-        number_of_elements="3" default_values="0 0 0">
-        <Documentation>
-          A point on the face, or near it.
-        </Documentation>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Region" values="1"/>
-        </Hints>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="FeatureAngle" label="Feature Angle" command="SetFeatureAngle"
-        number_of_elements="1" default_values="30">
-        <Documentation>
-          The face ends at edges that are sharper than this, in degrees.
-        </Documentation>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Region" values="1"/>
-        </Hints>
-      </DoubleVectorProperty>
       <StringVectorProperty name="RegionArray" label="Region Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;None" default_values_delimiter=";">
@@ -167,10 +158,36 @@
             property="Region" values="6"/>
         </Hints>
       </InputProperty>
+      <PropertyGroup label="Region">
+        <Property name="Region"/>
+        <Property name="Side"/>
+        <Property name="RegionArray"/>
+        <Property name="Selection"/>
+      </PropertyGroup>
+      <DoubleVectorProperty name="FacePoint" label="Face Point" command="SetFacePoint"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          A point on the face, or near it. Unit: world length.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="FeatureAngle" label="Feature Angle" command="SetFeatureAngle"
+        number_of_elements="1" default_values="30">
+        <Documentation>
+          The face ends at edges that are sharper than this. Unit: degrees.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </DoubleVectorProperty>
       <DoubleVectorProperty name="BoxPosition" label="Box Position" command="SetBoxPosition"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The corner of the box, in world units.
+          The corner of the box. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -180,7 +197,7 @@
       <DoubleVectorProperty name="BoxRotation" label="Box Rotation" command="SetBoxRotation"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The turn of the box about its corner, in degrees: about Y, then X, then Z.
+          The turn of the box about its corner: about Y, then X, then Z. Unit: degrees.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -190,7 +207,7 @@
       <DoubleVectorProperty name="BoxLength" label="Box Length" command="SetBoxLength"
         number_of_elements="3" default_values="1 1 1">
         <Documentation>
-          The edges of the box, in world units.
+          The edges of the box. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -209,6 +226,7 @@
         command="SetReferenceBounds" number_of_elements="6" default_values="0 1 0 1 0 1">
         <Documentation>
           The least and greatest X, Y and Z of the box before it is scaled, turned and moved.
+          Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Center" label="Center" command="SetCenter"
@@ -219,7 +237,7 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          The centre of the sphere or cylinder, in world units.
+          The centre of the sphere or cylinder. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -234,7 +252,8 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          The radius of the sphere or cylinder, in world units.
+          The radius of the sphere or cylinder. It starts at 10 % of the input's size, and may be
+          larger. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -244,7 +263,7 @@
       <DoubleVectorProperty name="Axis" label="Axis" command="SetAxis"
         number_of_elements="3" default_values="0 0 1">
         <Documentation>
-          The direction of the cylinder's axis.
+          The direction of the cylinder's axis. Unit: none.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -259,7 +278,7 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          The whole length of the cylinder, in world units.
+          The whole length of the cylinder. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -274,7 +293,7 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          A point on the plane, in world units.
+          A point on the plane. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -284,7 +303,7 @@
       <DoubleVectorProperty name="Normal" label="Normal" command="SetNormal"
         number_of_elements="3" default_values="1 0 0">
         <Documentation>
-          Points from the plane into the region.
+          Points from the plane into the region. Unit: none.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -311,7 +330,7 @@
             property="Region" values="2"/>
         </Hints>
       </PropertyGroup>
-      <PropertyGroup label="Sphere" panel_widget="InteractiveSphere">
+      <PropertyGroup label="Sphere or Cylinder" panel_widget="InteractiveSphere">
         <Property name="Center" function="Center"/>
         <Property name="Radius" function="Radius"/>
         <Property name="Input" function="Input"/>
@@ -328,6 +347,10 @@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Region" values="5"/>
         </Hints>
+      </PropertyGroup>
+      <!-- The last group that names Input is drawn first. This one draws nothing. -->
+      <PropertyGroup label="Input">
+        <Property name="Input"/>
       </PropertyGroup>
       <OutputPort name="Output" index="0"/>
       <OutputPort name="Preview" index="1"/>

@@ -32,7 +32,8 @@
           <DataType value="vtkTable"/>
         </DataTypeDomain>
         <Documentation>
-          Optional. With it, only the pairs between the two inputs count.
+          Optional; choose it with Change Input. With it, only the pairs between the two inputs
+          count.
         </Documentation>
         <Hints>
           <Optional/>
@@ -60,11 +61,13 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          The edge of each cube, in world units.
+          The edge of each cube. It starts at 1 % of the input's size, and may be larger.
+          Unit: world length.
         </Documentation>
         <Hints>
+          @IfCubes@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Boxes" values="0 1"/>
+            property="EdgeLengthArray" values="None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="EdgeLengthArray" label="Edge Length Array" command="SetInputArrayToProcess"
@@ -77,11 +80,10 @@
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
-          A point array with the edge of each cube, in world units. It replaces Edge Length.
+          A point array with the edge of each cube. It replaces Edge Length. Unit: world length.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Boxes" values="0 1"/>
+          @IfCubes@
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
@@ -92,11 +94,14 @@
           </RequiredProperties>
         </BoundsDomain>
         <Documentation>
-          The radius of each sphere, in world units.
+          The radius of each sphere. It starts at 0.5 % of the input's size, and may be larger.
+          Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Boxes" values="2"/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="RadiusArray" values="None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="RadiusArray" label="Radius Array" command="SetInputArrayToProcess"
@@ -109,13 +114,45 @@
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
-          A point array with the radius of each sphere, in world units. It replaces Radius.
+          A point array with the radius of each sphere. It replaces Radius. Unit: world length.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Boxes" values="2"/>
+          <PropertyWidgetDecorator type="CompositeDecorator">
+            <Expression type="or">
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="Boxes" values="2"/>
+              <Expression type="and">
+                <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                  property="Boxes" values="0"/>
+                <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                  property="RadiusArray" values="None" index="4" inverse="1"/>
+              </Expression>
+            </Expression>
+          </PropertyWidgetDecorator>
         </Hints>
       </StringVectorProperty>
+      <DoubleVectorProperty name="Padding" label="Padding" command="SetPadding"
+        number_of_elements="1" default_values="0">
+        <Documentation>
+          Moves every side of every box outward. Unit: world length.
+        </Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Touching" label="Touching" command="SetTouching"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Boxes that share only a face, an edge or a corner count as intersecting.
+        </Documentation>
+      </IntVectorProperty>
+      <PropertyGroup label="Boxes">
+        <Property name="Boxes"/>
+        <Property name="EdgeLength"/>
+        <Property name="EdgeLengthArray"/>
+        <Property name="Radius"/>
+        <Property name="RadiusArray"/>
+        <Property name="Padding"/>
+        <Property name="Touching"/>
+      </PropertyGroup>
       <StringVectorProperty name="MinimumColumns" label="Minimum Columns"
         command="AddMinimumColumn" clean_command="ClearMinimumColumns" repeat_command="1"
         number_of_elements_per_command="1" number_of_elements="0">
@@ -127,6 +164,10 @@
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkTable"/>
         </Hints>
       </StringVectorProperty>
+      <!-- A list of strings shows no label of its own. -->
+      <PropertyGroup label="Minimum Columns">
+        <Property name="MinimumColumns"/>
+      </PropertyGroup>
       <StringVectorProperty name="MaximumColumns" label="Maximum Columns"
         command="AddMaximumColumn" clean_command="ClearMaximumColumns" repeat_command="1"
         number_of_elements_per_command="1" number_of_elements="0">
@@ -138,19 +179,9 @@
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkTable"/>
         </Hints>
       </StringVectorProperty>
-      <DoubleVectorProperty name="Padding" label="Padding" command="SetPadding"
-        number_of_elements="1" default_values="0">
-        <Documentation>
-          Moves every side of every box outward, in world units.
-        </Documentation>
-      </DoubleVectorProperty>
-      <IntVectorProperty name="Touching" label="Touching" command="SetTouching"
-        number_of_elements="1" default_values="1">
-        <BooleanDomain name="bool"/>
-        <Documentation>
-          Boxes that share only a face, an edge or a corner count as intersecting.
-        </Documentation>
-      </IntVectorProperty>
+      <PropertyGroup label="Maximum Columns">
+        <Property name="MaximumColumns"/>
+      </PropertyGroup>
       <IntVectorProperty name="ListPairs" label="List Pairs" command="SetListPairs"
         number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -159,6 +190,16 @@
           number.
         </Documentation>
       </IntVectorProperty>
+      <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
+        number_of_elements="1" default_values="1e8" panel_visibility="advanced">
+        <Documentation>
+          A longer list is refused. Each pair takes 24 bytes while the filter runs. Unit: pairs.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="ListPairs" values="1"/>
+        </Hints>
+      </DoubleVectorProperty>
       <IntVectorProperty name="ComputeClusters" label="Compute Clusters"
         command="SetComputeClusters" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
@@ -166,16 +207,11 @@
           Gives all boxes that a chain of pairs connects the same ClusterId.
         </Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
-        number_of_elements="1" default_values="1e8" panel_visibility="advanced">
-        <Documentation>
-          A longer list is refused. Each pair takes 24 bytes while the filter runs.
-        </Documentation>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="ListPairs" values="1"/>
-        </Hints>
-      </DoubleVectorProperty>
+      <PropertyGroup label="Output">
+        <Property name="ListPairs"/>
+        <Property name="MaximumPairs"/>
+        <Property name="ComputeClusters"/>
+      </PropertyGroup>
       @Execution@
       <OutputPort name="Output" index="0"/>
       <OutputPort name="Pairs" index="1"/>

@@ -1,7 +1,12 @@
-# Properties that several filters share are written once, and pasted in where @NAME@ stands.
-foreach(part Execution Solver)
-  set(path "${CMAKE_CURRENT_SOURCE_DIR}/Shared/${part}.xml")
-  file(READ "${path}" ${part})
+# Each part is pasted in where @NAME@ stands: in a filter, or in a later part.
+foreach(part
+    Visibility/IfCubes Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
+    Visibility/MayBeMesh Elasticity/Analysis Elasticity/Domain Elasticity/Material
+    Shared/Execution Shared/Solver)
+  set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
+  get_filename_component(name ${part} NAME)
+  file(READ "${path}" text)
+  string(CONFIGURE "${text}" ${name} @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endforeach()
 
@@ -19,3 +24,12 @@ paraview_add_plugin(Arete
   MODULES Arete::Filters
   MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module"
   SERVER_MANAGER_XML ${descriptions})
+
+# ParaView makes the help pages from the XML, and embeds them as bytes, without linking Qt.
+# Version 5.11 forgets to remake them when the XML changes.
+if(TARGET Arete_doc AND ParaView_VERSION MATCHES "^5\\.11")
+  foreach(made Arete_doc.xslt Arete.qch)
+    add_custom_command(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paraview_help/${made}"
+      APPEND DEPENDS ${descriptions})
+  endforeach()
+endif()

@@ -18,7 +18,7 @@
           <DataType value="vtkUnstructuredGrid"/>
           <DataType value="vtkExplicitStructuredGrid"/>
         </DataTypeDomain>
-        <InputArrayDomain name="arrays" attribute_type="any"/>
+        <InputArrayDomain name="arrays" attribute_type="any-except-field"/>
         <Documentation>
           A 2D or 3D image, or a grid, which is resampled.
         </Documentation>
@@ -38,9 +38,41 @@
         number_of_elements="1" default_values="-1" panel_visibility="advanced">
         <Documentation>
           The component to use, from 0. With -1, a colour gives its luminance and a vector its
-          magnitude.
+          magnitude. Unit: none.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="CompositeDecorator">
+            <Expression type="or">
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="Scalars" index="4" number_of_components="1" inverse="1"/>
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="Component" values="-1" inverse="1"/>
+            </Expression>
+          </PropertyWidgetDecorator>
+        </Hints>
       </IntVectorProperty>
+      <IntVectorProperty name="SamplingDimensions" label="Sampling Dimensions" command="SetSamplingDimensions"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          The samples along each axis of the image that a grid is resampled to; 0 chooses them to
+          suit the grid. Unit: samples.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="CompositeDecorator">
+            <Expression type="or">
+              <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+                name="vtkImageData" exclude="1"/>
+              <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+                name="vtkCompositeDataSet"/>
+            </Expression>
+          </PropertyWidgetDecorator>
+        </Hints>
+      </IntVectorProperty>
+      <PropertyGroup label="Image">
+        <Property name="Scalars"/>
+        <Property name="Component"/>
+        <Property name="SamplingDimensions"/>
+      </PropertyGroup>
       <IntVectorProperty name="Feature" label="Feature" command="SetFeature"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -63,35 +95,28 @@
           leaves the tubes out.
         </Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="SamplingDimensions" label="Sampling Dimensions" command="SetSamplingDimensions"
-        number_of_elements="3" default_values="0 0 0">
-        <Documentation>
-          The samples along each axis of the image that a grid is resampled to; 0 chooses them to
-          suit the grid.
-        </Documentation>
-        <Hints>
-          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-            name="vtkImageData" exclude="1"/>
-        </Hints>
-      </IntVectorProperty>
+      <PropertyGroup label="Feature">
+        <Property name="Feature"/>
+        <Property name="Dimension"/>
+      </PropertyGroup>
       <DoubleVectorProperty name="Scale" label="Scale" command="SetScale"
         number_of_elements="1" default_values="0">
         <Documentation>
-          The Gaussian's sigma, in world units; 0 takes it from the spacing. About 0.7 of a tube's
-          radius, or half a sheet's thickness, suits best.
+          The Gaussian's sigma; 0 takes it from the spacing. About 0.7 of a tube's radius, or half a
+          sheet's thickness, suits best. Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="NumberOfScales" label="Number Of Scales" command="SetNumberOfScales"
         number_of_elements="1" default_values="1">
         <Documentation>
           With more than one, each place uses the scale at which it responds most, and Radius
-          measures its width.
+          measures its width. Unit: scales.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumScale" label="Maximum Scale" command="SetMaximumScale"
         number_of_elements="1" default_values="0">
         <Documentation>
-          The largest sigma, in world units; 0 makes each scale 1.41 times the one before.
+          The largest sigma; 0 makes each scale 1.41 times the one before. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -107,7 +132,8 @@
         number_of_elements="2" default_values="0.005 0.2">
         <Documentation>
           A component stays if it reaches the second number somewhere, and extends down to the
-          first.
+          first. Unit: a fraction of the strongest response, or with an absolute Strength Mode that
+          of Scalars.
         </Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="StrengthMode" label="Strength Mode" command="SetStrengthMode"
@@ -136,21 +162,21 @@
       <DoubleVectorProperty name="DimensionThresholds" label="Dimension Thresholds" command="SetDimensionThresholds"
         number_of_elements="2" default_values="0.35 0.55" panel_visibility="advanced">
         <Documentation>
-          Tubularity below the first number is a surface, above the second a curve, and between
-          them whatever it is connected to.
+          Tubularity below the first number is a surface, above the second a curve, and between them
+          whatever it is connected to. Unit: none, from 0 to 1.
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="ValueRange" label="Value Range" command="SetValueRange"
         number_of_elements="2" default_values="0 0" panel_visibility="advanced">
         <Documentation>
-          Keeps ridges only where the array's value lies in this range. Two equal numbers keep
-          all.
+          Keeps ridges only where the array's value lies in this range. Two equal numbers keep all.
+          Unit: that of Scalars.
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="MinimumLength" label="Minimum Length" command="SetMinimumLength"
         number_of_elements="1" default_values="0">
         <Documentation>
-          Removes shorter curves and side branches, in world units.
+          Removes shorter curves and side branches. Unit: world length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -160,7 +186,7 @@
       <DoubleVectorProperty name="MinimumArea" label="Minimum Area" command="SetMinimumArea"
         number_of_elements="1" default_values="0">
         <Documentation>
-          Removes smaller sheets, in square world units.
+          Removes smaller sheets. Unit: world area.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -184,6 +210,9 @@
           sample.
         </Documentation>
       </IntVectorProperty>
+      <PropertyGroup label="Output">
+        <Property name="ComputeClassification"/>
+      </PropertyGroup>
       @Execution@
       <OutputPort name="Ridges" index="0"/>
       <OutputPort name="Classification" index="1"/>

@@ -15,25 +15,11 @@
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
         </DataTypeDomain>
-        <InputArrayDomain name="arrays" attribute_type="any" optional="1"/>
+        <InputArrayDomain name="arrays" attribute_type="any-except-field" optional="1"/>
         <Documentation>
           A surface, or any data set, whose outer surface is used.
         </Documentation>
       </InputProperty>
-      <IntVectorProperty name="Weights" label="Weights" command="SetWeights"
-        number_of_elements="1" default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Automatic"/>
-          <Entry value="1" text="Cotangent"/>
-          <Entry value="2" text="Intrinsic Delaunay"/>
-          <Entry value="3" text="Mean Value"/>
-          <Entry value="4" text="Uniform"/>
-        </EnumerationDomain>
-        <Documentation>
-          Cotangent weights distort angles least, but can flip triangles. Automatic uses them,
-          and changes them where they do. Mean Value and Uniform weights are always positive.
-        </Documentation>
-      </IntVectorProperty>
       <IntVectorProperty name="Boundary" label="Boundary" command="SetBoundary"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -57,12 +43,32 @@
           limbs, which would get almost none of the texture.
         </Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="Weights" label="Weights" command="SetWeights"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Automatic"/>
+          <Entry value="1" text="Cotangent"/>
+          <Entry value="2" text="Intrinsic Delaunay"/>
+          <Entry value="3" text="Mean Value"/>
+          <Entry value="4" text="Uniform"/>
+        </EnumerationDomain>
+        <Documentation>
+          Cotangent weights distort angles least, but can flip triangles. Automatic uses them,
+          and changes them where they do. Mean Value and Uniform weights are always positive.
+        </Documentation>
+      </IntVectorProperty>
       <DoubleVectorProperty name="ChartPadding" label="Chart Padding" command="SetChartPadding"
         number_of_elements="1" default_values="0.004" panel_visibility="advanced">
         <Documentation>
-          The gap between charts, as a share of the texture's side.
+          The gap between charts, up to 0.25. Unit: a fraction of the texture's side.
         </Documentation>
       </DoubleVectorProperty>
+      <PropertyGroup label="Map">
+        <Property name="Boundary"/>
+        <Property name="Cuts"/>
+        <Property name="Weights"/>
+        <Property name="ChartPadding"/>
+      </PropertyGroup>
       <StringVectorProperty name="BakeArray" label="Bake Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;None" default_values_delimiter=";">
@@ -81,7 +87,7 @@
       <IntVectorProperty name="TextureSize" label="Texture Size" command="SetTextureSize"
         number_of_elements="1" default_values="1024">
         <Documentation>
-          The pixels along each side of the Texture output.
+          The side of the Texture output. Unit: pixels.
         </Documentation>
       </IntVectorProperty>
       <PropertyGroup label="Texture">
@@ -116,7 +122,7 @@
       <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
         number_of_elements="1" default_values="1e-8" panel_visibility="advanced">
         <Documentation>
-          The relative residual |b - Ax| / |b| at which the solve stops.
+          The relative residual |b - Ax| / |b| at which the solve stops. Unit: none.
         </Documentation>
       </DoubleVectorProperty>
       @Solver@

@@ -14,7 +14,7 @@
           <DataType value="vtkImageData"/>
           <DataType value="vtkPolyData"/>
         </DataTypeDomain>
-        <InputArrayDomain name="arrays" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="arrays" attribute_type="any-except-field" number_of_components="1" optional="1"/>
         <Documentation>
           An image or a closed surface.
         </Documentation>
@@ -43,7 +43,7 @@
           </RequiredProperties>
         </ArrayRangeDomain>
         <Documentation>
-          Samples of this value or more are inside.
+          Samples of this value or more are inside. Unit: that of Scalars.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
@@ -51,9 +51,10 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="UpperThreshold" label="Upper Threshold" command="SetUpperThreshold"
-        number_of_elements="1" default_values="1e300">
+        number_of_elements="1" default_values="1e300" panel_visibility="advanced">
         <Documentation>
-          Samples above this value are outside. Equal thresholds pick one label.
+          Samples above this value are outside. Equal thresholds pick one label. Unit: that of
+          Scalars.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
@@ -63,13 +64,19 @@
       <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
         number_of_elements="1" default_values="128">
         <Documentation>
-          The number of samples along the longest side of the surface.
+          How many samples lie along the longest side of the surface. Unit: samples.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
             name="vtkPolyData"/>
         </Hints>
       </IntVectorProperty>
+      <PropertyGroup label="Shape">
+        <Property name="Scalars"/>
+        <Property name="Threshold"/>
+        <Property name="UpperThreshold"/>
+        <Property name="Resolution"/>
+      </PropertyGroup>
       <IntVectorProperty name="Dimension" label="Dimension" command="SetDimension"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -84,10 +91,14 @@
       <DoubleVectorProperty name="Pruning" label="Pruning" command="SetPruning"
         number_of_elements="1" default_values="1">
         <Documentation>
-          In local radii: how far a branch must stick out of the shape that it leaves, and half the
-          width that a sheet must have.
+          How far a branch must stick out of the shape that it leaves, and half the width that a
+          sheet must have. Unit: local radii.
         </Documentation>
       </DoubleVectorProperty>
+      <PropertyGroup label="Axis">
+        <Property name="Dimension"/>
+        <Property name="Pruning"/>
+      </PropertyGroup>
       <IntVectorProperty name="ComputeClassification" label="Compute Classification"
         command="SetComputeClassification" number_of_elements="1" default_values="0"
         panel_visibility="advanced">
@@ -96,6 +107,9 @@
           Fills the Classification output with the nearest segment of every inside sample.
         </Documentation>
       </IntVectorProperty>
+      <PropertyGroup label="Output">
+        <Property name="ComputeClassification"/>
+      </PropertyGroup>
       @Execution@
       <OutputPort name="Axis" index="0"/>
       <OutputPort name="Classification" index="1"/>

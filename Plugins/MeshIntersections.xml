@@ -31,7 +31,8 @@
           <DataType value="vtkDataSet"/>
         </DataTypeDomain>
         <Documentation>
-          Optional. With it, only the pairs between the two inputs count.
+          Optional; choose it with Change Input. With it, only the pairs between the two inputs
+          count.
         </Documentation>
         <Hints>
           <Optional/>
@@ -51,13 +52,19 @@
           part. Between parts any contact counts, even at a common vertex.
         </Documentation>
       </StringVectorProperty>
+      <PropertyGroup label="Parts">
+        <Property name="PartArray"/>
+      </PropertyGroup>
       <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
         number_of_elements="1" default_values="1e7" panel_visibility="advanced">
         <Documentation>
           A mesh with more intersecting pairs of triangles is refused. Each pair takes about 150
-          bytes while the filter runs.
+          bytes while the filter runs. Unit: pairs.
         </Documentation>
       </DoubleVectorProperty>
+      <PropertyGroup label="Output">
+        <Property name="MaximumPairs"/>
+      </PropertyGroup>
       @Execution@
       <OutputPort name="Output" index="0"/>
       <OutputPort name="Pairs" index="1"/>

@@ -14,12 +14,12 @@
 <IntVectorProperty name="Threads" label="Threads" command="SetThreads"
   number_of_elements="1" default_values="0" panel_visibility="advanced">
   <Documentation>
-    The number of threads; 0 is all that the process may use. The result does not depend on
-    it.
+    How many to use; 0 is all that the process may use. The result does not depend on it.
+    Unit: threads.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-      property="Backend" values="0 3"/>
+      property="Backend" values="0 3 4"/>
   </Hints>
 </IntVectorProperty>
 <PropertyGroup label="Execution">

@@ -1,7 +1,7 @@
 <IntVectorProperty name="MaximumIterations" label="Maximum Iterations" command="SetMaximumIterations"
   number_of_elements="1" default_values="1000" panel_visibility="advanced">
   <Documentation>
-    The solve stops here, with a warning, if it has not converged.
+    The solve stops here, with a warning, if it has not converged. Unit: iterations.
   </Documentation>
 </IntVectorProperty>
 <IntVectorProperty name="ResidualCheck" label="Residual Check" command="SetResidualCheck"
@@ -20,7 +20,7 @@
 <IntVectorProperty name="CheckInterval" label="Check Interval" command="SetCheckInterval"
   number_of_elements="1" default_values="10" panel_visibility="advanced">
   <Documentation>
-    The iterations from one look to the next.
+    From one look at the residual to the next. Unit: iterations.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -30,7 +30,7 @@
 <IntVectorProperty name="CheckIntervalRange" label="Check Interval Range" command="SetCheckIntervalRange"
   number_of_elements="2" default_values="5 50" panel_visibility="advanced">
   <Documentation>
-    The fewest and the most iterations from one look to the next.
+    The least and the most from one look at the residual to the next. Unit: iterations.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

@@ -1,0 +1,128 @@
+<!-- Flat polygons are a mesh, and others a closed surface, but both have one data type. A
+  property that hides by this guess shows again while it differs from its default. -->
+<DoubleVectorProperty name="InputSize" label="Input Size" number_of_elements="3"
+  default_values="-1 -1 -1" panel_visibility="never">
+  <BoundsDomain name="bounds" mode="component_magnitude" default_mode="max">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+    </RequiredProperties>
+  </BoundsDomain>
+  <Documentation>
+    Tells the panel whether the input is flat, and has no effect on the result; -1 is
+    unknown. Unit: world length.
+  </Documentation>
+</DoubleVectorProperty>
+<StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
+  number_of_elements="5" element_types="0 0 0 0 2">
+  <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+    </RequiredProperties>
+  </ArrayListDomain>
+  <Documentation>
+    The array that tells the solid from the background.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+      name="vtkImageData"/>
+  </Hints>
+</StringVectorProperty>
+<DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
+  number_of_elements="1" default_values="none">
+  <ArrayRangeDomain name="range">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+      <Property name="Scalars" function="ArraySelection"/>
+    </RequiredProperties>
+  </ArrayRangeDomain>
+  <Documentation>
+    Each sample of this value or more is one element. Unit: that of Scalars.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+      name="vtkImageData"/>
+  </Hints>
+</DoubleVectorProperty>
+<IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
+  number_of_elements="1" default_values="64">
+  <Documentation>
+    How many elements lie along the longest side of the closed surface. Unit: elements.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        @MayBeClosed@
+        <Expression type="and">
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
+            name="vtkPolyData"/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Resolution" values="64" inverse="1"/>
+        </Expression>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</IntVectorProperty>
+<IntVectorProperty name="Refinements" label="Refinements" command="SetRefinements"
+  number_of_elements="1" default_values="0">
+  <Documentation>
+    How often every cell is split into four or eight. Unit: times.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        @MayBeMesh@
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Refinements" values="0" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</IntVectorProperty>
+<IntVectorProperty name="ElementOrder" label="Element Order" command="SetElementOrder"
+  number_of_elements="1" default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="As Input"/>
+    <Entry value="1" text="Quadratic"/>
+  </EnumerationDomain>
+  <Documentation>
+    Quadratic gives linear cells, which are too stiff in bending, nodes on their edges.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        @MayBeMesh@
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="ElementOrder" values="0" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</IntVectorProperty>
+<IntVectorProperty name="PlaneModel" label="Plane Model" command="SetPlaneModel"
+  number_of_elements="1" default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Plane Stress"/>
+    <Entry value="1" text="Plane Strain"/>
+  </EnumerationDomain>
+  <Documentation>
+    A flat mesh is one unit thick: a thin plate (stress), or a slice of a long body (strain).
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        <Expression type="and">
+          @MayBeMesh@
+          @MayBeFlat@
+        </Expression>
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="PlaneModel" values="0" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</IntVectorProperty>
+<PropertyGroup label="Domain">
+  <Property name="Scalars"/>
+  <Property name="Threshold"/>
+  <Property name="Resolution"/>
+  <Property name="Refinements"/>
+  <Property name="ElementOrder"/>
+  <Property name="PlaneModel"/>
+</PropertyGroup>

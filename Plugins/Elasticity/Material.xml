@@ -1,0 +1,168 @@
+<IntVectorProperty name="ModulusSource" label="Modulus Source" command="SetModulusSource"
+  number_of_elements="1" default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Constant"/>
+    <Entry value="1" text="Array"/>
+    <Entry value="2" text="Power Law"/>
+    <Entry value="3" text="Table"/>
+  </EnumerationDomain>
+  <Documentation>
+    Whether the material is the same everywhere, or differs from element to element.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        @MayHaveCells@
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="ModulusSource" values="0" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</IntVectorProperty>
+<DoubleVectorProperty name="YoungsModulus" label="Young's Modulus" command="SetYoungsModulus"
+  number_of_elements="1" default_values="1">
+  <Documentation>
+    The stiffness. Unit: force per area, such as MPa with mm and N.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="0"/>
+  </Hints>
+</DoubleVectorProperty>
+<StringVectorProperty name="ModulusArray" label="Modulus Array" command="SetInputArrayToProcess"
+  number_of_elements="5" element_types="0 0 0 0 2"
+  default_values="1;0;0;0;None" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+    </RequiredProperties>
+  </ArrayListDomain>
+  <Documentation>
+    The modulus, or the value of the power law. With none, Scalars. Unit: force per area, for
+    a modulus.
+  </Documentation>
+  <Hints>
+    <NoDefault/>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="1 2"/>
+  </Hints>
+</StringVectorProperty>
+<DoubleVectorProperty name="PowerLaw" label="Power Law" command="SetPowerLaw"
+  number_of_elements="3" default_values="1 1 0">
+  <Documentation>
+    a, b and c of E = a value^b + c. Unit: force per area for a and c, none for b.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="2"/>
+  </Hints>
+</DoubleVectorProperty>
+<StringVectorProperty name="MaterialArray" label="Material Array" command="SetInputArrayToProcess"
+  number_of_elements="5" element_types="0 0 0 0 2"
+  default_values="3;0;0;0;None" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+    </RequiredProperties>
+  </ArrayListDomain>
+  <Documentation>
+    The label of each sample or cell. With none, an image's Scalars, or the number of a
+    mesh's block, from 0.
+  </Documentation>
+  <Hints>
+    <NoDefault/>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="3"/>
+  </Hints>
+</StringVectorProperty>
+<DoubleVectorProperty name="MaterialTable" label="Material Table" command="AddMaterial"
+  clean_command="ClearMaterials" repeat_command="1" number_of_elements_per_command="4"
+  number_of_elements="0">
+  <Documentation>
+    A row for each label: the label, Young's modulus, Poisson's ratio and the density.
+    Unit: force per area for the modulus, mass per volume for the density.
+  </Documentation>
+  <Hints>
+    <ShowComponentLabels>
+      <ComponentLabel component="0" label="Label"/>
+      <ComponentLabel component="1" label="Modulus"/>
+      <ComponentLabel component="2" label="Poisson"/>
+      <ComponentLabel component="3" label="Density"/>
+    </ShowComponentLabels>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="3"/>
+  </Hints>
+</DoubleVectorProperty>
+<DoubleVectorProperty name="PoissonRatio" label="Poisson Ratio" command="SetPoissonRatio"
+  number_of_elements="1" default_values="0.3">
+  <Documentation>
+    The sideways contraction per stretch; above -1 and below 0.5. Unit: none.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="0 1 2"/>
+  </Hints>
+</DoubleVectorProperty>
+<DoubleVectorProperty name="Gravity" label="Gravity" command="SetGravity"
+  number_of_elements="3" default_values="0 0 0">
+  <Documentation>
+    The acceleration that gives the solid its weight, with Density. Unit: world length per
+    time squared.
+  </Documentation>
+</DoubleVectorProperty>
+<DoubleVectorProperty name="Density" label="Density" command="SetDensity"
+  number_of_elements="1" default_values="1">
+  <Documentation>
+    Acts through Gravity, and in motion. Unit: mass per volume.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="0 1 2"/>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Analysis" values="1"/>
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Gravity" values="0" index="0" inverse="1"/>
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Gravity" values="0" index="1" inverse="1"/>
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Gravity" values="0" index="2" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</DoubleVectorProperty>
+<StringVectorProperty name="BodyForceArray" label="Body Force Array" command="SetInputArrayToProcess"
+  number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
+  default_values="2;0;0;0;None" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="vectors" none_string="None">
+    <RequiredProperties>
+      <Property name="Input" function="Input"/>
+    </RequiredProperties>
+  </ArrayListDomain>
+  <Documentation>
+    A load on the whole solid, besides its weight. Unit: force per volume.
+  </Documentation>
+  <Hints>
+    <NoDefault/>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="or">
+        @MayHaveCells@
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="BodyForceArray" values="None" index="4" inverse="1"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</StringVectorProperty>
+<PropertyGroup label="Material">
+  <Property name="ModulusSource"/>
+  <Property name="YoungsModulus"/>
+  <Property name="ModulusArray"/>
+  <Property name="PowerLaw"/>
+  <Property name="MaterialArray"/>
+  <Property name="MaterialTable"/>
+  <Property name="PoissonRatio"/>
+  <Property name="Gravity"/>
+  <Property name="Density"/>
+  <Property name="BodyForceArray"/>
+</PropertyGroup>
