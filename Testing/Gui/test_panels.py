@@ -1,0 +1,83 @@
+"""What the real panels show for each kind of input, and their Help buttons."""
+
+from xml.etree.ElementTree import parse
+
+from player import BUILD, FILTERS, PANEL, PROPERTIES, WINDOW, check, event, play, python
+
+ELASTIC = "Gravity Model Analysis ComputeElements YoungsModulus PoissonRatio"
+MESH = f"{ELASTIC} DisplacementScale Refinements ElementOrder ModulusSource"
+SURFACE = f"{ELASTIC} DisplacementScale Resolution SubdivideSurface"
+BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
+
+# A filter, its input, its settings, and all that its panel shows without the advanced properties.
+PANELS = [
+    ("ElasticDeformation", "Box()", {}, SURFACE),
+    (
+        "ElasticDeformation",
+        "Box()",
+        {"Refinements": 1, "Gravity": [0, 0, 1]},
+        f"{SURFACE} Refinements Density",
+    ),
+    ("ElasticDeformation", "Plane()", {}, f"{MESH} PlaneModel"),
+    ("ElasticDeformation", "Tetrahedralize(Wavelet())", {}, MESH),
+    ("ElasticDeformation", "Wavelet()", {}, f"{ELASTIC} Scalars Threshold ModulusSource"),
+    ("BoundaryCondition", "Box()", {}, "Type Axes Region Side"),
+    (
+        "BoundaryCondition",
+        "Box()",
+        {"Type": "Force", "Region": "Cylinder"},
+        "Type Vector ValueArray Region InteractiveSphere Axis Length",
+    ),
+    ("BoxIntersections", "PointSource()", {}, f"{BOXES} EdgeLength EdgeLengthArray"),
+    (
+        "BoxIntersections",
+        "Histogram(Wavelet(), SelectInputArray='RTData')",
+        {},
+        f"{BOXES} MinimumColumns MaximumColumns",
+    ),
+    (
+        "DimensionAwareRidges",
+        "Wavelet()",
+        {},
+        "Scalars Feature Dimension Scale NumberOfScales StrengthThresholds SuppressNoise "
+        "MinimumLength MinimumArea",
+    ),
+    ("HarmonicParameterization", "Box()", {}, "Boundary Cuts Weights BakeArray TextureSize"),
+    ("MedialAxis", "Wavelet()", {}, "Scalars Threshold Dimension Pruning"),
+    ("MedialAxis", "Box()", {}, "Resolution Dimension Pruning"),
+    ("MeshIntersections", "Box()", {}, "PartArray"),
+]
+
+
+def widgets_of(name):
+    """Those that are not advanced. A group with a widget of its own stands for its properties."""
+    description = parse(BUILD / "Plugins" / f"{name}.xml").find(".//SourceProxy")
+    groups = description.findall("PropertyGroup[@panel_widget]")
+    plain = {
+        each.get("name")
+        for each in description
+        if each.tag.endswith("VectorProperty")
+        and each.get("panel_visibility") not in ("never", "advanced")
+        and not each.get("information_only")
+    }
+    inside = {each.get("name") for group in groups for each in group}
+    return (plain - inside) | {group.get("panel_widget") for group in groups}
+
+
+def events():
+    help_unseen = set(FILTERS)
+    for name, given, settings, shown in PANELS:
+        assert set(shown.split()) <= widgets_of(name)
+        yield python(f"given = {given}; given.UpdatePipeline(); {name}(given, **{settings})")
+        for widget in sorted(widgets_of(name)):
+            yield check(f"{PANEL}/{widget}", "visible", str(widget in shown.split()).lower())
+        if name in help_unseen:
+            help_unseen.remove(name)
+            page = f"qthelp://arete.org/Arete/filters.{name}.html"
+            yield event(f"{PROPERTIES}/Help", "activate")
+            yield check(f"{WINDOW}/pqHelpWindow/1QTextBrowser0", "source", page)
+    assert not help_unseen
+
+
+def test_a_panel_shows_what_applies_and_opens_its_help(tmp_path):
+    play(events(), tmp_path)

@@ -1,0 +1,47 @@
+"""The states in Data/States, which version 0.1.0 saved, still open whole and give its results.
+Never save them anew: a change that needs that breaks the states of users too."""
+
+from xml.etree.ElementTree import parse
+
+import numpy as np
+import pytest
+from paraview import simple
+from player import FILTERS, ROOT
+from results import arrays_of
+
+# The length and the root mean square of arrays, by port and name.
+RESULTS = {
+    "BoundaryCondition": {"1 Points": (24, 1.54185)},
+    "BoxIntersections": {"0 IntersectionCount": (226, 5.10422), "1 Gap": (464, 0.0280934)},
+    "DimensionAwareRidges": {"0 Strength": (1897, 9.53702), "1 Dimension": (68921, 0.921578)},
+    "ElasticDeformation": {"0 Points": (24, 1.3217), "1 VonMises": (425, 2.60115)},
+    "HarmonicParameterization": {"0 UV": (241, 0.536683), "3 Normals": (1024, 0.570072)},
+    "MedialAxis": {"0 Radius": (294, 6.50956), "2 Length": (31, 10.8509)},
+    "MeshIntersections": {"0 IntersectionCount": (448, 0.845154), "2 Points": (252, 0.286065)},
+}
+
+
+def settings_in(path):
+    """The values of the filters' properties; an input counts as its port."""
+    return {
+        (number, proxy.get("type"), setting.get("name")): [
+            each.get("value") if each.tag == "Element" else each.get("output_port")
+            for each in setting
+            if each.tag != "Domain"
+        ]
+        for number, proxy in enumerate(parse(path).findall(".//Proxy[@group='filters']"))
+        for setting in proxy.findall("Property")
+    }
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_a_kept_state_opens_whole_with_its_result(name, tmp_path):
+    kept = ROOT / "Data" / "States" / f"{name}.pvsm"
+    simple.LoadState(str(kept))
+    found = arrays_of(simple.FindSource(name))
+    for key, (length, size) in RESULTS[name].items():
+        assert len(found[key]) == length, key
+        assert np.sqrt(np.mean(np.square(found[key], dtype=float))) == pytest.approx(size, rel=1e-4)
+    simple.SaveState(str(tmp_path / "again.pvsm"))
+    before, after = settings_in(kept), settings_in(tmp_path / "again.pvsm")
+    assert {key: after.get(key) for key in before} == before
