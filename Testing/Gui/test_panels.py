@@ -76,6 +76,7 @@ def events():
             page = f"qthelp://arete.org/Arete/filters.{name}.html"
             yield event(f"{PROPERTIES}/Help", "activate")
             yield check(f"{WINDOW}/pqHelpWindow/1QTextBrowser0", "source", page)
+        yield python("session.clear()")  # each panel that is kept slows the player
     assert not help_unseen
 
 
