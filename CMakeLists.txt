@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
-project(Arete VERSION 0.1.0 LANGUAGES C)
+project(Arete VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Ridges, harmonic maps, elasticity and intersections")
 
 option(ARETE_BUILD_PLUGIN "Build the ParaView plugin; OFF builds the kernels alone" ON)
+option(ARETE_BUILD_VTK_MODULE "Build the filters for a plain VTK and its Python, in place of the plugin" OFF)
 option(ARETE_BUILD_TESTING "Build the tests" ON)
 option(ARETE_BUILD_PEERS "Build the programs that the benchmarks compare with" OFF)
 option(ARETE_USE_CHOLMOD "Link CHOLMOD, where it is found, as the direct solver" ON)
@@ -14,7 +16,11 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries")
+set(CMAKE_INSTALL_DOCDIR share/doc/arete CACHE PATH "The manual and the licence")
 include(GNUInstallDirs)
+# CMake would pad the build tree's RPATH with empty entries, which mean the working directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
@@ -55,32 +61,19 @@ if(CUDAToolkit_FOUND AND NOT ARETE_SANITIZE)
 endif()
 
 add_subdirectory(Kernels)
+include(CMake/Library.cmake)
 
-if(ARETE_BUILD_PLUGIN)
+if(ARETE_BUILD_PLUGIN OR ARETE_BUILD_VTK_MODULE)
   enable_language(CXX)
   set(CMAKE_CXX_STANDARD 17)
-  find_package(ParaView QUIET)
-  if(NOT ParaView_FOUND)
-    message(FATAL_ERROR
-      "ParaView's development files were not found. Run ./arete build, set ParaView_DIR, or build "
-      "the kernels alone with -DARETE_BUILD_PLUGIN=OFF. ${ParaView_NOT_FOUND_MESSAGE}")
-  endif()
   set(BUILD_SHARED_LIBS ON)
-  paraview_plugin_scan(
-    PLUGIN_FILES "${PROJECT_SOURCE_DIR}/Plugins/paraview.plugin"
-    PROVIDES_PLUGINS plugins
-    ENABLE_BY_DEFAULT ON)
-  paraview_plugin_build(
-    PLUGINS ${plugins}
-    LIBRARY_SUBDIRECTORY "${PARAVIEW_PLUGIN_SUBDIR}"
-    INSTALL_HEADERS OFF)
-
-  # For the launcher and the tests: the programs of the ParaView that was built against.
-  set(arete_plugin_dir "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${PARAVIEW_PLUGIN_SUBDIR}/Arete")
-  find_program(ARETE_PVPYTHON pvpython HINTS "${ParaView_PREFIX_PATH}/bin" "${ParaView_DIR}/bin")
-  get_filename_component(arete_program_dir "${ARETE_PVPYTHON}" DIRECTORY)
-  file(GENERATE OUTPUT arete-paths.sh
-    CONTENT "arete_plugin_dir='${arete_plugin_dir}'\narete_program_dir='${arete_program_dir}'\n")
+endif()
+if(ARETE_BUILD_VTK_MODULE)
+  set(ARETE_BUILD_PLUGIN OFF)
+  include(CMake/VtkModule.cmake)
+elseif(ARETE_BUILD_PLUGIN)
+  include(CMake/Plugin.cmake)
+  include(CMake/Packages.cmake)
 endif()
 
 if(CUDAToolkit_FOUND)
