@@ -64,7 +64,15 @@ bool check_image(context *ctx, const arete_image *image) {
   return samples == 0 || check_values(ctx, &image->values);
 }
 
-bool check_points(context *ctx, const arete_points *points) {
+static bool refuse_point(context *ctx, int64_t point) {
+  return refuse(ctx,
+                "Point %" PRId64
+                " has a coordinate that is NaN or infinite. Correct or remove that point.",
+                point);
+}
+
+bool check_used_points(context *ctx, const arete_points *points, const arete_cells *lists,
+                       int count) {
   if (points->count < 0 ||
       (points->count > 0 && (!points->xyz || (unsigned)points->type > ARETE_FLOAT64)))
     return refuse(ctx, "The points must be float or double triples. Fill in their arete_points.");
@@ -73,12 +81,19 @@ bool check_points(context *ctx, const arete_points *points) {
   for (int64_t i = 0; i < points->count; i++)
     if (!finite3(point_at(points, i)))
       first_bad = min64(first_bad, i);
-  if (first_bad < INT64_MAX)
-    return refuse(ctx,
-                  "Point %" PRId64
-                  " has a coordinate that is NaN or infinite. Correct or remove that point.",
-                  first_bad);
-  return true;
+  for (const arete_cells *cells = lists; lists && cells < lists + count; cells++) {
+    if (!check_cells(ctx, cells, points->count))
+      return false;
+    if (first_bad < INT64_MAX && cells->count > 0)
+      for (int64_t at = cell_start(cells, 0); at < cell_start(cells, cells->count); at++)
+        if (!finite3(point_at(points, cell_point(cells, at))))
+          return refuse_point(ctx, cell_point(cells, at));
+  }
+  return lists || first_bad == INT64_MAX || refuse_point(ctx, first_bad);
+}
+
+bool check_points(context *ctx, const arete_points *points) {
+  return check_used_points(ctx, points, NULL, 0);
 }
 
 bool check_cells(context *ctx, const arete_cells *cells, int64_t point_count) {

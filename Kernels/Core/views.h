@@ -81,6 +81,9 @@ bool check_values(context *ctx, const arete_values *values);
 bool check_image(context *ctx, const arete_image *image);
 /* Every coordinate must be finite. */
 bool check_points(context *ctx, const arete_points *points);
+/* Checks the lists of cells, and only the points that they use; all points if `lists` is NULL. */
+bool check_used_points(context *ctx, const arete_points *points, const arete_cells *lists,
+                       int count);
 bool check_cells(context *ctx, const arete_cells *cells, int64_t point_count);
 bool check_surface(context *ctx, const arete_surface *surface);
 

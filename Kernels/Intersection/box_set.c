@@ -133,15 +133,14 @@ static bool check_block(context *ctx, const arete_boxes *boxes) {
         return false;
     return true;
   }
+  if (boxes->kind == ARETE_CELL_BOUNDS)
+    return check_used_points(ctx, &boxes->points, boxes->cells, ARETE_CELL_LISTS);
   if (!check_points(ctx, &boxes->points))
     return false;
   if (boxes->kind == ARETE_CUBES_AT_POINTS)
     return check_sizes(ctx, "EdgeLength", boxes->edge_length, &boxes->edge_lengths, boxes);
   if (boxes->kind == ARETE_SPHERES_AT_POINTS)
     return check_sizes(ctx, "Radius", boxes->radius, &boxes->radii, boxes);
-  for (int i = 0; boxes->kind == ARETE_CELL_BOUNDS && i < ARETE_CELL_LISTS; i++)
-    if (!check_cells(ctx, &boxes->cells[i], boxes->points.count))
-      return false;
   return true;
 }
 

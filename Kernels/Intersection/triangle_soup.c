@@ -13,7 +13,8 @@ static int64_t cell_of_face(const arete_mesh_block *block, int64_t face) {
 }
 
 static bool check_block(context *ctx, const arete_mesh_block *block) {
-  if (!check_surface(ctx, &block->surface) ||
+  const arete_cells lists[2] = {block->surface.polygons, block->surface.strips};
+  if (!check_used_points(ctx, &block->surface.points, lists, 2) ||
       (block->parts.data && !check_values(ctx, &block->parts)))
     return false;
   const int64_t faces = face_count(block),
