@@ -10,6 +10,9 @@ enum { MOST_MATERIALS = 65535 };
 /* Beyond it, the soft parts vanish in the float preconditioner's rounding. */
 static const double widest_contrast = 1e12;
 
+/* Wide enough for any units. Further out, the squares of the displacements underflow. */
+static bool is_modulus(double value) { return value >= 1e-30 && value <= 1e30; }
+
 static arete_material plain_material(const arete_elasticity_options *options) {
   const bool constant = options->modulus_source == ARETE_MODULUS_CONSTANT;
   return (arete_material){0, constant ? options->youngs_modulus : 1, options->poisson_ratio,
@@ -17,9 +20,9 @@ static arete_material plain_material(const arete_elasticity_options *options) {
 }
 
 static bool check_material(context *ctx, arete_material own, bool moves, const char *where) {
-  if (!(own.youngs_modulus > 0 && isfinite(own.youngs_modulus)))
-    return refuse(ctx, "YoungsModulus is %g%s. Use a finite number above 0.", own.youngs_modulus,
-                  where);
+  if (!is_modulus(own.youngs_modulus))
+    return refuse(ctx, "YoungsModulus is %g%s. Use a number from 1e-30 to 1e30.",
+                  own.youngs_modulus, where);
   if (!(own.poisson_ratio > -1 && own.poisson_ratio < 0.5))
     return refuse(ctx, "PoissonRatio is %g%s. Use a number above -1 and below 0.5.",
                   own.poisson_ratio, where);
@@ -114,7 +117,7 @@ static bool refuse_modulus(context *ctx, const arete_solid *solid,
                   read_tuple(values_for_modulus(solid), source, 1).x, kind, source, other);
   return refuse(ctx,
                 "The modulus is %g at %s %" PRId64
-                ", inside the solid. It must be finite and above 0: correct %s%s.",
+                ", inside the solid. It must be from 1e-30 to 1e30: correct %s%s.",
                 modulus, kind, source,
                 options->modulus_source == ARETE_MODULUS_ARRAY ? "ModulusArray" : "PowerLaw",
                 other);
@@ -138,7 +141,7 @@ bool assign_materials(context *ctx, const arete_solid *solid,
         options, read_tuple(values_for_modulus(solid), model->methods->source(model, element), 1).x,
         model, element);
   for (int32_t element = 0; element < count; element++) {
-    if (!(moduli[element] > 0 && isfinite(moduli[element])))
+    if (!is_modulus(moduli[element]))
       return refuse_modulus(ctx, solid, options, model->methods->source(model, element),
                             moduli[element]);
     least = lesser(least, moduli[element]);
