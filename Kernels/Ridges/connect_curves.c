@@ -188,7 +188,7 @@ static bridge find_bridge(const connector *self, int32_t end) {
   for (int axis = 0; axis < 3; axis++) {
     lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis], 0);
     upper[axis] =
-        min64((int64_t)(centre.at[axis] + reach / place->spacing.at[axis]) + 1, size[axis]);
+        (int64_t)lesser(centre.at[axis] + reach / place->spacing.at[axis] + 1, (double)size[axis]);
   }
   bridge best = {end, -1, 3 * (float)longest_bridge};
   for (int64_t z = lower[2]; z < upper[2]; z++)

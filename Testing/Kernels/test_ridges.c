@@ -96,10 +96,32 @@ static void a_volume_past_the_memory_is_refused_before_it_is_read(NO_STATE) {
   free_image(&input.image);
 }
 
+static double speckle(vec3 p) {
+  return sin(0.9 * p.x + 2 * sin(0.5 * p.y)) + sin(0.07 * p.x * p.y);
+}
+
+static void the_spacing_across_a_flat_image_does_not_matter(NO_STATE) {
+  arete_ridge_image input = {.image = sample_image(48, 48, 1, speckle)};
+  const arete_ridge_options options = arete_ridge_defaults();
+  int64_t pieces[2];
+  for (int thin = 0; thin < 2; thin++) {
+    arete_ridge_result result;
+    arete_status status;
+    input.image.grid.step[2][2] = thin ? 1e-30 : 1;
+    expect_ok(arete_extract_ridges(&input, &options, &result, &status), status);
+    expect(result.skeleton.line_count > 0);
+    pieces[thin] = result.skeleton.line_offsets[result.skeleton.line_count];
+    arete_ridge_result_free(&result);
+  }
+  expect(pieces[0] == pieces[1]);
+  free_image(&input.image);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_torus_in_a_shell_gives_a_circle_and_a_sphere),
       cmocka_unit_test(a_volume_past_the_memory_is_refused_before_it_is_read),
+      cmocka_unit_test(the_spacing_across_a_flat_image_does_not_matter),
       cmocka_unit_test(eigensystems_match_the_matrices_built_from_them)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
