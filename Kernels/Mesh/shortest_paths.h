@@ -18,7 +18,8 @@ bool add_root(context *ctx, path_tree *self, int32_t vertex);
 bool grow_path_tree(context *ctx, const manifold *surface, path_tree *self);
 
 static inline double path_cost(const manifold *surface, int32_t edge) {
-  return edge_length(&surface->mesh, edge) +
+  /* Never 0 as a float, or no vertex of a speck would be farthest from the root. */
+  return greater(edge_length(&surface->mesh, edge), 1e-30) +
          1e3 * is_diagonal(surface, edge, surface->mesh.twin[edge]);
 }
 

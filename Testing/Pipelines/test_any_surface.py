@@ -275,3 +275,11 @@ def test_the_contour_of_a_scan(boundary):
     assert [text for text in LOG.take() if "Repaired" not in text] == []
     assert (found.flipped, found.covered_twice(40)) == (0, 0)
     assert found.starved <= 0.05
+
+
+def test_a_closed_speck_whose_edges_are_zero_in_float_is_cut_open():
+    points = np.r_[1e-60 * np.eye(4, 3), 1 + np.eye(3)]
+    cells = [[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0], [4, 5, 6]]
+    made = simple.HarmonicParameterization(source(polydata(points, cells)))
+    result = warned(made, "without area passed over: 4")
+    assert array(result, "ChartId").tolist() in ([0, 0, 0, 0, 1], [1, 1, 1, 1, 0])
