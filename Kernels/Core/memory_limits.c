@@ -82,3 +82,5 @@ double available_memory(void) {
   left = fmin(left, left_under_limit(RLIMIT_DATA, "VmData:"));
   return fmax(left, 0);
 }
+
+double arete_available_memory(void) { return available_memory(); }

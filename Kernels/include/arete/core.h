@@ -134,4 +134,7 @@ typedef struct arete_convergence {
  * and call this later. */
 ARETE_API void arete_free(void *array);
 
+/* The bytes that this process may still use, by the machine, its control groups and its limits. */
+ARETE_API double arete_available_memory(void);
+
 #endif
