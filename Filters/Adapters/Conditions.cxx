@@ -74,6 +74,9 @@ arete_condition Condition::On(const std::vector<Block> &blocks, Views &views) co
       (whole.type == ARETE_PRESSURE && whole.value_array.stride > 1))
     throw UserError("RegionArray, and the ValueArray of a pressure, must have one component. Make "
                     "a scalar array with Calculator.");
+  if (whole.value_array.stride > 3)
+    throw UserError("ValueArray has " + std::to_string(whole.value_array.stride) +
+                    " components, and a vector has three. Make one with Calculator.");
   return whole;
 }
 

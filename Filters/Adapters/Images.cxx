@@ -1,10 +1,11 @@
 #include "Images.h"
 #include "Run.h"
+#include "Versions.h"
+#include "Visible.h"
 #include "arete/probe.h"
 
 #include <vtkBoundingBox.h>
 #include <vtkCellData.h>
-#include <vtkCellTypes.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkMatrix3x3.h>
 #include <vtkNew.h>
@@ -15,23 +16,23 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <sstream>
 
 namespace arete {
 namespace {
 
 constexpr double MostResamples = 512.0 * 512 * 512;
 
-vtkBoundingBox FiniteBounds(vtkDataObject *input) {
+// VTK's search for a sample's cell also looks at the points that no cell uses.
+vtkBoundingBox FiniteBounds(const std::vector<vtkDataSet *> &blocks) {
   vtkBoundingBox box;
-  for (vtkDataSet *block : vtkCompositeDataSet::GetDataSets(input))
-    for (vtkIdType id = 0; id < block->GetNumberOfPoints(); id++) {
-      double point[3];
-      block->GetPoint(id, point);
-      if (!std::isfinite(point[0] + point[1] + point[2]))
-        throw UserError("Point " + std::to_string(id) +
-                        " has a coordinate that is NaN or infinite. Correct or remove that point.");
-      box.AddPoint(point);
-    }
+  for (vtkDataSet *block : blocks) {
+    for (vtkIdType id = 0; id < block->GetNumberOfPoints(); id++)
+      FinitePoint(block, id);
+    box.AddBox(VisibleBounds(block));
+  }
+  if (!box.IsValid())
+    throw UserError("All cells of the grid are hidden. Remove vtkGhostType with Pass Arrays.");
   return box;
 }
 
@@ -47,7 +48,7 @@ void RequireFilledBounds(const std::vector<vtkDataSet *> &blocks, const vtkBound
   for (vtkDataSet *block : blocks)
     for (vtkIdType cell = 0; cell < block->GetNumberOfCells(); cell++)
       if (block->GetCellType(cell) != VTK_EMPTY_CELL &&
-          vtkCellTypes::GetDimension(block->GetCellType(cell)) + flat >= 3)
+          DimensionOfCell(block->GetCellType(cell)) + flat >= 3)
         return;
   throw UserError("The grid has no volume, and does not lie in an axis plane. Turn it into one "
                   "with Transform.");
@@ -72,6 +73,32 @@ std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points, co
                              : static_cast<int>(std::clamp(
                                    std::round(box.GetLength(axis) / spacing) + 1, 2.0, 8192.0));
   return dimensions;
+}
+
+// VTK ends the process when it runs out of memory here.
+void RequireRoom(const std::vector<vtkDataSet *> &blocks, double samples) {
+  if (samples > MostResamples)
+    throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
+  double widest = 0;
+  for (vtkDataSet *block : blocks) {
+    double bytes = 3; // the mask and two ghost arrays
+    for (vtkFieldData *arrays :
+         {block->GetAttributes(vtkDataObject::POINT), block->GetAttributes(vtkDataObject::CELL)})
+      for (int i = 0; i < arrays->GetNumberOfArrays(); i++)
+        if (vtkDataArray *array = arrays->GetArray(i))
+          bytes += array->GetNumberOfComponents() * array->GetDataTypeSize();
+    widest = std::max(widest, bytes);
+  }
+  // Blocks are probed into a second image.
+  const double needed = samples * widest * (blocks.size() > 1 ? 2 : 1),
+               available = arete_available_memory();
+  if (needed <= available)
+    return;
+  std::ostringstream text;
+  text.precision(3);
+  text << "Resampling needs about " << needed / 1e9 << " GB of memory, and " << available / 1e9
+       << " GB are available. Lower SamplingDimensions, or remove arrays with Pass Arrays.";
+  throw UserError(text.str());
 }
 
 } // namespace
@@ -110,7 +137,7 @@ ImageOrSurface::ImageOrSurface(vtkAlgorithm *filter, vtkDataSet *input, const st
     RequireScalar(this->Scalars.Array, "Scalars");
     this->Samples = ImageView(this->Memory, image, this->Scalars);
   } else if (auto *surface = vtkPolyData::SafeDownCast(input)) {
-    this->Polygons = this->Memory.Surface(surface);
+    this->Polygons = VisibleSurface(this->Memory, surface);
   } else {
     throw UserError(name + " needs an image or a closed surface, and the input is a " +
                     input->GetClassName() + ". Apply Extract Surface or Resample To Image first.");
@@ -118,6 +145,8 @@ ImageOrSurface::ImageOrSurface(vtkAlgorithm *filter, vtkDataSet *input, const st
 }
 
 vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]) {
+  if (!vtkCompositeDataSet::SafeDownCast(input))
+    RequireDataSet(input, "This filter");
   const std::vector<vtkDataSet *> blocks = vtkCompositeDataSet::GetDataSets(input);
   if (blocks.size() == 1 && vtkImageData::SafeDownCast(blocks[0]))
     return vtkImageData::SafeDownCast(blocks[0]);
@@ -131,18 +160,23 @@ vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions
   if (*std::min_element(dimensions, dimensions + 3) < 0)
     throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
                     "0 for a default.");
-  const vtkBoundingBox box = FiniteBounds(input);
+  vtkBoundingBox box = FiniteBounds(blocks);
   RequireFilledBounds(blocks, box);
   std::array<int, 3> chosen = ChooseDimensions(
       box, static_cast<double>(input->GetNumberOfElements(vtkDataObject::POINT)), dimensions);
-  if (1.0 * chosen[0] * chosen[1] * chosen[2] > MostResamples)
-    throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
+  RequireRoom(blocks, 1.0 * chosen[0] * chosen[1] * chosen[2]);
   // A copy, so that the input stays out of the inner pipeline.
   auto copy = vtk::TakeSmartPointer(input->NewInstance());
   copy->ShallowCopy(input);
   vtkNew<vtkResampleToImage> resample;
   resample->SetInputDataObject(copy);
   resample->SetSamplingDimensions(chosen.data());
+  // A little less, or rounding would leave the outermost samples without a cell.
+  double bounds[6];
+  box.ScaleAboutCenter(1 - 1e-6);
+  box.GetBounds(bounds);
+  resample->UseInputBoundsOff();
+  resample->SetSamplingBounds(bounds);
   resample->Update();
   resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
   return resample->GetOutput();

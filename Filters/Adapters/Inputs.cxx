@@ -1,15 +1,18 @@
 #include "Inputs.h"
 #include "Run.h"
+#include "Versions.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkDoubleArray.h>
+#include <vtkIdTypeArray.h>
 #include <vtkInformation.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
+#include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
 
 #include <algorithm>
@@ -53,6 +56,12 @@ std::string QuotedName(vtkDataArray *array) {
   return "'" + std::string(array->GetName() ? array->GetName() : "") + "'";
 }
 
+std::string ConverterOf(vtkDataObject *data) {
+  if (data->IsA("vtkHyperTreeGrid"))
+    return "Hyper Tree Grid To Unstructured Grid";
+  return data->IsA("vtkTable") ? "Table To Points" : "a Programmable Filter";
+}
+
 } // namespace
 
 arete_values Views::Values(vtkDataArray *array, int component) {
@@ -94,7 +103,15 @@ arete_cells Views::Cells(vtkCellArray *cells) {
       static_cast<double>(cells->GetNumberOfConnectivityIds()))
     throw UserError("The mesh's cells run past the end of its connectivity. The mesh is damaged: "
                     "export it again.");
-  return {offsets.data, this->Values(cells->GetConnectivityArray()).data, offsets.type, count};
+  const arete_values ids = this->Values(cells->GetConnectivityArray());
+  if (ids.type == offsets.type && (ids.type == ARETE_INT32 || ids.type == ARETE_INT64))
+    return {offsets.data, ids.data, ids.type, count};
+  // Newer versions of VTK let each of the two have any type.
+  vtkNew<vtkIdTypeArray> wideOffsets, wideIds;
+  wideOffsets->DeepCopy(cells->GetOffsetsArray());
+  wideIds->DeepCopy(cells->GetConnectivityArray());
+  return {this->Values(this->Keep(wideOffsets)).data, this->Values(this->Keep(wideIds)).data,
+          ARETE_INT64, count};
 }
 
 arete_surface Views::Surface(vtkPolyData *data) {
@@ -113,13 +130,8 @@ arete_points Views::CellCorners(vtkDataSet *data) {
     std::fill_n(box, 6, 0.0);
     data->GetCellPoints(cell, ids);
     for (vtkIdType i = 0; i < ids->GetNumberOfIds(); i++) {
-      double point[3];
-      data->GetPoint(ids->GetId(i), point);
+      const std::array<double, 3> point = FinitePoint(data, ids->GetId(i));
       for (int axis = 0; axis < 3; axis++) {
-        if (!std::isfinite(point[axis]))
-          throw UserError(
-              "Point " + std::to_string(ids->GetId(i)) +
-              " has a coordinate that is NaN or infinite. Correct or remove that point.");
         box[axis] = i == 0 ? point[axis] : std::min(box[axis], point[axis]);
         box[3 + axis] = i == 0 ? point[axis] : std::max(box[3 + axis], point[axis]);
       }
@@ -204,12 +216,37 @@ void RequireScalar(vtkDataArray *array, const std::string &property) {
                     ". Make a scalar array with Calculator.");
 }
 
+std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id) {
+  std::array<double, 3> point{};
+  data->GetPoint(id, point.data());
+  if (!std::isfinite(point[0]) || !std::isfinite(point[1]) || !std::isfinite(point[2]))
+    throw UserError("Point " + std::to_string(id) +
+                    " has a coordinate that is NaN or infinite. Correct or remove that point.");
+  return point;
+}
+
+void CheckCells(Views &views, vtkDataSet *data) {
+  std::vector<vtkCellArray *> lists;
+  if (auto *surface = vtkPolyData::SafeDownCast(data))
+    lists = {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()};
+  if (auto *grid = vtkUnstructuredGrid::SafeDownCast(data); grid && grid->GetNumberOfCells() > 0) {
+    if (!CellTypesOf(grid) || CellTypesOf(grid)->GetNumberOfValues() < grid->GetNumberOfCells())
+      throw UserError("Some cells have no type. The mesh is damaged: export it again.");
+    lists = {grid->GetCells()};
+  }
+  for (vtkCellArray *cells : lists)
+    if (views.Cells(cells).count > 0 && !cells->IsValid())
+      throw UserError(
+          "The offsets of the cells do not rise. The mesh is damaged: export it again.");
+}
+
 bool IsEmpty(vtkDataObject *data) {
   for (const int kind :
        {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW, vtkDataObject::VERTEX})
     if (data && data->GetNumberOfElements(kind) > 0)
       return false;
-  return true;
+  auto *table = vtkTable::SafeDownCast(data);
+  return !table || table->GetNumberOfColumns() == 0;
 }
 
 vtkDataSet *RequireDataSet(vtkDataObject *data, const std::string &filter) {
@@ -218,7 +255,7 @@ vtkDataSet *RequireDataSet(vtkDataObject *data, const std::string &filter) {
         filter + " needs a single data set, and the input has blocks. Apply Merge Blocks first.");
   if (!vtkDataSet::SafeDownCast(data))
     throw UserError(filter + " needs data with points, and the input is a " + data->GetClassName() +
-                    ". Convert it first, for example with Table To Points.");
+                    ". Convert it first, for example with " + ConverterOf(data) + ".");
   return vtkDataSet::SafeDownCast(data);
 }
 

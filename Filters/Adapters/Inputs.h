@@ -7,6 +7,7 @@
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,12 @@ ChosenArray FindArray(vtkAlgorithm *filter, int index, vtkDataSet *data,
 // Refuses an array with several components.
 void RequireScalar(vtkDataArray *array, const std::string &property);
 
+// Refuses a coordinate that is NaN or infinite.
+std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id);
+// Refuses cells that are damaged, past whose end VTK would read.
+void CheckCells(Views &views, vtkDataSet *data);
+
+// A table with columns is not empty, even without rows.
 bool IsEmpty(vtkDataObject *data);
 // Refuses composite data and all that has no points.
 vtkDataSet *RequireDataSet(vtkDataObject *data, const std::string &filter);

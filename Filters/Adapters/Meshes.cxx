@@ -1,11 +1,11 @@
 #include "Meshes.h"
+#include "Versions.h"
 
 #include <vtkCellType.h>
 #include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkPolyData.h>
 #include <vtkUnstructuredGrid.h>
-#include <vtkVectorOperators.h>
 
 #include <cfloat>
 #include <cmath>
@@ -35,23 +35,6 @@ template <typename Measure> vtkVector3d Farthest(vtkDataSet *data, Measure measu
     best = measure(point) > measure(best) ? point : best;
   }
   return best;
-}
-
-// VTK would read past the end of cells that are damaged.
-void CheckCells(Views &views, vtkDataSet *data) {
-  std::vector<vtkCellArray *> lists;
-  if (auto *surface = vtkPolyData::SafeDownCast(data))
-    lists = {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()};
-  if (auto *grid = vtkUnstructuredGrid::SafeDownCast(data); grid && grid->GetNumberOfCells() > 0) {
-    if (!grid->GetCellTypesArray() ||
-        grid->GetCellTypesArray()->GetNumberOfValues() < grid->GetNumberOfCells())
-      throw UserError("Some cells have no type. The mesh is damaged: export it again.");
-    lists = {grid->GetCells()};
-  }
-  for (vtkCellArray *cells : lists)
-    if (views.Cells(cells).count > 0 && !cells->IsValid())
-      throw UserError(
-          "The offsets of the cells do not rise. The mesh is damaged: export it again.");
 }
 
 void CopyCells(Views &views, const std::vector<Block> &blocks, arete_mesh &mesh) {
@@ -131,9 +114,11 @@ arete_mesh MeshView(Views &views, const std::vector<Block> &blocks) {
   for (const Block &block : blocks)
     CheckCells(views, DataOf(block));
   auto *grid = vtkUnstructuredGrid::SafeDownCast(blocks[0].Data);
-  if (blocks.size() == 1 && grid && grid->GetNumberOfCells() > 0) {
+  if (blocks.size() == 1 && grid && grid->GetNumberOfCells() > 0 &&
+      CellTypesOf(grid)->GetDataTypeSize() == 1) {
+    const arete_values types = views.Values(CellTypesOf(grid));
     mesh.cells = views.Cells(grid->GetCells());
-    mesh.types = grid->GetCellTypesArray()->GetPointer(0);
+    mesh.types = static_cast<const uint8_t *>(types.data);
     mesh.hidden = views.Hidden(grid, true);
   } else {
     CopyCells(views, blocks, mesh);

@@ -2,11 +2,11 @@
 #include "Meshes.h"
 #include "Outputs.h"
 #include "Run.h"
+#include "Visible.h"
 
 #include <vtkBoundingBox.h>
 #include <vtkCubeSource.h>
 #include <vtkCylinderSource.h>
-#include <vtkDataSetSurfaceFilter.h>
 #include <vtkMath.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -71,10 +71,14 @@ vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const doub
     cube->SetBounds(0, c.box_length[0], 0, c.box_length[1], 0, c.box_length[2]);
     PlaceBox(c, placement);
   } else {
-    double side[6];
-    std::copy_n(bounds, 6, side);
-    side[c.side ^ 1] = side[c.side];
-    cube->SetBounds(side);
+    // The cube's points are floats, so its place is left to the transform.
+    double size[3];
+    vtkBoundingBox(bounds).GetLengths(size);
+    size[c.side / 2] = 0;
+    double corner[3] = {bounds[0], bounds[2], bounds[4]};
+    corner[c.side / 2] = bounds[c.side];
+    cube->SetBounds(0, size[0], 0, size[1], 0, size[2]);
+    placement->Translate(corner);
   }
   return cube.Get();
 }
@@ -101,21 +105,13 @@ vtkSmartPointer<vtkPolyData> SurfaceOf(const std::vector<Block> &blocks) {
   auto *data = vtkPointSet::SafeDownCast(blocks[0].Data);
   if (blocks.size() > 1 || !data || data->GetNumberOfPoints() == 0 || IsFlat(data))
     return nullptr;
-  if (auto *surface = vtkPolyData::SafeDownCast(data))
-    return surface;
-  auto shape = vtk::TakeSmartPointer(data->NewInstance());
-  shape->CopyStructure(data);
-  vtkNew<vtkDataSetSurfaceFilter> outer;
-  outer->SetInputData(shape);
-  outer->SetNonlinearSubdivisionLevel(0);
-  outer->Update();
-  return outer->GetOutput();
+  return OuterFaces(data, Faces::OfCorners);
 }
 
 // The kernel's own choice of triangles.
 void DrawFace(const arete_condition &condition, vtkPolyData *surface, vtkPolyData *preview) {
   Views views;
-  const arete_surface view = views.Surface(surface);
+  const arete_surface view = VisibleSurface(views, surface);
   double *corners = nullptr;
   int64_t count = 0;
   arete_status status;
@@ -151,7 +147,9 @@ void DrawRegion(const Condition &condition, const std::vector<Block> &blocks,
   vtkBoundingBox box;
   double bounds[6];
   for (const Block &block : blocks)
-    box.AddBounds(vtkDataSet::SafeDownCast(block.Data)->GetBounds());
+    box.AddBox(VisibleBounds(vtkDataSet::SafeDownCast(block.Data)));
+  if (!box.IsValid())
+    return;
   box.GetBounds(bounds);
   if (drawn.region == ARETE_REGION_FACE) {
     drawn.region = ARETE_REGION_SPHERE;

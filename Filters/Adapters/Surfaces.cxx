@@ -1,11 +1,11 @@
 #include "Surfaces.h"
 #include "Inputs.h"
 #include "Run.h"
+#include "Visible.h"
 
 #include <vtkAppendPolyData.h>
 #include <vtkCellData.h>
 #include <vtkCompositeDataSet.h>
-#include <vtkDataSetSurfaceFilter.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 
@@ -14,26 +14,10 @@
 namespace arete {
 namespace {
 
-constexpr const char *InputPointsName = "Arete input points";
-
-vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, bool withInputPoints) {
-  if (auto *polygonal = vtkPolyData::SafeDownCast(data))
-    return polygonal;
-  // A copy, so that the inner pipeline leaves the input's information alone.
-  auto copy = vtk::TakeSmartPointer(data->NewInstance());
-  copy->ShallowCopy(data);
-  vtkNew<vtkDataSetSurfaceFilter> faces;
-  faces->SetInputData(copy);
-  faces->SetPassThroughPointIds(withInputPoints);
-  faces->SetOriginalPointIdsName(InputPointsName);
-  faces->Update();
-  return faces->GetOutput();
-}
-
 vtkSmartPointer<vtkPolyData> OuterFacesOfBlocks(vtkDataObject *blocks) {
   vtkNew<vtkAppendPolyData> all;
   for (vtkDataSet *block : vtkCompositeDataSet::GetDataSets(blocks))
-    all->AddInputData(OuterFaces(block, false));
+    all->AddInputData(OuterFaces(block, Faces::WithArrays));
   if (all->GetNumberOfInputConnections(0) > 0)
     all->Update();
   return all->GetOutput();
@@ -70,16 +54,17 @@ void GatherAll(vtkDataSetAttributes *attributes, vtkIdType given, vtkIdList *ids
 
 OuterSurface::OuterSurface(vtkDataObject *input, const std::string &filter) {
   const bool blocks = vtkCompositeDataSet::SafeDownCast(input);
-  this->Surface =
-      blocks ? OuterFacesOfBlocks(input) : OuterFaces(RequireDataSet(input, filter), true);
+  this->Surface = blocks ? OuterFacesOfBlocks(input)
+                         : OuterFaces(RequireDataSet(input, filter), Faces::WithArrays);
   if (this->Surface->GetNumberOfPolys() + this->Surface->GetNumberOfStrips() == 0)
     throw UserError(filter + " needs a surface, and the input has no faces. Make some first, for "
                              "example with Delaunay 2D, Tube or Contour.");
   if (this->Surface == input)
     return;
-  this->InputPoints =
-      vtkIdTypeArray::SafeDownCast(this->Surface->GetPointData()->GetArray(InputPointsName));
-  this->Surface->GetPointData()->RemoveArray(InputPointsName);
+  if (!blocks)
+    this->InputPoints =
+        vtkIdTypeArray::SafeDownCast(this->Surface->GetPointData()->GetArray(InputIdsName));
+  this->Surface->GetPointData()->RemoveArray(InputIdsName);
   this->Surface->GetFieldData()->PassData(input->GetFieldData());
 }
 

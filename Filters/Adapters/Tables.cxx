@@ -70,7 +70,11 @@ Names PartnersOf(const std::string &name, const char *own, const char *opposite)
 void GuessColumns(const Names &names, Names &minimum, Names &maximum) {
   std::map<std::string, std::string> byFolded;
   for (const std::string &name : names)
-    byFolded.emplace(Folded(name), name);
+    if (!byFolded.emplace(Folded(name), name).second &&
+        PartnersOf(name, "min", "max").size() + PartnersOf(name, "max", "min").size() > 0)
+      throw UserError("Several columns are named like '" + name +
+                      "'. Rename them, or choose MinimumColumns and MaximumColumns. " +
+                      DescribeColumns(names));
   for (const auto &[folded, name] : byFolded)
     for (const std::string &partner : PartnersOf(name, "min", "max"))
       if (byFolded.count(partner)) {

@@ -1,6 +1,7 @@
 #include "Textures.h"
 #include "Outputs.h"
 #include "Run.h"
+#include "Visible.h"
 #include "arete/texture.h"
 
 #include <vtkInformation.h>
@@ -52,7 +53,8 @@ void Bake(vtkPolyData *surface, const float *uv, ChosenArray chosen, int size,
       chosen.Array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : chosen.Array->GetDataType();
   auto pixels = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
   Views views;
-  arete_bake_input input{views.Surface(surface), uv, views.Values(chosen.Array), chosen.OnCells};
+  arete_bake_input input{VisibleSurface(views, surface), uv, views.Values(chosen.Array),
+                         chosen.OnCells};
   const vtkIdType before =
       chosen.OnCells ? surface->GetNumberOfVerts() + surface->GetNumberOfLines() : 0;
   input.values.data = static_cast<const char *>(input.values.data) +
