@@ -46,7 +46,7 @@ void CopyCells(Views &views, const std::vector<Block> &blocks, arete_mesh &mesh)
   vtkIdType at = 0, firstPoint = 0;
   for (const Block &block : blocks) {
     vtkDataSet *data = DataOf(block);
-    const uint8_t *hidden = views.Hidden(data, true);
+    const uint8_t *hidden = views.Hidden(data, true, true);
     const vtkIdType points = data->GetNumberOfPoints();
     for (vtkIdType cell = 0; cell < data->GetNumberOfCells(); cell++, at++) {
       offsets[at] = connectivity->GetNumberOfValues();
@@ -119,7 +119,7 @@ arete_mesh MeshView(Views &views, const std::vector<Block> &blocks) {
     const arete_values types = views.Values(CellTypesOf(grid));
     mesh.cells = views.Cells(grid->GetCells());
     mesh.types = static_cast<const uint8_t *>(types.data);
-    mesh.hidden = views.Hidden(grid, true);
+    mesh.hidden = views.Hidden(grid, true, true);
   } else {
     CopyCells(views, blocks, mesh);
   }
