@@ -3,10 +3,10 @@
 #include "Adapters/Blocks.h"
 #include "Adapters/Inputs.h"
 #include "Adapters/Run.h"
+#include "Adapters/Visible.h"
 #include "arete/mesh_intersections.h"
 
 #include <vtkCellData.h>
-#include <vtkDataSetSurfaceFilter.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
@@ -18,23 +18,6 @@
 vtkStandardNewMacro(vtkAreteMeshIntersections);
 
 namespace {
-
-constexpr const char *InputCellsName = "Arete input cells";
-
-// The outer faces of data that is not polygonal, with the ids of their cells.
-vtkSmartPointer<vtkPolyData> FacesOfCells(vtkDataSet *data) {
-  auto bare = vtk::TakeSmartPointer(data->NewInstance());
-  bare->CopyStructure(data);
-  auto ids = arete::NewArray<int64_t>(InputCellsName, data->GetNumberOfCells());
-  std::iota(ids->GetPointer(0), ids->GetPointer(0) + data->GetNumberOfCells(), 0);
-  bare->GetCellData()->AddArray(ids);
-  if (vtkDataArray *ghosts = data->GetCellGhostArray())
-    bare->GetCellData()->AddArray(ghosts);
-  vtkNew<vtkDataSetSurfaceFilter> faces;
-  faces->SetInputData(bare);
-  faces->Update();
-  return faces->GetOutput();
-}
 
 class Meshes {
 public:
@@ -49,8 +32,9 @@ public:
       view.parts = this->Parts(data, name);
     vtkSmartPointer<vtkPolyData> surface = vtkPolyData::SafeDownCast(data);
     if (!surface) {
-      surface = this->Faces.emplace_back(FacesOfCells(data));
-      auto *cells = vtkIdTypeArray::SafeDownCast(surface->GetCellData()->GetArray(InputCellsName));
+      surface = this->Faces.emplace_back(arete::OuterFaces(data, arete::Faces::WithCellIds));
+      auto *cells =
+          vtkIdTypeArray::SafeDownCast(surface->GetCellData()->GetArray(arete::InputIdsName));
       if (cells)
         view.cell_of_face = reinterpret_cast<const int64_t *>(cells->GetPointer(0)) +
                             surface->GetNumberOfVerts() + surface->GetNumberOfLines();
