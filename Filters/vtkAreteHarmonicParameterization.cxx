@@ -4,6 +4,7 @@
 #include "Adapters/Run.h"
 #include "Adapters/Surfaces.h"
 #include "Adapters/Textures.h"
+#include "Adapters/Visible.h"
 #include "arete/parameterization.h"
 
 #include <vtkCellData.h>
@@ -77,7 +78,7 @@ void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
   arete::CheckTextureSize(this->TextureSize);
 
   arete::Views views;
-  const arete_surface view = views.Surface(given.Surface);
+  const arete_surface view = arete::VisibleSurface(views, given.Surface);
   arete_parameterization_options options = arete_parameterization_defaults();
   options.execution = run.Execution;
   this->ApplyTo(options.solver);
