@@ -4,6 +4,7 @@
 #include "Adapters/Run.h"
 #include "Adapters/Tables.h"
 
+#include <vtkBoundingBox.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 #include <vtkTable.h>
@@ -40,6 +41,15 @@ bool HasPointCloud(vtkDataObject *data) {
   return std::any_of(blocks.begin(), blocks.end(), [](const arete::Block &block) {
     return HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections"));
   });
+}
+
+// ParaView starts the edge at 1 % of the longest side, and the radius at half of that.
+bool OnlyRadiusWasSet(vtkDataObject *data, double edge, double radius) {
+  vtkBoundingBox box;
+  for (const arete::Block &block : arete::BlocksOf(data))
+    box.AddBounds(vtkDataSet::SafeDownCast(block.Data)->GetBounds());
+  return std::abs(box.GetMaxLength() / 100 - edge) < 1e-5 * edge &&
+         std::abs(2 * radius - edge) > 1e-5 * edge;
 }
 
 arete_boxes BoundsOfCells(arete::Views &views, vtkDataSet *data) {
@@ -156,6 +166,9 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
     warning = "The input has cells, so their bounds are the boxes, and no edge length or radius is "
               "used. For cubes or spheres at all points, set Boxes. To test a point cloud against "
               "cells, make one of them Other.";
+  if (this->Boxes == Automatic && kinds[0] == CubesAtPoints && !hasSizes &&
+      OnlyRadiusWasSet(run.Input, this->EdgeLength, this->Radius))
+    warning = "The boxes are cubes, so Radius is not used. Set Boxes to Spheres at Points.";
   options.execution = run.Execution;
   options.padding = this->Padding;
   options.touching = this->Touching;
