@@ -7,7 +7,7 @@ if(NOT CMOCKA_LIBRARY)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-add_library(arete_test_support STATIC scenes.c kernel_runs.c)
+add_library(arete_test_support STATIC scenes.c kernel_runs.c random_inputs.c)
 target_include_directories(arete_test_support PUBLIC
   "${PROJECT_SOURCE_DIR}/Kernels" "${PROJECT_SOURCE_DIR}/Kernels/include")
 target_link_libraries(arete_test_support PUBLIC OpenMP::OpenMP_C arete_warnings ${CMOCKA_LIBRARY})
@@ -16,7 +16,7 @@ function(add_test_program program file kernels)
   add_executable(${program} ${file})
   target_link_libraries(${program} PRIVATE arete_test_support ${kernels})
   if(program MATCHES every_kernel)
-    target_link_options(${program} PRIVATE LINKER:--wrap=posix_memalign)
+    target_link_options(${program} PRIVATE LINKER:--wrap=posix_memalign,--wrap=mmap)
   endif()
 endfunction()
 

@@ -261,6 +261,28 @@ static void run_meshes(run *self) {
   free_surface(&blocks[1].surface);
 }
 
+static void run_checker(run *self) {
+  enum { SIZE = 840 }; /* large enough to be mapped, and not on the heap */
+  uint8_t *pixels = NULL;
+  if (arete_draw_checker(SIZE, &self->execution, &pixels, &self->status) == ARETE_OK)
+    HASH(self, pixels, SIZE);
+  arete_free(pixels);
+}
+
+static void run_find_face(run *self) {
+  arete_surface box = box_surface(make3(1, 0.6, 0.5));
+  arete_condition face = arete_condition_defaults();
+  face.region = ARETE_REGION_FACE;
+  double *corners = NULL;
+  int64_t count = 0;
+  arete_find_face(&box, &face, &corners, &count, &self->status);
+  HASH(self, corners, 9 * count);
+  arete_free(corners);
+  free_surface(&box);
+}
+
+/* arete_probe and arete_check_condition allocate nothing. */
+static void (*const others[])(run *) = {run_checker, run_find_face};
 static void (*const kernels[])(run *) = {run_ridges,
                                          run_image_axis,
                                          run_surface_axis,
@@ -279,10 +301,10 @@ static void (*const kernels[])(run *) = {run_ridges,
                                          run_refined_mesh,
                                          run_patches};
 
-const int kernel_count = COUNT_OF(kernels);
+const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);
 
 run run_kernel(int kernel, int size, arete_execution execution) {
   run self = {.execution = execution, .size = size};
-  kernels[kernel](&self);
+  (kernel < kernel_count ? kernels[kernel] : others[kernel - kernel_count])(&self);
   return self;
 }

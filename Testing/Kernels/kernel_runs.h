@@ -11,7 +11,8 @@ typedef struct run {
   uint64_t hash; /* of the result's bits */
 } run;
 
-extern const int kernel_count;
+/* The kernels come first. The other entries are too small to report progress or use a device. */
+extern const int kernel_count, entry_count;
 run run_kernel(int kernel, int size, arete_execution execution);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <omp.h>
+#include <sys/mman.h>
 
 /* Each launch there has another order, so equal results also show that no kernel depends on it. */
 #ifdef ARETE_SHUFFLED
@@ -40,18 +41,26 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
     return ENOMEM;
   return __real_posix_memalign(memory, alignment, size);
 }
+
+void *__real_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
+void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
+void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
+  if (__atomic_fetch_sub(&allocations_until_failure, 1, __ATOMIC_RELAXED) == 0)
+    return MAP_FAILED; /* NOLINT(performance-no-int-to-ptr) */
+  return __real_mmap(at, size, protection, flags, file, offset);
+}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Under the sanitizers this also shows that nothing leaks. */
 static void every_allocation_may_fail(NO_STATE) {
-  for (int kernel = 0; kernel < kernel_count; kernel++)
+  for (int kernel = 0; kernel < entry_count; kernel++)
     for (int allowed = 0;; allowed++) {
       allocations_until_failure = allowed;
       const run tried = run_kernel(kernel, 14, (arete_execution){.threads = 1});
       const bool reached = allocations_until_failure < 0;
       allocations_until_failure = -1;
       if (!reached) {
-        expect(allowed > 5 && tried.status.code == ARETE_OK);
+        expect(allowed > (kernel < kernel_count ? 5 : 0) && tried.status.code == ARETE_OK);
         break;
       }
       expect_error(tried.status.code, tried.status, ARETE_TOO_LARGE, "Out of memory");
