@@ -216,3 +216,8 @@ def test_a_state_file_reopens_with_the_same_result(tmp_path):
     result = output(simple.FindSource("solved"))
     assert np.array_equal(points_of(result), expected[0])
     assert np.array_equal(array(result, "VonMises"), expected[1])
+
+
+@pytest.mark.parametrize("name", GOOD_INPUT)
+def test_a_hyper_tree_grid_is_told_its_own_converter(name):
+    assert_refused(make(name, simple.HyperTreeGridRandom()), "Hyper Tree Grid To Unstructured Grid")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from bridge import add_array, field, output, points_of, polydata, source, triangles_of
+from bridge import add_array, array, field, output, points_of, polydata, source, triangles_of
 from checks import assert_refused, warned
 from paraview import simple
 from scipy.spatial.transform import Rotation
@@ -99,3 +99,28 @@ def test_the_partitions_of_one_object_are_one_part(nested):
     collection = vtkPartitionedDataSetCollection()
     collection.SetPartitionedDataSet(0, whole)
     assert count(simple.MeshIntersections(source(collection if nested else whole))) == 0
+
+
+def test_a_header_without_rows_has_no_pairs(csv):
+    found = simple.BoxIntersections(csv("xmin,xmax\n"))
+    assert count(found) == 0
+    assert (
+        array(output(found), "IntersectionCount").size == array(output(found, 1), "First").size == 0
+    )
+    assert count(simple.BoxIntersections(csv("xmin,xmax\n1,2\n"), Other=csv("xmin,xmax\n"))) == 0
+
+
+def test_columns_with_the_same_name_must_be_chosen(csv):
+    table = csv("xmin,xmax,XMIN,XMAX,id,ID\n1,2,5,6,0,0\n1,2,7,8,0,0\n")
+    assert_refused(simple.BoxIntersections(table), "Several columns are named like 'XMIN'")
+    assert (
+        count(simple.BoxIntersections(table, MinimumColumns=["XMIN"], MaximumColumns=["XMAX"])) == 0
+    )
+    assert count(simple.BoxIntersections(csv("xmin,xmax,id,ID\n1,2,0,0\n1,2,0,0\n"))) == 1
+
+
+def test_a_radius_that_cubes_ignore_is_warned_of():
+    cloud = source(polydata(7.0 * np.eye(3)))
+    warned(simple.BoxIntersections(cloud, Radius=5), "Radius is not used.*Spheres at Points")
+    assert count(simple.BoxIntersections(cloud)) == 0
+    assert count(simple.BoxIntersections(cloud, EdgeLength=8)) == 3

@@ -102,3 +102,22 @@ def test_a_load_must_not_lose_its_area_with_loose_parts():
     held = BoundaryCondition(source(image(values)), Side="Z Min")
     loaded = BoundaryCondition(held, Type="Force", Side="Z Max", Vector=[0, 0, 0.01])
     assert_refused(ElasticDeformation(loaded, Threshold=0.5), "25 %")
+
+
+@pytest.mark.parametrize("modulus", [1e-30, 1e30])
+def test_a_modulus_at_its_limit_works_and_one_far_past_it_is_refused(modulus):
+    load = min(1, 1e-3 * modulus)
+    held = BoundaryCondition(source(image(np.ones((2, 2, 2)))))
+    pulled = BoundaryCondition(held, Type="Traction", Side="X Max", Vector=[load, 0, 0])
+    solved = ElasticDeformation(pulled, YoungsModulus=modulus, PoissonRatio=0, Threshold=0.5)
+    assert array(output(solved), "VonMises") / load == pytest.approx(1, rel=1e-4)
+    solved.YoungsModulus = modulus**10
+    assert_refused(solved, "YoungsModulus is 1e.300. Use a number from 1e-30 to 1e30")
+    solved.ModulusSource, solved.PowerLaw = "Power Law", [modulus**10, 1, 0]
+    assert_refused(solved, "modulus is 1e.300 .* correct PowerLaw")
+
+
+def test_a_tensor_is_no_vector():
+    tensors = source(image(np.ones((2, 2, 2, 6))))
+    loaded = BoundaryCondition(tensors, Type="Traction", ValueArray=["POINTS", "Value"])
+    assert_refused(loaded, "ValueArray has 6 components")

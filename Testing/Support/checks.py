@@ -71,3 +71,8 @@ def real(name: str) -> Any:
     reader = demo.read(real_file(name))
     reader.UpdatePipeline()
     return reader
+
+
+def memory_status(key: str) -> int:
+    """In bytes, for a key of /proc/self/status."""
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])

@@ -1,0 +1,76 @@
+"""Every filter on every awkward input: the tidy input's answer, unless a refusal is listed."""
+
+import re
+from contextlib import nullcontext
+from functools import cache
+
+import numpy as np
+import pytest
+from answers import FILTERS
+from awkward_inputs import AWKWARD, Case, grouped
+from checks import assert_empty, assert_refused, one_message
+from tidy_inputs import tidy
+
+# From a pattern of "filter/form/input" to one of the message.
+REFUSED = {
+    "coordinate": r"Point \d+ .* NaN or infinite. Correct",
+    "(Ridges|Medial|Harmonic.*sheet|Elastic).*unused NaN": "Point 0 .* NaN or infinite. Correct",
+    "(Medial.*scan|Elastic.*scan|cloud|MeshInter).*several": "one component.*Calculator",
+    "Elastic.*grid/several": "ModulusArray must have 1 comp.*Calculator",
+    "Elastic.*grid.* value": "modulus is .* correct ModulusArray",
+    "cloud.* value": "EdgeLengthArray is .* at point 0. Correct",
+    "MeshInter.* value": "PartArray is .* at cell 0. Choose",
+    "Medial.*blocks": "Apply Merge Blocks",
+    "Elastic.*surface/(two blocks|blocks with)": "apply Merge Blocks and Extract Surface",
+}
+WARNED = {"Elastic.*grid/vertices and lines": "3 cells .* were skipped"}
+# Without ghosts, the faces where two volumes meet are outer faces of both.
+ANOTHER_SHAPE = "(Harmonic|MeshInter).*grid/two blocks"
+CASES = [
+    f"{name}/{form}/{awkward}"
+    for name, (_, _, forms) in FILTERS.items()
+    for form in forms
+    for awkward, (suited, _) in AWKWARD.items()
+    if form in suited and not re.search(ANOTHER_SHAPE, f"{name}/{form}/{awkward}")
+]
+
+
+def listed(table, which):
+    return next((message for pattern, message in table.items() if re.search(pattern, which)), None)
+
+
+def answer(name, form, case):
+    make, read, _ = FILTERS[name]
+    return read(case, make(case, form))
+
+
+@cache
+def tidy_answer(name, form):
+    return answer(name, form, Case(tidy(form)))
+
+
+@pytest.mark.parametrize("which", CASES)
+def test_the_tidy_answer_or_a_clear_error(which):
+    name, form, awkward = which.split("/")
+    case = AWKWARD[awkward][1](form)
+    if error := listed(REFUSED, which):
+        return assert_refused(FILTERS[name][0](case, form), error)
+    expected = answer(name, form, Case(case.tidy)) if case.tidy else tidy_answer(name, form)
+    warning = listed(WARNED, which)
+    with one_message("Warning", warning) if warning else nullcontext():
+        found = answer(name, form, case)
+    # Ridges break ties between samples by a few thousandths of the spacing, along the grid's axes.
+    share = 1e-3 if name == "DimensionAwareRidges" else 1e-5
+    assert found.keys() == expected.keys()
+    for key, value in expected.items():
+        wanted = np.asarray(value, float)
+        close = pytest.approx(wanted, abs=share * abs(wanted).max())
+        assert np.asarray(found[key], float) == close, " ".join(
+            str((key, found[key], value)).split()
+        )
+
+
+@pytest.mark.parametrize("name", FILTERS)
+@pytest.mark.parametrize("form", ["image", "surface", "grid"])
+def test_blocks_that_are_null_or_empty_give_empty_output(name, form):
+    assert_empty(FILTERS[name][0](Case(grouped(None, tidy(form).NewInstance())), form))
