@@ -13,11 +13,14 @@ paraview_packages=(
   libdouble-conversion-dev libgl1-mesa-dri
 )
 display_packages=(xvfb xauth)
-test_packages=(calculix-ccx gmsh libcmocka-dev python3-pytest python3-scipy)
+deb_packages=(dpkg-dev file)
+test_packages=(calculix-ccx gmsh libcmocka-dev python3-pytest python3-scipy pkgconf "${deb_packages[@]}")
 peer_packages=(time calculix-ccx gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev libopenblas0-pthread python3-scipy python3-venv)
 python_peers=(libigl==2.6.3 scikit-image==0.25.2)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)
+# The CMake package of vtk-base fails without the files of vtk-io-ffmpeg.
+current_vtk=(vtk-base=9.7 vtk-io-ffmpeg=9.7 python=3.12 numpy pytest)
 
 say() { echo "arete: $*" >&2; }
 
@@ -79,5 +82,20 @@ ensure_python_packages() {
   say "installing into $folder with pip: $*"
   "$python" -m venv "$folder"
   "$folder/bin/pip" install --quiet "$@" >&2
+  printf %s "$*" >"$folder/.installed"
+}
+
+# Into an environment of their own, in the folder $1.
+ensure_conda_packages() {
+  local folder=$1 action=create
+  shift
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "installing $* needs micromamba on the PATH."
+    exit 1
+  fi
+  [[ ! -d $folder/conda-meta ]] || action=install
+  say "installing into $folder from conda-forge: $*"
+  micromamba "$action" --yes --quiet --prefix "$folder" --override-channels -c conda-forge "$@" >&2
   printf %s "$*" >"$folder/.installed"
 }

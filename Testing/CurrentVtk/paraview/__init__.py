@@ -1,0 +1,3 @@
+"""Stands in for ParaView's package under .ci/current-vtk."""
+
+servermanager = None  # the examples' pictures import it
