@@ -17,7 +17,7 @@ function(add_python_tests folder label)
     string(REPLACE "test_" "${label}." name ${name})
     add_test(NAME ${name}
       COMMAND ${ARGN} "${ARETE_PVPYTHON}" --no-mpi
-        "${CMAKE_CURRENT_SOURCE_DIR}/Support/run_pytest.py" ${file})
+        "${PROJECT_SOURCE_DIR}/Testing/Support/run_pytest.py" ${file})
     set_tests_properties(${name} PROPERTIES
       LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
       ENVIRONMENT "PV_PLUGIN_PATH=${arete_plugin_dir};ARETE_BUILD_DIR=${PROJECT_BINARY_DIR};${single_rank};${share_cores};CUDA_VISIBLE_DEVICES=-1")

@@ -6,11 +6,10 @@ from xml.etree.ElementTree import parse
 
 import numpy as np
 import pytest
-from bridge import array, output
+from baselines import MOST_CHANGED_PIXELS, changed_pixels
 from paraview import simple
-from player import BUILD, HERE, ROOT, WINDOW, event, play, python
+from player import BUILD, HERE, WINDOW, event, play, python
 from results import arrays_of
-from scipy.ndimage import maximum_filter, minimum_filter
 
 # For each recording: its last filter, and a mistake that the picture must reveal.
 FEATURES = {
@@ -22,7 +21,6 @@ FEATURES = {
     "meshes": ("MeshIntersections1", "FindSource('Sphere1').Center = [0.25, 0, 0]"),
 }
 SESSION = BUILD / "Testing" / "Gui" / "Session"
-MOST_CHANGED_PIXELS = 60
 
 
 def events_of(name):
@@ -45,21 +43,6 @@ def _session():
     play([lock_view_size, *recorded], SESSION)
 
 
-def changed_pixels(name, prefix):
-    """Edges may move by one pixel. ParaView's own comparison passes every one of the mistakes."""
-    pair = [
-        array(output(simple.PNGSeriesReader(FileNames=str(path))), "PNGImage")
-        .reshape(300, 300, 3)
-        .astype(int)
-        for path in (SESSION / f"{prefix}_{name}.png", ROOT / f"Data/Baselines/gui_{name}.png")
-    ]
-    outside = [
-        np.maximum(a - maximum_filter(b, (3, 3, 1)), minimum_filter(b, (3, 3, 1)) - a)
-        for a, b in (pair, pair[::-1])
-    ]
-    return np.count_nonzero(np.max(outside, axis=(0, 3)) > 12)
-
-
 def assert_same_as_in_the_gui(name):
     found, expected = (
         arrays_of(simple.FindSource(FEATURES[name][0])),
@@ -77,12 +60,12 @@ def test_every_recording_is_played():
 
 @pytest.mark.parametrize("name", FEATURES)
 def test_the_view_matches_its_baseline(name):
-    assert changed_pixels(name, "gui") <= MOST_CHANGED_PIXELS
+    assert changed_pixels(SESSION / f"gui_{name}.png", f"gui_{name}") <= MOST_CHANGED_PIXELS
 
 
 @pytest.mark.parametrize("name", FEATURES)
 def test_a_wrong_result_does_not_match(name):
-    assert changed_pixels(name, "wrong") > MOST_CHANGED_PIXELS
+    assert changed_pixels(SESSION / f"wrong_{name}.png", f"gui_{name}") > MOST_CHANGED_PIXELS
 
 
 @pytest.mark.parametrize("name", FEATURES)

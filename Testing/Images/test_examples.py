@@ -4,18 +4,13 @@ build/Testing/Pictures, after looking at it."""
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
-from bridge import array, output
-from demo import read
+from baselines import MOST_CHANGED_PIXELS, changed_pixels
 from examples import EXAMPLES
 from pictures import Picture
-from scipy import ndimage
 
-BASELINES = Path(__file__).resolve().parents[2] / "Data" / "Baselines"
 PICTURES = Path(os.environ["ARETE_BUILD_DIR"]) / "Testing" / "Pictures"
 SIZE = (400, 300)
-MOST_CHANGED_PIXELS = 60
 
 # A mistake that each picture must reveal.
 MISTAKES = {
@@ -28,31 +23,19 @@ MISTAKES = {
 }
 
 
-def pixels(path):
-    return array(output(read(path)), "PNGImage").reshape(SIZE[1], SIZE[0], -1)[..., :3].astype(int)
-
-
-def changed_pixels(name, suffix="", **mistake):
-    """Pixels outside the range of the other picture's neighbours: edges may move by one."""
+def drawn(name, suffix="", **mistake):
     picture = Picture(SIZE, legends=False)
     outcome = EXAMPLES[name](picture, **mistake)
     PICTURES.mkdir(parents=True, exist_ok=True)
     picture.save(PICTURES / f"{name}{suffix}.png", outcome.eye, outcome.up)
-    pair = pixels(PICTURES / f"{name}{suffix}.png"), pixels(BASELINES / f"{name}.png")
-    outside = [
-        np.maximum(
-            a - ndimage.maximum_filter(b, (3, 3, 1)), ndimage.minimum_filter(b, (3, 3, 1)) - a
-        )
-        for a, b in (pair, pair[::-1])
-    ]
-    return np.count_nonzero(np.max(outside, axis=(0, 3)) > 12)
+    return PICTURES / f"{name}{suffix}.png"
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_picture_matches_its_baseline(name):
-    assert changed_pixels(name) <= MOST_CHANGED_PIXELS
+    assert changed_pixels(drawn(name), name) <= MOST_CHANGED_PIXELS
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_wrong_result_does_not_match(name):
-    assert changed_pixels(name, "-wrong", **MISTAKES[name]) > MOST_CHANGED_PIXELS
+    assert changed_pixels(drawn(name, "-wrong", **MISTAKES[name]), name) > MOST_CHANGED_PIXELS
