@@ -51,6 +51,8 @@ void AddMap(arete_parameterization_result &result, vtkIdTypeArray *inputPoints,
   AddToCells(surface, result.chart_id, "ChartId", result.cell_count, -1);
   AddToCells(surface, result.angle_distortion, "AngleDistortion", result.cell_count, 1.0F);
   AddToCells(surface, result.area_distortion, "AreaDistortion", result.cell_count, 1.0F);
+  if (!surface->GetPointData()->GetScalars() && !surface->GetCellData()->GetScalars())
+    surface->GetCellData()->SetActiveScalars("AngleDistortion");
   arete::AddField(surface->GetFieldData(), "FlippedTriangles", result.flipped_triangles);
   arete::AddField(surface->GetFieldData(), "NumberOfCharts", result.chart_count);
 }

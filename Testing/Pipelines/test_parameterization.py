@@ -12,6 +12,7 @@ from maps import UvMap
 from paraview import simple
 from scipy import spatial
 from scipy.spatial.transform import Rotation
+from tidy_inputs import tidy
 
 HILLS = shapes.hills(40)
 
@@ -247,3 +248,19 @@ def test_iterating_far_past_convergence_is_harmless():
     for weights in ("Cotangent", "Mean Value"):
         late = places(shapes.hills(12), Weights=weights, ResidualCheck="Static", CheckInterval=900)
         assert np.array_equal(late, places(shapes.hills(12), Weights=weights))
+
+
+@pytest.mark.parametrize("active", [None, "points", "cells"])
+def test_the_distortion_becomes_the_scalars_unless_the_input_has_some(active):
+    def attributes(data):
+        return {"points": data.GetPointData(), "cells": data.GetCellData()}
+
+    given = tidy("sheet")
+    expected = {active: {"points": "Value", "cells": "Part"}[active]} if active else {}
+    for where, name in expected.items():
+        attributes(given)[where].SetActiveScalars(name)
+    found = attributes(output(simple.HarmonicParameterization(source(given))))
+    names = {
+        where: each.GetScalars().GetName() for where, each in found.items() if each.GetScalars()
+    }
+    assert names == (expected or {"cells": "AngleDistortion"})

@@ -9,6 +9,7 @@
   <pqevent object="pqClientMainWindow/menubar/menuFilters/Arete" command="activate" arguments="HarmonicParameterization"/>
   <pqevent object="pqClientMainWindow/propertiesDock/propertiesPanel/scrollArea/qt_scrollarea_viewport/scrollAreaWidgetContents/PropertiesFrame/ProxyPanel/Boundary/ComboBox" command="activated" arguments="Square"/>
   <pqevent object="pqClientMainWindow/propertiesDock/propertiesPanel/Accept" command="activate" arguments=""/>
+  <pqcheck object="pqClientMainWindow/variableToolbar/displayColor/Variables" property="currentText" arguments="AngleDistortion"/>
   <pqevent object="pqClientMainWindow/variableToolbar/displayColor/Variables" command="activated" arguments="UV"/>
   <pqevent object="pqClientMainWindow/variableToolbar/actionScalarBarVisibility" command="set_boolean" arguments="false"/>
 </pqevents>
