@@ -22,10 +22,7 @@ class MallocInfo(ctypes.Structure):
     ]
 
 
-def heap_in_use():
-    ask = ctypes.CDLL(None).mallinfo2
-    ask.restype = MallocInfo
-    return ask().used
+MALLOC_INFO = ctypes.CFUNCTYPE(MallocInfo)(("mallinfo2", ctypes.CDLL(None)))
 
 
 class Repeated:
@@ -71,11 +68,11 @@ def test_a_thousand_runs_grow_no_memory(name):
     repeated = Repeated(name, quickest, threads=1)
     for _ in range(50):
         repeated.run()
-    heap, mapped = heap_in_use(), memory_status("VmData")
+    heap, mapped = MALLOC_INFO().used, memory_status("VmData")
     for _ in range(1000):
         repeated.run()
     # The smallest block that a run could leak takes 32 bytes.
-    assert heap_in_use() - heap < 1000 * 16
+    assert MALLOC_INFO().used - heap < 1000 * 16
     assert memory_status("VmData") - mapped < 4e6
 
 
