@@ -1,0 +1,113 @@
+"""Draws the plots of docs/performance.md from that page's tables."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+Row = dict[str, str]
+
+
+def table(*columns: str) -> list[Row]:
+    """The page's one table with these columns."""
+    found = []
+    for text in re.findall(r"(?:^\|.*\n)+", (DOCS / "performance.md").read_text(), re.MULTILINE):
+        head, _, *rows = (
+            [cell.strip() for cell in line.replace("`", "").split("|")[1:-1]]
+            for line in text.splitlines()
+        )
+        if set(columns) <= set(head):
+            found.append([dict(zip(head, row, strict=True)) for row in rows])
+    if len(found) != 1:
+        raise SystemExit(f"performance.md has {len(found)} tables with the columns {columns}.")
+    return found[0]
+
+
+def numbers(cell: str) -> list[float]:
+    """Such as 14,739 or 6.4 M or 21k or 128³."""
+    return [
+        float(digits.replace(",", "")) ** (3 if suffix == "³" else 1)
+        * {" M": 1e6, "k": 1e3}.get(suffix, 1)
+        for digits, suffix in re.findall(r"(\d+(?:,\d{3})*(?:\.\d+)?)( M\b|k\b|³)?", cell)
+    ]
+
+
+def peers(figure: Figure) -> None:
+    labels, ratios, name = [], [], ""
+    for row in table("Name", "Peer", "Ratio: two threads, one"):
+        name = row["Name"] or name
+        labels.append(f"{name}: {row['Peer']}")
+        ratios.append(numbers(row["Ratio: two threads, one"]))
+    axes = figure.subplots()
+    for column, threads in enumerate(["Two threads", "One thread"]):
+        places = [place + 0.4 * column - 0.2 for place in range(len(labels))]
+        bars = axes.barh(places, [pair[column] for pair in ratios], 0.4, label=threads)
+        axes.bar_label(bars, padding=2, fontsize=7)
+    axes.set(xscale="log", xlabel="The peer's time over Arete's", ylim=(len(labels) - 0.4, -0.6))
+    axes.set_xlim(1, 2 * max(map(max, ratios)))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.legend(frameon=False)
+
+
+def curves(axes: Axes, lines: dict[str, list[tuple[str, str]]], size: str, time: str) -> None:
+    """Each point is the first numbers of two cells."""
+    for label, cells in lines.items():
+        sizes, times = ([numbers(pair[side])[0] for pair in cells] for side in (0, 1))
+        axes.loglog(sizes, times, "o-", label=label, markersize=4)
+    axes.set(xlabel=size, ylabel=time)
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.grid(alpha=0.3)
+    axes.legend(frameon=False, fontsize=9)
+
+
+def scaling(figure: Figure) -> None:
+    volumes = table("Volume", "Nanoseconds a voxel")
+    meshes = [row for row in table("Mesh", "Nanoseconds a vertex") if row["Mesh"][0].isdigit()]
+    solids = [row for row in table("Solid", "Unknowns") if row["Solid"].startswith("Cube")]
+    cubes = [
+        (count, f"{numbers(count)[0] * numbers(nanoseconds)[0] / 1e9:f}")
+        for count, nanoseconds in list(table("Cubes")[0].items())[1:]
+    ]
+    lines = {
+        "Harmonic map: vertices": [(row["Mesh"], row["Seconds"]) for row in meshes],
+        "Elasticity: unknowns": [(row["Unknowns"], row["Seconds"]) for row in solids],
+        "Boxes: cubes": cubes,
+        "Ridges: voxels": [(row["Volume"], row["Seconds"]) for row in volumes],
+    }
+    curves(figure.subplots(), lines, "Size of the problem", "Seconds")
+
+
+def elasticity_solvers(figure: Figure) -> None:
+    rows = {row.pop("Resolution"): list(row.values()) for row in table("Resolution")}
+    unknowns = rows.pop("Unknowns")
+    lines = {solver: list(zip(unknowns, cells, strict=True)) for solver, cells in rows.items()}
+    curves(figure.subplots(), lines, "Unknowns", "Seconds")
+
+
+def harmonic_solvers(figure: Figure) -> None:
+    lines = {row.pop("Solver"): list(row.items()) for row in table("Solver", "21k")}
+    axes = figure.subplots()
+    curves(axes, lines, "Vertices", "Seconds")
+    sizes = [size for size, _ in lines["CG"]]
+    axes.set_xticks([numbers(size)[0] for size in sizes], sizes)
+
+
+def save(draw: Callable[[Figure], None], height: float = 4) -> None:
+    figure = Figure((7.5, height), layout="constrained")
+    draw(figure)
+    path = DOCS / "pictures" / f"{draw.__name__}.png"
+    figure.savefig(path, dpi=100, metadata={"Software": None})
+    print(path)
+
+
+if __name__ == "__main__":
+    save(peers, height=5.5)
+    save(scaling)
+    save(elasticity_solvers)
+    save(harmonic_solvers)
