@@ -28,6 +28,7 @@ add_python_tests(Pipelines pipeline)
 # glibc counts the freed blocks of its per-thread cache as in use, which looks like a slow leak.
 set_property(TEST pipeline.long_sessions APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 add_python_tests(Images image "${PROJECT_SOURCE_DIR}/.ci/with-display")
+add_python_tests(Manual manual "${PROJECT_SOURCE_DIR}/.ci/with-display")
 
 add_subdirectory(Gui)
 add_subdirectory(Install)

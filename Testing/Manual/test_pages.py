@@ -1,0 +1,78 @@
+"""The manual: its scripts run and print what it says, and it names every property."""
+
+import os
+import re
+from pathlib import Path
+from xml.etree.ElementTree import parse
+
+import pytest
+import shapes
+from bridge import output
+from paraview import simple
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["ARETE_BUILD_DIR"])
+PAGES = {
+    path.stem: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+PAGE_OF = {
+    "BoundaryCondition": "elasticity",
+    "BoxIntersections": "boxes",
+    "DimensionAwareRidges": "ridges",
+    "ElasticDeformation": "elasticity",
+    "HarmonicParameterization": "parameterization",
+    "MedialAxis": "medial-axis",
+    "MeshIntersections": "meshes",
+}
+
+
+def script(page):
+    return "".join(re.findall(r"^```python\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL))
+
+
+def write_the_readers_files(folder):
+    header = (
+        b"NRRD0004\ntype: float\ndimension: 3\nsizes: 32 32 32\nendian: little\nencoding: raw\n\n"
+    )
+    (folder / "scan.nrrd").write_bytes(header + shapes.torus_in_shell(32).astype("<f4").tobytes())
+    (folder / "configurations.csv").write_text("xmin,xmax,start,end\n1,3,1,2\n2,4,5,6\n")
+    ply = [
+        *("ply", "format ascii 1.0", "element vertex 3"),
+        *(f"property float {axis}" for axis in "xyz"),
+        *(f"property uchar {colour}" for colour in ("red", "green", "blue")),
+        *("element face 1", "property list uchar int vertex_indices", "end_header"),
+        *("0 0 0 255 0 0", "1 0 0 0 255 0", "0 1 0 0 0 255", "3 0 1 2\n"),
+    ]
+    (folder / "scan.ply").write_text("\n".join(ply))
+
+
+@pytest.mark.parametrize("page", filter(script, PAGES))
+def test_the_scripts_of_a_page_print_what_their_comments_say(page, tmp_path, monkeypatch):
+    write_the_readers_files(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    printed = []
+    exec(script(page), {"print": lambda *values: printed.append(" ".join(map(str, values)))})
+    assert printed == re.findall(r"^print\(.*  # (.*)$", script(page), re.MULTILINE)
+    made = [each for each in simple.GetSources().values() if each.GetXMLName() in PAGE_OF]
+    assert made
+    for each in made:
+        data = output(each)
+        assert data.GetNumberOfElements(data.POINT) + data.GetNumberOfElements(data.ROW) > 0
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("Plugins/*.xml")))
+def test_a_filters_page_names_every_property(name):
+    settings = {
+        each.get("name")
+        for each in parse(BUILD / "Plugins" / f"{name}.xml").find(".//SourceProxy")
+        if each.tag.endswith("Property")
+        and not each.get("information_only")
+        and each.get("panel_visibility") != "never"
+    }
+    assert settings - set(re.findall(r"`(\w+)`", PAGES[PAGE_OF[name]])) == {"Input"}
+
+
+def test_the_readme_lists_every_page():
+    assert set(re.findall(r"^\| \[.*\]\(docs/(.*)\.md\) \|", PAGES["README"], re.MULTILINE)) == (
+        set(PAGES) - {"README"}
+    )
