@@ -1,5 +1,6 @@
 """As much of paraview.simple as the tests of awkward inputs need, over a plain VTK."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,10 +48,19 @@ def set_property(algorithm: Any, description: ElementTree.Element, value: Any) -
         command(value)
 
 
+def with_parts(path: Path) -> str:
+    """Pastes in each @NAME@, as Plugins/CMakeLists.txt does."""
+    return re.sub(
+        r"@(\w+)@",
+        lambda part: with_parts(next(PLUGINS.glob(f"*/{part[1]}.xml"))),
+        path.read_text(),
+    )
+
+
 def make_filter(name: str, given: Proxy, **properties: Any) -> Proxy:
     algorithm = getattr(vtkAreteFilters, f"vtkArete{name}")()
     algorithm.SetInputConnection(given.algorithm.GetOutputPort())
-    proxy = ElementTree.parse(PLUGINS / f"{name}.xml")
+    proxy = ElementTree.fromstring(with_parts(PLUGINS / f"{name}.xml"))
     for key, value in properties.items():
         (description,) = proxy.findall(f".//SourceProxy/*[@name='{key}']")
         set_property(algorithm, description, value)
