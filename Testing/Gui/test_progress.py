@@ -1,5 +1,7 @@
 """Progress rises, and an abort leaves nothing behind. Benchmarks/responsiveness.py times both."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import shapes
@@ -52,10 +54,15 @@ def observed(name):
     return made, seen, limits
 
 
+@cache
+def undisturbed(name):
+    made, seen, _ = observed(name)
+    return arrays_of(made), seen
+
+
 @pytest.mark.parametrize("name", WORK)
 def test_progress_rises_through_several_values(name):
-    made, seen, _ = observed(name)
-    made.UpdatePipeline()
+    _, seen = undisturbed(name)
     assert seen == sorted(seen)
     assert len({value for value in seen if 0 < value < 1}) >= 4, seen
     assert seen[-1] == 1
@@ -64,7 +71,7 @@ def test_progress_rises_through_several_values(name):
 @pytest.mark.parametrize("name", WORK)
 @pytest.mark.parametrize("limit", [0.01, 0.2])
 def test_an_abort_gives_empty_outputs_and_the_next_run_works(name, limit):
-    expected = arrays_of(observed(name)[0])
+    expected, _ = undisturbed(name)
     made, seen, limits = observed(name)
     limits.append(limit)
     assert_empty(made)
