@@ -1,6 +1,7 @@
 #include "Core/context.h"
 #include "Core/memory.h"
 #include "Device/device.h"
+#include "Ranks/team.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,6 +38,11 @@ static bool choose_isa(context *ctx) {
                 forced);
 }
 
+static int default_threads(const arete_ranks *ranks) {
+  const int most = omp_get_max_threads();
+  return ranks && ranks->threads > 0 && ranks->threads < most ? ranks->threads : most;
+}
+
 static bool choose_backend(context *ctx) {
   const int threads = ctx->execution.threads;
   if (threads < 0 || threads > ARETE_MAXIMUM_THREADS)
@@ -52,7 +58,7 @@ static bool choose_backend(context *ctx) {
   case ARETE_BACKEND_OPENMP:
   case ARETE_BACKEND_CUDA:
     ctx->status->backend = "OpenMP";
-    ctx->threads = threads > 0 ? threads : omp_get_max_threads();
+    ctx->threads = threads > 0 ? threads : default_threads(ctx->execution.ranks);
     ctx->may_use_device = ctx->execution.backend != ARETE_BACKEND_OPENMP;
     return choose_isa(ctx) && (ctx->execution.backend != ARETE_BACKEND_CUDA || require_device(ctx));
   }
@@ -65,7 +71,7 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
   *ctx = (context){.execution = *execution, .status = status, .threads = 1, .stage_end = 1};
   omp_init_lock(&ctx->lock);
   ctx->caller_level = omp_get_level();
-  ctx->bytes_available = available_memory();
+  measure_memory(ctx);
   const bool chosen = choose_backend(ctx);
   status->threads = ctx->threads;
   status->instruction_set = isa_names[ctx->isa];
@@ -73,9 +79,11 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
 }
 
 bool start_again_on_cpu(context *ctx) {
-  if (!ctx->device_failure[0] || ctx->execution.backend != ARETE_BACKEND_AUTO ||
-      !ctx->may_use_device)
+  if (failed(ctx))
+    agree(ctx);
+  if (!ctx->device_failure[0] || ctx->execution.backend != ARETE_BACKEND_AUTO || ctx->started_again)
     return false;
+  ctx->started_again = true;
   release_all(ctx);
   arete_status *status = ctx->status;
   *status = (arete_status){
@@ -89,6 +97,8 @@ bool start_again_on_cpu(context *ctx) {
 }
 
 arete_code context_end(context *ctx) {
+  if (failed(ctx))
+    agree(ctx);
   release_all(ctx);
   omp_destroy_lock(&ctx->lock);
   if (failed(ctx))

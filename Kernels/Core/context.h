@@ -11,6 +11,7 @@
 
 typedef struct context {
   arete_execution execution;
+  const arete_ranks *ranks; /* if the call is collective, and there are several */
   arete_status *status;
   int threads;
   enum isa isa;
@@ -21,7 +22,7 @@ typedef struct context {
   double bytes_held, bytes_available;
   unsigned large_blocks;
   double stage_start, stage_end;
-  bool may_use_device;
+  bool may_use_device, started_again;
   const struct device *device; /* once use_device has chosen it */
   char device_failure[256];
 } context;

@@ -57,6 +57,21 @@ void release_groups(context *ctx, groups *self) {
   *self = (groups){0};
 }
 
+int32_t *first_with_key(context *ctx, const uint64_t *keys, int64_t count) {
+  const uint64_t places = 2 * (uint64_t)count + 1;
+  int32_t *first = NEW(ctx, int32_t, count), *table = NEW_UNSET(ctx, int32_t, (int64_t)places);
+  if (!first || !table)
+    return NULL;
+  for (int32_t i = 0; i < count; i++) {
+    uint64_t at = hash_number(keys[i]) % places;
+    while (table[at] >= 0 && keys[table[at]] != keys[i])
+      at = (at + 1) % places;
+    first[i] = table[at] = table[at] < 0 ? i : table[at];
+  }
+  release(ctx, table);
+  return first;
+}
+
 enum { DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
 
 static void sort_by_digit(context *ctx, const uint64_t *source, uint64_t *target, int64_t count,

@@ -9,6 +9,17 @@
 /* Turns counts[0 .. count) into offsets[0 .. count] in place and returns the total. */
 int64_t counts_to_offsets(int64_t *counts, int64_t count);
 
+/* The last of `count` ascending starts that is not past the id. */
+static inline int range_holding(const int64_t *start, int count, int64_t id) {
+  int low = 0;
+  while (count > 1) {
+    const int half = count / 2;
+    low += start[low + half] <= id ? half : 0;
+    count -= half;
+  }
+  return low;
+}
+
 /* Group g holds items[start[g]] up to items[start[g + 1] - 1], in ascending order. */
 typedef struct groups {
   int32_t *start, *items;
@@ -18,6 +29,17 @@ typedef struct groups {
 bool group_by_key(context *ctx, const int32_t *keys, int64_t count, int64_t key_count,
                   groups *result);
 void release_groups(context *ctx, groups *self);
+
+/* Scatters a number, for keys that are sums. */
+static inline uint64_t hash_number(uint64_t value) {
+  uint64_t hash = (value + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  hash = (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
+  return hash ^ hash >> 31;
+}
+
+/* For each key, the first position that has it: disjoint sets. */
+int32_t *first_with_key(context *ctx, const uint64_t *keys, int64_t count);
 
 /* Stable sort by the bits [low_bit, high_bit). May replace *words by another array. */
 bool radix_sort(context *ctx, uint64_t **words, int64_t count, int low_bit, int high_bit);
@@ -49,6 +71,24 @@ static inline void sort_words(uint64_t *words, int32_t count) {
       words[at] = words[at - 1];
     words[at] = moved;
   }
+}
+
+/* Sorts the words, and keeps one of each. Returns how many. */
+static inline int64_t sort_distinct(uint64_t *words, int64_t count) {
+  int64_t kept = 0;
+  if (count > 0)
+    qsort(words, (size_t)count, sizeof *words, compare_words);
+  for (int64_t i = 0; i < count; i++)
+    if (i == 0 || words[i] != words[kept - 1])
+      words[kept++] = words[i];
+  return kept;
+}
+
+/* Its place among sorted words, or -1. */
+static inline int64_t find_word(const uint64_t *words, int64_t count, uint64_t word) {
+  const uint64_t *found =
+      count > 0 ? bsearch(&word, words, (size_t)count, sizeof word, compare_words) : NULL;
+  return found ? found - words : -1;
 }
 
 /* For qsort. */

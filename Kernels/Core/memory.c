@@ -90,6 +90,7 @@ void *allocate(context *ctx, int64_t count, size_t size) {
     block->next->previous = block;
   ctx->blocks = block;
   ctx->bytes_held += bytes;
+  ctx->status->peak_bytes = greater(ctx->status->peak_bytes, ctx->bytes_held);
   omp_unset_lock(&ctx->lock);
   return (char *)block + CACHE_LINE;
 }
@@ -180,4 +181,12 @@ bool list_grow(context *ctx, list *self, int64_t capacity, size_t size) {
   self->items = items;
   self->capacity = capacity;
   return true;
+}
+
+bool move_items(context *ctx, list *from, list *to, size_t size) {
+  void *target = list_extend(ctx, to, from->count, size);
+  if (target && from->count > 0)
+    memcpy(target, from->items, (size_t)from->count * size);
+  release(ctx, from->items);
+  return target;
 }

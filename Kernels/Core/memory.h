@@ -40,6 +40,8 @@ bool require_memory(context *ctx, double bytes, const char *remedy);
 /* Bytes that the process can still take: the least that the machine, its control groups and its
  * address-space limit leave. */
 double available_memory(void);
+/* Sets what is available to the call: that, or an equal share where ranks are on one machine. */
+void measure_memory(context *ctx);
 
 /* An array that grows at its end. Start from all zeros. */
 typedef struct list {
@@ -58,5 +60,8 @@ static inline void *list_extend(context *ctx, list *self, int64_t count, size_t 
   return (char *)self->items + (size_t)(self->count - count) * size;
 }
 #define APPEND(ctx, self, type, count) ((type *)list_extend(ctx, self, count, sizeof(type)))
+
+/* Appends one list to another, and releases it. */
+bool move_items(context *ctx, list *from, list *to, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
 #include "Core/memory.h"
+#include "arete/ranks.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -73,14 +74,21 @@ static double left_under_limit(int resource, const char *used_key) {
   return (double)limit.rlim_cur - 1024 * fmax(read_number("/proc/self", "status", used_key), 0);
 }
 
-double available_memory(void) {
+static double memory_for_one_of(int processes) {
   /* fmin passes over the NaN of a file that is missing. */
   double left = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
   left = fmin(left, 1024 * read_number("/proc", "meminfo", "MemAvailable:"));
-  left = fmin(left, left_in_control_groups());
+  left = fmin(left, left_in_control_groups()) / processes;
   left = fmin(left, left_under_limit(RLIMIT_AS, "VmSize:"));
   left = fmin(left, left_under_limit(RLIMIT_DATA, "VmData:"));
   return fmax(left, 0);
+}
+
+double available_memory(void) { return memory_for_one_of(1); }
+
+void measure_memory(context *ctx) {
+  const arete_ranks *ranks = ctx->execution.ranks;
+  ctx->bytes_available = memory_for_one_of(ranks ? (int)max64(ranks->local_count, 1) : 1);
 }
 
 double arete_available_memory(void) { return available_memory(); }

@@ -2,6 +2,20 @@
 
 #include <inttypes.h>
 
+#define FOR_TYPE(type, ACTION)                \
+  switch (type) {                             \
+  case ARETE_FLOAT32: ACTION(float); break;   \
+  case ARETE_FLOAT64: ACTION(double); break;  \
+  case ARETE_INT8: ACTION(int8_t); break;     \
+  case ARETE_UINT8: ACTION(uint8_t); break;   \
+  case ARETE_INT16: ACTION(int16_t); break;   \
+  case ARETE_UINT16: ACTION(uint16_t); break; \
+  case ARETE_INT32: ACTION(int32_t); break;   \
+  case ARETE_UINT32: ACTION(uint32_t); break; \
+  case ARETE_INT64: ACTION(int64_t); break;   \
+  case ARETE_UINT64: ACTION(uint64_t); break; \
+  }
+
 #define READ_AS(type)                                                 \
   do {                                                                \
     const type *source = (const type *)values->data + first * stride; \
@@ -15,18 +29,16 @@
 
 void read_values(const arete_values *values, int64_t first, int64_t count, double *target) {
   const int64_t stride = max64(values->stride, 1);
-  switch (values->type) {
-  case ARETE_FLOAT32: READ_AS(float); break;
-  case ARETE_FLOAT64: READ_AS(double); break;
-  case ARETE_INT8: READ_AS(int8_t); break;
-  case ARETE_UINT8: READ_AS(uint8_t); break;
-  case ARETE_INT16: READ_AS(int16_t); break;
-  case ARETE_UINT16: READ_AS(uint16_t); break;
-  case ARETE_INT32: READ_AS(int32_t); break;
-  case ARETE_UINT32: READ_AS(uint32_t); break;
-  case ARETE_INT64: READ_AS(int64_t); break;
-  case ARETE_UINT64: READ_AS(uint64_t); break;
-  }
+  FOR_TYPE(values->type, READ_AS);
+}
+
+#define WRITE_AS(type)                \
+  for (int64_t i = 0; i < count; i++) \
+  ((type *)values)[first + i] = (type)source[i]
+
+void write_values(const double *source, int64_t first, int64_t count, arete_type type,
+                  void *values) {
+  FOR_TYPE(type, WRITE_AS);
 }
 
 bool check_values(context *ctx, const arete_values *values) {
@@ -61,6 +73,15 @@ bool check_image(context *ctx, const arete_image *image) {
                 "The image has %.3g samples; the limits are 2^40 in all and 2^24 along an axis. "
                 "Apply Extract Subset first.",
                 samples);
+  if (ctx->ranks && !image->brick)
+    return refuse(ctx,
+                  "On several ranks an image needs its place in the whole. Fill in its brick.");
+  for (int axis = 0; image->brick && samples > 0 && axis < 3; axis++) {
+    const arete_extent *present = &image->brick->present;
+    if (present->lower[axis] < 0 || present->upper[axis] > image->brick->whole.size[axis] ||
+        present->upper[axis] - present->lower[axis] != grid->size[axis])
+      return refuse(ctx, "The image's brick does not fit its grid. Correct its extents.");
+  }
   return samples == 0 || check_values(ctx, &image->values);
 }
 

@@ -26,6 +26,8 @@ static inline size_t size_of_type(arete_type type) {
 }
 
 void read_values(const arete_values *values, int64_t first, int64_t count, double *target);
+void write_values(const double *source, int64_t first, int64_t count, arete_type type,
+                  void *values);
 
 /* The first one to three numbers of an item; the rest are 0. */
 static inline vec3 read_tuple(const arete_values *values, int64_t item, int numbers) {

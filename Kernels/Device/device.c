@@ -1,6 +1,7 @@
 #include "Device/device.h"
 #include "Core/memory.h"
 #include "Device/self_check.h"
+#include "arete/ranks.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,9 +25,16 @@ void fail_on_device(context *ctx, const char *format, ...) {
   record_error(ctx, ARETE_UNAVAILABLE, "%s Set Backend to Auto or OpenMP.", ctx->device_failure);
 }
 
+static const device *find_own_device(const context *ctx, char *reason, size_t size) {
+  const arete_ranks *ranks = ctx->execution.ranks;
+  if (ranks && ranks->local_count > 1)
+    choose_card(ranks->local_rank);
+  return find_device(reason, size);
+}
+
 const device *require_device(context *ctx) {
   char reason[sizeof ctx->device_failure];
-  const device *found = find_device(reason, sizeof reason);
+  const device *found = find_own_device(ctx, reason, sizeof reason);
   if (!found)
     fail_on_device(ctx, "%s", reason);
   return found;
@@ -47,7 +55,7 @@ bool use_device(context *ctx, device_feature feature, double seconds, double byt
   if (seconds / ctx->threads < least_seconds + 2 * bytes / bus_bytes_per_second || !has_card())
     return false;
   comparison check;
-  const device *found = find_device(check.complaint, sizeof check.complaint);
+  const device *found = find_own_device(ctx, check.complaint, sizeof check.complaint);
   if (found && (__atomic_load_n(&found->passed[feature], __ATOMIC_RELAXED) ||
                 compare_with_cpu(feature, ctx->threads, &check))) {
     __atomic_store_n(&found->passed[feature], true, __ATOMIC_RELAXED);

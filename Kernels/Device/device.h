@@ -28,6 +28,8 @@ typedef struct device {
 const device *find_device(char *reason, size_t size);
 /* The same, with the reason as the context's error. */
 const device *require_device(context *ctx);
+/* Before the first use: ranks on one machine take its cards in turn. */
+void choose_card(int local_rank);
 /* Whether the machine has a card at all, usable or not. */
 bool has_card(void);
 /* Whether Auto takes it at any size, and without a self-check. Only the tests' runtime says so. */

@@ -20,8 +20,10 @@ arete_image gyroid(int size, bool walls) {
       values[row * n + i] = walls ? -own * own : own + 1;
     }
   }
-  return (arete_image){
-      {{n, n, n}, .step = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {values, ARETE_FLOAT32, 1}, NULL};
+  return (arete_image){{{n, n, n}, .step = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                       {values, ARETE_FLOAT32, 1},
+                       NULL,
+                       NULL};
 }
 
 arete_mesh distorted_grid(int dimension, int64_t cells, double height) {

@@ -44,7 +44,8 @@ static bool check_given_forces(context *ctx, const body_load *load) {
     across = greater(across, fabs(force.z));
     largest = greater(largest, length3(force));
   }
-  return check_in_plane(ctx, model, across, largest, "BodyForceArray", -1);
+  return check_in_plane(ctx, model, across, reduced(ctx, largest, ARETE_MAXIMUM), "BodyForceArray",
+                        -1);
 }
 
 bool apply_body_forces(context *ctx, const arete_solid *solid,
@@ -60,7 +61,8 @@ bool apply_body_forces(context *ctx, const arete_solid *solid,
     return false;
   if (given || length3(load.per_mass) > 0)
     model->methods->for_each_run(ctx, model, add_body_forces, &load, applied->force.data);
-  return true;
+  sum_shared(ctx, model->halo, applied->force);
+  return !failed(ctx);
 }
 
 vector lump_masses(context *ctx, const solid_model *model) {
@@ -69,5 +71,6 @@ vector lump_masses(context *ctx, const solid_model *model) {
     model->methods->for_each_run(ctx, model, add_body_forces,
                                  &(body_load){model, NULL, NULL, make3(1, 1, 1), true},
                                  masses.data);
+  sum_shared(ctx, model->halo, masses);
   return masses;
 }

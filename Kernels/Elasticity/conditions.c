@@ -65,15 +65,17 @@ bool list_held(context *ctx, const solid_model *model, applied_conditions *appli
 }
 
 /* Returns how many elements lie in parts without a held node. */
-static int64_t find_supported(const resolving *self, const int32_t *part, bool *supported) {
+static int64_t find_supported(context *ctx, const resolving *self, const int32_t *part,
+                              int32_t count, bool *supported) {
   const connectivity *elements = &self->model->elements;
   int64_t loose = 0;
   for (int32_t element = 0; element < elements->count; element++)
     for (int k = 0; !supported[part[element]] && k < size_of_element(elements, element); k++)
       supported[part[element]] = self->applied->held_axes[nodes_of(elements, element)[k]];
+  mark_over_ranks(ctx, supported, count);
   for (int32_t element = 0; element < elements->count; element++)
     loose += !supported[part[element]];
-  return loose;
+  return total_count(ctx, loose);
 }
 
 static bool keep_supported_parts(context *ctx, const resolving *self) {
@@ -82,8 +84,10 @@ static bool keep_supported_parts(context *ctx, const resolving *self) {
   bool *supported = NEW_ZEROED(ctx, bool, count);
   if (!part || !supported)
     return false;
-  const int64_t removed = self->applied->removed_elements = find_supported(self, part, supported);
-  if (removed == model->elements.count)
+  const int64_t removed = self->applied->removed_elements =
+                    find_supported(ctx, self, part, count, supported),
+                all = total_count(ctx, model->elements.count);
+  if (removed == all)
     return refuse(ctx, "Nothing holds the solid. Put a BoundaryCondition of Type Fixed or "
                        "Displacement upstream, with a region that touches it.");
   for (int index = 0; removed > 0 && index < self->solid->condition_count && !failed(ctx);
@@ -94,8 +98,9 @@ static bool keep_supported_parts(context *ctx, const resolving *self) {
     end_selecting(ctx, &where);
   }
   if (removed > 0 && !failed(ctx)) {
-    warn(ctx, "%" PRId64 " of %d elements are not connected to any support and were left out.",
-         removed, model->elements.count);
+    warn(ctx,
+         "%" PRId64 " of %" PRId64 " elements are not connected to any support and were left out.",
+         removed, all);
     if (model->methods->keep_parts(ctx, self->solid, model, part, supported))
       apply_supports(ctx, self, false);
   }
@@ -131,5 +136,8 @@ bool apply_conditions(context *ctx, const arete_solid *solid, bool is_static, so
       apply_load(ctx, where, index, applied);
     end_selecting(ctx, &where);
   }
-  return !failed(ctx) && list_held(ctx, model, applied);
+  return !failed(ctx) &&
+         reduce_shared(ctx, nodes_in(model->halo), applied->last_load, ARETE_INT16, 1,
+                       ARETE_MAXIMUM) &&
+         list_held(ctx, model, applied);
 }

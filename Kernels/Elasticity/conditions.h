@@ -13,7 +13,7 @@ typedef struct applied_conditions {
   int16_t *last_load; /* of each node, or -1 */
   double *prescribed; /* of each unknown that has a support */
   vec3 *total;        /* of each condition that is a load: its force */
-  vector force;
+  vector force;       /* this rank's part, until apply_body_forces has summed it */
   int64_t removed_elements;
 } applied_conditions;
 

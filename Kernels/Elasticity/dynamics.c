@@ -92,8 +92,10 @@ static bool prepare_stepper(context *ctx, problem *task) {
                   dt);
   clear_held(applied->held, applied->held_count, self->mass);
   vector_combine(ctx, inertia, self->mass, 0, task->solver.shift);
+  clear_copies(ctx, task->model->halo, task->solver.shift);
   for (int64_t i = 0; i < applied->held_count; i++)
     self->supports_move |= held_value(applied, applied->held[i]) != 0;
+  self->supports_move = on_any_rank(ctx, self->supports_move);
   if (!prepare_equilibrium(ctx, task, &self->balance))
     return false;
   const bool there = self->now.u.device;
@@ -104,8 +106,8 @@ static bool prepare_stepper(context *ctx, problem *task) {
   self->spacing = task->solver.fetch_state ? RENEWAL_STEPS : 1;
   const double room = lesser(
       1e9, (there ? ctx->device->free_bytes(ctx) : ctx->bytes_available - ctx->bytes_held) / 4);
-  self->most_snapshots =
-      2 * (int)greater(1, lesser(room / (16.0 * (double)size), MOST_SNAPSHOTS) / 2);
+  const double fitting = reduced(ctx, room / (16.0 * (double)max64(size, 1)), ARETE_MINIMUM);
+  self->most_snapshots = 2 * (int)greater(1, lesser(fitting, MOST_SNAPSHOTS) / 2);
   take_snapshot(ctx, self);
   return !failed(ctx);
 }

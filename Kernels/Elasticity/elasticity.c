@@ -5,6 +5,7 @@
 #include "Elasticity/checks.h"
 #include "Elasticity/materials.h"
 #include "Elasticity/problem.h"
+#include "Elasticity/spread.h"
 #include "Elasticity/stress.h"
 
 #define RESULT_ARRAYS(result)                                                                      \
@@ -52,12 +53,27 @@ void arete_motion_cache_free(arete_motion_cache **cache) {
   *cache = NULL;
 }
 
+/* All ranks must take the same steps, so either all use their cards or none. */
+static bool choose_device(context *ctx, const solid_model *model, bool many_solves) {
+  const double unknowns = (double)total_size(model->halo, unknown_count(model)) / rank_count(ctx);
+  const char *backend = ctx->status->backend;
+  if (on_every_rank(ctx, use_device(ctx, ELASTICITY_FEATURE, (many_solves ? 2e-5 : 1e-6) * unknowns,
+                                    100 * unknowns)))
+    return true;
+  ctx->device = NULL;
+  ctx->status->backend = backend;
+  return false;
+}
+
 static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
                    problem *self) {
   self->options = *options;
   self->solver.options = &self->options;
   self->solver.applied = &self->applied;
   begin_stage(ctx, 0, 0.1);
+  if (ctx->ranks && !(self->spread = spread_over_ranks(ctx, solid, options)))
+    return false;
+  solid = self->spread ? &self->spread->solid : solid;
   solid_model *model = self->model =
       (solid->mesh ? build_mesh_model : build_voxel_model)(ctx, solid, options);
   if (!model)
@@ -68,10 +84,8 @@ static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticit
     self->options.smoother = ARETE_SMOOTHER_ADI_TRIGS;
   }
   model->corotational = options->model == ARETE_COROTATIONAL;
-  const bool many_solves = model->corotational || options->analysis == ARETE_DYNAMIC;
-  self->solver.on_device = use_device(ctx, ELASTICITY_FEATURE,
-                                      (many_solves ? 2e-5 : 1e-6) * (double)unknown_count(model),
-                                      100.0 * (double)unknown_count(model));
+  self->solver.on_device =
+      choose_device(ctx, model, model->corotational || options->analysis == ARETE_DYNAMIC);
   return apply_conditions(ctx, solid, options->analysis == ARETE_STATIC, model, &self->applied) &&
          assign_materials(ctx, solid, options, model) && model->methods->finish(ctx, model) &&
          apply_body_forces(ctx, solid, options, model, &self->applied);
@@ -86,9 +100,11 @@ static bool sum_reactions(context *ctx, const arete_solid *solid, const problem 
     return false;
   for (int64_t i = 0; i < applied->held_count; i++) {
     const int64_t unknown = applied->held[i], support = applied->holder[unknown];
-    if (support >= 0)
+    if (support >= 0 && owns_unknown(self->model->halo, unknown))
       reactions[3 * support + unknown % self->model->width] += found->held_forces[i];
   }
+  if (!reduce_over_ranks(ctx, reactions, 3 * (int64_t)solid->condition_count, ARETE_SUM))
+    return false;
   for (int64_t index = 0; index < solid->condition_count; index++) {
     const vec3 force = is_support(&solid->conditions[index])
                            ? from_doubles(reactions + 3 * index)
@@ -111,11 +127,21 @@ static bool has_loads(const arete_solid *solid, const arete_elasticity_options *
   return loaded;
 }
 
-static bool deform(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
+static bool recover(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
+                    const problem *self, const double *displacement,
+                    arete_elasticity_result *result) {
+  const bool moved = self->spread && !solid->surface;
+  return self->model->methods->recover(ctx, self->model, moved ? &self->spread->solid : solid,
+                                       options, &self->applied, displacement, result) &&
+         (!moved || return_fields(ctx, self->spread, solid, options->displacement_scale, result));
+}
+
+static bool deform(context *ctx, const arete_solid *given, const arete_elasticity_options *options,
                    arete_motion_cache **cache, arete_elasticity_result *result) {
-  if (!check_elasticity_input(ctx, solid, options))
+  const arete_solid *solid = complete_solid(ctx, given);
+  if (!solid || !check_elasticity_input(ctx, solid, options))
     return false;
-  if (is_empty(solid))
+  if (on_every_rank(ctx, is_empty(solid)))
     return result->convergence.converged = true;
   if (!*cache && !((*cache = NEW_ZEROED(ctx, arete_motion_cache, 1)) &&
                    set_up(ctx, solid, options, &(*cache)->problem)))
@@ -139,12 +165,11 @@ static bool deform(context *ctx, const arete_solid *solid, const arete_elasticit
     (*cache)->blocks = detach_blocks(ctx);
   result->strain_energy = found.strain_energy;
   result->kinetic_energy = found.kinetic_energy;
-  result->degrees_of_freedom = found.displacement.size;
+  result->degrees_of_freedom = total_size(self->model->halo, found.displacement.size);
   result->removed_elements = self->applied.removed_elements;
   begin_stage(ctx, 0.9, 1);
   return sum_reactions(ctx, solid, self, &found, result) &&
-         self->model->methods->recover(ctx, self->model, solid, options, &self->applied,
-                                       found.displacement.data, result);
+         recover(ctx, solid, options, self, found.displacement.data, result);
 }
 
 /* `used` receives the method that Automatic chose. */
@@ -153,16 +178,20 @@ static arete_code run_once(const arete_solid *solid, const arete_elasticity_opti
                            arete_elasticity_method *used) {
   context ctx;
   *result = (arete_elasticity_result){0};
-  if (options->cache && options->analysis != ARETE_DYNAMIC)
-    arete_motion_cache_free(options->cache);
   context_begin(&ctx, &options->execution, status);
+  join_ranks(&ctx);
+  const bool resumes = options->cache && *options->cache && options->analysis == ARETE_DYNAMIC;
+  if (!(ctx.ranks ? on_every_rank(&ctx, resumes) : resumes) && options->cache && *options->cache) {
+    arete_motion_cache_free(options->cache);
+    measure_memory(&ctx);
+  }
   arete_motion_cache *cache = options->cache ? *options->cache : NULL;
   if (cache) {
     attach_blocks(&ctx, cache->blocks);
     cache->blocks = NULL;
   }
   do {
-    if (!failed(&ctx) && deform(&ctx, solid, options, &cache, result)) {
+    if (!failed(&ctx) && deform(&ctx, solid, options, &cache, result) && conclude(&ctx)) {
       HAND_OVER(&ctx, RESULT_ARRAYS(result));
     } else {
       FREE_ALL(HISTORY_ARRAYS(result->convergence));

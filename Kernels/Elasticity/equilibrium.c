@@ -22,14 +22,14 @@ static bool move_supports(context *ctx, equilibrium *self, double share, vector 
   read_listed(ctx, &self->held, u, values);
   for (int64_t i = 0; i < applied->held_count; i++)
     moves |= (values[i] = share * held_value(applied, applied->held[i]) - values[i]) != 0;
-  if (!moves)
+  if (!on_any_rank(ctx, moves))
     return false;
   vector_zero(ctx, self->change);
   write_listed(ctx, &self->held, values, self->change);
   for (int64_t i = 0; i < applied->held_count; i++)
     values[i] = share * held_value(applied, applied->held[i]);
   write_listed(ctx, &self->held, values, u);
-  model->methods->apply_stiffness(ctx, model, self->change, self->scratch);
+  find_forces(ctx, model, self->change, self->scratch);
   vector_combine(ctx, -1, self->scratch, 1, self->residual);
   return true;
 }
@@ -46,11 +46,12 @@ bool prepare_equilibrium(context *ctx, problem *task, equilibrium *self) {
                                              : task->solver.shift,
                         .held = {.index = applied->held, .count = applied->held_count},
                         .held_values = NEW(ctx, double, applied->held_count),
-                        .sum = new_number(ctx, rest),
+                        .sum = new_number(ctx, rest, task->model->halo),
                         .held_residual = NEW_ZEROED(ctx, double, applied->held_count),
                         .previous_iterations = task->options.solver.previous_iterations};
   if (failed(ctx) || !prepare_solver(ctx, task->model, &task->solver) ||
-      (task->model->corotational && !prepare_anderson(ctx, rest, &self->accelerator)))
+      (task->model->corotational &&
+       !prepare_anderson(ctx, rest, task->model->halo, &self->accelerator)))
     return false;
   vector_combine(ctx, 1 / force_unit(task->model), self->force, 0, self->residual);
   move_supports(ctx, self, 1, rest);
@@ -71,10 +72,11 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
     model->methods->turned_forces(
         ctx, model, &(force_blend){u, step->before, step->old_strain, .old_turn = old_turn},
         self->residual);
+    sum_shared(ctx, model->halo, self->residual);
   } else {
     vector_copy(ctx, u, self->scratch);
     vector_combine(ctx, step->old_strain, step->before, 1, self->scratch);
-    model->methods->apply_stiffness(ctx, model, self->scratch, self->residual);
+    find_forces(ctx, model, self->scratch, self->residual);
   }
   vector_combine(ctx, 1, step->load, -1, self->residual);
   if (!has_entries(shift))
@@ -82,6 +84,7 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
   vector_copy(ctx, u, self->scratch);
   vector_combine(ctx, 1, step->before, -1, self->scratch);
   vector_multiply(ctx, shift, self->scratch, self->scratch);
+  sum_shared(ctx, model->halo, self->scratch);
   vector_combine(ctx, 1, self->scratch, 1, self->residual);
 }
 
@@ -99,7 +102,7 @@ static double rounding_floor(context *ctx, equilibrium *self, const step_equatio
   transfer_vector(ctx, u, sizes);
   for (int64_t i = 0; !failed(ctx) && i < u.size; i++)
     write_entry(sizes, i, fabs(read_entry(sizes, i)) + model->corotational * model->unit);
-  apply_map(ctx, self->problem->solver.system.magnitudes, sizes, bound);
+  apply_and_sum(ctx, self->problem->solver.system.magnitudes, model->halo, sizes, bound);
   transfer_vector(ctx, bound, self->scratch);
   RELEASE(ctx, sizes.data, bound.data);
   return 10 * DBL_EPSILON * length_of(ctx, self, self->scratch) / step->reference;
@@ -209,10 +212,11 @@ double strain_energy_of(context *ctx, equilibrium *self, vector u) {
     transfer_vector(ctx, energies, fetched);
     for (int32_t element = 0; element < count; element++)
       twice += read_entry(fetched, element);
+    twice = reduced(ctx, twice, ARETE_SUM);
     release_vector(ctx, energies);
     release_vector(ctx, fetched);
   } else {
-    model->methods->apply_stiffness(ctx, model, u, self->scratch);
+    find_forces(ctx, model, u, self->scratch);
     vector_dot(ctx, u, self->scratch, self->sum);
     twice = read_number(ctx, self->sum);
   }

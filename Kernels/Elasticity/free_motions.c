@@ -9,15 +9,35 @@
 /* Of the sum of the forces' sizes. A balanced load on a voxel model is this far from balance. */
 static const double greatest_imbalance = 1e-4;
 
+/* Sums a member of each body over the ranks. */
+static bool sum_bodies(context *ctx, body *bodies, int64_t count, size_t offset, size_t bytes) {
+  char *packed = ctx->ranks ? allocate(ctx, count, bytes) : NULL;
+  for (int64_t i = 0; packed && i < count; i++)
+    memcpy(packed + (size_t)i * bytes, (char *)&bodies[i] + offset, bytes);
+  if (packed && reduce_over_ranks(ctx, (double *)packed, count * (int64_t)(bytes / sizeof(double)),
+                                  ARETE_SUM))
+    for (int64_t i = 0; i < count; i++)
+      memcpy((char *)&bodies[i] + offset, packed + (size_t)i * bytes, bytes);
+  release(ctx, packed);
+  return !failed(ctx);
+}
+#define SUM_BODIES(ctx, self, member)                                         \
+  sum_bodies(ctx, (self)->bodies, (self)->body_count, offsetof(body, member), \
+             sizeof(self)->bodies->member)
+
 static bool measure_bodies(context *ctx, const solid_model *model, free_motions *self) {
   body *bodies = self->bodies = NEW_ZEROED(ctx, body, self->body_count);
   if (!bodies)
     return false;
   for (int32_t node = 0; node < model->elements.node_count; node++) {
+    if (!owns_node(model, node))
+      continue;
     body *own = &bodies[self->body_of[node]];
     own->centre = add3(own->centre, position_of(model, node));
     own->nodes++;
   }
+  if (!SUM_BODIES(ctx, self, centre) || !SUM_BODIES(ctx, self, nodes))
+    return false;
   for (body *own = bodies; own < bodies + self->body_count; own++) {
     own->centre = scale3(1 / greater(own->nodes, 1), own->centre);
     own->reach = cbrt(own->nodes + 1);
@@ -28,6 +48,24 @@ static bool measure_bodies(context *ctx, const solid_model *model, free_motions 
 static void hold_at(const solid_model *model, body *own, int64_t node) {
   for (int axis = 0; axis < model->width; axis++)
     add_square(own->held, row_of(model, own, model->width * node + axis));
+}
+
+static bool join_over_ranks(context *ctx, int32_t *sets, int32_t count) {
+  list joins = {0};
+  for (int32_t i = 0; ctx->ranks && i < count; i++) {
+    int32_t *pair = sets[i] == i ? NULL : list_extend(ctx, &joins, 1, 2 * sizeof *pair);
+    if (pair) {
+      pair[0] = i;
+      pair[1] = sets[i];
+    }
+  }
+  if (!pool_items(ctx, &joins, 2 * sizeof *sets))
+    return false;
+  for (int64_t i = 0; i < joins.count; i++)
+    join_sets(sets, ((const int32_t *)joins.items)[2 * i],
+              ((const int32_t *)joins.items)[2 * i + 1]);
+  release(ctx, joins.items);
+  return true;
 }
 
 /* Parts share faces. Parts that share nodes, as at a hinge, make one assembly. */
@@ -43,7 +81,8 @@ static bool find_bodies(context *ctx, const solid_model *model, free_motions *pa
   for (int32_t element = 0; element < elements->count; element++)
     for (int k = 0, size = size_of_element(elements, element); k < size; k++)
       parts->body_of[nodes_of(elements, element)[k]] = part_of[element];
-  if (!measure_bodies(ctx, model, parts))
+  if (!reduce_shared(ctx, nodes_in(model->halo), parts->body_of, ARETE_INT32, 1, ARETE_MAXIMUM) ||
+      !measure_bodies(ctx, model, parts))
     return false;
   for (int32_t element = 0; parts->body_count > 1 && element < elements->count; element++)
     for (int k = 0, size = size_of_element(elements, element); k < size; k++) {
@@ -54,6 +93,8 @@ static bool find_bodies(context *ctx, const solid_model *model, free_motions *pa
       hold_at(model, &parts->bodies[part_of[element]], node);
       join_sets(assembly_of, other, part_of[element]);
     }
+  if (!join_over_ranks(ctx, assembly_of, parts->body_count))
+    return false;
   assemblies->body_count = number_sets(assembly_of, parts->body_count);
   for (int32_t node = 0; node < elements->node_count; node++)
     assemblies->body_of[node] = assembly_of[parts->body_of[node]];
@@ -63,12 +104,14 @@ static bool find_bodies(context *ctx, const solid_model *model, free_motions *pa
   return measure_bodies(ctx, model, assemblies);
 }
 
-static void find_all_free(const solid_model *model, const applied_conditions *applied,
+static void find_all_free(context *ctx, const solid_model *model, const applied_conditions *applied,
                           const free_motions *self) {
   for (int64_t i = 0; i < applied->held_count; i++) {
     body *own = &self->bodies[self->body_of[applied->held[i] / model->width]];
-    add_square(own->held, row_of(model, own, applied->held[i]));
+    if (owns_unknown(model->halo, applied->held[i]))
+      add_square(own->held, row_of(model, own, applied->held[i]));
   }
+  SUM_BODIES(ctx, self, held);
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++)
     if (own->nodes >= 3)
       find_free(own, model->width);
@@ -88,16 +131,17 @@ static bool leave_out_largest(context *ctx, const free_motions *parts, int32_t a
 }
 
 /* Subtracts the field's part along the free motions, which stays in each body's `sum`. */
-static void project(const solid_model *model, const free_motions *self, bool slides_only,
-                    double *field) {
+static void project(context *ctx, const solid_model *model, const free_motions *self,
+                    bool slides_only, double *field) {
   const int64_t unknowns = unknown_count(model);
   for (int32_t i = 0; i < self->body_count; i++)
     self->bodies[i].sum = (motion){{0}};
   for (int64_t unknown = 0; unknown < unknowns; unknown++) {
     body *own = &self->bodies[self->body_of[unknown / model->width]];
-    if (field[unknown] != 0)
+    if (field[unknown] != 0 && owns_unknown(model->halo, unknown))
       add_scaled6(&own->sum, field[unknown], row_of(model, own, unknown));
   }
+  SUM_BODIES(ctx, self, sum);
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++) {
     const motion moments = own->sum;
     own->sum = (motion){{0}};
@@ -138,17 +182,43 @@ static bool balance_loads(context *ctx, const solid_model *model, const free_mot
                           vector force) {
   for (int64_t unknown = 0; unknown < force.size; unknown++) {
     body *own = &self->bodies[self->body_of[unknown / model->width]];
+    if (!owns_unknown(model->halo, unknown))
+      continue;
     if (own->free_count > 0)
       add_square(own->mass, row_of(model, own, unknown));
     own->load_size += fabs(((const double *)force.data)[unknown]);
   }
+  if (!SUM_BODIES(ctx, self, mass) || !SUM_BODIES(ctx, self, load_size))
+    return false;
   for (int32_t i = 0; i < self->body_count; i++)
     orthonormalise_free(&self->bodies[i]);
-  project(model, self, false, force.data);
+  project(ctx, model, self, false, force.data);
   for (int32_t i = 0; i < self->body_count; i++)
     if (!check_balance(ctx, model, &self->bodies[i]))
       return false;
   return true;
+}
+
+/* Leaves each body's best pin with one rank, and -1 with the others. All get its row in `sum`. */
+static bool choose_pins(context *ctx, const solid_model *model, const free_motions *self) {
+  const int64_t count = self->body_count;
+  double *best = NEW(ctx, double, count), *winner = NEW(ctx, double, count);
+  if (!best || !winner)
+    return false;
+  for (int64_t i = 0; i < count; i++)
+    best[i] = self->bodies[i].pin_score;
+  reduce_over_ranks(ctx, best, count, ARETE_MAXIMUM);
+  for (int64_t i = 0; i < count; i++)
+    winner[i] = self->bodies[i].pin_score == best[i] ? own_rank(ctx) : rank_count(ctx);
+  reduce_over_ranks(ctx, winner, count, ARETE_MINIMUM);
+  for (int64_t i = 0; i < count; i++) {
+    body *own = &self->bodies[i];
+    own->pin_score = best[i];
+    own->pin = best[i] > 0 && winner[i] == own_rank(ctx) ? own->pin : -1;
+    own->sum = own->pin < 0 ? (motion){{0}} : row_of(model, own, own->pin);
+  }
+  RELEASE(ctx, best, winner);
+  return !failed(ctx) && SUM_BODIES(ctx, self, sum);
 }
 
 /* Gaussian elimination on the free motions: each is pinned where it moves a firm node most, and the
@@ -163,25 +233,29 @@ static bool pin_motions(context *ctx, const solid_model *model, const free_motio
     for (int64_t unknown = 0; unknown < applied->force.size; unknown++) {
       body *own = &bodies[self->body_of[unknown / model->width]];
       const double firm = firmness[unknown / model->width],
-                   score = k < own->free_count
+                   score = k < own->free_count && owns_unknown(model->halo, unknown)
                                ? firm * firm * firm *
                                      fabs(dot6(own->free[k], row_of(model, own, unknown)))
                                : 0;
       own->pin = score > own->pin_score ? unknown : own->pin;
       own->pin_score = greater(score, own->pin_score);
     }
+    if (!choose_pins(ctx, model, &(free_motions){NULL, bodies, self->body_count}))
+      return false;
     for (body *own = bodies; own < bodies + self->body_count; own->pin_score = 0, own++) {
       if (own->pin_score == 0)
         continue;
-      const motion row = row_of(model, own, own->pin);
+      const motion row = own->sum;
       for (int later = k + 1; later < own->free_count; later++)
         add_scaled6(&own->free[later], -dot6(own->free[later], row) / dot6(own->free[k], row),
                     own->free[k]);
-      applied->held_axes[own->pin / model->width] |= (uint8_t)(1 << own->pin % model->width);
+      if (own->pin >= 0)
+        applied->held_axes[own->pin / model->width] |= (uint8_t)(1 << own->pin % model->width);
     }
   }
   release(ctx, bodies);
-  return true;
+  return reduce_shared(ctx, nodes_in(model->halo), applied->held_axes, ARETE_UINT8, 1,
+                       ARETE_MAXIMUM);
 }
 
 static bool pin_all(context *ctx, const solid_model *model, const free_motions *parts,
@@ -191,8 +265,10 @@ static bool pin_all(context *ctx, const solid_model *model, const free_motions *
   for (int32_t element = 0; firmness && element < elements->count; element++)
     for (int k = 0, size = size_of_element(elements, element); k < size; k++)
       firmness[nodes_of(elements, element)[k]] += model->stiffness[element];
-  if (!firmness || (any_is_free(parts) && !(balance_loads(ctx, model, parts, applied->force) &&
-                                            pin_motions(ctx, model, parts, firmness, applied))))
+  if (!firmness ||
+      !reduce_shared(ctx, nodes_in(model->halo), firmness, ARETE_FLOAT32, 1, ARETE_SUM) ||
+      (any_is_free(parts) && !(balance_loads(ctx, model, parts, applied->force) &&
+                               pin_motions(ctx, model, parts, firmness, applied))))
     return false;
   for (int32_t node = 0; node < elements->node_count; node++)
     firmness[node] = parts->bodies[parts->body_of[node]].free_count > 0 ? 0 : firmness[node];
@@ -208,8 +284,8 @@ bool pin_free_motions(context *ctx, const solid_model *model, applied_conditions
   *self = (free_motions){0};
   if (!find_bodies(ctx, model, &parts, self))
     return false;
-  find_all_free(model, applied, &parts);
-  find_all_free(model, applied, self);
+  find_all_free(ctx, model, applied, &parts);
+  find_all_free(ctx, model, applied, self);
   if (!leave_out_largest(ctx, &parts, self->body_count) ||
       ((any_is_free(&parts) || any_is_free(self)) && !pin_all(ctx, model, &parts, self, applied)))
     return false;
@@ -217,7 +293,8 @@ bool pin_free_motions(context *ctx, const solid_model *model, applied_conditions
   return true;
 }
 
-void remove_free_motions(const solid_model *model, const free_motions *self, double *displacement) {
+void remove_free_motions(context *ctx, const solid_model *model, const free_motions *self,
+                         double *displacement) {
   if (any_is_free(self))
-    project(model, self, model->corotational, displacement);
+    project(ctx, model, self, model->corotational, displacement);
 }

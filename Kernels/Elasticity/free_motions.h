@@ -15,6 +15,7 @@ bool pin_free_motions(context *ctx, const solid_model *model, applied_conditions
                       free_motions *self);
 /* Of all displacements that solve the problem, leaves the one that moves least. A corotational
  * model keeps its free turns, since taking them out linearly would strain it. */
-void remove_free_motions(const solid_model *model, const free_motions *self, double *displacement);
+void remove_free_motions(context *ctx, const solid_model *model, const free_motions *self,
+                         double *displacement);
 
 #endif

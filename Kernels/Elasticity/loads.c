@@ -45,9 +45,11 @@ void load_point(loading *self, const boundary_point *at) {
 
 static bool measure_area(context *ctx, selector *where, loading *self) {
   where->model->methods->visit_load(where, self);
-  where->loose = self->selected_area == 0;
+  where->loose = on_every_rank(ctx, self->selected_area == 0);
   if (where->loose)
     where->model->methods->visit_load(where, self);
+  self->selected_area = reduced(ctx, self->selected_area, ARETE_SUM);
+  self->kept_area = reduced(ctx, self->kept_area, ARETE_SUM);
   return self->kept_area >= 0.95 * self->selected_area ||
          refuse(ctx,
                 "%.0f %% of the area of condition %d lies on parts that no support reaches. "
@@ -75,15 +77,20 @@ bool apply_load(context *ctx, selector where, int index, applied_conditions *app
   self.applied = applied;
   self.factor = where.region.condition->type == ARETE_FORCE ? 1 / self.kept_area : 1;
   where.model->methods->visit_load(&where, &self);
-  if (!isfinite(self.carried))
+  double sums[3] = {self.carried, self.free, self.across};
+  if (!reduce_over_ranks(ctx, sums, 3, ARETE_SUM) ||
+      !SUM_OVER_RANKS(ctx, &applied->total[index], 1))
+    return false;
+  const double carried = sums[0], on_free_nodes = sums[1], across = sums[2];
+  if (!isfinite(carried))
     return refuse(
         ctx,
         "The load of condition %d is NaN or infinite. Correct its ValueArray, or use other units.",
         index);
-  if (self.free < 1e-6 * self.carried)
+  if (on_free_nodes < 1e-6 * carried)
     warn(ctx,
          "Condition %d acts only on held nodes, so it deforms nothing. Move it away from the "
          "supports.",
          index);
-  return check_in_plane(ctx, where.model, self.across, self.carried, "Condition", index);
+  return check_in_plane(ctx, where.model, across, carried, "Condition", index);
 }

@@ -106,19 +106,21 @@ static double modulus_from(const arete_elasticity_options *options, double value
 }
 
 static bool refuse_modulus(context *ctx, const arete_solid *solid,
-                           const arete_elasticity_options *options, int64_t source,
-                           double modulus) {
+                           const arete_elasticity_options *options, const solid_model *model,
+                           int32_t element, double modulus) {
+  const int64_t source = model->methods->source(model, element),
+                name = model->methods->name_source(model, element);
   const char *kind = solid->image ? "sample" : "cell",
              *other = solid->image ? ", or raise Threshold" : "";
   if (options->modulus_source == ARETE_MODULUS_TABLE)
     return refuse(ctx,
                   "MaterialTable has no row for the label %.9g, which %s %" PRId64
                   " has. Add that row%s.",
-                  read_tuple(values_for_modulus(solid), source, 1).x, kind, source, other);
+                  read_tuple(values_for_modulus(solid), source, 1).x, kind, name, other);
   return refuse(ctx,
                 "The modulus is %g at %s %" PRId64
                 ", inside the solid. It must be from 1e-30 to 1e30: correct %s%s.",
-                modulus, kind, source,
+                modulus, kind, name,
                 options->modulus_source == ARETE_MODULUS_ARRAY ? "ModulusArray" : "PowerLaw",
                 other);
 }
@@ -142,11 +144,12 @@ bool assign_materials(context *ctx, const arete_solid *solid,
         model, element);
   for (int32_t element = 0; element < count; element++) {
     if (!is_modulus(moduli[element]))
-      return refuse_modulus(ctx, solid, options, model->methods->source(model, element),
-                            moduli[element]);
+      return refuse_modulus(ctx, solid, options, model, element, moduli[element]);
     least = lesser(least, moduli[element]);
     most = greater(most, moduli[element]);
   }
+  least = reduced(ctx, least, ARETE_MINIMUM);
+  most = reduced(ctx, most, ARETE_MAXIMUM);
   if (most > widest_contrast * least)
     return refuse(ctx,
                   "The modulus runs from %g to %g, more than a factor of %g. Leave the softest "

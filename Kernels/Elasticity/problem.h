@@ -7,6 +7,7 @@
 
 typedef struct problem {
   arete_elasticity_options options;
+  struct spread_solid *spread; /* on several ranks */
   solid_model *model;
   applied_conditions applied;
   free_motions unheld;

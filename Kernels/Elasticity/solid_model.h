@@ -10,12 +10,14 @@
 #include "Core/chunks.h"
 #include "Core/views.h"
 #include "Linear/assembly.h"
+#include "Linear/halo.h"
 #include "arete/elasticity.h"
 
 typedef struct solid_model {
   const struct model_methods *methods;
   int width; /* the unknowns of a node: 2 in a plane, else 3 */
   connectivity elements;
+  halo *halo; /* on several ranks, each of which has its own elements */
   vec3 origin, axis[3];
   double unit, modulus;
   bounds extent;
@@ -49,13 +51,15 @@ typedef struct model_methods {
   vec3 (*position)(const solid_model *self, int32_t node);
   /* The sample or cell that an element comes from. */
   int64_t (*source)(const solid_model *self, int32_t element);
+  /* The same, by the number that the user knows it by. */
+  int64_t (*name_source)(const solid_model *self, int32_t element);
   /* Each node's share of an element's volume, in the world's units. Lumped shares are positive. */
   void (*share_volume)(const solid_model *self, int32_t element, bool lumped, double *shares);
   /* Runs that go at once share no node. */
   void (*for_each_run)(context *ctx, const solid_model *self, run_function *work,
                        const void *source, void *target);
 
-  /* The part of each element: those that share a face are one. */
+  /* The part of each element: those that share a face are one, on all ranks. */
   int32_t *(*number_parts)(context *ctx, const solid_model *self, int32_t *count);
   /* Numbers the elements and nodes anew. */
   bool (*keep_parts)(context *ctx, const arete_solid *solid, solid_model *self, const int32_t *part,
@@ -68,7 +72,8 @@ typedef struct model_methods {
   /* Once the conditions and the materials are set. */
   bool (*finish)(context *ctx, solid_model *self);
 
-  /* force = K u, with nothing held. K is turned as the last turned_forces left it. */
+  /* force = K u, with nothing held. K is turned as the last turned_forces left it. Both give this
+   * rank's part. */
   void (*apply_stiffness)(context *ctx, const solid_model *self, vector u, vector force);
   void (*turned_forces)(context *ctx, solid_model *self, const force_blend *blend, vector force);
   element_matrices (*matrices)(const solid_model *self);
@@ -84,6 +89,15 @@ typedef struct model_methods {
 
 static inline int64_t unknown_count(const solid_model *self) {
   return (int64_t)self->width * self->elements.node_count;
+}
+
+static inline bool owns_node(const solid_model *self, int64_t node) {
+  return owns(nodes_in(self->halo), node);
+}
+
+static inline void find_forces(context *ctx, const solid_model *self, vector u, vector force) {
+  self->methods->apply_stiffness(ctx, self, u, force);
+  sum_shared(ctx, self->halo, force);
 }
 
 static inline int64_t padded_count(int64_t elements) {

@@ -1,7 +1,7 @@
 #include "Elasticity/solver.h"
 #include "Core/memory.h"
 #include "Linear/jacobi.h"
-#include "Linear/placement.h"
+#include "Linear/shared_blocks.h"
 
 enum { MOST_SMOOTHING_STEPS = 64 };
 
@@ -34,15 +34,18 @@ bool assemble_system(context *ctx, const solid_model *model, solver *self) {
   element_matrices source = model->methods->matrices(model);
   source.shift = self->shift.data;
   source.held_axes = self->applied->held_axes;
-  return assemble_elements(ctx, &source, &self->assembled);
+  return assemble_elements(ctx, &source, &self->assembled) &&
+         move_diagonal_to_owners(ctx, model->halo, &self->assembled.matrix);
 }
 
 bool use_gauss_seidel(context *ctx, solver *self, int depth, block_csr *matrix) {
   multigrid_level *level = &self->multigrid.levels[depth];
   release_colours(ctx, &self->sweeps[depth]);
-  level->sweep = gauss_seidel_sweep(&self->sweeps[depth]);
   level->smoothing_steps = (level->smoothing_steps + 1) / 2;
-  return colour_rows(ctx, matrix, &self->sweeps[depth]);
+  if (!colour_rows(ctx, matrix, nodes_in(level->halo), &self->sweeps[depth]))
+    return false;
+  level->sweep = gauss_seidel_sweep(&self->sweeps[depth]);
+  return true;
 }
 
 /* A model that made new levels leaves them without their vectors. */
@@ -69,6 +72,25 @@ static bool build_cycle(context *ctx, solid_model *model, solver *self) {
   return prepare_multigrid(ctx, cycle);
 }
 
+/* On several ranks each factorizes the whole. */
+static bool build_factor(context *ctx, const solid_model *model, solver *self) {
+  block_csr whole = {0};
+  release_direct_factor(ctx, self->factor);
+  release_gathering(ctx, self->gathering);
+  self->factor = NULL;
+  self->gathering = model->halo ? new_gathering(ctx, model->halo->nodes) : NULL;
+  if (failed(ctx) ||
+      (self->gathering && !gather_blocks(ctx, self->gathering, &self->assembled.matrix, &whole)))
+    return false;
+  self->factor = factorize_blocks_directly(ctx, self->gathering ? &whole : &self->assembled.matrix);
+  release_block_csr(ctx, &whole);
+  self->system.preconditioner = direct_solver(self->factor);
+  if (self->gathering)
+    self->system.preconditioner =
+        solve_gathered(ctx, self->gathering, self->system.preconditioner, model->width);
+  return !failed(ctx);
+}
+
 static bool build_preconditioner(context *ctx, solid_model *model, solver *self) {
   const block_csr *matrix = &self->assembled.matrix;
   switch (self->options->method) {
@@ -76,15 +98,15 @@ static bool build_preconditioner(context *ctx, solid_model *model, solver *self)
   case ARETE_BLOCK_JACOBI_CG:
     release_vector(ctx, self->inverse_blocks);
     self->inverse_blocks = inverse_diagonal_blocks_of(ctx, matrix, self->system.inner);
+    if (self->inverse_blocks.data)
+      reduce_shared(ctx, nodes_in(model->halo), self->inverse_blocks.data,
+                    self->system.inner == SINGLE ? ARETE_FLOAT32 : ARETE_FLOAT64,
+                    (int64_t)model->width * model->width, ARETE_SUM);
     if (self->system.on_device)
       move_to_device(ctx, &self->inverse_blocks);
     self->system.preconditioner = block_jacobi_preconditioner(&self->inverse_blocks);
     break;
-  case ARETE_DIRECT:
-    release_direct_factor(ctx, self->factor);
-    self->factor = factorize_blocks_directly(ctx, matrix);
-    self->system.preconditioner = direct_solver(self->factor);
-    break;
+  case ARETE_DIRECT: return build_factor(ctx, model, self);
   default: return build_cycle(ctx, model, self);
   }
   return !failed(ctx);
@@ -106,6 +128,7 @@ bool prepare_solver(context *ctx, solid_model *model, solver *self) {
                       method != ARETE_PLAIN_CG && method != ARETE_BLOCK_MULTIGRID_BICGSTAB;
   /* FEAST's outer solver stays on the host; its patches go to the device by themselves. */
   self->system = (linear_system){
+      .halo = model->halo,
       .method = krylov_method_for(self->options),
       .inner = narrow ? SINGLE : DOUBLE,
       .on_device = self->on_device && method != ARETE_BLOCK_MULTIGRID_BICGSTAB,

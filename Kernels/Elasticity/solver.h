@@ -10,7 +10,7 @@
 typedef struct solver {
   const arete_elasticity_options *options;
   const applied_conditions *applied;
-  vector shift; /* of each unknown, in double; may have no data */
+  vector shift; /* of each unknown, in double, and 0 in copies; may have no data */
   bool on_device;
   /* Set by a model that turns the system on the device. Its preconditioner then ages, and is built
    * anew only once it is stale; this first brings the model's state to the host. */
@@ -23,6 +23,7 @@ typedef struct solver {
   gauss_seidel sweeps[MAXIMUM_LEVELS];
   vector inverse_blocks;
   direct_factor *factor;
+  gathering *gathering; /* for the factor, on several ranks */
 } solver;
 
 bool check_solver_choice(context *ctx, const arete_solid *solid,

@@ -18,14 +18,14 @@ static bool solve_linear(context *ctx, problem *self, outcome *result) {
     return false;
   const vector u = result->displacement = new_vector(ctx, unknown_count(model), DOUBLE),
                b = applied->force;
-  const number work = new_number(ctx, u);
+  const number work = new_number(ctx, u, model->halo);
   vector inner = new_vector(ctx, u.size, DOUBLE);
   if (failed(ctx))
     return false;
   for (int64_t i = 0; i < applied->held_count; i++)
     result->held_forces[i] = -read_entry(b, applied->held[i]);
   set_held(applied, u);
-  model->methods->apply_stiffness(ctx, model, u, inner);
+  find_forces(ctx, model, u, inner);
   vector_combine(ctx, -1, inner, 1 / unit, b);
   release_vector(ctx, inner);
   clear_held(applied->held, applied->held_count, b);
@@ -35,7 +35,7 @@ static bool solve_linear(context *ctx, problem *self, outcome *result) {
     return false;
   set_held(applied, u);
   inner = b;
-  model->methods->apply_stiffness(ctx, model, u, inner);
+  find_forces(ctx, model, u, inner);
   vector_dot(ctx, u, inner, work);
   result->strain_energy = unit * read_number(ctx, work) / 2;
   for (int64_t i = 0; i < applied->held_count; i++)
@@ -48,11 +48,15 @@ static bool solve_linear(context *ctx, problem *self, outcome *result) {
 /* Loads keep their direction, so a body that has turned may no longer be in balance. */
 static void check_pins(context *ctx, const problem *self, const outcome *result) {
   const applied_conditions *applied = &self->applied;
-  double on_pins = 0, all = 0;
+  const halo *shared = self->model->halo;
+  double sums[2] = {0, 0};
   for (int64_t i = 0; i < applied->force.size; i++)
-    all += fabs(read_entry(applied->force, i));
+    sums[0] += owns_unknown(shared, i) ? fabs(read_entry(applied->force, i)) : 0;
   for (int64_t i = 0; i < applied->held_count; i++)
-    *(applied->holder[applied->held[i]] < 0 ? &on_pins : &all) += fabs(result->held_forces[i]);
+    if (owns_unknown(shared, applied->held[i]))
+      sums[applied->holder[applied->held[i]] < 0] += fabs(result->held_forces[i]);
+  reduce_over_ranks(ctx, sums, 2, ARETE_SUM);
+  const double all = sums[0], on_pins = sums[1];
   if (on_pins > 1e-3 * all && result->convergence.converged && all > 0)
     warn(ctx, "Once the solid has deformed, its loads would turn it, and no support holds that "
               "motion. Do not trust the result. Add a support, or hold more Axes.");
@@ -116,9 +120,9 @@ bool solve_statics(context *ctx, problem *self, outcome *result) {
   if (failed(ctx) ||
       !(self->model->corotational ? solve_corotational : solve_linear)(ctx, self, result))
     return false;
-  remove_free_motions(self->model, &self->unheld, result->displacement.data);
+  remove_free_motions(ctx, self->model, &self->unheld, result->displacement.data);
   release_solver(ctx, &self->solver);
   RELEASE(ctx, self->unheld.body_of, self->unheld.bodies, self->applied.prescribed,
           self->applied.force.data);
-  return true;
+  return !failed(ctx);
 }

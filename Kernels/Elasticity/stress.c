@@ -2,6 +2,7 @@
 #include "Elasticity/stress.h"
 #include "Core/memory.h"
 #include "Elasticity/corotation.h"
+#include "Ranks/team.h"
 
 tensor corotated_strain(double g[3][3], int width) {
   rotation f;
@@ -15,21 +16,31 @@ tensor corotated_strain(double g[3][3], int width) {
   return linear_strain(stretch);
 }
 
-bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
-                    arete_elasticity_result *result) {
-  double turned = 0;
-  bool storable = true;
-  result->maximum_von_mises = -1;
+static summary add_up(const summary *blocks, int64_t count) {
+  summary all = {.peak = -1};
   for (const summary *block = blocks; block < blocks + count; block++) {
-    turned += block->turned_volume;
-    result->solid_volume += block->volume;
-    storable &= block->peak < 1e37;
-    if (block->peak > result->maximum_von_mises) {
-      result->maximum_von_mises = block->peak;
-      to_doubles(result->maximum_von_mises_location, block->peak_position);
+    all.turned_volume += block->turned_volume;
+    all.volume += block->volume;
+    if (!(block->peak <= all.peak)) {
+      all.peak = isnan(block->peak) ? INFINITY : block->peak;
+      all.peak_position = block->peak_position;
     }
   }
-  if (!storable)
+  return all;
+}
+
+bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
+                    arete_elasticity_result *result) {
+  summary all = add_up(blocks, count);
+  list of_ranks;
+  if (!gather_items(ctx, &all, 1, sizeof all, &of_ranks))
+    return false;
+  all = add_up(of_ranks.items, of_ranks.count);
+  const double turned = all.turned_volume;
+  result->solid_volume = all.volume;
+  result->maximum_von_mises = all.peak;
+  to_doubles(result->maximum_von_mises_location, all.peak_position);
+  if (!(all.peak < 1e37))
     return refuse(
         ctx,
         "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
@@ -51,6 +62,17 @@ bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_
                      .von_mises = NEW_ZEROED(ctx, float, count),
                      .strain_energy_density = NEW_ZEROED(ctx, float, count)};
   return !failed(ctx);
+}
+
+bool move_points(context *ctx, const arete_points *points, double scale,
+                 arete_elasticity_result *result) {
+  double *moved = result->moved_points = NEW(ctx, double, 3 * points->count);
+  PARALLEL_FOR(ctx)
+  for (int64_t point = 0; point < (moved ? points->count : 0); point++)
+    to_doubles(moved + 3 * point,
+               add_scaled3(point_at(points, point), scale,
+                           from_doubles(result->fields.displacement + 3 * point)));
+  return moved;
 }
 
 /* By the Lode angle. The radius is two thirds of the von Mises stress. */

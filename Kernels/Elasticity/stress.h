@@ -80,6 +80,32 @@ static inline void store_bounds(bounds box, double sides[6]) {
 bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_fields *fields);
 void store_strain(material solid, tensor strain, int64_t index, const arete_fields *fields);
 
+/* Sets the moved points, from the displacement at them. */
+bool move_points(context *ctx, const arete_points *points, double scale,
+                 arete_elasticity_result *result);
+
+/* The arrays of the fields, one by one. */
+enum { FIELD_COUNT = 6 };
+typedef struct field_array {
+  void **array;
+  arete_type type;
+  int width;
+} field_array;
+
+static inline field_array field_at(arete_fields *fields, int index) {
+  return (field_array[FIELD_COUNT]){
+      {(void **)&fields->displacement, ARETE_FLOAT64, 3},
+      {(void **)&fields->strain, ARETE_FLOAT32, 6},
+      {(void **)&fields->stress, ARETE_FLOAT32, 6},
+      {(void **)&fields->principal_stress, ARETE_FLOAT32, 3},
+      {(void **)&fields->von_mises, ARETE_FLOAT32, 1},
+      {(void **)&fields->strain_energy_density, ARETE_FLOAT32, 1}}[index];
+}
+
+static inline size_t bytes_in(field_array self) {
+  return size_of_type(self.type) * (size_t)self.width;
+}
+
 #define FIELD_ARRAYS(fields)                                                          \
   (fields).displacement, (fields).strain, (fields).stress, (fields).principal_stress, \
       (fields).von_mises, (fields).strain_energy_density

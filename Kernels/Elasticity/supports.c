@@ -44,7 +44,7 @@ void hold_node(holding *self, int32_t node, vec3 value) {
     }
   applied->held_axes[node] |= (uint8_t)self->axes;
   self->selected++;
-  self->conflicts += conflict;
+  self->conflicts += conflict && owns_node(model, node);
   self->invalid += !finite3(value);
   self->across = greater(self->across, fabs(value.z));
   self->largest = greater(self->largest, length3(value));
@@ -68,14 +68,16 @@ bool apply_support(context *ctx, const selector *where, int index, bool report,
         ctx,
         "The ValueArray of condition %d is NaN or infinite in its region. Correct those values.",
         index);
-  if (report && self.selected == 0)
+  if (report && total_count(ctx, self.selected) == 0)
     warn(ctx,
          "Condition %d selects no node of the solid and has no effect. Move or enlarge its region.",
          index);
-  if (report && self.conflicts > 0)
+  if (report && (self.conflicts = total_count(ctx, self.conflicts)) > 0)
     warn(ctx,
          "Condition %d overrides an earlier support at %" PRId64
          " nodes. Separate their regions if that is not meant.",
          index, self.conflicts);
-  return check_in_plane(ctx, where->model, self.across, self.largest, "Condition", index);
+  const double largest = reduced(ctx, self.largest, ARETE_MAXIMUM);
+  return !failed(ctx) &&
+         check_in_plane(ctx, where->model, self.across, largest, "Condition", index);
 }

@@ -45,9 +45,6 @@ static inline void *reuse(context *ctx, list *buffer, int64_t count, size_t size
   return list_extend(ctx, buffer, count * (int64_t)size, 1);
 }
 
-/* Appends one list to another, and releases it. */
-bool move_items(context *ctx, list *from, list *to, size_t size);
-
 /* ---- Reading: box_read_lanes.c ---- */
 
 enum { BOX_BATCH = 64 };

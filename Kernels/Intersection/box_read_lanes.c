@@ -139,7 +139,7 @@ INLINE int read_batch(const box_set *set, const box_group *group, int64_t start,
   block_run run;
   for (run.at = 0; run.at < count; run.at += run.count) {
     const box_group rest = part_of(*group, start + run.at, group->count);
-    const int block = block_holding(set->block_start, set->block_count, entry_at(&rest, 0).box);
+    const int block = range_holding(set->block_start, set->block_count, entry_at(&rest, 0).box);
     const int64_t end = set->block_start[block + 1];
     int length = count - run.at;
     while (entry_at(&rest, length - 1).box >= end)
@@ -203,7 +203,7 @@ INLINE next_points points_after(const box_set *set, const box_group *group, int6
   if (!group->entries || start + 2 * (int64_t)BOX_BATCH > group->count)
     return (next_points){0};
   const entry *next = group->entries + start + BOX_BATCH;
-  const int index = block_holding(set->block_start, set->block_count, next->box);
+  const int index = range_holding(set->block_start, set->block_count, next->box);
   const arete_boxes *block = &set->blocks[index];
   const bool wanted =
       is_around_points(block) && next[BOX_BATCH - 1].box < set->block_start[index + 1];

@@ -84,14 +84,6 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
   return true;
 }
 
-bool move_items(context *ctx, list *from, list *to, size_t size) {
-  char *target = list_extend(ctx, to, from->count, size);
-  for (size_t i = 0; target && i < (size_t)from->count * size; i++)
-    target[i] = ((const char *)from->items)[i];
-  release(ctx, from->items);
-  return target != NULL;
-}
-
 static int64_t first_entry_from(const box_group *group, int64_t id) {
   int64_t low = 0, high = group->count;
   while (low < high) {

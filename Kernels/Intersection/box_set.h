@@ -2,6 +2,7 @@
 #ifndef ARETE_BOX_SET_H
 #define ARETE_BOX_SET_H
 
+#include "Core/grouping.h"
 #include "Core/views.h"
 #include "arete/boxes.h"
 
@@ -16,6 +17,7 @@ typedef struct box_set {
   /* Rounding can make the boxes of overlapping spheres merely touch, so those are always closed. */
   bool touching, spheres_touch;
   bool exact_in_float; /* every bound is a float */
+  bool ids_are_names;  /* see Ranks/homes.h */
   double padding;
 } box_set;
 
@@ -25,17 +27,6 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
 bool check_boxes(context *ctx, const box_set *set);
 /* Adds to the message of bad input where it was found. */
 void locate_error(context *ctx, bool in_other, int32_t block_id);
-
-/* The last of `count` ascending starts that is not past the id. */
-static inline int block_holding(const int64_t *start, int count, int64_t id) {
-  int low = 0;
-  while (count > 1) {
-    const int half = count / 2;
-    low += start[low + half] <= id ? half : 0;
-    count -= half;
-  }
-  return low;
-}
 
 static inline double size_at(const arete_values *sizes, double common, int64_t index) {
   if (sizes->data)

@@ -10,7 +10,7 @@ typedef struct sphere {
 } sphere;
 
 static inline sphere sphere_at(const box_set *set, int64_t id) {
-  const int index = block_holding(set->block_start, set->block_count, id);
+  const int index = range_holding(set->block_start, set->block_count, id);
   const arete_boxes *block = &set->blocks[index];
   id -= set->block_start[index];
   return (sphere){point_at(&block->points, id), size_at(&block->radii, block->radius, id)};

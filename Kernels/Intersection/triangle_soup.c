@@ -155,7 +155,7 @@ bool make_triangle_soup(context *ctx, const arete_mesh_blocks *mesh, const arete
       locate_error(ctx, i >= mesh->count, soup->blocks[i].block_id);
       return false;
     }
-    if (meshes[i].triangle_count > 700000000 - soup->count)
+    if (meshes[i].triangle_count > MOST_TRIANGLES - soup->count)
       return fail(ctx, ARETE_TOO_LARGE,
                   "The meshes have more than 7e8 triangles. Process them in parts.");
     soup->count += meshes[i].triangle_count;

@@ -7,6 +7,8 @@
 #include "Intersection/triangle_pair.h"
 #include "arete/mesh_intersections.h"
 
+enum { MOST_TRIANGLES = 700000000 };
+
 typedef struct triangle_soup {
   arete_mesh_block *blocks;
   int block_count;

@@ -1,9 +1,9 @@
 #include "Linear/anderson.h"
 
-bool prepare_anderson(context *ctx, vector like, anderson *self) {
+bool prepare_anderson(context *ctx, vector like, struct halo *shared, anderson *self) {
   *self = (anderson){.last_change = new_vector_on(ctx, like.device, like.size, DOUBLE),
                      .step = new_vector_on(ctx, like.device, like.size, DOUBLE),
-                     .sum = new_number(ctx, like)};
+                     .sum = new_number(ctx, like, shared)};
   for (int i = 0; i < ANDERSON_DEPTH; i++) {
     self->of_changes[i] = new_vector_on(ctx, like.device, like.size, DOUBLE);
     self->of_results[i] = new_vector_on(ctx, like.device, like.size, DOUBLE);

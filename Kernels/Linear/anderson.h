@@ -15,7 +15,7 @@ typedef struct anderson {
   number sum;
 } anderson;
 
-bool prepare_anderson(context *ctx, vector like, anderson *self);
+bool prepare_anderson(context *ctx, vector like, struct halo *shared, anderson *self);
 /* Adds a better step than `change` to x. */
 void accelerate(context *ctx, anderson *self, vector change, vector x);
 

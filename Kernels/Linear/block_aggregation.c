@@ -3,6 +3,9 @@
 #include "Core/memory.h"
 #include "Linear/aggregation.h"
 #include "Linear/block_products.h"
+#include "Linear/jacobi.h"
+
+#include <string.h>
 
 /* A larger share makes small aggregates, whose coarse matrices fill in. */
 static const double strong_share = 0.04;
@@ -114,12 +117,11 @@ static bool tentative_prolongation(context *ctx, const block_csr *a, const smoot
 
 /* One damped Jacobi step. `p` holds A times the tentative prolongation, whose sparsity it contains.
  */
-static void smooth_row(const block_csr *a, const block_csr *tentative, double damping, int32_t row,
-                       const block_csr *p) {
-  const int width = a->width;
+static void smooth_row(vector inverse_diagonal, const block_csr *tentative, double damping,
+                       int32_t row, const block_csr *p) {
+  const int width = p->width;
   for (int i = 0; i < width; i++) {
-    const double diagonal = diagonal_entry(a, (int64_t)width * row + i),
-                 gain = diagonal > 0 ? -damping / diagonal : 0;
+    const double gain = -damping * read_entry(inverse_diagonal, (int64_t)width * row + i);
     for (int64_t at = p->blocks.start[row]; at < p->blocks.start[row + 1]; at++)
       for (int j = 0; j < width; j++)
         block_at(p, at)[i * width + j] *= gain;
@@ -132,7 +134,7 @@ static void smooth_row(const block_csr *a, const block_csr *tentative, double da
 }
 
 bool aggregate_blocks(context *ctx, const block_csr *a, double largest_eigenvalue,
-                      smooth_modes *modes, block_csr *prolongation) {
+                      smooth_modes *modes, halo **shared, block_csr *prolongation) {
   const int64_t mode_count = 2 * (int64_t)a->width;
   int32_t count = 0, *aggregate = aggregate_nodes(ctx, a, modes->rows_per_node, &count);
   double *coarse = NEW_ZEROED(ctx, double, count *mode_count *mode_count);
@@ -150,14 +152,27 @@ bool aggregate_blocks(context *ctx, const block_csr *a, double largest_eigenvalu
                                   members.start[node + 1] - members.start[node],
                                   (int64_t)modes->rows_per_node * a->width, mode_count},
                    coarse + node * mode_count * mode_count);
+  known_columns columns = {.own_count = 2 * count};
+  const vector inverse_diagonal = inverse_point_diagonal_of(ctx, a, DOUBLE);
+  sum_shared(ctx, *shared, inverse_diagonal);
   if (!tentative_prolongation(ctx, a, modes, aggregate, count, &tentative) ||
-      !multiply_block_matrices(ctx, a, &tentative, false, prolongation))
+      !sum_shared_rows(ctx, *shared, &columns, &tentative) ||
+      !multiply_block_matrices(ctx, a, &tentative, false, prolongation) ||
+      !sum_shared_rows(ctx, *shared, &columns, prolongation))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->blocks.rows; row++)
-    smooth_row(a, &tentative, jacobi_damping / largest_eigenvalue, row, prolongation);
+    smooth_row(inverse_diagonal, &tentative, jacobi_damping / largest_eigenvalue, row,
+               prolongation);
   release_block_csr(ctx, &tentative);
-  RELEASE(ctx, aggregate, members.start, members.items, modes->values);
+  RELEASE(ctx, aggregate, members.start, members.items, modes->values, inverse_diagonal.data);
   *modes = (smooth_modes){2, coarse};
-  return true;
+  if (!*shared)
+    return true;
+  /* The other ranks' nodes follow, and need no modes here. */
+  modes->values = NEW_ZEROED(ctx, double, mode_count * a->width * prolongation->blocks.columns);
+  if (modes->values)
+    memcpy(modes->values, coarse, (size_t)(count * mode_count * mode_count) * sizeof *coarse);
+  release(ctx, coarse);
+  return (*shared = share_columns(ctx, *shared, &columns, prolongation));
 }

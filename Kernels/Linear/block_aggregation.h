@@ -3,7 +3,7 @@
 #ifndef ARETE_BLOCK_AGGREGATION_H
 #define ARETE_BLOCK_AGGREGATION_H
 
-#include "Linear/block_csr.h"
+#include "Linear/shared_blocks.h"
 
 /* Vectors that the matrix nearly annihilates: 2 x width of them, of which some may be zero. */
 typedef struct smooth_modes {
@@ -11,8 +11,9 @@ typedef struct smooth_modes {
   double *values;    /* [unknown][mode] */
 } smooth_modes;
 
-/* Replaces the modes by the coarse level's. The eigenvalue is that of D^-1 A. */
+/* Replaces the modes, and any halo, by the coarse level's. The eigenvalue is that of D^-1 A. On
+ * several ranks the diagonal must lie with the owners; each aggregates the nodes that it owns. */
 bool aggregate_blocks(context *ctx, const block_csr *a, double largest_eigenvalue,
-                      smooth_modes *modes, block_csr *prolongation);
+                      smooth_modes *modes, halo **shared, block_csr *prolongation);
 
 #endif

@@ -3,13 +3,15 @@
 
 enum { ROWS_PER_TASK = 128 };
 
-bool colour_rows(context *ctx, const block_csr *matrix, gauss_seidel *self) {
+bool colour_rows(context *ctx, const block_csr *matrix, const sharing *nodes, gauss_seidel *self) {
   const csr *a = &matrix->blocks;
   int32_t *colour = NEW_UNSET(ctx, int32_t, a->rows), *taken_for = NEW_UNSET(ctx, int32_t, a->rows);
   if (!colour || !taken_for)
     return false;
-  *self = (gauss_seidel){.matrix = matrix};
+  *self = (gauss_seidel){.matrix = matrix, .skips_shared = nodes};
   for (int32_t row = 0; row < a->rows; row++) {
+    if (is_shared(nodes, row))
+      continue;
     for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
       if (colour[a->column[at]] >= 0)
         taken_for[colour[a->column[at]]] = row;
@@ -61,4 +63,6 @@ static void sweep_colours(context *ctx, const void *smoother, vector b, vector x
   }
 }
 
-sweep gauss_seidel_sweep(const gauss_seidel *self) { return (sweep){sweep_colours, self}; }
+sweep gauss_seidel_sweep(const gauss_seidel *self) {
+  return (sweep){sweep_colours, self, self->skips_shared};
+}

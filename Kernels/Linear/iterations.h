@@ -15,6 +15,16 @@ struct krylov_state {
   double scale, goal2;
 };
 
+static inline void multiply(context *ctx, const krylov_state *s, vector x, vector y) {
+  apply_and_sum(ctx, s->system->matrix, s->system->halo, x, y);
+}
+
+/* Copies that differed by a float's rounding would leave cracks that no residual shows. */
+static inline void precondition(context *ctx, const krylov_state *s) {
+  apply_map(ctx, s->system->preconditioner, s->narrow, s->z);
+  copy_from_owners(ctx, s->system->halo, s->z);
+}
+
 static inline void advance_along(context *ctx, krylov_state *s, number above, number below,
                                  vector direction, vector product) {
   vector_advance(ctx, &(advance){above, below, s->norm2, s->x, s->r, direction, product, s->narrow,
@@ -26,7 +36,7 @@ static inline void iterate_cg(context *ctx, krylov_state *s) {
   const number spare = s->old_rho;
   s->old_rho = s->rho;
   s->rho = spare;
-  apply_map(ctx, s->system->preconditioner, s->narrow, s->z);
+  precondition(ctx, s);
   vector_dot(ctx, s->r, s->z, s->rho);
   if (s->system->method == FLEXIBLE_CG) {
     /* Conjugate to the last direction, whatever the preconditioner did (Notay, 2000). */
@@ -35,15 +45,15 @@ static inline void iterate_cg(context *ctx, krylov_state *s) {
   } else {
     vector_redirect(ctx, s->z, s->system->method == CG, s->rho, s->old_rho, s->p);
   }
-  apply_map(ctx, s->system->matrix, s->p, s->q);
+  multiply(ctx, s, s->p, s->q);
   vector_dot(ctx, s->p, s->q, s->curvature);
   advance_along(ctx, s, s->rho, s->curvature, s->p, s->q);
 }
 
 static inline void precondition_and_multiply(context *ctx, krylov_state *s, vector product) {
-  apply_map(ctx, s->system->preconditioner, s->narrow, s->z);
+  precondition(ctx, s);
   vector_copy(ctx, s->z, s->wide_z);
-  apply_map(ctx, s->system->matrix, s->wide_z, product);
+  multiply(ctx, s, s->wide_z, product);
 }
 
 /* BiCGStab (van der Vorst, 1992), preconditioned from the right: r is the true residual. */

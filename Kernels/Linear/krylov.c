@@ -83,7 +83,8 @@ static void iterate(context *ctx, solve *self) {
 static bool run(context *ctx, solve *self, double residual) {
   krylov_state *s = &self->state;
   residual_check last = {self->iterations, residual}, before = last, least = {0, INFINITY};
-  const int64_t patience = PATIENCE + (s->system->method == CG ? s->x.size : 0);
+  const int64_t patience =
+      PATIENCE + (s->system->method == CG ? total_size(s->system->halo, s->x.size) : 0);
   restart(ctx, s);
   while (self->iterations < self->options.maximum_iterations) {
     for (const int next = next_check(&self->options, before, last); self->iterations < next;
@@ -108,13 +109,14 @@ static bool run(context *ctx, solve *self, double residual) {
 }
 
 static double true_residual(context *ctx, const solve *self) {
-  apply_map(ctx, self->state.system->matrix, self->state.x, self->state.r);
+  multiply(ctx, &self->state, self->state.x, self->state.r);
   vector_combine(ctx, 1, self->b, -1, self->state.r);
   return norm(ctx, self, self->state.r) / self->b_norm;
 }
 
 static double rounding_floor(context *ctx, const solve *self) {
   apply_on_host(ctx, self->state.system->magnitudes, self->state.x, self->state.q);
+  sum_shared(ctx, self->state.system->halo, self->state.q);
   return 10 * DBL_EPSILON * norm(ctx, self, self->state.q) / self->b_norm;
 }
 
@@ -159,12 +161,12 @@ krylov_state *new_krylov_state(context *ctx, const linear_system *system, int64_
                          .shadow = new_vector_on(ctx, there, extra, DOUBLE),
                          .t = new_vector_on(ctx, there, extra, DOUBLE),
                          .wide_z = new_vector_on(ctx, there, extra, DOUBLE),
-                         .rho = new_number(ctx, r),
-                         .old_rho = new_number(ctx, r),
-                         .curvature = new_number(ctx, r),
-                         .tr = new_number(ctx, r),
-                         .tt = new_number(ctx, r),
-                         .norm2 = new_number(ctx, r)};
+                         .rho = new_number(ctx, r, system->halo),
+                         .old_rho = new_number(ctx, r, system->halo),
+                         .curvature = new_number(ctx, r, system->halo),
+                         .tr = new_number(ctx, r, system->halo),
+                         .tt = new_number(ctx, r, system->halo),
+                         .norm2 = new_number(ctx, r, system->halo)};
   return failed(ctx) ? NULL : self;
 }
 

@@ -2,7 +2,7 @@
 #ifndef ARETE_KRYLOV_H
 #define ARETE_KRYLOV_H
 
-#include "Linear/vector.h"
+#include "Linear/halo.h"
 
 typedef enum krylov_method {
   CG,          /* for a symmetric, positive semi-definite matrix */
@@ -15,6 +15,7 @@ typedef struct linear_system {
   linear_map matrix;
   linear_map magnitudes; /* y = |A| |x|, which bounds the rounding error of a residual */
   linear_map preconditioner;
+  halo *halo; /* the first two give this rank's part of a product */
   krylov_method method;
   precision inner;
   bool on_device;        /* b and x may be on the host all the same */

@@ -20,7 +20,8 @@ static double largest_of_tridiagonal(const double *diagonal, const double *besid
 }
 
 /* Lanczos in the inner product of D^-1, on vectors that are not normalised: |v| is beside[i]. */
-double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inverse_diagonal) {
+double estimate_largest_eigenvalue(context *ctx, linear_map matrix, halo *shared,
+                                   vector inverse_diagonal) {
   const int64_t size = inverse_diagonal.size;
   const precision kind = inverse_diagonal.precision;
   const bool there = inverse_diagonal.device;
@@ -28,12 +29,12 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inver
          previous = new_vector_on(ctx, there, size, kind);
   const vector z = new_vector_on(ctx, there, size, kind),
                product = new_vector_on(ctx, there, size, kind);
-  const number sum = new_number(ctx, z);
+  const number sum = new_number(ctx, z, shared);
   if (failed(ctx))
     return 1;
   /* Starting from A times noise keeps rows with a tiny diagonal from taking all the weight. */
   vector_noise(ctx, z);
-  apply_map(ctx, matrix, z, v);
+  apply_and_sum(ctx, matrix, shared, z, v);
   double diagonal[STEPS] = {0}, beside[STEPS + 1] = {0}, previous_length = 1;
   int steps = 0;
   for (; steps < STEPS; steps++) {
@@ -43,7 +44,7 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, vector inver
     if (!(length > (steps > 0 ? 1e-4 : 0)))
       break;
     beside[steps] = steps > 0 ? length : 0;
-    apply_map(ctx, matrix, z, product);
+    apply_and_sum(ctx, matrix, shared, z, product);
     vector_dot(ctx, product, z, sum);
     diagonal[steps] = read_number(ctx, sum) / (length * length);
     vector_combine(ctx, 1 / length, product, -beside[steps] / previous_length, previous);

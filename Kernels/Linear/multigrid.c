@@ -11,7 +11,7 @@ static void apply_polynomial(context *ctx, const multigrid_level *level, bool ja
   double rho = radius / centre;
   for (int i = 0; i < level->smoothing_steps; i++) {
     if (i > 0 || !from_zero) {
-      apply_map(ctx, level->matrix, x, level->product);
+      apply_and_sum(ctx, level->matrix, level->halo, x, level->product);
       step.product = level->product;
     }
     vector_relax(ctx, &step);
@@ -24,12 +24,27 @@ static void apply_polynomial(context *ctx, const multigrid_level *level, bool ja
   }
 }
 
+static void relax_shared(context *ctx, const multigrid_level *level, vector b, vector x,
+                         bool from_zero) {
+  if (!from_zero)
+    apply_and_sum(ctx, level->matrix, level->halo, x, level->product);
+  vector_relax(ctx, &(relaxation){x, level->update, b, from_zero ? (vector){0} : level->product,
+                                  level->shared_diagonal, 0, 1.5 / level->largest_eigenvalue});
+}
+
 static void smooth(context *ctx, const multigrid *self, const multigrid_level *level, vector b,
                    vector x, bool from_zero, bool after) {
   if (!level->sweep.apply)
     apply_polynomial(ctx, level, self->jacobi, b, x, from_zero);
-  for (int i = 0; level->sweep.apply && i < level->smoothing_steps && !failed(ctx); i++)
-    level->sweep.apply(ctx, level->sweep.self, b, x, from_zero && i == 0, after);
+  for (int i = 0; level->sweep.apply && i < level->smoothing_steps && !failed(ctx);
+       i++, from_zero = false) {
+    const bool shared_first = level->sweep.skips_shared && !after;
+    if (shared_first)
+      relax_shared(ctx, level, b, x, from_zero);
+    level->sweep.apply(ctx, level->sweep.self, b, x, from_zero && !shared_first, after);
+    if (level->sweep.skips_shared && after)
+      relax_shared(ctx, level, b, x, false);
+  }
 }
 
 static void cycle(context *ctx, const multigrid *self, int depth, vector b, vector x,
@@ -39,13 +54,22 @@ static void cycle(context *ctx, const multigrid *self, int depth, vector b, vect
     return;
   }
   const multigrid_level *level = &self->levels[depth], *coarse = level + 1;
+  if (level->gathering) {
+    if (from_zero)
+      gather_vector(ctx, level->gathering, b, coarse->b);
+    cycle(ctx, self, depth + 1, coarse->b, coarse->x, from_zero, once);
+    pick_vector(level->gathering, coarse->x, x);
+    return;
+  }
   smooth(ctx, self, level, b, x, from_zero, false);
-  apply_map(ctx, level->matrix, x, level->product);
+  apply_and_sum(ctx, level->matrix, level->halo, x, level->product);
   vector_combine(ctx, 1, b, -1, level->product);
+  clear_copies(ctx, level->halo, level->product);
   const bool leaves_device = coarse->device_b.device;
   apply_map(ctx, level->restriction, level->product, leaves_device ? coarse->device_b : coarse->b);
   if (leaves_device)
     transfer_vector(ctx, coarse->device_b, coarse->b);
+  sum_shared(ctx, coarse->halo, coarse->b);
   const int visits = once || depth + 2 == self->level_count ? 1 : level->coarse_visits;
   for (int visit = 0; visit < visits; visit++)
     cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0,
@@ -53,6 +77,8 @@ static void cycle(context *ctx, const multigrid *self, int depth, vector b, vect
   if (leaves_device)
     transfer_vector(ctx, coarse->x, coarse->device_x);
   apply_map(ctx, level->prolongation, leaves_device ? coarse->device_x : coarse->x, x);
+  /* Ranks add a row's terms in different orders, and must not drift apart. */
+  copy_from_owners(ctx, level->halo, x);
   smooth(ctx, self, level, b, x, false, true);
 }
 
@@ -66,12 +92,23 @@ static void apply_cycle(context *ctx, const void *hierarchy, vector b, vector x)
 
 linear_map multigrid_cycle(const multigrid *self) { return (linear_map){apply_cycle, self}; }
 
+static vector diagonal_of_shared(context *ctx, const multigrid_level *level, bool on_device) {
+  const vector all = level->inverse_diagonal;
+  vector some = new_vector(ctx, all.size, all.precision);
+  for (int64_t i = 0; some.data && i < level->halo->shared.count; i++)
+    write_entry(some, level->halo->shared.index[i], read_entry(all, level->halo->shared.index[i]));
+  if (on_device)
+    move_to_device(ctx, &some);
+  return some;
+}
+
 bool prepare_multigrid(context *ctx, multigrid *self) {
   bool there = self->on_device;
   for (int depth = 0; depth < self->level_count && !failed(ctx); depth++) {
     multigrid_level *level = &self->levels[depth];
     const bool finer_there = there;
-    there &= level->size >= FEWEST_DEVICE_UNKNOWNS && depth < self->level_count - 1;
+    there &=
+        level->size >= FEWEST_DEVICE_UNKNOWNS && depth < self->level_count - 1 && !level->gathering;
     if (depth > 0) {
       level->b = new_vector_on(ctx, there, level->size, self->precision);
       level->x = new_vector_on(ctx, there, level->size, self->precision);
@@ -83,14 +120,16 @@ bool prepare_multigrid(context *ctx, multigrid *self) {
     if (depth == self->level_count - 1)
       break;
     level->product = new_vector_on(ctx, there, level->size, self->precision);
-    if (level->sweep.apply)
+    if (level->gathering || (level->sweep.apply && !level->sweep.skips_shared))
       continue;
-    if (there)
+    if (level->sweep.skips_shared)
+      level->shared_diagonal = diagonal_of_shared(ctx, level, there);
+    else if (there)
       move_to_device(ctx, &level->inverse_diagonal);
     if (level->largest_eigenvalue == 0)
       level->largest_eigenvalue =
           eigenvalue_margin *
-          estimate_largest_eigenvalue(ctx, level->matrix, level->inverse_diagonal);
+          estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
     level->update = new_vector_on(ctx, there, level->size, self->precision);
   }
   return keep_going(ctx, 1);
@@ -99,11 +138,12 @@ bool prepare_multigrid(context *ctx, multigrid *self) {
 void release_multigrid(context *ctx, multigrid *self) {
   for (int depth = 0; depth < self->level_count; depth++) {
     multigrid_level *level = &self->levels[depth];
-    const vector owned[] = {level->inverse_diagonal, level->b,      level->x,
-                            level->product,          level->update, level->device_b,
-                            level->device_x};
+    const vector owned[] = {
+        level->inverse_diagonal, level->b,        level->x,        level->product,
+        level->update,           level->device_b, level->device_x, level->shared_diagonal};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
       release_vector(ctx, owned[i]);
+    release_gathering(ctx, level->gathering);
     *level = (multigrid_level){0};
   }
   self->level_count = 0;

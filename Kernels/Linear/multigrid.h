@@ -2,7 +2,7 @@
 #ifndef ARETE_MULTIGRID_H
 #define ARETE_MULTIGRID_H
 
-#include "Linear/vector.h"
+#include "Linear/gathering.h"
 
 enum { MAXIMUM_LEVELS = 48 };
 /* A smaller level is quicker in the cache of the CPU than the launches of its kernels. */
@@ -15,10 +15,14 @@ static const double eigenvalue_margin = 1.1;
 typedef struct sweep {
   void (*apply)(context *ctx, const void *self, vector b, vector x, bool from_zero, bool backward);
   const void *self;
+  bool skips_shared; /* Jacobi's method then takes the nodes between ranks */
 } sweep;
 
 typedef struct multigrid_level {
   int64_t size;
+  halo *halo; /* on several ranks */
+  /* Such a level needs nothing else. It hands its equations to the next, which is the whole. */
+  gathering *gathering;
   linear_map matrix;
   vector inverse_diagonal;   /* 0 for an unknown that is held */
   linear_map restriction;    /* to the next level */
@@ -28,7 +32,7 @@ typedef struct multigrid_level {
   double smoothing_range;    /* the polynomial damps down to the largest eigenvalue over this */
   int coarse_visits;         /* 1 for a V cycle, 2 for a W cycle */
   double largest_eigenvalue; /* of the matrix scaled by its diagonal; 0: estimate it */
-  vector b, x, product, update;
+  vector b, x, product, update, shared_diagonal;
   vector device_b, device_x; /* of the first level on the host, below one on the device */
 } multigrid_level;
 

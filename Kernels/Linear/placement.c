@@ -55,9 +55,13 @@ void read_listed(context *ctx, listed_entries *self, vector v, double *values) {
   if (!v.device)
     return;
   prepare_list(ctx, self);
-  ctx->device->linear[DOUBLE]->move_listed(ctx, self->device_index, self->count, v, self->packed,
-                                           false);
-  download(ctx, self->packed, 0, self->count * (int64_t)sizeof *values, values);
+  ctx->device->linear[v.precision]->move_listed(ctx, self->device_index, self->count, v,
+                                                self->packed, false);
+  const vector packed = new_vector(ctx, self->count, v.precision);
+  transfer_vector(ctx, (vector){NULL, self->count, v.precision, self->packed}, packed);
+  for (int64_t i = 0; i < self->count; i++)
+    values[i] = failed(ctx) ? 0 : read_entry(packed, i);
+  release_vector(ctx, packed);
 }
 
 void write_listed(context *ctx, listed_entries *self, const double *values, vector v) {
@@ -66,8 +70,12 @@ void write_listed(context *ctx, listed_entries *self, const double *values, vect
   if (!v.device)
     return;
   prepare_list(ctx, self);
+  const vector packed = values ? new_vector(ctx, self->count, v.precision) : (vector){0};
+  for (int64_t i = 0; values && packed.data && i < self->count; i++)
+    write_entry(packed, i, values[i]);
   if (values)
-    upload(ctx, values, self->packed, 0, self->count * (int64_t)sizeof *values);
-  ctx->device->linear[DOUBLE]->move_listed(ctx, self->device_index, self->count, v,
-                                           values ? self->packed : NULL, true);
+    transfer_vector(ctx, packed, (vector){NULL, self->count, v.precision, self->packed});
+  release_vector(ctx, packed);
+  ctx->device->linear[v.precision]->move_listed(ctx, self->device_index, self->count, v,
+                                                values ? self->packed : NULL, true);
 }

@@ -13,7 +13,7 @@ void move_to_device(context *ctx, vector *self);
 /* For a map that only the host has, on vectors that may be on the device. That costs one wait. */
 void apply_on_host(context *ctx, linear_map map, vector x, vector y);
 
-/* Some entries of double vectors. Start from the first two fields. */
+/* Some entries of vectors. Start from the first two fields. */
 typedef struct listed_entries {
   const int64_t *index;
   int64_t count;

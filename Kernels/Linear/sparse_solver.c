@@ -6,7 +6,7 @@
 bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
                            sparse_method method, sparse_solver *self) {
   *self = (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix),
-                                     no_preconditioner(), matrix == symmetric ? CG : BICGSTAB,
+                                     no_preconditioner(), NULL, matrix == symmetric ? CG : BICGSTAB,
                                      SINGLE, ctx->device, method <= JACOBI}};
   switch (matrix->rows > 0 ? method : UNPRECONDITIONED) {
   case UNPRECONDITIONED: break;

@@ -1,5 +1,6 @@
 #include "Core/memory.h"
 #include "Linear/device_kernels.h"
+#include "Linear/halo.h"
 
 #include <math.h>
 
@@ -18,10 +19,10 @@ vector new_vector_on(context *ctx, bool on_device, int64_t size, precision kind)
   return made;
 }
 
-number new_number(context *ctx, vector like) {
+number new_number(context *ctx, vector like, halo *shared) {
   if (like.device)
-    return (number){NULL, new_vector_on(ctx, true, 1 + SUM_PARTS, DOUBLE).device};
-  return (number){NEW_ZEROED(ctx, double, 1 + divide_up(like.size, BLOCK)), NULL};
+    return (number){NULL, new_vector_on(ctx, true, 1 + SUM_PARTS, DOUBLE).device, shared};
+  return (number){NEW_ZEROED(ctx, double, 1 + divide_up(like.size, BLOCK)), NULL, shared};
 }
 
 void release_vector(context *ctx, vector self) { RELEASE(ctx, self.data, self.device); }
@@ -35,18 +36,21 @@ double read_number(context *ctx, number self) {
   return value;
 }
 
-static void run(context *ctx, vector_job job) {
+static bool read_factors(context *ctx, vector_job *job) {
+  double values[JOB_NUMBERS];
+  for (int k = 0; k < JOB_NUMBERS; k++)
+    values[k] = read_number(ctx, job->numbers[k]);
+  return apply_numbers(job, values);
+}
+
+static void run_here(context *ctx, vector_job job) {
   const precision kind = job.operand[0].precision;
-  if (failed(ctx))
-    return;
   if (job.operand[0].device) {
     ctx->device->linear[kind]->run_job(ctx, &job);
     return;
   }
-  double values[JOB_NUMBERS], *sum = job.numbers[JOB_SUM].slots;
-  for (int k = 0; k < JOB_NUMBERS; k++)
-    values[k] = read_number(ctx, job.numbers[k]);
-  if (!apply_numbers(&job, values))
+  double *sum = job.numbers[JOB_SUM].slots;
+  if (!read_factors(ctx, &job))
     return;
   run_vector_block_function *const run_block = PRECISION_CALL(ctx, kind, run_vector_block);
   const int64_t size = job.operand[0].size, blocks = divide_up(size, BLOCK);
@@ -61,6 +65,23 @@ static void run(context *ctx, vector_job job) {
   sum[0] = 0;
   for (int64_t block = 0; block < blocks; block++)
     sum[0] += sum[1 + block];
+}
+
+static void run(context *ctx, vector_job job) {
+  const number sum = job.numbers[JOB_SUM];
+  vector_job trial = job;
+  if (failed(ctx) || (sum.halo && !read_factors(ctx, &trial)))
+    return;
+  run_here(ctx, job);
+  if (!sum.halo)
+    return;
+  const vector *factors = job.operand + (job.operation == DOT ? 0 : 2);
+  const double total =
+      complete_dot(ctx, sum.halo, factors[0], factors[job.operation == DOT], read_number(ctx, sum));
+  if (sum.device)
+    upload(ctx, &total, sum.device, 0, sizeof total);
+  else
+    sum.slots[0] = total;
 }
 
 void vector_zero(context *ctx, vector y) { run(ctx, (vector_job){ZERO, .operand = {y}}); }

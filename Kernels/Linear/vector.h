@@ -9,7 +9,7 @@
 
 typedef struct vector {
   void *data;
-  int64_t size; /* the owned entries; operations touch no others */
+  int64_t size; /* operations touch no entry past it */
   enum precision precision;
   device_block *device; /* in place of the data */
 } vector;
@@ -18,6 +18,7 @@ typedef struct vector {
 typedef struct number {
   double *slots;
   device_block *device; /* in their place */
+  struct halo *halo;    /* for a sum over all ranks */
 } number;
 
 /* y = A x, for a matrix, a transfer between levels or a preconditioner. */
@@ -35,7 +36,7 @@ static inline void apply_map(context *ctx, linear_map map, vector x, vector y) {
 vector new_vector(context *ctx, int64_t size, precision kind);
 vector new_vector_on(context *ctx, bool on_device, int64_t size, precision kind);
 /* For the sums over vectors like this one. */
-number new_number(context *ctx, vector like);
+number new_number(context *ctx, vector like, struct halo *shared);
 void release_vector(context *ctx, vector self);
 void release_number(context *ctx, number self);
 double read_number(context *ctx, number self);

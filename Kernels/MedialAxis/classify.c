@@ -63,8 +63,8 @@ static bool keep_to_pieces(context *ctx, const sample_mask *mask,
 
 bool classify_samples(context *ctx, const sample_mask *mask, arete_medial_axis_result *result) {
   const int64_t *size = mask->frame.grid.size, count = sample_count(&mask->frame.grid);
-  int32_t *segment = result->sample_segment =
-      find_territories(ctx, &mask->frame, &result->skeleton, INFINITY);
+  int32_t *segment = result->sample_segment = find_territories(
+      ctx, &mask->frame, extent_of_size(mask->frame.grid.size), &result->skeleton, INFINITY);
   uint8_t *dimension = result->sample_dimension = NEW_ZEROED(ctx, uint8_t, count);
   if (!segment || !dimension)
     return false;

@@ -127,5 +127,5 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning,
     graph->vertices[vertex].radius =
         (float)greater(radius_at(mask, position_of(graph, vertex)), 0.25);
   RELEASE(ctx, quads, faces.items, place_of, on_rim, vertices.words);
-  return finish_curves(ctx, mask, pruning, graph) && orient_and_mend(ctx, graph, 0, NULL, NULL);
+  return finish_curves(ctx, mask, pruning, graph) && orient_and_mend(ctx, graph, (mending){0});
 }

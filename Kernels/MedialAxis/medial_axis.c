@@ -39,9 +39,9 @@ static bool mask_surface(context *ctx, const arete_surface *surface, int resolut
   triangle_mesh mesh;
   if (!build_triangle_mesh(ctx, surface, &mesh) || !fit_grid(ctx, &mesh, resolution, grid))
     return false;
-  float *fill = voxelize(ctx, &mesh, grid);
+  float *fill = voxelize(ctx, &mesh, grid, extent_of_size(grid->size));
   to_doubles(grid->origin, grid_to_world(grid, make3(0.5, 0.5, 0.5)));
-  if (!fill || !threshold_image(ctx, &(arete_image){*grid, {fill, ARETE_FLOAT32, 1}, NULL}, 0.5,
+  if (!fill || !threshold_image(ctx, &(arete_image){*grid, .values = {fill, ARETE_FLOAT32, 1}}, 0.5,
                                 INFINITY, mask))
     return false;
   release(ctx, fill);
@@ -115,7 +115,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
                        : create_skeleton(ctx, &mask.frame, 0, &graph)))
     return false;
   begin_stage(ctx, 0.9, 1);
-  return export_skeleton(ctx, &graph, &result->skeleton, &point_of_vertex) &&
+  return export_skeleton(ctx, &graph, NULL, &result->skeleton, &point_of_vertex) &&
          (!options->compute_classification || classify_samples(ctx, &mask, result));
 }
 

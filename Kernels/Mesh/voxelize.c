@@ -1,13 +1,15 @@
 /* Casts rays along all three axes and counts crossings. Along a ray the inside is measured
  * exactly, so a wall thinner than the rays' distance still fills its cells. */
 #include "Mesh/voxelize.h"
-#include "Core/memory.h"
+#include "Ranks/team.h"
 
 enum { RAYS = 3 /* along each side of a cell */, DEPTH_BITS = 34, LARGEST_RESOLUTION = 8192 };
 
 typedef struct ray_family {
   int axis, across[2];
-  int64_t rays[2], stride[3];
+  arete_extent part;
+  int64_t first_ray[2], rays[2]; /* those before `rays` that pass through the part */
+  int64_t stride[3];
   double depth_unit;
   double inside_length;
   int64_t crossing_rays, leaking_rays;
@@ -32,7 +34,8 @@ bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_gri
     cells->origin[axis] = box.lower.at[axis];
     cells->step[axis][axis] = size.at[axis] / (double)cells->size[axis];
   }
-  return require_memory(ctx, 5.0 * (double)sample_count(cells), "Lower Resolution.");
+  return require_memory(ctx, 5.0 * (double)sample_count(cells) / rank_count(ctx),
+                        "Lower Resolution.");
 }
 
 /* Which side of the edge the ray passes. Both triangles on an edge compute the same number, and a
@@ -64,11 +67,12 @@ static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corn
   const double bottom = lesser(corner[0].y, lesser(corner[1].y, corner[2].y));
   const double top =
       lesser(greater(corner[0].y, greater(corner[1].y, corner[2].y)), (double)family->rays[1] - 1);
-  for (int64_t j = (int64_t)ceil(greater(bottom, 0)); (double)j <= top; j++) {
+  for (int64_t j = (int64_t)ceil(greater(bottom, (double)family->first_ray[1])); (double)j <= top;
+       j++) {
     double lowest = 0, highest = 0;
     span_in_row(corner, (double)j, &lowest, &highest);
-    for (int64_t i = (int64_t)ceil(greater(lowest, 0)); (double)i <= highest && i < family->rays[0];
-         i++) {
+    for (int64_t i = (int64_t)ceil(greater(lowest, (double)family->first_ray[0]));
+         (double)i <= highest && i < family->rays[0]; i++) {
       bool left[3];
       double total = 0, depth = 0;
       for (int k = 0; k < 3; k++) {
@@ -107,12 +111,14 @@ static bool cast_rays(context *ctx, const triangle_mesh *mesh, const arete_grid 
   return true;
 }
 
-static void fill_along_ray(ray_family *family, int64_t cells_along, const uint64_t *hits,
-                           int64_t count, float *fill) {
+static void fill_along_ray(ray_family *family, const uint64_t *hits, int64_t count, float *fill) {
   const int64_t ray = (int64_t)(hits[0] >> DEPTH_BITS);
   const uint64_t depth_mask = (UINT64_C(1) << DEPTH_BITS) - 1;
-  float *line = fill + ray % family->rays[0] / RAYS * family->stride[family->across[0]] +
-                ray / family->rays[0] / RAYS * family->stride[family->across[1]];
+  const int64_t first = family->part.lower[family->axis], end = family->part.upper[family->axis];
+  float *line =
+      fill +
+      (ray % family->rays[0] - family->first_ray[0]) / RAYS * family->stride[family->across[0]] +
+      (ray / family->rays[0] - family->first_ray[1]) / RAYS * family->stride[family->across[1]];
   family->crossing_rays++;
   if (count % 2) {
     family->leaking_rays++;
@@ -122,8 +128,8 @@ static void fill_along_ray(ray_family *family, int64_t cells_along, const uint64
     const double from = (double)(hits[i] & depth_mask) * family->depth_unit;
     const double to = (double)(hits[i + 1] & depth_mask) * family->depth_unit;
     family->inside_length += to - from;
-    for (int64_t cell = (int64_t)from; (double)cell < to && cell < cells_along; cell++)
-      line[cell * family->stride[family->axis]] +=
+    for (int64_t cell = max64((int64_t)from, first); (double)cell < to && cell < end; cell++)
+      line[(cell - first) * family->stride[family->axis]] +=
           (float)(lesser(to, (double)cell + 1) - greater(from, (double)cell));
   }
 }
@@ -141,7 +147,7 @@ static bool fill_along_axis(context *ctx, const triangle_mesh *mesh, const arete
   for (int64_t start = 0, end = 0; start < found.count; start = end) {
     while (end < found.count && hits[end] >> DEPTH_BITS == hits[start] >> DEPTH_BITS)
       end++;
-    fill_along_ray(family, cells->size[family->axis], hits + start, end - start, fill);
+    fill_along_ray(family, hits + start, end - start, fill);
   }
   release(ctx, hits);
   return true;
@@ -155,10 +161,13 @@ static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_fami
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
     border_edges += mesh->twin[edge] == BORDER;
   for (int axis = 0; axis < 3; axis++) {
-    crossing += family[axis].crossing_rays;
-    leaking += family[axis].leaking_rays;
-    least = lesser(least, family[axis].inside_length);
-    most = greater(most, family[axis].inside_length);
+    /* A ray counts where it enters the grid. */
+    const bool counts = family[axis].part.lower[axis] == 0;
+    const double length = reduced(ctx, counts ? family[axis].inside_length : 0, ARETE_SUM);
+    crossing += total_count(ctx, counts ? family[axis].crossing_rays : 0);
+    leaking += total_count(ctx, counts ? family[axis].leaking_rays : 0);
+    least = lesser(least, length);
+    most = greater(most, length);
   }
   if (leaking > crossing / 100 || (border_edges > 0 && !(least > 0.9 * most)))
     return refuse(ctx, "The surface is not closed, or has walls inside, so it has no clear inside. "
@@ -174,24 +183,48 @@ static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_fami
   return true;
 }
 
-float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells) {
-  const int64_t *size = cells->size;
-  float *fill = NEW_ZEROED(ctx, float, sample_count(cells));
+static ray_family rays_along(int axis, arete_extent part) {
+  const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
+  const int64_t width = extent_size(&part, 0);
+  return (ray_family){.axis = axis,
+                      .across = {first, second},
+                      .part = part,
+                      .first_ray = {RAYS * part.lower[first], RAYS * part.lower[second]},
+                      .rays = {RAYS * part.upper[first], RAYS * part.upper[second]},
+                      .stride = {1, width, width * extent_size(&part, 1)},
+                      .depth_unit = 0x1p-20};
+}
+
+double estimate_filled_share(context *ctx, const triangle_mesh *mesh, arete_grid cells) {
+  enum { COARSE = 32 };
+  for (int axis = 0; axis < 3; axis++) {
+    cells.step[axis][axis] *= (double)cells.size[axis] / COARSE;
+    cells.size[axis] = COARSE;
+  }
+  float *fill = NEW_ZEROED(ctx, float, sample_count(&cells));
+  double least = INFINITY;
+  for (int axis = 0; axis < 3 && !failed(ctx); axis++) {
+    ray_family family = rays_along(axis, extent_of_size(cells.size));
+    fill_along_axis(ctx, mesh, &cells, &family, fill);
+    least = lesser(least, family.inside_length);
+  }
+  release(ctx, fill);
+  return least / (RAYS * RAYS * (double)sample_count(&cells));
+}
+
+float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
+                arete_extent part) {
+  float *fill = NEW_ZEROED(ctx, float, extent_count(&part));
   if (!fill)
     return NULL;
   ray_family family[3];
   for (int axis = 0; axis < 3; axis++) {
-    const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
-    family[axis] = (ray_family){.axis = axis,
-                                .across = {first, second},
-                                .rays = {RAYS * size[first], RAYS * size[second]},
-                                .stride = {1, size[0], size[0] * size[1]},
-                                .depth_unit = 0x1p-20};
+    family[axis] = rays_along(axis, part);
     if (!fill_along_axis(ctx, mesh, cells, &family[axis], fill))
       return NULL;
   }
   PARALLEL_FOR(ctx)
-  for (int64_t cell = 0; cell < sample_count(cells); cell++)
+  for (int64_t cell = 0; cell < extent_count(&part); cell++)
     fill[cell] /= 3 * RAYS * RAYS;
   return check_closed(ctx, mesh, family) ? fill : NULL;
 }

@@ -2,7 +2,7 @@
  * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
 #include "Core/disjoint_sets.h"
 #include "Core/grouping.h"
-#include "Ridges/ridge_cells.h"
+#include "Ridges/Ranks/outline.h"
 
 /* In units of sigma. */
 static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
@@ -17,7 +17,12 @@ typedef struct connector {
   const ridge_cells *cells;
   skeleton *graph;
   const double *thresholds; /* of strength */
+  outline *shared;          /* if the graph is the outline */
 } connector;
+
+static uint8_t terrain_at(const connector *self, int32_t vertex) {
+  return self->shared ? self->shared->terrain[vertex] : curve_in(self->cells, vertex)->terrain;
+}
 
 /* The vertices within a distance of a start, along the links. */
 typedef struct nearby {
@@ -73,8 +78,9 @@ static int32_t member_of(const skeleton *graph, int32_t vertex) {
 
 /* Strongest first, so that a tiny loop opens at its weakest link. */
 static bool add_links(context *ctx, const connector *self) {
-  const cell_link *links = self->cells->links.items;
-  const int64_t count = self->cells->links.count;
+  const list *all = self->shared ? &self->shared->links : &self->cells->links;
+  const cell_link *links = all->items;
+  const int64_t count = all->count;
   uint64_t *order = NEW(ctx, uint64_t, count);
   int32_t *sets = sets_by_sheet(ctx, self->graph);
   if (!order || !sets)
@@ -102,7 +108,7 @@ static bool add_links(context *ctx, const connector *self) {
 static void trim_steep_ends(const connector *self) {
   for (int32_t start = 0; start < self->graph->vertex_count; start++)
     for (int32_t vertex = start;
-         is_free_end(self->graph, vertex) && curve_in(self->cells, vertex)->terrain & STEEP;) {
+         is_free_end(self->graph, vertex) && terrain_at(self, vertex) & STEEP;) {
       const int32_t half = self->graph->first_link[vertex];
       vertex = link_at(self->graph, half).to;
       remove_link(self->graph, half);
@@ -134,30 +140,28 @@ static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
     const vec3 position = add_scaled3(start, (double)step / steps, way);
     if ((smoothed_value(self->space, sigma, position) < lowest &&
          is_in_gap(self->space, sigma, position)) ||
-        !is_wanted(self->space, nearest_sample(&self->space->frame, position)))
+        !is_wanted(self->space, position))
       return false;
   }
   return true;
 }
 
-typedef struct bridge {
-  int32_t from, to;
-  float cost; /* its length in sigma, raised by how far it turns */
-} bridge;
+/* From a free end. Its cost is its length in sigma, raised by how far it turns. */
+typedef cell_link bridge;
 
 static void consider(const connector *self, const nearby *own, vec3 heading, double longest,
                      int32_t target, bridge *best) {
   const skeleton *graph = self->graph;
-  const vec3 way = sub3(position_of(graph, target), position_of(graph, best->from));
-  const double length = length3(way) / graph->vertices[best->from].scale;
+  const vec3 way = sub3(position_of(graph, target), position_of(graph, best->vertex[0]));
+  const double length = length3(way) / graph->vertices[best->vertex[0]].scale;
   /* Two ends that face each other are one curve, and should not pass each other by. */
   const double stretch = is_free_end(graph, target) ? length : length / 0.7;
   if (length > (graph->sheet[target] < 0 ? longest : lesser(longest, longest_weak_bridge)))
     return;
   const double cosine = dot3(unit3(way), heading), cost = stretch * (2 - cosine);
-  if (cost < best->cost && (cosine > 0.3 || length < 1.5) && !is_among(graph, own, target, true) &&
-      stays_on_crest(self, best->from, target))
-    *best = (bridge){best->from, target, (float)cost};
+  if (cost < best->strength && (cosine > 0.3 || length < 1.5) &&
+      !is_among(graph, own, target, true) && stays_on_crest(self, best->vertex[0], target))
+    *best = (bridge){{best->vertex[0], target}, (float)cost};
 }
 
 /* The weaker a curve, the likelier it is noise; a speck may not reach much further than it is long.
@@ -176,7 +180,7 @@ static double longest_from(const connector *self, const nearby *own) {
 static bridge find_bridge(const connector *self, int32_t end) {
   const skeleton *graph = self->graph;
   const frame *place = &graph->frame;
-  const int64_t *size = place->grid.size;
+  const arete_extent *window = &self->cells->window;
   const double scale = graph->vertices[end].scale;
   /* The last sigma of a curve often curls. */
   const vec3 heading = heading_at(graph, end, 2.5 * scale),
@@ -186,14 +190,15 @@ static bridge find_bridge(const connector *self, int32_t end) {
   const double longest = longest_from(self, &own), reach = longest * scale;
   int64_t lower[3], upper[3];
   for (int axis = 0; axis < 3; axis++) {
-    lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis], 0);
-    upper[axis] =
-        (int64_t)lesser(centre.at[axis] + reach / place->spacing.at[axis] + 1, (double)size[axis]);
+    lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis],
+                                   (double)window->lower[axis]);
+    upper[axis] = (int64_t)lesser(centre.at[axis] + reach / place->spacing.at[axis] + 1,
+                                  (double)window->upper[axis]);
   }
-  bridge best = {end, -1, 3 * (float)longest_bridge};
+  bridge best = {{end, -1}, 3 * (float)longest_bridge};
   for (int64_t z = lower[2]; z < upper[2]; z++)
     for (int64_t y = lower[1]; y < upper[1]; y++) {
-      const int64_t row = size[0] * (y + size[1] * z);
+      const int64_t row = place_in(window, 0, y, z);
       const int32_t stop = index_rank(&self->cells->index, row + upper[0]);
       for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
            target++)
@@ -203,36 +208,48 @@ static bridge find_bridge(const connector *self, int32_t end) {
   return best;
 }
 
+/* From the free ends that this rank owns, in the graph of its cells. */
+static bool find_bridges(context *ctx, const connector *self, list *found) {
+  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++) {
+    bridge *added = is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex)
+                        ? APPEND(ctx, found, bridge, 1)
+                        : NULL;
+    if (added)
+      added->vertex[0] = vertex;
+  }
+  bridge *bridges = found->items;
+#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 16)
+  for (int64_t i = 0; i < found->count; i++) {
+    if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found->count) : failed(ctx))
+      continue;
+    bridges[i] = find_bridge(self, bridges[i].vertex[0]);
+  }
+  return !failed(ctx);
+}
+
 /* Cheapest first. An end that a cheaper bridge has reached needs none of its own. */
 static bool add_bridges(context *ctx, const connector *self) {
-  skeleton *graph = self->graph;
+  outline *shared = self->shared;
+  const connector local = {self->space, self->cells, shared ? shared->local : self->graph,
+                           self->thresholds, NULL};
   list found = {0};
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-    bridge *added = is_free_end(graph, vertex) ? APPEND(ctx, &found, bridge, 1) : NULL;
-    if (added)
-      added->from = vertex;
-  }
-  bridge *bridges = found.items;
+  if ((shared && !mirror_links(ctx, shared)) || !find_bridges(ctx, &local, &found) ||
+      (shared && !pool_bridges(ctx, shared, &found)))
+    return false;
+  const bridge *bridges = found.items;
   uint64_t *order = NEW(ctx, uint64_t, found.count);
-  if (!order)
-    return false;
-#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 16)
-  for (int64_t i = 0; i < found.count; i++) {
-    if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found.count) : failed(ctx))
-      continue;
-    bridges[i] = find_bridge(self, bridges[i].from);
-    order[i] = (uint64_t)(bridges[i].cost * (333 / longest_bridge)) << 32 | (uint64_t)i;
-  }
-  if (failed(ctx) || !radix_sort(ctx, &order, found.count, 32, 42))
+  for (int64_t i = 0; order && i < found.count; i++)
+    order[i] = (uint64_t)(bridges[i].strength * (333 / longest_bridge)) << 32 | (uint64_t)i;
+  if (!order || !radix_sort(ctx, &order, found.count, 32, 42))
     return false;
   for (int64_t i = 0; i < found.count; i++) {
-    const bridge next = bridges[order[i] & INT32_MAX];
-    if (next.to >= 0 && is_free_end(graph, next.from) &&
-        !closes_short_loop(graph, next.from, next.to) && !add_link(ctx, graph, next.from, next.to))
+    const int32_t from = bridges[order[i] & INT32_MAX].vertex[0],
+                  to = bridges[order[i] & INT32_MAX].vertex[1];
+    if (to >= 0 && is_free_end(self->graph, from) && !closes_short_loop(self->graph, from, to) &&
+        !add_link(ctx, self->graph, from, to))
       return false;
   }
-  release(ctx, order);
-  release(ctx, bridges);
+  RELEASE(ctx, order, found.items);
   return true;
 }
 
@@ -257,8 +274,7 @@ static bool remove_blobs(context *ctx, const connector *self) {
   for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
     const int32_t own = component[vertex];
     if (own >= 0 && !kept[own])
-      kept[own] = !((curve_in(self->cells, core[own])->terrain & IN_BLOB) |
-                    (curve_in(self->cells, vertex)->terrain & STEEP)) ||
+      kept[own] = !((terrain_at(self, core[own]) & IN_BLOB) | (terrain_at(self, vertex) & STEEP)) ||
                   distance3(position_of(graph, vertex), position_of(graph, core[own])) >
                       widest_blob * graph->vertices[core[own]].scale;
   }
@@ -271,8 +287,8 @@ static bool remove_blobs(context *ctx, const connector *self) {
 }
 
 bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
-                    const double thresholds[2], skeleton *graph) {
-  const connector self = {space, cells, graph, thresholds};
+                    const double thresholds[2], skeleton *graph, outline *shared) {
+  const connector self = {space, cells, graph, thresholds, shared};
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);

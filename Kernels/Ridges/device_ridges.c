@@ -138,7 +138,9 @@ bool find_crossings_on_device(context *ctx, const scale_space *space, const scan
     download(ctx, there, 0, count * (int64_t)sizeof *all, all);
     for (int64_t i = 0; i < count && !failed(ctx); i++) {
       crossing *added =
-          APPEND(ctx, &found->of_tile[tile_holding(space, all[i].sample)], crossing, 1);
+          place_crossing(space, &all[i])
+              ? APPEND(ctx, &found->of_tile[tile_holding(space, all[i].sample)], crossing, 1)
+              : NULL;
       if (added)
         *added = all[i];
     }

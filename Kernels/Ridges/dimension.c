@@ -43,6 +43,29 @@ static float *measure_quads(context *ctx, const ridge_cells *cells) {
   return area;
 }
 
+/* The sets are flat. Leaves the size on all ranks at each root. */
+static bool add_sizes_of_ranks(context *ctx, const ridge_cells *cells, const int32_t *sets,
+                               const uint8_t *label, uint8_t dimension, float *size) {
+  int32_t *patch = NEW(ctx, int32_t, cells->count), count = 0;
+  if (!patch)
+    return false;
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    patch[cell] = label[cell] != dimension ? -1 : sets[cell] == cell ? count++ : patch[sets[cell]];
+  double *sums = NEW(ctx, double, count);
+  for (int32_t cell = 0; sums && cell < cells->count; cell++)
+    if (patch[cell] >= 0 && sets[cell] == cell)
+      sums[patch[cell]] = size[cell];
+  int32_t joined_count = count,
+          *joined = join_across_ranks(ctx, cells->zone, patch, 1, false, &joined_count);
+  if (!sums || !reduce_joined(ctx, joined, joined_count, sums, count, ARETE_SUM))
+    return false;
+  for (int32_t cell = 0; cell < cells->count; cell++)
+    if (patch[cell] >= 0 && sets[cell] == cell)
+      size[cell] = (float)sums[patch[cell]];
+  RELEASE(ctx, patch, sums, joined);
+  return true;
+}
+
 /* Relabels the connected patches of one dimension that are too small. */
 static inline __attribute__((always_inline)) bool
 relabel_small(context *ctx, const ridge_cells *cells, const float *quad_area, uint8_t dimension,
@@ -58,7 +81,8 @@ relabel_small(context *ctx, const ridge_cells *cells, const float *quad_area, ui
         dimension == SHEET ? quad_at(cells, piece)->vertex : link_of(cells, piece)->vertex;
     if (!all_are(label, vertex, corners, dimension))
       continue;
-    size[vertex[0]] += dimension == SHEET ? quad_area[piece] : link_in_sigmas(cells, vertex);
+    if (owns_cell(cells->zone, vertex[0]))
+      size[vertex[0]] += dimension == SHEET ? quad_area[piece] : link_in_sigmas(cells, vertex);
     for (int k = 1; k < corners; k++)
       if (sets[vertex[k]] != sets[vertex[0]])
         join_sets(sets, vertex[0], vertex[k]);
@@ -68,6 +92,8 @@ relabel_small(context *ctx, const ridge_cells *cells, const float *quad_area, ui
       sets[cell] = sets[sets[cell]];
       size[sets[cell]] += size[cell];
     }
+  if (cells->zone && !add_sizes_of_ranks(ctx, cells, sets, label, dimension, size))
+    return false;
   PARALLEL_FOR(ctx)
   for (int32_t cell = 0; cell < cells->count; cell++)
     if (label[cell] == dimension && size[sets[cell]] < least)
@@ -85,7 +111,7 @@ static bool list_steps(context *ctx, const ridge_cells *cells, const uint8_t *la
     const int32_t *vertex = corners == 4 ? quad_at(cells, piece)->vertex
                                          : link_of(cells, piece - cells->quads.count)->vertex;
     for (int k = 0; k < corners; k++) {
-      if (label[vertex[k]] != UNDECIDED)
+      if (label[vertex[k]] != UNDECIDED || !owns_cell(cells->zone, vertex[k]))
         continue;
       int32_t *sources = APPEND(ctx, from, int32_t, corners / 2),
               *targets = APPEND(ctx, to, int32_t, corners / 2);
@@ -100,36 +126,66 @@ static bool list_steps(context *ctx, const ridge_cells *cells, const uint8_t *la
   return true;
 }
 
-/* The curves' seeds are queued first, so they win every tie. */
+typedef struct front {
+  groups steps;
+  const int32_t *target; /* of each step */
+  int32_t *queue, done, queued;
+  list waiting; /* the ghosts that have steps, and no label yet */
+} front;
+
+/* Curves go first, so they win every tie. */
+static void advance(const ridge_cells *cells, front *self, uint8_t *label) {
+  const int32_t end = self->queued;
+  for (int dimension = CURVE; dimension <= SHEET; dimension++)
+    for (const int32_t *cell = self->queue + self->done; cell < self->queue + end; cell++)
+      for (int32_t at = self->steps.start[*cell];
+           label[*cell] == dimension && at < self->steps.start[*cell + 1]; at++) {
+        const int32_t next = self->target[self->steps.items[at]];
+        if (label[next] == UNDECIDED && (dimension == CURVE || cells->sheet[next].count > 0)) {
+          label[next] = (uint8_t)dimension;
+          self->queue[self->queued++] = next;
+        }
+      }
+  self->done = end;
+}
+
+static void queue_ghosts(front *self, const uint8_t *label) {
+  int32_t *waiting = self->waiting.items;
+  int64_t left = 0;
+  for (int64_t i = 0; i < self->waiting.count; i++)
+    *(label[waiting[i]] == UNDECIDED ? &waiting[left++] : &self->queue[self->queued++]) =
+        waiting[i];
+  self->waiting.count = left;
+}
+
 static bool spread_labels(context *ctx, const ridge_cells *cells, uint8_t *label) {
   list from = {0}, to = {0};
-  groups steps = {0};
-  int32_t *queue = NEW(ctx, int32_t, cells->count), queued = 0;
-  if (!queue || !list_steps(ctx, cells, label, &from, &to) ||
-      !group_by_key(ctx, from.items, from.count, cells->count, &steps))
+  front self = {.queue = NEW(ctx, int32_t, cells->count)};
+  if (!self.queue || !list_steps(ctx, cells, label, &from, &to) ||
+      !group_by_key(ctx, from.items, from.count, cells->count, &self.steps))
     return false;
-  for (int dimension = CURVE; dimension <= SHEET; dimension++)
-    for (int32_t cell = 0; cell < cells->count; cell++)
-      if (label[cell] == dimension && steps.start[cell + 1] > steps.start[cell])
-        queue[queued++] = cell;
-  for (int32_t done = 0; done < queued; done++)
-    for (int32_t at = steps.start[queue[done]]; at < steps.start[queue[done] + 1]; at++) {
-      const int32_t next = ((const int32_t *)to.items)[steps.items[at]];
-      if (label[next] == UNDECIDED &&
-          (label[queue[done]] == CURVE || cells->sheet[next].count > 0)) {
-        label[next] = label[queue[done]];
-        queue[queued++] = next;
-      }
-    }
-  release_groups(ctx, &steps);
-  release(ctx, queue);
-  release(ctx, from.items);
-  release(ctx, to.items);
-  return true;
+  self.target = to.items;
+  for (int32_t cell = 0; cell < cells->count; cell++) {
+    if (self.steps.start[cell + 1] == self.steps.start[cell])
+      continue;
+    int32_t *place = label[cell] != UNDECIDED       ? &self.queue[self.queued++]
+                     : owns_cell(cells->zone, cell) ? NULL
+                                                    : APPEND(ctx, &self.waiting, int32_t, 1);
+    if (place)
+      *place = cell;
+  }
+  while (on_any_rank(ctx, self.done < self.queued)) {
+    advance(cells, &self, label);
+    refresh_labels(ctx, cells->zone, label);
+    queue_ghosts(&self, label);
+  }
+  RELEASE(ctx, self.steps.start, self.steps.items, self.queue, self.waiting.items, from.items,
+          to.items);
+  return !failed(ctx);
 }
 
 /* Labels the undecided cells whose tubularity is below `low` or, on a curve, from `high` on. */
-static void label_by_thresholds(context *ctx, const ridge_cells *cells, double low, double high,
+static bool label_by_thresholds(context *ctx, const ridge_cells *cells, double low, double high,
                                 uint8_t *label) {
   PARALLEL_FOR(ctx)
   for (int32_t cell = 0; cell < cells->count; cell++) {
@@ -139,6 +195,7 @@ static void label_by_thresholds(context *ctx, const ridge_cells *cells, double l
     else if (label[cell] == UNDECIDED && sheet->count > 0 && sheet->tubularity < low)
       label[cell] = SHEET;
   }
+  return refresh_labels(ctx, cells->zone, label);
 }
 
 /* A quad with two corners of its own hangs on the sheet by one edge, or by less. */
@@ -171,7 +228,7 @@ static bool keep_sheet_quads(context *ctx, ridge_cells *cells, uint8_t *label) {
   for (int32_t cell = 0; cell < cells->count; cell++)
     label[cell] = uses[cell] ? SHEET : CURVE;
   release(ctx, uses);
-  return true;
+  return refresh_labels(ctx, cells->zone, label);
 }
 
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells) {
@@ -180,14 +237,16 @@ uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, rid
   float *area = measure_quads(ctx, cells);
   if (!label || !area)
     return NULL;
-  label_by_thresholds(ctx, cells, options->dimension == ARETE_SURFACES ? INFINITY : low, high,
-                      label);
-  if (low < high && options->dimension == ARETE_CURVES_AND_SURFACES && cells->quads.count > 0) {
+  if (!label_by_thresholds(ctx, cells, options->dimension == ARETE_SURFACES ? INFINITY : low, high,
+                           label))
+    return NULL;
+  if (low < high && options->dimension == ARETE_CURVES_AND_SURFACES &&
+      on_any_rank(ctx, cells->quads.count > 0)) {
     if (!relabel_small(ctx, cells, area, CURVE, least_seed_length, UNDECIDED, label) ||
         !relabel_small(ctx, cells, area, SHEET, least_seed_area, UNDECIDED, label) ||
-        !spread_labels(ctx, cells, label))
+        !spread_labels(ctx, cells, label) ||
+        !label_by_thresholds(ctx, cells, (low + high) / 2, (low + high) / 2, label))
       return NULL;
-    label_by_thresholds(ctx, cells, (low + high) / 2, (low + high) / 2, label);
   }
   if (!relabel_small(ctx, cells, area, SHEET, low < high ? least_sheet_area : 0, CURVE, label) ||
       !keep_sheet_quads(ctx, cells, label))

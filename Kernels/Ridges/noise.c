@@ -1,5 +1,6 @@
 #include "Ridges/noise.h"
 #include "Core/grouping.h"
+#include "Ranks/team.h"
 
 #include <stdlib.h>
 
@@ -12,23 +13,37 @@ static int64_t probe_along(int probe, int axis, int64_t size) {
   return (int64_t)((turns - (int)turns) * (double)size);
 }
 
-static double lower_quartile(double *values, int count) {
-  qsort(values, (size_t)count, sizeof *values, compare_doubles);
-  return count > 0 ? values[count / 4] : 0;
+/* A probe with `reach` more samples along an axis. False if another rank owns it. */
+static bool place_probe(const scale_space *space, int probe, int axis, int reach, int64_t at[3]) {
+  for (int k = 0; k < 3; k++)
+    at[k] = probe_along(probe, k, space->whole.grid.size[k] - (k == axis ? reach : 0));
+  return extent_has(&space->own, at[0], at[1], at[2]);
+}
+
+/* Of all ranks' values, and 0 if they have too few. */
+static double lower_quartile(context *ctx, const double *own, int count, int fewest) {
+  list all;
+  if (!gather_items(ctx, own, count, sizeof *own, &all))
+    return 0;
+  qsort(all.items, (size_t)all.count, sizeof *own, compare_doubles);
+  const double quartile = all.count < fewest ? 0 : ((const double *)all.items)[all.count / 4];
+  release(ctx, all.items);
+  return quartile;
 }
 
 /* Eighth differences see nothing of a smooth signal, and their lower quartile nothing of edges.
  * For unit noise they have the variance 12870, and a quarter are below 0.3186 deviations. */
-static double noise_along(const scale_space *space, int axis) {
+static double noise_along(context *ctx, const scale_space *space, int axis) {
   enum { STENCIL = 9 };
   const int64_t *size = space->frame.grid.size, stride[3] = {1, size[0], size[0] * size[1]};
   const double span = space->range.highest - space->range.lowest;
   double differences[PROBES];
   int count = 0;
-  for (int probe = 0; size[axis] >= STENCIL && probe < PROBES / 2; probe++) {
-    int64_t first = 0;
-    for (int k = 0; k < 3; k++)
-      first += stride[k] * probe_along(probe, k, size[k] - (k == axis ? STENCIL - 1 : 0));
+  for (int probe = 0; space->whole.grid.size[axis] >= STENCIL && probe < PROBES / 2; probe++) {
+    int64_t at[3];
+    if (!place_probe(space, probe, axis, STENCIL - 1, at))
+      continue;
+    const int64_t first = place_in(&space->present, at[0], at[1], at[2]);
     double v[STENCIL];
     for (int i = 0; i < STENCIL; i++)
       read_samples(space->input, first + i * stride[axis], 1, v + i);
@@ -38,14 +53,14 @@ static double noise_along(const scale_space *space, int axis) {
     differences[count] = fabs(v[0]) / span;
     count += isfinite(v[0]) != 0;
   }
-  return lower_quartile(differences, count) / (0.3186 * sqrt(12870));
+  return lower_quartile(ctx, differences, count, 1) / (0.3186 * sqrt(12870));
 }
 
 /* The median of the axes that are long enough, of which one may have been interpolated. */
-double white_noise(const scale_space *space) {
+double white_noise(context *ctx, const scale_space *space) {
   double noise[3];
   for (int axis = 0; axis < 3; axis++)
-    noise[axis] = noise_along(space, axis);
+    noise[axis] = noise_along(ctx, space, axis);
   qsort(noise, 3, sizeof *noise, compare_doubles);
   return noise[0] > 0 ? noise[1] : noise[2];
 }
@@ -59,14 +74,17 @@ double white_noise_response(const scale_space *space) {
 
 /* For smoothed noise, a quarter of the root mean squares over the axes are below 0.55 deviations.
  */
-double background_response(const scale_space *space) {
+double background_response(context *ctx, const scale_space *space) {
   const frame *place = &space->frame;
   double responses[PROBES];
   int count = 0;
   for (int probe = 0; probe < PROBES; probe++) {
+    int64_t at[3];
+    if (!place_probe(space, probe, 0, 0, at))
+      continue;
     const float *f = space->volume[0] + space->first_sample;
     for (int axis = 0; axis < 3; axis++)
-      f += probe_along(probe, axis, place->grid.size[axis]) * space->stride[axis];
+      f += (at[axis] - space->present.lower[axis]) * space->stride[axis];
     double sum = 0;
     for (int axis = 0; axis < place->dimensions; axis++) {
       const double per = sigma_along(space, 0, axis),
@@ -77,5 +95,5 @@ double background_response(const scale_space *space) {
     /* A mask or a saturated area says nothing about the noise. */
     count += responses[count] > 1e-5;
   }
-  return count < PROBES / 2 ? 0 : lower_quartile(responses, count) / 0.55;
+  return lower_quartile(ctx, responses, count, PROBES / 2) / 0.55;
 }

@@ -6,7 +6,7 @@
 #include "Ridges/scale_space.h"
 
 /* The deviation of the samples themselves, from the differences between neighbours. */
-double white_noise(const scale_space *space);
+double white_noise(context *ctx, const scale_space *space);
 
 /* From white_noise. It never mistakes structure for noise, but it
  * misses most of the noise that a reconstruction or a compression has blurred. */
@@ -14,6 +14,6 @@ double white_noise_response(const scale_space *space);
 
 /* From the calmest quarter of the smoothed image; 0 if most of it is flat. In an image that is full
  * of structure it measures the structure. */
-double background_response(const scale_space *space);
+double background_response(context *ctx, const scale_space *space);
 
 #endif

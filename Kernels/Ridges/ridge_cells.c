@@ -7,9 +7,11 @@ static vec3 crossing_position(const frame *place, const crossing *at) {
 }
 
 /* The cells that meet at a crossing, in order around it; -1 for those outside the image. */
-static inline int cells_around(const frame *place, const crossing *at, int64_t cell[4]) {
-  const int64_t *size = place->grid.size, stride[3] = {1, size[0], size[0] * size[1]};
-  const int64_t own = at->sample[0] + at->sample[1] * stride[1] + at->sample[2] * stride[2];
+static inline int cells_around(const ridge_cells *cells, const crossing *at, int64_t cell[4]) {
+  const frame *place = &cells->frame;
+  const int64_t *size = place->grid.size, width = cells->window.upper[0] - cells->window.lower[0],
+                stride[3] = {1, width, width * (cells->window.upper[1] - cells->window.lower[1])};
+  const int64_t own = place_in(&cells->window, at->sample[0], at->sample[1], at->sample[2]);
   const bool two = at->on_face || place->dimensions == 2;
   const int u = at->on_face ? at->axis
                 : two       ? 1 - at->axis
@@ -30,8 +32,8 @@ static void drop_unwanted(const scale_space *space, list *tile) {
   int64_t kept = 0;
   for (int64_t i = 0; i < tile->count; i++) {
     if (all[i].sagging || restricted) {
-      const vec3 position = crossing_position(&space->frame, &all[i]);
-      if (!is_wanted(space, nearest_sample(&space->frame, position)) ||
+      const vec3 position = crossing_position(&space->whole, &all[i]);
+      if (!is_wanted(space, position) ||
           (all[i].sagging && is_in_gap(space, all[i].scale, position)))
         continue;
     }
@@ -45,7 +47,7 @@ static int64_t mark_cells(const list *tile, ridge_cells *cells) {
   int64_t quads = 0;
   for (int64_t i = 0; i < tile->count; i++) {
     int64_t around[4];
-    const int count = cells_around(&cells->frame, (const crossing *)tile->items + i, around);
+    const int count = cells_around(cells, (const crossing *)tile->items + i, around);
     quads += count == 4 && (around[0] | around[1] | around[2] | around[3]) >= 0;
     for (int k = 0; k < count; k++)
       if (around[k] >= 0)
@@ -81,7 +83,7 @@ static void add_sheet_crossings(list *tile, const ridge_cells *cells, cell_quad 
   int64_t left = 0;
   for (int64_t i = 0; i < tile->count; i++) {
     int64_t around[4];
-    if (cells_around(&cells->frame, &all[i], around) == 2) {
+    if (cells_around(cells, &all[i], around) == 2) {
       all[left++] = all[i];
       continue;
     }
@@ -100,7 +102,7 @@ static void add_sheet_crossings(list *tile, const ridge_cells *cells, cell_quad 
 
 static bool add_curve_crossing(context *ctx, crossing at, ridge_cells *cells) {
   int64_t around[4];
-  cells_around(&cells->frame, &at, around);
+  cells_around(cells, &at, around);
   at.tubularity = cells->frame.dimensions == 2 ? 1 : at.tubularity;
   cell_link link = {.strength = at.strength};
   for (int k = 0; k < 2; k++) {
@@ -128,15 +130,18 @@ static void average(context *ctx, cell_mean *sums, int64_t count) {
 }
 
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
-  *cells = (ridge_cells){.frame = space->frame};
+  *cells = (ridge_cells){.frame = space->whole, .window = space->own};
+  PARALLEL_TASKS(ctx)
+  for (int64_t tile = 0; tile < found->tile_count; tile++)
+    drop_unwanted(space, &found->of_tile[tile]);
   int64_t *first_quad = NEW(ctx, int64_t, found->tile_count + 1);
-  if (!first_quad || !index_create(ctx, &cells->index, sample_count(&space->frame.grid)))
+  if (ctx->ranks && (cells->zone = open_zone(ctx, space, found)))
+    cells->window = widened(cells->zone->reach, 1, 0);
+  if (failed(ctx) || !index_create(ctx, &cells->index, extent_count(&cells->window)))
     return false;
   PARALLEL_TASKS(ctx)
-  for (int64_t tile = 0; tile < found->tile_count; tile++) {
-    drop_unwanted(space, &found->of_tile[tile]);
+  for (int64_t tile = 0; tile < found->tile_count; tile++)
     first_quad[tile] = mark_cells(&found->of_tile[tile], cells);
-  }
   const int64_t count = index_finish(&cells->index);
   if (count > MOST_VERTICES)
     return fail(ctx, ARETE_TOO_LARGE,
@@ -163,5 +168,7 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
   }
   average(ctx, cells->sheet, count);
   average(ctx, cells->curves.items, cells->curves.count);
-  return true;
+  if (cells->zone)
+    cells->zone->count = cells->count;
+  return !cells->zone || find_owners(ctx, &cells->index, cells->window, cells->zone);
 }

@@ -4,9 +4,9 @@
 #ifndef ARETE_RIDGE_CELLS_H
 #define ARETE_RIDGE_CELLS_H
 
-#include "Core/sparse_index.h"
-#include "Ridges/scan.h"
+#include "Ridges/Ranks/zone.h"
 
+/* For a bridge, the strength is its cost. */
 typedef struct cell_link {
   int32_t vertex[2];
   float strength;
@@ -24,7 +24,9 @@ typedef struct cell_mean {
 
 typedef struct ridge_cells {
   frame frame;
-  sparse_index index; /* a cell has the number of its lowest sample; its rank is its vertex */
+  ridge_zone *zone; /* on several ranks */
+  arete_extent window;
+  sparse_index index; /* a cell has the place of its lowest sample; its rank is its vertex */
   int32_t count;
   cell_mean *sheet;
   int32_t *curve_slot; /* -1 without a curve */
@@ -47,8 +49,9 @@ enum { UNDECIDED, CURVE, SHEET };
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells);
 
 /* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
- * carries free ends on to what they point at.  */
+ * carries free ends on to what they point at. On several ranks the links go into the outline. */
+struct outline;
 bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
-                    const double thresholds[2], skeleton *graph);
+                    const double thresholds[2], skeleton *graph, struct outline *shared);
 
 #endif

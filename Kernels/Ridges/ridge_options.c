@@ -18,8 +18,7 @@ static bool check_pair(context *ctx, const char *name, const double pair[2], dou
                 pair[1], isfinite(most) ? " <= 1" : "");
 }
 
-static bool check_options(context *ctx, const arete_ridge_image *input,
-                          const arete_ridge_options *options) {
+static bool check_options(context *ctx, const arete_ridge_options *options) {
   if (!check_choice(ctx, "Dimension", options->dimension, ARETE_SURFACES))
     return false;
   if (options->number_of_scales < 1 || options->number_of_scales > ARETE_MAXIMUM_SCALES)
@@ -29,18 +28,13 @@ static bool check_options(context *ctx, const arete_ridge_image *input,
     return refuse(ctx,
                   "ValueRange is [%g, %g]. Use [low, high], or two equal numbers for no limit.",
                   options->value_range[0], options->value_range[1]);
-  if ((unsigned)input->channels > ARETE_MAGNITUDE ||
-      (input->channels == ARETE_LUMINANCE && input->image.values.stride < 3))
-    return refuse(
-        ctx, "The image's channels do not fit its values. Luminance needs a stride of 3 or more.");
   return check_nonnegative(ctx, "Scale", options->scale, "number") &&
          check_nonnegative(ctx, "MaximumScale", options->maximum_scale, "number") &&
          check_nonnegative(ctx, "MinimumLength", options->minimum_length, "number") &&
          check_nonnegative(ctx, "MinimumArea", options->minimum_area, "number") &&
          check_pair(ctx, "StrengthThresholds", options->strength_thresholds,
                     options->absolute_strength ? INFINITY : 1) &&
-         check_pair(ctx, "DimensionThresholds", options->dimension_thresholds, 1) &&
-         check_image(ctx, &input->image);
+         check_pair(ctx, "DimensionThresholds", options->dimension_thresholds, 1);
 }
 
 static double default_sigma(const frame *place) {
@@ -54,8 +48,8 @@ static double default_sigma(const frame *place) {
 }
 
 static bool choose_scales(context *ctx, const arete_ridge_options *options, scale_space *space) {
-  const double unit = space->frame.unit, steps = options->number_of_scales - 1;
-  const double first = options->scale > 0 ? options->scale / unit : default_sigma(&space->frame);
+  const double unit = space->whole.unit, steps = options->number_of_scales - 1;
+  const double first = options->scale > 0 ? options->scale / unit : default_sigma(&space->whole);
   const double last = steps > 0 && options->maximum_scale > 0 ? options->maximum_scale / unit
                                                               : first * pow(2, steps / 2);
   if (first < 0.4999)
@@ -77,42 +71,99 @@ static bool choose_scales(context *ctx, const arete_ridge_options *options, scal
   return true;
 }
 
+/* Along a bridge and on the crest behind its far end, and to the rim of a crack. */
+int64_t graph_reach(const scale_space *space, int axis) {
+  const double bridge = 8 * space->sigma[space->scale_count - 1] / space->whole.spacing.at[axis],
+               crack = lesser(5 * space->sigma[0], 16);
+  return (int64_t)ceil(greater(bridge, crack)) + 3;
+}
+
+static int64_t margin_along(const scale_space *space, int axis) {
+  return (int64_t)ceil(4 * sigma_along(space, space->scale_count - 1, axis)) +
+         graph_reach(space, axis) + 1;
+}
+
+void arete_ridge_margins(const arete_grid *whole, const arete_ridge_options *options,
+                         int64_t margins[3]) {
+  context ctx;
+  arete_status status;
+  scale_space space = {.whole = frame_of(whole)};
+  context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_SERIAL}, &status);
+  const bool sound = check_options(&ctx, options) && space.whole.dimensions >= 2 &&
+                     space.whole.unit > 0 && isfinite(space.whole.unit) &&
+                     choose_scales(&ctx, options, &space);
+  space.frame = space.whole;
+  for (int axis = 0; axis < 3; axis++)
+    margins[space.whole.grid_axis[axis]] =
+        sound && axis < space.whole.dimensions ? margin_along(&space, axis) : 0;
+  context_end(&ctx);
+}
+
+static void place_brick(const arete_brick *brick, scale_space *space) {
+  space->frame = space->whole = frame_of(&brick->whole);
+  for (int axis = 0; axis < 3; axis++) {
+    const int given = space->whole.grid_axis[axis];
+    space->present.lower[axis] = brick->present.lower[given];
+    space->present.upper[axis] = brick->present.upper[given];
+    space->own.lower[axis] = brick->own.lower[given];
+    space->own.upper[axis] = brick->own.upper[given];
+    space->frame.grid.size[axis] = extent_size(&space->present, axis);
+  }
+}
+
+static bool check_margins(context *ctx, const scale_space *space) {
+  const arete_extent *own = &space->own;
+  for (int axis = 0; extent_count(own) > 0 && axis < 3; axis++) {
+    const int64_t margin = margin_along(space, axis);
+    if (space->present.lower[axis] > max64(own->lower[axis] - margin, 0) ||
+        space->present.upper[axis] < min64(own->upper[axis] + margin, space->whole.grid.size[axis]))
+      return refuse(ctx, "The brick has too few ghost layers. Add those of arete_ridge_margins.");
+  }
+  return true;
+}
+
 bool plan_scale_space(context *ctx, const arete_ridge_image *input,
                       const arete_ridge_options *options, scale_space *space) {
-  if (!check_options(ctx, input, options))
+  if ((unsigned)input->channels > ARETE_MAGNITUDE ||
+      (input->channels == ARETE_LUMINANCE && input->image.values.stride < 3))
+    return refuse(
+        ctx, "The image's channels do not fit its values. Luminance needs a stride of 3 or more.");
+  if (!check_options(ctx, options) || !check_image(ctx, &input->image))
     return false;
   *space = (scale_space){.input = input,
-                         .frame = frame_of(&input->image.grid),
                          .valleys = options->valleys,
                          .value_range = {options->value_range[0], options->value_range[1]},
                          .isa = ctx->isa};
-  if (sample_count(&input->image.grid) == 0)
+  const arete_brick brick = brick_of_image(&input->image);
+  place_brick(&brick, space);
+  if (sample_count(&brick.whole) == 0)
     return true;
   if (space->frame.dimensions < 2)
     return refuse(ctx, "The image is a single row of samples. Ridges need a 2D or 3D image.");
   if (space->frame.dimensions == 2 && options->dimension == ARETE_SURFACES)
     return refuse(ctx, "A 2D image has ridge curves only. Set Dimension to Automatic or Curves.");
-  return choose_scales(ctx, options, space);
+  return choose_scales(ctx, options, space) && check_margins(ctx, space);
 }
 
 /* The least low and high threshold that keep the noise out. What the background says is believed
  * only within limits, since it may be structure. */
-static void find_noise_floors(const scale_space *space, double strongest, double floors[2]) {
+static void find_noise_floors(context *ctx, const scale_space *space, double strongest,
+                              double floors[2]) {
   static const double in_white[2] = {4, 7}, in_background[2] = {3, 6}, most[2] = {0.17, 0.35};
   const double white = white_noise_response(space),
-               background = lesser(background_response(space), 100 * white);
+               background = lesser(background_response(ctx, space), 100 * white);
   for (int i = 0; i < 2; i++)
     floors[i] =
         greater(in_white[i] * white, lesser(in_background[i] * background, most[i] * strongest));
 }
 
-void choose_thresholds(const scale_space *space, const arete_ridge_options *options,
+void choose_thresholds(context *ctx, const scale_space *space, const arete_ridge_options *options,
                        double strongest, double thresholds[2]) {
   const double widest = space->sigma[space->scale_count - 1],
                rounding = 2e-6 * widest * widest + 1e-5, *given = options->strength_thresholds;
   double floors[2] = {0, 0};
   if (options->suppress_noise && !options->absolute_strength)
-    find_noise_floors(space, strongest, floors);
+    find_noise_floors(ctx, space, strongest, floors);
   for (int i = 1; i >= 0; i--) {
     /* Below its default a threshold takes its floor down with it, so that lowering always shows. */
     const int role = given[0] < given[1] ? i : 1;

@@ -1,5 +1,5 @@
 #include "Ridges/samples.h"
-#include "Core/views.h"
+#include "Ranks/team.h"
 
 static void mix_channels(const arete_ridge_image *input, int64_t first, int64_t count,
                          double *target) {
@@ -46,5 +46,7 @@ sample_range find_range(context *ctx, const arete_ridge_image *input) {
     highest = range.highest;
     has_holes = range.has_holes;
   }
-  return (sample_range){lowest, highest, has_holes};
+  double most[3] = {-lowest, highest, has_holes};
+  reduce_over_ranks(ctx, most, 3, ARETE_MAXIMUM);
+  return (sample_range){-most[0], most[1], most[2] > 0};
 }

@@ -1,5 +1,6 @@
 #include "Ridges/scale_space.h"
 #include "Core/denormals.h"
+#include "Ranks/team.h"
 #include "Ridges/device_ridges.h"
 #include "Ridges/noise.h"
 
@@ -143,14 +144,15 @@ bool smooth_image(context *ctx, scale_space *space) {
   /* Less is the rounding of a constant, as interpolation leaves it. */
   const double rounding =
       space->input->image.values.type == ARETE_FLOAT32 ? 2 * FLT_EPSILON : 16 * DBL_EPSILON;
-  if (!(span > 1e-300 + rounding * fabs(space->range.highest)))
-    return true;
+  space->varies = on_every_rank(ctx, span > 1e-300 + rounding * fabs(space->range.highest));
+  if (!space->varies)
+    return !failed(ctx);
   if (!isfinite(span))
     return refuse(
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
-  space->noise = white_noise(space);
-  for (int scale = 0; scale < space->scale_count; scale++) {
+  space->noise = white_noise(ctx, space);
+  for (int scale = 0; sample_count(&space->frame.grid) > 0 && scale < space->scale_count; scale++) {
     space->volume[scale] = smooth_volume(ctx, space, scale, false);
     if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))
       return false;
@@ -158,12 +160,18 @@ bool smooth_image(context *ctx, scale_space *space) {
   return true;
 }
 
+static vec3 index_of(const scale_space *space, vec3 position) {
+  const int64_t *first = space->present.lower;
+  return sub3(frame_to_index(&space->whole, position),
+              make3((double)first[0], (double)first[1], (double)first[2]));
+}
+
 double smoothed_value(const scale_space *space, double sigma, vec3 position) {
   int scale = 0;
   while (scale + 1 < space->scale_count &&
          sigma * sigma > space->sigma[scale] * space->sigma[scale + 1])
     scale++;
-  vec3 t = frame_to_index(&space->frame, position);
+  vec3 t = index_of(space, position);
   const float *corner = space->volume[scale] + space->first_sample;
   for (int axis = 0; axis < 3; axis++) {
     const double inside = lesser(greater(t.at[axis], 0), (double)space->frame.grid.size[axis] - 1);
@@ -181,7 +189,7 @@ double smoothed_value(const scale_space *space, double sigma, vec3 position) {
 
 bool is_in_gap(const scale_space *space, double sigma, vec3 position) {
   const int64_t *size = space->frame.grid.size;
-  const vec3 index = frame_to_index(&space->frame, position);
+  const vec3 index = index_of(space, position);
   const sample_range range = space->range;
   const double least = smoothed_value(space, sigma, position) + 3 * space->noise;
   for (int corner = 0; corner < 8; corner++) {

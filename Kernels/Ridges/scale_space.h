@@ -9,7 +9,10 @@
  * continued by repeating its outer samples: a mirror would make ridges of its faces. */
 typedef struct scale_space {
   const arete_ridge_image *input;
-  frame frame;
+  /* Positions and crossings are in the whole image. Samples and volumes are those of `present`,
+   * which has the size of `frame`. On one rank, all these are the same. */
+  frame whole, frame;
+  arete_extent present, own;
   bool valleys;
   double value_range[2]; /* where ridges are wanted; equal numbers: anywhere */
   int scale_count;
@@ -18,9 +21,11 @@ typedef struct scale_space {
   sample_range range;
   double noise; /* the deviation of the samples, in the space's own values */
 
+  bool varies; /* else there are no volumes */
+
   int64_t stride[3]; /* 0 along a flat axis */
   int64_t first_sample, length;
-  float *volume[ARETE_MAXIMUM_SCALES]; /* NULL if the image is constant */
+  float *volume[ARETE_MAXIMUM_SCALES]; /* NULL too on a rank without samples */
 } scale_space;
 
 /* Needs input, frame, valleys and the scales. */
@@ -30,7 +35,12 @@ static inline bool is_hole(const scale_space *space, int64_t sample) {
   return space->range.has_holes && !isfinite(read_sample(space->input, sample));
 }
 
-static inline bool is_wanted(const scale_space *space, int64_t sample) {
+static inline bool owns_position(const scale_space *space, vec3 position) {
+  return nearest_sample(&space->whole, &space->own, position) >= 0;
+}
+
+static inline bool is_wanted(const scale_space *space, vec3 position) {
+  const int64_t sample = nearest_sample(&space->whole, &space->present, position);
   const double lowest = space->value_range[0], highest = space->value_range[1];
   if (lowest == highest)
     return !is_hole(space, sample);

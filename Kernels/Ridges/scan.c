@@ -1,5 +1,6 @@
 #include "Ridges/scan.h"
 #include "Core/denormals.h"
+#include "Ranks/team.h"
 #include "Ridges/device_ridges.h"
 
 static const int64_t tile_size[3] = {TILE_WIDTH, TILE_ROWS, TILE_PLANES};
@@ -7,17 +8,26 @@ static const int64_t tile_size[3] = {TILE_WIDTH, TILE_ROWS, TILE_PLANES};
 static int64_t count_tiles(const scale_space *space) {
   int64_t count = 1;
   for (int axis = 0; axis < 3; axis++)
-    count *= divide_up(space->frame.grid.size[axis], tile_size[axis]);
+    count *= divide_up(space->whole.grid.size[axis], tile_size[axis]);
   return count;
 }
 
 static scan_tile tile_at(const scale_space *space, int64_t index) {
   scan_tile tile;
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t size = space->frame.grid.size[axis], tiles = divide_up(size, tile_size[axis]);
+    const int64_t size = space->whole.grid.size[axis], tiles = divide_up(size, tile_size[axis]);
     tile.lower[axis] = index % tiles * tile_size[axis];
     tile.upper[axis] = min64(tile.lower[axis] + tile_size[axis], size);
     index /= tiles;
+  }
+  return tile;
+}
+
+static scan_tile own_part_of_tile(const scale_space *space, int64_t index) {
+  scan_tile tile = overlap_of(tile_at(space, index), &space->own);
+  for (int axis = 0; axis < 3; axis++) {
+    tile.lower[axis] -= space->present.lower[axis];
+    tile.upper[axis] -= space->present.lower[axis];
   }
   return tile;
 }
@@ -33,7 +43,7 @@ int tile_colour(const scale_space *space, int64_t index) {
 int64_t tile_holding(const scale_space *space, const int32_t sample[3]) {
   int64_t index = 0;
   for (int axis = 2; axis >= 0; axis--)
-    index = index * divide_up(space->frame.grid.size[axis], tile_size[axis]) +
+    index = index * divide_up(space->whole.grid.size[axis], tile_size[axis]) +
             sample[axis] / tile_size[axis];
   return index;
 }
@@ -70,7 +80,8 @@ crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *se
 }
 
 double find_strongest(context *ctx, const scale_space *space) {
-  if (ctx->device)
+  /* The device would look at the ghosts too. */
+  if (ctx->device && !ctx->ranks)
     return find_strongest_on_device(ctx, space);
   const int64_t count = count_tiles(space);
   float strongest = 0;
@@ -78,12 +89,14 @@ double find_strongest(context *ctx, const scale_space *space) {
   for (int64_t index = 0; index < count; index++) {
     if (!keep_going(ctx, (double)index / (double)count))
       continue;
-    const scan_tile tile = tile_at(space, index);
+    const scan_tile tile = own_part_of_tile(space, index);
+    if (extent_count(&tile) == 0)
+      continue;
     const unsigned mode = flush_denormals();
     strongest = ISA_CALL(ctx, strongest_in_tile)(space, &tile, strongest > 0 ? strongest : 0);
     restore_denormals(mode);
   }
-  return strongest;
+  return reduced(ctx, greater(strongest, 0), ARETE_MAXIMUM);
 }
 
 bool find_crossings(context *ctx, const scale_space *space, const scan_settings *settings,
@@ -100,11 +113,15 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
   for (int64_t index = 0; index < count; index++) {
     if (!keep_going(ctx, (double)index / (double)count))
       continue;
-    const scan_tile tile = tile_at(space, index);
+    const scan_tile tile = own_part_of_tile(space, index);
+    if (extent_count(&tile) == 0)
+      continue;
     const unsigned mode = flush_denormals();
     list own = {0};
     ISA_CALL(ctx, crossings_in_tile)
     (ctx, space, settings, &tile, scratch + omp_get_thread_num() * tile_scratch_size(space), &own);
+    for (int64_t i = 0; ctx->ranks && i < own.count; i++)
+      place_crossing(space, (crossing *)own.items + i);
     found->of_tile[index] = own;
     restore_denormals(mode);
   }
@@ -119,7 +136,9 @@ bool describe_samples(context *ctx, const scale_space *space, float *strength, f
   for (int64_t index = 0; index < count_tiles(space); index++) {
     if (!keep_going(ctx, 0))
       continue;
-    const scan_tile tile = tile_at(space, index);
+    const scan_tile tile = own_part_of_tile(space, index);
+    if (extent_count(&tile) == 0)
+      continue;
     const unsigned mode = flush_denormals();
     ISA_CALL(ctx, describe_tile)(space, &tile, strength, tubularity);
     restore_denormals(mode);

@@ -6,9 +6,8 @@
 #include "Ridges/crossing.h"
 #include "Ridges/scale_space.h"
 
-typedef struct scan_tile {
-  int64_t lower[3], upper[3];
-} scan_tile;
+/* Tiles divide the whole image. This is a rank's own part of one, counted in its volumes. */
+typedef arete_extent scan_tile;
 
 enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32 };
 
@@ -31,6 +30,17 @@ int tile_colour(const scale_space *space, int64_t index);
 
 int64_t tile_holding(const scale_space *space, const int32_t sample[3]);
 
+static inline bool in_one_tile(const int32_t a[3], const int32_t b[3]) {
+  return (a[0] ^ b[0]) < TILE_WIDTH && (a[1] ^ b[1]) < TILE_ROWS && (a[2] ^ b[2]) < TILE_PLANES;
+}
+
+/* From the volumes' samples to the whole image's. Returns whether it is this rank's. */
+static inline bool place_crossing(const scale_space *space, crossing *at) {
+  for (int axis = 0; axis < 3; axis++)
+    at->sample[axis] += (int32_t)space->present.lower[axis];
+  return extent_has(&space->own, at->sample[0], at->sample[1], at->sample[2]);
+}
+
 sampler sampler_of(const scale_space *space);
 /* Without settings, only its sampler counts. */
 crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *settings);
@@ -48,7 +58,7 @@ static inline void store_response(const scale_space *space, int64_t sample, floa
 double find_strongest(context *ctx, const scale_space *space);
 bool find_crossings(context *ctx, const scale_space *space, const scan_settings *settings,
                     crossings *found);
-/* Writes the strength and the tubularity of every sample. */
+/* Writes the strength and the tubularity of every sample that the rank owns. */
 bool describe_samples(context *ctx, const scale_space *space, float *strength, float *tubularity);
 
 typedef float strongest_in_tile_function(const scale_space *space, const scan_tile *tile,

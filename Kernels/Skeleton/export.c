@@ -1,18 +1,38 @@
 /* From the graph to polylines, triangles and the table of segments, in world coordinates. */
+#include "Ranks/team.h"
 #include "Skeleton/skeleton.h"
 
 enum { TRIANGLE_BLOCK = 512 };
 
 typedef struct segment_sums {
   double size, radius; /* the radius is weighted by size */
+  double chord;        /* of a branch */
   double moment[3][3]; /* of the direction, which has no sign */
 } segment_sums;
 
-static bool export_points(context *ctx, const skeleton *self, int32_t *point_of_vertex,
-                          arete_skeleton *result) {
+/* The branches of the whole graph, of which this rank may export only some. */
+typedef struct branches {
+  list first_vertex; /* of int64_t, for each */
+  list exported;     /* of int64_t: their numbers */
+} branches;
+
+/* The lines still list vertices. */
+static int32_t number_points(const skeleton *self, bool whole, const arete_skeleton *result,
+                             int32_t *point_of_vertex) {
+  for (int64_t at = 0; !whole && at < result->line_offsets[result->line_count]; at++)
+    point_of_vertex[result->line_points[at]] = 1;
+  for (int64_t corner = 0; !whole && corner < self->triangles.count; corner++)
+    point_of_vertex[triangle_at(self, 0)[corner]] = 1;
   int32_t count = 0;
   for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
-    point_of_vertex[vertex] = is_in_use(self, vertex) ? count++ : -1;
+    point_of_vertex[vertex] =
+        (whole ? is_in_use(self, vertex) : point_of_vertex[vertex]) ? count++ : -1;
+  return count;
+}
+
+static bool export_points(context *ctx, const skeleton *self, bool whole, int32_t *point_of_vertex,
+                          arete_skeleton *result) {
+  const int32_t count = number_points(self, whole, result, point_of_vertex);
   result->point_count = count;
   result->points = NEW(ctx, double, 3 * (int64_t)count);
   result->radius = NEW(ctx, float, count);
@@ -41,7 +61,8 @@ static bool append_id(context *ctx, list *ids, int64_t id) {
 }
 
 /* Branches start at their ends; what is left after those are closed loops. Lists vertices. */
-static bool trace_lines(context *ctx, const skeleton *self, arete_skeleton *result) {
+static bool trace_lines(context *ctx, const skeleton *self, const bool *own, branches *all,
+                        arete_skeleton *result) {
   bool *traced = NEW_ZEROED(ctx, bool, self->links.count / 2);
   list offsets = {0}, vertices = {0};
   if (!traced || !append_id(ctx, &offsets, 0) || !APPEND(ctx, &vertices, int64_t, 0))
@@ -51,13 +72,18 @@ static bool trace_lines(context *ctx, const skeleton *self, arete_skeleton *resu
       EACH_LINK (first, self, vertex) {
         if (traced[first / 2] || (!loops && continue_branch(self, first ^ 1) >= 0))
           continue;
+        const int64_t before = vertices.count;
         append_id(ctx, &vertices, vertex);
         for (int32_t half = first; half >= 0 && !traced[half / 2];
              half = continue_branch(self, half)) {
           traced[half / 2] = true;
           append_id(ctx, &vertices, link_at(self, half).to);
         }
-        if (!append_id(ctx, &offsets, vertices.count) || failed(ctx))
+        if (own && !own[vertex])
+          vertices.count = before;
+        else if (append_id(ctx, &offsets, vertices.count))
+          append_id(ctx, &all->exported, all->first_vertex.count);
+        if (!append_id(ctx, &all->first_vertex, vertex) || failed(ctx))
           return false;
       }
   result->line_count = offsets.count - 1;
@@ -94,19 +120,21 @@ static vec3 point_of(const arete_skeleton *result, int64_t point) {
 }
 
 static void export_lines(const int32_t *point_of_vertex, const int32_t *component,
-                         segment_sums *sums, arete_skeleton *result) {
+                         const branches *all, segment_sums *sums, arete_skeleton *result) {
+  for (int64_t branch = 0; branch < all->first_vertex.count; branch++)
+    result->segments.component_id[branch] =
+        component[((const int64_t *)all->first_vertex.items)[branch]];
   for (int64_t line = 0; line < result->line_count; line++) {
     int64_t *point = result->line_points + result->line_offsets[line];
     const int64_t count = result->line_offsets[line + 1] - result->line_offsets[line];
-    result->segments.component_id[line] = component[point[0]];
-    result->segment_id[line] = (int32_t)line;
+    const int32_t branch = result->segment_id[line] =
+        (int32_t)((const int64_t *)all->exported.items)[line];
     for (int64_t i = 0; i < count; i++)
       point[i] = point_of_vertex[point[i]];
     for (int64_t i = 1; i < count; i++)
-      add_piece(&sums[line], sub3(point_of(result, point[i]), point_of(result, point[i - 1])),
+      add_piece(&sums[branch], sub3(point_of(result, point[i]), point_of(result, point[i - 1])),
                 (result->radius[point[i]] + result->radius[point[i - 1]]) / 2.0);
-    const double chord = distance3(point_of(result, point[0]), point_of(result, point[count - 1]));
-    result->segments.tortuosity[line] = chord > 0 ? sums[line].size / chord : NAN;
+    sums[branch].chord = distance3(point_of(result, point[0]), point_of(result, point[count - 1]));
   }
 }
 
@@ -133,6 +161,7 @@ static bool export_triangles(context *ctx, const skeleton *self, const int32_t *
                              const int32_t *component, segment_sums *sums, arete_skeleton *result) {
   const int64_t count = result->triangle_count, blocks = divide_up(count, TRIANGLE_BLOCK);
   int32_t *segment = result->segment_id + result->line_count;
+  const int32_t first_sheet = (int32_t)result->segments.count - self->sheet_count;
   segment_sums *partial = NEW(ctx, segment_sums, blocks);
   if (!partial)
     return false;
@@ -144,7 +173,7 @@ static bool export_triangles(context *ctx, const skeleton *self, const int32_t *
       for (int k = 0; k < 3; k++)
         result->triangle_points[3 * triangle + k] = point_of_vertex[vertex[k]];
       result->triangle_offsets[triangle] = 3 * triangle;
-      segment[triangle] = (int32_t)result->line_count + self->sheet[vertex[0]];
+      segment[triangle] = first_sheet + self->sheet[vertex[0]];
     }
     segment_sums own = {0};
     add_triangles(result, block * TRIANGLE_BLOCK, true, &own);
@@ -160,23 +189,23 @@ static bool export_triangles(context *ctx, const skeleton *self, const int32_t *
     add_triangles(result, block * TRIANGLE_BLOCK, false, sums);
   }
   for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
-    if (self->sheet[vertex] >= 0) {
-      result->segments.component_id[result->line_count + self->sheet[vertex]] = component[vertex];
-      result->segments.tortuosity[result->line_count + self->sheet[vertex]] = NAN;
-    }
+    if (self->sheet[vertex] >= 0)
+      result->segments.component_id[first_sheet + self->sheet[vertex]] = component[vertex];
   return true;
 }
 
-static void export_totals(context *ctx, const segment_sums *sums, double (*component_size)[2],
-                          arete_skeleton *result) {
+static void export_totals(context *ctx, const segment_sums *sums, int64_t first_sheet,
+                          double (*component_size)[2], arete_skeleton *result) {
   const arete_segments *table = &result->segments;
   for (int64_t segment = 0; segment < table->count; segment++) {
-    const bool sheet = segment >= result->line_count;
+    const bool sheet = segment >= first_sheet;
     table->dimension[segment] = 1 + sheet;
     table->length[segment] = sheet ? 0 : sums[segment].size;
     table->area[segment] = sheet ? sums[segment].size : 0;
     table->mean_radius[segment] =
         sums[segment].size > 0 ? sums[segment].radius / sums[segment].size : 0;
+    table->tortuosity[segment] =
+        sums[segment].chord > 0 ? sums[segment].size / sums[segment].chord : NAN;
     to_doubles(table->direction + 3 * segment, leading_direction(&sums[segment]));
     component_size[table->component_id[segment]][sheet] += sums[segment].size;
   }
@@ -190,17 +219,18 @@ static void export_totals(context *ctx, const segment_sums *sums, double (*compo
   }
 }
 
-bool export_skeleton(context *ctx, const skeleton *self, arete_skeleton *result,
+bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex) {
   int32_t components = 0;
   const int32_t *component = number_components(ctx, self, &components);
-  *point_of_vertex = NEW(ctx, int32_t, self->vertex_count);
-  if (!component || !*point_of_vertex || !export_points(ctx, self, *point_of_vertex, result) ||
-      !trace_lines(ctx, self, result))
+  branches all = {0};
+  *point_of_vertex = NEW_ZEROED(ctx, int32_t, self->vertex_count);
+  if (!component || !*point_of_vertex || !trace_lines(ctx, self, own, &all, result) ||
+      !export_points(ctx, self, !own, *point_of_vertex, result))
     return false;
   const int64_t triangles = result->triangle_count = triangle_count(self);
   const int64_t cells = result->line_count + triangles,
-                rows = result->line_count + self->sheet_count;
+                rows = all.first_vertex.count + self->sheet_count;
   result->triangle_offsets = NEW(ctx, int64_t, triangles + 1);
   result->triangle_points = NEW(ctx, int64_t, 3 * triangles);
   result->dimension = NEW(ctx, int32_t, cells);
@@ -219,9 +249,10 @@ bool export_skeleton(context *ctx, const skeleton *self, arete_skeleton *result,
   double(*component_size)[2] = allocate_filled(ctx, components, sizeof *component_size, 0);
   if (!sums || !component_size)
     return false;
-  export_lines(*point_of_vertex, component, sums, result);
-  if (!export_triangles(ctx, self, *point_of_vertex, component, sums, result))
+  export_lines(*point_of_vertex, component, &all, sums, result);
+  if (!export_triangles(ctx, self, *point_of_vertex, component, sums, result) ||
+      (own && !SUM_OVER_RANKS(ctx, sums, rows)))
     return false;
-  export_totals(ctx, sums, component_size, result);
+  export_totals(ctx, sums, all.first_vertex.count, component_size, result);
   return true;
 }

@@ -79,9 +79,7 @@ typedef struct mender {
   const skeleton *skeleton;
   const triangle_mesh *mesh;
   borders borders;
-  int largest_hole;
-  hole_test *may_close;
-  const void *user;
+  mending how;
   list patches;
 } mender;
 
@@ -95,14 +93,14 @@ static bool walk_border(context *ctx, mender *self, int32_t vertex) {
     while (met >= 0 && trail[met] != vertex)
       met--;
     if (met >= 0) {
-      if (self->may_close(self->user, self->skeleton, trail + met, length - met) &&
+      if (self->how.may_close(self->how.user, self->skeleton, trail + met, length - met) &&
           !patch_hole(ctx, self->skeleton, self->mesh, trail + met, length - met, &self->patches))
         return false;
       length = met;
     }
     if (first[vertex] < 0)
       return true;
-    if (length == self->largest_hole) {
+    if (length == self->how.largest_hole) {
       for (int i = 1; i < length; i++)
         trail[i - 1] = trail[i];
       length--;
@@ -114,26 +112,25 @@ static bool walk_border(context *ctx, mender *self, int32_t vertex) {
   }
 }
 
-bool orient_and_mend(context *ctx, skeleton *self, int largest_hole, hole_test *may_close,
-                     const void *user) {
+bool orient_and_mend(context *ctx, skeleton *self, mending how) {
   triangle_mesh mesh = {.vertex_count = self->vertex_count,
                         .triangle_count = (int32_t)triangle_count(self),
                         .vertex = self->triangles.items};
-  mender holes = {.skeleton = self,
-                  .mesh = &mesh,
-                  .largest_hole = (int)min64(largest_hole, LONGEST_LOOP),
-                  .may_close = may_close,
-                  .user = user};
-  if (mesh.triangle_count == 0)
+  how.largest_hole = (int)min64(how.largest_hole, LONGEST_LOOP);
+  mender holes = {.skeleton = self, .mesh = &mesh, .how = how};
+  if (mesh.triangle_count == 0 && !how.find_turned)
     return true;
-  int8_t *turned = connect_triangles(ctx, &mesh) ? find_turned_triangles(ctx, &mesh) : NULL;
-  if (!turned || (may_close && !list_borders(ctx, &mesh, turned, &holes.borders)))
+  if (!connect_triangles(ctx, &mesh))
+    return false;
+  int8_t *turned =
+      how.find_turned ? how.find_turned(ctx, how.user, &mesh) : find_turned_triangles(ctx, &mesh);
+  if (!turned || (how.may_close && !list_borders(ctx, &mesh, turned, &holes.borders)))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t triangle = 0; triangle < mesh.triangle_count; triangle++)
     if (turned[triangle])
       turn_triangle(triangle_at(self, triangle));
-  for (int32_t vertex = 0; may_close && vertex < self->vertex_count; vertex++)
+  for (int32_t vertex = 0; how.may_close && vertex < self->vertex_count; vertex++)
     if (holes.borders.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
       return false;
   RELEASE(ctx, turned, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);

@@ -1,5 +1,6 @@
 #include "Skeleton/skeleton.h"
 #include "Core/disjoint_sets.h"
+#include "Ranks/team.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ frame frame_of(const arete_grid *grid) {
     self.dimensions += grid->size[axis] > 1;
   for (int axis = 0, extended = 0, flat = self.dimensions; axis < 3; axis++) {
     const int place = grid->size[axis] > 1 ? extended++ : flat++;
+    self.grid_axis[place] = axis;
     self.grid.size[place] = grid->size[axis];
     memcpy(self.grid.step[place], grid->step[axis], sizeof grid->step[axis]);
   }
@@ -51,6 +53,21 @@ void remove_link(skeleton *self, int32_t half) {
       slot = &halves[*slot].next;
     *slot = halves[half].next;
   }
+}
+
+bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, skeleton *self) {
+  bool *exists = NEW_ZEROED(ctx, bool, from->links.count / 2);
+  for (int32_t vertex = 0; exists && vertex < from->vertex_count; vertex++)
+    EACH_LINK (half, from, vertex) {
+      exists[half / 2] = true;
+    }
+  for (int32_t half = 0; half < from->links.count && !failed(ctx); half += 2) {
+    const int32_t a = new_number[link_origin(from, half)], b = new_number[link_at(from, half).to];
+    if (exists[half / 2] && a >= 0 && b >= 0)
+      add_link(ctx, self, a, b);
+  }
+  release(ctx, exists);
+  return !failed(ctx);
 }
 
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count) {
@@ -136,15 +153,19 @@ void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kep
   keep_triangles(self, group_of_vertex, kept);
 }
 
-bool remove_small_sheets(context *ctx, skeleton *self, double least_area) {
+bool remove_small_sheets(context *ctx, skeleton *self, const skeleton *measured, const bool *own,
+                         double least_area) {
   double *size = NEW_ZEROED(ctx, double, self->sheet_count);
   bool *kept = NEW(ctx, bool, self->sheet_count);
   if (!size || !kept)
     return false;
-  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
-    const int32_t *vertex = triangle_at(self, triangle);
-    size[self->sheet[vertex[0]]] += length3(triangle_normal(self, vertex)) / 2;
+  for (int64_t triangle = 0; triangle < triangle_count(measured); triangle++) {
+    const int32_t *vertex = triangle_at(measured, triangle);
+    if (!own || own[highest_corner(vertex)])
+      size[measured->sheet[vertex[0]]] += length3(triangle_normal(measured, vertex)) / 2;
   }
+  if (own && !reduce_over_ranks(ctx, size, self->sheet_count, ARETE_SUM))
+    return false;
   for (int32_t sheet = 0; sheet < self->sheet_count; sheet++)
     kept[sheet] = size[sheet] >= least_area;
   keep_triangles(self, self->sheet, kept);

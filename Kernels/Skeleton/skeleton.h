@@ -4,8 +4,8 @@
 #ifndef ARETE_SKELETON_GRAPH_H
 #define ARETE_SKELETON_GRAPH_H
 
+#include "Core/extents.h"
 #include "Core/memory.h"
-#include "Core/views.h"
 #include "arete/skeleton.h"
 
 enum { MOST_VERTICES = 200000000 };
@@ -14,7 +14,8 @@ typedef struct frame {
   arete_grid grid; /* with its flat axes moved last, which keeps the order in memory */
   vec3 spacing;    /* in units */
   double unit;
-  int dimensions; /* the axes with more than one sample */
+  int dimensions;   /* the axes with more than one sample */
+  int grid_axis[3]; /* the image's number for each */
 } frame;
 
 frame frame_of(const arete_grid *grid);
@@ -26,13 +27,13 @@ static inline vec3 index_to_frame(const frame *self, vec3 p) {
   return make3(p.x * self->spacing.x, p.y * self->spacing.y, p.z * self->spacing.z);
 }
 
-static inline int64_t nearest_sample(const frame *self, vec3 position) {
+/* The place, in an array over `part`, of the nearest sample; -1 if that lies outside it. */
+static inline int64_t nearest_sample(const frame *self, const arete_extent *part, vec3 position) {
   const vec3 index = frame_to_index(self, position);
-  int64_t sample = 0;
-  for (int axis = 2; axis >= 0; axis--)
-    sample = sample * self->grid.size[axis] +
-             min64((int64_t)greater(index.at[axis] + 0.5, 0), self->grid.size[axis] - 1);
-  return sample;
+  int64_t at[3];
+  for (int axis = 0; axis < 3; axis++)
+    at[axis] = min64((int64_t)greater(index.at[axis] + 0.5, 0), self->grid.size[axis] - 1);
+  return extent_has(part, at[0], at[1], at[2]) ? place_in(part, at[0], at[1], at[2]) : -1;
 }
 
 typedef struct skeleton_vertex {
@@ -113,6 +114,8 @@ static inline vec3 triangle_normal(const skeleton *self, const int32_t *vertex) 
 bool create_skeleton(context *ctx, const frame *place, int64_t vertex_count, skeleton *self);
 bool add_link(context *ctx, skeleton *self, int32_t a, int32_t b);
 void remove_link(skeleton *self, int32_t half);
+/* Adds another graph's links in their order, but for those at a vertex whose new number is -1. */
+bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, skeleton *self);
 /* Each quad begins with its four vertices, and is split along its shorter diagonal. Also numbers
  * the sheets. */
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count);
@@ -126,7 +129,15 @@ int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
 /* Removes the links and triangles of the groups that are not kept. */
 void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept);
 
-bool remove_small_sheets(context *ctx, skeleton *self, double least_area);
+/* On several ranks, a triangle counts where this vertex is owned. */
+static inline int32_t highest_corner(const int32_t *vertex) {
+  return (int32_t)max64(vertex[0], max64(vertex[1], vertex[2]));
+}
+
+/* The areas are those in `measured`, which numbers its sheets alike, and with `own` those of all
+ * ranks. */
+bool remove_small_sheets(context *ctx, skeleton *self, const skeleton *measured, const bool *own,
+                         double least_area);
 
 typedef struct branch_limit {
   double least, in_radii; /* of length */
@@ -137,14 +148,23 @@ typedef struct branch_limit {
 /* Short branches with a free end, shortest first, and short lone loops. */
 bool prune_branches(context *ctx, skeleton *self, branch_limit limit);
 
-/* Winds each sheet one way wherever it can be, and closes holes of up to `largest_hole` edges for
- * which `may_close` agrees. */
-typedef bool hole_test(const void *user, const skeleton *self, const int32_t *loop, int length);
-bool orient_and_mend(context *ctx, skeleton *self, int largest_hole, hole_test *may_close,
-                     const void *user);
+struct triangle_mesh;
 
-/* Also gives each vertex's number among the result's points, or -1. */
-bool export_skeleton(context *ctx, const skeleton *self, arete_skeleton *result,
+typedef struct mending {
+  /* Optional. Holes of up to so many edges are closed if it agrees. */
+  int largest_hole;
+  bool (*may_close)(const void *user, const skeleton *self, const int32_t *loop, int length);
+  /* Optional, in place of find_turned_triangles. */
+  int8_t *(*find_turned)(context *ctx, const void *user, struct triangle_mesh *mesh);
+  const void *user;
+} mending;
+
+/* Winds each sheet one way wherever it can be. Patches follow the other triangles. */
+bool orient_and_mend(context *ctx, skeleton *self, mending how);
+
+/* Also gives each vertex's number among the result's points, or -1. With `own`, the result has only
+ * the lines that begin at those vertices, and its table is summed over the ranks. */
+bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex);
 
 #define SKELETON_ARRAYS(s)                                                                       \

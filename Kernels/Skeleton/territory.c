@@ -12,9 +12,10 @@ static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
   return segment;
 }
 
-int32_t *find_territories(context *ctx, const frame *place, const arete_skeleton *found,
-                          double radii) {
-  const int64_t count = sample_count(&place->grid);
+int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
+                          const arete_skeleton *found, double radii) {
+  const int64_t count = extent_count(&part),
+                size[3] = {extent_size(&part, 0), extent_size(&part, 1), extent_size(&part, 2)};
   int32_t *nearest = NEW_UNSET(ctx, int32_t, count), *segment = segment_of_points(ctx, found);
   float *squared = NEW(ctx, float, count);
   if (!nearest || !segment || !squared)
@@ -24,13 +25,15 @@ int32_t *find_territories(context *ctx, const frame *place, const arete_skeleton
     squared[i] = INFINITY;
   for (int32_t point = 0; point < found->point_count; point++) {
     const int64_t sample = nearest_sample(
-        place,
+        place, &part,
         index_to_frame(
             place, world_to_grid(&place->grid, from_doubles(found->points + 3 * (int64_t)point))));
+    if (sample < 0)
+      continue;
     squared[sample] = 0;
     nearest[sample] = point;
   }
-  if (!distance_transform(ctx, place->grid.size, place->spacing, squared, nearest))
+  if (!distance_transform(ctx, size, place->spacing, squared, nearest))
     return NULL;
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < count; i++)

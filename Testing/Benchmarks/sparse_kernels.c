@@ -129,7 +129,7 @@ static double time_of(void (*kernel)(experiment *), experiment *e) {
 static void use_vectors(experiment *e, int64_t size, precision kind) {
   e->x = new_vector(&e->ctx, size, kind);
   e->y = new_vector(&e->ctx, size, kind);
-  e->sum = new_number(&e->ctx, e->x);
+  e->sum = new_number(&e->ctx, e->x, NULL);
   require(!failed(&e->ctx), "out of memory");
   if (kind == SINGLE)
     vector_noise(&e->ctx, e->x);

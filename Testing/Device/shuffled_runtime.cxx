@@ -7,13 +7,13 @@ extern "C" {
 #include "shuffled_runtime.h"
 }
 
-test_device the_test_device;
+__thread test_device the_test_device;
 
 namespace {
 
 // Before each block stands its size.
 constexpr size_t Header = 64;
-bool busy = false;
+thread_local bool busy = false;
 
 bool survives(context *ctx) {
   int64_t &left = the_test_device.calls_until_failure;
@@ -77,5 +77,7 @@ int64_t begin_shuffled_launch(context *ctx, int64_t count) {
 const device *find_device(char * /*reason*/, size_t /*size*/) { return &stand_in; }
 
 bool tests_want_the_device() { return !the_test_device.like_a_card; }
+
+void choose_card(int /*local_rank*/) {}
 
 bool has_card() { return true; }

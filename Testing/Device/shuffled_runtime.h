@@ -16,6 +16,7 @@ typedef struct test_device {
   bool passed[FEATURE_COUNT];
 } test_device;
 
-extern test_device the_test_device;
+/* Each thread has its own, as each rank has its card. */
+extern __thread test_device the_test_device;
 
 #endif

@@ -49,7 +49,7 @@ static bool time_products(context *ctx, int size, double bandwidth) {
   const vector x = new_vector_on(ctx, true, a.rows, DOUBLE),
                y = new_vector_on(ctx, true, a.rows, DOUBLE),
                other = new_vector_on(ctx, true, a.rows, DOUBLE);
-  const number sum = new_number(ctx, x);
+  const number sum = new_number(ctx, x, NULL);
   vector_noise(ctx, x);
   apply_map(ctx, csr_product(&a), x, y);
   dot_of(ctx, x, y, sum);

@@ -26,4 +26,6 @@ const device *find_device(char * /*reason*/, size_t /*size*/) { return &host_sys
 
 bool tests_want_the_device() { return false; }
 
+void choose_card(int /*local_rank*/) {}
+
 bool has_card() { return true; }

@@ -4,6 +4,7 @@
 #include "arete/medial_axis.h"
 #include "arete/mesh_intersections.h"
 #include "arete/parameterization.h"
+#include "arete/ranks.h"
 #include "arete/ridges.h"
 #include "arete/texture.h"
 #include "scenes.h"
@@ -23,6 +24,29 @@ static void hash_skeleton(run *self, const arete_skeleton *found) {
   HASH(self, found->segments.area, found->segments.count);
 }
 
+/* Where this rank's share begins, or with 1 where it ends. */
+static int64_t share_of(const run *self, int64_t count, int end) {
+  const arete_ranks *ranks = self->execution.ranks;
+  return ranks ? count * (ranks->rank + end) / ranks->count : count * end;
+}
+
+static void take_slab(const run *self, arete_image *image, arete_brick *brick) {
+  const int64_t *size = image->grid.size;
+  *brick = (arete_brick){
+      image->grid,
+      {{0}, {size[0], size[1], size[2]}},
+      {{0, 0, share_of(self, size[2], 0)}, {size[0], size[1], share_of(self, size[2], 1)}}};
+  image->brick = self->execution.ranks ? brick : NULL;
+}
+
+/* Marks the items of the other ranks. */
+static uint8_t *mark_others(const run *self, int64_t count) {
+  uint8_t *others = self->execution.ranks ? zeros(count, 1) : NULL;
+  for (int64_t i = 0; others && i < count; i++)
+    others[i] = i < share_of(self, count, 0) || i >= share_of(self, count, 1);
+  return others;
+}
+
 static double sponge(vec3 p) {
   return 0.5 + sin(0.4 * p.x) * cos(0.3 * p.y) + sin(0.3 * p.y) * cos(0.5 * p.z) +
          sin(0.5 * p.z) * cos(0.4 * p.x);
@@ -31,6 +55,8 @@ static double sponge(vec3 p) {
 static void run_ridges(run *self) {
   arete_ridge_image input = {.image = sample_image(self->size, self->size, self->size, sponge)};
   ((float *)input.image.values.data)[100] = NAN;
+  arete_brick brick;
+  take_slab(self, &input.image, &brick);
   arete_ridge_cache *cache = NULL;
   arete_ridge_options options = arete_ridge_defaults();
   arete_ridge_result result;
@@ -150,6 +176,8 @@ static void deform(run *self, arete_solid solid, arete_elasticity_options option
 
 static void run_image_elasticity(run *self) {
   arete_image image = sample_image(self->size, self->size, self->size, sponge);
+  arete_brick brick;
+  take_slab(self, &image, &brick);
   deform(self, (arete_solid){.image = &image}, arete_elasticity_defaults());
   free_image(&image);
 }
@@ -175,7 +203,10 @@ static void run_motion(run *self) {
 
 static void deform_lattice(run *self, int dimension, int cells, arete_elasticity_options options) {
   arete_mesh mesh = lattice_mesh(dimension, cells);
+  uint8_t *others = mark_others(self, mesh.cells.count);
+  mesh.hidden = others;
   deform(self, (arete_solid){.mesh = &mesh}, options);
+  free(others);
   free_mesh(&mesh);
 }
 
@@ -206,7 +237,11 @@ static void run_boxes(run *self) {
   uint64_t seed = 4;
   for (int i = 0; i < 3 * count; i++)
     centres[i] = self->size * uniform(&seed);
-  const arete_boxes boxes = {.points = {centres, ARETE_FLOAT64, count}, .edge_length = 0.7};
+  const int64_t first = share_of(self, count, 0);
+  const arete_boxes boxes = {
+      .points = {centres + 3 * first, ARETE_FLOAT64, share_of(self, count, 1) - first},
+      .edge_length = 0.7,
+      .first_id = first};
   arete_box_options options = arete_box_defaults();
   arete_box_result result;
   options.execution = self->execution;
@@ -229,10 +264,12 @@ static void run_spheres(run *self) {
       spheres[i][axis] = 1 + scale * self->size * uniform(&seed);
   }
   arete_boxes sets[2];
+  uint8_t *others = mark_others(self, count / 2);
   for (int s = 0; s < 2; s++)
     sets[s] = (arete_boxes){.kind = ARETE_SPHERES_AT_POINTS,
                             .points = {spheres[s * count / 2], ARETE_FLOAT64, count / 2},
-                            .radii = {&radii[s * count / 2], ARETE_FLOAT64, 1}};
+                            .radii = {&radii[s * count / 2], ARETE_FLOAT64, 1},
+                            .ignored = others};
   arete_box_options options = arete_box_defaults();
   arete_box_result result;
   options.execution = self->execution;
@@ -243,6 +280,7 @@ static void run_spheres(run *self) {
   HASH(self, result.counts, result.box_count);
   HASH(self, result.cluster_ids, result.box_count);
   arete_box_result_free(&result);
+  free(others);
   free(spheres);
   free(radii);
 }
@@ -250,6 +288,9 @@ static void run_spheres(run *self) {
 static void run_meshes(run *self) {
   arete_mesh_block blocks[2] = {{.surface = hill_surface(3 * self->size, 1), .block_id = 1},
                                 {.surface = box_surface(make3(1, 0.6, 0.5)), .block_id = 2}};
+  uint8_t *others[2];
+  for (int i = 0; i < 2; i++)
+    blocks[i].ignored = others[i] = mark_others(self, blocks[i].surface.polygons.count);
   arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
   arete_mesh_intersection_result result;
   options.execution = self->execution;
@@ -257,8 +298,10 @@ static void run_meshes(run *self) {
   HASH(self, result.first, result.pair_count);
   HASH(self, result.line_ends, 6 * result.line_count);
   arete_mesh_intersection_result_free(&result);
-  free_surface(&blocks[0].surface);
-  free_surface(&blocks[1].surface);
+  for (int i = 0; i < 2; i++) {
+    free_surface(&blocks[i].surface);
+    free(others[i]);
+  }
 }
 
 static void run_checker(run *self) {
@@ -283,14 +326,15 @@ static void run_find_face(run *self) {
 
 /* arete_probe and arete_check_condition allocate nothing. */
 static void (*const others[])(run *) = {run_checker, run_find_face};
-static void (*const kernels[])(run *) = {run_ridges,
-                                         run_image_axis,
+/* The collective ones begin with the ridges. */
+static void (*const kernels[])(run *) = {run_image_axis,
                                          run_surface_axis,
                                          run_parameterization,
                                          run_delaunay_map,
                                          run_tangle,
                                          run_closed_map,
                                          run_baking,
+                                         run_ridges,
                                          run_image_elasticity,
                                          run_surface_elasticity,
                                          run_boxes,
@@ -302,6 +346,13 @@ static void (*const kernels[])(run *) = {run_ridges,
                                          run_patches};
 
 const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);
+
+bool is_collective(int kernel) {
+  int first = 0;
+  while (kernels[first] != run_ridges)
+    first++;
+  return kernel >= first;
+}
 
 run run_kernel(int kernel, int size, arete_execution execution) {
   run self = {.execution = execution, .size = size};

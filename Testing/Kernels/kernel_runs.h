@@ -13,6 +13,8 @@ typedef struct run {
 
 /* The kernels come first. The other entries are too small to report progress or use a device. */
 extern const int kernel_count, entry_count;
+/* These take their share of the scene if the execution has ranks. */
+bool is_collective(int kernel);
 run run_kernel(int kernel, int size, arete_execution execution);
 
 #endif

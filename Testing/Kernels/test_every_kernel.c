@@ -1,9 +1,8 @@
 /* What holds for every entry point: determinism, failed allocations, stopping, the backend. */
+#include "failing_memory.h"
 #include "kernel_runs.h"
 
-#include <errno.h>
 #include <omp.h>
-#include <sys/mman.h>
 
 /* Each launch there has another order, so equal results also show that no kernel depends on it. */
 #ifdef ARETE_SHUFFLED
@@ -30,26 +29,6 @@ static void results_do_not_depend_on_the_threads(NO_STATE) {
   volatile float tiny = 1e-38F;
   expect(omp_get_max_threads() == threads_before && tiny / 8 > 0);
 }
-
-static int allocations_until_failure = -1;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-int __real_posix_memalign(void **memory, size_t alignment, size_t size);
-int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
-int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
-  if (__atomic_fetch_sub(&allocations_until_failure, 1, __ATOMIC_RELAXED) == 0)
-    return ENOMEM;
-  return __real_posix_memalign(memory, alignment, size);
-}
-
-void *__real_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
-void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
-void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
-  if (__atomic_fetch_sub(&allocations_until_failure, 1, __ATOMIC_RELAXED) == 0)
-    return MAP_FAILED; /* NOLINT(performance-no-int-to-ptr) */
-  return __real_mmap(at, size, protection, flags, file, offset);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Under the sanitizers this also shows that nothing leaks. */
 static void every_allocation_may_fail(NO_STATE) {

@@ -118,7 +118,7 @@ static void block_jacobi_undoes_a_badly_scaled_block(NO_STATE) {
     const vector b = load_for(self, 3), x = new_vector(ctx, b.size, DOUBLE),
                  inverse = inverse_diagonal_blocks_of(ctx, &a, SINGLE);
     linear_system system = {block_csr_product(&a), block_csr_magnitudes(&a), no_preconditioner(),
-                            windy ? BICGSTAB : CG, .inner = SINGLE};
+                            .method = windy ? BICGSTAB : CG, .inner = SINGLE};
     arete_convergence plain = {0}, preconditioned = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &plain));
     system.preconditioner = block_jacobi_preconditioner(&inverse);
@@ -163,7 +163,7 @@ static void breakdown_is_reported(NO_STATE) {
     const vector b = new_vector(ctx, 2, DOUBLE), x = new_vector(ctx, 2, DOUBLE);
     *(double *)b.data = 1;
     const linear_system system = {csr_product(&a), csr_magnitudes(&a), no_preconditioner(),
-                                  unsymmetric ? BICGSTAB : CG, .inner = SINGLE};
+                                  .method = unsymmetric ? BICGSTAB : CG, .inner = SINGLE};
     arete_convergence report = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &report) &&
            judge_convergence(ctx, &options, &report, ""));

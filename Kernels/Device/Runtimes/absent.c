@@ -11,4 +11,6 @@ const device *find_device(char *reason, size_t size) {
 
 bool tests_want_the_device(void) { return false; }
 
+void choose_card(int local_rank) { (void)local_rank; }
+
 bool has_card(void) { return false; }

@@ -130,6 +130,13 @@ const device *find_device(char *reason, size_t size) {
   return nullptr;
 }
 
+void choose_card(int local_rank) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
+    cudaSetDevice(local_rank % count);
+  cudaGetLastError();
+}
+
 bool has_card() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);

@@ -1,9 +1,11 @@
 #include "Core/disjoint_sets.h"
-#include "Elasticity/Meshes/element.h"
+#include "Elasticity/Meshes/coincidence.h"
 #include "Elasticity/Meshes/read_mesh.h"
 
-/* Returns its lowest corner, or -1 if it has collapsed. The key is that of its set of corners. */
-static int32_t identify_face(const cell_type *type, const int32_t *node, int face, uint64_t *key) {
+/* Returns its lowest corner, or -1 if it has collapsed. The key is that of its set of corners, by
+ * their numbers or, with a level, by the keys that all ranks know them by. */
+static int32_t identify_face(const cell_type *type, const int32_t *node, int face,
+                             const mesh_level *shared, uint64_t *key) {
   const cell_face *own = &type->face[face];
   int32_t lowest = INT32_MAX;
   int distinct = 0;
@@ -13,7 +15,9 @@ static int32_t identify_face(const cell_type *type, const int32_t *node, int fac
     for (int earlier = 0; earlier < k; earlier++)
       repeated |= node[own->node[earlier]] == node[own->node[k]];
     distinct += !repeated;
-    *key += repeated ? 0 : node_hash(node[own->node[k]]);
+    *key += repeated ? 0
+                     : hash_number(shared ? key_of_node(shared, node[own->node[k]])
+                                          : (uint64_t)node[own->node[k]]);
     lowest = (int32_t)min64(lowest, node[own->node[k]]);
   }
   return distinct < type->dimension ? -1 : lowest;
@@ -30,7 +34,67 @@ static void match_faces(const groups *faces, int32_t node, const uint64_t *key, 
         twin[twin[faces->items[other]] = faces->items[at]] = faces->items[other];
 }
 
-bool connect_cells(context *ctx, mesh_model *model) {
+static bool share_nodes(context *ctx, const arete_mesh *mesh, mesh_model *model) {
+  mesh_level *level = &model->levels[0];
+  bool *listed = NEW_ZEROED(ctx, bool, level->elements.node_count);
+  list candidates = {0};
+  for (int64_t point = 0; listed && point < mesh->points.count; point++) {
+    const int32_t node = model->node_of_point[point];
+    if (node < 0 || listed[node] || !(mesh->point_ids[point] & MAY_BE_SHARED))
+      continue;
+    listed[node] = true;
+    add_candidate(ctx, &candidates, (candidate){(uint64_t)mesh->point_ids[point], node, 0});
+  }
+  release(ctx, listed);
+  return (level->halo = new_halo(ctx, share_by_keys(ctx, level->elements.node_count, &candidates),
+                                 model->base.width));
+}
+
+/* Lists the outer faces whose corners are all shared, each as its element's slot. */
+static void list_rim_faces(context *ctx, const mesh_model *model, list *slots, list *candidates) {
+  const mesh_level *level = &model->levels[0];
+  for (int32_t element = 0; element < level->elements.count; element++) {
+    const cell_type *type = &model->types[level->kind[element]];
+    const int32_t *node = nodes_of(&level->elements, element);
+    unsigned shared = 0;
+    for (int k = 0; level->outer_faces[element] && k < type->corner_count; k++)
+      shared |= (unsigned)is_shared(level->halo->nodes, node[k]) << k;
+    for (int face = 0; shared && face < type->face_count; face++) {
+      if (!(level->outer_faces[element] >> face & 1) || type->face[face].corners & ~shared)
+        continue;
+      candidate added = {.item = (int32_t)slots->count};
+      int32_t *slot = APPEND(ctx, slots, int32_t, 1);
+      if (!slot)
+        return;
+      *slot = MOST_FACES * element + face;
+      identify_face(type, node, face, level, &added.key);
+      add_candidate(ctx, candidates, added);
+    }
+  }
+}
+
+static bool connect_ranks(context *ctx, mesh_model *model) {
+  const mesh_level *level = &model->levels[0];
+  list slots = {0}, candidates = {0};
+  list_rim_faces(ctx, model, &slots, &candidates);
+  sharing *faces = share_by_keys(ctx, slots.count, &candidates);
+  int32_t *part = NEW(ctx, int32_t, slots.count);
+  if (!faces || !part)
+    return false;
+  for (int64_t i = 0; i < slots.count; i++) {
+    const int32_t slot = ((const int32_t *)slots.items)[i];
+    part[i] = model->roots[slot / MOST_FACES].part;
+    level->outer_faces[slot / MOST_FACES] ^= (uint8_t)(is_shared(faces, i) << slot % MOST_FACES);
+  }
+  int32_t *joined = join_groups(ctx, faces, part, &model->part_count);
+  for (int32_t element = 0; joined && element < level->elements.count; element++)
+    model->roots[element].part = joined[model->roots[element].part];
+  release_sharing(ctx, faces);
+  RELEASE(ctx, slots.items, part, joined);
+  return !failed(ctx);
+}
+
+bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
   const mesh_level *level = &model->levels[0];
   const int32_t count = level->elements.count;
   int32_t *twin = NEW(ctx, int32_t, (int64_t)MOST_FACES * count), *part = new_sets(ctx, count);
@@ -44,7 +108,7 @@ bool connect_cells(context *ctx, mesh_model *model) {
     twin[slot] = slot % MOST_FACES >= type->face_count
                      ? -1
                      : identify_face(type, nodes_of(&level->elements, slot / MOST_FACES),
-                                     slot % MOST_FACES, &key[slot]);
+                                     slot % MOST_FACES, NULL, &key[slot]);
   }
   if (!group_by_key(ctx, twin, (int64_t)MOST_FACES * count, level->elements.node_count, &faces))
     return false;
@@ -63,63 +127,5 @@ bool connect_cells(context *ctx, mesh_model *model) {
   for (int32_t element = 0; element < count; element++)
     model->roots[element].part = part[element];
   RELEASE(ctx, twin, part, key, faces.start, faces.items);
-  return true;
-}
-
-/* 1, -1 if it is mirrored, or 0 if it is flat or twisted. A corner may be flat, as where a
- * hexahedron has collapsed, and quadratic cells are judged where they are integrated. */
-static int8_t orientation_of(const mesh_model *model, const mesh_level *level, int32_t index) {
-  const element_shape cell = element_in_level(model, level, index);
-  const rule *points = rule_for(&cell);
-  vec3 gradient[MOST_ELEMENT_NODES];
-  double size = 0;
-  for (int k = 1; k < cell.type->corner_count; k++)
-    size = greater(size, distance3(cell.x[k], cell.x[0]));
-  const double sign = find_gradients(&cell, &points->at[0], gradient) < 0 ? -1 : 1,
-               full = size * size * (cell.type->dimension == 3 ? size : 1);
-  bool sound = true;
-  for (int q = 0; q < points->count; q++)
-    sound &= sign * find_gradients(&cell, &points->at[q], gradient) > 1e-14 * full;
-  for (int k = 0;
-       cell.type == cell.type->linear && points->count > 1 && k < cell.type->corner_count; k++)
-    sound &= sign * find_gradients(&cell, &cell.type->at_node[k], gradient) > -1e-5 * full;
-  return (int8_t)(sound ? sign : 0);
-}
-
-/* Programs disagree on which way a wedge is wound, so wedges vote among themselves. */
-static int64_t *votes_of(const mesh_model *model, const mesh_level *level, int32_t index,
-                         int64_t *votes) {
-  return votes + 2 * (int64_t)model->roots[level->root[index]].block +
-         (cell_kinds[level->kind[index]].family == WEDGE);
-}
-
-bool check_orientation(context *ctx, const arete_mesh *mesh, const mesh_model *model,
-                       const mesh_level *level) {
-  const int32_t count = level->elements.count;
-  int64_t blocks = 0, first_bad = INT64_MAX, bad = 0;
-  for (int32_t index = 0; index < count; index++) {
-    if (model->roots[level->root[index]].block < 0)
-      return refuse(ctx, "A point's block is negative. Number the blocks from 0.");
-    blocks = max64(blocks, (int64_t)model->roots[level->root[index]].block + 1);
-  }
-  int8_t *sign = NEW(ctx, int8_t, count);
-  int64_t *votes = NEW_ZEROED(ctx, int64_t, 2 * blocks);
-  if (!sign || !votes)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t index = 0; index < count; index++)
-    sign[index] = orientation_of(model, level, index);
-  for (int32_t index = 0; index < count; index++)
-    *votes_of(model, level, index, votes) += sign[index];
-  for (int32_t index = 0; index < count; index++)
-    if (sign[index] != (*votes_of(model, level, index, votes) < 0 ? -1 : 1)) {
-      first_bad = min64(first_bad, model->roots[level->root[index]].cell);
-      bad++;
-    }
-  RELEASE(ctx, sign, votes);
-  return bad == 0 ||
-         refuse(ctx,
-                "%s is inverted, twisted or flat (%lld of %d elements are). Correct its points or "
-                "their order, or mesh again. The filter Mesh Quality shows such cells.",
-                name_cell(mesh, first_bad).text, (long long)bad, count);
+  return !ctx->ranks || (share_nodes(ctx, mesh, model) && connect_ranks(ctx, model));
 }

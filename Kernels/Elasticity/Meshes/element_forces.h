@@ -6,8 +6,8 @@
 #include "Elasticity/corotation.h"
 
 /* force = K u. Returns u . force. */
-INLINE double find_forces(const element_shape *self, double lambda, double mu, const vec3 *u,
-                          vec3 *force) {
+INLINE double find_element_forces(const element_shape *self, double lambda, double mu,
+                                  const vec3 *u, vec3 *force) {
   const int n = self->type->node_count;
   const rule *points = rule_for(self);
   double energy = 0;
@@ -41,7 +41,7 @@ INLINE void turn_nodes(const element_shape *self, const rotation *turn, bool bac
 INLINE void find_warped_forces(const element_shape *self, double lambda, double mu,
                                const rotation *turn, vec3 *u, vec3 *force) {
   turn_nodes(self, turn, true, u);
-  find_forces(self, lambda, mu, u, force);
+  find_element_forces(self, lambda, mu, u, force);
   turn_nodes(self, turn, false, force);
 }
 
@@ -64,7 +64,7 @@ INLINE double find_turned_forces(const element_shape *self, turning_element job,
   rotation turn = *own = take_out_rotation(&rest, (double(*)[3])u);
   if (job.old_strain != 0 || job.old_turn != 0)
     blend_in(&rest, (double(*)[3])other, job.old_strain, job.old_turn, (double(*)[3])u, &turn);
-  const double energy = find_forces(self, job.lambda, job.mu, u, other);
+  const double energy = find_element_forces(self, job.lambda, job.mu, u, other);
   turn_nodes(self, &turn, false, other);
   return energy;
 }

@@ -2,88 +2,7 @@
 #include "Core/disjoint_sets.h"
 #include "Core/memory.h"
 #include "Elasticity/Meshes/element.h"
-#include "Mesh/smooth_face.h"
-
-/* Runs through the faces on the boundary. Start from all zeros. */
-typedef struct outer_face {
-  int64_t count; /* so far, with this one */
-  int32_t element;
-  int next;
-  const cell_type *type;
-  int32_t node[MOST_FACE_NODES];
-} outer_face;
-
-static bool next_outer_face(const mesh_model *model, outer_face *self) {
-  const mesh_level *level = finest_level(model);
-  for (; self->element < level->elements.count; self->element++, self->next = 0) {
-    const unsigned left = (unsigned)level->outer_faces[self->element] >> self->next;
-    if (!left)
-      continue;
-    self->next += __builtin_ctz(left) + 1;
-    const cell_face *face = &model->types[level->kind[self->element]].face[self->next - 1];
-    self->type = face->type;
-    for (int k = 0; k < face->type->node_count; k++)
-      self->node[k] = nodes_of(&level->elements, self->element)[face->node[k]];
-    self->count++;
-    return true;
-  }
-  return false;
-}
-
-/* Two triangles a face, so that the smooth face is found as on a surface. The edge of a flat mesh
- * is drawn out across its plane; each node has a vertex on either side for that. */
-static bool triangulate_boundary(context *ctx, const mesh_model *model, triangle_mesh *mesh) {
-  int32_t *vertex_of = NEW_UNSET(ctx, int32_t, model->base.elements.node_count);
-  list positions = {0}, corners = {0};
-  for (outer_face face = {0}; vertex_of && next_outer_face(model, &face);) {
-    int32_t v[4] = {0}, *added = APPEND(ctx, &corners, int32_t, 6);
-    for (int k = 0; k < face.type->corner_count; k++) {
-      vec3 *pair = vertex_of[face.node[k]] < 0 ? APPEND(ctx, &positions, vec3, 2) : NULL;
-      for (int side = 0; pair && side < 2; side++) {
-        const double across = model->base.width == 2 ? 2 * side - 1 : 0;
-        pair[side] = to_world(
-            &model->base, add3(finest_level(model)->position[face.node[k]], make3(0, 0, across)));
-        vertex_of[face.node[k]] = (int32_t)positions.count - 2;
-      }
-      v[k] = vertex_of[face.node[k]];
-    }
-    if (failed(ctx))
-      return false;
-    v[2] = face.type->corner_count == 2 ? v[1] + 1 : v[2];
-    v[3] = face.type->corner_count == 2 ? v[0] + 1 : v[face.type->corner_count - 1];
-    for (int k = 0; k < 6; k++) {
-      const int32_t triangle[3] = {v[0], v[1 + k / 3], v[2 + k / 3]};
-      const bool sound =
-          triangle[0] != triangle[1] && triangle[1] != triangle[2] && triangle[2] != triangle[0];
-      added[k] = sound ? triangle[k % 3] : -1;
-    }
-  }
-  release(ctx, vertex_of);
-  *mesh = (triangle_mesh){.vertex_count = (int32_t)positions.count,
-                          .triangle_count = (int32_t)(corners.count / 3),
-                          .position = positions.items,
-                          .vertex = corners.items};
-  return !failed(ctx) && connect_triangles(ctx, mesh);
-}
-
-static bool choose_face(context *ctx, selector *where) {
-  const mesh_model *model = mesh_of(where->model);
-  const arete_condition *condition = where->region.condition;
-  triangle_mesh mesh;
-  if (!triangulate_boundary(ctx, model, &mesh))
-    return false;
-  bool *reached = where->chosen =
-      find_smooth_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle);
-  where->marked = NEW_ZEROED(ctx, bool, model->base.elements.node_count);
-  for (outer_face face = {0}; reached && where->marked && next_outer_face(model, &face);) {
-    const int64_t i = face.count - 1;
-    where->chosen[i] = reached[2 * i] || reached[2 * i + 1];
-    for (int k = 0; k < face.type->node_count; k++)
-      where->marked[face.node[k]] |= where->chosen[i];
-  }
-  RELEASE(ctx, mesh.position, mesh.vertex, mesh.twin, mesh.corners.start, mesh.corners.items);
-  return !failed(ctx);
-}
+#include "Elasticity/Meshes/outer_faces.h"
 
 static bool selects_node(const selector *where, int32_t node) {
   return where->marked
@@ -123,6 +42,8 @@ static bool spread_side(context *ctx, selector *where) {
     whole |= inside == face.type->corner_count;
     spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
   }
+  whole = on_any_rank(ctx, whole);
+  spreads = on_any_rank(ctx, spreads);
   if (!whole && !spreads)
     warn(ctx,
          "A condition's Side has no flat face, so it acts along an edge or at a point, and the "
@@ -139,9 +60,18 @@ static bool spread_side(context *ctx, selector *where) {
       join_sets(set, face.node[0], face.node[k]);
   number_sets(set, count);
   for (int32_t node = 0; node < count; node++)
-    reached[set[node]] |= selects_node(where, node);
-  for (int32_t node = 0; node < count; node++)
-    marked[node] = reached[set[node]];
+    marked[node] = selects_node(where, node);
+  /* Each round takes it on to the next ranks. */
+  for (bool grows = true; grows; grows = ctx->ranks && on_any_rank(ctx, grows)) {
+    grows = false;
+    for (int32_t node = 0; node < count; node++) {
+      grows |= marked[node] && !reached[set[node]];
+      reached[set[node]] |= marked[node];
+    }
+    for (int32_t node = 0; node < count; node++)
+      marked[node] = reached[set[node]];
+    reduce_shared(ctx, nodes_in(model->base.halo), marked, ARETE_UINT8, 1, ARETE_MAXIMUM);
+  }
   where->marked = marked;
   RELEASE(ctx, set, reached);
   return true;
@@ -165,6 +95,8 @@ static void check_cut_faces(context *ctx, const selector *where) {
       cut += selects_position(where, position, 0) ? area / points->count : 0;
     }
   }
+  whole = reduced(ctx, whole, ARETE_SUM);
+  cut = reduced(ctx, cut, ARETE_SUM);
   if (whole > 0 && cut > 0.05 * whole)
     warn(ctx,
          "A load acts on whole faces only, and these make up about %.0f %% of the boundary in its "
@@ -181,12 +113,12 @@ bool prepare_mesh_selector(context *ctx, selector *where) {
         ctx, "A condition's Side is a face of the whole solid, which is flat, encloses nothing "
              "and deforms in its plane only. Choose a side within that plane.");
   if (has_values(condition))
-    where->values =
-        values_on_nodes(ctx, model, &condition->value_array, points, value_count(condition));
+    where->values = values_on_nodes(ctx, model, where->solid->mesh, &condition->value_array,
+                                    value_count(condition));
   if (condition->region == ARETE_REGION_ARRAY)
     where->marked = marks_on_nodes(ctx, model, &condition->region_array, points);
   else if (condition->region == ARETE_REGION_FACE)
-    choose_face(ctx, where);
+    choose_smooth_face(ctx, where);
   else if (condition->region == ARETE_REGION_SIDE)
     spread_side(ctx, where);
   else if (condition->type == ARETE_TRACTION || condition->type == ARETE_PRESSURE)

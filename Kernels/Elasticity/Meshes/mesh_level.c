@@ -20,7 +20,23 @@ void release_level(context *ctx, mesh_level *self) {
   RELEASE(ctx, self->elements.node, self->kind, self->outer_faces, self->root, self->position,
           self->from_coarser.start, self->from_coarser.column, self->from_coarser.weight,
           self->node_of_coarser);
+  release_halo(ctx, self->halo);
   *self = (mesh_level){0};
+}
+
+bool settle_shared(context *ctx, const mesh_level *self, const void *coarse, arete_type type,
+                   int width, void *fine) {
+  const size_t size = size_of_type(type) * (size_t)width;
+  if (!self->halo || failed(ctx))
+    return !failed(ctx);
+  for (int32_t node = 0; node < self->from_coarser.columns; node++)
+    memcpy((char *)fine + self->node_of_coarser[node] * size, (const char *)coarse + node * size,
+           size);
+  const sharing *nodes = self->halo->nodes;
+  for (int32_t slot = 0; slot < nodes->count; slot++)
+    if (nodes->is_copy[slot])
+      memset((char *)fine + nodes->item[slot] * size, 0, size);
+  return reduce_shared(ctx, nodes, fine, type, width, ARETE_SUM);
 }
 
 static void number_corners(const cell_type *types, const mesh_level *fine, int32_t *corner_number,
@@ -36,6 +52,16 @@ static void number_corners(const cell_type *types, const mesh_level *fine, int32
         fine->node_of_coarser[corner_number[node] = coarse->elements.node_count++] = node;
     }
   }
+}
+
+static bool share_corners(context *ctx, const mesh_level *fine, mesh_level *coarse) {
+  list candidates = {0};
+  for (int32_t node = 0; node < coarse->elements.node_count; node++)
+    if (is_shared(fine->halo->nodes, fine->node_of_coarser[node]))
+      add_candidate(ctx, &candidates,
+                    (candidate){key_of_node(fine, fine->node_of_coarser[node]), node, 0});
+  return (coarse->halo = new_halo(ctx, share_by_keys(ctx, coarse->elements.node_count, &candidates),
+                                  fine->halo->width));
 }
 
 bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, mesh_level *coarse) {
@@ -63,5 +89,5 @@ bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, m
       }
   }
   RELEASE(ctx, corner_number, first_slot);
-  return true;
+  return !fine->halo || share_corners(ctx, fine, coarse);
 }

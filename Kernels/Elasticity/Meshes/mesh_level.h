@@ -13,6 +13,7 @@ typedef struct mesh_level {
   uint8_t *outer_faces; /* of each element, a bit for each face on the boundary */
   int32_t *root;        /* the element of the input's mesh that each lies in */
   vec3 *position;
+  halo *halo; /* on several ranks */
 
   interpolation from_coarser;
   int32_t *node_of_coarser;
@@ -22,6 +23,16 @@ typedef struct mesh_level {
 bool allocate_level(context *ctx, int64_t count, int stride, mesh_level *self);
 void release_level(context *ctx, mesh_level *self);
 
+/* Of a node that is shared. */
+static inline uint64_t key_of_node(const mesh_level *self, int32_t node) {
+  return self->halo->nodes->key[self->halo->nodes->slot_of[node]];
+}
+
+/* After values were interpolated from the coarser level, makes all ranks agree on them. A node
+ * that the coarser level has on any rank keeps its value. */
+bool settle_shared(context *ctx, const mesh_level *self, const void *coarse, arete_type type,
+                   int width, void *fine);
+
 /* Children follow each other, in the order of their parents. */
 bool refine_level(context *ctx, const cell_type *types, const mesh_level *coarse, mesh_level *fine);
 /* Gives the linear cells nodes on their edges. */
@@ -29,13 +40,5 @@ bool upgrade_level(context *ctx, const cell_type *types, const mesh_level *coars
                    mesh_level *fine);
 /* The corners alone, of which only the nodes are set. It becomes the level before `fine`. */
 bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, mesh_level *coarse);
-
-/* Scatters a node's number, for keys that are sums. */
-static inline uint64_t node_hash(int32_t node) {
-  uint64_t hash = ((uint64_t)node + 1) * UINT64_C(0x9e3779b97f4a7c15);
-  hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-  hash = (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
-  return hash ^ hash >> 31;
-}
 
 #endif

@@ -9,11 +9,15 @@
 
 enum { MOST_REFINEMENTS = 14, MOST_SLOTS = 2000000000 };
 
-/* A bit for each. */
-static unsigned kinds_in(const mesh_level *level) {
+/* A bit for each, of all ranks. */
+static unsigned kinds_in(context *ctx, const mesh_level *level) {
+  bool present[KIND_COUNT] = {0};
   unsigned kinds = 0;
   for (int32_t index = 0; index < level->elements.count; index++)
-    kinds |= 1U << level->kind[index];
+    present[level->kind[index]] = true;
+  mark_over_ranks(ctx, present, KIND_COUNT);
+  for (int kind = 0; kind < KIND_COUNT; kind++)
+    kinds |= (unsigned)present[kind] << kind;
   return kinds;
 }
 
@@ -24,9 +28,9 @@ static unsigned linear_kinds(const cell_type *types) {
   return kinds;
 }
 
-static bool has_quads_only(const mesh_model *self) {
+static bool has_quads_only(context *ctx, const mesh_model *self) {
   return self->refinements > 0 && !self->upgrade && !self->base.corotational &&
-         kinds_in(&self->levels[self->input_level]) == 1U << QUADRILATERAL_4;
+         kinds_in(ctx, &self->levels[self->input_level]) == 1U << QUADRILATERAL_4;
 }
 
 static bool has_stretched_quads(const mesh_level *level) {
@@ -71,7 +75,8 @@ static bool add_level(context *ctx, mesh_model *self, bool upgrade) {
 
 /* Linear cells beside quadratic ones are upgraded at once, or the mesh would have gaps. */
 static bool derive_levels(context *ctx, mesh_model *self) {
-  const unsigned kinds = kinds_in(&self->levels[0]), linear = kinds & linear_kinds(self->types);
+  const unsigned kinds = kinds_in(ctx, &self->levels[0]),
+                 linear = kinds & linear_kinds(self->types);
   self->input_level = kinds != linear;
   self->level_count = 1 + self->input_level;
   if (self->input_level) {
@@ -89,14 +94,14 @@ static bool derive_levels(context *ctx, mesh_model *self) {
 /* From the first level alone. */
 static bool complete(context *ctx, const arete_solid *solid, mesh_model *self) {
   solid_model *base = &self->base;
-  if (!connect_cells(ctx, self) || !derive_levels(ctx, self))
+  if (!connect_cells(ctx, solid->mesh, self) || !derive_levels(ctx, self))
     return false;
   const mesh_level *finest = finest_level(self);
   base->elements = finest->elements;
+  base->halo = finest->halo;
   base->stiffness = NEW_ZEROED(ctx, float, padded_count(base->elements.count));
   if (solid->body_forces.data && solid->body_forces_at_points)
-    base->body_forces =
-        values_on_nodes(ctx, self, &solid->body_forces, solid->mesh->points.count, 3);
+    base->body_forces = values_on_nodes(ctx, self, solid->mesh, &solid->body_forces, 3);
   if (failed(ctx) || !colour_chunks(ctx, &base->elements, &self->chunks))
     return false;
   for (int32_t index = 0; index < base->elements.count; index++)
@@ -104,6 +109,7 @@ static bool complete(context *ctx, const arete_solid *solid, mesh_model *self) {
   base->extent = empty_bounds();
   for (int32_t node = 0; node < base->elements.node_count; node++)
     include_point(&base->extent, finest->position[node]);
+  base->extent = bounds_over_ranks(ctx, base->extent);
   return self->input_level == 0 || self->refinements == 0 ||
          check_orientation(ctx, solid->mesh, self, finest);
 }
@@ -114,6 +120,11 @@ static vec3 position(const solid_model *model, int32_t node) {
 
 static int64_t source(const solid_model *model, int32_t index) {
   return mesh_of(model)->roots[finest_level(mesh_of(model))->root[index]].cell;
+}
+
+static int64_t name_source(const solid_model *model, int32_t index) {
+  const int64_t *ids = mesh_of(model)->cell_ids;
+  return ids ? ids[source(model, index)] : source(model, index);
 }
 
 static void for_each_run(context *ctx, const solid_model *model, run_function *work,
@@ -188,6 +199,7 @@ static element_matrices matrices(const solid_model *model) {
 
 static const model_methods methods = {.position = position,
                                       .source = source,
+                                      .name_source = name_source,
                                       .share_volume = share_element_volume,
                                       .for_each_run = for_each_run,
                                       .number_parts = number_parts,
@@ -219,25 +231,27 @@ solid_model *build_mesh_model(context *ctx, const arete_solid *solid,
   self->base.methods = &methods;
   self->base.corotational = options->model == ARETE_COROTATIONAL;
   self->base.plane_stress = self->base.width == 2 && options->plane_model == ARETE_PLANE_STRESS;
-  self->base.has_device_forces = self->base.corotational && !assembles_finest(options);
+  self->base.has_device_forces =
+      self->base.corotational && !assembles_finest(options) && !ctx->ranks;
+  self->cell_ids = mesh->cell_ids;
   self->refinements = options->refinements;
   self->upgrade = options->element_order == ARETE_ORDER_QUADRATIC;
-  if (options->method == ARETE_BLOCK_MULTIGRID_BICGSTAB && !has_quads_only(self)) {
+  const bool quads_only = has_quads_only(ctx, self);
+  if (options->method == ARETE_BLOCK_MULTIGRID_BICGSTAB && !quads_only) {
     record_error(ctx, ARETE_BAD_INPUT,
                  "Block Multigrid BiCGStab needs linear quadrilaterals, and there are other "
                  "elements. Set Solver to Automatic.");
     return NULL;
   }
-  self->stores_matrices = !has_quads_only(self) ||
-                          options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL ||
-                          assembles_finest(options);
+  self->stores_matrices =
+      !quads_only || options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL || assembles_finest(options);
   if (!require_room(ctx, self) || !place_model(ctx, mesh, self) ||
       !compact_input_level(ctx, mesh->points.count, NULL, self) ||
       !check_orientation(ctx, mesh, self, &self->levels[0]) || !complete(ctx, solid, self))
     return NULL;
-  self->base.stretched_patches =
-      !self->stores_matrices && self->refinements >= 4 && has_stretched_quads(&self->levels[0]);
-  if (self->base.width == 3 && kinds_in(finest_level(self)) >> TETRAHEDRON_4 & 1)
+  self->base.stretched_patches = !self->stores_matrices && self->refinements >= 4 &&
+                                 on_any_rank(ctx, has_stretched_quads(&self->levels[0]));
+  if (self->base.width == 3 && kinds_in(ctx, finest_level(self)) >> TETRAHEDRON_4 & 1)
     warn(ctx,
          "Linear tetrahedra are too stiff in bending, and their stress is coarse. For figures to "
          "rely on, set ElementOrder to Quadratic.");

@@ -10,11 +10,13 @@ enum { MOST_MESH_LEVELS = 20 };
 /* An element of the input's mesh. */
 typedef struct root_cell {
   int32_t cell, block, part;
+  int32_t order; /* its place on the space-filling curve */
 } root_cell;
 
 typedef struct mesh_model {
   solid_model base; /* its elements are those of the last level */
   const cell_type *types;
+  const int64_t *cell_ids;
   int refinements;
   bool upgrade;
   bool stores_matrices; /* refined, linear quadrilaterals need none */
@@ -62,8 +64,8 @@ static inline material lame_constants(const solid_model *model, int32_t element)
 }
 
 /* A point array on the finest level's nodes: its first `numbers` of each point. */
-vec3 *values_on_nodes(context *ctx, const mesh_model *self, const arete_values *values,
-                      int64_t point_count, int numbers);
+vec3 *values_on_nodes(context *ctx, const mesh_model *self, const arete_mesh *mesh,
+                      const arete_values *values, int numbers);
 /* A new node is marked if all that it follows from are. */
 bool *marks_on_nodes(context *ctx, const mesh_model *self, const arete_values *values,
                      int64_t point_count);

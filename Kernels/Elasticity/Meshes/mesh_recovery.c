@@ -9,18 +9,32 @@ enum { MOST_SIDES = 16, ITEMS_PER_BLOCK = 2048, ANY_BLOCK = -1 };
 /* Moduli from an array that lie this close are one material that varies. */
 static const double same_modulus = 1.1;
 
+/* What one element has at one of its nodes. */
+typedef struct corner {
+  int32_t node, slot; /* the slot is that on its own rank */
+  int32_t order, rank, block;
+  int32_t material_index;
+  float stiffness;
+  tensor strain;
+} corner;
+
 typedef struct solution {
   const mesh_model *model;
   const mesh_level *level;
   const double *displacement;
+  int rank;
   groups slots; /* of each node */
+  /* Of each shared node, those of all ranks, in the order that one rank would have. */
+  corner *corners;
+  int64_t *first_corner;
 } solution;
 
 /* A node's share of the volume at the centre, below which its gradient is mostly error. */
 static const double least_corner = 0.2;
 
 typedef struct side {
-  int32_t element; /* its first */
+  int32_t material_index;
+  float first_stiffness;
   double count, stiffness;
   tensor strain; /* along the model's axes */
 } side;
@@ -84,34 +98,80 @@ static inline tensor strain_at_node(const solution *self, int32_t index, int k) 
   return strain_from(&self->model->base, g);
 }
 
-static inline bool same_material(const solid_model *base, int32_t a, int32_t b) {
-  return material_in(base, a) == material_in(base, b) &&
-         base->stiffness[a] <= same_modulus * base->stiffness[b] &&
-         base->stiffness[b] <= same_modulus * base->stiffness[a];
+static inline corner corner_at(const solution *self, int32_t node, int32_t slot) {
+  const solid_model *base = &self->model->base;
+  const int32_t index = slot / base->elements.stride;
+  const root_cell *root = &self->model->roots[self->level->root[index]];
+  return (corner){node,
+                  slot,
+                  root->order,
+                  self->rank,
+                  root->block,
+                  (int32_t)(material_in(base, index) - base->materials),
+                  base->stiffness[index],
+                  strain_at_node(self, index, slot - index * base->elements.stride)};
+}
+
+static int compare_corners(const void *a, const void *b) {
+  const corner *x = a, *y = b;
+  return x->node != y->node     ? x->node - y->node
+         : x->order != y->order ? x->order - y->order
+         : x->rank != y->rank   ? x->rank - y->rank
+                                : x->slot - y->slot;
+}
+
+static bool share_corners(context *ctx, solution *self) {
+  const sharing *nodes = self->level->halo->nodes;
+  list all = {0}, received = {0};
+  for (const int32_t *node = nodes->item; node < nodes->item + nodes->count; node++)
+    for (int32_t at = self->slots.start[*node]; at < self->slots.start[*node + 1]; at++) {
+      corner *added = APPEND(ctx, &all, corner, 1);
+      if (!added)
+        return false;
+      *added = corner_at(self, *node, self->slots.items[at]);
+    }
+  self->first_corner = NEW_ZEROED(ctx, int64_t, nodes->item_count + 1);
+  if (!self->first_corner || !tell_sharers(ctx, nodes, &all, sizeof(corner), &received) ||
+      !move_items(ctx, &received, &all, sizeof(corner)))
+    return false;
+  self->corners = all.items;
+  if (all.count > 0)
+    qsort(all.items, (size_t)all.count, sizeof(corner), compare_corners);
+  for (int64_t i = 0; i < all.count; i++)
+    self->first_corner[self->corners[i].node]++;
+  counts_to_offsets(self->first_corner, nodes->item_count);
+  return true;
+}
+
+static inline bool same_material(const side *a, const corner *b) {
+  return a->material_index == b->material_index &&
+         a->first_stiffness <= same_modulus * b->stiffness &&
+         b->stiffness <= same_modulus * a->first_stiffness;
 }
 
 /* Returns how many. `corner_sides`, if given, receives `first` plus the side for each of the slots.
  */
 static int find_sides(const solution *self, int32_t node, int32_t block, side sides[MOST_SIDES],
                       int64_t first, int64_t *corner_sides) {
-  const solid_model *base = &self->model->base;
+  const bool shared = is_shared(nodes_in(self->level->halo), node);
+  const int64_t end = shared ? self->first_corner[node + 1] : self->slots.start[node + 1];
   int count = 0;
   sides[0] = (side){.count = 1};
-  for (int32_t at = self->slots.start[node]; at < self->slots.start[node + 1]; at++) {
-    const int32_t slot = self->slots.items[at], index = slot / base->elements.stride;
-    if (block != ANY_BLOCK && self->model->roots[self->level->root[index]].block != block)
+  for (int64_t at = shared ? self->first_corner[node] : self->slots.start[node]; at < end; at++) {
+    const corner next = shared ? self->corners[at] : corner_at(self, node, self->slots.items[at]);
+    if (block != ANY_BLOCK && next.block != block)
       continue;
     int own = 0;
-    while (own < count && own < MOST_SIDES - 1 && !same_material(base, sides[own].element, index))
+    while (own < count && own < MOST_SIDES - 1 && !same_material(&sides[own], &next))
       own++;
     if (own == count)
-      sides[count++] = (side){.element = index};
+      sides[count++] =
+          (side){.material_index = next.material_index, .first_stiffness = next.stiffness};
     sides[own].count++;
-    sides[own].stiffness += base->stiffness[index];
-    add_tensor(&sides[own].strain, 1,
-               strain_at_node(self, index, slot - index * base->elements.stride));
-    if (corner_sides)
-      corner_sides[slot] = first + own;
+    sides[own].stiffness += next.stiffness;
+    add_tensor(&sides[own].strain, 1, next.strain);
+    if (corner_sides && next.rank == self->rank)
+      corner_sides[next.slot] = first + own;
   }
   return count;
 }
@@ -119,7 +179,7 @@ static int find_sides(const solution *self, int32_t node, int32_t block, side si
 /* Completes the side's mean strain, and returns its material. */
 static inline material finish_side(const solid_model *base, const side *own, tensor *strain) {
   const material solid = material_of(base->modulus * own->stiffness / own->count,
-                                     material_in(base, own->element)->poisson_ratio);
+                                     base->materials[own->material_index].poisson_ratio);
   *strain = (tensor){{0}};
   add_tensor(strain, 1 / own->count, own->strain);
   if (base->plane_stress)
@@ -163,18 +223,14 @@ static int most_stressed(const solid_model *base, const side *sides, int count) 
 static bool recover_on_points(context *ctx, const solution *self, const arete_mesh *mesh,
                               double scale, arete_elasticity_result *result) {
   const mesh_model *model = self->model;
-  result->moved_points = NEW(ctx, double, 3 * mesh->points.count);
-  if (!result->moved_points || !allocate_fields(ctx, mesh->points.count, true, &result->fields))
+  if (!allocate_fields(ctx, mesh->points.count, true, &result->fields))
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t point = 0; point < mesh->points.count; point++) {
     const int32_t node = finest_node(model, model->input_level, model->node_of_point[point]);
-    const vec3 moved = node < 0 ? make3(0, 0, 0) : displacement_of(self, node);
-    to_doubles(result->fields.displacement + 3 * point, moved);
-    to_doubles(result->moved_points + 3 * point,
-               add_scaled3(point_at(&mesh->points, point), scale, moved));
     if (node < 0)
       continue;
+    to_doubles(result->fields.displacement + 3 * point, displacement_of(self, node));
     side sides[MOST_SIDES];
     int count =
         mesh->point_block ? find_sides(self, node, mesh->point_block[point], sides, 0, NULL) : 0;
@@ -182,7 +238,7 @@ static bool recover_on_points(context *ctx, const solution *self, const arete_me
     store_side(&model->base, &sides[most_stressed(&model->base, sides, count)], point,
                &result->fields);
   }
-  return true;
+  return move_points(ctx, &mesh->points, scale, result);
 }
 
 static summary summarise_block(const solution *self, int64_t block, int64_t *side_counts) {
@@ -233,7 +289,7 @@ static bool summarise(context *ctx, const solution *self, int64_t *side_counts,
   bounds box = empty_bounds();
   for (int32_t node = 0; node < base->elements.node_count; node++)
     include_point(&box, to_world(base, self->level->position[node]));
-  store_bounds(box, result->solid_bounds);
+  store_bounds(bounds_over_ranks(ctx, box), result->solid_bounds);
   return !failed(ctx) && report_summary(ctx, blocks, count, base->corotational, result);
 }
 
@@ -258,8 +314,10 @@ static bool list_cells(context *ctx, const solution *self, const int64_t *corner
       mesh->connectivity[mesh->offsets[index] + k] =
           corner_sides[(int64_t)index * base->elements.stride + k];
     find_gradient(self, &cell, &cell.type->at_centre, g);
-    store_side(base, &(side){index, 1, base->stiffness[index], strain_from(base, g)}, index,
-               &mesh->at_elements);
+    store_side(base,
+               &(side){(int32_t)(material_in(base, index) - base->materials), 0, 1,
+                       base->stiffness[index], strain_from(base, g)},
+               index, &mesh->at_elements);
   }
   return true;
 }
@@ -294,10 +352,14 @@ static bool recover_on_elements(context *ctx, const solution *self,
 bool recover_on_mesh(context *ctx, const solid_model *model, const arete_solid *solid,
                      const arete_elasticity_options *options, const applied_conditions *applied,
                      const double *displacement, arete_elasticity_result *result) {
-  solution self = {mesh_of(model), finest_level(mesh_of(model)), displacement, {0}};
+  solution self = {.model = mesh_of(model),
+                   .level = finest_level(mesh_of(model)),
+                   .displacement = displacement,
+                   .rank = own_rank(ctx)};
   int64_t *side_counts =
       options->compute_elements ? NEW(ctx, int64_t, model->elements.node_count + 1) : NULL;
   return !failed(ctx) && group_slots(ctx, &model->elements, &self.slots) &&
+         (!model->halo || share_corners(ctx, &self)) &&
          summarise(ctx, &self, side_counts, result) &&
          recover_on_points(ctx, &self, solid->mesh, options->displacement_scale, result) &&
          (!side_counts || recover_on_elements(ctx, &self, applied, options->displacement_scale,

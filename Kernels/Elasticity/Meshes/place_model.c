@@ -7,11 +7,16 @@ typedef struct measures {
   bounds box;
   double shortest_edge, edge_sum;
   vec3 normal; /* of a flat mesh, as long as twice its area */
+  vec3 first_point;
+  int64_t count;
 } measures;
 
 static measures measure_cells(const arete_mesh *mesh, const mesh_model *model) {
   const mesh_level *level = &model->levels[0];
-  measures all = {empty_bounds(), INFINITY, 0, make3(0, 0, 0)};
+  measures all = {empty_bounds(), INFINITY,       0,
+                  make3(0, 0, 0), make3(0, 0, 0), level->elements.count};
+  if (all.count > 0)
+    all.first_point = point_at(&mesh->points, level->elements.node[0]);
   for (int32_t element = 0; element < level->elements.count; element++) {
     const cell_type *type = &model->types[level->kind[element]];
     vec3 x[8] = {0};
@@ -25,6 +30,25 @@ static measures measure_cells(const arete_mesh *mesh, const mesh_model *model) {
     const vec3 normal = cross3(sub3(x[2], x[0]), sub3(x[type->corner_count - 1], x[1]));
     all.normal = add_scaled3(all.normal, dot3(all.normal, normal) < 0 ? -1 : 1, normal);
   }
+  return all;
+}
+
+static measures measure_over_ranks(context *ctx, measures own) {
+  measures all = {.box = empty_bounds(), .shortest_edge = INFINITY};
+  list parts;
+  if (!gather_items(ctx, &own, own.count > 0, sizeof own, &parts))
+    return all;
+  for (int64_t i = parts.count - 1; i >= 0; i--) {
+    const measures *part = (const measures *)parts.items + i;
+    include_point(&all.box, part->box.lower);
+    include_point(&all.box, part->box.upper);
+    all.shortest_edge = lesser(all.shortest_edge, part->shortest_edge);
+    all.edge_sum += part->edge_sum;
+    all.normal = add_scaled3(all.normal, dot3(all.normal, part->normal) < 0 ? -1 : 1, part->normal);
+    all.first_point = part->first_point;
+    all.count += part->count;
+  }
+  release(ctx, parts.items);
   return all;
 }
 
@@ -43,7 +67,7 @@ static void choose_axes(vec3 normal, solid_model *base) {
 bool place_model(context *ctx, const arete_mesh *mesh, mesh_model *model) {
   solid_model *base = &model->base;
   mesh_level *level = &model->levels[0];
-  const measures all = measure_cells(mesh, model);
+  const measures all = measure_over_ranks(ctx, measure_cells(mesh, model));
   const double size = distance3(all.box.lower, all.box.upper),
                finer = ldexp(1, -model->refinements),
                farthest = greater(length3(all.box.lower), length3(all.box.upper)),
@@ -53,8 +77,8 @@ bool place_model(context *ctx, const arete_mesh *mesh, mesh_model *model) {
     return refuse(
         ctx, "The mesh's cells have no size, or one too large to compute with. Use other units.");
   choose_axes(all.normal, base);
-  base->origin = point_at(&mesh->points, level->elements.node[0]);
-  base->unit = finer * all.edge_sum / level->elements.count;
+  base->origin = all.first_point;
+  base->unit = finer * all.edge_sum / (double)all.count;
   base->tolerance =
       lesser(greater(1e-4 * finer * all.shortest_edge, rounding), 0.1 * finer * all.shortest_edge);
   if (!(level->position = NEW(ctx, vec3, mesh->points.count)))

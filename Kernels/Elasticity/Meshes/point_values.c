@@ -2,12 +2,36 @@
 #include "Elasticity/Meshes/mesh_model.h"
 
 /* Where blocks meet, the first one's value counts. */
-vec3 *values_on_nodes(context *ctx, const mesh_model *self, const arete_values *values,
-                      int64_t point_count, int numbers) {
-  vec3 *coarse = NEW(ctx, vec3, self->levels[self->input_level].elements.node_count);
-  for (int64_t point = point_count - 1; coarse && point >= 0; point--)
-    if (self->node_of_point[point] >= 0)
-      coarse[self->node_of_point[point]] = read_tuple(values, point, numbers);
+static vec3 *values_on_input(context *ctx, const mesh_model *self, const arete_mesh *mesh,
+                             const arete_values *values, int numbers) {
+  const mesh_level *level = &self->levels[self->input_level];
+  const int64_t count = level->elements.node_count;
+  vec3 *found = NEW(ctx, vec3, count);
+  int32_t *first_block = allocate_filled(ctx, count, sizeof *first_block, 0x7f);
+  if (failed(ctx))
+    return NULL;
+  for (int64_t point = 0; point < mesh->points.count; point++) {
+    const int32_t node = self->node_of_point[point];
+    if (node >= 0)
+      first_block[node] =
+          (int32_t)min64(first_block[node], mesh->point_block ? mesh->point_block[point] : 0);
+  }
+  reduce_shared(ctx, nodes_in(level->halo), first_block, ARETE_INT32, 1, ARETE_MINIMUM);
+  for (int64_t node = 0; node < count; node++)
+    found[node] = make3(-INFINITY, -INFINITY, -INFINITY);
+  for (int64_t point = mesh->points.count - 1; point >= 0; point--) {
+    const int32_t node = self->node_of_point[point];
+    if (node >= 0 && (!mesh->point_block || mesh->point_block[point] == first_block[node]))
+      found[node] = read_tuple(values, point, numbers);
+  }
+  release(ctx, first_block);
+  return reduce_shared(ctx, nodes_in(level->halo), found, ARETE_FLOAT64, 3, ARETE_MAXIMUM) ? found
+                                                                                           : NULL;
+}
+
+vec3 *values_on_nodes(context *ctx, const mesh_model *self, const arete_mesh *mesh,
+                      const arete_values *values, int numbers) {
+  vec3 *coarse = values_on_input(ctx, self, mesh, values, numbers);
   for (int level = self->input_level + 1; coarse && level < self->level_count; level++) {
     const interpolation *p = &self->levels[level].from_coarser;
     vec3 *fine = NEW_ZEROED(ctx, vec3, p->rows);
@@ -15,8 +39,9 @@ vec3 *values_on_nodes(context *ctx, const mesh_model *self, const arete_values *
     for (int32_t node = 0; node < (fine ? p->rows : 0); node++)
       for (int32_t at = p->start[node]; at < p->start[node + 1]; at++)
         fine[node] = add_scaled3(fine[node], p->weight[at], coarse[p->column[at]]);
+    settle_shared(ctx, &self->levels[level], coarse, ARETE_FLOAT64, 3, fine);
     release(ctx, coarse);
-    coarse = fine;
+    coarse = failed(ctx) ? NULL : fine;
   }
   return coarse;
 }
@@ -27,6 +52,9 @@ bool *marks_on_nodes(context *ctx, const mesh_model *self, const arete_values *v
   for (int64_t point = 0; coarse && point < point_count; point++)
     if (self->node_of_point[point] >= 0)
       coarse[self->node_of_point[point]] |= fabs(read_tuple(values, point, 1).x) > 0;
+  if (!coarse || !reduce_shared(ctx, nodes_in(self->levels[self->input_level].halo), coarse,
+                                ARETE_UINT8, 1, ARETE_MAXIMUM))
+    return NULL;
   for (int level = self->input_level + 1; coarse && level < self->level_count; level++) {
     const interpolation *p = &self->levels[level].from_coarser;
     bool *fine = NEW(ctx, bool, p->rows);
@@ -36,8 +64,9 @@ bool *marks_on_nodes(context *ctx, const mesh_model *self, const arete_values *v
       for (int32_t at = p->start[node]; at < p->start[node + 1]; at++)
         fine[node] &= coarse[p->column[at]];
     }
+    settle_shared(ctx, &self->levels[level], coarse, ARETE_UINT8, 1, fine);
     release(ctx, coarse);
-    coarse = fine;
+    coarse = failed(ctx) ? NULL : fine;
   }
   return coarse;
 }

@@ -1,8 +1,8 @@
 #include "Elasticity/Meshes/read_mesh.h"
 #include "Core/disjoint_sets.h"
 #include "Core/morton.h"
+#include "Elasticity/Meshes/coincidence.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,8 +21,8 @@ static int32_t block_of(const arete_mesh *mesh, int64_t cell) {
 
 cell_name name_cell(const arete_mesh *mesh, int64_t cell) {
   cell_name name;
-  int64_t within = 0;
-  for (int64_t other = 0; other < cell; other++)
+  int64_t within = mesh->cell_ids ? mesh->cell_ids[cell] : 0;
+  for (int64_t other = 0; !mesh->cell_ids && other < cell; other++)
     within += block_of(mesh, other) == block_of(mesh, cell);
   if (mesh->point_block)
     snprintf(name.text, sizeof name.text, "Cell %" PRId64 " of block %d", within,
@@ -32,8 +32,7 @@ cell_name name_cell(const arete_mesh *mesh, int64_t cell) {
   return name;
 }
 
-/* By VTK's numbers. Points and lines count as 1, and a cell that does not exist as 0. */
-static int dimension_of(const arete_mesh *mesh, int64_t cell) {
+int dimension_of_cell(const arete_mesh *mesh, int64_t cell) {
   static const uint8_t thin[] = {1, 2, 3, 4, 21, 35, 68, 75},
                        flat[] = {5, 6, 7, 8, 9, 22, 23, 28, 30, 34, 36, 69, 70, 76, 77};
   const uint8_t type = mesh->types[cell];
@@ -69,49 +68,6 @@ static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int d
                 name_cell(mesh, cell).text, size_of_cell(mesh, cell), cell_kinds[kind].node_count);
 }
 
-static bounds bounds_of(const arete_points *points) {
-  bounds box = empty_bounds();
-  for (int64_t point = 0; point < points->count; point++)
-    include_point(&box, point_at(points, point));
-  return box;
-}
-
-/* Points that coincide within one block stay apart, as the lips of a crack, unless another block
- * meets them there. */
-static bool join_blocks(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
-  const int64_t count = mesh->points.count;
-  uint64_t *words = NEW(ctx, uint64_t, count);
-  const bounds box = bounds_of(&mesh->points);
-  const double size = greater(distance3(box.lower, box.upper), DBL_MIN),
-               rounding =
-                   2e-7 * size +
-                   length3(box.lower) * (mesh->points.type == ARETE_FLOAT32 ? FLT_EPSILON : 1e-15);
-  /* Sorted along a direction that no lattice shares. */
-  const vec3 along = make3(0.4142135, 0.5377213, 0.7320508);
-  const double window = 1 + 0x1p31 * rounding / size;
-  for (int64_t point = 0; words && point < count; point++) {
-    const double place = dot3(along, sub3(point_at(&mesh->points, point), box.lower)) / size;
-    words[point] = (uint64_t)(place > 0 ? 0x1p31 * lesser(place, 1) : 0) << 32 | (uint64_t)point;
-  }
-  if (!words || !radix_sort(ctx, &words, count, 32, 64))
-    return false;
-  for (int64_t first = 0; first < count; first++) {
-    const int32_t point = (int32_t)words[first];
-    bool joins = false;
-    for (int pass = 0; pass < 1 + joins && standing_for[point] == point; pass++)
-      for (int64_t at = first + 1;
-           at < count && (double)((words[at] >> 32) - (words[first] >> 32)) <= window; at++) {
-        const int32_t other = (int32_t)words[at];
-        if (distance3(point_at(&mesh->points, point), point_at(&mesh->points, other)) > rounding)
-          continue;
-        joins |= mesh->point_block[other] != mesh->point_block[point];
-        standing_for[other] = pass == 1 ? point : standing_for[other];
-      }
-  }
-  release(ctx, words);
-  return true;
-}
-
 static uint64_t morton_key(vec3 position, bounds box) {
   const vec3 size = sub3(box.upper, box.lower);
   const double longest = size.at[largest_axis(size)];
@@ -124,53 +80,73 @@ static uint64_t morton_key(vec3 position, bounds box) {
   return key;
 }
 
-/* Each word holds a cell's key above its number. */
-static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words,
-                          int *stride) {
-  const bounds box = bounds_of(&mesh->points);
-  int64_t skipped = 0;
+bool check_mesh_size(context *ctx, int64_t points, int64_t cells) {
+  return (points <= INT32_MAX / 8 && cells <= INT32_MAX / MOST_ELEMENT_NODES) ||
+         fail(ctx, ARETE_TOO_LARGE,
+              "The mesh has more than %d cells or %d points. Use a coarser one.",
+              INT32_MAX / MOST_ELEMENT_NODES, INT32_MAX / 8);
+}
+
+int check_mesh(context *ctx, const arete_mesh *mesh, int *stride) {
+  if (!check_mesh_size(ctx, mesh->points.count, mesh->cells.count) ||
+      !check_points(ctx, &mesh->points) || !check_cells(ctx, &mesh->cells, mesh->points.count))
+    return 0;
+  int64_t dimension = 0, most_nodes = 0, skipped = 0;
+  for (int64_t cell = 0; mesh->types && cell < mesh->cells.count && dimension < 3; cell++)
+    dimension = max64(dimension, dimension_of_cell(mesh, cell));
+  dimension = (int64_t)reduced(ctx, (double)dimension, ARETE_MAXIMUM);
+  if (dimension < 2 || (!mesh->types && mesh->cells.count > 0))
+    return refuse(ctx,
+                  "The mesh has no solid or flat cells, so it encloses nothing. Mesh it first, "
+                  "for example with Delaunay 3D.");
   for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
-    const int own = dimension_of(mesh, cell);
+    const int own = dimension_of_cell(mesh, cell);
     skipped += own > 0 && own < dimension;
-    if (own < dimension)
+    if (own == dimension && !check_cell(ctx, mesh, cell, own))
+      return 0;
+    most_nodes = max64(most_nodes, own == dimension ? size_of_cell(mesh, cell) : 0);
+  }
+  if ((skipped = total_count(ctx, skipped)) > 0)
+    warn(ctx, "%" PRId64 " cells are %s, and were skipped. Only the %s cells carry load.", skipped,
+         dimension == 3 ? "points, lines or faces" : "points or lines",
+         dimension == 3 ? "solid" : "flat");
+  *stride = (int)reduced(ctx, (double)most_nodes, ARETE_MAXIMUM);
+  return failed(ctx) ? 0 : (int)dimension;
+}
+
+/* Each word holds a cell's key above its number. */
+static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words) {
+  const bounds box = bounds_over_ranks(ctx, bounds_of_points(&mesh->points));
+  if (!list_grow(ctx, words, mesh->cells.count, sizeof(uint64_t)))
+    return false;
+  for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
+    if (dimension_of_cell(mesh, cell) < dimension)
       continue;
-    uint64_t *added =
-        check_cell(ctx, mesh, cell, dimension) ? APPEND(ctx, words, uint64_t, 1) : NULL;
-    if (!added)
-      return false;
     const int64_t first = cell_start(&mesh->cells, cell);
     const vec3 middle =
         scale3(0.5, add3(point_at(&mesh->points, cell_point(&mesh->cells, first)),
                          point_at(&mesh->points, cell_point(&mesh->cells, first + 2))));
-    *added = morton_key(middle, box) << 32 | (uint64_t)cell;
-    *stride = (int)max64(*stride, size_of_cell(mesh, cell));
+    ((uint64_t *)words->items)[words->count++] = morton_key(middle, box) << 32 | (uint64_t)cell;
   }
-  if (skipped > 0)
-    warn(ctx, "%" PRId64 " cells are %s, and were skipped. Only the %s cells carry load.", skipped,
-         dimension == 3 ? "points, lines or faces" : "points or lines",
-         dimension == 3 ? "solid" : "flat");
   return radix_sort(ctx, (uint64_t **)&words->items, words->count, 32, 62);
 }
 
+/* On several ranks the points' ids are the labels that the mesh got when it was spread. */
+static int32_t *join_points(context *ctx, const arete_mesh *mesh) {
+  if (ctx->ranks)
+    return first_with_key(ctx, (const uint64_t *)mesh->point_ids, mesh->points.count);
+  int32_t *standing_for = new_sets(ctx, mesh->points.count);
+  return standing_for && (!mesh->point_block || join_blocks(ctx, mesh, standing_for)) ? standing_for
+                                                                                      : NULL;
+}
+
 bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
-  if (mesh->points.count > INT32_MAX / 8 || mesh->cells.count > INT32_MAX / MOST_ELEMENT_NODES)
-    return fail(ctx, ARETE_TOO_LARGE,
-                "The mesh has more than %d cells or %d points. Use a coarser one.",
-                INT32_MAX / MOST_ELEMENT_NODES, INT32_MAX / 8);
-  if (!check_points(ctx, &mesh->points) || !check_cells(ctx, &mesh->cells, mesh->points.count))
-    return false;
-  int dimension = 0, stride = 0;
-  for (int64_t cell = 0; mesh->types && cell < mesh->cells.count && dimension < 3; cell++)
-    dimension = (int)max64(dimension, dimension_of(mesh, cell));
-  if (dimension < 2)
-    return refuse(ctx,
-                  "The mesh has no solid or flat cells, so it encloses nothing. Mesh it first, "
-                  "for example with Delaunay 3D.");
+  int stride = 0;
+  const int dimension = check_mesh(ctx, mesh, &stride);
   list words = {0};
   mesh_level *level = &model->levels[0];
-  int32_t *standing_for = model->node_of_point = new_sets(ctx, mesh->points.count);
-  if (!standing_for || (mesh->point_block && !join_blocks(ctx, mesh, standing_for)) ||
-      !list_elements(ctx, mesh, dimension, &words, &stride) ||
+  const int32_t *standing_for = model->node_of_point = dimension ? join_points(ctx, mesh) : NULL;
+  if (!standing_for || !list_elements(ctx, mesh, dimension, &words) ||
       !allocate_level(ctx, words.count, stride, level) ||
       !(model->roots = NEW(ctx, root_cell, words.count)))
     return false;
@@ -187,7 +163,8 @@ bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
                                         cell_start(&mesh->cells, cell) + (k ^ (scanned & k >> 1)))]
               : -1;
     level->kind[element] = (uint8_t)kind_of(mesh, cell);
-    model->roots[element] = (root_cell){cell, block_of(mesh, cell), 0};
+    model->roots[element] = (root_cell){cell, block_of(mesh, cell), 0,
+                                        (int32_t)(((const uint64_t *)words.items)[element] >> 32)};
   }
   release(ctx, words.items);
   return keep_going(ctx, 0.2);

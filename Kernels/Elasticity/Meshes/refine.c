@@ -43,7 +43,7 @@ static const pattern *pattern_of(const deriving *self, int32_t element) {
 
 static bool make_patterns(context *ctx, const cell_type *types, deriving *self) {
   int64_t count = 0;
-  int stride = 0;
+  int stride = 1;
   for (int32_t element = 0; element < self->coarse->elements.count; element++) {
     const cell_type *type = &types[self->coarse->kind[element]];
     pattern **ways = &self->patterns[type->kind];
@@ -75,11 +75,11 @@ static int32_t shared_node(context *ctx, deriving *self, int32_t element,
   int32_t lowest = INT32_MAX;
   uint64_t key = 0;
   for (int k = 0; k < point->corner_count; k++) {
-    key += point->sixteenths[k] * node_hash(corner[point->corner[k]]);
+    key += point->sixteenths[k] * hash_number(corner[point->corner[k]]);
     lowest = (int32_t)min64(lowest, corner[point->corner[k]]);
   }
   int32_t *same = &self->fine->node_of_coarser[lowest];
-  if (key == 16 * node_hash(lowest))
+  if (key == 16 * hash_number(lowest))
     return *same >= 0 ? *same : (*same = add_node(ctx, self, (new_node){point, element, -1, 0}));
   new_node *nodes = self->nodes.items;
   for (int32_t node = self->last_at[lowest]; node >= 0; node = nodes[node].next)
@@ -132,6 +132,66 @@ static bool make_children(context *ctx, deriving *self) {
   return true;
 }
 
+/* False for a node that no other rank can have. */
+static bool find_key(const deriving *self, const new_node *node, uint64_t *key) {
+  const mesh_level *coarse = self->coarse;
+  const pattern_point *point = node->point;
+  const int32_t *parent = nodes_of(&coarse->elements, node->parent);
+  const bool inherited = point->parent_node >= 0 && !self->upgrade;
+  const int count = inherited ? 1 : point->corner_count;
+  uint64_t sum = 0;
+  for (int k = 0; k < count; k++) {
+    const int32_t corner = parent[inherited ? point->parent_node : point->corner[k]];
+    if (!is_shared(coarse->halo->nodes, corner))
+      return false;
+    *key = key_of_node(coarse, corner);
+    sum += (inherited ? 16 : point->sixteenths[k]) * hash_number(*key);
+  }
+  *key = sum == 16 * hash_number(*key) ? *key : sum;
+  return count > 0;
+}
+
+static bool share_nodes(context *ctx, const deriving *self) {
+  const new_node *nodes = self->nodes.items;
+  list candidates = {0};
+  for (int32_t node = 0; node < self->nodes.count; node++) {
+    candidate added = {.item = node, .claim = nodes[node].point->parent_node >= 0};
+    if (find_key(self, &nodes[node], &added.key))
+      add_candidate(ctx, &candidates, added);
+  }
+  return (self->fine->halo = new_halo(ctx, share_by_keys(ctx, self->nodes.count, &candidates),
+                                      self->coarse->halo->width));
+}
+
+/* Ranks must interpolate a node alike. One that lacks the node's parent, because its cell is
+ * linear, can only use the corners. Returns the new pattern points. */
+static pattern_point *fall_back_on_corners(context *ctx, const deriving *self) {
+  const sharing *shared = self->fine->halo->nodes;
+  new_node *nodes = self->nodes.items;
+  double *is_new = NEW(ctx, double, shared->count);
+  for (int32_t slot = 0; is_new && slot < shared->count; slot++)
+    is_new[slot] = nodes[shared->item[slot]].point->parent_node < 0;
+  if (!is_new || !reduce_slots(ctx, shared, is_new, 1, ARETE_MAXIMUM))
+    return NULL;
+  int64_t count = 0;
+  for (int32_t slot = 0; slot < shared->count; slot++)
+    count += is_new[slot] > 0 && nodes[shared->item[slot]].point->parent_node >= 0;
+  pattern_point *points = NEW(ctx, pattern_point, count), *next = points;
+  for (int32_t slot = 0; points && slot < shared->count; slot++) {
+    new_node *node = &nodes[shared->item[slot]];
+    if (is_new[slot] == 0 || node->point->parent_node < 0)
+      continue;
+    *next = (pattern_point){.count = node->point->corner_count};
+    for (int k = 0; k < next->count; k++) {
+      next->node[k] = node->point->corner[k];
+      next->weight[k] = node->point->sixteenths[k] / 16.0;
+    }
+    node->point = next++;
+  }
+  release(ctx, is_new);
+  return points;
+}
+
 static bool place_nodes(context *ctx, const deriving *self) {
   const new_node *nodes = self->nodes.items;
   const int32_t count = self->fine->elements.node_count = (int32_t)self->nodes.count;
@@ -169,13 +229,19 @@ static bool derive(context *ctx, const cell_type *types, deriving *self) {
     return false;
   self->fine->node_of_coarser = NEW_UNSET(ctx, int32_t, nodes);
   self->last_at = NEW_UNSET(ctx, int32_t, nodes);
-  if (!list_grow(ctx, &self->nodes, nodes << types[self->coarse->kind[0]].dimension,
+  if (!list_grow(ctx, &self->nodes, nodes > 0 ? nodes << types[self->coarse->kind[0]].dimension : 0,
                  sizeof(new_node)) ||
-      !make_children(ctx, self) || !place_nodes(ctx, self))
+      !make_children(ctx, self) || (self->coarse->halo && !share_nodes(ctx, self)))
+    return false;
+  pattern_point *replaced =
+      self->fine->halo && self->upgrade ? fall_back_on_corners(ctx, self) : NULL;
+  if (failed(ctx) || !place_nodes(ctx, self) ||
+      !settle_shared(ctx, self->fine, self->coarse->position, ARETE_FLOAT64, 3,
+                     self->fine->position))
     return false;
   for (int kind = 0; kind < KIND_COUNT; kind++)
     release(ctx, self->patterns[kind]);
-  RELEASE(ctx, self->last_at, self->nodes.items);
+  RELEASE(ctx, self->last_at, self->nodes.items, replaced);
   return true;
 }
 

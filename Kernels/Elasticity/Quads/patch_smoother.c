@@ -105,11 +105,14 @@ static void exchange_rim(const patch_smoother *self, int64_t patch, int componen
                          double *sums) {
   for (int64_t step = 0; step < 4 * self->cells; step++) {
     const place a = on_rim(self, step), b = on_rim(self, step + 1);
-    const int64_t middle = step | 1;
-    const bool rises = *node_in(self, patch, on_rim(self, middle - 1)) <
-                       *node_in(self, patch, on_rim(self, middle + 1));
-    double *sum =
-        &sums[2 * (int64_t)*node_in(self, patch, on_rim(self, middle)) + (rises == step % 2)];
+    const mesh_level *mesh = self->quads->mesh;
+    const int32_t before = *node_in(self, patch, on_rim(self, (step | 1) - 1)),
+                  middle = *node_in(self, patch, on_rim(self, step | 1)),
+                  after = *node_in(self, patch, on_rim(self, (step | 1) + 1));
+    const bool rises = is_shared(nodes_in(mesh->halo), middle)
+                           ? key_of_node(mesh, before) < key_of_node(mesh, after)
+                           : before < after;
+    double *sum = &sums[2 * (int64_t)middle + (rises == step % 2)];
     const vector couplings = band_in(self, patch, component, a.j == b.j ? EAST : NORTH);
     const int64_t at = grid_place(self->shape.level, min64(a.i, b.i), min64(a.j, b.j));
     if (read_back)
@@ -124,14 +127,19 @@ static void join_rims(context *ctx, const patch_smoother *self, vector sums) {
   double *at = sums.data;
   for (int component = 0; component < 2; component++) {
     vector_zero(ctx, sums);
-    for (int64_t step = 0; step < 2 * self->count; step++)
-      exchange_rim(self, step % self->count, component, step >= self->count, at);
+    for (int64_t patch = 0; patch < self->count; patch++)
+      exchange_rim(self, patch, component, false, at);
+    sum_shared(ctx, self->level->halo, sums);
+    for (int64_t patch = 0; patch < self->count; patch++)
+      exchange_rim(self, patch, component, true, at);
   }
   vector_zero(ctx, sums);
   for (int64_t k = 0; k < self->count * rim; k++)
-    at[*node_in(self, k / rim, on_rim(self, k % rim))]++;
+    at[2 * (int64_t)*node_in(self, k / rim, on_rim(self, k % rim))]++;
+  sum_shared(ctx, self->level->halo, sums);
   for (int64_t k = 0; k < self->count * rim; k++)
-    self->rim_share[k] = (float)(1 / at[*node_in(self, k / rim, on_rim(self, k % rim))]);
+    self->rim_share[k] =
+        (float)(1 / at[2 * (int64_t)*node_in(self, k / rim, on_rim(self, k % rim))]);
 }
 
 /* One sweep's equations for one component. `product` is NULL where x is zero. */
@@ -218,13 +226,15 @@ static void sweep_patches(context *ctx, const void *smoother, vector b, vector x
     vector_zero(ctx, x);
   for (int component = 0; component < 2; component++, from_zero = false) {
     if (!from_zero)
-      apply_map(ctx, self->level->matrix, x, self->level->product);
+      apply_and_sum(ctx, self->level->matrix, self->level->halo, x, self->level->product);
     const defect own = {component, b.data, from_zero ? NULL : self->level->product.data, x.data};
     (self->staged.data ? solve_on_device : solve_on_host)(ctx, self, &own);
+    clear_copies(ctx, self->level->halo, x);
     for (int64_t patch = 0, k = 0; patch < self->count; patch++)
       for (int64_t at = 0; at < rim; at++, k++)
         ((double *)x.data)[2 * (int64_t)*node_in(self, patch, on_rim(self, at)) + component] +=
             self->rim_share[k] * self->rim_values[k];
+    sum_shared(ctx, self->level->halo, x);
     clear_held(self->quads->held, self->quads->held_count, x);
   }
 }
@@ -235,7 +245,7 @@ bool use_patch_smoother(context *ctx, quad_level *quads, const arete_elasticity_
   const bool lines = options->smoother == ARETE_SMOOTHER_ADI_TRIGS;
   const precision kind = options->precision == ARETE_MIXED_PRECISION ? SINGLE : DOUBLE;
   const int64_t count = quads->model->levels[0].elements.count, cells = INT64_C(1) << halvings;
-  const int threads = (int)min64(ctx->threads, count);
+  const int threads = (int)max64(min64(ctx->threads, count), 1);
   patch_smoother *self = quads->patches = NEW(ctx, patch_smoother, 1);
   if (!self)
     return false;
@@ -275,7 +285,7 @@ bool use_patch_smoother(context *ctx, quad_level *quads, const arete_elasticity_
     upload_patches(ctx, self);
   release_vector(ctx, level->inverse_diagonal);
   level->inverse_diagonal = (vector){0};
-  level->sweep = (sweep){sweep_patches, self};
+  level->sweep = (sweep){sweep_patches, self, false};
   level->smoothing_steps = 1;
   return keep_going(ctx, 0.5);
 }

@@ -3,6 +3,7 @@
 #include "Elasticity/Quads/quad_multigrid.h"
 #include "Core/memory.h"
 #include "Elasticity/Quads/patch_smoother.h"
+#include "Linear/shared_blocks.h"
 
 static void restrict_level(context *ctx, const void *level, vector fine, vector coarse) {
   const quad_level *self = level;
@@ -65,7 +66,9 @@ static bool add_level(context *ctx, quad_level *self, bool patches, solver *owne
     return false;
   if (self->shift[inner].data)
     vector_combine(ctx, 1, self->shift[inner], 1, diagonal);
+  sum_shared(ctx, self->mesh->halo, diagonal);
   *level = (multigrid_level){.size = diagonal.size,
+                             .halo = self->mesh->halo,
                              .matrix = quad_stiffness(self),
                              .inverse_diagonal = diagonal,
                              .restriction = {restrict_level, self},
@@ -86,7 +89,8 @@ bool add_quad_levels(context *ctx, const mesh_model *model, solver *owner) {
     if (!add_level(ctx, &model->quads[index], owner->system.method == BICGSTAB, owner))
       return false;
   const element_matrices source = quad_matrices(&model->quads[0]);
-  return assemble_elements(ctx, &source, &owner->assembled);
+  return assemble_elements(ctx, &source, &owner->assembled) &&
+         move_diagonal_to_owners(ctx, model->levels[0].halo, &owner->assembled.matrix);
 }
 
 bool offer_quad_operator(context *ctx, const mesh_model *model, solver *owner) {

@@ -4,6 +4,7 @@
 #include "Elasticity/Voxels/coarsen.h"
 #include "Core/disjoint_sets.h"
 #include "Core/sparse_index.h"
+#include "Elasticity/Voxels/shared_levels.h"
 
 /* Only the finer axes are coarsened, until the bricks are nearly cubes. */
 static void choose_axes(const voxel_level *fine, voxel_level *coarse, coarsening *step) {
@@ -16,15 +17,24 @@ static void choose_axes(const voxel_level *fine, voxel_level *coarse, coarsening
   for (int axis = 0; axis < 3; axis++) {
     const int halved = step->halved[axis] = fine->spacing.at[axis] < 1.42 * finest;
     coarse->size[axis] = (fine->size[axis] + halved) >> halved;
+    coarse->own.lower[axis] = fine->own.lower[axis] >> halved;
+    coarse->own.upper[axis] = (fine->own.upper[axis] + halved) >> halved;
     coarse->spacing.at[axis] = fine->spacing.at[axis] * (1 + halved);
   }
+}
+
+bool can_coarsen(const voxel_level *fine) {
+  voxel_level coarse;
+  coarsening step;
+  choose_axes(fine, &coarse, &step);
+  const int64_t *first = fine->own.lower;
+  return !((first[0] & step.halved[0]) | (first[1] & step.halved[1]) | (first[2] & step.halved[2]));
 }
 
 static int64_t parent_cell(const voxel_level *coarse, const coarsening *step,
                            const int32_t cell[3]) {
   const int *halved = step->halved;
-  return (cell[0] >> halved[0]) +
-         coarse->size[0] * ((cell[1] >> halved[1]) + coarse->size[1] * (cell[2] >> halved[2]));
+  return place_in(&coarse->own, cell[0] >> halved[0], cell[1] >> halved[1], cell[2] >> halved[2]);
 }
 
 /* Sets the rank of each fine element's coarse cell among the occupied ones. */
@@ -32,7 +42,7 @@ static bool group_by_cell(context *ctx, const voxel_level *coarse, const coarsen
                           int32_t *rank, groups *by_cell) {
   const voxel_level *fine = coarse->finer;
   sparse_index cells;
-  if (!index_create(ctx, &cells, coarse->size[0] * coarse->size[1] * coarse->size[2]))
+  if (!index_create(ctx, &cells, extent_count(&coarse->own)))
     return false;
   for (int32_t element = 0; element < fine->element_count; element++)
     index_mark(&cells, parent_cell(coarse, step, fine->cell[element]));
@@ -124,6 +134,22 @@ static void join_corners(voxel_level *coarse, const coarsening *step, int32_t *s
     }
 }
 
+/* A shared node lies on a face of its coarse element. */
+static bool share_nodes(context *ctx, voxel_level *coarse, const coarsening *step,
+                        const int32_t *owner) {
+  const sharing *fine = coarse->finer->halo->nodes;
+  int32_t *support = NEW(ctx, int32_t, FACE_CORNERS * (int64_t)fine->count);
+  point_tables tables;
+  tabulate_points(step, &tables);
+  for (int64_t i = 0; support && i < FACE_CORNERS * (int64_t)fine->count; i++) {
+    const int32_t node = fine->item[i / FACE_CORNERS], point = coarse->finer_point[node];
+    support[i] = coarse->node[owner[node]][tables.support[point][i % tables.support_count[point]]];
+  }
+  const bool shared = support && share_coarse_nodes(ctx, support, coarse);
+  release(ctx, support);
+  return shared;
+}
+
 static bool number_nodes(context *ctx, voxel_level *coarse, const coarsening *step) {
   const int32_t fine_nodes = coarse->finer->node_count, corners = 8 * coarse->element_count;
   int32_t *owner = NEW(ctx, int32_t, fine_nodes),
@@ -138,6 +164,7 @@ static bool number_nodes(context *ctx, voxel_level *coarse, const coarsening *st
   coarse->node_count = number_sets(sets, corners);
   release(ctx, last_visitor);
   const bool grouped =
+      (!coarse->finer->halo || share_nodes(ctx, coarse, step, owner)) &&
       group_by_key(ctx, owner, fine_nodes, coarse->element_count, &coarse->finer_nodes);
   release(ctx, owner);
   return grouped;

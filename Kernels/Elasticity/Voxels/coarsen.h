@@ -20,6 +20,8 @@ static inline double place_in_parent(const coarsening *step, int octant, int axi
   return step->halved[axis] ? ((octant >> axis & 1) + t) / 2 : t;
 }
 
+/* Whether this rank's brick begins on the next coarser grid. */
+bool can_coarsen(const voxel_level *fine);
 bool coarsen_elements(context *ctx, const voxel_level *fine, voxel_level *coarse, coarsening *step);
 
 /* A level's operator in double. Rounding to float would swamp the bending of slender parts on the
@@ -32,5 +34,10 @@ typedef struct exact_operator {
 
 bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
                       voxel_level *coarse, exact_operator *result);
+
+/* Its parts, for a level that is gathered. The first leaves the exact matrices alone. */
+bool allocate_operator(context *ctx, int32_t matrices, voxel_level *level, exact_operator *exact);
+void narrow_element(const exact_operator *exact, int32_t element, const voxel_level *level);
+void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level);
 
 #endif

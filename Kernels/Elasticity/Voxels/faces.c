@@ -1,45 +1,75 @@
 #include "Elasticity/Voxels/faces.h"
 #include "Mesh/smooth_face.h"
 
-static int64_t nearest_facet(const voxel_model *model, const list *facets, vec3 point) {
-  int64_t best = 0;
-  double least = INFINITY;
-  for (int64_t i = 0; i < facets->count; i++) {
-    const double distance =
-        distance3(grid_to_world(&model->grid, ((const facet *)facets->items)[i].position), point);
-    best = distance < least ? i : best;
+/* The source of the nearest facet on any rank; of several, the first. */
+static int64_t nearest_source(context *ctx, const voxel_model *model, const list *facets,
+                              vec3 point) {
+  double least = INFINITY, source = INFINITY;
+  for (const facet *at = facets->items; at < (const facet *)facets->items + facets->count; at++) {
+    const double distance = distance3(grid_to_world(&model->grid, at->position), point);
+    source = distance < least ? (double)at->source : source;
     least = lesser(distance, least);
   }
-  return best;
+  const bool beaten = reduced(ctx, least, ARETE_MINIMUM) < least;
+  source = reduced(ctx, beaten ? INFINITY : source, ARETE_MINIMUM);
+  return isfinite(source) ? (int64_t)source : -1;
 }
 
-static int compare_sources(const void *source, const void *item) {
-  const int64_t a = *(const int64_t *)source, b = ((const facet *)item)->source;
-  return (a > b) - (a < b);
+static int64_t coordinate_of(const voxel_model *model, int64_t source, int axis) {
+  const int64_t *size = model->grid.size, stride[3] = {6, 6 * size[0], 6 * size[0] * size[1]};
+  return source / stride[axis] % size[axis];
+}
+
+/* The sources of all ranks' facets that lie in the seed's plane and face its way, sorted. */
+static bool list_plane(context *ctx, const voxel_model *model, const list *facets, int64_t seed,
+                       list *plane) {
+  const int axis = (int)(seed % 6 / 2);
+  for (const facet *at = facets->items; at < (const facet *)facets->items + facets->count; at++) {
+    const bool within = at->source % 6 == seed % 6 &&
+                        coordinate_of(model, at->source, axis) == coordinate_of(model, seed, axis);
+    int64_t *added = within ? APPEND(ctx, plane, int64_t, 1) : NULL;
+    if (added)
+      *added = at->source;
+  }
+  if (!pool_items(ctx, plane, sizeof(int64_t)))
+    return false;
+  plane->count = sort_distinct(plane->items, plane->count);
+  return true;
+}
+
+static int64_t find_in(const list *plane, int64_t source) {
+  const int64_t *all = plane->items;
+  const int at = range_holding(all, (int)plane->count, source);
+  return all && all[at] == source ? at : -1;
 }
 
 static bool flood_voxel_faces(context *ctx, const voxel_model *model, const list *facets,
                               int64_t seed, bool *chosen) {
-  const facet *all = facets->items;
   const int64_t *size = model->grid.size, stride[3] = {6, 6 * size[0], 6 * size[0] * size[1]};
-  int64_t *queue = NEW(ctx, int64_t, facets->count);
-  if (!queue)
+  list plane = {0};
+  if (seed < 0 || !list_plane(ctx, model, facets, seed, &plane))
+    return !failed(ctx);
+  int64_t *queue = NEW(ctx, int64_t, plane.count);
+  bool *reached = NEW_ZEROED(ctx, bool, plane.count);
+  if (!queue || !reached)
     return false;
-  chosen[queue[0] = seed] = true;
+  reached[find_in(&plane, queue[0] = seed)] = true;
   for (int64_t done = 0, count = 1; done < count; done++)
     for (int side = 0; side < 6; side++) {
-      const facet *own = &all[queue[done]];
-      const int64_t axis = side / 2, step = side % 2 ? 1 : -1,
-                    source = own->source + step * stride[axis];
-      const double beside = own->position.at[axis] + (double)step;
-      const facet *next =
-          axis == own->source % 6 / 2 || beside < 0 || beside > (double)size[axis]
-              ? NULL
-              : bsearch(&source, all, (size_t)facets->count, sizeof *all, compare_sources);
-      if (next && !chosen[next - all])
-        chosen[queue[count++] = next - all] = true;
+      const int axis = side / 2, step = side % 2 ? 1 : -1;
+      const int64_t source = queue[done] + step * stride[axis],
+                    beside = coordinate_of(model, queue[done], axis) + step,
+                    next = beside < 0 || beside == size[axis] ? -1 : find_in(&plane, source);
+      if (next >= 0 && !reached[next]) {
+        reached[next] = true;
+        queue[count++] = source;
+      }
     }
-  release(ctx, queue);
+  for (int64_t i = 0; i < facets->count; i++) {
+    const int64_t at = find_in(&plane, ((const facet *)facets->items)[i].source);
+    chosen[i] = at >= 0 && reached[at];
+  }
+  RELEASE(ctx, queue, reached, plane.items);
   return true;
 }
 
@@ -49,7 +79,7 @@ bool choose_face(context *ctx, const voxel_model *model, const boundary *outer,
   if (!model->surface)
     return flood_voxel_faces(
         ctx, model, &outer->facets,
-        nearest_facet(model, &outer->facets, from_doubles(condition->face_point)), chosen);
+        nearest_source(ctx, model, &outer->facets, from_doubles(condition->face_point)), chosen);
   bool *reached = find_smooth_face(ctx, model->surface, from_doubles(condition->face_point),
                                    condition->feature_angle);
   for (int64_t i = 0; reached && i < outer->facets.count; i++)

@@ -1,24 +1,29 @@
 #include "Elasticity/Voxels/facets.h"
 
-static bool list_exposed_faces(context *ctx, const voxel_model *model, list *facets) {
+static bool list_exposed_faces(context *ctx, voxel_model *model, list *facets) {
   double area[3];
   for (int axis = 0; axis < 3; axis++)
     area[axis] = cell_volume(model) / grid_spacing(&model->grid, axis);
-  for (int32_t element = 0; element < model->level.element_count; element++)
-    for (int face = 0; face < 6; face++) {
-      const int32_t *cell = model->level.cell[element];
+  const arete_extent all = extent_of_size(model->grid.size), near = widened(model->level.own, 1, 1);
+  int64_t count = model->level.element_count;
+  int32_t(*cells)[3] = ctx->ranks ? list_nearby(ctx, model, &count) : model->level.cell;
+  for (int64_t i = 0; cells && i < count; i++) {
+    const int32_t *cell = cells[i];
+    for (int face = extent_has(&near, cell[0], cell[1], cell[2]) ? 0 : 6; face < 6; face++) {
       const int axis = face / 2, outward = face % 2 ? 1 : -1;
-      if (element_in(model, cell[0] + outward * (axis == 0), cell[1] + outward * (axis == 1),
-                     cell[2] + outward * (axis == 2)) >= 0)
+      if (is_solid(model, cell[0] + outward * (axis == 0), cell[1] + outward * (axis == 1),
+                   cell[2] + outward * (axis == 2)))
         continue;
       facet *added = APPEND(ctx, facets, facet, 1);
       if (!added)
         return false;
       *added = (facet){add3(place_of(cell), make3(0.5, 0.5, 0.5)), area[axis],
-                       6 * sample_of(model, element) + face};
+                       6 * place_in(&all, cell[0], cell[1], cell[2]) + face};
       added->position.at[axis] += outward / 2.0;
     }
-  return true;
+  }
+  release(ctx, ctx->ranks ? cells : NULL);
+  return cells;
 }
 
 /* A triangle cut by a cell's six planes has at most nine corners; rounding may add a few. */
@@ -85,7 +90,15 @@ static bool cut_along_grid(context *ctx, const voxel_model *model, polygon rest,
   return true;
 }
 
-bool list_facets(context *ctx, const voxel_model *model, list *facets) {
+static bool is_near(const voxel_model *model, bounds box) {
+  bool near = extent_count(&model->window) > 0;
+  for (int axis = 0; axis < 3; axis++)
+    near &= box.upper.at[axis] >= (double)model->window.lower[axis] - 1 &&
+            box.lower.at[axis] <= (double)model->window.upper[axis] + 1;
+  return near;
+}
+
+bool list_facets(context *ctx, voxel_model *model, list *facets) {
   if (!model->surface)
     return list_exposed_faces(ctx, model, facets);
   for (int64_t triangle = 0; triangle < model->surface->triangle_count; triangle++) {
@@ -95,11 +108,19 @@ bool list_facets(context *ctx, const voxel_model *model, list *facets) {
     for (int k = 0; k < 3; k++)
       add_corner(&whole,
                  world_to_grid(&model->grid, corner_position(model->surface, 3 * triangle + k)));
-    const int64_t first = facets->count;
+    bounds box = empty_bounds();
+    for (int k = 0; k < 3; k++)
+      include_point(&box, whole.corner[k]);
+    if (!is_near(model, box))
+      continue;
+    int64_t kept = facets->count;
     if (!cut_along_grid(ctx, model, whole, 0, facets))
       return false;
-    for (int64_t i = first; i < facets->count; i++)
-      ((facet *)facets->items)[i].source = triangle;
+    facet *all = facets->items;
+    for (int64_t i = kept; i < facets->count; i++)
+      if (is_near(model, (bounds){all[i].position, all[i].position}))
+        all[kept++] = (facet){all[i].position, all[i].area, triangle};
+    facets->count = kept;
   }
   return true;
 }

@@ -7,8 +7,8 @@
 typedef struct facet {
   vec3 position; /* in grid coordinates */
   double area;   /* in world units */
-  /* Its triangle; or 6 times its cell, plus 2 times the axis, plus 1 on the high side. It never
-   * falls along the list. */
+  /* Its triangle; or 6 times its cell in the whole grid, plus 2 times the axis, plus 1 on the high
+   * side. It never falls along the list. */
   int64_t source;
 } facet;
 
@@ -31,7 +31,8 @@ static inline vec3 outward_normal(const voxel_model *model, const boundary *oute
   return normal;
 }
 
-/* The exposed faces of an image's elements, or a surface's own triangles cut along the grid. */
-bool list_facets(context *ctx, const voxel_model *model, list *facets);
+/* The exposed faces of an image's elements, or a surface's own triangles cut along the grid. A rank
+ * lists all that may act on its nodes. */
+bool list_facets(context *ctx, voxel_model *model, list *facets);
 
 #endif

@@ -132,7 +132,7 @@ static int32_t number_matrices(context *ctx, const exact_operator *fine, const c
   return count;
 }
 
-static void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level) {
+void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level) {
   double full[BRICK_POINTS];
   full_brick_weights(level, full);
   PARALLEL_FOR(ctx)
@@ -150,6 +150,30 @@ static void find_uniform(context *ctx, const exact_operator *exact, voxel_level 
   }
 }
 
+bool allocate_operator(context *ctx, int32_t matrices, voxel_level *level, exact_operator *exact) {
+  const int32_t count = level->element_count;
+  for (int modulus = 0; modulus < level->moduli; modulus++) {
+    exact->weights[modulus] = allocate(ctx, count, sizeof **exact->weights);
+    level->weights[modulus] = level->weights[1] =
+        NEW_ZEROED(ctx, float, BRICK_POINTS *padded_count(count));
+    level->factor[modulus] = level->factor[1] = NEW_ZEROED(ctx, float, padded_count(count));
+  }
+  level->uniform = NEW(ctx, bool, divide_up(count, MAXIMUM_LANES));
+  level->matrices = allocate(ctx, matrices, sizeof *level->matrices);
+  return !failed(ctx);
+}
+
+void narrow_element(const exact_operator *exact, int32_t element, const voxel_level *level) {
+  const int32_t index = level->matrix_index[element];
+  for (int modulus = 0; modulus < level->moduli; modulus++)
+    for (int point = 0; point < BRICK_POINTS; point++)
+      level->weights[modulus][lane_position(element, point, BRICK_POINTS)] =
+          (float)exact->weights[modulus][element][point];
+  for (int i = 0; index >= 0 && i < BRICK_UNKNOWNS; i++)
+    for (int j = 0; j < BRICK_UNKNOWNS; j++)
+      level->matrices[index][i][j] = (float)exact->matrices[index].at[i][j];
+}
+
 bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
                       voxel_level *coarse, exact_operator *result) {
   const int32_t count = coarse->element_count;
@@ -159,15 +183,7 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
     return false;
   const int32_t matrices = number_matrices(ctx, fine, step, coarse);
   *result = (exact_operator){.matrices = NEW_ZEROED(ctx, brick_matrix, matrices)};
-  for (int modulus = 0; modulus < coarse->moduli; modulus++) {
-    result->weights[modulus] = allocate(ctx, count, sizeof **result->weights);
-    coarse->weights[modulus] = coarse->weights[1] =
-        NEW_ZEROED(ctx, float, BRICK_POINTS *padded_count(count));
-    coarse->factor[modulus] = coarse->factor[1] = NEW_ZEROED(ctx, float, padded_count(count));
-  }
-  coarse->uniform = NEW(ctx, bool, divide_up(count, MAXIMUM_LANES));
-  coarse->matrices = allocate(ctx, matrices, sizeof *coarse->matrices);
-  if (failed(ctx))
+  if (!allocate_operator(ctx, matrices, coarse, result))
     return false;
   tabulate(coarse->finer, step, tables);
 #pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 64)
@@ -178,14 +194,8 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
       add_child(coarse->finer, fine, step, tables, step->children.items[at], weights,
                 index < 0 ? NULL : &result->matrices[index]);
     for (int modulus = 0; modulus < coarse->moduli; modulus++)
-      for (int point = 0; point < BRICK_POINTS; point++) {
-        result->weights[modulus][element][point] = weights[modulus][point];
-        coarse->weights[modulus][lane_position(element, point, BRICK_POINTS)] =
-            (float)weights[modulus][point];
-      }
-    for (int i = 0; index >= 0 && i < BRICK_UNKNOWNS; i++)
-      for (int j = 0; j < BRICK_UNKNOWNS; j++)
-        coarse->matrices[index][i][j] = (float)result->matrices[index].at[i][j];
+      memcpy(result->weights[modulus][element], weights[modulus], sizeof *weights);
+    narrow_element(result, element, coarse);
   }
   find_uniform(ctx, result, coarse);
   release(ctx, tables);

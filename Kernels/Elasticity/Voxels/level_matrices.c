@@ -117,11 +117,12 @@ vector invert_diagonal(context *ctx, const level_matrices *self, precision kind)
         source.at_point[modulus][point][i] = self->at_point[modulus][point].at[i][i];
     }
   for_each_chunk(ctx, level, add_diagonals, &source, sums.data);
+  for (int64_t i = 0; level->shift[DOUBLE].data && i < sums.size; i++)
+    write_entry(sums, i, read_entry(sums, i) + read_entry(level->shift[DOUBLE], i));
+  sum_shared(ctx, level->halo, sums);
   PARALLEL_FOR(ctx)
   for (int64_t first = 0; first < sums.size; first += 3) {
-    vec3 own = from_floats((const float *)sums.data + first);
-    for (int i = 0; level->shift[DOUBLE].data && i < 3; i++)
-      own.at[i] += read_entry(level->shift[DOUBLE], first + i);
+    const vec3 own = from_floats((const float *)sums.data + first);
     for (int i = 0; i < 3; i++) {
       const double value = own.at[level->rotations ? largest_axis(own) : i];
       write_entry(inverse, first + i, value > 1e-30 ? 1 / value : 0);

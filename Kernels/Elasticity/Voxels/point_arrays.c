@@ -7,7 +7,8 @@ static void add_point(point_blend *self, int64_t point) {
 }
 
 static int64_t corner_at(const voxel_model *model, int64_t x, int64_t y, int64_t z) {
-  return x + (model->grid.size[0] + 1) * (y + (model->grid.size[1] + 1) * z);
+  const arete_extent corners = with_corners(model->window);
+  return place_in(&corners, x, y, z);
 }
 
 static point_blend blend_in_triangle(const voxel_model *model, const boundary *outer,
@@ -32,8 +33,10 @@ point_blend blend_at_facet(const arete_solid *solid, const voxel_model *model,
   if (model->surface)
     return blend_in_triangle(model, outer, at);
   point_blend blend = {0};
+  const int64_t *size = model->grid.size, cell = at->source / 6;
   if (!solid->fields_at_corners)
-    add_point(&blend, at->source / 6);
+    add_point(&blend, place_in(&model->window, cell % size[0], cell / size[0] % size[1],
+                               cell / (size[0] * size[1])));
   const int axis = (int)(at->source % 6 / 2);
   for (int corner = 0; corner < 8 && solid->fields_at_corners; corner++)
     if (!(corner >> axis & 1))
@@ -45,15 +48,14 @@ point_blend blend_at_facet(const arete_solid *solid, const voxel_model *model,
 
 point_blend blend_at_node(const arete_solid *solid, const voxel_model *model,
                           const int32_t place[3]) {
-  const int64_t *size = model->grid.size;
   point_blend blend = {0};
   if (solid->fields_at_corners)
     add_point(&blend, corner_at(model, place[0], place[1], place[2]));
   for (int corner = 0; corner < 8 && !solid->fields_at_corners; corner++) {
     const int64_t x = place[0] - (corner & 1), y = place[1] - (corner >> 1 & 1),
                   z = place[2] - (corner >> 2);
-    if (element_in(model, x, y, z) >= 0)
-      add_point(&blend, x + size[0] * (y + size[1] * z));
+    if (is_solid(model, x, y, z))
+      add_point(&blend, place_in(&model->window, x, y, z));
   }
   return blend;
 }

@@ -98,15 +98,15 @@ static void store_node(const solution *self, int32_t node, int64_t index,
 static bool recover_on_image(context *ctx, const solution *self, int extra,
                              arete_elasticity_result *result) {
   const voxel_level *level = &self->model->level;
-  const int64_t width = level->size[0] + extra, height = level->size[1] + extra;
-  const int64_t count = width * height * (level->size[2] + extra);
+  const arete_extent points = widened(self->model->window, 0, extra);
+  const int64_t count = extent_count(&points);
   result->solid = NEW_ZEROED(ctx, uint8_t, count);
   if (!result->solid || !allocate_fields(ctx, count, true, &result->fields))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t item = 0; item < (extra ? level->node_count : level->element_count); item++) {
     const int32_t *place = extra ? self->model->node_place[item] : level->cell[item];
-    const int64_t index = place[0] + width * (place[1] + height * place[2]);
+    const int64_t index = place_in(&points, place[0], place[1], place[2]);
     result->solid[index] = 1;
     if (extra) {
       store_node(self, item, index, &result->fields);
@@ -125,20 +125,20 @@ static bool recover_on_image(context *ctx, const solution *self, int extra,
 
 static bool recover_on_points(context *ctx, const solution *self, const arete_points *points,
                               double scale, arete_elasticity_result *result) {
-  result->moved_points = NEW(ctx, double, 3 * points->count);
-  if (!result->moved_points || !allocate_fields(ctx, points->count, true, &result->fields))
+  if (!allocate_fields(ctx, points->count, true, &result->fields))
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t point = 0; point < points->count; point++) {
-    double shape[8];
-    const vec3 position = point_at(points, point);
-    const int32_t element = locate(self->model, world_to_grid(&self->model->grid, position), shape);
-    if (element >= 0)
-      store_blend(self, self->model->level.node[element], shape, 8, point, &result->fields);
-    to_doubles(result->moved_points + 3 * point,
-               add_scaled3(position, scale, from_doubles(result->fields.displacement + 3 * point)));
+    const location at =
+        locate(self->model, world_to_grid(&self->model->grid, point_at(points, point)));
+    if (at.element >= 0)
+      store_blend(self, at.node, at.shape, 8, point, &result->fields);
   }
-  return true;
+  for (int index = 0; index < FIELD_COUNT; index++) {
+    const field_array next = field_at(&result->fields, index);
+    sum_values_over_ranks(ctx, *next.array, next.type, next.width * points->count);
+  }
+  return move_points(ctx, points, scale, result);
 }
 
 static bool recover_on_elements(context *ctx, const solution *self,
@@ -185,6 +185,7 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
   double fullest = 0;
   for (int32_t element = 0; element < level->element_count && fullest < 1; element++)
     fullest = greater(fullest, fill_of(model, element));
+  fullest = reduced(ctx, fullest, ARETE_MAXIMUM);
   PARALLEL_FOR(ctx)
   for (int64_t block = 0; block < block_count; block++) {
     summary own = {.peak = -1};
@@ -210,11 +211,11 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
   return report_summary(ctx, blocks, block_count, model->base.corotational, result);
 }
 
-static void find_bounds(const voxel_model *model, double solid_bounds[6]) {
+static void find_bounds(context *ctx, const voxel_model *model, double solid_bounds[6]) {
   bounds box = empty_bounds();
   for (int32_t node = 0; node < model->level.node_count; node++)
     include_point(&box, grid_to_world(&model->grid, place_of(model->node_place[node])));
-  store_bounds(box, solid_bounds);
+  store_bounds(bounds_over_ranks(ctx, box), solid_bounds);
 }
 
 static bool recover_on_surface(context *ctx, const solution *self, const arete_surface *surface,
@@ -246,13 +247,18 @@ bool recover_on_voxels(context *ctx, const solid_model *base, const arete_solid 
     if (!self.at_nodes)
       return false;
     for_each_chunk(ctx, &model->level, add_corner_strains, &self, self.at_nodes);
+    reduce_shared(ctx, nodes_in(base->halo), self.at_nodes, ARETE_FLOAT64,
+                  sizeof(node_strain) / sizeof(double), ARETE_SUM);
   }
-  find_bounds(model, result->solid_bounds);
+  find_bounds(ctx, model, result->solid_bounds);
   const double scale = options->displacement_scale;
   if (!summarise(ctx, &self, result) ||
       (options->compute_elements &&
        !recover_on_elements(ctx, &self, applied, scale, &result->elements)))
     return false;
-  return solid->surface ? recover_on_surface(ctx, &self, solid->surface, options, result)
-                        : recover_on_image(ctx, &self, solid->fields_at_corners, result);
+  const bool recovered = solid->surface
+                             ? recover_on_surface(ctx, &self, solid->surface, options, result)
+                             : recover_on_image(ctx, &self, solid->fields_at_corners, result);
+  release(ctx, self.at_nodes);
+  return recovered;
 }

@@ -45,8 +45,8 @@ bool prepare_voxel_selector(context *ctx, selector *where) {
       !acts_on_facets(where->solid, condition))
     return true;
   where->chosen = NEW_ZEROED(ctx, bool, outer->facets.count);
-  if (!where->chosen || outer->facets.count == 0)
-    return where->chosen;
+  if (!where->chosen)
+    return false;
   if (condition->region == ARETE_REGION_FACE)
     return choose_face(ctx, model, outer, condition, where->chosen);
   PARALLEL_FOR(ctx)
@@ -59,7 +59,7 @@ bool prepare_voxel_selector(context *ctx, selector *where) {
 }
 
 /* A loose side is the outermost layer of cells. */
-static bool find_point(const selector *where, int64_t i, boundary_point *found) {
+static bool find_point(const selector *where, int64_t i, boundary_point *found, bool *is_own) {
   const arete_condition *condition = where->region.condition;
   const voxel_model *model = voxels_of(where);
   const facet *at = (const facet *)model->outer->facets.items + i;
@@ -67,10 +67,11 @@ static bool find_point(const selector *where, int64_t i, boundary_point *found) 
                     : !selects_position(where, from_grid(model, at->position),
                                         where->loose * model->level.spacing.at[where->side_axis]))
     return false;
-  *found = (boundary_point){.area = at->area, .count = 8};
-  found->element = locate(model, at->position, found->shape);
-  if (found->element >= 0)
-    memcpy(found->node, model->level.node[found->element], sizeof *model->level.node);
+  const location place = locate(model, at->position);
+  *found = (boundary_point){.element = place.element, .area = at->area, .count = 8};
+  *is_own = place.is_own;
+  memcpy(found->node, place.node, sizeof place.node);
+  memcpy(found->shape, place.shape, sizeof place.shape);
   if (condition->type == ARETE_PRESSURE)
     found->normal = outward_normal(model, model->outer, at);
   if (has_values(condition)) {
@@ -82,8 +83,9 @@ static bool find_point(const selector *where, int64_t i, boundary_point *found) 
 
 void visit_voxel_load(const selector *where, struct loading *loading) {
   boundary_point at;
+  bool is_own;
   for (int64_t i = 0; i < voxels_of(where)->outer->facets.count; i++)
-    if (find_point(where, i, &at))
+    if (find_point(where, i, &at, &is_own) && is_own)
       load_point(loading, &at);
 }
 
@@ -108,14 +110,15 @@ static void hold_nodes_in_region(const selector *where, struct holding *holding)
 /* The nearest nodes only: all those of the cut cells would hold a layer a whole cell deep. */
 static void hold_nodes_at_facets(const selector *where, struct holding *holding) {
   boundary_point at;
+  bool is_own;
   for (int64_t i = 0; i < voxels_of(where)->outer->facets.count; i++) {
-    if (!find_point(where, i, &at) || at.element < 0)
+    if (!find_point(where, i, &at, &is_own))
       continue;
     double largest = 0;
     for (int corner = 0; corner < 8; corner++)
       largest = greater(largest, at.shape[corner]);
     for (int corner = 0; corner < 8; corner++)
-      if (at.shape[corner] > 0.999 * largest)
+      if (at.node[corner] >= 0 && at.shape[corner] > 0.999 * largest)
         hold_node(holding, at.node[corner], at.value);
   }
 }

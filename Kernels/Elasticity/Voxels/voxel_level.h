@@ -3,6 +3,7 @@
 #ifndef ARETE_VOXEL_LEVEL_H
 #define ARETE_VOXEL_LEVEL_H
 
+#include "Core/extents.h"
 #include "Elasticity/Voxels/brick_size.h"
 #include "Elasticity/conditions.h"
 #include "Elasticity/device_kernels.h"
@@ -14,6 +15,8 @@ typedef struct brick_matrix {
 typedef struct voxel_level {
   int32_t element_count, node_count;
   int64_t size[3];
+  arete_extent own; /* the cells of this rank */
+  halo *halo;
   vec3 spacing;
   double unit; /* the finest spacing, in the world's units */
   double lambda, mu;

@@ -18,6 +18,12 @@ static int64_t source(const solid_model *model, int32_t element) {
   return sample_of(voxels_of(model), element);
 }
 
+static int64_t name_source(const solid_model *model, int32_t element) {
+  const arete_extent all = extent_of_size(voxels_of(model)->grid.size);
+  const int32_t *cell = voxels_of(model)->level.cell[element];
+  return place_in(&all, cell[0], cell[1], cell[2]);
+}
+
 static void share_volume(const solid_model *model, int32_t element, bool lumped, double *shares) {
   (void)lumped;
   for (int corner = 0; corner < 8; corner++)
@@ -51,15 +57,18 @@ static bool keep_parts(context *ctx, const arete_solid *solid, solid_model *mode
   for (int32_t element = 0; element < model->elements.count; element++)
     if (!kept[part[element]])
       index_unmark(&self->cells, sample_of(self, element));
-  return number_voxels(ctx, self);
+  return refresh_ghosts(ctx, self) && number_voxels(ctx, self);
 }
 
 /* With one Poisson ratio, both of Lame's constants follow the stiffness. */
 static bool set_moduli(context *ctx, const solid_model *model, voxel_level *level) {
-  const double ratio = material_in(model, 0)->poisson_ratio;
-  bool mixed = false;
-  for (int32_t element = 0; model->material_of && element < level->element_count; element++)
-    mixed |= material_in(model, element)->poisson_ratio != ratio;
+  double most[2] = {-1, -1}; /* of the ratio, and of its negative */
+  for (int32_t element = 0; element < (model->material_of ? level->element_count : 1); element++)
+    for (int k = 0; k < 2; k++)
+      most[k] = greater(most[k], (1 - 2 * k) * material_in(model, element)->poisson_ratio);
+  reduce_over_ranks(ctx, most, 2, ARETE_MAXIMUM);
+  const double ratio = most[0];
+  const bool mixed = ratio != -most[1];
   const material common = mixed ? (material){1, 1} : material_of(1, ratio);
   level->lambda = common.lambda;
   level->mu = common.mu;
@@ -117,6 +126,7 @@ static element_matrices matrices(const solid_model *model) {
 
 static const model_methods methods = {.position = position,
                                       .source = source,
+                                      .name_source = name_source,
                                       .share_volume = share_volume,
                                       .for_each_run = for_each_run,
                                       .number_parts = parts,
@@ -151,11 +161,12 @@ solid_model *build_voxel_model(context *ctx, const arete_solid *solid,
   model->base.methods = &methods;
   model->base.width = 3;
   model->base.has_device_forces = true;
-  if (model->level.element_count == 0 && solid->image)
+  const bool empty = on_every_rank(ctx, model->level.element_count == 0);
+  if (empty && solid->image)
     record_error(ctx, ARETE_BAD_INPUT,
                  "No sample reaches Threshold (%g), so there is no solid. Lower Threshold.",
                  options->threshold);
-  else if (model->level.element_count == 0)
+  else if (empty)
     record_error(ctx, ARETE_BAD_INPUT,
                  "The surface encloses nothing at this Resolution. Raise Resolution.");
   return keep_going(ctx, 1) && find_needed_boundary(ctx, solid, model) ? &model->base : NULL;

@@ -1,5 +1,5 @@
 #include "Elasticity/Voxels/voxel_model.h"
-#include "Core/disjoint_sets.h"
+#include "Elasticity/Voxels/voxel_bricks.h"
 #include "Mesh/voxelize.h"
 
 #include <inttypes.h>
@@ -10,9 +10,41 @@ enum { SAMPLES_PER_BLOCK = 1024, BYTES_PER_ELEMENT = 500, MOST_ELEMENTS = 250000
 /* A cell with less of the solid would add nothing but ill-conditioning. */
 static const double least_fill = 1e-3;
 
+/* Leaves `cells` with this rank's own. */
+static bool set_ghosts_apart(context *ctx, voxel_model *model) {
+  const arete_extent *window = &model->window;
+  model->nearby = model->cells;
+  if (!ctx->ranks || !index_create(ctx, &model->cells, extent_count(window)))
+    return !failed(ctx);
+  const arete_extent *own = &model->level.own;
+  for (int64_t z = own->lower[2]; z < own->upper[2]; z++)
+    for (int64_t y = own->lower[1]; y < own->upper[1]; y++)
+      for (int64_t at = place_in(window, own->lower[0], y, z), end = at + extent_size(own, 0);
+           at < end; at++)
+        if (index_has(&model->nearby, at))
+          index_mark(&model->cells, at);
+  return true;
+}
+
+bool refresh_ghosts(context *ctx, voxel_model *model) {
+  const int64_t count = extent_count(&model->window);
+  brick_move move;
+  uint8_t *own = ctx->ranks ? NEW(ctx, uint8_t, count) : NULL;
+  for (int64_t i = 0; own && i < count; i++)
+    own[i] = index_has(&model->cells, i);
+  uint8_t *all = own && plan_move(ctx, model->window, model->level.own, model->window, &move)
+                     ? move_samples(ctx, &move, own, 1)
+                     : NULL;
+  for (int64_t i = 0; all && i < count; i++)
+    if (!all[i])
+      index_unmark(&model->nearby, i);
+  RELEASE(ctx, own, all);
+  return !failed(ctx);
+}
+
 static bool mark_cells(context *ctx, const arete_values *values, const uint8_t *hidden,
                        double threshold, voxel_model *model) {
-  const int64_t count = sample_count(&model->grid);
+  const int64_t count = extent_count(&model->window);
   model->base.unit = INFINITY;
   for (int axis = 0; axis < 3; axis++) {
     model->base.axis[axis] = unit3(grid_step(&model->grid, axis));
@@ -36,14 +68,37 @@ static bool mark_cells(context *ctx, const arete_values *values, const uint8_t *
       if (block[i] >= threshold && !(hidden && hidden[first + i]))
         index_mark(&model->cells, first + i);
   }
-  return true;
+  return set_ghosts_apart(ctx, model);
 }
 
 bool model_from_image(context *ctx, const arete_image *image, double threshold,
                       voxel_model *model) {
-  model->grid = image->grid;
-  to_doubles(model->grid.origin, grid_to_world(&image->grid, make3(-0.5, -0.5, -0.5)));
+  const arete_brick part = brick_of_image(image);
+  model->grid = part.whole;
+  model->window = part.present;
+  model->level.own = part.own;
+  to_doubles(model->grid.origin, grid_to_world(&part.whole, make3(-0.5, -0.5, -0.5)));
   return mark_cells(ctx, &image->values, image->hidden, threshold, model);
+}
+
+/* The ranks fill equal bricks, and then trade cells until they have equal shares of the solid. */
+static bool fill_on_ranks(context *ctx, voxel_model *model) {
+  workload volume;
+  if (!begin_workload(ctx, model->grid.size, &volume))
+    return false;
+  const arete_extent first = balance_bricks(ctx, &volume);
+  float *fill = voxelize(ctx, model->surface, &model->grid, first);
+  arete_brick balanced;
+  brick_move move;
+  if (!fill ||
+      !balance_solid(ctx, &(arete_brick){model->grid, first, first},
+                     &(arete_values){fill, ARETE_FLOAT32, 1}, least_fill, &balanced, &move))
+    return false;
+  model->window = balanced.present;
+  model->level.own = balanced.own;
+  model->fill = move_samples(ctx, &move, fill, sizeof *fill);
+  release(ctx, fill);
+  return model->fill;
 }
 
 bool model_from_surface(context *ctx, const triangle_mesh *surface, int resolution,
@@ -51,36 +106,74 @@ bool model_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
   model->surface = surface;
   if (!fit_grid(ctx, surface, resolution, &model->grid))
     return false;
-  model->fill = voxelize(ctx, surface, &model->grid);
-  return model->fill &&
+  /* Voxelizing a grid that is too large takes seconds. */
+  const double if_full = BYTES_PER_ELEMENT * (double)sample_count(&model->grid) / rank_count(ctx);
+  if (if_full > ctx->bytes_available &&
+      !require_memory(ctx, 0.9 * if_full * estimate_filled_share(ctx, surface, model->grid),
+                      "Lower Resolution."))
+    return false;
+  model->window = model->level.own = extent_of_size(model->grid.size);
+  return (ctx->ranks ? fill_on_ranks(ctx, model)
+                     : !!(model->fill = voxelize(ctx, surface, &model->grid, model->window))) &&
          mark_cells(ctx, &(arete_values){model->fill, ARETE_FLOAT32, 1}, NULL, least_fill, model);
 }
 
 static int64_t node_position(const voxel_model *model, const int32_t cell[3], int corner) {
-  const int64_t *size = model->grid.size;
-  return cell[0] + (corner & 1) +
-         (size[0] + 1) * (cell[1] + (corner >> 1 & 1) + (size[1] + 1) * (cell[2] + (corner >> 2)));
+  const int64_t *lower = model->window.lower, *upper = model->window.upper;
+  return cell[0] - lower[0] + (corner & 1) +
+         (upper[0] - lower[0] + 1) *
+             (cell[1] - lower[1] + (corner >> 1 & 1) +
+              (upper[1] - lower[1] + 1) * (cell[2] - lower[2] + (corner >> 2)));
 }
 
 /* Lists the coordinates of the marked places of a grid. */
-static void list_places(context *ctx, const sparse_index *index, int64_t width, int64_t height,
-                        int64_t depth, int32_t (*places)[3]) {
+static void list_places(context *ctx, const sparse_index *index, arete_extent part,
+                        int32_t (*places)[3]) {
+  const int64_t width = extent_size(&part, 0), height = extent_size(&part, 1),
+                depth = extent_size(&part, 2);
   PARALLEL_FOR(ctx)
   for (int64_t row = 0; row < height * depth; row++) {
-    const int32_t j = (int32_t)(row % height), k = (int32_t)(row / height);
+    const int32_t j = (int32_t)(part.lower[1] + row % height),
+                  k = (int32_t)(part.lower[2] + row / height);
     int32_t rank = index_rank(index, row * width);
     const int32_t end = index_rank(index, (row + 1) * width);
     for (int64_t at = row * width; rank < end; at++, rank++) {
       at = index_next(index, at);
-      memcpy(places[rank], (int32_t[]){(int32_t)(at - row * width), j, k}, sizeof *places);
+      memcpy(places[rank], (int32_t[]){(int32_t)(part.lower[0] + at - row * width), j, k},
+             sizeof *places);
     }
   }
 }
 
+int32_t (*list_nearby(context *ctx, voxel_model *model, int64_t *count))[3] {
+  int32_t(*cells)[3] = allocate(ctx, *count = index_finish(&model->nearby), sizeof *cells);
+  if (cells)
+    list_places(ctx, &model->nearby, model->window, cells);
+  return cells;
+}
+
+static bool share_nodes(context *ctx, voxel_model *model) {
+  const arete_extent all = with_corners(extent_of_size(model->grid.size)), *own = &model->level.own;
+  list candidates = {0};
+  for (int32_t node = 0; node < model->level.node_count; node++) {
+    const int32_t *at = model->node_place[node];
+    bool between = false;
+    for (int axis = 0; axis < 3; axis++)
+      between |= (at[axis] == own->lower[axis] || at[axis] == own->upper[axis]) && at[axis] > 0 &&
+                 at[axis] < model->grid.size[axis];
+    if (between)
+      add_candidate(ctx, &candidates,
+                    (candidate){(uint64_t)place_in(&all, at[0], at[1], at[2]), node, 0});
+  }
+  release_halo(ctx, model->base.halo);
+  return (model->base.halo = model->level.halo =
+              new_halo(ctx, share_by_keys(ctx, model->level.node_count, &candidates), 3));
+}
+
 static bool number_nodes(context *ctx, voxel_model *model) {
   voxel_level *level = &model->level;
-  const int64_t *size = model->grid.size;
-  if (!index_create(ctx, &model->nodes, (size[0] + 1) * (size[1] + 1) * (size[2] + 1)))
+  const arete_extent corners = with_corners(model->window);
+  if (!index_create(ctx, &model->nodes, extent_count(&corners)))
     return false;
   bounds extent = empty_bounds();
   for (int32_t element = 0; element < level->element_count; element++) {
@@ -91,6 +184,7 @@ static bool number_nodes(context *ctx, voxel_model *model) {
       index_mark(&model->nodes, position + 1);
     }
   }
+  extent = bounds_over_ranks(ctx, extent);
   model->base.extent = (bounds){from_grid(model, extent.lower),
                                 from_grid(model, add3(extent.upper, make3(1, 1, 1)))};
   level->node_count = (int32_t)index_finish(&model->nodes);
@@ -98,7 +192,7 @@ static bool number_nodes(context *ctx, voxel_model *model) {
   model->node_place = allocate(ctx, level->node_count, sizeof *model->node_place);
   if (!model->node_place)
     return false;
-  list_places(ctx, &model->nodes, size[0] + 1, size[1] + 1, size[2] + 1, model->node_place);
+  list_places(ctx, &model->nodes, corners, model->node_place);
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < level->element_count; element++)
     for (int corner = 0; corner < 8; corner += 2) {
@@ -106,7 +200,7 @@ static bool number_nodes(context *ctx, voxel_model *model) {
           index_rank(&model->nodes, node_position(model, level->cell[element], corner));
       level->node[element][corner + 1] = level->node[element][corner] + 1;
     }
-  return true;
+  return !ctx->ranks || share_nodes(ctx, model);
 }
 
 bool number_voxels(context *ctx, voxel_model *model) {
@@ -132,46 +226,18 @@ bool number_voxels(context *ctx, voxel_model *model) {
   model->base.stiffness = NEW_ZEROED(ctx, float, padded_count(count));
   if (!model->base.stiffness)
     return false;
-  list_places(ctx, &model->cells, size[0], size[1], size[2], level->cell);
+  list_places(ctx, &model->cells, model->window, level->cell);
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < level->element_count; element++)
     model->base.stiffness[element] = (float)fill_of(model, element);
   return number_nodes(ctx, model) && divide_into_chunks(ctx, level);
 }
 
-int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count) {
-  const voxel_level *level = &model->level;
-  int32_t *part = new_sets(ctx, level->element_count);
-  if (!part)
-    return NULL;
-  const int64_t *size = model->grid.size, stride[3] = {1, size[0], size[0] * size[1]};
-  /* Two rows that lie side by side are joined where they first touch. */
-  bool touched[3] = {false};
-  for (int32_t element = 0; element < level->element_count; element++) {
-    const int64_t sample = sample_of(model, element);
-    for (int axis = 0; axis < 3; axis++) {
-      const bool touches =
-          level->cell[element][axis] > 0 && index_has(&model->cells, sample - stride[axis]);
-      if (touches && axis == 0)
-        part[element] = part[element - 1];
-      else if (touches && !(touched[0] && touched[axis]))
-        join_sets(part, index_rank(&model->cells, sample - stride[axis]), element);
-      touched[axis] = touches;
-    }
-  }
-  *count = number_sets(part, level->element_count);
-  return part;
-}
-
-int32_t locate(const voxel_model *model, vec3 position, double shape[8]) {
+static bool find_nearest_cell(const voxel_model *model, vec3 position, int32_t best[3],
+                              vec3 *local) {
   /* A surface also passes through cells that hold too little of it to be elements. */
   const double reach = model->surface ? 1.5 : 1e-6;
   double nearest = reach;
-  int32_t best = -1;
-  vec3 local = {0};
-  for (int axis = 0; axis < 3; axis++)
-    if (!(position.at[axis] > -2 && position.at[axis] < (double)model->grid.size[axis] + 2))
-      return -1;
   /* Starts with the cell that holds the position. */
   for (int k = 13; k < 13 + 27 && nearest > 0; k++) {
     const int offset[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 % 3 - 1};
@@ -181,17 +247,37 @@ int32_t locate(const voxel_model *model, vec3 position, double shape[8]) {
       inside.at[axis] = lesser(greater(position.at[axis] - cell.at[axis], 0), 1);
     }
     const double distance = distance3(add3(cell, inside), position);
-    const int32_t element =
-        distance < nearest ? element_in(model, (int64_t)cell.x, (int64_t)cell.y, (int64_t)cell.z)
-                           : -1;
-    if (element >= 0) {
+    if (distance < nearest && is_solid(model, (int64_t)cell.x, (int64_t)cell.y, (int64_t)cell.z)) {
       nearest = distance < 1e-9 ? 0 : distance;
-      best = element;
-      local = inside;
+      memcpy(best, (int32_t[]){(int32_t)cell.x, (int32_t)cell.y, (int32_t)cell.z},
+             3 * sizeof *best);
+      *local = inside;
     }
   }
-  for (int corner = 0; corner < 8; corner++)
-    shape[corner] = (corner & 1 ? local.x : 1 - local.x) * (corner & 2 ? local.y : 1 - local.y) *
-                    (corner & 4 ? local.z : 1 - local.z);
-  return best;
+  return nearest < reach;
+}
+
+location locate(const voxel_model *model, vec3 position) {
+  const arete_extent *own = &model->level.own, near = widened(*own, 2, 2);
+  location found = {-1, {-1, -1, -1, -1, -1, -1, -1, -1}, {0}, false};
+  int32_t cell[3];
+  bool in_reach = true;
+  vec3 local = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    const double at = position.at[axis], size = (double)model->grid.size[axis];
+    in_reach &= at > -2 && at < size + 2;
+    cell[axis] = (int32_t)lesser(greater(at, 0), size - 1);
+  }
+  in_reach = in_reach && extent_has(&near, cell[0], cell[1], cell[2]) &&
+             find_nearest_cell(model, position, cell, &local);
+  found.is_own = extent_has(own, cell[0], cell[1], cell[2]);
+  if (in_reach)
+    found.element = index_find(&model->cells, place_in(&model->window, cell[0], cell[1], cell[2]));
+  for (int corner = 0; in_reach && corner < 8; corner++) {
+    found.node[corner] = index_find(&model->nodes, node_position(model, cell, corner));
+    found.shape[corner] = (corner & 1 ? local.x : 1 - local.x) *
+                          (corner & 2 ? local.y : 1 - local.y) *
+                          (corner & 4 ? local.z : 1 - local.z);
+  }
+  return found;
 }

@@ -11,8 +11,11 @@
 typedef struct voxel_model {
   solid_model base; /* along the grid's axes, in units of the least spacing */
   arete_grid grid;  /* of cells; its origin is their lowest corner */
+  /* All arrays over cells or corners span the window: this rank's cells and some ghosts. */
+  arete_extent window;
   sparse_index cells, nodes;
-  float *fill;                  /* of every cell of the grid; NULL for an image */
+  sparse_index nearby;          /* the solid cells, ghosts included; on one rank, `cells` */
+  float *fill;                  /* of every cell; NULL for an image */
   const triangle_mesh *surface; /* NULL for an image */
   voxel_level level;
   int32_t (*node_place)[3];
@@ -33,28 +36,38 @@ bool model_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
 /* Makes, or makes again, the elements and nodes of the marked cells. */
 bool number_voxels(context *ctx, voxel_model *model);
 
+/* The marked cells of `nearby`. */
+int32_t (*list_nearby(context *ctx, voxel_model *model, int64_t *count))[3];
+/* After cells have been unmarked. */
+bool refresh_ghosts(context *ctx, voxel_model *model);
+
 /* The part of each element: those that share a face are one. */
 int32_t *number_parts(context *ctx, const voxel_model *model, int32_t *count);
 
-/* The element in a cell, or -1. The cell may lie outside the grid. */
-static inline int32_t element_in(const voxel_model *model, int64_t i, int64_t j, int64_t k) {
-  const int64_t *size = model->grid.size;
-  const bool inside = i >= 0 && j >= 0 && k >= 0 && i < size[0] && j < size[1] && k < size[2];
-  return inside ? index_find(&model->cells, i + size[0] * (j + size[1] * k)) : -1;
+/* The cell may lie outside the grid. */
+static inline bool is_solid(const voxel_model *model, int64_t i, int64_t j, int64_t k) {
+  return extent_has(&model->window, i, j, k) &&
+         index_has(&model->nearby, place_in(&model->window, i, j, k));
 }
 
 static inline int64_t sample_of(const voxel_model *model, int32_t element) {
   const int32_t *cell = model->level.cell[element];
-  return cell[0] + model->grid.size[0] * (cell[1] + model->grid.size[1] * cell[2]);
+  return place_in(&model->window, cell[0], cell[1], cell[2]);
 }
 
 static inline double fill_of(const voxel_model *model, int32_t element) {
   return model->fill ? model->fill[sample_of(model, element)] : 1;
 }
 
-/* The element nearest to a position in grid coordinates, or -1 if none is within reach. Sets the
- * values of its shape functions there. */
-int32_t locate(const voxel_model *model, vec3 position, double shape[8]);
+/* Of a position in grid coordinates. */
+typedef struct location {
+  int32_t element; /* the nearest; -1 if none is within reach, or another rank has it */
+  int32_t node[8]; /* of the nearest; -1 for those that this rank lacks */
+  double shape[8];
+  bool is_own; /* one rank answers for each position: that of its element, or else of its cell */
+} location;
+
+location locate(const voxel_model *model, vec3 position);
 
 static inline vec3 place_of(const int32_t place[3]) { return make3(place[0], place[1], place[2]); }
 

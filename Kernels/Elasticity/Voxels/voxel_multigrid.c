@@ -4,6 +4,7 @@
 #include "Core/memory.h"
 #include "Elasticity/Voxels/device_voxels.h"
 #include "Elasticity/Voxels/level_matrices.h"
+#include "Elasticity/Voxels/shared_levels.h"
 #include "Linear/cholesky.h"
 #include "Linear/lanczos.h"
 
@@ -21,6 +22,9 @@ typedef struct voxel_hierarchy {
   level_matrices *matrices[MAXIMUM_LEVELS];
   assembly stored[MAXIMUM_LEVELS];
   cholesky coarsest;
+  double direct_budget;
+  int first_whole; /* the depth from which each rank has all: 0 on one rank */
+  gathered_level gathered;
 } voxel_hierarchy;
 
 /* The operations of assembling the level's matrix, and of factorizing it within its envelope. */
@@ -42,11 +46,16 @@ static double direct_work(context *ctx, const voxel_level *level) {
   return work;
 }
 
-/* When that costs about as much as a cycle on the finest level. A large direct level is what
- * carries slender and porous solids; one that turns in every time step must be small. */
-static bool solves_directly(context *ctx, const voxel_level *level, const voxel_level *finest) {
+/* A level is solved directly when that costs about as much as a cycle on the finest level. A large
+ * direct level is what carries slender and porous solids; one that turns in every time step must be
+ * small. */
+static double find_direct_budget(context *ctx, const voxel_level *finest) {
   const bool often = finest->rotations && finest->shift[DOUBLE].data;
-  const double budget = (often ? 1e6 : 2e7) + 200.0 * finest->element_count;
+  const double elements = (double)total_count(ctx, finest->element_count);
+  return (often ? 1e6 : 2e7) + 200 * elements * lesser(1, 2.0 / rank_count(ctx));
+}
+
+static bool solves_directly(context *ctx, const voxel_level *level, double budget) {
   return level->size[0] * level->size[1] * level->size[2] == 1 ||
          (2e4 * level->element_count <= budget && direct_work(ctx, level) <= budget);
 }
@@ -69,13 +78,43 @@ static bool restrict_shift(context *ctx, voxel_level *coarse, precision inner) {
   return set_shift(ctx, coarse, shift, inner);
 }
 
+static void release_exact(context *ctx, const exact_operator *exact) {
+  RELEASE(ctx, exact->weights[0], exact->weights[1], exact->matrices);
+}
+
+/* Once the level is small enough to be solved directly, or the bricks cannot be halved. */
+static bool is_to_be_gathered(context *ctx, const voxel_hierarchy *self, const voxel_level *level) {
+  return level->halo && level->finer &&
+         (2e4 * (double)total_count(ctx, level->element_count) <= self->direct_budget ||
+          !on_every_rank(ctx, can_coarsen(level)));
+}
+
+static bool add_whole_level(context *ctx, voxel_hierarchy *self, int depth, solver *owner) {
+  voxel_level *part = self->level[depth], *whole = self->level[depth + 1] = &self->coarse[depth];
+  if (!gather_level(ctx, part, &self->exact[depth], whole, &self->exact[depth + 1],
+                    &self->gathered))
+    return false;
+  self->first_whole = depth + 1;
+  owner->multigrid.levels[depth] = (multigrid_level){
+      .size = 3 * (int64_t)part->node_count, .halo = part->halo, .gathering = self->gathered.nodes};
+  release_exact(ctx, &self->exact[depth]);
+  if (part->shift[DOUBLE].data) {
+    const vector shift = new_vector(ctx, 3 * (int64_t)whole->node_count, DOUBLE);
+    sum_shared(ctx, part->halo, part->shift[DOUBLE]);
+    gather_vector(ctx, self->gathered.nodes, part->shift[DOUBLE], shift);
+    set_shift(ctx, whole, shift, owner->system.inner);
+  }
+  return !failed(ctx) && (!part->rotations || allocate_rotations(ctx, whole));
+}
+
 static bool add_level(context *ctx, voxel_hierarchy *self, int depth, solver *owner) {
   voxel_level *fine = self->level[depth], *coarse = self->level[depth + 1] = &self->coarse[depth];
   exact_operator *exact = &self->exact[depth];
   multigrid_level *level = &owner->multigrid.levels[depth];
-  const int64_t stage = min64(depth, 2);
+  const int64_t stage = min64(depth - (self->first_whole > 0), 2);
   coarsening step = {0};
   *level = (multigrid_level){.size = 3 * (int64_t)fine->node_count,
+                             .halo = fine->halo,
                              .matrix = held_stiffness(fine),
                              .inverse_diagonal =
                                  invert_diagonal(ctx, self->matrices[depth], owner->system.inner),
@@ -92,12 +131,13 @@ static bool add_level(context *ctx, voxel_hierarchy *self, int depth, solver *ow
     coarse->children = step.children;
     /* It is not estimated again, and rises a little where neighbours turn apart. */
     level->largest_eigenvalue =
-        1.2 * estimate_largest_eigenvalue(ctx, level->matrix, level->inverse_diagonal);
+        1.2 * estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
   } else {
     release_groups(ctx, &step.children);
   }
   if (!wants_gauss_seidel(owner)) {
-    RELEASE(ctx, exact->weights[0], exact->weights[1], exact->matrices, self->matrices[depth]);
+    release_exact(ctx, exact);
+    release(ctx, self->matrices[depth]);
     self->matrices[depth] = NULL;
   }
   return keep_going(ctx, 0.5);
@@ -109,9 +149,15 @@ static bool build_levels(context *ctx, voxel_model *model, solver *owner) {
     return false;
   self->level[0] = &model->level;
   self->exact[0].held_axes = owner->applied->held_axes;
+  self->direct_budget = find_direct_budget(ctx, &model->level);
   for (int depth = 0;; depth++) {
+    if (is_to_be_gathered(ctx, self, self->level[depth]) &&
+        !add_whole_level(ctx, self, depth++, owner))
+      return false;
     self->matrices[depth] = tabulate_level(ctx, self->level[depth], &self->exact[depth]);
-    if (depth + 1 == MAXIMUM_LEVELS || solves_directly(ctx, self->level[depth], &model->level)) {
+    if (depth + 1 == MAXIMUM_LEVELS ||
+        (!self->level[depth]->halo &&
+         solves_directly(ctx, self->level[depth], self->direct_budget))) {
       owner->multigrid.levels[depth].size = 3 * (int64_t)self->level[depth]->node_count;
       owner->multigrid.level_count = depth + 1;
       owner->multigrid.coarsest_solver = cholesky_solver(&self->coarsest);
@@ -138,12 +184,15 @@ static bool is_large(const voxel_level *level) {
 /* The finest level has turned already. The host fetches the rotations that it works with. */
 static void turn_level(context *ctx, const voxel_hierarchy *self, int depth, bool on_device) {
   const voxel_level *level = self->level[depth];
-  const bool there = on_device && (depth == 0 || is_large(level->finer));
-  if (depth > 0 && there)
+  const bool gathered = self->first_whole > 0 && depth >= self->first_whole,
+             there = on_device && !gathered && (depth == 0 || is_large(level->finer));
+  if (gathered && depth == self->first_whole)
+    gather_rotations(ctx, &self->gathered, level);
+  else if (depth > 0 && there)
     device_turn_with_children(ctx, level);
   else if (depth > 0)
     for_each_chunk(ctx, level, ISA_CALL(ctx, turn_with_children), NULL, NULL);
-  if (there && (!is_large(level) || self->matrices[depth]))
+  if (there && (!is_large(level) || self->matrices[depth] || depth + 1 == self->first_whole))
     fetch_rotations(ctx, level);
 }
 

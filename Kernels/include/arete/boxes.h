@@ -29,6 +29,10 @@ typedef struct arete_boxes {
   /* Optional, for messages. */
   const char *minimum_name[ARETE_MAXIMUM_DIMENSIONS], *maximum_name[ARETE_MAXIMUM_DIMENSIONS];
   int32_t block_id; /* names these boxes in messages and in the result */
+  /* On several ranks: each box's id in its block, among those of all ranks. Without the array they
+   * count up from first_id. */
+  const int64_t *ids;
+  int64_t first_id;
 } arete_boxes;
 
 /* One set of boxes, in any number of blocks. */
@@ -57,7 +61,8 @@ typedef struct arete_box_result {
   double *gaps; /* [pair_count] of listed spheres, without the padding; negative in an overlap */
   int32_t *cluster_ids; /* [box_count] if computed; numbered in the order of their first boxes */
   int64_t cluster_count;
-  int64_t comparisons; /* of two boxes: a measure of the work that needs no clock */
+  int64_t comparisons;      /* of two boxes: a measure of the work that needs no clock */
+  int64_t total_pair_count; /* of all ranks, of which one lists each pair */
 } arete_box_result;
 
 ARETE_API arete_box_options arete_box_defaults(void);

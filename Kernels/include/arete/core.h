@@ -24,12 +24,15 @@ typedef enum arete_backend {
 
 enum { ARETE_MAXIMUM_THREADS = 1024 };
 
+typedef struct arete_ranks arete_ranks;
+
 typedef struct arete_execution {
   arete_backend backend;
   int threads; /* 0: all that the process may use */
   /* Optional. Called on the calling thread with a fraction in [0, 1]; return false to stop. */
   bool (*progress)(void *user, double fraction);
   void *user;
+  const arete_ranks *ranks; /* optional; see ranks.h */
 } arete_execution;
 
 typedef enum arete_code {
@@ -47,6 +50,8 @@ typedef struct arete_status {
   const char *backend; /* the one that ran */
   const char *instruction_set;
   int threads;
+  double peak_bytes; /* the most that the call held on this rank, with its result */
+  bool shared;       /* every rank has this error */
 } arete_status;
 
 typedef enum arete_type {
@@ -68,6 +73,9 @@ typedef struct arete_values {
   arete_type type;
   int stride; /* in numbers, from one item to the next; 0 means 1 */
 } arete_values;
+
+/* In an array of ignored items: this one is a copy of another rank's. */
+enum { ARETE_GHOST = 2 };
 
 typedef struct arete_points {
   const void *xyz;
@@ -96,10 +104,22 @@ typedef struct arete_grid {
   double step[3][3];
 } arete_grid;
 
+/* The samples from `lower` up to, but without, `upper`. */
+typedef struct arete_extent {
+  int64_t lower[3], upper[3];
+} arete_extent;
+
+/* One rank's part of an image. Together the ranks own every sample. */
+typedef struct arete_brick {
+  arete_grid whole;
+  arete_extent present, own; /* the samples that the image has, and those that are no ghosts */
+} arete_brick;
+
 typedef struct arete_image {
   arete_grid grid;
   arete_values values;
-  const uint8_t *hidden; /* optional: not 0 where a sample does not exist */
+  const uint8_t *hidden;    /* optional: not 0 where a sample does not exist */
+  const arete_brick *brick; /* on several ranks */
 } arete_image;
 
 /* When a solve looks at its residual. Its result is the same with each. */

@@ -62,9 +62,16 @@ typedef struct arete_mesh {
   /* Optional, for a mesh that was put together from blocks: the block of each point. Points of
    * different blocks that coincide to rounding are one node. */
   const int32_t *point_block;
+  /* On several ranks, points that coincide to rounding are one node, unless these optional ids say
+   * otherwise. A cell is an element on one rank, and hidden on any other. */
+  const int64_t *point_ids;
+  const int64_t *cell_ids; /* optional, for messages */
 } arete_mesh;
 
-/* Exactly one of image, surface and mesh is set. */
+/* Exactly one of image, surface and mesh is set. On several ranks that is the same one, with the
+ * same conditions: a brick of the image, the whole surface, or a piece of the mesh. A rank without
+ * data needs no arrays. Each gets the fields on all that it gave, and the totals of the whole
+ * solid. */
 typedef struct arete_solid {
   const arete_image *image; /* each sample >= threshold is one element, centred on it */
   bool fields_at_corners;   /* report at the samples' corners: size + 1 along each axis */

@@ -16,6 +16,10 @@ typedef struct arete_mesh_block {
   arete_values parts;     /* optional: a whole number a cell. Without it the part is block_id */
   const uint8_t *ignored; /* optional: a cell meets nothing where this is not 0 */
   int32_t block_id;       /* names the block in messages and in the result */
+  /* On several ranks: each cell's id in its block, among those of all ranks. Without the array they
+   * count up from first_id. */
+  const int64_t *ids;
+  int64_t first_id;
 } arete_mesh_block;
 
 typedef struct arete_mesh_blocks {
@@ -46,6 +50,9 @@ typedef struct arete_mesh_intersection_result {
   /* The parts that meet, themselves included. Within one mesh, first <= second. */
   int64_t meeting_count;
   int64_t *first_part, *second_part, *pairs_of_meeting; /* [meeting_count] */
+
+  /* Of several ranks, one lists each pair, in no order. All have the parts that meet. */
+  int64_t total_pair_count;
 } arete_mesh_intersection_result;
 
 ARETE_API arete_mesh_intersection_options arete_mesh_intersection_defaults(void);

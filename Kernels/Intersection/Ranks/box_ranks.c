@@ -1,0 +1,217 @@
+/* One search among the boxes at home, and one for each side between its hosts and the visitors. */
+#include "Intersection/Ranks/box_ranks.h"
+#include "Core/disjoint_sets.h"
+#include "Intersection/Ranks/parcels.h"
+#include "Intersection/box_pairs.h"
+#include "Ranks/numbering.h"
+
+#include <string.h>
+
+typedef struct searches {
+  int sides;
+  parcel_form form;
+  bool moved;
+  parcel home[2], hosts[2], visitors[2];
+  box_set set[3];
+  box_search search[3];
+} searches;
+
+static bool settle(context *ctx, const box_set *given, const arete_box_options *options,
+                   searches *self) {
+  int32_t *home = choose_homes(ctx, given);
+  self->set[0] = *given;
+  self->moved = home;
+  for (int side = 0; home && side < self->sides; side++) {
+    const int32_t first = side ? given->first_other : 0,
+                  count = (side ? given->count : given->first_other) - first;
+    journeys all = {0};
+    int32_t *box = APPEND(ctx, &all.box, int32_t, count),
+            *rank = APPEND(ctx, &all.rank, int32_t, count);
+    for (int32_t i = 0; box && rank && i < count; i++)
+      rank[i] = home[box[i] = first + i];
+    if (failed(ctx) || !send_parcel(ctx, given, self->form, &all, &self->home[side]))
+      return false;
+  }
+  release(ctx, home);
+  return !failed(ctx) &&
+         (!self->moved || set_of_parcels(ctx, self->home, given->two_sets ? self->home + 1 : NULL,
+                                         options, self->set));
+}
+
+static const parcel *visitors_of(const searches *self, int side) {
+  return &self->visitors[self->sides - 1 - side];
+}
+
+static bool search_all(context *ctx, const arete_box_options *options, searches *self) {
+  journeys visits[2] = {0}, hosts[2] = {0};
+  if (!list_visits(ctx, self->set, visits, hosts))
+    return false;
+  for (int side = 0; side < self->sides; side++)
+    if (!send_parcel(ctx, self->set, self->form, &visits[side], &self->visitors[side]) ||
+        !send_parcel(ctx, self->set, self->form, &hosts[side], &self->hosts[side]))
+      return false;
+  for (int side = 0; side < self->sides; side++)
+    if (!set_of_parcels(ctx, &self->hosts[side], visitors_of(self, side), options,
+                        &self->set[1 + side]))
+      return false;
+  for (int index = 0; index <= self->sides; index++)
+    if (!find_box_pairs(ctx, &self->set[index], options, &self->search[index]))
+      return false;
+  return true;
+}
+
+/* Adds what a parcel's boxes have met to their senders' counts. */
+static bool return_counts(context *ctx, const parcel *sent, const int32_t *found, int32_t *counts) {
+  int32_t *back = send_back(ctx, &sent->route, found, sizeof *found);
+  for (int64_t i = 0; back && i < sent->sent; i++)
+    counts[sent->box[i]] += back[i];
+  release(ctx, back);
+  return back;
+}
+
+static int32_t *collect_counts(context *ctx, const box_set *given, const searches *self) {
+  int32_t *at_home = self->search[0].counts,
+          *counts = self->moved ? NEW_ZEROED(ctx, int32_t, given->count) : at_home;
+  for (int side = 0; counts && side < self->sides; side++) {
+    const int32_t *found = self->search[1 + side].counts;
+    if (!return_counts(ctx, &self->hosts[side], found, at_home) ||
+        !return_counts(ctx, visitors_of(self, side), found + self->set[1 + side].first_other,
+                       at_home))
+      return NULL;
+  }
+  for (int side = 0; counts && self->moved && side < self->sides; side++)
+    if (!return_counts(ctx, &self->home[side], at_home + (int64_t)side * self->set->first_other,
+                       counts))
+      return NULL;
+  return counts;
+}
+
+/* A cluster's label is the least name in it. `at_root` has it for each of the sets at home. */
+typedef struct labels {
+  int32_t *sets;
+  uint64_t *at_root;
+  bool changed;
+} labels;
+
+static void send_labels(context *ctx, const labels *self, const parcel *sent, uint64_t *target) {
+  uint64_t *packed = NEW(ctx, uint64_t, sent->sent);
+  for (int64_t i = 0; packed && i < sent->sent; i++)
+    packed[i] = self->at_root[find_set(self->sets, sent->box[i])];
+  uint64_t *came = deliver_packed(ctx, &sent->route, packed, sizeof *packed);
+  if (came)
+    memcpy(target, came, (size_t)sent->route.count * sizeof *came);
+  RELEASE(ctx, packed, came);
+}
+
+static void return_labels(context *ctx, labels *self, const parcel *sent, const uint64_t *found) {
+  uint64_t *back = send_back(ctx, &sent->route, found, sizeof *found);
+  for (int64_t i = 0; back && i < sent->sent; i++) {
+    uint64_t *own = &self->at_root[find_set(self->sets, sent->box[i])];
+    self->changed |= back[i] < *own;
+    *own = back[i] < *own ? back[i] : *own;
+  }
+  release(ctx, back);
+}
+
+/* Gives every member the least label of its set. A root comes before the rest. */
+static void share_least(int32_t *sets, int32_t count, uint64_t *label) {
+  for (int32_t i = 0; i < count; i++) {
+    uint64_t *least = &label[find_set(sets, i)];
+    *least = label[i] < *least ? label[i] : *least;
+  }
+  for (int32_t i = 0; i < count; i++)
+    label[i] = label[find_set(sets, i)];
+}
+
+static void pass_labels(context *ctx, const searches *self, int side, labels *own) {
+  const box_set *set = &self->set[1 + side];
+  uint64_t *label = NEW(ctx, uint64_t, set->count);
+  if (!label)
+    return;
+  send_labels(ctx, own, &self->hosts[side], label);
+  send_labels(ctx, own, visitors_of(self, side), label + set->first_other);
+  if (failed(ctx))
+    return;
+  share_least(self->search[1 + side].clusters, set->count, label);
+  return_labels(ctx, own, &self->hosts[side], label);
+  return_labels(ctx, own, visitors_of(self, side), label + set->first_other);
+  release(ctx, label);
+}
+
+static uint64_t *names_in(context *ctx, const box_set *set) {
+  uint64_t *names = NEW(ctx, uint64_t, set->count);
+  for (int i = 0; names && i < set->block_count; i++)
+    for (int64_t box = set->block_start[i]; box < set->block_start[i + 1]; box++) {
+      const uint8_t *ignored = set->blocks[i].ignored;
+      names[box] = ignored && ignored[box - set->block_start[i]] == ARETE_GHOST
+                       ? NO_KEY
+                       : name_of_box(set, box);
+    }
+  return names;
+}
+
+static bool number_clusters(context *ctx, const box_set *given, const searches *self,
+                            arete_box_result *result) {
+  labels own = {self->search[0].clusters, names_in(ctx, self->set), true};
+  uint64_t *label = self->moved ? names_in(ctx, given) : own.at_root;
+  if (!own.at_root || !label)
+    return false;
+  share_least(own.sets, self->set->count, own.at_root);
+  while (on_any_rank(ctx, own.changed)) {
+    own.changed = false;
+    for (int side = 0; side < self->sides; side++)
+      pass_labels(ctx, self, side, &own);
+  }
+  share_least(own.sets, self->set->count, own.at_root);
+  for (int side = 0; self->moved && side < self->sides; side++) {
+    const parcel *sent = &self->home[side];
+    uint64_t *back = send_back(ctx, &sent->route,
+                               own.at_root + (int64_t)side * self->set->first_other, sizeof *back);
+    for (int64_t i = 0; back && i < sent->sent; i++)
+      label[sent->box[i]] = back[i];
+    release(ctx, back);
+  }
+  result->cluster_ids = number_keys(ctx, label, given->count, &result->cluster_count);
+  return result->cluster_ids;
+}
+
+static void export_names(const box_set *set, pair_run run, int64_t at, const arete_box_result *to) {
+  const bool in_order = set->block_count == 1 && !set->blocks->ids && !to->first_block;
+  const int64_t first_id = set->blocks->first_id;
+  for (int64_t i = 0; in_order && i < run.count; i++) {
+    to->first[at + i] = first_id + run.pairs[i].first;
+    to->second[at + i] = first_id + run.pairs[i].second;
+  }
+  for (int64_t i = 0; !in_order && i < run.count; i++) {
+    const uint64_t a = name_of_box(set, run.pairs[i].first),
+                   b = name_of_box(set, run.pairs[i].second), first = a < b ? a : b,
+                   second = a < b ? b : a;
+    to->first[at + i] = id_in_name(first);
+    to->second[at + i] = id_in_name(second);
+    if (to->first_block) {
+      to->first_block[at + i] = block_in_name(first);
+      to->second_block[at + i] = block_in_name(second);
+    }
+  }
+}
+
+bool intersect_on_ranks(context *ctx, box_set *given, const arete_box_options *options,
+                        arete_box_result *result) {
+  searches self = {.sides = 1 + given->two_sets};
+  if (!agree_on_form(ctx, given, &self.form) || !settle(ctx, given, options, &self) ||
+      !search_all(ctx, options, &self))
+    return false;
+  *result =
+      (arete_box_result){.box_count = given->count, .counts = collect_counts(ctx, given, &self)};
+  for (int index = 0; index <= self.sides; index++) {
+    result->pair_count += self.search[index].pair_count;
+    result->comparisons += self.search[index].comparisons;
+  }
+  result->total_pair_count = total_count(ctx, result->pair_count);
+  if (options->list_pairs && (double)result->total_pair_count > options->maximum_pairs)
+    return refuse_long_list(ctx, options);
+  return !failed(ctx) &&
+         (!options->compute_clusters || number_clusters(ctx, given, &self, result)) &&
+         (!options->list_pairs || export_pairs(ctx, self.search, 1 + self.sides, export_names,
+                                               options->list_blocks, result));
+}
