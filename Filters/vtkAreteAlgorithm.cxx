@@ -3,6 +3,8 @@
 #include "Adapters/Inputs.h"
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
+#include "Ranks/ImagePieces.h"
+#include "Ranks/Pieces.h"
 
 #include <vtkDataObjectTypes.h>
 #include <vtkImageData.h>
@@ -75,15 +77,24 @@ int vtkAreteAlgorithm::RequestDataObject(vtkInformation * /*request*/,
   return input != nullptr;
 }
 
-// An image port that holds less than it announced makes the pipeline run the filter again.
-void vtkAreteAlgorithm::AnnounceImageExtents(vtkInformationVector *outputs, bool empty) const {
-  const int nothing[6] = {0, -1, 0, -1, 0, -1};
+// An image port that holds less than it announced makes the pipeline run the filter again, and all
+// ranks must agree on that.
+void vtkAreteAlgorithm::AnnounceImageExtents(vtkInformationVector *outputs,
+                                             const arete::Team *team) const {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
   for (size_t port = 0; port < this->OutputTypes.size(); port++) {
     vtkInformation *info = outputs->GetInformationObject(static_cast<int>(port));
     vtkImageData *image = vtkImageData::GetData(info);
-    if (this->OutputTypes[port] && image)
-      info->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(),
-                empty ? nothing : image->GetExtent(), 6);
+    if (image && this->OutputTypes[port]) {
+      const arete::Extent whole =
+          team ? arete::JoinedExtent(*team, arete::ExtentOf(image)) : arete::NoExtent;
+      info->Set(Pipeline::WHOLE_EXTENT(), whole.data(), 6);
+    }
+    vtkDataObject *data = vtkDataObject::GetData(info);
+    if (team && team->Several() && data->GetExtentType() == VTK_3D_EXTENT &&
+        info->Has(Pipeline::WHOLE_EXTENT()))
+      data->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
+                                  info->Get(Pipeline::WHOLE_EXTENT()), 6);
   }
 }
 
@@ -91,7 +102,7 @@ int vtkAreteAlgorithm::RequestInformation(vtkInformation * /*request*/,
                                           vtkInformationVector **inputs,
                                           vtkInformationVector *outputs) {
   if (!this->CopiesInputGrid() || !vtkImageData::GetData(inputs[0]))
-    this->AnnounceImageExtents(outputs, true);
+    this->AnnounceImageExtents(outputs, nullptr);
   if (this->GetNumberOfInputPorts() > 1 && inputs[1]->GetInformationObject(0))
     AnnounceTimesOfBoth(inputs, outputs);
   return 1;
@@ -112,47 +123,84 @@ int vtkAreteAlgorithm::RequestUpdateExtent(vtkInformation * /*request*/,
 
 bool vtkAreteAlgorithm::OnProgress(void *self, double fraction) {
   auto *filter = static_cast<vtkAreteAlgorithm *>(self);
-  if (fraction >= filter->GetProgress() + 0.005)
-    filter->UpdateProgress(fraction);
+  // Also while it stands still, since observers ask for an abort.
+  const auto now = std::chrono::steady_clock::now();
+  if (fraction >= filter->GetProgress() + 0.005 ||
+      now - filter->LastProgress > std::chrono::milliseconds(200)) {
+    filter->LastProgress = now;
+    filter->UpdateProgress(std::max(fraction, filter->GetProgress()));
+  }
   return !filter->GetAbortExecute();
 }
 
 void vtkAreteAlgorithm::ExecuteAndReport(arete::Run &run) {
   const auto start = std::chrono::steady_clock::now();
   this->Execute(run);
-  std::istringstream warnings(run.Status.warnings);
-  for (std::string line; std::getline(warnings, line);)
-    vtkWarningMacro(<< line);
-  if (!run.Status.backend)
+  std::set<std::string> told;
+  for (const std::string &ofRank : run.Ranks.Gather(run.Warnings + run.Status.warnings)) {
+    std::istringstream warnings(ofRank);
+    for (std::string line; run.Ranks.Rank() == 0 && std::getline(warnings, line);)
+      if (told.insert(line).second)
+        vtkWarningMacro(<< line);
+  }
+  const std::string name = run.Ranks.FromFirst(run.Status.backend ? run.Status.backend : "");
+  if (name.empty())
     return;
   vtkFieldData *fields = run.Output<vtkDataObject>(0)->GetFieldData();
   vtkNew<vtkStringArray> backend;
   backend->SetName("Backend");
-  backend->InsertNextValue(run.Status.backend);
+  backend->InsertNextValue(name);
   fields->AddArray(backend);
   arete::AddField(fields, "Threads", run.Status.threads);
+  arete::AddField(fields, "PeakBytes", run.Ranks.Most(run.Status.peak_bytes));
   arete::AddField(fields, "Seconds",
                   std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
+void vtkAreteAlgorithm::ExecuteOnRanks(arete::Run &run, int pieces) {
+  vtkMultiProcessController *controller = vtkMultiProcessController::GetGlobalController();
+  if (pieces > 1 && (!controller || controller->GetNumberOfProcesses() != pieces))
+    throw arete::UserError(
+        "The data is asked for piece by piece, and Arete needs one piece on each "
+        "rank. Turn streaming off.");
+  if (pieces > 1)
+    run.Ranks.Join(controller);
+  run.Execution.ranks = run.Ranks.ForKernels();
+  std::vector<vtkSmartPointer<vtkDataObject>> emptied;
+  for (vtkDataObject **input : {&run.Input, &run.Other})
+    if (arete::IsRepeated(run.Ranks, *input) && run.Ranks.Rank() > 0 &&
+        !(this->TakesRepeatedImages() && vtkImageData::SafeDownCast(*input)))
+      *input = emptied.emplace_back(arete::EmptyCopy(*input));
+  if (run.Ranks.Any(!arete::IsEmpty(run.Input)))
+    this->ExecuteAndReport(run);
+  this->AnnounceImageExtents(run.Outputs, &run.Ranks);
+  run.Ranks.Agree();
+}
+
+// Of several ranks, the first reports the error.
 bool vtkAreteAlgorithm::TryToExecute(arete::Run &run, int pieces) {
+  arete_status status{};
+  std::string message;
   try {
-    vtkMultiProcessController *ranks = vtkMultiProcessController::GetGlobalController();
-    if (pieces > 1 && ranks && ranks->GetLocalProcessId() > 0)
-      throw arete::Stopped();
-    if (pieces > 1)
-      throw arete::UserError("The data is split into pieces, and this version of Arete needs it "
-                             "whole. Run ParaView on one rank.");
-    if (!arete::IsEmpty(run.Input))
-      this->ExecuteAndReport(run);
+    this->ExecuteOnRanks(run, pieces);
     return true;
+  } catch (const arete::SharedFailure &failure) {
+    status = failure.Status;
   } catch (const arete::Stopped &) {
-    vtkDebugMacro("Stopped.");
+    status.code = ARETE_STOPPED;
   } catch (const std::bad_alloc &) {
-    vtkErrorMacro("Out of memory. Use a smaller input, or free some memory.");
+    status.code = ARETE_TOO_LARGE;
+    message = "Out of memory. Use a smaller input, or free some memory.";
   } catch (const std::exception &error) {
-    vtkErrorMacro(<< error.what());
+    status.code = ARETE_BAD_INPUT;
+    message = error.what();
   }
+  if (run.Ranks.Several() && !status.shared) {
+    message.copy(status.error, sizeof status.error - 1);
+    arete_agree(run.Ranks.ForKernels(), &status);
+  }
+  if (status.code != ARETE_STOPPED && run.Ranks.Rank() == 0)
+    vtkErrorMacro(<< (status.shared ? status.error : message));
   return false;
 }
 
@@ -163,12 +211,15 @@ int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
   run.Input = vtkDataObject::GetData(inputs[0]);
   run.Other = this->GetNumberOfInputPorts() > 1 ? vtkDataObject::GetData(inputs[1]) : nullptr;
   run.Outputs = outputs;
-  run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this};
+  run.Execution = {static_cast<arete_backend>(this->Backend), this->Threads, OnProgress, this,
+                   nullptr};
   const int pieces = inputs[0]->GetInformationObject(0)->Get(
       vtkStreamingDemandDrivenPipeline::UPDATE_NUMBER_OF_PIECES());
-  if (!this->TryToExecute(run, pieces))
-    for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
-      run.Output<vtkDataObject>(port)->Initialize();
-  this->AnnounceImageExtents(outputs, false);
+  this->LastProgress = std::chrono::steady_clock::now();
+  if (this->TryToExecute(run, pieces))
+    return 1;
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
+    run.Output<vtkDataObject>(port)->Initialize();
+  this->AnnounceImageExtents(outputs, nullptr);
   return 1;
 }

@@ -6,11 +6,13 @@
 
 #include <vtkPassInputTypeAlgorithm.h>
 
+#include <chrono>
 #include <vector>
 
 namespace arete {
 struct Block;
 struct Run;
+class Team;
 } // namespace arete
 
 class VTKARETEFILTERS_EXPORT vtkAreteAlgorithm : public vtkPassInputTypeAlgorithm {
@@ -34,6 +36,9 @@ protected:
   // Whether the image ports will have the extent of an image input.
   virtual bool CopiesInputGrid() const { return false; }
 
+  // Whether an image that every rank has whole saves messages. Else the first rank keeps it.
+  virtual bool TakesRepeatedImages() const { return false; }
+
   int FillInputPortInformation(int port, vtkInformation *info) override;
   int FillOutputPortInformation(int port, vtkInformation *info) override;
   int RequestDataObject(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
@@ -46,11 +51,14 @@ protected:
 private:
   static bool OnProgress(void *self, double fraction);
   void ExecuteAndReport(arete::Run &run);
+  void ExecuteOnRanks(arete::Run &run, int pieces);
   bool TryToExecute(arete::Run &run, int pieces);
-  void AnnounceImageExtents(vtkInformationVector *outputs, bool empty) const;
+  // Without a team, as empty.
+  void AnnounceImageExtents(vtkInformationVector *outputs, const arete::Team *team) const;
 
   int Backend = 0;
   int Threads = 0;
+  std::chrono::steady_clock::time_point LastProgress;
   std::vector<const char *> OutputTypes;
 };
 

@@ -31,7 +31,8 @@ vtkAreteBoundaryCondition::vtkAreteBoundaryCondition() {
 
 void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   auto *output = run.Output<vtkDataObject>(0);
-  const auto blocks = arete::CopyDataSets(run.Input, output, "BoundaryCondition");
+  const auto blocks = arete::CopyDataSets(run, "BoundaryCondition");
+  std::vector<arete::Condition> conditions = arete::ReadConditions(run.Ranks, blocks);
   arete::Condition record;
   arete_condition &condition = record.Numbers;
   condition.type = static_cast<arete_condition_type>(this->Type);
@@ -56,7 +57,7 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   condition.feature_angle = this->FeatureAngle;
 
   if (this->Region == SelectionRegion) {
-    record.RegionArray = arete::SelectionName(arete::ReadConditions(blocks).size());
+    record.RegionArray = arete::SelectionName(conditions.size());
     arete::AddSelectionArray(output, vtkSelection::SafeDownCast(run.Other), record.RegionArray);
   }
   if (this->Region == ARETE_REGION_ARRAY && arete::HasChosenArray(this, 0))
@@ -64,11 +65,12 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   if (condition.type != ARETE_FIXED && arete::HasChosenArray(this, 1))
     record.ValueArray = arete::ChosenName(this, 1);
   arete::Views views;
-  const arete_condition whole = record.On(blocks, views);
+  const arete_condition whole = record.On(run.Ranks, blocks, views);
   arete_status status;
   arete_check_condition(&whole, &status);
   arete::Check(status);
 
-  arete::AppendCondition(blocks, record);
-  arete::DrawRegion(record, blocks, run.Output<vtkPolyData>(1));
+  conditions.push_back(record);
+  arete::WriteConditions(blocks, conditions);
+  arete::DrawRegion(run.Ranks, record, blocks, run.Output<vtkPolyData>(1));
 }

@@ -3,12 +3,16 @@
 #include "Adapters/Blocks.h"
 #include "Adapters/Run.h"
 #include "Adapters/Tables.h"
+#include "Ranks/Identities.h"
+#include "Ranks/Pieces.h"
 
 #include <vtkBoundingBox.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 #include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
+
+#include <optional>
 
 vtkStandardNewMacro(vtkAreteBoxIntersections);
 
@@ -17,20 +21,11 @@ namespace {
 // The numbers are stored in state files.
 enum Kind { Automatic = 0, CubesAtPoints = 1, SpheresAtPoints = 2, CellBounds = 3, Columns = 4 };
 
-bool HasOnlyVertices(vtkDataSet *data) {
-  if (auto *polygons = vtkPolyData::SafeDownCast(data))
-    return polygons->GetNumberOfCells() == polygons->GetNumberOfVerts();
-  for (vtkIdType cell = 0; cell < data->GetNumberOfCells(); cell++)
-    if (data->GetCellType(cell) != VTK_VERTEX && data->GetCellType(cell) != VTK_POLY_VERTEX)
-      return false;
-  return true;
-}
-
 int AutomaticKind(const std::vector<arete::Block> &blocks, bool hasRadii) {
   for (const arete::Block &block : blocks) {
     if (vtkTable::SafeDownCast(block.Data))
       return Columns;
-    if (!HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections")))
+    if (!arete::HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections")))
       return CellBounds;
   }
   return hasRadii ? SpheresAtPoints : CubesAtPoints;
@@ -39,17 +34,18 @@ int AutomaticKind(const std::vector<arete::Block> &blocks, bool hasRadii) {
 bool HasPointCloud(vtkDataObject *data) {
   const std::vector<arete::Block> blocks = arete::BlocksOf(data);
   return std::any_of(blocks.begin(), blocks.end(), [](const arete::Block &block) {
-    return HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections"));
+    return arete::HasOnlyVertices(arete::RequireDataSet(block.Data, "BoxIntersections"));
   });
 }
 
 // ParaView starts the edge at 1 % of the longest side, and the radius at half of that.
-bool OnlyRadiusWasSet(vtkDataObject *data, double edge, double radius) {
+bool OnlyRadiusWasSet(const arete::Run &run, double edge, double radius) {
+  if (!(std::abs(2 * radius - edge) > 1e-5 * edge))
+    return false;
   vtkBoundingBox box;
-  for (const arete::Block &block : arete::BlocksOf(data))
+  for (const arete::Block &block : arete::BlocksOf(run.Input))
     box.AddBounds(vtkDataSet::SafeDownCast(block.Data)->GetBounds());
-  return std::abs(box.GetMaxLength() / 100 - edge) < 1e-5 * edge &&
-         std::abs(2 * radius - edge) > 1e-5 * edge;
+  return std::abs(run.Ranks.Bounds(box).GetMaxLength() / 100 - edge) < 1e-5 * edge;
 }
 
 arete_boxes BoundsOfCells(arete::Views &views, vtkDataSet *data) {
@@ -80,16 +76,28 @@ arete_values Sizes(arete::Views &views, vtkAlgorithm *filter, int index, vtkData
   return views.Values(sizes.Array);
 }
 
-void WriteCounts(arete::Run &run, int kind, arete_box_result &result) {
+int AssociationOf(int kind) {
+  return kind == Columns      ? vtkDataObject::ROW
+         : kind == CellBounds ? vtkDataObject::CELL
+                              : vtkDataObject::POINT;
+}
+
+void WriteCounts(arete::Run &run, int kind, const std::optional<arete::Identities> &identities,
+                 const arete_box_options &options, arete_box_result &result) {
   auto *output = run.Output<vtkDataObject>(0);
-  const std::vector<arete::Block> blocks = arete::CopyBlocks(run.Input, output);
-  const int association = kind == Columns      ? vtkDataObject::ROW
-                          : kind == CellBounds ? vtkDataObject::CELL
-                                               : vtkDataObject::POINT;
+  arete::CopyBlocks(run.Input, output);
+  const std::vector<arete::Block> blocks = arete::BlocksOf(output);
+  const int association = AssociationOf(kind);
+  if (identities)
+    identities->FillCopies(result.counts);
+  if (identities && options.compute_clusters)
+    identities->FillCopies(result.cluster_ids);
+  if (identities && options.list_pairs)
+    identities->WriteIds(blocks);
   arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, association);
   for (const arete::Block &block : blocks)
     block.Data->GetAttributes(association)->SetActiveScalars("IntersectionCount");
-  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
+  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.total_pair_count);
   output->GetFieldData()->RemoveArray("NumberOfClusters");
   if (result.cluster_ids) {
     arete::SpreadOverBlocks(result.cluster_ids, "ClusterId", blocks, association);
@@ -147,10 +155,13 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   std::vector<arete_boxes> sets[2];
   std::string warning;
   int kinds[2] = {};
+  std::optional<arete::Identities> identities[2];
   arete_box_options options = arete_box_defaults();
   for (const int input : {0, 1}) {
-    const std::vector<arete::Block> blocks = arete::BlocksOf(input ? run.Other : run.Input);
-    kinds[input] = this->Boxes == Automatic ? AutomaticKind(blocks, hasRadii) : this->Boxes;
+    const std::vector<arete::Block> blocks =
+        arete::PiecesOf(run.Ranks, input ? run.Other : run.Input);
+    kinds[input] =
+        this->Boxes == Automatic ? run.Ranks.Most(AutomaticKind(blocks, hasRadii)) : this->Boxes;
     for (const arete::Block &block : blocks) {
       sets[input].push_back(arete::InBlock(input == 1, block, [&] {
         return this->BoxesOf(views, block.Data, kinds[input], warning);
@@ -159,7 +170,12 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
       options.list_blocks |= block.Id != 0;
       arete::CompareAxes(sets[sets[0].empty()].front(), sets[input].back(), warning);
     }
+    if (run.Ranks.Several())
+      identities[input]
+          .emplace(run.Ranks, blocks, AssociationOf(kinds[input]))
+          .Describe(sets[input]);
   }
+  options.list_blocks = run.Ranks.Any(options.list_blocks);
   const bool hasSizes = arete::HasChosenArray(this, 0) || arete::HasChosenArray(this, 1);
   if (this->Boxes == Automatic && kinds[0] == CellBounds &&
       (!run.Other || kinds[1] == CellBounds) && (hasSizes || HasPointCloud(run.Input)))
@@ -167,7 +183,7 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
               "used. For cubes or spheres at all points, set Boxes. To test a point cloud against "
               "cells, make one of them Other.";
   if (this->Boxes == Automatic && kinds[0] == CubesAtPoints && !hasSizes &&
-      OnlyRadiusWasSet(run.Input, this->EdgeLength, this->Radius))
+      OnlyRadiusWasSet(run, this->EdgeLength, this->Radius))
     warning = "The boxes are cubes, so Radius is not used. Set Boxes to Spheres at Points.";
   options.execution = run.Execution;
   options.padding = this->Padding;
@@ -180,10 +196,9 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   arete::Owned<arete_box_result, arete_box_result_free> result;
   arete_intersect_box_blocks(&boxes, run.Other ? &other : nullptr, &options, &result, &run.Status);
   arete::Check(run.Status);
-  if (!warning.empty())
-    vtkWarningMacro(<< warning);
+  run.Warn(warning);
 
-  WriteCounts(run, kinds[0], result);
+  WriteCounts(run, kinds[0], identities[0], options, result);
   auto *pairs = run.Output<vtkTable>(1);
   pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
   pairs->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));

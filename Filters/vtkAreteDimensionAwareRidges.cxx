@@ -4,11 +4,17 @@
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
 #include "Adapters/Skeletons.h"
+#include "Ranks/ImagePieces.h"
+#include "Ranks/Parcels.h"
+#include "Ranks/Pieces.h"
 #include "arete/ridges.h"
 
+#include <vtkInformation.h>
+#include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkTable.h>
 
 #include <array>
@@ -20,7 +26,8 @@ vtkStandardNewMacro(vtkAreteDimensionAwareRidges);
 struct vtkAreteDimensionAwareRidges::Memory {
   std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>, std::string> Source{};
   std::tuple<bool, int> Values{};
-  vtkSmartPointer<vtkImageData> Image;
+  vtkSmartPointer<vtkImageData> Given, Image; // on several ranks, the second covers the share
+  std::array<int64_t, 3> Margins{};
   arete_ridge_cache *Smoothed = nullptr;
 
   ~Memory() { arete_ridge_cache_free(&this->Smoothed); }
@@ -55,6 +62,14 @@ void AddClassification(arete_ridge_result &result, vtkIdType count, vtkDataSetAt
   target->SetActiveScalars("Dimension");
 }
 
+// One more, since the samples of cell data lie between the points.
+std::array<int64_t, 3> MarginsFor(vtkImageData *whole, const arete_ridge_options &options) {
+  const arete_grid grid = arete::GridOf(whole, false);
+  std::array<int64_t, 3> margins{};
+  arete_ridge_margins(&grid, &options, margins.data());
+  return {margins[0] + 1, margins[1] + 1, margins[2] + 1};
+}
+
 } // namespace
 
 vtkAreteDimensionAwareRidges::vtkAreteDimensionAwareRidges()
@@ -64,33 +79,8 @@ vtkAreteDimensionAwareRidges::vtkAreteDimensionAwareRidges()
 
 vtkAreteDimensionAwareRidges::~vtkAreteDimensionAwareRidges() = default;
 
-void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
-  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
-    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
-  Memory &memory = *this->Remembered;
-  vtkDataObject *upstream = UpstreamData(this);
-  const int *sampling = this->SamplingDimensions;
-  const decltype(memory.Source) source{upstream,
-                                       upstream->GetMTime(),
-                                       upstream->GetUpdateTime(),
-                                       {sampling[0], sampling[1], sampling[2]},
-                                       arete::ChosenName(this, 0)};
-  if (source != memory.Source) {
-    arete_ridge_cache_free(&memory.Smoothed);
-    memory.Image = arete::AsImage(run.Input, sampling);
-    memory.Source = source;
-  }
-  const arete::ChosenArray scalars = arete::FindArray(this, 0, memory.Image, "Scalars");
-  const decltype(memory.Values) values{scalars.OnCells, this->Component};
-  if (values != std::exchange(memory.Values, values))
-    arete_ridge_cache_free(&memory.Smoothed);
-
-  arete::Views views;
-  const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
-  const arete_ridge_image input{
-      arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
+arete_ridge_options vtkAreteDimensionAwareRidges::Options() const {
   arete_ridge_options options = arete_ridge_defaults();
-  options.execution = run.Execution;
   options.valleys = this->Feature == 1;
   options.dimension = static_cast<arete_dimension>(this->Dimension);
   options.scale = this->Scale;
@@ -104,6 +94,77 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   options.minimum_length = this->MinimumLength;
   options.minimum_area = this->MinimumArea;
   options.compute_classification = this->ComputeClassification;
+  return options;
+}
+
+int vtkAreteDimensionAwareRidges::RequestUpdateExtent(vtkInformation *request,
+                                                      vtkInformationVector **inputs,
+                                                      vtkInformationVector *outputs) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  vtkInformation *info = inputs[0]->GetInformationObject(0);
+  if (vtkImageData::GetData(info) && info->Has(Pipeline::WHOLE_EXTENT()) &&
+      info->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1) {
+    vtkNew<vtkImageData> whole;
+    whole->SetExtent(info->Get(Pipeline::WHOLE_EXTENT()));
+    if (info->Has(vtkDataObject::SPACING()))
+      whole->SetSpacing(info->Get(vtkDataObject::SPACING()));
+    const auto margins = MarginsFor(whole, this->Options());
+    info->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(),
+              static_cast<int>(*std::max_element(margins.begin(), margins.end())));
+  }
+  return this->Superclass::RequestUpdateExtent(request, inputs, outputs);
+}
+
+// What the pipeline's ghost layers lack comes from the other ranks.
+void vtkAreteDimensionAwareRidges::PrepareImage(const arete::Run &run) {
+  Memory &memory = *this->Remembered;
+  vtkDataObject *upstream = UpstreamData(this);
+  const int *sampling = this->SamplingDimensions;
+  const decltype(memory.Source) source{upstream,
+                                       upstream->GetMTime(),
+                                       upstream->GetUpdateTime(),
+                                       {sampling[0], sampling[1], sampling[2]},
+                                       arete::ChosenName(this, 0)};
+  if (run.Ranks.Any(source != memory.Source)) {
+    arete_ridge_cache_free(&memory.Smoothed);
+    memory.Image = memory.Given = arete::AsImage(run.Ranks, run.Input, sampling);
+    memory.Source = source;
+    memory.Margins = {};
+  }
+  if (!run.Ranks.Several())
+    return;
+  const arete::ImagePieces pieces(run.Ranks, memory.Given);
+  const auto margins = MarginsFor(pieces.Whole(), this->Options());
+  if (run.Ranks.All(margins == memory.Margins))
+    return;
+  arete_ridge_cache_free(&memory.Smoothed);
+  memory.Image = pieces.Covering(pieces.ShareOf(run.Ranks.Rank(), margins));
+  memory.Margins = margins;
+}
+
+void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
+  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
+    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
+  this->PrepareImage(run);
+  Memory &memory = *this->Remembered;
+  const arete::Team &team = run.Ranks;
+  const arete::ChosenArray scalars = arete::FindArray(this, 0, memory.Image, "Scalars");
+  const decltype(memory.Values) values{scalars.OnCells, this->Component};
+  if (values != std::exchange(memory.Values, values))
+    arete_ridge_cache_free(&memory.Smoothed);
+
+  arete::Views views;
+  const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
+  arete_ridge_image input{
+      arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
+  arete_brick brick{};
+  if (team.Several()) {
+    brick = arete::ImagePieces(team, memory.Image)
+                .Brick(arete::ExtentOf(memory.Image), scalars.OnCells);
+    input.image.brick = &brick;
+  }
+  arete_ridge_options options = this->Options();
+  options.execution = run.Execution;
   options.cache = &memory.Smoothed;
   arete::Owned<arete_ridge_result, arete_ridge_result_free> result;
   arete_extract_ridges(&input, &options, &result, &run.Status);
@@ -115,8 +176,10 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
-  arete::ProbeArrays(memory.Image, run.Execution, ridges);
+  arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
+  arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
   ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
+  arete::ShareFields(team, ridges->GetFieldData());
   arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
   arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
                   2);
@@ -128,5 +191,9 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
     AddClassification(
         result, scalars.Array->GetNumberOfTuples(),
         grid->GetAttributes(scalars.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT));
+    if (team.Several()) {
+      const arete::ImagePieces pieces(team, grid);
+      grid->ShallowCopy(pieces.Fetch(pieces.ShareOf(team.Rank()), true));
+    }
   }
 }

@@ -6,6 +6,8 @@
 
 #include <memory>
 
+struct arete_ridge_options;
+
 class VTKARETEFILTERS_EXPORT vtkAreteDimensionAwareRidges : public vtkAreteAlgorithm {
 public:
   static vtkAreteDimensionAwareRidges *New();
@@ -31,9 +33,15 @@ protected:
   vtkAreteDimensionAwareRidges();
   ~vtkAreteDimensionAwareRidges() override;
   bool CopiesInputGrid() const override { return this->ComputeClassification; }
+  bool TakesRepeatedImages() const override { return true; }
+  int RequestUpdateExtent(vtkInformation *, vtkInformationVector **,
+                          vtkInformationVector *) override;
   void Execute(arete::Run &run) override;
 
 private:
+  arete_ridge_options Options() const;
+  void PrepareImage(const arete::Run &run);
+
   int Component = -1;
   int Feature = 0;
   int Dimension = 0;

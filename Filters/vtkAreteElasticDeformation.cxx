@@ -6,6 +6,9 @@
 #include "Adapters/Meshes.h"
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
+#include "Ranks/ImagePieces.h"
+#include "Ranks/Pieces.h"
+#include "Ranks/SurfacePieces.h"
 
 #include <vtkInformation.h>
 #include <vtkNew.h>
@@ -13,6 +16,8 @@
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
+
+#include <optional>
 
 vtkStandardNewMacro(vtkAreteElasticDeformation);
 
@@ -28,15 +33,16 @@ void RequireComponents(const arete_values &values, const std::string &property, 
 }
 
 // A cell array, or a point array if `onPoints` is given.
-arete_values MeshArray(vtkAlgorithm *filter, int index, const std::vector<arete::Block> &blocks,
-                       const std::string &property, int components, arete::Views &views,
-                       bool *onPoints = nullptr) {
+arete_values MeshArray(const arete::Team &team, vtkAlgorithm *filter, int index,
+                       const std::vector<arete::Block> &blocks, const std::string &property,
+                       int components, arete::Views &views, bool *onPoints = nullptr) {
   if (!arete::HasChosenArray(filter, index))
     return {};
   const std::string name = arete::ChosenName(filter, index);
-  arete_values values = arete::JoinArrays(views, blocks, vtkDataObject::CELL, name);
+  arete_values values = arete::JoinArrays(team, views, blocks, vtkDataObject::CELL, name);
   if (onPoints && (!values.data || !arete::ChosenOnCells(filter, index))) {
-    const arete_values ofPoints = arete::JoinArrays(views, blocks, vtkDataObject::POINT, name);
+    const arete_values ofPoints =
+        arete::JoinArrays(team, views, blocks, vtkDataObject::POINT, name);
     *onPoints = ofPoints.data != nullptr;
     values = *onPoints ? ofPoints : values;
   }
@@ -175,8 +181,8 @@ void vtkAreteElasticDeformation::Solve(arete::Run &run, const std::vector<arete:
                                        arete_solid solid) {
   arete::Views views;
   std::vector<arete_condition> conditions;
-  for (const arete::Condition &record : arete::ReadConditions(blocks))
-    conditions.push_back(record.On(blocks, views));
+  for (const arete::Condition &record : arete::ReadConditions(run.Ranks, blocks))
+    conditions.push_back(record.On(run.Ranks, blocks, views));
   solid.conditions = conditions.data();
   solid.condition_count = static_cast<int>(conditions.size());
   arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
@@ -203,7 +209,7 @@ void vtkAreteElasticDeformation::Solve(arete::Run &run, const std::vector<arete:
   arete_deform(&solid, &options, &result, &run.Status);
   arete::Check(run.Status);
 
-  arete::StripConditions(blocks);
+  arete::StripConditions(blocks, conditions.size());
   arete::Deform(result, this->DisplacementScale, blocks);
   vtkNew<vtkFieldData> fields;
   arete::AddSummary(result, solid.condition_count, fields);
@@ -218,6 +224,7 @@ void vtkAreteElasticDeformation::Solve(arete::Run &run, const std::vector<arete:
     for (const arete::Block &block : blocks)
       block.Data->GetFieldData()->AddArray(fields->GetArray(i));
   }
+  arete::KeepRowsOnFirst(run.Ranks, run.Output<vtkTable>(2));
   if (this->ComputeElements)
     arete::AdoptElements(result.elements, run.Output<vtkUnstructuredGrid>(1));
   for (int port = 0; moves && port < this->GetNumberOfOutputPorts(); port++)
@@ -227,43 +234,72 @@ void vtkAreteElasticDeformation::Solve(arete::Run &run, const std::vector<arete:
 
 void vtkAreteElasticDeformation::DeformVoxels(arete::Run &run,
                                               const std::vector<arete::Block> &blocks) {
-  auto *input = vtkDataSet::SafeDownCast(blocks[0].Data);
-  const arete::ImageOrSurface given(this, input, "ElasticDeformation");
-  if (given.OnCells() && vtkImageData::SafeDownCast(input)->GetDataDimension() < 3)
-    throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
-                           "Data to get one layer of elements.");
+  auto *input = vtkDataSet::SafeDownCast(blocks.empty() ? nullptr : blocks[0].Data);
+  std::optional<arete::ImageOrSurface> given;
   arete::Views views;
   arete_solid solid{};
-  solid.image = given.Image();
-  solid.fields_at_corners = given.OnCells();
-  solid.surface = given.Surface();
-  if (this->ModulusSource == ARETE_MODULUS_TABLE)
-    solid.moduli = SampleArray(this, 3, input, given, "MaterialArray", 1, views);
-  else if (this->ModulusSource != ARETE_MODULUS_CONSTANT)
-    solid.moduli = SampleArray(this, 1, input, given, "ModulusArray", 1, views);
-  solid.body_forces = SampleArray(this, 2, input, given, "BodyForceArray", 3, views);
+  if (input) {
+    given.emplace(this, input, "ElasticDeformation");
+    solid.image = given->Image();
+    solid.fields_at_corners = given->OnCells();
+    solid.surface = given->Surface();
+    if (this->ModulusSource == ARETE_MODULUS_TABLE)
+      solid.moduli = SampleArray(this, 3, input, *given, "MaterialArray", 1, views);
+    else if (this->ModulusSource != ARETE_MODULUS_CONSTANT)
+      solid.moduli = SampleArray(this, 1, input, *given, "ModulusArray", 1, views);
+    solid.body_forces = SampleArray(this, 2, input, *given, "BodyForceArray", 3, views);
+  }
+  if (solid.fields_at_corners && vtkImageData::SafeDownCast(input)->GetDataDimension() < 3)
+    throw arete::UserError("The cells of a flat image have no volume. Apply Cell Data to Point "
+                           "Data to get one layer of elements.");
+  arete_image piece = solid.image ? *solid.image : arete_image{};
+  arete_brick brick{};
+  if (run.Ranks.Several() && !solid.surface) {
+    const arete::ImagePieces pieces(run.Ranks, vtkImageData::SafeDownCast(input));
+    brick = pieces.Brick(pieces.Present(), run.Ranks.Any(solid.fields_at_corners));
+    brick.own = brick.present;
+    piece.brick = &brick;
+    if (!input) {
+      piece.grid = brick.whole;
+      std::fill_n(piece.grid.size, 3, 0);
+    }
+    solid.image = &piece;
+  }
   this->Solve(run, blocks, solid);
+}
+
+// Every rank fills its part of the whole surface with voxels, and keeps its own cells in the end.
+void vtkAreteElasticDeformation::DeformSurfacePieces(arete::Run &run,
+                                                     const std::vector<arete::Block> &blocks) {
+  auto *piece = vtkPolyData::SafeDownCast(blocks.empty() ? nullptr : blocks[0].Data);
+  const std::vector<arete::Condition> conditions = arete::ReadConditions(run.Ranks, blocks);
+  const auto whole = arete::GatherSurface(run.Ranks, piece, true);
+  arete::WriteConditions({{whole}}, conditions);
+  this->DeformVoxels(run, {{whole}});
+  arete::KeepOwnCells(run.Ranks, whole);
+  if (piece)
+    piece->ShallowCopy(whole);
 }
 
 void vtkAreteElasticDeformation::DeformMesh(arete::Run &run,
                                             const std::vector<arete::Block> &blocks) {
   arete::Views views;
-  const arete_mesh mesh = arete::MeshView(views, blocks);
+  const arete_mesh mesh = arete::MeshView(run.Ranks, views, blocks);
   arete_solid solid{};
   solid.mesh = &mesh;
   if (this->ModulusSource == ARETE_MODULUS_TABLE)
     solid.moduli = arete::HasChosenArray(this, 3)
-                       ? MeshArray(this, 3, blocks, "MaterialArray", 1, views)
+                       ? MeshArray(run.Ranks, this, 3, blocks, "MaterialArray", 1, views)
                        : arete::BlockNumbers(views, blocks);
   else if (this->ModulusSource != ARETE_MODULUS_CONSTANT)
-    solid.moduli = MeshArray(this, 1, blocks, "ModulusArray", 1, views);
-  solid.body_forces =
-      MeshArray(this, 2, blocks, "BodyForceArray", 3, views, &solid.body_forces_at_points);
+    solid.moduli = MeshArray(run.Ranks, this, 1, blocks, "ModulusArray", 1, views);
+  solid.body_forces = MeshArray(run.Ranks, this, 2, blocks, "BodyForceArray", 3, views,
+                                &solid.body_forces_at_points);
   const bool hasBackground = HasBackground(blocks, this->Threshold);
   this->Solve(run, blocks, solid);
   if (hasBackground)
-    vtkWarningMacro("Threshold applies to one image only. This input is taken as a mesh, and all "
-                    "its cells are solid. To leave some out, apply the filter Threshold first.");
+    run.Warn("Threshold applies to one image only. This input is taken as a mesh, and all "
+             "its cells are solid. To leave some out, apply the filter Threshold first.");
 }
 
 int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformationVector **inputs,
@@ -273,10 +309,12 @@ int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformat
 }
 
 void vtkAreteElasticDeformation::Execute(arete::Run &run) {
-  const auto blocks =
-      arete::CopyDataSets(run.Input, run.Output<vtkDataObject>(0), "ElasticDeformation");
-  if (arete::AreElements(blocks))
+  const auto blocks = arete::CopyDataSets(run, "ElasticDeformation");
+  if (arete::AreElements(run.Ranks, blocks))
     this->DeformMesh(run, blocks);
+  else if (run.Ranks.Several() &&
+           run.Ranks.Any(!blocks.empty() && blocks[0].Data->IsA("vtkPolyData")))
+    this->DeformSurfacePieces(run, blocks);
   else
     this->DeformVoxels(run, blocks);
 }

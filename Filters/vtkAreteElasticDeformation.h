@@ -75,6 +75,7 @@ private:
   arete_elasticity_options Options() const;
   void Solve(arete::Run &run, const std::vector<arete::Block> &blocks, arete_solid solid);
   void DeformVoxels(arete::Run &run, const std::vector<arete::Block> &blocks);
+  void DeformSurfacePieces(arete::Run &run, const std::vector<arete::Block> &blocks);
   void DeformMesh(arete::Run &run, const std::vector<arete::Block> &blocks);
 
   double YoungsModulus = 1;

@@ -5,6 +5,7 @@
 #include "Adapters/Surfaces.h"
 #include "Adapters/Textures.h"
 #include "Adapters/Visible.h"
+#include "Ranks/SurfacePieces.h"
 #include "arete/parameterization.h"
 
 #include <vtkCellData.h>
@@ -73,7 +74,15 @@ int vtkAreteHarmonicParameterization::RequestInformation(vtkInformation *request
 }
 
 void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
-  const arete::OuterSurface given(run.Input, "HarmonicParameterization");
+  const arete::OuterSurface given(run.Ranks, run.Input, "HarmonicParameterization");
+  if (run.Ranks.Rank() == 0)
+    this->Map(run, given);
+  if (run.Ranks.Several())
+    for (const int port : {SURFACE, FLATTENED})
+      arete::ScatterSurface(run.Ranks, run.Output<vtkPolyData>(port));
+}
+
+void vtkAreteHarmonicParameterization::Map(arete::Run &run, const arete::OuterSurface &given) {
   const bool bakes = arete::HasChosenArray(this, 0);
   if (bakes)
     arete::FindArray(this, 0, given.Surface, "BakeArray");

@@ -4,6 +4,10 @@
 
 #include "vtkAreteSolver.h"
 
+namespace arete {
+struct OuterSurface;
+}
+
 class VTKARETEFILTERS_EXPORT vtkAreteHarmonicParameterization : public vtkAreteSolver {
 public:
   static vtkAreteHarmonicParameterization *New();
@@ -24,6 +28,8 @@ protected:
                          vtkInformationVector *) override;
 
 private:
+  void Map(arete::Run &run, const arete::OuterSurface &given);
+
   int Weights = 0;
   int Boundary = 0;
   int Cuts = 0;

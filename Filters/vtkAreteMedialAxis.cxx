@@ -4,6 +4,8 @@
 #include "Adapters/Outputs.h"
 #include "Adapters/Run.h"
 #include "Adapters/Skeletons.h"
+#include "Ranks/ImagePieces.h"
+#include "Ranks/SurfacePieces.h"
 #include "arete/medial_axis.h"
 
 #include <vtkDataSetAttributes.h>
@@ -40,8 +42,32 @@ vtkAreteMedialAxis::vtkAreteMedialAxis() {
   this->SetOutputTypes({"vtkPolyData", "vtkImageData", "vtkTable"});
 }
 
+// On several ranks the first does the work.
 void vtkAreteMedialAxis::Execute(arete::Run &run) {
+  const arete::Team &team = run.Ranks;
   vtkDataSet *input = arete::RequireDataSet(run.Input, "MedialAxis");
+  if (!team.Several())
+    return this->FindAxis(run, input);
+  vtkSmartPointer<vtkDataSet> whole = input;
+  if (team.Any(vtkImageData::SafeDownCast(input))) {
+    const arete::ImagePieces pieces(team, vtkImageData::SafeDownCast(input));
+    whole = pieces.Fetch(team.Rank() == 0 ? arete::ExtentOf(pieces.Whole()) : arete::NoExtent);
+  } else if (team.All(vtkPolyData::SafeDownCast(input))) {
+    whole = arete::GatherSurface(team, vtkPolyData::SafeDownCast(input), false);
+  }
+  if (team.Rank() == 0)
+    this->FindAxis(run, whole);
+  arete::MarkNearestRanks(team,
+                          arete::IsEmpty(input) ? vtkBoundingBox() : arete::VisibleBounds(input),
+                          run.Output<vtkPolyData>(0));
+  arete::ScatterSurface(team, run.Output<vtkPolyData>(0));
+  if (this->ComputeClassification) {
+    const arete::ImagePieces pieces(team, run.Output<vtkImageData>(1));
+    run.Output<vtkImageData>(1)->ShallowCopy(pieces.Fetch(pieces.ShareOf(team.Rank())));
+  }
+}
+
+void vtkAreteMedialAxis::FindAxis(arete::Run &run, vtkDataSet *input) {
   const arete::ImageOrSurface given(this, input, "MedialAxis");
   const arete_shape shape{given.Image(), given.Surface()};
   arete_medial_axis_options options = arete_medial_axis_defaults();

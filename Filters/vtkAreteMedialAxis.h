@@ -4,6 +4,8 @@
 
 #include "vtkAreteAlgorithm.h"
 
+class vtkDataSet;
+
 class VTKARETEFILTERS_EXPORT vtkAreteMedialAxis : public vtkAreteAlgorithm {
 public:
   static vtkAreteMedialAxis *New();
@@ -22,6 +24,8 @@ protected:
   void Execute(arete::Run &run) override;
 
 private:
+  void FindAxis(arete::Run &run, vtkDataSet *input);
+
   double Threshold = 0.5;
   double UpperThreshold = 1e300;
   int Resolution = 128;

@@ -4,6 +4,9 @@
 #include "Adapters/Inputs.h"
 #include "Adapters/Run.h"
 #include "Adapters/Visible.h"
+#include "Ranks/Identities.h"
+#include "Ranks/Pieces.h"
+#include "Ranks/SurfacePieces.h"
 #include "arete/mesh_intersections.h"
 
 #include <vtkCellData.h>
@@ -13,7 +16,7 @@
 #include <vtkPolyData.h>
 #include <vtkTable.h>
 
-#include <numeric>
+#include <optional>
 
 vtkStandardNewMacro(vtkAreteMeshIntersections);
 
@@ -21,8 +24,8 @@ namespace {
 
 class Meshes {
 public:
-  arete_mesh_block View(vtkAlgorithm *filter, vtkDataObject *block, bool needsParts) {
-    vtkDataSet *data = arete::RequireDataSet(block, "MeshIntersections");
+  arete_mesh_block View(vtkAlgorithm *filter, vtkDataSet *data, vtkPolyData *surface,
+                        bool needsParts) {
     arete_mesh_block view{};
     view.cell_count = data->GetNumberOfCells();
     view.ignored = this->Views.Hidden(data, true, true);
@@ -30,9 +33,8 @@ public:
     if (arete::HasChosenArray(filter, 0) &&
         (needsParts || data->GetCellData()->HasArray(name.c_str())))
       view.parts = this->Parts(data, name);
-    vtkSmartPointer<vtkPolyData> surface = vtkPolyData::SafeDownCast(data);
-    if (!surface) {
-      surface = this->Faces.emplace_back(arete::OuterFaces(data, arete::Faces::WithCellIds));
+    if (surface != data) {
+      this->Faces.emplace_back(surface);
       auto *cells =
           vtkIdTypeArray::SafeDownCast(surface->GetCellData()->GetArray(arete::InputIdsName));
       if (cells)
@@ -63,11 +65,12 @@ private:
   std::vector<vtkSmartPointer<vtkPolyData>> Faces;
 };
 
-void RequireFaces(const std::vector<arete_mesh_block> &blocks, const std::string &which) {
+void RequireFaces(const arete::Team &team, const std::vector<arete_mesh_block> &blocks,
+                  const std::string &which) {
+  bool hasFaces = false;
   for (const arete_mesh_block &block : blocks)
-    if (block.surface.polygons.count + block.surface.strips.count > 0)
-      return;
-  if (!blocks.empty())
+    hasFaces |= block.surface.polygons.count + block.surface.strips.count > 0;
+  if (!team.Any(hasFaces) && team.Any(!blocks.empty()))
     throw arete::UserError("MeshIntersections needs a surface, and " + which +
                            " has no faces. Make some first, for example with Tube or Glyph, or use "
                            "Box Intersections.");
@@ -76,10 +79,8 @@ void RequireFaces(const std::vector<arete_mesh_block> &blocks, const std::string
 // Each line has two points of its own, and the columns of its pair.
 void WriteCurves(arete_mesh_intersection_result &result, vtkTable *pairs, vtkPolyData *curves) {
   const vtkIdType count = result.line_count;
-  auto ends = arete::NewArray<int64_t>(nullptr, 2 * count);
-  std::iota(ends->GetPointer(0), ends->GetPointer(0) + 2 * count, 0);
   vtkNew<vtkCellArray> lines;
-  lines->SetData(2, ends);
+  lines->SetData(2, arete::CountingArray(nullptr, 2 * count));
   curves->SetPoints(arete::AdoptPoints(result.line_ends, 2 * count));
   curves->SetLines(lines);
   vtkNew<vtkIdList> rows;
@@ -93,14 +94,21 @@ void WriteCurves(arete_mesh_intersection_result &result, vtkTable *pairs, vtkPol
   }
 }
 
-void WriteOutputs(arete::Run &run, arete_mesh_intersection_result &result, bool withBlocks) {
+void WriteOutputs(arete::Run &run, const std::optional<arete::Identities> &identities,
+                  arete_mesh_intersection_result &result, bool withBlocks) {
   auto *output = run.Output<vtkDataObject>(0);
-  const std::vector<arete::Block> blocks = arete::CopyBlocks(run.Input, output);
+  arete::CopyBlocks(run.Input, output);
+  const std::vector<arete::Block> blocks = arete::BlocksOf(output);
+  if (identities) {
+    identities->FillCopies(result.counts);
+    identities->FillCopies(result.degenerate);
+    identities->WriteIds(blocks);
+  }
   arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, vtkDataObject::CELL);
   arete::SpreadOverBlocks(result.degenerate, "Degenerate", blocks, vtkDataObject::CELL);
   for (const arete::Block &block : blocks)
     block.Data->GetAttributes(vtkDataObject::CELL)->SetActiveScalars("IntersectionCount");
-  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.pair_count);
+  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.total_pair_count);
 
   auto *pairs = run.Output<vtkTable>(1);
   pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
@@ -114,6 +122,7 @@ void WriteOutputs(arete::Run &run, arete_mesh_intersection_result &result, bool 
   parts->AddColumn(arete::Adopt(result.first_part, "First", result.meeting_count));
   parts->AddColumn(arete::Adopt(result.second_part, "Second", result.meeting_count));
   parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", result.meeting_count));
+  arete::KeepRowsOnFirst(run.Ranks, parts);
 }
 
 } // namespace
@@ -127,17 +136,28 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
   Meshes meshes;
   std::vector<arete_mesh_block> views[2];
   bool withBlocks = false;
+  std::optional<arete::Identities> identities[2];
   for (const int input : {0, 1}) {
-    const auto firsts = arete::FirstPartitions(input ? run.Other : run.Input);
-    for (const arete::Block &block : arete::BlocksOf(input ? run.Other : run.Input)) {
-      views[input].push_back(arete::InBlock(
-          input == 1, block, [&] { return meshes.View(this, block.Data, input == 0); }));
+    vtkDataObject *data = input ? run.Other : run.Input;
+    const auto firsts = arete::FirstPartitions(run.Ranks.Several() ? nullptr : data);
+    const std::vector<arete::Block> blocks = arete::PiecesOf(run.Ranks, data);
+    for (const arete::Block &block : blocks)
+      arete::InBlock(input == 1, block,
+                     [&] { return arete::RequireDataSet(block.Data, "MeshIntersections"); });
+    const auto faces = arete::FacesOfPieces(run.Ranks, blocks, arete::Faces::WithCellIds);
+    for (const arete::Block &block : blocks) {
+      views[input].push_back(arete::InBlock(input == 1, block, [&] {
+        return meshes.View(this, vtkDataSet::SafeDownCast(block.Data), faces[views[input].size()],
+                           input == 0);
+      }));
       views[input].back().block_id = block.Id;
       if (!views[input].back().parts.data && firsts.count(block.Id))
         meshes.SetPart(views[input].back(), firsts.at(block.Id));
       withBlocks |= block.Id != 0;
     }
-    RequireFaces(views[input], input ? "Other" : "the input");
+    RequireFaces(run.Ranks, views[input], input ? "Other" : "the input");
+    if (run.Ranks.Several())
+      identities[input].emplace(run.Ranks, blocks, vtkDataObject::CELL).Describe(views[input]);
   }
   arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
   options.execution = run.Execution;
@@ -147,5 +167,5 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
   arete::Owned<arete_mesh_intersection_result, arete_mesh_intersection_result_free> result;
   arete_intersect_meshes(&mesh, run.Other ? &other : nullptr, &options, &result, &run.Status);
   arete::Check(run.Status);
-  WriteOutputs(run, result, withBlocks);
+  WriteOutputs(run, identities[0], result, run.Ranks.Any(withBlocks));
 }

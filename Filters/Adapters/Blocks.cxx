@@ -1,4 +1,5 @@
 #include "Blocks.h"
+#include "../Ranks/Pieces.h"
 #include "Inputs.h"
 
 #include <vtkCompositeDataIterator.h>
@@ -40,12 +41,12 @@ std::map<int32_t, int32_t> FirstPartitions(vtkDataObject *data) {
   return firsts;
 }
 
-std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output) {
+void CopyBlocks(vtkDataObject *input, vtkDataObject *output) {
   auto *from = vtkCompositeDataSet::SafeDownCast(input);
   auto *to = vtkCompositeDataSet::SafeDownCast(output);
   if (!from) {
     output->ShallowCopy(input);
-    return BlocksOf(output);
+    return;
   }
   // Not ShallowCopy, which in some versions of VTK shares the blocks themselves.
   to->CopyStructure(from);
@@ -56,14 +57,13 @@ std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output) {
     copy->ShallowCopy(leaf->GetCurrentDataObject());
     to->SetDataSet(leaf, copy);
   }
-  return BlocksOf(output);
 }
 
-std::vector<Block> CopyDataSets(vtkDataObject *input, vtkDataObject *output,
-                                const std::string &filter) {
-  for (const Block &block : BlocksOf(input))
+std::vector<Block> CopyDataSets(const Run &run, const std::string &filter) {
+  for (const Block &block : PiecesOf(run.Ranks, run.Input))
     InBlock(false, block, [&] { return RequireDataSet(block.Data, filter); });
-  return CopyBlocks(input, output);
+  CopyBlocks(run.Input, run.Output<vtkDataObject>(0));
+  return PiecesOf(run.Ranks, run.Output<vtkDataObject>(0));
 }
 
 } // namespace arete

@@ -16,8 +16,9 @@ namespace arete {
 
 struct Block {
   vtkDataObject *Data = nullptr;
-  int32_t Id = 0;     // the flat index, which is 0 only in data that is not composite
-  int32_t Number = 0; // among the leaves, null ones included
+  int32_t Id = 0;        // the flat index, which is 0 only in data that is not composite
+  int32_t Number = 0;    // among the leaves, null ones included
+  int32_t Partition = 0; // see PiecesOf
 };
 
 // Without null and empty ones.
@@ -26,12 +27,11 @@ std::vector<Block> BlocksOf(vtkDataObject *data);
 // From the id of each later partition of an object to that of its first.
 std::map<int32_t, int32_t> FirstPartitions(vtkDataObject *data);
 
-// A shallow copy in which each block can take arrays of its own. Returns the copy's BlocksOf.
-std::vector<Block> CopyBlocks(vtkDataObject *input, vtkDataObject *output);
+// A shallow copy in which each block can take arrays of its own.
+void CopyBlocks(vtkDataObject *input, vtkDataObject *output);
 
-// The same, for a filter that needs points. Never empty for input that is not.
-std::vector<Block> CopyDataSets(vtkDataObject *input, vtkDataObject *output,
-                                const std::string &filter);
+// The same from the input to the first output, for a filter that needs points. Returns its pieces.
+std::vector<Block> CopyDataSets(const Run &run, const std::string &filter);
 
 // Adds to an error of the action where it happened.
 template <typename Action> auto InBlock(bool ofOther, const Block &block, Action action) {

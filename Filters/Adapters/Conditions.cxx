@@ -1,9 +1,9 @@
 #include "Conditions.h"
+#include "../Ranks/Parcels.h"
 #include "Meshes.h"
 #include "Outputs.h"
 #include "Run.h"
 
-#include <vtkDataArrayRange.h>
 #include <vtkNew.h>
 #include <vtkStringArray.h>
 
@@ -36,11 +36,11 @@ template <typename Visitor> void EachField(arete_condition &c, Visitor visit) {
   visit(c.feature_angle);
 }
 
-arete_values PointArray(const std::vector<Block> &blocks, const std::string &name,
+arete_values PointArray(const Team &team, const std::vector<Block> &blocks, const std::string &name,
                         const std::string &property, Views &views) {
   if (name.empty())
     return {};
-  const arete_values values = JoinArrays(views, blocks, vtkDataObject::POINT, name);
+  const arete_values values = JoinArrays(team, views, blocks, vtkDataObject::POINT, name);
   if (!values.data)
     throw UserError("The input has no numeric point array named '" + name +
                     "'. Choose another for " + property +
@@ -48,28 +48,32 @@ arete_values PointArray(const std::vector<Block> &blocks, const std::string &nam
   return values;
 }
 
+std::string RecordsIn(const Block &block) {
+  vtkNew<vtkFieldData> records;
+  for (const char *name : {ArrayName, NamesName})
+    if (vtkAbstractArray *array = block.Data->GetFieldData()->GetAbstractArray(name))
+      records->AddArray(array);
+  return Packed(records);
+}
+
 // Blocks that were grouped after their conditions were set would need each their own.
-vtkFieldData *FieldsWithConditions(const std::vector<Block> &blocks) {
-  vtkFieldData *fields = blocks[0].Data->GetFieldData();
-  vtkDataArray *first = fields->GetArray(ArrayName);
-  for (const Block &block : blocks) {
-    vtkDataArray *own = block.Data->GetFieldData()->GetArray(ArrayName);
-    if (own != first &&
-        !(own && first && own->GetNumberOfValues() == first->GetNumberOfValues() &&
-          std::equal(vtk::DataArrayValueRange(own).begin(), vtk::DataArrayValueRange(own).end(),
-                     vtk::DataArrayValueRange(first).begin())))
+std::string CommonRecords(const Team &team, const std::vector<Block> &blocks) {
+  const std::string own = blocks.empty() ? "" : RecordsIn(blocks[0]);
+  std::string first = team.FromFirst(own);
+  for (const Block &block : blocks)
+    if (RecordsIn(block) != own || (!own.empty() && own != first))
       throw UserError("The blocks have different conditions. Group the blocks first, and apply the "
                       "conditions to the group.");
-  }
-  return fields;
+  return first;
 }
 
 } // namespace
 
-arete_condition Condition::On(const std::vector<Block> &blocks, Views &views) const {
+arete_condition Condition::On(const Team &team, const std::vector<Block> &blocks,
+                              Views &views) const {
   arete_condition whole = this->Numbers;
-  whole.region_array = PointArray(blocks, this->RegionArray, "RegionArray", views);
-  whole.value_array = PointArray(blocks, this->ValueArray, "ValueArray", views);
+  whole.region_array = PointArray(team, blocks, this->RegionArray, "RegionArray", views);
+  whole.value_array = PointArray(team, blocks, this->ValueArray, "ValueArray", views);
   if (whole.region_array.stride > 1 ||
       (whole.type == ARETE_PRESSURE && whole.value_array.stride > 1))
     throw UserError("RegionArray, and the ValueArray of a pressure, must have one component. Make "
@@ -80,8 +84,9 @@ arete_condition Condition::On(const std::vector<Block> &blocks, Views &views) co
   return whole;
 }
 
-std::vector<Condition> ReadConditions(const std::vector<Block> &blocks) {
-  vtkFieldData *fields = FieldsWithConditions(blocks);
+std::vector<Condition> ReadConditions(const Team &team, const std::vector<Block> &blocks) {
+  vtkNew<vtkFieldData> fields;
+  Unpack(CommonRecords(team, blocks), fields);
   vtkDataArray *records = fields->GetArray(ArrayName);
   if (!records)
     return {};
@@ -111,9 +116,7 @@ std::vector<Condition> ReadConditions(const std::vector<Block> &blocks) {
 }
 
 // Into new arrays, since the old ones are shared with the input.
-void AppendCondition(const std::vector<Block> &blocks, const Condition &condition) {
-  std::vector<Condition> conditions = ReadConditions(blocks);
-  conditions.push_back(condition);
+void WriteConditions(const std::vector<Block> &blocks, std::vector<Condition> conditions) {
   auto records = NewArray<double>(ArrayName, 0, RecordLength);
   vtkNew<vtkStringArray> names;
   names->SetName(NamesName);
@@ -133,8 +136,7 @@ void AppendCondition(const std::vector<Block> &blocks, const Condition &conditio
   }
 }
 
-void StripConditions(const std::vector<Block> &blocks) {
-  const size_t count = ReadConditions(blocks).size();
+void StripConditions(const std::vector<Block> &blocks, size_t count) {
   for (const Block &block : blocks) {
     for (size_t index = 0; index < count; index++)
       block.Data->GetAttributes(vtkDataObject::POINT)->RemoveArray(SelectionName(index).c_str());

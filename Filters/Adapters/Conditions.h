@@ -14,13 +14,14 @@ struct Condition {
   std::string RegionArray, ValueArray; // empty for none
 
   // With views of the data's arrays.
-  arete_condition On(const std::vector<Block> &blocks, Views &views) const;
+  arete_condition On(const Team &team, const std::vector<Block> &blocks, Views &views) const;
 };
 
-std::vector<Condition> ReadConditions(const std::vector<Block> &blocks);
-void AppendCondition(const std::vector<Block> &blocks, const Condition &condition);
+// A rank without any takes those of the others.
+std::vector<Condition> ReadConditions(const Team &team, const std::vector<Block> &blocks);
+void WriteConditions(const std::vector<Block> &blocks, std::vector<Condition> conditions);
 // Also removes the arrays that stand for selections.
-void StripConditions(const std::vector<Block> &blocks);
+void StripConditions(const std::vector<Block> &blocks, size_t count);
 
 // Of the point array that stands for the selection of the condition with that index.
 std::string SelectionName(size_t index);

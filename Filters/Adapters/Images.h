@@ -1,6 +1,7 @@
 #ifndef Arete_Images_h
 #define Arete_Images_h
 
+#include "../Ranks/Team.h"
 #include "Inputs.h"
 
 #include <vtkImageData.h>
@@ -30,8 +31,10 @@ private:
   arete_surface Polygons{};
 };
 
-// The input itself if it is an image. Dimensions of 0 are chosen to suit the input.
-vtkSmartPointer<vtkImageData> AsImage(vtkDataObject *input, const int dimensions[3]);
+// The input itself if it is an image. Dimensions of 0 are chosen to suit the input. On several
+// ranks this is the part that the rank's piece reaches into, or null.
+vtkSmartPointer<vtkImageData> AsImage(const Team &team, vtkDataObject *input,
+                                      const int dimensions[3]);
 
 // Carries the image's point and cell arrays to the target's points.
 void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target);

@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <type_traits>
 
 namespace arete {
@@ -50,6 +51,13 @@ vtkDataArray *FirstArray(vtkDataSetAttributes *attributes) {
       return array;
   }
   return attributes->GetScalars();
+}
+
+bool HasFlag(vtkUnsignedCharArray *ghosts, int bits) {
+  return ghosts &&
+         std::accumulate(ghosts->GetPointer(0), ghosts->GetPointer(0) + ghosts->GetNumberOfValues(),
+                         uint8_t{0}, std::bit_or<>()) &
+             bits;
 }
 
 std::string QuotedName(vtkDataArray *array) {
@@ -149,11 +157,13 @@ const uint8_t *Views::Hidden(vtkDataSet *data, bool cells, bool duplicatesToo) {
   if (own && own->GetNumberOfValues() != count)
     throw UserError("The ghost array has the wrong length. The data is damaged: remove "
                     "vtkGhostType with Pass Arrays.");
-  if (!own && !ofPoints)
-    return nullptr;
   const int hiddenBit =
       cells ? static_cast<int>(Flags::HIDDENCELL) : static_cast<int>(Flags::HIDDENPOINT);
   const int bits = hiddenBit | (duplicatesToo ? Flags::DUPLICATEPOINT : 0);
+  own = HasFlag(own, bits) ? own : nullptr;
+  ofPoints = HasFlag(ofPoints, Flags::HIDDENPOINT) ? ofPoints : nullptr;
+  if (!own && !ofPoints)
+    return nullptr;
   vtkNew<vtkUnsignedCharArray> hidden;
   vtkNew<vtkIdList> ids;
   hidden->SetNumberOfValues(count);
@@ -238,6 +248,15 @@ void CheckCells(Views &views, vtkDataSet *data) {
     if (views.Cells(cells).count > 0 && !cells->IsValid())
       throw UserError(
           "The offsets of the cells do not rise. The mesh is damaged: export it again.");
+}
+
+bool HasOnlyVertices(vtkDataSet *data) {
+  if (auto *polygons = vtkPolyData::SafeDownCast(data))
+    return polygons->GetNumberOfCells() == polygons->GetNumberOfVerts();
+  for (vtkIdType cell = 0; cell < data->GetNumberOfCells(); cell++)
+    if (data->GetCellType(cell) != VTK_VERTEX && data->GetCellType(cell) != VTK_POLY_VERTEX)
+      return false;
+  return true;
 }
 
 bool IsEmpty(vtkDataObject *data) {

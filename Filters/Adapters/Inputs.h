@@ -28,7 +28,7 @@ public:
   arete_surface Surface(vtkPolyData *data);
   // Two opposite corners of each cell, for data whose cells are not lists of points.
   arete_points CellCorners(vtkDataSet *data);
-  // 1 for each point or cell that is hidden, or a duplicate if asked; null if none can be.
+  // 1 for each point or cell that is hidden, or a duplicate if asked; null if none is.
   const uint8_t *Hidden(vtkDataSet *data, bool cells, bool duplicatesToo = false);
   vtkDataArray *Keep(vtkDataArray *array) { return this->Copies.emplace_back(array); }
 
@@ -57,6 +57,7 @@ std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id);
 // Refuses cells that are damaged, past whose end VTK would read.
 void CheckCells(Views &views, vtkDataSet *data);
 
+bool HasOnlyVertices(vtkDataSet *data);
 // A table with columns is not empty, even without rows.
 bool IsEmpty(vtkDataObject *data);
 // Refuses composite data and all that has no points.

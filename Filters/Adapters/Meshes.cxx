@@ -1,4 +1,6 @@
 #include "Meshes.h"
+#include "../Ranks/Identities.h"
+#include "../Ranks/Pieces.h"
 #include "Versions.h"
 
 #include <vtkCellType.h>
@@ -22,8 +24,9 @@ vtkIdType CountOf(const std::vector<Block> &blocks, int association) {
   return count;
 }
 
+// Never null, which to a kernel would mean that there is no such array.
 template <typename Number> Number *NewNumbers(Views &views, vtkIdType tuples, int components = 1) {
-  auto array = NewArray<Number>(nullptr, tuples, components);
+  auto array = NewArray<Number>(nullptr, std::max<vtkIdType>(tuples, 1), components);
   views.Keep(array);
   return reinterpret_cast<Number *>(array->GetPointer(0));
 }
@@ -89,33 +92,79 @@ bool HasFloatPoints(vtkDataObject *data) {
   return points && points->GetPoints() && points->GetPoints()->GetDataType() == VTK_FLOAT;
 }
 
+// The fourth lies farthest from the plane of the others.
+std::array<vtkVector3d, 4> SpanningPoints(vtkDataSet *data) {
+  const vtkVector3d a(data->GetPoint(0));
+  const vtkVector3d b = Farthest(data, [&](const vtkVector3d &p) { return (p - a).SquaredNorm(); });
+  const vtkVector3d c =
+      Farthest(data, [&](const vtkVector3d &p) { return (p - a).Cross(b - a).SquaredNorm(); });
+  const vtkVector3d normal = (b - a).Cross(c - a).Normalized();
+  return {a, b, c,
+          Farthest(data, [&](const vtkVector3d &p) { return std::abs((p - a).Dot(normal)); })};
+}
+
+// Pieces of one block that lie on one rank are joined as blocks are.
+void NamePieces(const Team &team, Views &views, std::vector<Block> blocks, arete_mesh &mesh) {
+  const Identities cells(team, blocks, vtkDataObject::CELL);
+  int64_t *cellIds = NewNumbers<int64_t>(views, mesh.cells.count);
+  mesh.cell_ids = cellIds;
+  for (size_t i = 0; i < blocks.size(); cellIds += DataOf(blocks[i++])->GetNumberOfCells())
+    cells.CopyIds(i, cellIds);
+  int64_t *pointIds = NewNumbers<int64_t>(views, mesh.points.count);
+  mesh.point_ids = pointIds;
+  const int32_t numbers = team.Most(blocks.empty() ? 0 : blocks.back().Number) + 1;
+  for (Block &block : blocks) {
+    vtkDataArray *given = block.Data->GetAttributes(vtkDataObject::POINT)->GetGlobalIds();
+    for (vtkIdType point = 0; point < DataOf(block)->GetNumberOfPoints(); point++)
+      *pointIds++ = given && point < given->GetNumberOfTuples()
+                        ? static_cast<int64_t>(given->GetComponent(point, 0))
+                        : -1;
+    block.Number += block.Partition * numbers;
+  }
+  if (HasSeveralBlocks(team, blocks))
+    mesh.point_block = NumberBlocks(views, blocks, vtkDataObject::POINT);
+}
+
 } // namespace
 
-bool IsFlat(vtkDataSet *data) {
-  const vtkVector3d a(data->GetPoint(0));
-  const vtkVector3d along =
-      Farthest(data, [&](const vtkVector3d &p) { return (p - a).SquaredNorm(); }) - a;
-  const vtkVector3d c =
-      Farthest(data, [&](const vtkVector3d &p) { return (p - a).Cross(along).SquaredNorm(); });
-  const vtkVector3d normal = along.Cross(c - a).Normalized();
-  const auto height = [&](const vtkVector3d &p) { return std::abs((p - a).Dot(normal)); };
-  return height(Farthest(data, height)) <=
-         2e-6 * along.Norm() + 4 * (HasFloatPoints(data) ? FLT_EPSILON : DBL_EPSILON) * a.Norm();
+bool IsFlat(const Team &team, const std::vector<Block> &pieces) {
+  std::string message;
+  bool narrow = false;
+  for (const Block &piece : pieces) {
+    narrow |= HasFloatPoints(piece.Data);
+    if (DataOf(piece)->GetNumberOfPoints() > 0)
+      for (const vtkVector3d &point : SpanningPoints(DataOf(piece)))
+        Append(message, std::array<double, 3>{point[0], point[1], point[2]});
+  }
+  vtkNew<vtkPoints> points;
+  vtkNew<vtkPolyData> all;
+  points->SetDataTypeToDouble();
+  all->SetPoints(points);
+  for (const std::string &each : team.Gather(message))
+    for (const auto &point : ItemsIn<std::array<double, 3>>(each))
+      points->InsertNextPoint(point.data());
+  if (points->GetNumberOfPoints() == 0)
+    return false;
+  const auto [a, b, c, d] = SpanningPoints(all);
+  const double rounding = team.Any(narrow) ? FLT_EPSILON : DBL_EPSILON;
+  return std::abs((d - a).Dot((b - a).Cross(c - a).Normalized())) <=
+         2e-6 * (b - a).Norm() + 4 * rounding * a.Norm();
 }
 
-bool AreElements(const std::vector<Block> &blocks) {
-  auto *surface = vtkPolyData::SafeDownCast(blocks[0].Data);
-  return blocks.size() > 1 || (surface ? surface->GetNumberOfPoints() > 0 && IsFlat(surface)
-                                       : !vtkImageData::SafeDownCast(blocks[0].Data));
+bool AreElements(const Team &team, const std::vector<Block> &blocks) {
+  const auto areAll = [&](const char *type) {
+    return team.All(blocks.empty() || blocks[0].Data->IsA(type));
+  };
+  return HasSeveralBlocks(team, blocks) ||
+         (areAll("vtkPolyData") ? IsFlat(team, blocks) : !areAll("vtkImageData"));
 }
 
-arete_mesh MeshView(Views &views, const std::vector<Block> &blocks) {
+arete_mesh MeshView(const Team &team, Views &views, const std::vector<Block> &blocks) {
   arete_mesh mesh{};
   for (const Block &block : blocks)
     CheckCells(views, DataOf(block));
-  auto *grid = vtkUnstructuredGrid::SafeDownCast(blocks[0].Data);
-  if (blocks.size() == 1 && grid && grid->GetNumberOfCells() > 0 &&
-      CellTypesOf(grid)->GetDataTypeSize() == 1) {
+  auto *grid = vtkUnstructuredGrid::SafeDownCast(blocks.size() == 1 ? blocks[0].Data : nullptr);
+  if (grid && grid->GetNumberOfCells() > 0 && CellTypesOf(grid)->GetDataTypeSize() == 1) {
     const arete_values types = views.Values(CellTypesOf(grid));
     mesh.cells = views.Cells(grid->GetCells());
     mesh.types = static_cast<const uint8_t *>(types.data);
@@ -123,15 +172,15 @@ arete_mesh MeshView(Views &views, const std::vector<Block> &blocks) {
   } else {
     CopyCells(views, blocks, mesh);
   }
-  if (blocks.size() == 1) {
-    mesh.points = views.Points(DataOf(blocks[0]));
-    return mesh;
-  }
   const bool narrow = std::any_of(blocks.begin(), blocks.end(),
                                   [](const Block &b) { return HasFloatPoints(b.Data); });
-  mesh.points = narrow ? JoinPoints<float>(views, blocks, ARETE_FLOAT32)
-                       : JoinPoints<double>(views, blocks, ARETE_FLOAT64);
-  mesh.point_block = NumberBlocks(views, blocks, vtkDataObject::POINT);
+  mesh.points = blocks.size() == 1 ? views.Points(DataOf(blocks[0]))
+                : narrow           ? JoinPoints<float>(views, blocks, ARETE_FLOAT32)
+                                   : JoinPoints<double>(views, blocks, ARETE_FLOAT64);
+  if (team.Several())
+    NamePieces(team, views, blocks, mesh);
+  else if (blocks.size() > 1)
+    mesh.point_block = NumberBlocks(views, blocks, vtkDataObject::POINT);
   return mesh;
 }
 
@@ -139,9 +188,19 @@ arete_values BlockNumbers(Views &views, const std::vector<Block> &blocks) {
   return {NumberBlocks(views, blocks, vtkDataObject::CELL), ARETE_INT32, 1};
 }
 
-arete_values JoinArrays(Views &views, const std::vector<Block> &blocks, int association,
-                        const std::string &name) {
-  ArrayPointer<double> joined;
+arete_values JoinArrays(const Team &team, Views &views, const std::vector<Block> &blocks,
+                        int association, const std::string &name) {
+  int components = 0;
+  for (const Block &block : blocks)
+    if (vtkDataArray *own = block.Data->GetAttributes(association)->GetArray(name.c_str()))
+      components = own->GetNumberOfComponents();
+  if ((components = team.Most(components)) == 0)
+    return {};
+  const bool borrows = blocks.size() == 1 && blocks[0].Data->GetNumberOfElements(association) > 0 &&
+                       blocks[0].Data->GetAttributes(association)->GetArray(name.c_str());
+  const auto joined = NewArray<double>(
+      nullptr, borrows ? 0 : std::max<vtkIdType>(CountOf(blocks, association), 1), components);
+  joined->Fill(NAN);
   vtkIdType first = 0;
   for (const Block &block : blocks) {
     vtkDataArray *own = block.Data->GetAttributes(association)->GetArray(name.c_str());
@@ -149,21 +208,15 @@ arete_values JoinArrays(Views &views, const std::vector<Block> &blocks, int asso
     first += count;
     if (!own)
       continue;
-    if (own->GetNumberOfTuples() != count ||
-        (joined && joined->GetNumberOfComponents() != own->GetNumberOfComponents()))
+    if (own->GetNumberOfTuples() != count || own->GetNumberOfComponents() != components)
       throw UserError("The array '" + name +
                       "' does not have the same number of values for each point or cell. "
                       "The data is damaged: read or make it again.");
-    if (blocks.size() == 1)
+    if (borrows)
       return views.Values(own);
-    if (!joined) {
-      joined =
-          NewArray<double>(nullptr, CountOf(blocks, association), own->GetNumberOfComponents());
-      joined->Fill(NAN);
-    }
     joined->InsertTuples(first - count, count, 0, own);
   }
-  return joined ? views.Values(views.Keep(joined)) : arete_values{};
+  return views.Values(views.Keep(joined));
 }
 
 vtkSmartPointer<vtkDataArray> Slice(vtkDataArray *whole, vtkIdType first, vtkIdType count) {

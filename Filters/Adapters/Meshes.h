@@ -9,17 +9,17 @@
 namespace arete {
 
 // Whether the blocks are elements as they are, and not an image or a surface to be filled.
-bool AreElements(const std::vector<Block> &blocks);
+bool AreElements(const Team &team, const std::vector<Block> &blocks);
 // Whether all points lie in one plane, within their rounding.
-bool IsFlat(vtkDataSet *data);
+bool IsFlat(const Team &team, const std::vector<Block> &pieces);
 
-arete_mesh MeshView(Views &views, const std::vector<Block> &blocks);
+arete_mesh MeshView(const Team &team, Views &views, const std::vector<Block> &blocks);
 // Each cell's Block::Number.
 arete_values BlockNumbers(Views &views, const std::vector<Block> &blocks);
 
-// NaN in the blocks that lack the array; no data if all do.
-arete_values JoinArrays(Views &views, const std::vector<Block> &blocks, int association,
-                        const std::string &name);
+// NaN in the blocks that lack the array; no data if all do, on all ranks.
+arete_values JoinArrays(const Team &team, Views &views, const std::vector<Block> &blocks,
+                        int association, const std::string &name);
 // The part of an array that belongs to one block; the array itself if that is all.
 vtkSmartPointer<vtkDataArray> Slice(vtkDataArray *whole, vtkIdType first, vtkIdType count);
 

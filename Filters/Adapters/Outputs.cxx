@@ -1,6 +1,14 @@
 #include "Outputs.h"
 
+#include <numeric>
+
 namespace arete {
+
+ArrayPointer<int64_t> CountingArray(const char *name, vtkIdType count) {
+  auto array = NewArray<int64_t>(name, count);
+  std::iota(array->GetPointer(0), array->GetPointer(0) + count, 0);
+  return array;
+}
 
 vtkSmartPointer<vtkCellArray> AdoptCells(int64_t *&offsets, int64_t *&connectivity,
                                          vtkIdType count) {

@@ -36,6 +36,9 @@ ArrayPointer<Number> NewArray(const char *name, vtkIdType tuples, int components
   return array;
 }
 
+// 0, 1, 2 and so on.
+ArrayPointer<int64_t> CountingArray(const char *name, vtkIdType count);
+
 // Takes the memory over, and sets the result's pointer to null.
 template <typename Number>
 ArrayPointer<Number> Adopt(Number *&memory, const char *name, vtkIdType tuples,

@@ -1,4 +1,6 @@
 #include "RegionPreview.h"
+#include "../Ranks/Pieces.h"
+#include "../Ranks/SurfacePieces.h"
 #include "Meshes.h"
 #include "Outputs.h"
 #include "Run.h"
@@ -101,11 +103,16 @@ void DrawMarkedPoints(const std::vector<Block> &blocks, const std::string &name,
 
 // Null for an image, whose faces depend on the threshold downstream, for a flat mesh and for
 // several blocks. A ball then marks the point.
-vtkSmartPointer<vtkPolyData> SurfaceOf(const std::vector<Block> &blocks) {
-  auto *data = vtkPointSet::SafeDownCast(blocks[0].Data);
-  if (blocks.size() > 1 || !data || data->GetNumberOfPoints() == 0 || IsFlat(data))
+vtkSmartPointer<vtkPolyData> SurfaceOf(const Team &team, const std::vector<Block> &blocks) {
+  if (HasSeveralBlocks(team, blocks) ||
+      !team.Any(!blocks.empty() && blocks[0].Data->IsA("vtkPointSet") &&
+                blocks[0].Data->GetNumberOfElements(vtkDataObject::POINT) > 0) ||
+      IsFlat(team, blocks))
     return nullptr;
-  return OuterFaces(data, Faces::OfCorners);
+  if (!team.Several())
+    return OuterFaces(vtkDataSet::SafeDownCast(blocks[0].Data), Faces::OfCorners);
+  const auto faces = FacesOfPieces(team, blocks, Faces::WithCellIds);
+  return GatherSurface(team, faces.empty() ? nullptr : faces[0], false);
 }
 
 // The kernel's own choice of triangles.
@@ -137,18 +144,22 @@ void PlaceBounds(const double bounds[6], arete_condition &box) {
   placement->TransformPoint(corner, box.box_position);
 }
 
-void DrawRegion(const Condition &condition, const std::vector<Block> &blocks,
+void DrawRegion(const Team &team, const Condition &condition, const std::vector<Block> &blocks,
                 vtkPolyData *preview) {
   arete_condition drawn = condition.Numbers;
   if (drawn.region == ARETE_REGION_ARRAY)
     return DrawMarkedPoints(blocks, condition.RegionArray, preview);
-  if (const auto surface = drawn.region == ARETE_REGION_FACE ? SurfaceOf(blocks) : nullptr)
-    return DrawFace(drawn, surface, preview);
+  if (const auto surface = drawn.region == ARETE_REGION_FACE ? SurfaceOf(team, blocks) : nullptr) {
+    if (team.Rank() == 0)
+      DrawFace(drawn, surface, preview);
+    return;
+  }
   vtkBoundingBox box;
   double bounds[6];
   for (const Block &block : blocks)
     box.AddBox(VisibleBounds(vtkDataSet::SafeDownCast(block.Data)));
-  if (!box.IsValid())
+  box = team.Bounds(box);
+  if (!box.IsValid() || team.Rank() > 0)
     return;
   box.GetBounds(bounds);
   if (drawn.region == ARETE_REGION_FACE) {

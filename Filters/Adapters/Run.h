@@ -2,7 +2,7 @@
 #ifndef Arete_Run_h
 #define Arete_Run_h
 
-#include "arete/core.h"
+#include "../Ranks/Team.h"
 
 #include <vtkDataObject.h>
 #include <vtkInformationVector.h>
@@ -19,12 +19,21 @@ struct UserError : std::runtime_error {
 
 struct Stopped {};
 
+// Every rank has it, so none may communicate again.
+struct SharedFailure {
+  arete_status Status;
+};
+
 struct Run {
   vtkDataObject *Input = nullptr;
   vtkDataObject *Other = nullptr; // of a second input port, if that is connected
   vtkInformationVector *Outputs = nullptr;
   arete_execution Execution{};
   arete_status Status{};
+  Team Ranks;
+  std::string Warnings; // the glue's own, one a line
+
+  void Warn(const std::string &text) { this->Warnings += text.empty() ? text : text + "\n"; }
 
   template <typename Data> Data *Output(int port) const {
     return Data::SafeDownCast(vtkDataObject::GetData(this->Outputs, port));
@@ -32,6 +41,8 @@ struct Run {
 };
 
 inline void Check(const arete_status &status) {
+  if (status.shared)
+    throw SharedFailure{status};
   if (status.code == ARETE_STOPPED)
     throw Stopped();
   if (status.code != ARETE_OK)

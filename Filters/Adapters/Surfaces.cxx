@@ -1,4 +1,6 @@
 #include "Surfaces.h"
+#include "../Ranks/Pieces.h"
+#include "../Ranks/SurfacePieces.h"
 #include "Inputs.h"
 #include "Run.h"
 #include "Visible.h"
@@ -14,12 +16,13 @@
 namespace arete {
 namespace {
 
-vtkSmartPointer<vtkPolyData> OuterFacesOfBlocks(vtkDataObject *blocks) {
+vtkSmartPointer<vtkPolyData> Joined(const std::vector<vtkSmartPointer<vtkPolyData>> &surfaces) {
   vtkNew<vtkAppendPolyData> all;
-  for (vtkDataSet *block : vtkCompositeDataSet::GetDataSets(blocks))
-    all->AddInputData(OuterFaces(block, Faces::WithArrays));
-  if (all->GetNumberOfInputConnections(0) > 0)
+  for (vtkPolyData *surface : surfaces)
+    all->AddInputData(surface);
+  if (!surfaces.empty())
     all->Update();
+  all->GetOutput()->GetPointData()->RemoveArray(InputIdsName);
   return all->GetOutput();
 }
 
@@ -52,20 +55,60 @@ void GatherAll(vtkDataSetAttributes *attributes, vtkIdType given, vtkIdList *ids
 
 } // namespace
 
-OuterSurface::OuterSurface(vtkDataObject *input, const std::string &filter) {
-  const bool blocks = vtkCompositeDataSet::SafeDownCast(input);
-  this->Surface = blocks ? OuterFacesOfBlocks(input)
-                         : OuterFaces(RequireDataSet(input, filter), Faces::WithArrays);
-  if (this->Surface->GetNumberOfPolys() + this->Surface->GetNumberOfStrips() == 0)
+OuterSurface::OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter) {
+  const bool composite = vtkCompositeDataSet::SafeDownCast(input);
+  std::vector<Block> blocks = PiecesOf(team, input);
+  if (!composite && !blocks.empty())
+    RequireDataSet(input, filter);
+  blocks.erase(std::remove_if(blocks.begin(), blocks.end(),
+                              [](const Block &block) { return !block.Data->IsA("vtkDataSet"); }),
+               blocks.end());
+  const auto faces = FacesOfPieces(team, blocks, Faces::WithArrays);
+  this->Surface = composite || faces.empty() ? Joined(faces) : faces[0];
+  if (!team.Any(this->Surface->GetNumberOfPolys() + this->Surface->GetNumberOfStrips() > 0))
     throw UserError(filter + " needs a surface, and the input has no faces. Make some first, for "
                              "example with Delaunay 2D, Tube or Contour.");
+  if (this->Surface != input)
+    this->Surface->GetFieldData()->PassData(input->GetFieldData());
+  if (team.Several())
+    this->Surface = GatherSurface(team, this->Surface, false);
   if (this->Surface == input)
     return;
-  if (!blocks)
-    this->InputPoints =
-        vtkIdTypeArray::SafeDownCast(this->Surface->GetPointData()->GetArray(InputIdsName));
+  this->InputPoints =
+      vtkIdTypeArray::SafeDownCast(this->Surface->GetPointData()->GetArray(InputIdsName));
   this->Surface->GetPointData()->RemoveArray(InputIdsName);
-  this->Surface->GetFieldData()->PassData(input->GetFieldData());
+}
+
+vtkSmartPointer<vtkPolyData> ChosenCells(vtkPolyData *surface, vtkIdList *cells) {
+  auto part = vtkSmartPointer<vtkPolyData>::New();
+  part->ShallowCopy(surface);
+  if (cells->GetNumberOfIds() == surface->GetNumberOfCells())
+    return part;
+  std::vector<vtkIdType> number(surface->GetNumberOfPoints(), -1);
+  vtkNew<vtkIdList> used, ids;
+  for (const vtkIdType cell : *cells) {
+    surface->GetCellPoints(cell, ids);
+    for (const vtkIdType point : *ids)
+      number.at(point) = 0;
+  }
+  for (size_t point = 0; point < number.size(); point++)
+    number[point] = number[point] < 0 ? -1 : used->InsertNextId(static_cast<vtkIdType>(point));
+  part->Initialize();
+  part->AllocateEstimate(cells->GetNumberOfIds(), 3);
+  for (const vtkIdType cell : *cells) {
+    surface->GetCellPoints(cell, ids);
+    for (vtkIdType &point : *ids)
+      point = number[point];
+    part->InsertNextCell(surface->GetCellType(cell), ids);
+  }
+  vtkNew<vtkPoints> points;
+  points->SetData(vtkDataArray::SafeDownCast(Gathered(surface->GetPoints()->GetData(), used)));
+  part->SetPoints(points);
+  for (const int kind : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::FIELD})
+    part->GetAttributesAsFieldData(kind)->ShallowCopy(surface->GetAttributesAsFieldData(kind));
+  GatherAll(part->GetPointData(), surface->GetNumberOfPoints(), used);
+  GatherAll(part->GetCellData(), surface->GetNumberOfCells(), cells);
+  return part;
 }
 
 void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdType count) {

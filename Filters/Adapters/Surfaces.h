@@ -2,6 +2,8 @@
 #ifndef Arete_Surfaces_h
 #define Arete_Surfaces_h
 
+#include "../Ranks/Team.h"
+
 #include <vtkIdTypeArray.h>
 #include <vtkPolyData.h>
 
@@ -10,14 +12,18 @@
 
 namespace arete {
 
-// Polygonal data as it is; else the outer faces, of all blocks together.
+// Polygonal data as it is; else the outer faces, of all blocks together. Of several ranks the
+// first gets it all; see GatherSurface.
 struct OuterSurface {
-  OuterSurface(vtkDataObject *input, const std::string &filter);
+  OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter);
 
   vtkSmartPointer<vtkPolyData> Surface;
   // The input's id of each point; null where it is the point's own, or the input has blocks.
   vtkSmartPointer<vtkIdTypeArray> InputPoints;
 };
+
+// The cells, whose ids rise, with the points that they use.
+vtkSmartPointer<vtkPolyData> ChosenCells(vtkPolyData *surface, vtkIdList *cells);
 
 // These replace the arrays that they change, so the surface may share them with an input.
 // `original` has an entry for each point that the surface is to have.

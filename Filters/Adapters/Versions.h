@@ -24,9 +24,11 @@ namespace arete {
 #if ARETE_HAS_VTK_9_6
 inline vtkDataArray *CellTypesOf(vtkUnstructuredGrid *grid) { return grid->GetCellTypes(); }
 inline int DimensionOfCell(int type) { return vtkCellTypeUtilities::GetDimension(type); }
+inline bool IsLinearCell(int type) { return vtkCellTypeUtilities::IsLinear(type); }
 #else
 inline vtkDataArray *CellTypesOf(vtkUnstructuredGrid *grid) { return grid->GetCellTypesArray(); }
 inline int DimensionOfCell(int type) { return vtkCellTypes::GetDimension(type); }
+inline bool IsLinearCell(int type) { return vtkCellTypes::IsLinear(type); }
 #endif
 
 } // namespace arete

@@ -8,8 +8,6 @@
 #include <vtkPointData.h>
 #include <vtkUnstructuredGrid.h>
 
-#include <numeric>
-
 namespace arete {
 namespace {
 
@@ -109,11 +107,8 @@ vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted) {
     copy->CopyStructure(data);
   if (vtkDataArray *ghosts = data->GetCellGhostArray())
     copy->GetCellData()->AddArray(ghosts);
-  if (wanted == Faces::WithCellIds) {
-    auto ids = NewArray<int64_t>(InputIdsName, data->GetNumberOfCells());
-    std::iota(ids->GetPointer(0), ids->GetPointer(0) + data->GetNumberOfCells(), 0);
-    copy->GetCellData()->AddArray(ids);
-  }
+  if (wanted == Faces::WithCellIds)
+    copy->GetCellData()->AddArray(CountingArray(InputIdsName, data->GetNumberOfCells()));
   Views views;
   const uint8_t *hidden = views.Hidden(data, true);
   if (!vtkUnstructuredGrid::SafeDownCast(data) && AnyOf(hidden, data->GetNumberOfCells()))

@@ -1,0 +1,120 @@
+#include "Pieces.h"
+#include "../Adapters/Inputs.h"
+#include "Parcels.h"
+
+#include <vtkDataObjectTreeIterator.h>
+#include <vtkPartitionedDataSet.h>
+#include <vtkTable.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <array>
+
+namespace arete {
+namespace {
+
+// Its sizes, and a few points.
+std::string Outline(const std::vector<Block> &blocks) {
+  std::string outline;
+  for (const Block &block : blocks) {
+    for (const int kind : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW})
+      Append(outline, block.Data->GetNumberOfElements(kind) + block.Id);
+    auto *data = vtkDataSet::SafeDownCast(block.Data);
+    for (int third = 0; data && data->GetNumberOfPoints() > 0 && third <= 3; third++) {
+      std::array<double, 3> point{};
+      data->GetPoint((data->GetNumberOfPoints() - 1) * third / 3, point.data());
+      Append(outline, point);
+    }
+  }
+  return outline;
+}
+
+std::vector<vtkAbstractArray *> DefiningArrays(vtkDataObject *data) {
+  std::vector<vtkAbstractArray *> arrays;
+  std::vector<vtkCellArray *> lists;
+  if (auto *table = vtkTable::SafeDownCast(data))
+    for (vtkIdType i = 0; i < table->GetNumberOfColumns(); i++)
+      arrays.push_back(table->GetColumn(i));
+  if (auto *points = vtkPointSet::SafeDownCast(data); points && points->GetPoints())
+    arrays.push_back(points->GetPoints()->GetData());
+  if (auto *surface = vtkPolyData::SafeDownCast(data))
+    lists = {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()};
+  if (auto *grid = vtkUnstructuredGrid::SafeDownCast(data); grid && grid->GetCells())
+    lists = {grid->GetCells()};
+  for (vtkCellArray *cells : lists)
+    arrays.push_back(cells->GetConnectivityArray());
+  if (auto *set = vtkDataSet::SafeDownCast(data))
+    for (vtkAbstractArray *ghosts : {set->GetPointGhostArray(), set->GetCellGhostArray()})
+      if (ghosts)
+        arrays.push_back(ghosts);
+  return arrays;
+}
+
+bool AllEqual(const Team &team, const std::string &own) {
+  // A double holds 52 bits of the hash.
+  const auto hash = static_cast<double>(std::hash<std::string>()(own) >> 12);
+  double most[2] = {hash, -hash};
+  team.Reduce(most, 2, ARETE_MAXIMUM);
+  return most[0] == -most[1];
+}
+
+} // namespace
+
+bool IsRepeated(const Team &team, vtkDataObject *data) {
+  if (!team.Several())
+    return false;
+  const std::vector<Block> blocks = BlocksOf(data);
+  if (!AllEqual(team, Outline(blocks)) || blocks.empty())
+    return false;
+  std::string hashes;
+  for (const Block &block : blocks)
+    for (vtkAbstractArray *array : DefiningArrays(block.Data))
+      Append(hashes, std::hash<std::string>()(Packed(array)));
+  return AllEqual(team, hashes);
+}
+
+vtkSmartPointer<vtkDataObject> EmptyCopy(vtkDataObject *data) {
+  auto copy = vtk::TakeSmartPointer(data->NewInstance());
+  if (auto *tree = vtkCompositeDataSet::SafeDownCast(copy))
+    tree->CopyStructure(vtkCompositeDataSet::SafeDownCast(data));
+  return copy;
+}
+
+std::vector<Block> PiecesOf(const Team &team, vtkDataObject *data) {
+  std::vector<Block> blocks = BlocksOf(data);
+  auto *tree = vtkDataObjectTree::SafeDownCast(data);
+  if (!team.Several() || !tree)
+    return blocks;
+  // As if each partitioned object had one partition.
+  std::map<int32_t, int32_t> partitions;
+  if (auto *whole = vtkPartitionedDataSet::SafeDownCast(data))
+    partitions[0] = static_cast<int32_t>(whole->GetNumberOfPartitions());
+  auto node = vtk::TakeSmartPointer(tree->NewTreeIterator());
+  node->VisitOnlyLeavesOff();
+  for (node->InitTraversal(); !node->IsDoneWithTraversal(); node->GoToNextItem())
+    if (auto *whole = vtkPartitionedDataSet::SafeDownCast(node->GetCurrentDataObject()))
+      partitions[static_cast<int32_t>(node->GetCurrentFlatIndex())] =
+          static_cast<int32_t>(whole->GetNumberOfPartitions());
+  auto next = partitions.begin();
+  int32_t extra = 0;
+  for (Block &block : blocks) {
+    for (; next != partitions.end() && next->first + next->second < block.Id; ++next)
+      extra += next->second - 1;
+    block.Partition =
+        next != partitions.end() && next->first < block.Id ? block.Id - next->first - 1 : 0;
+    block.Id -= extra + block.Partition;
+    block.Number -= extra + block.Partition;
+  }
+  return blocks;
+}
+
+bool HasSeveralBlocks(const Team &team, const std::vector<Block> &blocks) {
+  const int32_t highest = team.Most(blocks.empty() ? 0 : blocks.back().Id);
+  return team.Any(blocks.size() > 1 || (!blocks.empty() && blocks[0].Id != highest));
+}
+
+void KeepRowsOnFirst(const Team &team, vtkTable *table) {
+  for (vtkIdType i = 0; team.Rank() > 0 && i < table->GetNumberOfColumns(); i++)
+    table->GetColumn(i)->SetNumberOfTuples(0);
+}
+
+} // namespace arete
