@@ -13,6 +13,7 @@ import centre_lines
 import harmonic_maps
 import intersections
 import mesh_elasticity
+import scaling_over_ranks
 import voxel_elasticity
 from cases import CASES
 from paraview import simple
@@ -30,6 +31,7 @@ STUDIES = {
     "boxes-thrust": intersections.thrust_systems,
     **voxel_elasticity.STUDIES,
     **mesh_elasticity.STUDIES,
+    **scaling_over_ranks.STUDIES,
 }
 
 

@@ -1,0 +1,209 @@
+"""Boxes and meshes on several ranks: every pair once, and the counts where the cells are."""
+
+import numpy as np
+import pytest
+from bridge import add_array, array, cell_array, field, image, polydata
+from paraview.simple import BoxIntersections, MeshIntersections, Sphere
+from pieces import (
+    assert_same,
+    assert_same_fields,
+    at_cells,
+    at_points,
+    both,
+    in_rows,
+    layouts,
+    on_ranks,
+    piece,
+    port,
+    stacked,
+)
+from ranks import given
+from solid_meshes import block
+from surfaces import joined, torus
+from vtkmodules.vtkCommonDataModel import (
+    vtkMultiBlockDataSet,
+    vtkPartitionedDataSetCollection,
+    vtkTable,
+)
+
+MORE = [(3, "scattered"), (3, "ghosts")]
+PAIRS = in_rows("First", "Second")
+
+
+def numbered(data):
+    for attributes, count in (
+        (data.GetPointData(), data.GetNumberOfPoints()),
+        (data.GetCellData(), data.GetNumberOfCells()),
+    ):
+        add_array(attributes, "Id", np.arange(count))
+    return data
+
+
+def cloud(count=3000, seed=1):
+    data = polydata(np.random.default_rng(seed).random((count, 3)))
+    data.SetVerts(cell_array(np.arange(count)[:, None]))
+    return numbered(data)
+
+
+def rings():
+    points, cells = torus()
+    points, welded = np.unique(points.round(9), axis=0, return_inverse=True)
+    cells = welded[cells]
+    return numbered(
+        polydata(*joined((points, cells), (points[:, [0, 2, 1]] + [0.9, 0.1, 0.05], cells)))
+    )
+
+
+def pairs(rows, ordered=False):
+    return sorted(map(tuple, rows if ordered else np.sort(rows, axis=1)))
+
+
+def assert_same_pairs(whole, job, read):
+    """The ranks' ids are turned into those of the whole data."""
+    ids = stacked(
+        job.each(read("GlobalId", "Id")) if job.count > 1 else job.each(read("Id", "Id"))
+    )[:, 3:].astype(int)
+    original = np.zeros(ids[:, 0].max() + 1, int)
+    original[ids[:, 0]] = ids[:, 1]
+    assert (original[ids[:, 0]] == ids[:, 1]).all()
+    assert pairs(original[stacked(job.each(PAIRS, 1))]) == pairs(PAIRS(port(whole, 1)))
+    assert_same(whole, job, read("IntersectionCount", "Id"), 0, repeats=True)
+    assert_same_fields(whole, job, ["NumberOfPairs"], 0)
+
+
+@layouts((3, "scattered"))
+@pytest.mark.parametrize("kind", ["Cubes at Points", "Spheres at Points"])
+def test_particles(layout, kind):
+    def make(source):
+        return BoxIntersections(
+            source, Boxes=kind, EdgeLength=0.04, Radius=0.025, ListPairs=1, ComputeClusters=1
+        )
+
+    whole, job = both(layout, make, cloud())
+    assert_same_pairs(whole, job, at_points)
+    assert_same_fields(whole, job, ["NumberOfClusters"], 0)
+    found = stacked(job.each(at_points("Id", "ClusterId")))[:, 3:].astype(int)
+    expected = array(port(whole), "ClusterId")[found[:, 0]]
+    assert (
+        len(set(zip(found[:, 1], expected, strict=True)))
+        == len(set(expected))
+        == len(set(found[:, 1]))
+    )
+
+
+@layouts(*MORE)
+def test_bounds_of_cells(layout):
+    assert_same_pairs(*both(layout, lambda s: BoxIntersections(s, ListPairs=1), rings()), at_cells)
+
+
+@layouts(*MORE)
+def test_points_that_pieces_share_count_once(layout):
+    whole, job = both(
+        layout,
+        lambda s: BoxIntersections(s, Boxes="Cubes at Points", EdgeLength=0.2, ListPairs=1),
+        rings(),
+    )
+    assert_same_pairs(whole, job, at_points)
+
+
+@layouts((3, "even"), (4, "gaps"), only=True)
+@pytest.mark.parametrize("kind", ["Cubes at Points", "Cell Bounds"])
+def test_an_image_keeps_its_ids(layout, kind):
+    whole, job = both(
+        layout,
+        lambda s: BoxIntersections(s, Boxes=kind, EdgeLength=1.5, Padding=0.1, ListPairs=1),
+        image(np.ones((4, 5, 9))),
+    )
+    assert pairs(stacked(job.each(PAIRS, 1))) == pairs(PAIRS(port(whole, 1)))
+
+
+@layouts((3, "scattered"), (4, "first"), only=True)
+def test_global_ids_name_the_pairs_with_another_input(layout):
+    first, other = cloud(), cloud(500, 2)
+    for data in (first, other):
+        data.GetPointData().SetActiveGlobalIds("Id")
+    whole, job = both(
+        layout,
+        lambda a, b: BoxIntersections(Input=a, Other=b, EdgeLength=0.05, ListPairs=1),
+        first,
+        other,
+    )
+    assert pairs(stacked(job.each(PAIRS, 1)), True) == pairs(PAIRS(port(whole, 1)), True)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_rows_of_a_table_against_brute_force(count):
+    lower = np.random.default_rng(3).random((900, 4))
+    upper = lower + 0.15
+
+    def build(rank, _):
+        table = vtkTable()
+        rows = np.array_split(np.arange(len(lower)), count - 1)[rank - 1]
+        for axis in range(4 if rank else 0):
+            add_array(table.GetRowData(), f"min{axis}", lower[rows, axis])
+            add_array(table.GetRowData(), f"max{axis}", upper[rows, axis])
+        return BoxIntersections(given(table), ListPairs=1)
+
+    meet = ((lower[:, None] < upper) & (lower < upper[:, None])).all(axis=2)
+    assert pairs(stacked(on_ranks(count, build).update().each(PAIRS, 1))) == pairs(
+        np.argwhere(np.triu(meet, 1))
+    )
+
+
+@layouts(*MORE)
+def test_self_intersections(layout):
+    whole, job = both(layout, MeshIntersections, rings())
+    assert_same_pairs(whole, job, at_cells)
+    assert_same(whole, job, at_cells(), 1e-12, 2)
+    assert_same(whole, job, in_rows("First", "Second", "NumberOfPairs"), 0, 3)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_the_seams_of_a_source_are_no_intersections(count):
+    job = on_ranks(count, lambda *_: MeshIntersections(Sphere(ThetaResolution=24))).update(ghosts=1)
+    assert job.each(lambda data: field(data, "NumberOfPairs")) == [0] * count
+
+
+@layouts((3, "even"), *MORE, only=True)
+@pytest.mark.parametrize("kind", ["tetrahedron 4", "hexahedron 20"])
+def test_faces_between_pieces_of_a_solid_are_not_its_surface(layout, kind):
+    solid = block(kind, (6, 3, 3), (2, 1, 1)).grid()
+    points, cells = torus()
+    whole, job = both(
+        layout,
+        lambda a, b: MeshIntersections(Input=a, Other=b),
+        numbered(solid),
+        polydata(0.4 * points + [1, 0.45, 0.52], cells),
+    )
+    assert field(port(whole), "NumberOfPairs") > 0
+    assert_same(whole, job, at_cells("IntersectionCount"), 1e-12, repeats=True)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("tree", [vtkMultiBlockDataSet, vtkPartitionedDataSetCollection])
+def test_blocks_keep_their_numbers(count, tree):
+    points, cells = torus()
+    parts = [polydata(points, cells), polydata(points[:, [0, 2, 1]] + [0.9, 0.1, 0.05], cells)]
+
+    def build(rank, ranks):
+        blocks = tree()
+        for index, part in enumerate(parts):
+            if tree is vtkMultiBlockDataSet:
+                blocks.SetBlock(index, piece(part, "even", rank, ranks))
+                continue
+            # The last rank has two partitions of each, and the first has none of the first.
+            mine = (
+                [rank, ranks][: 1 + (rank == ranks - 1)]
+                if index
+                else range(rank and rank - 1, rank + (rank == ranks - 1))
+            )
+            blocks.SetNumberOfPartitionedDataSets(2)
+            for place, share in enumerate(mine if ranks > 1 else [0]):
+                blocks.SetPartition(
+                    index, place, piece(part, "even", share, ranks + index if ranks > 1 else 1)
+                )
+        return blocks
+
+    whole, job = both((count, ""), MeshIntersections, build)
+    assert_same(whole, job, in_rows("First", "Second", "NumberOfPairs"), 0, 3)
+    assert_same(whole, job, at_cells("FirstBlock", "SecondBlock"), 1e-12, 2)

@@ -1,0 +1,182 @@
+"""Ridges and the medial axis on several ranks, against those of one."""
+
+import numpy as np
+import pytest
+from bridge import (
+    add_array,
+    array,
+    field,
+    image,
+    lines_of,
+    output,
+    points_of,
+    polydata,
+    triangles_of,
+)
+from checks import real
+from paraview.simple import DimensionAwareRidges, MedialAxis, Wavelet
+from phantoms import with_noise
+from pieces import (
+    applied,
+    assert_same,
+    assert_same_fields,
+    assert_same_rows,
+    at_cells,
+    at_points,
+    both,
+    in_rows,
+    layouts,
+    on_ranks,
+    piece,
+    port,
+    stacked,
+)
+from scipy import ndimage, spatial
+from shapes import plate_with_rods, torus_in_shell
+from surfaces import torus
+from vtkmodules.vtkFiltersCore import vtkAppendFilter
+
+CELLS = at_cells("Dimension", "ComponentId", "ComponentSize", "SegmentId")
+SEGMENTS = in_rows("Dimension", "ComponentId", "Length", "Area", "MeanRadius")
+
+
+def phantom(on_cells=False):
+    values = with_noise(torus_in_shell(44), 0.03)
+    return image(values.astype(np.float32), (1, 1.25, 0.75), on_cells=on_cells)
+
+
+def assert_same_skeleton(whole, job, *names, tolerance=1e-5):
+    assert_same(whole, job, CELLS, tolerance)
+    assert_same(whole, job, at_points("Radius", "Degree", *names), tolerance, repeats=True)
+    assert_same(whole, job, SEGMENTS, tolerance, 2)
+
+
+@layouts()
+def test_ridges_have_no_seam(layout):
+    whole, job = both(layout, lambda s: DimensionAwareRidges(s, ComputeClassification=1), phantom())
+    assert set(array(port(whole), "Dimension")) == {1, 2}
+    assert_same_skeleton(whole, job, "Strength", "Value")
+    assert_same_fields(whole, job, ["MaximumStrength", "AppliedStrengthThresholds"], 1e-6)
+    assert_same(whole, job, at_points("Dimension", "Strength", "Value"), 1e-5, 1, repeats=True)
+
+
+@layouts((3, "even"), (4, "thin"), only=True)
+@pytest.mark.parametrize(
+    "properties",
+    [
+        {"NumberOfScales": 3},
+        {"Dimension": "Curves", "MinimumLength": 20},
+        {"Scale": 5},
+        {"MinimumArea": 2000},
+        {"Feature": "Valleys"},
+    ],
+    ids=str,
+)
+def test_options_act_on_the_whole(layout, properties):
+    whole, job = both(layout, lambda s: DimensionAwareRidges(s, **properties), phantom())
+    assert_same_skeleton(whole, job, "Strength", "Scale")
+
+
+def tangle():
+    """Smooth noise: curves, sheets, bridges and cracks, all across the bricks."""
+    noise = np.random.default_rng(4).normal(size=(50, 60, 110))
+    return image(ndimage.gaussian_filter(noise, 2).astype(np.float32))
+
+
+def corners(ridges):
+    return points_of(ridges)[triangles_of(ridges).ravel()]
+
+
+def opposed_edges(positions):
+    """Two triangles that are wound alike never run along an edge in the same direction."""
+    ids = np.unique(positions.round(4) @ [1, np.e, np.pi], return_inverse=True)[1].reshape(-1, 3)
+    edges = ids * len(positions) + np.roll(ids, 1, axis=1)
+    return edges.size - len(np.unique(edges))
+
+
+@layouts((2, "even"), (4, "gaps"), only=True)
+def test_an_untidy_volume(layout):
+    whole, job = both(layout, lambda s: DimensionAwareRidges(s, SuppressNoise=0), tangle())
+    assert_same_skeleton(whole, job)
+    assert opposed_edges(stacked(job.each(corners))) <= opposed_edges(corners(port(whole)))
+
+
+@layouts((3, "even"), only=True)
+def test_one_sided_sheets_of_a_bone_differ_in_a_few_patches_only(layout):
+    bone = output(real("volumes/trabecular_bone.nrrd"))
+    whole, job = both(layout, DimensionAwareRidges, piece(bone, "even", 1, 3))
+
+    def on_curves(ridges):
+        return points_of(ridges)[np.concatenate(lines_of(ridges))]
+
+    assert_same_rows(stacked(job.each(on_curves)), on_curves(port(whole)), 1e-6)
+    found, expected = (
+        c.reshape(-1, 3, 3).mean(axis=1) for c in (stacked(job.each(corners)), corners(port(whole)))
+    )
+    for some, others in ((found, expected), (expected, found)):
+        assert np.mean(spatial.cKDTree(others).query(some)[0] > 1e-4) < 1e-4
+
+
+def with_holes():
+    data = phantom()
+    hidden = np.zeros(data.GetDimensions()[::-1], np.uint8)
+    hidden[:20, 15:30, 18:26] = 2
+    add_array(data.GetPointData(), "vtkGhostType", hidden.ravel())
+    return data
+
+
+def flat():
+    return image(torus_in_shell(64)[32:33])
+
+
+def unstructured():
+    return applied(vtkAppendFilter(), image(torus_in_shell(20, 1.2)))
+
+
+@layouts((3, "even"), (4, "gaps"), only=True)
+@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, flat, unstructured])
+def test_other_inputs(layout, data):
+    assert_same_skeleton(*both(layout, DimensionAwareRidges, data()), "Value")
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_source_that_makes_pieces_supplies_the_ghost_layers(count):
+    def build(*_):
+        return DimensionAwareRidges(Wavelet(WholeExtent=[-30, 30] * 3), Scale=1.5)
+
+    job, whole = on_ranks(count, build).update(), build()
+    whole.GetClientSideObject().UpdatePiece(0, 1, 0)
+    assert_same_skeleton(whole, job, "RTData")
+    given = job.ends[0].GetClientSideObject().GetInputDataObject(0, 0)
+    assert given.GetInformation().Get(given.DATA_NUMBER_OF_GHOST_LEVELS()) > 3 * 1.5
+    assert given.GetNumberOfPoints() < 61**3
+
+
+@layouts((3, "even"), only=True)
+def test_a_new_threshold_reuses_the_smoothing(layout):
+    job = on_ranks(layout[0], lambda *_: DimensionAwareRidges(Wavelet(), Scale=1)).update()
+    for end in job.ends:
+        end.StrengthThresholds = [0.1, 0.3]
+    assert job.update().each(lambda data: field(data, "ReusedSmoothing")) == [1] * job.count
+
+
+@layouts()
+def test_the_medial_axis_of_an_image_returns_to_the_ranks(layout):
+    whole, job = both(
+        layout,
+        lambda s: MedialAxis(s, Threshold=0.5, ComputeClassification=1),
+        image(plate_with_rods(40)),
+    )
+    assert_same_skeleton(whole, job, "Value", tolerance=1e-12)
+    assert_same(whole, job, at_points("Dimension", "SegmentId"), 0, 1, repeats=True)
+    if layout[1] == "even":
+        assert min(job.each(lambda data: data.GetNumberOfCells())) > 0
+
+
+@layouts((3, "even"), (3, "ghosts"), (4, "gaps"), only=True)
+def test_the_medial_axis_of_a_surface(layout):
+    whole, job = both(
+        layout, lambda s: MedialAxis(s, Resolution=40, ComputeClassification=1), polydata(*torus())
+    )
+    assert_same_skeleton(whole, job, tolerance=1e-9)
+    assert_same(whole, job, at_points("Dimension"), 1e-12, 1, repeats=True)
