@@ -40,6 +40,14 @@ void AnnounceTimesOfBoth(vtkInformationVector **inputs, vtkInformationVector *ou
   }
 }
 
+// So that the pipeline does not run the filter again for the rest of a grid.
+void ClaimWholeExtent(vtkInformation *port) {
+  const int *whole = port->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT());
+  vtkDataObject *data = vtkDataObject::GetData(port);
+  if (whole && data->GetExtentType() == VTK_3D_EXTENT)
+    data->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(), whole, 6);
+}
+
 } // namespace
 
 void vtkAreteAlgorithm::SetOutputTypes(const std::vector<const char *> &types) {
@@ -90,11 +98,8 @@ void vtkAreteAlgorithm::AnnounceImageExtents(vtkInformationVector *outputs,
           team ? arete::JoinedExtent(*team, arete::ExtentOf(image)) : arete::NoExtent;
       info->Set(Pipeline::WHOLE_EXTENT(), whole.data(), 6);
     }
-    vtkDataObject *data = vtkDataObject::GetData(info);
-    if (team && team->Several() && data->GetExtentType() == VTK_3D_EXTENT &&
-        info->Has(Pipeline::WHOLE_EXTENT()))
-      data->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
-                                  info->Get(Pipeline::WHOLE_EXTENT()), 6);
+    if (team && team->Several())
+      ClaimWholeExtent(info);
   }
 }
 
@@ -166,11 +171,11 @@ void vtkAreteAlgorithm::ExecuteOnRanks(arete::Run &run, int pieces) {
   if (pieces > 1)
     run.Ranks.Join(controller);
   run.Execution.ranks = run.Ranks.ForKernels();
-  std::vector<vtkSmartPointer<vtkDataObject>> emptied;
-  for (vtkDataObject **input : {&run.Input, &run.Other})
-    if (arete::IsRepeated(run.Ranks, *input) && run.Ranks.Rank() > 0 &&
-        !(this->TakesRepeatedImages() && vtkImageData::SafeDownCast(*input)))
-      *input = emptied.emplace_back(arete::EmptyCopy(*input));
+  const auto input = arete::WithoutRepeats(run.Ranks, run.Input),
+             other = arete::WithoutRepeats(run.Ranks, run.Other);
+  if (!this->TakesRepeatedImages() || !vtkImageData::SafeDownCast(input))
+    run.Input = input;
+  run.Other = other;
   if (run.Ranks.Any(!arete::IsEmpty(run.Input)))
     this->ExecuteAndReport(run);
   this->AnnounceImageExtents(run.Outputs, &run.Ranks);
@@ -218,8 +223,9 @@ int vtkAreteAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
   this->LastProgress = std::chrono::steady_clock::now();
   if (this->TryToExecute(run, pieces))
     return 1;
-  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++)
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++) {
     run.Output<vtkDataObject>(port)->Initialize();
-  this->AnnounceImageExtents(outputs, nullptr);
+    ClaimWholeExtent(outputs->GetInformationObject(port));
+  }
   return 1;
 }

@@ -75,6 +75,7 @@ int vtkAreteHarmonicParameterization::RequestInformation(vtkInformation *request
 
 void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
   const arete::OuterSurface given(run.Ranks, run.Input, "HarmonicParameterization");
+  run.Execution.ranks = run.Ranks.ForFirstAlone();
   if (run.Ranks.Rank() == 0)
     this->Map(run, given);
   if (run.Ranks.Several())

@@ -55,6 +55,7 @@ void vtkAreteMedialAxis::Execute(arete::Run &run) {
   } else if (team.All(vtkPolyData::SafeDownCast(input))) {
     whole = arete::GatherSurface(team, vtkPolyData::SafeDownCast(input), false);
   }
+  run.Execution.ranks = team.ForFirstAlone();
   if (team.Rank() == 0)
     this->FindAxis(run, whole);
   arete::MarkNearestRanks(team,

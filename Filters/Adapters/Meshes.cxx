@@ -103,6 +103,23 @@ std::array<vtkVector3d, 4> SpanningPoints(vtkDataSet *data) {
           Farthest(data, [&](const vtkVector3d &p) { return std::abs((p - a).Dot(normal)); })};
 }
 
+const int64_t *GlobalPointIds(Views &views, const std::vector<Block> &blocks) {
+  const auto idsOf = [](const Block &block) {
+    return block.Data->GetAttributes(vtkDataObject::POINT)->GetGlobalIds();
+  };
+  if (std::none_of(blocks.begin(), blocks.end(), idsOf))
+    return nullptr;
+  int64_t *ids = NewNumbers<int64_t>(views, CountOf(blocks, vtkDataObject::POINT)), *next = ids;
+  for (const Block &block : blocks) {
+    vtkDataArray *given = idsOf(block);
+    for (vtkIdType point = 0; point < DataOf(block)->GetNumberOfPoints(); point++)
+      *next++ = given && point < given->GetNumberOfTuples()
+                    ? static_cast<int64_t>(given->GetComponent(point, 0))
+                    : -1;
+  }
+  return ids;
+}
+
 // Pieces of one block that lie on one rank are joined as blocks are.
 void NamePieces(const Team &team, Views &views, std::vector<Block> blocks, arete_mesh &mesh) {
   const Identities cells(team, blocks, vtkDataObject::CELL);
@@ -110,17 +127,9 @@ void NamePieces(const Team &team, Views &views, std::vector<Block> blocks, arete
   mesh.cell_ids = cellIds;
   for (size_t i = 0; i < blocks.size(); cellIds += DataOf(blocks[i++])->GetNumberOfCells())
     cells.CopyIds(i, cellIds);
-  int64_t *pointIds = NewNumbers<int64_t>(views, mesh.points.count);
-  mesh.point_ids = pointIds;
   const int32_t numbers = team.Most(blocks.empty() ? 0 : blocks.back().Number) + 1;
-  for (Block &block : blocks) {
-    vtkDataArray *given = block.Data->GetAttributes(vtkDataObject::POINT)->GetGlobalIds();
-    for (vtkIdType point = 0; point < DataOf(block)->GetNumberOfPoints(); point++)
-      *pointIds++ = given && point < given->GetNumberOfTuples()
-                        ? static_cast<int64_t>(given->GetComponent(point, 0))
-                        : -1;
+  for (Block &block : blocks)
     block.Number += block.Partition * numbers;
-  }
   if (HasSeveralBlocks(team, blocks))
     mesh.point_block = NumberBlocks(views, blocks, vtkDataObject::POINT);
 }
@@ -177,6 +186,7 @@ arete_mesh MeshView(const Team &team, Views &views, const std::vector<Block> &bl
   mesh.points = blocks.size() == 1 ? views.Points(DataOf(blocks[0]))
                 : narrow           ? JoinPoints<float>(views, blocks, ARETE_FLOAT32)
                                    : JoinPoints<double>(views, blocks, ARETE_FLOAT64);
+  mesh.point_ids = GlobalPointIds(views, blocks);
   if (team.Several())
     NamePieces(team, views, blocks, mesh);
   else if (blocks.size() > 1)

@@ -7,6 +7,7 @@
 #include <vtkInformation.h>
 #include <vtkNew.h>
 
+#include <cmath>
 #include <numeric>
 
 namespace arete {
@@ -21,9 +22,10 @@ vtkDataArray *GlobalIds(const Block &block, int association) {
                                                                                          : nullptr;
 }
 
-// The bounds of every piece, as far as they meet one of this rank's.
-std::vector<std::vector<vtkBoundingBox>> Neighbours(const Team &team,
-                                                    const std::vector<Block> &blocks) {
+// The bounds of every piece, as far as they meet one of this rank's. The grain is a length that
+// rounding does not reach, as where a sphere closes.
+std::vector<std::vector<vtkBoundingBox>>
+Neighbours(const Team &team, const std::vector<Block> &blocks, double &grain) {
   std::vector<vtkBoundingBox> own(blocks.size());
   std::string message;
   for (size_t i = 0; i < blocks.size(); i++) {
@@ -35,16 +37,23 @@ std::vector<std::vector<vtkBoundingBox>> Neighbours(const Team &team,
     own[i].GetBounds(sides.data());
     Append(message, std::make_pair(int64_t{blocks[i].Id}, sides));
   }
+  vtkBoundingBox hull;
+  for (const vtkBoundingBox &box : own)
+    hull.AddBox(box);
+  grain = std::exp2(
+      std::floor(std::log2(std::clamp(team.Bounds(hull).GetMaxLength(), 1e-200, 1e200))) - 36);
   std::vector<std::vector<vtkBoundingBox>> near(blocks.size());
   const std::vector<std::string> all = team.Gather(message);
   for (int rank = 0; rank < team.Count(); rank++) {
     const auto pieces = ItemsIn<std::pair<int64_t, std::array<double, 6>>>(all[rank]);
     for (size_t other = 0; other < pieces.size(); other++)
-      for (size_t i = 0; i < blocks.size(); i++)
-        if (const vtkBoundingBox box(pieces[other].second.data());
-            (rank != team.Rank() || other != i) && pieces[other].first == blocks[i].Id &&
+      for (size_t i = 0; i < blocks.size(); i++) {
+        vtkBoundingBox box(pieces[other].second.data());
+        box.Inflate(grain);
+        if ((rank != team.Rank() || other != i) && pieces[other].first == blocks[i].Id &&
             box.Intersects(own[i]))
           near[i].push_back(box);
+      }
   }
   return near;
 }
@@ -58,7 +67,7 @@ bool LiesInAny(const std::vector<vtkBoundingBox> &boxes, vtkDataSet *data, vtkId
 
 // Pieces share the points of their cells, but two particles in one place stay two.
 void ListItems(const Block &block, bool cells, const std::vector<vtkBoundingBox> &near,
-               Twins::Item item, std::vector<Twins::Item> &items) {
+               double grain, Twins::Item item, std::vector<Twins::Item> &items) {
   vtkDataSet *data = DataOf(block);
   const int association = cells ? vtkDataObject::CELL : vtkDataObject::POINT;
   vtkUnsignedCharArray *ghosts = data->GetGhostArray(association);
@@ -81,7 +90,8 @@ void ListItems(const Block &block, bool cells, const std::vector<vtkBoundingBox>
       continue;
     item.Key = ids ? static_cast<uint64_t>(ids->GetComponent(i, 0)) : 0;
     for (const vtkIdType point : *points)
-      item.Key += ids ? 0 : KeyOfPoint(data, point);
+      item.Key +=
+          ids ? 0 : KeyOfPoint(data, point, [=](double x) { return std::round(x / grain); });
     item.Key = Scatter(item.Key + Scatter(block.Id));
     item.Kind =
         ghosts && ghosts->GetValue(i) & vtkDataSetAttributes::DUPLICATEPOINT ? Twins::Ghost : usual;
@@ -122,25 +132,29 @@ Identities::Identities(const Team &team, const std::vector<Block> &blocks, int a
   }
   if ((this->MayHaveCopies = team.Any(this->MayHaveCopies)))
     this->FindCopies(blocks);
-  this->OwnCount = this->Start.back() - std::count(this->IsCopy.begin(), this->IsCopy.end(), 1);
+  this->OwnCount =
+      this->Start.back() - std::count(this->Ignored.begin(), this->Ignored.end(), ARETE_GHOST);
   if (!this->TakeGivenIds(blocks))
     this->Number(blocks);
 }
 
 void Identities::FindCopies(const std::vector<Block> &blocks) {
-  const auto near = Neighbours(this->Ranks, blocks);
+  double grain = 0;
+  const auto near = Neighbours(this->Ranks, blocks, grain);
   std::vector<Twins::Item> items;
   Views views;
   for (size_t i = 0; i < blocks.size(); i++) {
     CheckCells(views, DataOf(blocks[i]));
-    ListItems(blocks[i], this->Association == vtkDataObject::CELL, near[i],
+    ListItems(blocks[i], this->Association == vtkDataObject::CELL, near[i], grain,
               {0, this->Start[i], static_cast<int32_t>(i), Twins::Own}, items);
   }
   this->Matched = Twins(this->Ranks, items);
   this->Ignored.resize(this->Start.back());
-  this->IsCopy.resize(this->Start.back());
   for (const Twins::Copy &copy : this->Matched.Copies)
-    this->Ignored[copy.Index] = this->IsCopy[copy.Index] = 1;
+    this->Ignored[copy.Index] = ARETE_GHOST;
+  for (const Twins::Item &item : items)
+    if (item.Kind == Twins::Ghost)
+      this->Ignored[item.Index] = ARETE_GHOST;
 }
 
 bool Identities::TakeGivenIds(const std::vector<Block> &blocks) {
@@ -167,10 +181,10 @@ bool Identities::TakeGivenIds(const std::vector<Block> &blocks) {
 void Identities::Number(const std::vector<Block> &blocks) {
   std::string counts;
   for (size_t i = 0; i < blocks.size(); i++) {
-    const int64_t copies = this->IsCopy.empty()
-                               ? 0
-                               : std::count(this->IsCopy.begin() + this->Start[i],
-                                            this->IsCopy.begin() + this->Start[i + 1], 1);
+    const int64_t copies =
+        this->Ignored.empty() ? 0
+                              : std::count(this->Ignored.begin() + this->Start[i],
+                                           this->Ignored.begin() + this->Start[i + 1], ARETE_GHOST);
     Append(counts,
            std::array<int64_t, 2>{blocks[i].Id, this->Start[i + 1] - this->Start[i] - copies});
   }
@@ -188,7 +202,7 @@ void Identities::Number(const std::vector<Block> &blocks) {
     return;
   for (size_t i = 0; i < blocks.size(); i++)
     for (int64_t at = this->Start[i], next = this->FirstIds[i]; at < this->Start[i + 1]; at++)
-      this->Ids.push_back(this->IsCopy[at] ? 0 : next++);
+      this->Ids.push_back(this->Ignored[at] == ARETE_GHOST ? 0 : next++);
   this->FillCopies(this->Ids.data());
 }
 

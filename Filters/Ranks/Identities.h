@@ -41,7 +41,7 @@ private:
   int Association;
   bool MayHaveCopies = false;
   std::vector<int64_t> Start{0}, FirstIds, Ids;
-  std::vector<uint8_t> Ignored, IsCopy;
+  std::vector<uint8_t> Ignored; // ARETE_GHOST for a copy
   Twins Matched;
 };
 

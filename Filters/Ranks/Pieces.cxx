@@ -13,17 +13,15 @@ namespace arete {
 namespace {
 
 // Its sizes, and a few points.
-std::string Outline(const std::vector<Block> &blocks) {
+std::string Outline(vtkDataObject *block) {
   std::string outline;
-  for (const Block &block : blocks) {
-    for (const int kind : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW})
-      Append(outline, block.Data->GetNumberOfElements(kind) + block.Id);
-    auto *data = vtkDataSet::SafeDownCast(block.Data);
-    for (int third = 0; data && data->GetNumberOfPoints() > 0 && third <= 3; third++) {
-      std::array<double, 3> point{};
-      data->GetPoint((data->GetNumberOfPoints() - 1) * third / 3, point.data());
-      Append(outline, point);
-    }
+  for (const int kind : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW})
+    Append(outline, block->GetNumberOfElements(kind));
+  auto *data = vtkDataSet::SafeDownCast(block);
+  for (int third = 0; data && data->GetNumberOfPoints() > 0 && third <= 3; third++) {
+    std::array<double, 3> point{};
+    data->GetPoint((data->GetNumberOfPoints() - 1) * third / 3, point.data());
+    Append(outline, point);
   }
   return outline;
 }
@@ -49,34 +47,56 @@ std::vector<vtkAbstractArray *> DefiningArrays(vtkDataObject *data) {
   return arrays;
 }
 
-bool AllEqual(const Team &team, const std::string &own) {
-  // A double holds 52 bits of the hash.
-  const auto hash = static_cast<double>(std::hash<std::string>()(own) >> 12);
-  double most[2] = {hash, -hash};
-  team.Reduce(most, 2, ARETE_MAXIMUM);
-  return most[0] == -most[1];
+std::string Contents(vtkDataObject *block) {
+  std::string hashes;
+  for (vtkAbstractArray *array : DefiningArrays(block))
+    Append(hashes, std::hash<std::string>()(Packed(array)));
+  return hashes;
+}
+
+// Keeps the blocks that all ranks describe alike.
+void KeepAlike(const Team &team, std::string (*describe)(vtkDataObject *),
+               std::vector<Block> &blocks) {
+  std::string message;
+  for (const Block &block : blocks)
+    Append(message, std::hash<std::string>()(describe(block.Data) + std::to_string(block.Id) + " " +
+                                             std::to_string(block.Partition)));
+  std::map<size_t, int> ranks;
+  for (const std::string &each : team.Gather(message))
+    for (const size_t hash : ItemsIn<size_t>(each))
+      ranks[hash]++;
+  const std::vector<size_t> own = ItemsIn<size_t>(message);
+  std::vector<Block> alike;
+  for (size_t i = 0; i < own.size(); i++)
+    if (ranks[own[i]] == team.Count())
+      alike.push_back(blocks[i]);
+  blocks = alike;
 }
 
 } // namespace
 
-bool IsRepeated(const Team &team, vtkDataObject *data) {
+vtkSmartPointer<vtkDataObject> WithoutRepeats(const Team &team, vtkDataObject *data) {
   if (!team.Several())
-    return false;
-  const std::vector<Block> blocks = BlocksOf(data);
-  if (!AllEqual(team, Outline(blocks)) || blocks.empty())
-    return false;
-  std::string hashes;
-  for (const Block &block : blocks)
-    for (vtkAbstractArray *array : DefiningArrays(block.Data))
-      Append(hashes, std::hash<std::string>()(Packed(array)));
-  return AllEqual(team, hashes);
-}
-
-vtkSmartPointer<vtkDataObject> EmptyCopy(vtkDataObject *data) {
-  auto copy = vtk::TakeSmartPointer(data->NewInstance());
-  if (auto *tree = vtkCompositeDataSet::SafeDownCast(copy))
-    tree->CopyStructure(vtkCompositeDataSet::SafeDownCast(data));
-  return copy;
+    return data;
+  std::vector<Block> repeated = PiecesOf(team, data);
+  KeepAlike(team, Outline, repeated);
+  KeepAlike(team, Contents, repeated);
+  if (team.Rank() == 0 || repeated.empty())
+    return data;
+  auto rest = vtk::TakeSmartPointer(data->NewInstance());
+  auto *from = vtkCompositeDataSet::SafeDownCast(data),
+       *to = vtkCompositeDataSet::SafeDownCast(rest);
+  if (!from)
+    return rest;
+  to->CopyStructure(from);
+  auto next = repeated.begin();
+  auto leaf = vtk::TakeSmartPointer(from->NewIterator());
+  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
+    if (next != repeated.end() && next->Data == leaf->GetCurrentDataObject())
+      ++next;
+    else
+      to->SetDataSet(leaf, leaf->GetCurrentDataObject());
+  return rest;
 }
 
 std::vector<Block> PiecesOf(const Team &team, vtkDataObject *data) {

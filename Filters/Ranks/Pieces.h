@@ -8,10 +8,8 @@ class vtkTable;
 
 namespace arete {
 
-// Whether every rank has the same data, as from a source that knows nothing of pieces.
-bool IsRepeated(const Team &team, vtkDataObject *data);
-// Of the same class and with the same tree of blocks.
-vtkSmartPointer<vtkDataObject> EmptyCopy(vtkDataObject *data);
+// A block that every rank has, as from a source that knows nothing of pieces, stays on the first.
+vtkSmartPointer<vtkDataObject> WithoutRepeats(const Team &team, vtkDataObject *data);
 
 // The blocks, named alike on all ranks: there, the partitions of an object are pieces of one block.
 std::vector<Block> PiecesOf(const Team &team, vtkDataObject *data);

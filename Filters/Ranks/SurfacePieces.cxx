@@ -20,7 +20,8 @@ constexpr const char *RankName = "Arete ranks";
 std::vector<uint64_t> KeysOf(vtkDataSet *data, vtkIdList *points, bool narrow) {
   std::vector<uint64_t> keys;
   for (const vtkIdType point : *points)
-    keys.push_back(KeyOfPoint(data, point, narrow));
+    keys.push_back(
+        KeyOfPoint(data, point, [=](double x) { return narrow ? static_cast<float>(x) : x; }));
   std::sort(keys.begin(), keys.end());
   return keys;
 }

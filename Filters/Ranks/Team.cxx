@@ -11,6 +11,8 @@ void Team::Join(vtkMultiProcessController *controller) {
   arete_status status;
   arete_share_machines(&this->Ranks, &status);
   Check(status);
+  this->Alone = this->Ranks;
+  this->Alone.count = this->Alone.local_count = 1;
 }
 
 void Team::Agree() const {

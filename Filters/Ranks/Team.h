@@ -25,6 +25,9 @@ public:
   bool Several() const { return this->Count() > 1; }
   const arete_ranks *ForKernels() const { return this->Several() ? &this->Ranks : nullptr; }
 
+  // For work on the first rank while the others wait: they use their cores, but little memory.
+  const arete_ranks *ForFirstAlone() const { return this->Several() ? &this->Alone : nullptr; }
+
   void Agree() const;
   void Reduce(double *values, size_t count, arete_reduction how) const;
   template <typename Number> Number Reduced(Number value, arete_reduction how) const {
@@ -47,7 +50,7 @@ public:
   std::string FromFirst(const std::string &own) const;
 
 private:
-  arete_ranks Ranks{0, 1, nullptr, nullptr, nullptr, nullptr, 0, 0, 0};
+  arete_ranks Ranks{0, 1, nullptr, nullptr, nullptr, nullptr, 0, 0, 0}, Alone{};
 };
 
 // Messages that are lists of plain structs.

@@ -47,14 +47,6 @@ uint64_t Scatter(uint64_t number) {
   return std::hash<std::string_view>()(bytes);
 }
 
-uint64_t KeyOfPoint(vtkDataSet *data, vtkIdType point, bool narrow) {
-  double position[3];
-  data->GetPoint(point, position);
-  for (double &coordinate : position)
-    coordinate = (narrow ? static_cast<float>(coordinate) : coordinate) + 0.0; // -0 becomes 0
-  return std::hash<std::string_view>()({reinterpret_cast<const char *>(position), sizeof position});
-}
-
 Twins::Twins(const Team &team, const std::vector<Item> &items) {
   std::vector<std::string> sent(team.Count()), answers(team.Count());
   for (const Item &item : items)

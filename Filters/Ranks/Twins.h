@@ -9,8 +9,16 @@
 namespace arete {
 
 uint64_t Scatter(uint64_t number);
-// Equal where the coordinates are, or if asked where they are as floats.
-uint64_t KeyOfPoint(vtkDataSet *data, vtkIdType point, bool narrow = false);
+
+// Equal where the rounded coordinates are.
+template <typename Rounding>
+uint64_t KeyOfPoint(vtkDataSet *data, vtkIdType point, Rounding rounded) {
+  double position[3];
+  data->GetPoint(point, position);
+  for (double &coordinate : position)
+    coordinate = rounded(coordinate) + 0.0; // -0 becomes 0
+  return std::hash<std::string_view>()({reinterpret_cast<const char *>(position), sizeof position});
+}
 
 class Twins {
 public:

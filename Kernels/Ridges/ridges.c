@@ -41,7 +41,7 @@ static bool smooths_alike(const scale_space *a, const scale_space *b) {
 static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space *space,
                             bool *reused) {
   *reused = on_every_rank(ctx, cache && *cache && smooths_alike(&(*cache)->space, space));
-  if (*reused && cache) {
+  if (*reused && cache && *cache) {
     const scale_space planned = *space;
     *space = (*cache)->space;
     space->input = planned.input;

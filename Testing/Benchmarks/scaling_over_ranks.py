@@ -44,7 +44,8 @@ def clouds(count: int, shape: tuple[int, ...], each: int) -> list[Any]:
     side, random = each ** (1 / 3), np.random.default_rng(1)
     parts = [side * (random.random((each, 3)) + place) for place in np.ndindex(*shape)]
     return [
-        bridge.polydata(np.vstack(some).astype(np.float32)) for some in np.array_split(parts, count)
+        bridge.polydata(some.reshape(-1, 3).astype(np.float32))
+        for some in np.array_split(parts, count)
     ]
 
 

@@ -8,7 +8,7 @@ from bridge import image, polydata
 from checks import LOG
 from paraview import simple
 from pieces import piece, split
-from ranks import REAL, real_ranks
+from ranks import is_first_rank
 from shapes import hills, torus_in_shell
 from solid_meshes import block
 from test_intersection_pieces import cloud, rings
@@ -72,7 +72,7 @@ def test_one_error(count, make, tidy, damage, words):
 
     job = split((count, ""), make, pieces).update()
     messages = LOG.take()
-    assert len(messages) == (not REAL or real_ranks()[0] == 0), messages
+    assert len(messages) == is_first_rank(), messages
     assert all(message.startswith("ERROR") and re.search(words, message) for message in messages)
     assert job.each(lambda data: data.GetNumberOfPoints()) == [0] * count
 

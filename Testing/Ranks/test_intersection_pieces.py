@@ -93,17 +93,20 @@ def test_particles(layout, kind):
 
 @layouts(*MORE)
 def test_bounds_of_cells(layout):
-    assert_same_pairs(*both(layout, lambda s: BoxIntersections(s, ListPairs=1), rings()), at_cells)
+    whole, job = both(layout, lambda s: BoxIntersections(s, ComputeClusters=1), rings())
+    assert_same_pairs(whole, job, at_cells)
+    assert_same_fields(whole, job, ["NumberOfClusters"], 0)
 
 
 @layouts(*MORE)
 def test_points_that_pieces_share_count_once(layout):
     whole, job = both(
         layout,
-        lambda s: BoxIntersections(s, Boxes="Cubes at Points", EdgeLength=0.2, ListPairs=1),
+        lambda s: BoxIntersections(s, Boxes="Cubes at Points", EdgeLength=0.2, ComputeClusters=1),
         rings(),
     )
     assert_same_pairs(whole, job, at_points)
+    assert_same_fields(whole, job, ["NumberOfClusters"], 0)
 
 
 @layouts((3, "even"), (4, "gaps"), only=True)
@@ -159,8 +162,12 @@ def test_self_intersections(layout):
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])
-def test_the_seams_of_a_source_are_no_intersections(count):
-    job = on_ranks(count, lambda *_: MeshIntersections(Sphere(ThetaResolution=24))).update(ghosts=1)
+@pytest.mark.parametrize(
+    "make",
+    [MeshIntersections, lambda s: BoxIntersections(s, Boxes="Cubes at Points", EdgeLength=1e-3)],
+)
+def test_the_seams_of_a_source_are_no_intersections(count, make):
+    job = on_ranks(count, lambda *_: make(Sphere(ThetaResolution=24))).update(ghosts=1)
     assert job.each(lambda data: field(data, "NumberOfPairs")) == [0] * count
 
 
@@ -189,7 +196,9 @@ def test_blocks_keep_their_numbers(count, tree):
         blocks = tree()
         for index, part in enumerate(parts):
             if tree is vtkMultiBlockDataSet:
-                blocks.SetBlock(index, piece(part, "even", rank, ranks))
+                blocks.SetBlock(
+                    index, piece(part, "repeated" if index and count == 3 else "even", rank, ranks)
+                )
                 continue
             # The last rank has two partitions of each, and the first has none of the first.
             mine = (

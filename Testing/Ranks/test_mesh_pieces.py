@@ -4,6 +4,7 @@ import feast_models
 import numpy as np
 import pytest
 from bridge import add_array, polydata
+from checks import LOG
 from paraview.simple import BoundaryCondition, ElasticDeformation, HarmonicParameterization
 from pieces import (
     assert_same,
@@ -15,8 +16,10 @@ from pieces import (
     layouts,
     piece,
     positions,
+    split,
     stacked,
 )
+from ranks import given, is_first_rank
 from shapes import hills
 from solid_meshes import block
 from test_solid_pieces import FIELDS, TOTALS, assert_same_solution, bend
@@ -192,3 +195,41 @@ def test_the_map_of_a_solid_has_no_inner_faces(layout):
     whole, job = both(layout, HarmonicParameterization, bar(counts=(6, 3, 3)))
     assert_same(whole, job, at_cells(), 1e-12)
     assert_same_fields(whole, job, ["FlippedTriangles"], 0)
+
+
+def appended_files(data):
+    """As the reader of a .pvtu file with four parts gives them: those of a rank are not merged."""
+
+    def pieces(rank, count):
+        join = vtkAppendFilter()
+        for index in np.array_split(range(4), count)[rank]:
+            join.AddInputData(piece(data, "even", index, 4))
+        join.Update()
+        return join.GetOutput()
+
+    return pieces
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_global_ids_join_the_files_of_a_mesh(count):
+    data = bar(counts=(8, 3, 3))
+    add_array(data.GetPointData(), "Id", np.arange(data.GetNumberOfPoints()))
+
+    def pieces(rank, ranks):
+        joined = appended_files(data)(rank, ranks)
+        joined.GetPointData().SetActiveGlobalIds("Id")
+        return joined
+
+    whole = bend(given(data), DOWN)
+    whole.GetClientSideObject().UpdatePiece(0, 1, 0)
+    assert_same_solution(whole, split((count, ""), lambda s: bend(s, DOWN), pieces).update())
+
+
+@layouts((2, "even"), only=True)
+def test_unmerged_points_without_ids_are_reported(layout):
+    split(
+        layout,
+        lambda s: ElasticDeformation(BoundaryCondition(s, Side="Y Min"), Gravity=DOWN),
+        appended_files(bar(counts=(8, 3, 3))),
+    ).update()
+    assert ["Clean to Grid" in message for message in LOG.take()] == [True] * is_first_rank()

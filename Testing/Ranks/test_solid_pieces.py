@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 from bridge import add_array, field, image, polydata
 from paraview.simple import BoundaryCondition, ElasticDeformation
-from pieces import assert_same, assert_same_fields, at_cells, at_points, both, layouts, port, split
+from pieces import (
+    assert_same,
+    assert_same_fields,
+    at_cells,
+    at_points,
+    both,
+    layouts,
+    piece,
+    port,
+    positions,
+    split,
+)
 from ranks import given
 from shapes import gyroid
 from surfaces import torus
@@ -134,3 +145,24 @@ def test_a_closed_surface(layout):
     whole, job = both(layout, make, polydata(*torus()))
     assert_same_solution(whole, job)
     assert_same(whole, job, at_cells(), 1e-6)
+
+
+@layouts((2, "even"), only=True)
+@pytest.mark.parametrize("marking", [0, 1])
+def test_a_mark_between_two_pieces_counts_if_either_has_it(layout, marking):
+    def pieces(rank, count):
+        data = piece(image(np.ones((6, 6, 13))), "even", rank, count)
+        add_array(
+            data.GetPointData(),
+            "Marks",
+            1.0 * (positions(data)[:, 0] == 0) * (count == 1 or rank == marking),
+        )
+        return data
+
+    def make(source):
+        held = BoundaryCondition(source, Region="Array", RegionArray=["POINTS", "Marks"])
+        return ElasticDeformation(
+            held, Scalars=["POINTS", "Value"], Threshold=0.5, Gravity=[0, 0, -1e-5], Tolerance=1e-9
+        )
+
+    assert_same_solution(*both(layout, make, pieces))

@@ -8,7 +8,7 @@ import pytest
 from bridge import add_array, array
 from checks import LOG
 from numpy.typing import NDArray
-from ranks import REAL, Job, given, real_ranks
+from ranks import REAL, Job, given, is_first_rank, real_ranks
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData
@@ -132,7 +132,7 @@ def both(layout: tuple[int, str], make: Make, *inputs: Any) -> tuple[Any, Job]:
     whole.GetClientSideObject().UpdatePiece(0, 1, 0)
     expected = LOG.take()
     assert not any(message.startswith("ERROR") for message in expected), expected
-    assert texts(told) == (texts(expected) if not REAL or real_ranks()[0] == 0 else []), (
+    assert texts(told) == (texts(expected) if is_first_rank() else []), (
         told,
         expected,
     )

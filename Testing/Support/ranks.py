@@ -25,6 +25,11 @@ def real_ranks() -> tuple[int, int]:
     return controller.GetLocalProcessId(), controller.GetNumberOfProcesses()
 
 
+def is_first_rank() -> bool:
+    """Whether this process has the rank that reports errors and warnings."""
+    return not REAL or real_ranks()[0] == 0
+
+
 def given(data: Any) -> Any:
     """A source that gives this, whichever piece is asked for."""
     producer = simple.TrivialProducer()

@@ -49,17 +49,28 @@ static int32_t *find_leaders(context *ctx, const arete_points *points, nearness 
   return leader;
 }
 
-bool join_blocks(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
+/* A reader that appends the files of a mesh repeats the points between them. */
+static int32_t first_with_id(const int64_t *ids, const int32_t *group, int32_t point) {
+  while (*group != point && !(ids && ids[point] >= 0 && ids[*group] == ids[point]))
+    group++;
+  return *group;
+}
+
+bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
   const arete_points *points = &mesh->points;
   int32_t *leader = find_leaders(ctx, points, nearness_in(bounds_of_points(points), points->type));
   bool *joins = NEW_ZEROED(ctx, bool, points->count);
-  if (!leader || !joins)
+  groups together = {0};
+  if (!leader || !joins || !group_by_key(ctx, leader, points->count, points->count, &together))
     return false;
-  for (int64_t point = 0; point < points->count; point++)
+  for (int64_t point = 0; mesh->point_block && point < points->count; point++)
     joins[leader[point]] |= mesh->point_block[point] != mesh->point_block[leader[point]];
-  for (int64_t point = 0; point < points->count; point++)
-    standing_for[point] = joins[leader[point]] ? leader[point] : standing_for[point];
-  RELEASE(ctx, leader, joins);
+  for (int32_t point = 0; point < points->count; point++)
+    standing_for[point] =
+        joins[leader[point]]
+            ? leader[point]
+            : first_with_id(mesh->point_ids, together.items + together.start[leader[point]], point);
+  RELEASE(ctx, leader, joins, together.start, together.items);
   return true;
 }
 
@@ -99,7 +110,8 @@ static bool may_be_same(const caller *a, const caller *b) {
   return a->id < 0 || b->id < 0 || a->id == b->id;
 }
 
-static int64_t label_among(const caller *own, const caller *all, const int32_t *group, int count) {
+static int64_t label_among(const caller *own, const caller *all, const int32_t *group, int count,
+                           bool *unmerged) {
   const caller *first = NULL, *same = NULL;
   bool blocks_meet = false, ranks_meet = false;
   for (const int32_t *at = group; at < group + count; at++) {
@@ -110,7 +122,9 @@ static int64_t label_among(const caller *own, const caller *all, const int32_t *
     first = first && first->label < other->label ? first : other;
     if (!may_be_same(own, other) || other->block != own->block)
       continue;
-    ranks_meet |= rank_in_label(other->label) != rank_in_label(own->label);
+    const bool one_piece = rank_in_label(other->label) == rank_in_label(own->label);
+    ranks_meet |= !one_piece || own->id >= 0;
+    *unmerged |= one_piece && other != own && own->used && own->id < 0;
     same = same && same->label < other->label ? same : other;
   }
   if (!own->used)
@@ -134,15 +148,21 @@ static bool answer_callers(context *ctx, const caller *all, int64_t count, nearn
   groups together = {0};
   if (!leader || !group_by_key(ctx, leader, count, count, &together))
     return false;
+  bool unmerged = false;
   for (int64_t i = 0; i < count; i++) {
     const int32_t *range = together.start + leader[i];
     if (!all[i].at_home || range[1] - range[0] < 2)
       continue;
     answer *added = add_to_outbox(ctx, answers, rank_in_label(all[i].label), sizeof *added);
     if (added)
-      *added = (answer){point_in_label(all[i].label),
-                        label_among(&all[i], all, together.items + range[0], range[1] - range[0])};
+      *added = (answer){
+          point_in_label(all[i].label),
+          label_among(&all[i], all, together.items + range[0], range[1] - range[0], &unmerged)};
   }
+  if (unmerged)
+    warn(ctx, "A piece has points that coincide. They stay apart within it, but are joined between "
+              "pieces, so the result depends on the number of ranks. Apply Clean to Grid, or to "
+              "keep a crack open, give the mesh global point ids.");
   RELEASE(ctx, position, leader, together.start, together.items);
   return !failed(ctx);
 }

@@ -1,5 +1,5 @@
 /* Which points of a mesh in blocks or pieces are one node. Points that coincide within one stay
- * apart, as the lips of a crack, unless another meets them there. */
+ * apart, as the lips of a crack, unless another meets them there or they have the same id. */
 #ifndef ARETE_COINCIDENCE_H
 #define ARETE_COINCIDENCE_H
 
@@ -9,7 +9,7 @@
 bounds bounds_of_points(const arete_points *points);
 
 /* On one rank. Sets the point that stands for each of those that are joined. */
-bool join_blocks(context *ctx, const arete_mesh *mesh, int32_t *standing_for);
+bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for);
 
 /* A node's label names one of its points. It is odd if the node may lie on several ranks. */
 enum { NO_LABEL = -1, MAY_BE_SHARED = 1 };

@@ -132,12 +132,14 @@ static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, l
 }
 
 /* On several ranks the points' ids are the labels that the mesh got when it was spread. */
-static int32_t *join_points(context *ctx, const arete_mesh *mesh) {
+static int32_t *find_nodes(context *ctx, const arete_mesh *mesh) {
   if (ctx->ranks)
     return first_with_key(ctx, (const uint64_t *)mesh->point_ids, mesh->points.count);
   int32_t *standing_for = new_sets(ctx, mesh->points.count);
-  return standing_for && (!mesh->point_block || join_blocks(ctx, mesh, standing_for)) ? standing_for
-                                                                                      : NULL;
+  return standing_for &&
+                 ((!mesh->point_block && !mesh->point_ids) || join_points(ctx, mesh, standing_for))
+             ? standing_for
+             : NULL;
 }
 
 bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
@@ -145,7 +147,7 @@ bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
   const int dimension = check_mesh(ctx, mesh, &stride);
   list words = {0};
   mesh_level *level = &model->levels[0];
-  const int32_t *standing_for = model->node_of_point = dimension ? join_points(ctx, mesh) : NULL;
+  const int32_t *standing_for = model->node_of_point = dimension ? find_nodes(ctx, mesh) : NULL;
   if (!standing_for || !list_elements(ctx, mesh, dimension, &words) ||
       !allocate_level(ctx, words.count, stride, level) ||
       !(model->roots = NEW(ctx, root_cell, words.count)))

@@ -64,6 +64,8 @@ bool spread_image(context *ctx, const arete_solid *given, double threshold, spre
       !balance_solid(ctx, image->brick, &values, threshold, &self->brick, &of_samples) ||
       !plan_for_points(ctx, image->brick, &self->brick, given->fields_at_corners, &of_points))
     return false;
+  /* A selection of cells marks a point between two pieces in only one of them. */
+  of_points.overlay = true;
   move_copy(ctx, &of_samples, &values);
   self->image = (arete_image){self->brick.whole, values, NULL, &self->brick};
   for (int axis = 0; axis < 3; axis++)

@@ -33,9 +33,9 @@ bool agree_on_form(context *ctx, box_set *set, parcel_form *form) {
     return refuse(ctx, "The ranks have different kinds of boxes. Set Boxes, and for tables the "
                        "columns.");
   set->dimensions = most.dimensions > 0 ? (int)most.dimensions : set->dimensions;
-  *form = (parcel_form){most.spheres ? ARETE_SPHERES_AT_POINTS
-                        : most.spans ? ARETE_COLUMNS
-                                     : ARETE_CUBES_AT_POINTS,
+  *form = (parcel_form){most.spheres > 0 ? ARETE_SPHERES_AT_POINTS
+                        : most.spans > 0 ? ARETE_COLUMNS
+                                         : ARETE_CUBES_AT_POINTS,
                         set->dimensions, most.size == -most.less_size ? most.size : -1};
   return true;
 }

@@ -15,7 +15,8 @@ static int owner_of(const ridge_zone *self, const int64_t at[3], int rank) {
 static bool place_cells(const sparse_index *index, arete_extent window, ridge_zone *self, int own,
                         int32_t *owner) {
   const arete_extent all = extent_of_size(self->space->whole.grid.size);
-  const int64_t width = extent_size(&window, 0), height = extent_size(&window, 1);
+  const int64_t width = max64(extent_size(&window, 0), 1),
+                height = max64(extent_size(&window, 1), 1);
   int rank = own;
   for (int64_t cell = 0, place = -1; cell < self->count; cell++) {
     place = index_next(index, place + 1);

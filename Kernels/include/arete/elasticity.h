@@ -62,8 +62,9 @@ typedef struct arete_mesh {
   /* Optional, for a mesh that was put together from blocks: the block of each point. Points of
    * different blocks that coincide to rounding are one node. */
   const int32_t *point_block;
-  /* On several ranks, points that coincide to rounding are one node, unless these optional ids say
-   * otherwise. A cell is an element on one rank, and hidden on any other. */
+  /* Optional; negative for none. Points of a block that coincide are one node if their ids are
+   * equal. Without ids they are if they lie on different ranks. A cell is an element on one rank,
+   * and hidden on any other. */
   const int64_t *point_ids;
   const int64_t *cell_ids; /* optional, for messages */
 } arete_mesh;
