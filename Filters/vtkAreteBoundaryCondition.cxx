@@ -72,5 +72,5 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
 
   conditions.push_back(record);
   arete::WriteConditions(blocks, conditions);
-  arete::DrawRegion(run.Ranks, record, blocks, run.Output<vtkPolyData>(1));
+  arete::DrawRegion(run.Ranks, record, blocks, run.Execution, run.Output<vtkPolyData>(1));
 }

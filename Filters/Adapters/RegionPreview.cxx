@@ -116,13 +116,14 @@ vtkSmartPointer<vtkPolyData> SurfaceOf(const Team &team, const std::vector<Block
 }
 
 // The kernel's own choice of triangles.
-void DrawFace(const arete_condition &condition, vtkPolyData *surface, vtkPolyData *preview) {
+void DrawFace(const arete_condition &condition, vtkPolyData *surface,
+              const arete_execution &execution, vtkPolyData *preview) {
   Views views;
   const arete_surface view = VisibleSurface(views, surface);
   double *corners = nullptr;
   int64_t count = 0;
   arete_status status;
-  arete_find_face(&view, &condition, &corners, &count, &status);
+  arete_find_face(&view, &condition, &execution, &corners, &count, &status);
   Check(status);
   preview->SetPoints(AdoptPoints(corners, 3 * count));
   vtkNew<vtkCellArray> triangles;
@@ -145,13 +146,13 @@ void PlaceBounds(const double bounds[6], arete_condition &box) {
 }
 
 void DrawRegion(const Team &team, const Condition &condition, const std::vector<Block> &blocks,
-                vtkPolyData *preview) {
+                const arete_execution &execution, vtkPolyData *preview) {
   arete_condition drawn = condition.Numbers;
   if (drawn.region == ARETE_REGION_ARRAY)
     return DrawMarkedPoints(blocks, condition.RegionArray, preview);
   if (const auto surface = drawn.region == ARETE_REGION_FACE ? SurfaceOf(team, blocks) : nullptr) {
     if (team.Rank() == 0)
-      DrawFace(drawn, surface, preview);
+      DrawFace(drawn, surface, execution, preview);
     return;
   }
   vtkBoundingBox box;

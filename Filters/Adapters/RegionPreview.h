@@ -13,7 +13,7 @@ void PlaceBounds(const double bounds[6], arete_condition &box);
 // The shape of a condition's region, on the first rank. Sides and planes take their size from the
 // bounds.
 void DrawRegion(const Team &team, const Condition &condition, const std::vector<Block> &blocks,
-                vtkPolyData *preview);
+                const arete_execution &execution, vtkPolyData *preview);
 
 } // namespace arete
 

@@ -5,10 +5,11 @@
 static bool list_face(context *ctx, const arete_surface *surface, const arete_condition *condition,
                       list *corners) {
   triangle_mesh mesh;
-  const bool *reached = build_triangle_mesh(ctx, surface, &mesh)
-                            ? find_smooth_face(ctx, &mesh, from_doubles(condition->face_point),
-                                               condition->feature_angle)
-                            : NULL;
+  if (!build_triangle_mesh(ctx, surface, &mesh))
+    return false;
+  begin_stage(ctx, 0.3, 0.8);
+  const bool *reached =
+      find_smooth_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle);
   for (int32_t corner = 0; reached && corner < 3 * mesh.triangle_count; corner++) {
     vec3 *added = reached[corner / 3] ? APPEND(ctx, corners, vec3, 1) : NULL;
     if (added)
@@ -18,11 +19,11 @@ static bool list_face(context *ctx, const arete_surface *surface, const arete_co
 }
 
 arete_code arete_find_face(const arete_surface *surface, const arete_condition *condition,
-                           double **corners, int64_t *count, arete_status *status) {
+                           const arete_execution *execution, double **corners, int64_t *count,
+                           arete_status *status) {
   context ctx;
   list found = {0};
-  if (context_begin(&ctx, &(arete_execution){0}, status) &&
-      list_face(&ctx, surface, condition, &found))
+  if (context_begin(&ctx, execution, status) && list_face(&ctx, surface, condition, &found))
     HAND_OVER(&ctx, found.items);
   else
     found = (list){0};

@@ -34,7 +34,9 @@ static bool flood_triangles(context *ctx, const triangle_mesh *mesh, int32_t see
     return false;
   queue[0] = (reached_triangle){seed, unit3(area_vector(mesh, seed))};
   reached[seed] = true;
-  for (int32_t done = 0, count = 1; done < count; done++)
+  for (int32_t done = 0, count = 1; done < count; done++) {
+    if (done % 65536 == 0 && !keep_going(ctx, 0.5 + 0.5 * done / mesh->triangle_count))
+      return false;
     for (int32_t edge = 3 * queue[done].triangle; edge < 3 * queue[done].triangle + 3; edge++) {
       const int32_t next = mesh->twin[edge] / 3;
       if (mesh->twin[edge] < 0 || reached[next])
@@ -45,6 +47,7 @@ static bool flood_triangles(context *ctx, const triangle_mesh *mesh, int32_t see
       if (reached[next])
         queue[count++] = (reached_triangle){next, normal};
     }
+  }
   release(ctx, queue);
   return true;
 }
@@ -54,6 +57,8 @@ bool *find_smooth_face(context *ctx, const triangle_mesh *mesh, vec3 point, doub
   int32_t seed = -1;
   double least = INFINITY;
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+    if (triangle % 65536 == 0 && !keep_going(ctx, 0.5 * triangle / mesh->triangle_count))
+      return NULL;
     const double distance = is_collapsed(mesh, triangle) || is_sliver(mesh, triangle)
                                 ? INFINITY
                                 : distance_to_triangle(mesh, triangle, point);
