@@ -72,7 +72,7 @@ int32_t *first_with_key(context *ctx, const uint64_t *keys, int64_t count) {
   return first;
 }
 
-enum { DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS, LONG_SORT = 1 << 20 };
 
 static void sort_by_digit(context *ctx, const uint64_t *source, uint64_t *target, int64_t count,
                           int shift, uint64_t digit_mask, int64_t (*cursors)[DIGITS]) {
@@ -102,6 +102,8 @@ bool radix_sort(context *ctx, uint64_t **words, int64_t count, int low_bit, int 
   if (!spare || !cursors)
     return false;
   for (int shift = low_bit; shift < high_bit; shift += DIGIT_BITS) {
+    if (count >= LONG_SORT && !keep_going(ctx, 0))
+      return false;
     const uint64_t digit_mask = (UINT64_C(1) << min64(DIGIT_BITS, high_bit - shift)) - 1;
     sort_by_digit(ctx, *words, spare, count, shift, digit_mask, cursors);
     uint64_t *sorted = spare;

@@ -76,7 +76,9 @@ static void free_block(memory_block *block) {
 void *allocate(context *ctx, int64_t count, size_t size) {
   static const char remedy[] = "Use a smaller input, or free some memory.";
   const double bytes = (double)count * (double)size;
-  if (failed(ctx) || !require_memory(ctx, bytes, remedy))
+  /* Most long passes begin with a large array, and their callers expect this to fail. */
+  const bool polls = bytes >= HUGE_PAGE && omp_get_level() == ctx->caller_level;
+  if ((polls ? !keep_going(ctx, 0) : failed(ctx)) || !require_memory(ctx, bytes, remedy))
     return NULL;
   memory_block *block = count < 0 ? NULL : new_block(ctx, (size_t)count * size);
   if (!block) {

@@ -100,6 +100,8 @@ static bool export_search(context *ctx, const box_search *search, int64_t first,
   void **chunks = search->chunks.items;
   PARALLEL_TASKS(ctx)
   for (int64_t chunk = 0; chunk < search->chunks.count; chunk++) {
+    if (!keep_going(ctx, (double)chunk / (double)search->chunks.count))
+      continue;
     for (int64_t run = 0; run < run_count; run++) {
       if (runs[run].chunk != chunks[chunk])
         continue;
@@ -109,12 +111,13 @@ static bool export_search(context *ctx, const box_search *search, int64_t first,
     }
     release(ctx, chunks[chunk]);
   }
-  return true;
+  return !failed(ctx);
 }
 
 bool export_pairs(context *ctx, const box_search *searches, int count, run_exporter *export_run,
                   bool with_blocks, arete_box_result *result) {
   const int64_t pairs = result->pair_count;
+  begin_stage(ctx, 0.9, 1);
   result->first = NEW(ctx, int64_t, pairs);
   result->second = NEW(ctx, int64_t, pairs);
   result->first_block = with_blocks ? NEW(ctx, int32_t, pairs) : NULL;

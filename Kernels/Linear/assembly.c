@@ -63,9 +63,17 @@ static inline int64_t entry_of(const csr *a, int32_t row, int32_t column) {
   return low;
 }
 
-static void add_elements(const void *matrices, void *target, int32_t first, int32_t end) {
-  const element_matrices *source = matrices;
+typedef struct assembly_job {
+  context *ctx;
+  const element_matrices *source;
+} assembly_job;
+
+static void add_elements(const void *given, void *target, int32_t first, int32_t end) {
+  const assembly_job *job = given;
+  const element_matrices *source = job->source;
   const block_csr *matrix = target;
+  if (!keep_going(job->ctx, 0))
+    return;
   const int numbers = source->width * source->width;
   double blocks[MOST_ELEMENT_NODES * MOST_ELEMENT_NODES * 9];
   for (int32_t element = first; element < end; element++) {
@@ -106,7 +114,9 @@ bool assemble_elements(context *ctx, const element_matrices *source, assembly *s
   else if (!find_sparsity(ctx, &source->elements, matrix) ||
            !colour_chunks(ctx, &source->elements, &self->chunks))
     return false;
-  for_each_coloured(ctx, &self->chunks, add_elements, source, matrix);
+  for_each_coloured(ctx, &self->chunks, add_elements, &(assembly_job){ctx, source}, matrix);
+  if (failed(ctx))
+    return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < matrix->blocks.rows; row++)
     shift_and_hold(source, matrix, row);

@@ -70,6 +70,8 @@ bool multiply_block_matrices(context *ctx, const block_csr *a, const block_csr *
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->blocks.rows; row++) {
+    if (row % 256 == 0 ? !keep_going(ctx, 0) : failed(ctx))
+      continue;
     const int64_t own = omp_get_thread_num() * stride, first = result->blocks.start[row];
     const row_work work = {all.place + own, all.columns + own};
     const int32_t count = list_columns(&a->blocks, &b->blocks, row, square, work);

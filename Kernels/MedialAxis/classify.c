@@ -49,10 +49,15 @@ static bool keep_to_pieces(context *ctx, const sample_mask *mask,
   for (int64_t line = 0; line < found->line_count; line++)
     for (int64_t at = found->line_offsets[line]; at < found->line_offsets[line + 1]; at++)
       reach_around(&self, found, found->line_points[at], found->segment_id[line]);
-  for (int64_t triangle = 0; triangle < found->triangle_count; triangle++)
+  for (int64_t triangle = 0; triangle < found->triangle_count; triangle++) {
+    if (triangle % 65536 == 0 && !keep_going(ctx, 0))
+      return false;
     reach_around(&self, found, found->triangle_points[3 * triangle],
                  found->segment_id[found->line_count + triangle]);
+  }
   for (int64_t done = 0; done < self.queued; done++) {
+    if (done % 65536 == 0 && !keep_going(ctx, (double)done / (double)mask->count))
+      return false;
     const int64_t sample = self.queue[done], row = sample / size[0];
     reach_box(&self, (int64_t[]){sample % size[0] - 1, row % size[1] - 1, row / size[1] - 1}, 3,
               self.segment[sample]);
@@ -63,6 +68,7 @@ static bool keep_to_pieces(context *ctx, const sample_mask *mask,
 
 bool classify_samples(context *ctx, const sample_mask *mask, arete_medial_axis_result *result) {
   const int64_t *size = mask->frame.grid.size, count = sample_count(&mask->frame.grid);
+  begin_stage(ctx, 0.9, 0.95);
   int32_t *segment = result->sample_segment = find_territories(
       ctx, &mask->frame, extent_of_size(mask->frame.grid.size), &result->skeleton, INFINITY);
   uint8_t *dimension = result->sample_dimension = NEW_ZEROED(ctx, uint8_t, count);
@@ -73,6 +79,7 @@ bool classify_samples(context *ctx, const sample_mask *mask, arete_medial_axis_r
     for (int64_t x = 0; x < size[0]; x++)
       if (!is_inside(mask, (int64_t[]){x, row % size[1], row / size[1]}))
         segment[row * size[0] + x] = -1;
+  begin_stage(ctx, 0.95, 1);
   if (!keep_to_pieces(ctx, mask, result))
     return false;
   PARALLEL_FOR(ctx)

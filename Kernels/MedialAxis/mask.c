@@ -93,6 +93,8 @@ bool find_nearest_outside(context *ctx, sample_mask *mask) {
   for (int axis = 0; axis < mask->frame.dimensions && keep_going(ctx, axis / 3.0); axis++) {
     PARALLEL_TASKS(ctx)
     for (int64_t first = 0; first < mask->places / 32; first += WORDS_A_TASK) {
+      if (!keep_going(ctx, (axis + 32.0 * (double)first / (double)mask->places) / 3))
+        continue;
       const int64_t at = omp_get_thread_num() * room;
       ISA_CALL(ctx, transform_runs)
       (mask, axis, first, min64(first + WORDS_A_TASK, mask->places / 32),

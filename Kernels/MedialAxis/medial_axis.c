@@ -72,11 +72,14 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   begin_stage(ctx, 0.1, 0.3);
   if (!find_nearest_outside(ctx, mask))
     return false;
+  const int64_t words = sheets ? mask->places / 32 : 0;
+  begin_stage(ctx, 0.3, 0.35);
   PARALLEL_TASKS(ctx)
-  for (int64_t first = 0; first < (sheets ? mask->places / 32 : 0); first += WORDS_A_TASK)
-    ISA_CALL(ctx, mark_medial_faces)(&cells, first, min64(first + WORDS_A_TASK, mask->places / 32));
+  for (int64_t first = 0; first < words; first += WORDS_A_TASK)
+    if (keep_going(ctx, (double)first / (double)words))
+      ISA_CALL(ctx, mark_medial_faces)(&cells, first, min64(first + WORDS_A_TASK, words));
   begin_stage(ctx, 0.35, 0.6);
-  if (!thin_mask(ctx, &cells))
+  if (failed(ctx) || !thin_mask(ctx, &cells))
     return false;
   begin_stage(ctx, 0.6, 0.8);
   if (!(sheets ? collapse_to_sheets(ctx, &cells, options->pruning)
@@ -103,6 +106,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
     return true;
   if (shape->image)
     result->grid = shape->image->grid;
+  begin_stage(ctx, 0, 0.1);
   if (!(shape->image
             ? mask_image(ctx, shape->image, options, &mask)
             : mask_surface(ctx, shape->surface, options->resolution, &result->grid, &mask)))
@@ -114,7 +118,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
   if (!(mask.count > 0 ? trace(ctx, &mask, options, &graph)
                        : create_skeleton(ctx, &mask.frame, 0, &graph)))
     return false;
-  begin_stage(ctx, 0.9, 1);
+  begin_stage(ctx, 0.85, 0.9);
   return export_skeleton(ctx, &graph, NULL, &result->skeleton, &point_of_vertex) &&
          (!options->compute_classification || classify_samples(ctx, &mask, result));
 }

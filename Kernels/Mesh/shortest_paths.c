@@ -49,7 +49,9 @@ bool add_root(context *ctx, path_tree *self, int32_t vertex) {
 
 bool grow_path_tree(context *ctx, const manifold *surface, path_tree *self) {
   const triangle_mesh *mesh = &surface->mesh;
-  while (self->heap.count > 0 && !failed(ctx)) {
+  for (int64_t taken = 1; self->heap.count > 0 && !failed(ctx); taken++) {
+    if (taken % 65536 == 0 && !keep_going(ctx, 0))
+      return false;
     const uint64_t word = take_nearest(&self->heap);
     const int32_t vertex = (int32_t)(word & INT32_MAX);
     const double distance = self->distance[vertex];

@@ -63,7 +63,8 @@ static void span_in_row(const vec3 corner[3], double y, double *lowest, double *
 }
 
 /* Corners are in units of rays across, and of depth along. A hit is its ray above its depth. */
-static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corner[3], list *hits) {
+static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corner[3],
+                         double progress, list *hits) {
   const double bottom = lesser(corner[0].y, lesser(corner[1].y, corner[2].y));
   const double top =
       lesser(greater(corner[0].y, greater(corner[1].y, corner[2].y)), (double)family->rays[1] - 1);
@@ -84,7 +85,7 @@ static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corn
       if (left[0] != left[1] || left[1] != left[2] || total == 0)
         continue;
       uint64_t *hit = APPEND(ctx, hits, uint64_t, 1);
-      if (!hit)
+      if (!hit || (hits->count % 65536 == 0 && !keep_going(ctx, progress)))
         return false;
       *hit = (uint64_t)(j * family->rays[0] + i) << DEPTH_BITS |
              (uint64_t)llround(greater(depth / total, 0));
@@ -104,8 +105,9 @@ static bool cast_rays(context *ctx, const triangle_mesh *mesh, const arete_grid 
       corner[k] = make3(RAYS * p.at[family->across[0]] - 0.5, RAYS * p.at[family->across[1]] - 0.5,
                         p.at[family->axis] / family->depth_unit);
     }
-    if (!hit_triangle(ctx, family, corner, hits) ||
-        (triangle % 4096 == 0 && !keep_going(ctx, family->axis / 3.0)))
+    const double progress = (family->axis + (double)triangle / mesh->triangle_count / 2) / 3;
+    if (!hit_triangle(ctx, family, corner, progress, hits) ||
+        (triangle % 4096 == 0 && !keep_going(ctx, progress)))
       return false;
   }
   return true;
@@ -145,6 +147,9 @@ static bool fill_along_axis(context *ctx, const triangle_mesh *mesh, const arete
   if (!radix_sort(ctx, &hits, found.count, 0, 64))
     return false;
   for (int64_t start = 0, end = 0; start < found.count; start = end) {
+    if (family->crossing_rays % 4096 == 0 &&
+        !keep_going(ctx, (family->axis + 0.5 + (double)start / (double)found.count / 2) / 3))
+      return false;
     while (end < found.count && hits[end] >> DEPTH_BITS == hits[start] >> DEPTH_BITS)
       end++;
     fill_along_ray(family, hits + start, end - start, fill);

@@ -166,6 +166,7 @@ static bool parameterize(context *ctx, const arete_surface *surface,
     return result->convergence.converged = true;
   layout self = {.options = options, .outline_convergence.converged = true};
   faults found = {0};
+  begin_stage(ctx, 0, 0.1);
   if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
       !build_manifold(ctx, surface, options->reorder, &self.surface))
     return false;

@@ -76,6 +76,8 @@ static bool bleed(context *ctx, const canvas *self) {
     if (self->owner[pixel] >= 0)
       queue[count++] = pixel;
   for (int32_t done = 0; done < count; done++) {
+    if (done % 65536 == 0 && !keep_going(ctx, (double)done / size / size))
+      return false;
     const int32_t pixel = queue[done], column = pixel % size;
     const int32_t beside[4] = {pixel - (column > 0), pixel + (column + 1 < size),
                                pixel - size * (pixel >= size),
@@ -147,6 +149,7 @@ static bool check_size(context *ctx, int size, double bytes_per_pixel) {
 static char *bake(context *ctx, const arete_bake_input *input, int size) {
   const arete_surface *surface = &input->surface;
   canvas self = {.input = input, .size = size};
+  begin_stage(ctx, 0, 0.2);
   if (!check_values(ctx, &input->values))
     return NULL;
   const size_t bytes = (size_t)max64(input->values.stride, 1) * size_of_type(input->values.type);
@@ -155,17 +158,22 @@ static char *bake(context *ctx, const arete_bake_input *input, int size) {
     return NULL;
   self.cell_of = NEW(ctx, int32_t, self.mesh.triangle_count);
   self.owner = NEW_UNSET(ctx, int32_t, (int64_t)size * size);
-  if (failed(ctx) || !draw_triangles(ctx, &self) || !bleed(ctx, &self))
+  if (failed(ctx) || !draw_triangles(ctx, &self))
+    return NULL;
+  begin_stage(ctx, 0.2, 0.4);
+  if (!bleed(ctx, &self))
     return NULL;
   for (int64_t cell = 0; cell < surface->polygons.count + surface->strips.count; cell++)
     for (int64_t t = self.mesh.first_triangle[cell]; t < self.mesh.first_triangle[cell + 1]; t++)
       self.cell_of[t] = (int32_t)cell;
+  begin_stage(ctx, 0.4, 1);
   char *pixels = allocate(ctx, (int64_t)size * size, bytes);
   PARALLEL_FOR(ctx)
   for (int64_t row = 0; row < (pixels ? size : 0); row++)
-    for (int64_t column = 0; column < size; column++)
-      shade_pixel(&self, column, row, pixels);
-  return pixels;
+    if (keep_going(ctx, (double)row / size))
+      for (int64_t column = 0; column < size; column++)
+        shade_pixel(&self, column, row, pixels);
+  return failed(ctx) ? NULL : pixels;
 }
 
 /* The tint runs with u and v, so that a square can be told from the others. */

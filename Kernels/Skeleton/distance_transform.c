@@ -45,6 +45,8 @@ bool distance_transform(context *ctx, const int64_t size[3], vec3 spacing, float
     const double step2 = spacing.at[axis] * spacing.at[axis];
 #pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 64)
     for (int64_t job = 0; job < jobs; job++) {
+      if (job % 64 == 0 ? !keep_going(ctx, (axis + (double)job / (double)jobs) / 3) : failed(ctx))
+        continue;
       const int64_t column = job % bundles * BUNDLE,
                     first = job / bundles * stride * size[axis] + column;
       const int64_t own = omp_get_thread_num() * room;

@@ -14,11 +14,18 @@ typedef struct node_strain {
 } node_strain;
 
 typedef struct solution {
+  context *ctx;
   const voxel_model *model;
   const double *displacement;
   vec3 gradient_of[3]; /* of each grid coordinate */
   node_strain *at_nodes;
 } solution;
+
+/* For each of the `count` items of a parallel loop, which skips the rest after a stop. */
+static inline bool is_stopped(context *ctx, int64_t item, int64_t count) {
+  return item % ELEMENTS_PER_BLOCK == 0 ? !keep_going(ctx, (double)item / (double)count)
+                                        : failed(ctx);
+}
 
 static inline vec3 displacement_of(const solution *self, int32_t node) {
   return to_world_axes(&self->model->base, from_doubles(self->displacement + 3 * (int64_t)node));
@@ -60,7 +67,8 @@ static inline tensor strain_in(const solution *self, int32_t element, int corner
 static void add_corner_strains(const voxel_level *level, const void *source, void *target,
                                int32_t first, int32_t end) {
   const solution *self = source;
-  for (int32_t element = first; element < end; element++) {
+  for (int32_t element = first;
+       element < end && !is_stopped(self->ctx, element, level->element_count); element++) {
     const double weight = self->model->base.stiffness[element],
                  fill = fill_of(self->model, element);
     const material own = material_of_element(self, element);
@@ -103,8 +111,11 @@ static bool recover_on_image(context *ctx, const solution *self, int extra,
   result->solid = NEW_ZEROED(ctx, uint8_t, count);
   if (!result->solid || !allocate_fields(ctx, count, true, &result->fields))
     return false;
+  const int32_t items = extra ? level->node_count : level->element_count;
   PARALLEL_FOR(ctx)
-  for (int32_t item = 0; item < (extra ? level->node_count : level->element_count); item++) {
+  for (int32_t item = 0; item < items; item++) {
+    if (is_stopped(ctx, item, items))
+      continue;
     const int32_t *place = extra ? self->model->node_place[item] : level->cell[item];
     const int64_t index = place_in(&points, place[0], place[1], place[2]);
     result->solid[index] = 1;
@@ -120,7 +131,7 @@ static bool recover_on_image(context *ctx, const solution *self, int extra,
     store_strain(material_of_element(self, item), strain_in(self, item, MIDDLE), index,
                  &result->fields);
   }
-  return true;
+  return !failed(ctx);
 }
 
 static bool recover_on_points(context *ctx, const solution *self, const arete_points *points,
@@ -129,11 +140,15 @@ static bool recover_on_points(context *ctx, const solution *self, const arete_po
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t point = 0; point < points->count; point++) {
+    if (is_stopped(ctx, point, points->count))
+      continue;
     const location at =
         locate(self->model, world_to_grid(&self->model->grid, point_at(points, point)));
     if (at.element >= 0)
       store_blend(self, at.node, at.shape, 8, point, &result->fields);
   }
+  if (failed(ctx))
+    return false;
   for (int index = 0; index < FIELD_COUNT; index++) {
     const field_array next = field_at(&result->fields, index);
     sum_values_over_ranks(ctx, *next.array, next.type, next.width * points->count);
@@ -154,6 +169,8 @@ static bool recover_on_elements(context *ctx, const solution *self,
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t node = 0; node < level->node_count; node++) {
+    if (is_stopped(ctx, node, level->node_count))
+      continue;
     mesh->condition_id[node] = condition_at(&model->base, applied, node);
     store_node(self, node, node, &mesh->at_nodes);
     to_doubles(mesh->points + 3 * (int64_t)node,
@@ -165,12 +182,14 @@ static bool recover_on_elements(context *ctx, const solution *self,
       dot3(cross3(model->base.axis[0], model->base.axis[1]), model->base.axis[2]) < 0;
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < level->element_count; element++) {
+    if (is_stopped(ctx, element, level->element_count))
+      continue;
     for (int k = 0; k < 8; k++)
       mesh->connectivity[8 * (int64_t)element + k] = level->node[element][vtk_order[k] ^ mirrored];
     store_strain(material_of_element(self, element), strain_in(self, element, MIDDLE), element,
                  &mesh->at_elements);
   }
-  return true;
+  return !failed(ctx);
 }
 
 /* A cell that the solid barely grazes says little about its stress, so the peak is taken from
@@ -188,6 +207,8 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
   fullest = reduced(ctx, fullest, ARETE_MAXIMUM);
   PARALLEL_FOR(ctx)
   for (int64_t block = 0; block < block_count; block++) {
+    if (!keep_going(ctx, (double)block / (double)block_count))
+      continue;
     summary own = {.peak = -1};
     for (int32_t element = (int32_t)block * ELEMENTS_PER_BLOCK;
          element < min64(level->element_count, (block + 1) * ELEMENTS_PER_BLOCK); element++) {
@@ -208,7 +229,7 @@ static bool summarise(context *ctx, const solution *self, arete_elasticity_resul
     own.turned_volume *= cell_volume(model);
     blocks[block] = own;
   }
-  return report_summary(ctx, blocks, block_count, model->base.corotational, result);
+  return !failed(ctx) && report_summary(ctx, blocks, block_count, model->base.corotational, result);
 }
 
 static void find_bounds(context *ctx, const voxel_model *model, double solid_bounds[6]) {
@@ -239,23 +260,30 @@ bool recover_on_voxels(context *ctx, const solid_model *base, const arete_solid 
                        const arete_elasticity_options *options, const applied_conditions *applied,
                        const double *displacement, arete_elasticity_result *result) {
   const voxel_model *model = (const voxel_model *)base;
-  solution self = {.model = model, .displacement = displacement};
+  solution self = {.ctx = ctx, .model = model, .displacement = displacement};
   for (int axis = 0; axis < 3; axis++)
     self.gradient_of[axis] = scale3(1 / grid_spacing(&model->grid, axis), model->base.axis[axis]);
+  begin_stage(ctx, 0.9, 0.93);
   if (solid->surface || solid->fields_at_corners || options->compute_elements) {
     self.at_nodes = NEW_ZEROED(ctx, node_strain, model->level.node_count);
     if (!self.at_nodes)
       return false;
     for_each_chunk(ctx, &model->level, add_corner_strains, &self, self.at_nodes);
+    if (failed(ctx))
+      return false;
     reduce_shared(ctx, nodes_in(base->halo), self.at_nodes, ARETE_FLOAT64,
                   sizeof(node_strain) / sizeof(double), ARETE_SUM);
   }
   find_bounds(ctx, model, result->solid_bounds);
   const double scale = options->displacement_scale;
-  if (!summarise(ctx, &self, result) ||
-      (options->compute_elements &&
-       !recover_on_elements(ctx, &self, applied, scale, &result->elements)))
+  begin_stage(ctx, 0.93, 0.94);
+  if (!summarise(ctx, &self, result))
     return false;
+  begin_stage(ctx, 0.94, 0.97);
+  if (options->compute_elements &&
+      !recover_on_elements(ctx, &self, applied, scale, &result->elements))
+    return false;
+  begin_stage(ctx, 0.97, 1);
   const bool recovered = solid->surface
                              ? recover_on_surface(ctx, &self, solid->surface, options, result)
                              : recover_on_image(ctx, &self, solid->fields_at_corners, result);
