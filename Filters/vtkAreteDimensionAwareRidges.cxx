@@ -2,6 +2,7 @@
 
 #include "Adapters/Images.h"
 #include "Adapters/Outputs.h"
+#include "Adapters/Progress.h"
 #include "Adapters/Run.h"
 #include "Adapters/Skeletons.h"
 #include "Ranks/ImagePieces.h"
@@ -127,7 +128,9 @@ void vtkAreteDimensionAwareRidges::PrepareImage(const arete::Run &run) {
                                        arete::ChosenName(this, 0)};
   if (run.Ranks.Any(source != memory.Source)) {
     arete_ridge_cache_free(&memory.Smoothed);
-    memory.Image = memory.Given = arete::AsImage(run.Ranks, run.Input, sampling);
+    arete::ProgressShare resampling{run.Execution, 0, 0.7};
+    memory.Image = memory.Given =
+        arete::AsImage(run.Ranks, run.Input, sampling, resampling.Execution());
     memory.Source = source;
     memory.Margins = {};
   }
@@ -146,6 +149,7 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
     throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
   this->PrepareImage(run);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
   Memory &memory = *this->Remembered;
   const arete::Team &team = run.Ranks;
   const arete::ChosenArray scalars = arete::FindArray(this, 0, memory.Image, "Scalars");
@@ -164,7 +168,7 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
     input.image.brick = &brick;
   }
   arete_ridge_options options = this->Options();
-  options.execution = run.Execution;
+  options.execution = rest.Execution();
   options.cache = &memory.Smoothed;
   arete::Owned<arete_ridge_result, arete_ridge_result_free> result;
   arete_extract_ridges(&input, &options, &result, &run.Status);

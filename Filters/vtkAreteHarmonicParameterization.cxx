@@ -1,6 +1,7 @@
 #include "vtkAreteHarmonicParameterization.h"
 
 #include "Adapters/Outputs.h"
+#include "Adapters/Progress.h"
 #include "Adapters/Run.h"
 #include "Adapters/Surfaces.h"
 #include "Adapters/Textures.h"
@@ -107,9 +108,10 @@ void vtkAreteHarmonicParameterization::Map(arete::Run &run, const arete::OuterSu
   surface->ShallowCopy(given.Surface);
   FollowSeams(result, surface);
   auto *texture = run.Output<vtkImageData>(TEXTURE);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
   if (bakes)
     arete::Bake(surface, result.uv, arete::FindArray(this, 0, surface, "BakeArray"),
-                this->TextureSize, run.Execution, texture);
+                this->TextureSize, rest.Execution(), texture);
   else
     arete::DrawChecker(this->TextureSize, run.Execution, texture);
   AddMap(result, given.InputPoints, surface);

@@ -34,7 +34,7 @@ private:
 // The input itself if it is an image. Dimensions of 0 are chosen to suit the input. On several
 // ranks this is the part that the rank's piece reaches into, or null.
 vtkSmartPointer<vtkImageData> AsImage(const Team &team, vtkDataObject *input,
-                                      const int dimensions[3]);
+                                      const int dimensions[3], const arete_execution &execution);
 
 // Carries the image's point and cell arrays to the target's points.
 void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target);

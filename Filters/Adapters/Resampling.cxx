@@ -5,16 +5,23 @@
 #include "Visible.h"
 
 #include <vtkCellData.h>
+#include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
+#include <vtkDataObjectTree.h>
+#include <vtkGenericCell.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
+#include <vtkRectilinearGrid.h>
 #include <vtkResampleToImage.h>
+#include <vtkStructuredGrid.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <sstream>
+#include <thread>
 
 namespace arete {
 namespace {
@@ -103,6 +110,77 @@ public:
   static LocalResampler *New() { VTK_STANDARD_NEW_BODY(LocalResampler); }
 };
 
+// VTK's probe neither reports nor stops, but it asks the grid for one cell after the other.
+struct Watch {
+  const arete_execution &Execution;
+  double Cells;
+  std::thread::id Caller = std::this_thread::get_id();
+  std::atomic<bool> Stopped{false};
+
+  // At every cell, since a large one holds many samples.
+  bool KeepsGoing(vtkIdType cell) {
+    if (!this->Stopped && this->Execution.progress && std::this_thread::get_id() == this->Caller &&
+        !this->Execution.progress(this->Execution.user, static_cast<double>(cell) / this->Cells))
+      this->Stopped = true;
+    return !this->Stopped;
+  }
+};
+
+// After a stop its cells are empty, so that the probe runs out.
+template <typename Grid> class WatchedGrid : public Grid {
+public:
+  static WatchedGrid *New(Watch &watch, vtkIdType firstCell) {
+    auto *grid = new WatchedGrid(watch, firstCell);
+    grid->InitializeObjectBase();
+    return grid;
+  }
+
+  using Grid::GetCell;
+  void GetCell(vtkIdType id, vtkGenericCell *cell) override {
+    if (this->Watcher.KeepsGoing(this->FirstCell + id))
+      this->Grid::GetCell(id, cell);
+    else
+      cell->SetCellTypeToEmptyCell();
+  }
+
+private:
+  WatchedGrid(Watch &watch, vtkIdType firstCell) : Watcher(watch), FirstCell(firstCell) {}
+
+  Watch &Watcher;
+  vtkIdType FirstCell;
+};
+
+vtkDataObject *NewWatched(vtkDataObject *like, Watch &watch, vtkIdType firstCell) {
+  switch (like->GetDataObjectType()) {
+  case VTK_UNSTRUCTURED_GRID: return WatchedGrid<vtkUnstructuredGrid>::New(watch, firstCell);
+  case VTK_STRUCTURED_GRID: return WatchedGrid<vtkStructuredGrid>::New(watch, firstCell);
+  case VTK_RECTILINEAR_GRID: return WatchedGrid<vtkRectilinearGrid>::New(watch, firstCell);
+  default: return like->NewInstance();
+  }
+}
+
+// A copy also keeps the input out of the inner pipeline.
+vtkSmartPointer<vtkDataObject> WatchedCopy(vtkDataObject *input, Watch &watch,
+                                           vtkIdType firstCell) {
+  auto copy = vtk::TakeSmartPointer(NewWatched(input, watch, firstCell));
+  auto *from = vtkDataObjectTree::SafeDownCast(input);
+  if (!from) {
+    copy->ShallowCopy(input);
+    return copy;
+  }
+  auto *to = vtkCompositeDataSet::SafeDownCast(copy);
+  to->CopyStructure(from);
+  to->GetFieldData()->ShallowCopy(from->GetFieldData());
+  // VTK probes the last block first.
+  firstCell += from->GetNumberOfCells();
+  auto leaf = vtk::TakeSmartPointer(from->NewIterator());
+  for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem()) {
+    firstCell -= leaf->GetCurrentDataObject()->GetNumberOfElements(vtkDataObject::CELL);
+    to->SetDataSet(leaf, WatchedCopy(leaf->GetCurrentDataObject(), watch, firstCell));
+  }
+  return copy;
+}
+
 // The samples that a piece may reach.
 std::array<int, 6> ReachOf(const vtkBoundingBox &piece, const vtkBoundingBox &box,
                            const std::array<int, 3> &dimensions) {
@@ -118,12 +196,11 @@ std::array<int, 6> ReachOf(const vtkBoundingBox &piece, const vtkBoundingBox &bo
 }
 
 vtkSmartPointer<vtkImageData> Resample(vtkDataObject *input, vtkBoundingBox box,
-                                       std::array<int, 3> dimensions, std::array<int, 6> extent) {
-  // A copy, so that the input stays out of the inner pipeline.
-  auto copy = vtk::TakeSmartPointer(input->NewInstance());
-  copy->ShallowCopy(input);
+                                       std::array<int, 3> dimensions, std::array<int, 6> extent,
+                                       const arete_execution &execution) {
+  Watch watch{execution, static_cast<double>(input->GetNumberOfElements(vtkDataObject::CELL))};
   vtkNew<LocalResampler> resample;
-  resample->SetInputDataObject(copy);
+  resample->SetInputDataObject(WatchedCopy(input, watch, 0));
   resample->SetSamplingDimensions(dimensions.data());
   // A little less, or rounding would leave the outermost samples without a cell.
   double bounds[6];
@@ -132,6 +209,8 @@ vtkSmartPointer<vtkImageData> Resample(vtkDataObject *input, vtkBoundingBox box,
   resample->UseInputBoundsOff();
   resample->SetSamplingBounds(bounds);
   resample->UpdateExtent(extent.data());
+  if (watch.Stopped)
+    throw Stopped();
   resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
   return resample->GetOutput();
 }
@@ -139,7 +218,7 @@ vtkSmartPointer<vtkImageData> Resample(vtkDataObject *input, vtkBoundingBox box,
 } // namespace
 
 vtkSmartPointer<vtkImageData> AsImage(const Team &team, vtkDataObject *input,
-                                      const int dimensions[3]) {
+                                      const int dimensions[3], const arete_execution &execution) {
   if (!vtkCompositeDataSet::SafeDownCast(input) && !IsEmpty(input))
     RequireDataSet(input, "This filter");
   std::vector<Block> pieces;
@@ -178,7 +257,7 @@ vtkSmartPointer<vtkImageData> AsImage(const Team &team, vtkDataObject *input,
   const std::array<int, 6> reach = ReachOf(own, box, chosen);
   RequireRoom(blocks, (reach[1] - reach[0] + 1.0) * (reach[3] - reach[2] + 1.0) *
                           (reach[5] - reach[4] + 1.0));
-  auto image = Resample(input, box, chosen, reach);
+  auto image = Resample(input, box, chosen, reach, execution);
   // Another rank may have the points that a cell lacks here.
   if (team.Several())
     image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());

@@ -15,6 +15,10 @@ def volume():
     return source(image(shapes.torus_in_shell(64)))
 
 
+def grid():
+    return simple.Tetrahedralize(source(image(shapes.torus_in_shell(16))))
+
+
 def held_box():
     return simple.BoundaryCondition(simple.Box(XLength=2))
 
@@ -27,9 +31,10 @@ def hills():
     return source(polydata(*shapes.hills(100)))
 
 
-# BoundaryCondition only attaches a record, and reports no progress.
+# BoundaryCondition only attaches a record, and reports no progress but for the preview of a face.
 WORK = {
     "DimensionAwareRidges": (volume, {}),
+    "DimensionAwareRidges resampled": (grid, {}),
     "MedialAxis": (volume, {"Threshold": 0.5}),
     "HarmonicParameterization": (hills, {"Solver": "Jacobi CG", "TextureSize": 64}),
     "ElasticDeformation": (held_box, {"Resolution": 24, "Gravity": [0, 0, -1e-3]}),
@@ -42,7 +47,8 @@ def observed(name):
     """A filter, the progress that it reports, and a list for the progress at which it aborts.
     One thread, since only the first reports, and others could take all the work."""
     given, properties = WORK[name]
-    made, seen, limits = getattr(simple, name)(given(), Threads=1, **properties), [], []
+    made = getattr(simple, name.split()[0])(given(), Threads=1, **properties)
+    seen, limits = [], []
     algorithm = made.GetClientSideObject()
 
     def note(*_):
