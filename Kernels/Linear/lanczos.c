@@ -37,7 +37,7 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, halo *shared
   apply_and_sum(ctx, matrix, shared, z, v);
   double diagonal[STEPS] = {0}, beside[STEPS + 1] = {0}, previous_length = 1;
   int steps = 0;
-  for (; steps < STEPS; steps++) {
+  for (; steps < STEPS && keep_going(ctx, 0); steps++) {
     vector_multiply(ctx, inverse_diagonal, v, z);
     vector_dot(ctx, v, z, sum);
     const double length = sqrt(read_number(ctx, sum));

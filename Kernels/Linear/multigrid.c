@@ -47,6 +47,12 @@ static void smooth(context *ctx, const multigrid *self, const multigrid_level *l
   }
 }
 
+/* A cycle over millions of unknowns takes about a second, too long to wait for a stop. */
+static bool is_stopped(context *ctx, const multigrid_level *level, vector x) {
+  enum { LARGE_LEVEL = 1 << 18 };
+  return level->size >= LARGE_LEVEL && !x.device && !keep_going(ctx, 0);
+}
+
 static void cycle(context *ctx, const multigrid *self, int depth, vector b, vector x,
                   bool from_zero, bool once) {
   if (depth == self->level_count - 1) {
@@ -62,6 +68,8 @@ static void cycle(context *ctx, const multigrid *self, int depth, vector b, vect
     return;
   }
   smooth(ctx, self, level, b, x, from_zero, false);
+  if (is_stopped(ctx, level, x))
+    return;
   apply_and_sum(ctx, level->matrix, level->halo, x, level->product);
   vector_combine(ctx, 1, b, -1, level->product);
   clear_copies(ctx, level->halo, level->product);
@@ -74,6 +82,8 @@ static void cycle(context *ctx, const multigrid *self, int depth, vector b, vect
   for (int visit = 0; visit < visits; visit++)
     cycle(ctx, self, depth + 1, coarse->b, coarse->x, visit == 0,
           once || (visit > 0 && self->f_cycle));
+  if (is_stopped(ctx, level, x))
+    return;
   if (leaves_device)
     transfer_vector(ctx, coarse->x, coarse->device_x);
   apply_map(ctx, level->prolongation, leaves_device ? coarse->device_x : coarse->x, x);

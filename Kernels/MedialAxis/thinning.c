@@ -70,8 +70,11 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
     return false;
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < parts; part++)
-    count_samples(self, rows * part / parts, rows * (part + 1) / parts, (int32_t)sorted->count,
-                  keys, cursors + part * key_count);
+    if (keep_going(ctx, 0))
+      count_samples(self, rows * part / parts, rows * (part + 1) / parts, (int32_t)sorted->count,
+                    keys, cursors + part * key_count);
+  if (failed(ctx))
+    return false;
   for (int64_t key = 0; key < key_count; sorted->end[key++] = total)
     for (int64_t part = 0; part < parts; part++) {
       total += cursors[part * key_count + key];
@@ -79,10 +82,11 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
     }
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < parts; part++)
-    list_samples(mask, rows * part / parts, rows * (part + 1) / parts, keys,
-                 cursors + part * key_count, sorted->places);
+    if (keep_going(ctx, 0))
+      list_samples(mask, rows * part / parts, rows * (part + 1) / parts, keys,
+                   cursors + part * key_count, sorted->places);
   RELEASE(ctx, cursors, keys);
-  return true;
+  return !failed(ctx);
 }
 
 static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t place,
