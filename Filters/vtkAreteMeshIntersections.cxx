@@ -2,6 +2,7 @@
 
 #include "Adapters/Blocks.h"
 #include "Adapters/Inputs.h"
+#include "Adapters/Progress.h"
 #include "Adapters/Run.h"
 #include "Adapters/Visible.h"
 #include "Ranks/Identities.h"
@@ -64,6 +65,19 @@ private:
   arete::Views Views;
   std::vector<vtkSmartPointer<vtkPolyData>> Faces;
 };
+
+std::vector<vtkSmartPointer<vtkPolyData>> FacesOf(const arete::Run &run,
+                                                  const std::vector<arete::Block> &blocks) {
+  if (run.Ranks.Several())
+    return arete::FacesOfPieces(run.Ranks, blocks, arete::Faces::WithCellIds);
+  arete::ProgressShare share{run.Execution, 0, 0.5};
+  std::vector<vtkSmartPointer<vtkPolyData>> faces;
+  faces.reserve(blocks.size());
+  for (const arete::Block &block : blocks)
+    faces.push_back(arete::OuterFaces(vtkDataSet::SafeDownCast(block.Data),
+                                      arete::Faces::WithCellIds, share.Execution()));
+  return faces;
+}
 
 void RequireFaces(const arete::Team &team, const std::vector<arete_mesh_block> &blocks,
                   const std::string &which) {
@@ -144,7 +158,7 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
     for (const arete::Block &block : blocks)
       arete::InBlock(input == 1, block,
                      [&] { return arete::RequireDataSet(block.Data, "MeshIntersections"); });
-    const auto faces = arete::FacesOfPieces(run.Ranks, blocks, arete::Faces::WithCellIds);
+    const auto faces = FacesOf(run, blocks);
     for (const arete::Block &block : blocks) {
       views[input].push_back(arete::InBlock(input == 1, block, [&] {
         return meshes.View(this, vtkDataSet::SafeDownCast(block.Data), faces[views[input].size()],
@@ -160,7 +174,8 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
       identities[input].emplace(run.Ranks, blocks, vtkDataObject::CELL).Describe(views[input]);
   }
   arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
-  options.execution = run.Execution;
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  options.execution = rest.Execution();
   options.maximum_pairs = this->MaximumPairs;
   const arete_mesh_blocks mesh{views[0].data(), static_cast<int>(views[0].size())},
       other{views[1].data(), static_cast<int>(views[1].size())};

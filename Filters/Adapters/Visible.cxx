@@ -1,8 +1,10 @@
 #include "Visible.h"
 #include "Outputs.h"
+#include "Run.h"
 
 #include <vtkAppendFilter.h>
 #include <vtkCellData.h>
+#include <vtkCommand.h>
 #include <vtkDataSetSurfaceFilter.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -60,6 +62,19 @@ vtkSmartPointer<vtkDataSet> AsUnstructured(vtkDataSet *copy, const uint8_t *hidd
   return convert->GetOutput();
 }
 
+// Passes an inner filter's progress out, and a stop in.
+struct Relay {
+  const arete_execution &Execution;
+  bool Stopped = false;
+
+  void OnProgress(vtkObject *caller, unsigned long /*event*/, void *fraction) {
+    this->Stopped = this->Stopped || !this->Execution.progress(this->Execution.user,
+                                                               *static_cast<double *>(fraction));
+    if (this->Stopped)
+      vtkAlgorithm::SafeDownCast(caller)->SetAbortExecute(1);
+  }
+};
+
 } // namespace
 
 arete_surface VisibleSurface(Views &views, vtkPolyData *data) {
@@ -96,7 +111,8 @@ vtkBoundingBox VisibleBounds(vtkDataSet *data) {
   return box;
 }
 
-vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted) {
+vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
+                                        const arete_execution &execution) {
   if (auto *polygonal = vtkPolyData::SafeDownCast(data))
     return polygonal;
   // A copy, so that the inner pipeline leaves the input's information alone.
@@ -113,12 +129,17 @@ vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted) {
   const uint8_t *hidden = views.Hidden(data, true);
   if (!vtkUnstructuredGrid::SafeDownCast(data) && AnyOf(hidden, data->GetNumberOfCells()))
     copy = AsUnstructured(copy, hidden);
+  Relay relay{execution};
   vtkNew<vtkDataSetSurfaceFilter> faces;
+  if (execution.progress)
+    faces->AddObserver(vtkCommand::ProgressEvent, &relay, &Relay::OnProgress);
   faces->SetInputData(copy);
   faces->SetPassThroughPointIds(wanted == Faces::WithArrays);
   faces->SetOriginalPointIdsName(InputIdsName);
   faces->SetNonlinearSubdivisionLevel(wanted != Faces::OfCorners);
   faces->Update();
+  if (relay.Stopped)
+    throw Stopped();
   return faces->GetOutput();
 }
 

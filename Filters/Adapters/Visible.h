@@ -23,7 +23,8 @@ enum class Faces {
 constexpr const char *InputIdsName = "Arete input ids";
 
 // Polygonal data is returned as it is, without ids.
-vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted);
+vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
+                                        const arete_execution &execution = {});
 
 } // namespace arete
 

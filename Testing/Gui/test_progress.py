@@ -40,6 +40,7 @@ WORK = {
     "ElasticDeformation": (held_box, {"Resolution": 24, "Gravity": [0, 0, -1e-3]}),
     "BoxIntersections": (cloud, {"EdgeLength": 0.02}),
     "MeshIntersections": (hills, {}),
+    "MeshIntersections of a volume": (grid, {}),
 }
 
 
