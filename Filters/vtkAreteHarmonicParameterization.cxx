@@ -75,7 +75,9 @@ int vtkAreteHarmonicParameterization::RequestInformation(vtkInformation *request
 }
 
 void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
-  const arete::OuterSurface given(run.Ranks, run.Input, "HarmonicParameterization");
+  arete::ProgressShare first{run.Execution, 0, 0.1};
+  const arete::OuterSurface given(run.Ranks, run.Input, "HarmonicParameterization",
+                                  first.Execution());
   run.Execution.ranks = run.Ranks.ForFirstAlone();
   if (run.Ranks.Rank() == 0)
     this->Map(run, given);

@@ -66,19 +66,6 @@ private:
   std::vector<vtkSmartPointer<vtkPolyData>> Faces;
 };
 
-std::vector<vtkSmartPointer<vtkPolyData>> FacesOf(const arete::Run &run,
-                                                  const std::vector<arete::Block> &blocks) {
-  if (run.Ranks.Several())
-    return arete::FacesOfPieces(run.Ranks, blocks, arete::Faces::WithCellIds);
-  arete::ProgressShare share{run.Execution, 0, 0.5};
-  std::vector<vtkSmartPointer<vtkPolyData>> faces;
-  faces.reserve(blocks.size());
-  for (const arete::Block &block : blocks)
-    faces.push_back(arete::OuterFaces(vtkDataSet::SafeDownCast(block.Data),
-                                      arete::Faces::WithCellIds, share.Execution()));
-  return faces;
-}
-
 void RequireFaces(const arete::Team &team, const std::vector<arete_mesh_block> &blocks,
                   const std::string &which) {
   bool hasFaces = false;
@@ -158,7 +145,9 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
     for (const arete::Block &block : blocks)
       arete::InBlock(input == 1, block,
                      [&] { return arete::RequireDataSet(block.Data, "MeshIntersections"); });
-    const auto faces = FacesOf(run, blocks);
+    arete::ProgressShare first{run.Execution, 0, 0.5};
+    const auto faces =
+        arete::FacesOfPieces(run.Ranks, blocks, arete::Faces::WithCellIds, first.Execution());
     for (const arete::Block &block : blocks) {
       views[input].push_back(arete::InBlock(input == 1, block, [&] {
         return meshes.View(this, vtkDataSet::SafeDownCast(block.Data), faces[views[input].size()],

@@ -3,6 +3,7 @@
 #include "../Ranks/SurfacePieces.h"
 #include "Meshes.h"
 #include "Outputs.h"
+#include "Progress.h"
 #include "Run.h"
 #include "Visible.h"
 
@@ -103,15 +104,16 @@ void DrawMarkedPoints(const std::vector<Block> &blocks, const std::string &name,
 
 // Null for an image, whose faces depend on the threshold downstream, for a flat mesh and for
 // several blocks. A ball then marks the point.
-vtkSmartPointer<vtkPolyData> SurfaceOf(const Team &team, const std::vector<Block> &blocks) {
+vtkSmartPointer<vtkPolyData> SurfaceOf(const Team &team, const std::vector<Block> &blocks,
+                                       const arete_execution &execution) {
   if (HasSeveralBlocks(team, blocks) ||
       !team.Any(!blocks.empty() && blocks[0].Data->IsA("vtkPointSet") &&
                 blocks[0].Data->GetNumberOfElements(vtkDataObject::POINT) > 0) ||
       IsFlat(team, blocks))
     return nullptr;
   if (!team.Several())
-    return OuterFaces(vtkDataSet::SafeDownCast(blocks[0].Data), Faces::OfCorners);
-  const auto faces = FacesOfPieces(team, blocks, Faces::WithCellIds);
+    return OuterFaces(vtkDataSet::SafeDownCast(blocks[0].Data), Faces::OfCorners, execution);
+  const auto faces = FacesOfPieces(team, blocks, Faces::WithCellIds, execution);
   return GatherSurface(team, faces.empty() ? nullptr : faces[0], false);
 }
 
@@ -123,7 +125,7 @@ void DrawFace(const arete_condition &condition, vtkPolyData *surface,
   double *corners = nullptr;
   int64_t count = 0;
   arete_status status;
-  arete_find_face(&view, &condition, &execution, &corners, &count, &status);
+  arete_find_face_with(&view, &condition, &execution, &corners, &count, &status);
   Check(status);
   preview->SetPoints(AdoptPoints(corners, 3 * count));
   vtkNew<vtkCellArray> triangles;
@@ -150,7 +152,10 @@ void DrawRegion(const Team &team, const Condition &condition, const std::vector<
   arete_condition drawn = condition.Numbers;
   if (drawn.region == ARETE_REGION_ARRAY)
     return DrawMarkedPoints(blocks, condition.RegionArray, preview);
-  if (const auto surface = drawn.region == ARETE_REGION_FACE ? SurfaceOf(team, blocks) : nullptr) {
+  ProgressShare first{execution, 0, 0.3};
+  if (const auto surface = drawn.region == ARETE_REGION_FACE
+                               ? SurfaceOf(team, blocks, first.Execution())
+                               : nullptr) {
     if (team.Rank() == 0)
       DrawFace(drawn, surface, execution, preview);
     return;

@@ -55,7 +55,8 @@ void GatherAll(vtkDataSetAttributes *attributes, vtkIdType given, vtkIdList *ids
 
 } // namespace
 
-OuterSurface::OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter) {
+OuterSurface::OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter,
+                           const arete_execution &execution) {
   const bool composite = vtkCompositeDataSet::SafeDownCast(input);
   std::vector<Block> blocks = PiecesOf(team, input);
   if (!composite && !blocks.empty())
@@ -63,7 +64,7 @@ OuterSurface::OuterSurface(const Team &team, vtkDataObject *input, const std::st
   blocks.erase(std::remove_if(blocks.begin(), blocks.end(),
                               [](const Block &block) { return !block.Data->IsA("vtkDataSet"); }),
                blocks.end());
-  const auto faces = FacesOfPieces(team, blocks, Faces::WithArrays);
+  const auto faces = FacesOfPieces(team, blocks, Faces::WithArrays, execution);
   this->Surface = composite || faces.empty() ? Joined(faces) : faces[0];
   if (!team.Any(this->Surface->GetNumberOfPolys() + this->Surface->GetNumberOfStrips() > 0))
     throw UserError(filter + " needs a surface, and the input has no faces. Make some first, for "

@@ -15,7 +15,8 @@ namespace arete {
 // Polygonal data as it is; else the outer faces, of all blocks together. Of several ranks the
 // first gets it all; see GatherSurface.
 struct OuterSurface {
-  OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter);
+  OuterSurface(const Team &team, vtkDataObject *input, const std::string &filter,
+               const arete_execution &execution);
 
   vtkSmartPointer<vtkPolyData> Surface;
   // The input's id of each point; null where it is the point's own, or the input has blocks.

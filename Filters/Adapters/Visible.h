@@ -24,7 +24,7 @@ constexpr const char *InputIdsName = "Arete input ids";
 
 // Polygonal data is returned as it is, without ids.
 vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
-                                        const arete_execution &execution = {});
+                                        const arete_execution &execution);
 
 } // namespace arete
 

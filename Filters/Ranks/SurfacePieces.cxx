@@ -19,9 +19,13 @@ constexpr const char *RankName = "Arete ranks";
 
 std::vector<uint64_t> KeysOf(vtkDataSet *data, vtkIdList *points, bool narrow) {
   std::vector<uint64_t> keys;
+  const auto rounded = [=](double x) {
+    // Volatile, since GCC 12 can drop a rounding that it sees undone.
+    const volatile auto single = static_cast<float>(x);
+    return narrow ? single : x;
+  };
   for (const vtkIdType point : *points)
-    keys.push_back(
-        KeyOfPoint(data, point, [=](double x) { return narrow ? static_cast<float>(x) : x; }));
+    keys.push_back(KeyOfPoint(data, point, rounded));
   std::sort(keys.begin(), keys.end());
   return keys;
 }
@@ -100,8 +104,10 @@ std::vector<vtkNew<vtkIdList>> CellsOfRanks(const Team &team, vtkPolyData *whole
 
 } // namespace
 
-std::vector<vtkSmartPointer<vtkPolyData>>
-FacesOfPieces(const Team &team, const std::vector<Block> &blocks, Faces wanted) {
+std::vector<vtkSmartPointer<vtkPolyData>> FacesOfPieces(const Team &team,
+                                                        const std::vector<Block> &blocks,
+                                                        Faces wanted,
+                                                        const arete_execution &execution) {
   std::vector<vtkSmartPointer<vtkPolyData>> faces;
   std::vector<Twins::Item> items;
   std::vector<int64_t> start{0};
@@ -112,7 +118,7 @@ FacesOfPieces(const Team &team, const std::vector<Block> &blocks, Faces wanted) 
       data->ShallowCopy(block.Data);
       data->GetCellData()->AddArray(CountingArray(InputIdsName, data->GetNumberOfCells()));
     }
-    faces.push_back(OuterFaces(data, wanted));
+    faces.push_back(OuterFaces(data, wanted, execution));
     if (team.Several())
       ListSolidFaces(block, faces.back(),
                      {0, start.back(), static_cast<int32_t>(start.size()), Twins::Own}, items);

@@ -8,8 +8,10 @@
 namespace arete {
 
 // The OuterFaces of each block, without those at which its pieces meet. Ask for cell ids or arrays.
-std::vector<vtkSmartPointer<vtkPolyData>>
-FacesOfPieces(const Team &team, const std::vector<Block> &blocks, Faces wanted);
+std::vector<vtkSmartPointer<vtkPolyData>> FacesOfPieces(const Team &team,
+                                                        const std::vector<Block> &blocks,
+                                                        Faces wanted,
+                                                        const arete_execution &execution);
 
 // The pieces in the order of the ranks, without ghost cells, on the first rank or on all. Each cell
 // is marked with its rank, and each point with its id there, as InputIdsName.

@@ -18,9 +18,9 @@ static bool list_face(context *ctx, const arete_surface *surface, const arete_co
   return !failed(ctx);
 }
 
-arete_code arete_find_face(const arete_surface *surface, const arete_condition *condition,
-                           const arete_execution *execution, double **corners, int64_t *count,
-                           arete_status *status) {
+arete_code arete_find_face_with(const arete_surface *surface, const arete_condition *condition,
+                                const arete_execution *execution, double **corners, int64_t *count,
+                                arete_status *status) {
   context ctx;
   list found = {0};
   if (context_begin(&ctx, execution, status) && list_face(&ctx, surface, condition, &found))
@@ -30,4 +30,9 @@ arete_code arete_find_face(const arete_surface *surface, const arete_condition *
   *corners = found.items;
   *count = found.count / 3;
   return context_end(&ctx);
+}
+
+arete_code arete_find_face(const arete_surface *surface, const arete_condition *condition,
+                           double **corners, int64_t *count, arete_status *status) {
+  return arete_find_face_with(surface, condition, &(arete_execution){0}, corners, count, status);
 }

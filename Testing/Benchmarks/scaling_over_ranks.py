@@ -105,7 +105,7 @@ def two_ranks(_: Path) -> None:
     print(f"\n{'':32} one rank, two threads   two ranks   ratio")
     for name, (make, split) in cases.items():
         parts, seconds = [split(1), split(2)], []
-        for _round in range(7):
+        for _round in range(5):
             seconds.append([run(make, each, Threads=2 // len(each))[0] for each in parts])
             forget()
         one, two = (median(column) for column in zip(*seconds, strict=True))
@@ -137,6 +137,7 @@ def weak_scaling(_: Path) -> None:
 
     cases: dict[str, tuple[Make, Callable[[tuple[int, ...]], list[Any]], dict[str, Any]]] = {
         "Ridges, 128³": (ridges, lambda shape: tiled(shell, shape, GHOSTS), {}),
+        "Ridges, 384³": (ridges, lambda shape: tiled(np.tile(shell, (3, 3, 3)), shape, GHOSTS), {}),
         "1 M cubes": (boxes, lambda shape: clouds(int(np.prod(shape)), shape, 1_000_000), {}),
         "A cube of 64³ voxels": (pressed, lambda shape: tiled(np.ones_like(foam), shape), {}),
         "A foam of 64³ voxels": (pressed, lambda shape: tiled(foam, shape), {}),

@@ -318,7 +318,7 @@ static void run_find_face(run *self) {
   face.region = ARETE_REGION_FACE;
   double *corners = NULL;
   int64_t count = 0;
-  arete_find_face(&box, &face, &self->execution, &corners, &count, &self->status);
+  arete_find_face(&box, &face, &corners, &count, &self->status);
   HASH(self, corners, 9 * count);
   arete_free(corners);
   free_surface(&box);

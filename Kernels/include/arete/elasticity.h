@@ -212,8 +212,11 @@ ARETE_API arete_code arete_check_condition(const arete_condition *condition, are
 /* The triangles that ARETE_REGION_FACE takes, as nine coordinates each. Free them with arete_free.
  */
 ARETE_API arete_code arete_find_face(const arete_surface *surface, const arete_condition *condition,
-                                     const arete_execution *execution, double **corners,
-                                     int64_t *count, arete_status *status);
+                                     double **corners, int64_t *count, arete_status *status);
+ARETE_API arete_code arete_find_face_with(const arete_surface *surface,
+                                          const arete_condition *condition,
+                                          const arete_execution *execution, double **corners,
+                                          int64_t *count, arete_status *status);
 
 ARETE_API arete_elasticity_options arete_elasticity_defaults(void);
 ARETE_API arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
