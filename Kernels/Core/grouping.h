@@ -87,7 +87,8 @@ static inline int64_t sort_distinct(uint64_t *words, int64_t count) {
 /* Its place among sorted words, or -1. */
 static inline int64_t find_word(const uint64_t *words, int64_t count, uint64_t word) {
   const uint64_t *found =
-      count > 0 ? bsearch(&word, words, (size_t)count, sizeof word, compare_words) : NULL;
+      count > 0 ? (const uint64_t *)bsearch(&word, words, (size_t)count, sizeof word, compare_words)
+                : NULL;
   return found ? found - words : -1;
 }
 
