@@ -86,6 +86,7 @@ static bool time_checks(context *ctx, int size) {
   const linear_system system = {csr_product(&a),
                                 csr_magnitudes(&a),
                                 jacobi_preconditioner(&inverse),
+                                NULL,
                                 CG,
                                 inverse.precision,
                                 true,
