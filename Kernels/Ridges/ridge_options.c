@@ -75,11 +75,12 @@ static bool choose_scales(context *ctx, const arete_ridge_options *options, scal
 int64_t graph_reach(const scale_space *space, int axis) {
   const double bridge = 8 * space->sigma[space->scale_count - 1] / space->whole.spacing.at[axis],
                crack = lesser(5 * space->sigma[0], 16);
-  return (int64_t)ceil(greater(bridge, crack)) + 3;
+  return (int64_t)ceil(lesser(greater(bridge, crack), (double)space->whole.grid.size[axis])) + 3;
 }
 
 static int64_t margin_along(const scale_space *space, int axis) {
-  return (int64_t)ceil(4 * sigma_along(space, space->scale_count - 1, axis)) +
+  return (int64_t)ceil(lesser(4 * sigma_along(space, space->scale_count - 1, axis),
+                              (double)space->whole.grid.size[axis])) +
          graph_reach(space, axis) + 1;
 }
 

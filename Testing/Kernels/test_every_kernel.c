@@ -7,6 +7,8 @@
 /* Each launch there has another order, so equal results also show that no kernel depends on it. */
 #ifdef ARETE_SHUFFLED
 enum { HAS_DEVICE = 1, LARGE = 30 };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { HAS_DEVICE = 0, LARGE = 30 };
 #else
 enum { HAS_DEVICE = 0, LARGE = 44 };
 #endif
