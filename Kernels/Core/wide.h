@@ -157,26 +157,4 @@ INLINE int count_lanes(unsigned bits) { return (int)bits; }
 INLINE int lowest_lane(unsigned bits) { return (int)bits - 1; }
 #endif
 
-/* Writes first + l for each set bit l and returns their number. There are at most 16 bits, and it
- * may write 16 entries. */
-INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
-#if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
-  const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32(first));
-  _mm512_storeu_si512(target, _mm512_maskz_compress_epi32((__mmask16)bits, indices));
-  return __builtin_popcount(bits);
-#elif LANES >= 8
-  /* Few bits are set, so the first three take no branch. */
-  const int count = __builtin_popcount(bits);
-  for (int i = 0; i < 3 || __builtin_expect(i < count, 0); i++, bits &= bits - 1)
-    target[i] = first + __builtin_ctz(bits | 1U << 16);
-  return count;
-#else
-  int count = 0;
-  for (; bits; bits &= bits - 1)
-    target[count++] = first + lowest_lane(bits);
-  return count;
-#endif
-}
-
 #endif

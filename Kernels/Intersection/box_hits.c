@@ -54,33 +54,24 @@ static bool boxes_meet(const double *a, const double *b, int dimensions, bool to
   return meet;
 }
 
-/* Drops the masks that it empties. */
-static bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *places,
-                        hit_mask *masks, int *count) {
+bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *places,
+                 sweep_steps *steps, int count) {
   const box_set *set = sink->search->set;
-  unsigned any = 0;
-  for (int i = 0; i < *count; i++)
-    any |= masks[i].tied;
-  if (!any)
-    return true;
   if (!boxes->exact && boxes->ties > boxes->copy.count / BOXES_PER_RARE_TIE &&
       !keep_exact_boxes(sink, boxes))
     return false;
-  int kept = 0;
-  for (int i = 0; i < *count; i++) {
-    hit_mask mask = masks[i];
-    for (unsigned tied = mask.tied; tied; tied &= tied - 1) {
+  for (int i = 0; i < count; i++) {
+    uint32_t meet = (uint16_t)steps->meet[i];
+    for (uint32_t tied = (uint32_t)steps->meet[i] >> SWEEP_STEP; tied; tied &= tied - 1) {
       const int lane = __builtin_ctz(tied);
       double space[2][2 * MAXIMUM_AXES];
-      const bool meet = boxes_meet(exact_box(sink, boxes, places[mask.a], space[0]),
-                                   exact_box(sink, boxes, places[mask.b + lane], space[1]),
-                                   set->dimensions, set->touching);
-      mask.meet ^= (uint32_t)!meet << lane;
+      meet ^= (uint32_t)!boxes_meet(exact_box(sink, boxes, places[steps->a[i]], space[0]),
+                                    exact_box(sink, boxes, places[steps->b[i] + lane], space[1]),
+                                    set->dimensions, set->touching)
+              << lane;
     }
-    masks[kept] = mask;
-    kept += mask.meet != 0;
+    steps->meet[i] = (int32_t)meet;
   }
-  *count = kept;
   return true;
 }
 
@@ -159,68 +150,4 @@ bool pair_meets(const hit_sink *sink, id_pair pair) {
   }
   return boxes_meet((double *)ends[0], (double *)ends[1], search->set->dimensions,
                     search->set->touching);
-}
-
-/* Takes the lowest bit of each mask, so there is no loop of unknown length. Returns how many masks
- * have bits left. */
-static int take_one_hit_each(hit_mask *masks, int count, id_pair *hits) {
-  int left = 0;
-  for (int i = 0; i < count; i++) {
-    const hit_mask mask = masks[i];
-    const uint32_t rest = mask.meet & (mask.meet - 1);
-    hits[i] = (id_pair){mask.a, mask.b + __builtin_ctz(mask.meet)};
-    masks[left] = mask;
-    masks[left].meet = rest;
-    left += rest != 0;
-  }
-  return left;
-}
-
-/* The hits come as positions in the sweep, and become places in the copy. */
-static bool accept_hits(hit_sink *sink, const working_copy *boxes, const int32_t *places,
-                        id_pair *hits, int count) {
-  box_search *search = sink->search;
-  const box_copy copy = boxes->copy;
-  id_pair pairs[JUDGE_BATCH];
-  for (int i = 0; i < count; i++) {
-    const id_pair at = hits[i] = (id_pair){places[hits[i].first], places[hits[i].second]};
-    const int32_t a = record_at(&copy, at.first)->id, b = record_at(&copy, at.second)->id;
-    pairs[i] = (id_pair){a < b ? a : b, a < b ? b : a};
-  }
-  if (search->judge) {
-    uint8_t keep[JUDGE_BATCH];
-    search->judge(search->objects, pairs, count, keep);
-    const int judged = count;
-    count = 0;
-    for (int i = 0; i < judged; i++)
-      if (keep[i]) {
-        hits[count] = hits[i];
-        pairs[count++] = pairs[i];
-      }
-  }
-  for (int i = 0; i < count; i++) {
-    const id_pair at = hits[i];
-    boxes->hits[at.first]++;
-    boxes->hits[at.second]++;
-  }
-  return deliver_pairs(sink, pairs, count);
-}
-
-bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,
-                 int count) {
-  if (!sink->search->judge && boxes->copy.rounded &&
-      !settle_ties(sink, boxes, places, masks, &count))
-    return false;
-  while (count > 0) {
-    id_pair hits[JUDGE_BATCH];
-    int taken = 0;
-    while (count > 0 && taken + count <= JUDGE_BATCH) {
-      const int left = take_one_hit_each(masks, count, hits + taken);
-      taken += count;
-      count = left;
-    }
-    if (!accept_hits(sink, boxes, places, hits, taken))
-      return false;
-  }
-  return keep_going(sink->ctx, sink->progress);
 }

@@ -151,15 +151,16 @@ typedef bool divide_group_function(context *ctx, const box_source *source, const
                                    divided_group *result);
 ISA_DECLARE(divide_group_function, divide_group);
 
-/* ---- Sweeping: box_sweep_lanes.c and box_hits.c ---- */
+/* ---- Sweeping: box_sweep_lanes.c, box_hits_lanes.c and box_hits.c ---- */
 
-enum { SWEEP_STEP = 16 };
+enum { SWEEP_STEP = 16, STEPS_AT_ONCE = 1024 };
 
-/* Bit i says that box `a` of a sweep meets box b + i. */
-typedef struct hit_mask {
-  int32_t a, b;
-  uint32_t meet, tied;
-} hit_mask;
+/* In a step, box `a` of a sweep is tested against the boxes from `b` on. Bit i of `meet` says that
+ * it meets box b + i, and bit SWEEP_STEP + i that they only tie in float. */
+typedef struct sweep_steps {
+  int32_t a[STEPS_AT_ONCE + MAXIMUM_LANES], b[STEPS_AT_ONCE + MAXIMUM_LANES],
+      meet[STEPS_AT_ONCE + MAXIMUM_LANES];
+} sweep_steps;
 
 /* One thread's way from hits to results. */
 typedef struct hit_sink {
@@ -191,9 +192,18 @@ typedef bool sweep_function(hit_sink *sink, working_copy *boxes, const box_probl
                             int axis, double most_tests, list *scratch, bool *swept);
 ISA_DECLARE(sweep_function, sweep_boxes);
 
-/* `places` gives each box of the sweep its place in the copy. Overwrites the masks, of which
- * there are at most JUDGE_BATCH. */
-bool record_hits(hit_sink *sink, working_copy *boxes, const int32_t *places, hit_mask *masks,
-                 int count);
+/* In the order of a sweep, where the boxes that meet lie close together. */
+typedef struct swept_boxes {
+  int32_t *places; /* in the copy */
+  int32_t *ids, *hits;
+} swept_boxes;
+
+/* Clears the bits of the ties, and of those hits among them that double does not confirm. */
+bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *places,
+                 sweep_steps *steps, int count);
+/* Of the first `count` steps. */
+typedef bool record_hits_function(hit_sink *sink, working_copy *boxes, swept_boxes swept,
+                                  sweep_steps *steps, int count);
+ISA_DECLARE(record_hits_function, record_hits);
 
 #endif

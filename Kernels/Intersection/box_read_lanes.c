@@ -1,18 +1,9 @@
 /* Computes boxes from the user's arrays. No product here is rounded and then added to, so fused
  * arithmetic cannot make two readings of a box differ. */
-#include "Intersection/intervals.h"
 #include "Intersection/slab_finder.h"
+#include "Intersection/spanned_boxes.h"
 
 #include <float.h>
-
-/* Consecutive boxes of a batch that lie in one block. */
-typedef struct block_run {
-  const arete_boxes *block;
-  int count, at;         /* `at`: where the run starts in the batch */
-  int32_t id[BOX_BATCH]; /* within the block */
-  const entry *ahead;    /* optional: `count` entries of this block that will be read soon */
-  int32_t block_start;
-} block_run;
 
 INLINE void gather_values(const arete_values *values, const block_run *run, double *target) {
   const int64_t stride = max64(values->stride, 1), bytes = (int64_t)size_of_type(values->type);
@@ -27,10 +18,6 @@ INLINE void gather_values(const arete_values *values, const block_run *run, doub
     else
       read_values(values, run->id[i], 1, target + i);
   }
-}
-
-INLINE double coordinate(const void *xyz, bool single, int64_t point, int axis) {
-  return single ? ((const float *)xyz)[3 * point + axis] : ((const double *)xyz)[3 * point + axis];
 }
 
 INLINE void read_around_points(const block_run *run, double padding, bool single, int from, int to,
@@ -64,34 +51,6 @@ INLINE void read_around_points(const block_run *run, double padding, bool single
     }
 }
 
-INLINE void read_spanned(const block_run *run, double padding, bool single, int from, int to,
-                         box_batch *batch) {
-  const void *xyz = run->block->points.xyz;
-  const bool listed = run->block->kind == ARETE_CELL_BOUNDS;
-  for (int i = 0; i < run->count; i++) {
-    const arete_cells *cells = run->block->cells;
-    int64_t cell = run->id[i];
-    for (; listed && cell >= cells->count; cells++)
-      cell -= cells->count;
-    const int64_t start = listed ? cell_start(cells, cell) : 2 * cell,
-                  end = listed ? cell_start(cells, cell + 1) : 2 * cell + 2;
-    bounds box = empty_bounds();
-    for (int64_t at = start; at < end; at++) {
-      const int64_t point = listed ? cell_point(cells, at) : at;
-      for (int axis = from; axis < to; axis++) {
-        const double value = coordinate(xyz, single, point, axis);
-        const int slot = axis - from;
-        box.lower.at[slot] = lesser(box.lower.at[slot], value);
-        box.upper.at[slot] = greater(box.upper.at[slot], value);
-      }
-    }
-    for (int axis = from; axis < to; axis++) {
-      batch->lower[axis][run->at + i] = box.lower.at[axis - from] - padding;
-      batch->upper[axis][run->at + i] = box.upper.at[axis - from] + padding;
-    }
-  }
-}
-
 static void read_columns(const block_run *run, double padding, int from, int to, box_batch *batch) {
   for (int axis = from; axis < to; axis++) {
     double *lower = batch->lower[axis] + run->at, *upper = batch->upper[axis] + run->at;
@@ -112,7 +71,8 @@ INLINE void read_from_points(const block_run *run, double padding, bool single, 
                              box_batch *batch) {
   if (is_around_points(run->block))
     read_around_points(run, padding, single, from, to, batch);
-  else
+  else if (run->block->kind != ARETE_CELL_BOUNDS ||
+           !read_like_cells(run, padding, single, from, to, batch))
     read_spanned(run, padding, single, from, to, batch);
 }
 

@@ -1,11 +1,11 @@
 /* Sorts a problem's boxes into buckets along one axis, and tests each box against those that start
  * within it, a vector at a time. The order within a bucket does not matter. */
-#include "Core/wide.h"
+#include "Core/wide_packing.h"
 #include "Intersection/box_problem.h"
 
 #include <float.h>
 
-enum { BOXES_AT_ONCE = 256, MASKS_AT_ONCE = 512, STEPS_PER_REPORT = 1 << 20 };
+enum { BOXES_AT_ONCE = 256 };
 
 /* The second side follows the first. After each come SWEEP_STEP boxes that meet nothing. */
 typedef struct sweep {
@@ -17,7 +17,8 @@ typedef struct sweep {
   int32_t *low_key, *high_key;
   int32_t *bucket_start[2]; /* [buckets + 1] each; the position of a bucket's first box */
   /* Sorted: */
-  int32_t *order, *places, *foreign;
+  swept_boxes boxes;
+  int32_t *order, *foreign;
   int32_t *from, *reach; /* the positions of a box's candidates */
   float *bounds;         /* [axis][lower, upper][stride] */
 } sweep;
@@ -29,7 +30,7 @@ static bool lay_out(context *ctx, const box_problem *problem, int dimensions, li
   /* The sorted bounds replace the keys, and the places the order, to keep the cache for the rest.
    */
   const int64_t shared = max64(6, 2 * (int64_t)dimensions);
-  int32_t *memory = reuse(ctx, scratch, (shared + 4) * stride, sizeof *memory);
+  int32_t *memory = reuse(ctx, scratch, (shared + 6) * stride, sizeof *memory);
   if (!memory)
     return false;
   int32_t *sorted = memory + shared * stride;
@@ -45,7 +46,7 @@ static bool lay_out(context *ctx, const box_problem *problem, int dimensions, li
                   .bucket_start = {memory + 4 * stride, memory + 5 * stride},
                   .bounds = (float *)memory,
                   .order = sorted,
-                  .places = sorted,
+                  .boxes = {sorted, sorted + 4 * stride, sorted + 5 * stride},
                   .foreign = sorted + stride,
                   .from = sorted + 2 * stride,
                   .reach = sorted + 3 * stride};
@@ -131,13 +132,16 @@ INLINE void gather_sorted(const sweep *self, const box_problem *problem, box_cop
           record_at(&copy, entries[self->order[min64(at + 8, end - 1)] - start].box));
       const entry own = entries[self->order[at] - start];
       const box_record *box = record_at(&copy, own.box);
-      self->places[at] = own.box;
+      self->boxes.places[at] = own.box;
+      self->boxes.ids[at] = box->id;
       self->foreign[at] = own.foreign;
       for (int64_t axis = 0; axis < copy.dimensions; axis++) {
         sorted[2 * axis * stride + at] = box->bounds[axis][0];
         sorted[(2 * axis + 1) * stride + at] = box->bounds[axis][1];
       }
     }
+    memset(self->boxes.hits + start, 0,
+           (size_t)(end - start + SWEEP_STEP) * sizeof *self->boxes.hits);
     memset(self->foreign + end, 0, SWEEP_STEP * sizeof *self->foreign);
     for (int64_t array = 0; array < 2 * (int64_t)copy.dimensions; array++)
       for (int i = 0; i < SWEEP_STEP; i++)
@@ -162,8 +166,8 @@ static void break_ties(const sweep *self, int64_t axis, bool up) {
 }
 
 /* The boxes past a's reach start after it ends, so they need no mask. */
-INLINE hit_mask test_step(const sweep *self, int dimensions, real least_overlap, int32_t a,
-                          int32_t b) {
+INLINE int32_t test_step(const sweep *self, int dimensions, real least_overlap, bool with_ties,
+                         int32_t a, int32_t b) {
   unsigned meet = 0, tied = 0;
   UNROLL
   for (int lane = 0; lane < SWEEP_STEP; lane += LANES) {
@@ -175,48 +179,62 @@ INLINE hit_mask test_step(const sweep *self, int dimensions, real least_overlap,
       overlap = axis == 0 ? along : real_min(overlap, along);
     }
     const lane_mask ours = (load_bits(self->foreign + b + lane) & self->foreign[a]) == 0;
-    meet |= lanes_where((overlap >= least_overlap) & ours) << lane;
+    meet |= lanes_at_least(choose(ours, overlap, splat(-1)), least_overlap) << lane;
     tied |= lanes_at_least(splat(0), overlap) << lane;
   }
-  return (hit_mask){a, b, meet, tied & meet};
+  return (int32_t)(with_ties ? meet | (tied & meet) << SWEEP_STEP : meet);
 }
 
-/* Most boxes need one step, so all take that first, without a branch to guess. */
+/* Appends the next steps of the boxes whose reach goes beyond the given ones. Returns how many. */
+INLINE int follow_steps(const int32_t *a, const int32_t *b, int32_t *reach, int count,
+                        int32_t *next_a, int32_t *next_b) {
+  int kept = 0;
+  for (int i = 0; i < count; i += LANES) {
+    const lane_mask next = load_bits(b + i) + SWEEP_STEP, end = load_bits(reach + i);
+    const unsigned more = lanes_where(next < end) & first_lanes(count - i);
+    store_chosen(next_a + kept, more, load_bits(a + i));
+    store_chosen(next_b + kept, more, next);
+    kept += store_chosen(reach + kept, more, end);
+  }
+  return kept;
+}
+
+/* A batch of boxes takes its steps in rounds, so no branch depends on one box's reach, and no
+ * address on the outcome of a test. */
 INLINE bool sweep_side(hit_sink *sink, working_copy *boxes, sweep self, int side, int dimensions) {
-  const bool ties_are_apart = !boxes->copy.rounded && !sink->search->set->touching;
+  const bool ties_are_apart = !boxes->copy.rounded && !sink->search->set->touching,
+             with_ties = boxes->copy.rounded && !sink->search->judge;
   const real least_overlap = splat(ties_are_apart ? FLT_TRUE_MIN : 0);
-  hit_mask masks[MASKS_AT_ONCE + BOXES_AT_ONCE];
-  int found = 0;
-  int64_t steps = 0;
+  sweep_steps steps;
+  int taken = 0;
   for (int32_t start = self.start[side], last = start + self.count[side]; start < last;
        start += BOXES_AT_ONCE) {
-    int32_t unfinished[BOXES_AT_ONCE + 1], waiting = 0;
-    for (int32_t a = start, end = (int32_t)min64(start + BOXES_AT_ONCE, last); a < end; a++) {
-      const hit_mask mask = test_step(&self, dimensions, least_overlap, a, self.from[a]);
-      masks[found] = mask;
-      found += mask.meet != 0;
-      unfinished[waiting] = a;
-      waiting += mask.b + SWEEP_STEP < self.reach[a];
+    int count = (int)min64(BOXES_AT_ONCE, last - start);
+    int32_t reach[BOXES_AT_ONCE + MAXIMUM_LANES];
+    for (int i = 0; i < count; i++) {
+      steps.a[taken + i] = start + i;
+      steps.b[taken + i] = self.from[start + i];
+      reach[i] = self.reach[start + i];
     }
-    for (int32_t i = 0; i < waiting; i++)
-      for (int32_t a = unfinished[i], b = self.from[a] + SWEEP_STEP; b < self.reach[a];
-           b += SWEEP_STEP) {
-        if (found >= MASKS_AT_ONCE || ++steps % STEPS_PER_REPORT == 0) {
-          if (!record_hits(sink, boxes, self.places, masks, found))
-            return false;
-          found = 0;
-        }
-        const hit_mask mask = test_step(&self, dimensions, least_overlap, a, b);
-        masks[found] = mask;
-        found += mask.meet != 0;
+    while (count > 0) {
+      const int32_t *a = steps.a + taken, *b = steps.b + taken;
+      int32_t *meet = steps.meet + taken;
+      if (with_ties)
+        for (int i = 0; i < count; i++)
+          meet[i] = test_step(&self, dimensions, least_overlap, true, a[i], b[i]);
+      else
+        for (int i = 0; i < count; i++)
+          meet[i] = test_step(&self, dimensions, least_overlap, false, a[i], b[i]);
+      taken += count;
+      if (taken > STEPS_AT_ONCE - BOXES_AT_ONCE) {
+        if (!ISA_NAME(record_hits)(sink, boxes, self.boxes, &steps, taken))
+          return false;
+        taken = 0;
       }
-    if (found >= MASKS_AT_ONCE || start + BOXES_AT_ONCE >= last) {
-      if (!record_hits(sink, boxes, self.places, masks, found))
-        return false;
-      found = 0;
+      count = follow_steps(a, b, reach, count, steps.a + taken, steps.b + taken);
     }
   }
-  return true;
+  return ISA_NAME(record_hits)(sink, boxes, self.boxes, &steps, taken);
 }
 
 INLINE bool sweep_sides(hit_sink *sink, working_copy *boxes, const box_problem *problem,
@@ -229,6 +247,9 @@ INLINE bool sweep_sides(hit_sink *sink, working_copy *boxes, const box_problem *
   for (int side = 0; side < self->sides; side++)
     if (!sweep_side(sink, boxes, *self, side, dimensions))
       return false;
+  for (int s = 0; sink->search->counts && s < self->sides; s++)
+    for (int32_t at = self->start[s], end = at + self->count[s]; at < end; at++)
+      boxes->hits[self->boxes.places[at]] += self->boxes.hits[at];
   return true;
 }
 

@@ -1,4 +1,4 @@
-#include "Core/wide.h"
+#include "Core/wide_packing.h"
 #include "Intersection/particles.h"
 
 /* Tests for each particle and pair past which the general search is faster; a doubt costs more. */

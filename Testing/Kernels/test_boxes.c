@@ -191,6 +191,81 @@ static void points_of_either_type_are_judged_in_double(NO_STATE) {
     }
 }
 
+static void set_id(void *ids, arete_type type, int64_t at, int64_t id) {
+  if (type == ARETE_INT32)
+    ((int32_t *)ids)[at] = (int32_t)id;
+  else
+    ((int64_t *)ids)[at] = id;
+}
+
+/* Cells of `size` points each, or of 0 to 11 if that is 0, near to each other in `points`. */
+static arete_cells place_cells(int count, int size, arete_type type, const vec3 *points,
+                               int point_count, double padding, box *expected, uint64_t *seed) {
+  const size_t bytes = type == ARETE_INT32 ? 4 : 8;
+  void *offsets = zeros(count + 1, bytes);
+  void *connectivity = zeros((int64_t)count * (size ? size : 11), bytes);
+  int64_t end = 0;
+  for (int cell = 0; cell < count; cell++) {
+    const int corners = size ? size : (int)(12 * uniform(seed)),
+              near = (int)((point_count - 4) * uniform(seed));
+    box *bounds = &expected[cell];
+    for (int k = 0; k < 3; k++)
+      bounds->lower[k] = INFINITY, bounds->upper[k] = -INFINITY;
+    for (int corner = 0; corner < corners; corner++) {
+      const int point = near + (int)(4 * uniform(seed));
+      set_id(connectivity, type, end++, point);
+      for (int k = 0; k < 3; k++) {
+        bounds->lower[k] = fmin(bounds->lower[k], points[point].at[k] - padding);
+        bounds->upper[k] = fmax(bounds->upper[k], points[point].at[k] + padding);
+      }
+    }
+    set_id(offsets, type, cell + 1, end);
+  }
+  return (arete_cells){offsets, connectivity, type, count};
+}
+
+/* Cells of one size are read in a way of their own, up to the end of their list. */
+static void cell_bounds_equal_brute_force(NO_STATE) {
+  static const int sizes[][ARETE_CELL_LISTS] = {
+      {3, 3, 3, 3}, {1, 2, 4, 8}, {9, 0, 3, 0}, {0, 0, 0, 0}};
+  for (int variant = 0; variant < 5 * COUNT_OF(sizes); variant++) {
+    const int round = variant / COUNT_OF(sizes), count = round == 4 ? 40000 : 1000;
+    vec3 *points = zeros(count, sizeof *points);
+    float(*singles)[3] = zeros(count, sizeof *singles);
+    box *expected = zeros(count, sizeof *expected);
+    uint64_t seed = 40 + variant;
+    /* A walk in whole steps, so that both types hold it and many boxes just touch. */
+    for (int i = 1; i < count; i++)
+      for (int k = 0; k < 3; k++)
+        singles[i][k] =
+            (float)(points[i].at[k] = points[i - 1].at[k] + floor(9 * uniform(&seed)) - 4);
+    arete_box_options options = arete_box_defaults();
+    options.padding = variant % 3 ? 0 : 0.5;
+    options.execution.backend = variant % 5 == 2 ? ARETE_BACKEND_SERIAL : ARETE_BACKEND_AUTO;
+    arete_boxes boxes = {.kind = ARETE_CELL_BOUNDS,
+                         .points = round % 2 ? (arete_points){points, ARETE_FLOAT64, count}
+                                             : (arete_points){singles, ARETE_FLOAT32, count}};
+    const int list_start[] = {0, 5, count / 2 + 1, count - 99, count};
+    for (int list = 0; list < ARETE_CELL_LISTS; list++)
+      boxes.cells[list] = place_cells(list_start[list + 1] - list_start[list],
+                                      sizes[variant % COUNT_OF(sizes)][list],
+                                      (list + round / 2) % 2 ? ARETE_INT32 : ARETE_INT64, points,
+                                      count, options.padding, expected + list_start[list], &seed);
+    arete_box_result result;
+    arete_status status;
+    expect_ok(arete_intersect_boxes(&boxes, &options, &result, &status), status);
+    expect(result.pair_count > count / 2);
+    expect_brute_force(&result, expected, 3, true, 0, round == 4 ? 199 : 1);
+    for (int list = 0; list < ARETE_CELL_LISTS; list++) {
+      free((void *)boxes.cells[list].offsets);
+      free((void *)boxes.cells[list].connectivity);
+    }
+    free(points);
+    free(singles);
+    free(expected);
+  }
+}
+
 /* Cubes of one size have a search of their own, which hands the later of these layouts back. */
 static double place_centre(layout kind, int index, int axis, double edge, uint64_t *seed) {
   const double at = uniform(seed);
@@ -330,6 +405,7 @@ int main(void) {
                                      cmocka_unit_test(large_sets_equal_brute_force),
                                      cmocka_unit_test(tiny_sets_equal_brute_force),
                                      cmocka_unit_test(points_of_either_type_are_judged_in_double),
+                                     cmocka_unit_test(cell_bounds_equal_brute_force),
                                      cmocka_unit_test(equal_cubes_equal_brute_force),
                                      cmocka_unit_test(identical_boxes_are_counted_or_refused),
                                      cmocka_unit_test(a_heap_against_a_few_boxes),
