@@ -142,12 +142,10 @@ bool pair_meets(const hit_sink *sink, id_pair pair) {
   }
   const entry both[2] = {{pair.first, 0}, {pair.second, 0}};
   box_batch batch;
-  double ends[2][MAXIMUM_AXES][2];
   ISA_CALL(sink->ctx, read_boxes)(search->set, &(box_group){both, 0, 2}, 0, &batch);
-  for (int k = 0; k < 2 * search->set->dimensions; k++) {
-    ends[k % 2][k / 2][0] = batch.lower[k / 2][k % 2];
-    ends[k % 2][k / 2][1] = batch.upper[k / 2][k % 2];
-  }
-  return boxes_meet((double *)ends[0], (double *)ends[1], search->set->dimensions,
-                    search->set->touching);
+  bool meet = true;
+  for (int axis = 0; axis < search->set->dimensions; axis++)
+    meet &= intervals_meet(batch.lower[axis][0], batch.upper[axis][0], batch.lower[axis][1],
+                           batch.upper[axis][1], search->set->touching);
+  return meet;
 }
