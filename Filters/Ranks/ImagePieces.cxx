@@ -67,9 +67,8 @@ struct Move {
     auto moved = vtk::TakeSmartPointer(like->NewInstance());
     moved->DeepCopy(like);
     moved->SetName(like->GetName());
-    if (!moved->Resize(CountOf(this->Wanted)))
+    if (!moved->SetNumberOfValues(CountOf(this->Wanted) * like->GetNumberOfComponents()))
       throw std::bad_alloc();
-    moved->SetNumberOfTuples(CountOf(this->Wanted));
     Views views;
     arete_status status;
     arete_move_samples(this->Ranks.ForKernels(), &this->Present, &this->Own,
