@@ -1,5 +1,6 @@
 #include "Core/context.h"
 #include "Core/memory.h"
+#include "Core/threads.h"
 #include "Device/device.h"
 #include "Ranks/team.h"
 
@@ -39,7 +40,7 @@ static bool choose_isa(context *ctx) {
 }
 
 static int default_threads(const arete_ranks *ranks) {
-  const int most = omp_get_max_threads();
+  const int most = (int)min64(omp_get_max_threads(), ARETE_MAXIMUM_THREADS);
   return ranks && ranks->threads > 0 && ranks->threads < most ? ranks->threads : most;
 }
 
@@ -71,8 +72,8 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
   *ctx = (context){.execution = *execution, .status = status, .threads = 1, .stage_end = 1};
   omp_init_lock(&ctx->lock);
   ctx->caller_level = omp_get_level();
+  const bool chosen = choose_backend(ctx) && start_threads(ctx);
   measure_memory(ctx);
-  const bool chosen = choose_backend(ctx);
   status->threads = ctx->threads;
   status->instruction_set = isa_names[ctx->isa];
   return chosen;

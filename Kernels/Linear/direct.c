@@ -6,6 +6,8 @@
 #include <cholmod.h>
 
 static const char remedy[] = "Set Solver to Automatic.";
+/* For CHOLMOD's own threads and OpenBLAS's buffer, which OpenBLAS asks for until it gets it. */
+static const double working_bytes = 4e8;
 
 struct direct_factor {
   cholmod_common common;
@@ -43,7 +45,8 @@ static cholmod_sparse *lower_triangle(const csr *a, cholmod_common *common) {
 
 static bool factorize(context *ctx, direct_factor *self, cholmod_sparse *matrix, int sides) {
   self->factor = matrix ? cholmod_l_analyze(matrix, &self->common) : NULL;
-  if (!check_status(ctx, self) || !require_memory(ctx, 16 * self->common.lnz, remedy) ||
+  if (!check_status(ctx, self) ||
+      !require_memory(ctx, 16 * self->common.lnz + working_bytes, remedy) ||
       !keep_going(ctx, 0.3) || !matrix)
     return false;
   /* The factorization cannot be stopped, so it must not take hours. */

@@ -1,0 +1,10 @@
+#ifndef ARETE_THREADS_H
+#define ARETE_THREADS_H
+
+#include "Core/context.h"
+
+/* Starts the call's threads, since OpenMP ends the process when it cannot. If the system allows
+ * fewer, a number that the caller chose is refused, and the default is lowered. */
+bool start_threads(context *ctx);
+
+#endif
