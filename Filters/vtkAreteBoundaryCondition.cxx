@@ -56,6 +56,10 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   std::copy_n(this->FacePoint, 3, condition.face_point);
   condition.feature_angle = this->FeatureAngle;
 
+  if (this->Region == ARETE_REGION_SPHERE || this->Region == ARETE_REGION_CYLINDER)
+    arete::RequireLength(this->Radius, "Radius");
+  if (this->Region == ARETE_REGION_CYLINDER)
+    arete::RequireLength(this->Length, "Length");
   if (this->Region == SelectionRegion) {
     record.RegionArray = arete::SelectionName(conditions.size());
     arete::AddSelectionArray(output, vtkSelection::SafeDownCast(run.Other), record.RegionArray);

@@ -1,6 +1,7 @@
 #include "vtkAreteBoxIntersections.h"
 
 #include "Adapters/Blocks.h"
+#include "Adapters/Progress.h"
 #include "Adapters/Run.h"
 #include "Adapters/Tables.h"
 #include "Ranks/Identities.h"
@@ -138,10 +139,14 @@ arete_boxes vtkAreteBoxIntersections::BoxesOf(arete::Views &views, vtkDataObject
     boxes.points = views.Points(data);
     boxes.radius = this->Radius;
     boxes.radii = Sizes(views, this, 1, data, "RadiusArray");
+    if (!boxes.radii.data)
+      arete::RequireLength(this->Radius, "Radius");
   } else {
     boxes.points = views.Points(data);
     boxes.edge_length = this->EdgeLength;
     boxes.edge_lengths = Sizes(views, this, 0, data, "EdgeLengthArray");
+    if (!boxes.edge_lengths.data)
+      arete::RequireLength(this->EdgeLength, "EdgeLength");
   }
   boxes.ignored = views.Hidden(data, kind == CellBounds, true);
   return boxes;
@@ -151,7 +156,8 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   if (this->Boxes < Automatic || this->Boxes > Columns)
     throw arete::UserError("Boxes names no kind of box. Choose one from its list.");
   const bool hasRadii = arete::HasChosenArray(this, 1) && !arete::HasChosenArray(this, 0);
-  arete::Views views;
+  arete::ProgressShare copying{run.Execution, 0, 0.7};
+  arete::Views views(copying.Execution());
   std::vector<arete_boxes> sets[2];
   std::string warning;
   int kinds[2] = {};
@@ -185,7 +191,8 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   if (this->Boxes == Automatic && kinds[0] == CubesAtPoints && !hasSizes &&
       OnlyRadiusWasSet(run, this->EdgeLength, this->Radius))
     warning = "The boxes are cubes, so Radius is not used. Set Boxes to Spheres at Points.";
-  options.execution = run.Execution;
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  options.execution = rest.Execution();
   options.padding = this->Padding;
   options.touching = this->Touching;
   options.list_pairs = this->ListPairs;

@@ -265,6 +265,15 @@ void vtkAreteElasticDeformation::DeformVoxels(arete::Run &run,
     }
     solid.image = &piece;
   }
+  if (this->Threshold == 0 && this->ModulusSource == ARETE_MODULUS_CONSTANT) {
+    const auto [least, greatest] = given ? given->Range() : std::array<double, 2>{};
+    if (run.Ranks.All(least >= 0) && run.Ranks.Any(least < greatest))
+      run.Warn(arete::ZeroTakesAll);
+  }
+  // ParaView offers it first if the image has no active scalars.
+  if (solid.image && arete::IsSelectionName(arete::ChosenName(this, 0)))
+    run.Warn("Scalars is the array that marks a condition's selection, so only the selection is "
+             "solid. Choose the image's own array, and set Threshold.");
   this->Solve(run, blocks, solid);
 }
 

@@ -82,6 +82,11 @@ void vtkAreteMedialAxis::FindAxis(arete::Run &run, vtkDataSet *input) {
   arete::Owned<arete_medial_axis_result, arete_medial_axis_result_free> result;
   arete_find_medial_axis(&shape, &options, &result, &run.Status);
   arete::Check(run.Status);
+  if (this->Threshold == 0) {
+    const auto [least, greatest] = given.Range();
+    if (least >= 0 && least < greatest && greatest <= this->UpperThreshold)
+      run.Warn(arete::ZeroTakesAll);
+  }
 
   auto *axis = run.Output<vtkPolyData>(0);
   auto *image = vtkImageData::SafeDownCast(input);

@@ -80,16 +80,14 @@ void RequireFaces(const arete::Team &team, const std::vector<arete_mesh_block> &
 // Each line has two points of its own, and the columns of its pair.
 void WriteCurves(arete_mesh_intersection_result &result, vtkTable *pairs, vtkPolyData *curves) {
   const vtkIdType count = result.line_count;
-  vtkNew<vtkCellArray> lines;
-  lines->SetData(2, arete::CountingArray(nullptr, 2 * count));
   curves->SetPoints(arete::AdoptPoints(result.line_ends, 2 * count));
-  curves->SetLines(lines);
+  curves->SetLines(arete::SeparateCells(count, 2));
   vtkNew<vtkIdList> rows;
-  std::copy_n(result.line_pairs, count, rows->WritePointer(0, count));
+  std::copy_n(result.line_pairs, count, arete::NewIds(rows, count));
   for (vtkIdType i = 0; i < pairs->GetNumberOfColumns(); i++) {
     auto column = vtk::TakeSmartPointer(pairs->GetColumn(i)->NewInstance());
     column->SetName(pairs->GetColumnName(i));
-    column->SetNumberOfTuples(count);
+    arete::SetLength(column, count);
     pairs->GetColumn(i)->GetTuples(rows, column);
     curves->GetCellData()->AddArray(column);
   }

@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char *ArrayName = "AreteConditions";
 constexpr const char *NamesName = "AreteConditionArrays";
+constexpr const char *SelectionPrefix = "AreteSelection";
 constexpr int RecordLength = 37;
 
 // The record's layout. Saved data sets hold it, so new fields go at the end.
@@ -145,6 +146,8 @@ void StripConditions(const std::vector<Block> &blocks, size_t count) {
   }
 }
 
-std::string SelectionName(size_t index) { return "AreteSelection" + std::to_string(index); }
+std::string SelectionName(size_t index) { return SelectionPrefix + std::to_string(index); }
+
+bool IsSelectionName(const std::string &name) { return name.rfind(SelectionPrefix, 0) == 0; }
 
 } // namespace arete

@@ -25,6 +25,7 @@ void StripConditions(const std::vector<Block> &blocks, size_t count);
 
 // Of the point array that stands for the selection of the condition with that index.
 std::string SelectionName(size_t index);
+bool IsSelectionName(const std::string &name);
 
 } // namespace arete
 

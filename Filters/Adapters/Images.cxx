@@ -1,4 +1,5 @@
 #include "Images.h"
+#include "Memory.h"
 #include "Run.h"
 #include "Visible.h"
 #include "arete/probe.h"
@@ -54,6 +55,13 @@ ImageOrSurface::ImageOrSurface(vtkAlgorithm *filter, vtkDataSet *input, const st
   }
 }
 
+std::array<double, 2> ImageOrSurface::Range() const {
+  if (!this->IsImage)
+    return {0, 0};
+  const double *range = this->Scalars.Array->GetRange();
+  return {range[0], range[1]};
+}
+
 void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyData *target) {
   const arete_execution quiet{execution.backend, execution.threads, nullptr, nullptr,
                               execution.ranks};
@@ -72,7 +80,7 @@ void ProbeArrays(vtkImageData *image, const arete_execution &execution, vtkPolyD
           array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : array->GetDataType()));
       probed->SetName(array->GetName());
       probed->SetNumberOfComponents(array->GetNumberOfComponents());
-      probed->SetNumberOfTuples(target->GetNumberOfPoints());
+      SetLength(probed, target->GetNumberOfPoints());
       Views views;
       const arete_image source{GridOf(image, cells), views.Values(array), nullptr, nullptr};
       const arete_points points = views.Points(target);

@@ -14,6 +14,11 @@ namespace arete {
 arete_grid GridOf(vtkImageData *image, bool cells);
 arete_image ImageView(Views &views, vtkImageData *image, ChosenArray chosen, int component = 0);
 
+// 0 is ParaView's default for an input that has not run yet.
+constexpr const char *ZeroTakesAll =
+    "Threshold is 0, so the whole image is inside. Raise it, or make it negative if that is meant. "
+    "For a default from the data, call UpdatePipeline() on the input before you create the filter.";
+
 // The input of a filter that takes a thresholded image (input array 0) or a closed surface.
 class ImageOrSurface {
 public:
@@ -22,6 +27,8 @@ public:
   const arete_image *Image() const { return this->IsImage ? &this->Samples : nullptr; }
   const arete_surface *Surface() const { return this->IsImage ? nullptr : &this->Polygons; }
   bool OnCells() const { return this->Scalars.OnCells; }
+  // Of the samples; zeros for a surface.
+  std::array<double, 2> Range() const;
 
 private:
   Views Memory;

@@ -1,4 +1,6 @@
 #include "Inputs.h"
+#include "Memory.h"
+#include "Progress.h"
 #include "Run.h"
 #include "Versions.h"
 
@@ -18,6 +20,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 #include <type_traits>
 
 namespace arete {
@@ -78,6 +81,7 @@ arete_values Views::Values(vtkDataArray *array, int component) {
     return view;
   const int type = array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : array->GetDataType();
   auto copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+  RequireMemory(static_cast<double>(array->GetNumberOfValues()) * copy->GetDataTypeSize());
   copy->DeepCopy(array);
   this->Copies.push_back(copy);
   if (!BorrowAny(copy, component, view))
@@ -95,9 +99,11 @@ arete_points Views::Points(vtkDataSet *data) {
       return {view.data, view.type, count};
   }
   vtkNew<vtkDoubleArray> copy;
-  copy->SetNumberOfValues(3 * count);
-  for (vtkIdType point = 0; point < count; point++)
+  SetLength(copy, 3 * count);
+  for (vtkIdType point = 0; point < count; point++) {
+    Poll(this->Execution, point, count);
     data->GetPoint(point, copy->GetPointer(3 * point));
+  }
   this->Copies.emplace_back(copy);
   return {copy->GetPointer(0), ARETE_FLOAT64, count};
 }
@@ -116,6 +122,7 @@ arete_cells Views::Cells(vtkCellArray *cells) {
     return {offsets.data, ids.data, ids.type, count};
   // Newer versions of VTK let each of the two have any type.
   vtkNew<vtkIdTypeArray> wideOffsets, wideIds;
+  RequireMemory(8 * static_cast<double>(count + cells->GetNumberOfConnectivityIds()));
   wideOffsets->DeepCopy(cells->GetOffsetsArray());
   wideIds->DeepCopy(cells->GetConnectivityArray());
   return {this->Values(this->Keep(wideOffsets)).data, this->Values(this->Keep(wideIds)).data,
@@ -130,10 +137,11 @@ arete_points Views::CellCorners(vtkDataSet *data) {
   const vtkIdType count = data->GetNumberOfCells();
   vtkNew<vtkDoubleArray> corners;
   vtkNew<vtkIdList> ids;
-  corners->SetNumberOfValues(6 * count);
+  SetLength(corners, 6 * count);
   this->Copies.emplace_back(corners);
   // Not GetCellBounds, which passes over NaN and, on an image, over its direction matrix.
   for (vtkIdType cell = 0; cell < count; cell++) {
+    Poll(this->Execution, cell, count);
     double *box = corners->GetPointer(6 * cell);
     std::fill_n(box, 6, 0.0);
     data->GetCellPoints(cell, ids);
@@ -166,8 +174,9 @@ const uint8_t *Views::Hidden(vtkDataSet *data, bool cells, bool duplicatesToo) {
     return nullptr;
   vtkNew<vtkUnsignedCharArray> hidden;
   vtkNew<vtkIdList> ids;
-  hidden->SetNumberOfValues(count);
+  SetLength(hidden, count);
   for (vtkIdType i = 0; i < count; i++) {
+    Poll(this->Execution, i, count);
     bool flagged = own && (own->GetValue(i) & bits);
     // A grid's cell is blank if one of its points is.
     if (ofPoints)
@@ -224,6 +233,16 @@ void RequireScalar(vtkDataArray *array, const std::string &property) {
     throw UserError(property + " must have one component, and " + QuotedName(array) + " has " +
                     std::to_string(array->GetNumberOfComponents()) +
                     ". Make a scalar array with Calculator.");
+}
+
+void RequireLength(double length, const std::string &property) {
+  if (!(length < 0))
+    return;
+  std::ostringstream text;
+  text << property << " is " << length
+       << ". Use a finite length of 0 or more. For a default from the data, call UpdatePipeline() "
+          "on the input before you create the filter.";
+  throw UserError(text.str());
 }
 
 std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id) {

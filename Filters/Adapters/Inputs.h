@@ -22,6 +22,10 @@ namespace arete {
 // Keeps the copies alive for as long as the views are used.
 class Views {
 public:
+  Views() = default;
+  // Long copies then report their progress, and can be stopped.
+  explicit Views(const arete_execution &execution) : Execution(execution) {}
+
   arete_values Values(vtkDataArray *array, int component = 0);
   arete_points Points(vtkDataSet *data);
   arete_cells Cells(vtkCellArray *cells);
@@ -33,6 +37,7 @@ public:
   vtkDataArray *Keep(vtkDataArray *array) { return this->Copies.emplace_back(array); }
 
 private:
+  arete_execution Execution{};
   std::vector<vtkSmartPointer<vtkDataArray>> Copies;
 };
 
@@ -52,6 +57,8 @@ ChosenArray FindArray(vtkAlgorithm *filter, int index, vtkDataSet *data,
 // Refuses an array with several components.
 void RequireScalar(vtkDataArray *array, const std::string &property);
 
+// Refuses a negative one, which is also ParaView's default for an input that has not run yet.
+void RequireLength(double length, const std::string &property);
 // Refuses a coordinate that is NaN or infinite.
 std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id);
 // Refuses cells that are damaged, past whose end VTK would read.

@@ -40,13 +40,32 @@ template <typename Measure> vtkVector3d Farthest(vtkDataSet *data, Measure measu
   return best;
 }
 
+vtkIdType CornersOf(vtkDataSet *data) {
+  if (data->GetNumberOfCells() == 0)
+    return 0;
+  if (auto *grid = vtkUnstructuredGrid::SafeDownCast(data))
+    return grid->GetCells()->GetNumberOfConnectivityIds();
+  auto *surface = vtkPolyData::SafeDownCast(data);
+  if (!surface)
+    return data->GetNumberOfCells() * data->GetMaxCellSize();
+  vtkIdType corners = 0;
+  for (vtkCellArray *cells :
+       {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()})
+    corners += cells->GetNumberOfConnectivityIds();
+  return corners;
+}
+
 void CopyCells(Views &views, const std::vector<Block> &blocks, arete_mesh &mesh) {
   const vtkIdType count = CountOf(blocks, vtkDataObject::CELL);
   auto *offsets = NewNumbers<int64_t>(views, count + 1);
   auto *types = NewNumbers<uint8_t>(views, count);
   vtkNew<vtkIdTypeArray> connectivity;
   vtkNew<vtkIdList> ids;
-  vtkIdType at = 0, firstPoint = 0;
+  vtkIdType at = 0, firstPoint = 0, corners = 0;
+  for (const Block &block : blocks)
+    corners += CornersOf(DataOf(block));
+  RequireMemory(8 * static_cast<double>(corners));
+  connectivity->Allocate(corners);
   for (const Block &block : blocks) {
     vtkDataSet *data = DataOf(block);
     const uint8_t *hidden = views.Hidden(data, true, true);
@@ -236,6 +255,7 @@ vtkSmartPointer<vtkDataArray> Slice(vtkDataArray *whole, vtkIdType first, vtkIdT
   part->SetName(whole->GetName());
   part->SetNumberOfComponents(whole->GetNumberOfComponents());
   part->CopyComponentNames(whole);
+  SetLength(part, count);
   part->InsertTuples(0, count, first, whole);
   return part;
 }

@@ -10,6 +10,15 @@ ArrayPointer<int64_t> CountingArray(const char *name, vtkIdType count) {
   return array;
 }
 
+vtkSmartPointer<vtkCellArray> SeparateCells(vtkIdType count, int corners) {
+  auto offsets = NewArray<int64_t>(nullptr, count + 1);
+  for (vtkIdType cell = 0; cell <= count; cell++)
+    offsets->SetValue(cell, corners * cell);
+  auto cells = vtkSmartPointer<vtkCellArray>::New();
+  cells->SetData(offsets, CountingArray(nullptr, corners * count));
+  return cells;
+}
+
 vtkSmartPointer<vtkCellArray> AdoptCells(int64_t *&offsets, int64_t *&connectivity,
                                          vtkIdType count) {
   auto cells = vtkSmartPointer<vtkCellArray>::New();

@@ -2,6 +2,7 @@
 #ifndef Arete_Outputs_h
 #define Arete_Outputs_h
 
+#include "Memory.h"
 #include "arete/core.h"
 
 #include <vtkCellArray.h>
@@ -32,12 +33,15 @@ ArrayPointer<Number> NewArray(const char *name, vtkIdType tuples, int components
   auto array = ArrayPointer<Number>::New();
   array->SetName(name);
   array->SetNumberOfComponents(components);
-  array->SetNumberOfTuples(tuples);
+  SetLength(array, tuples);
   return array;
 }
 
 // 0, 1, 2 and so on.
 ArrayPointer<int64_t> CountingArray(const char *name, vtkIdType count);
+
+// Each point is a corner of one cell.
+vtkSmartPointer<vtkCellArray> SeparateCells(vtkIdType count, int corners);
 
 // Takes the memory over, and sets the result's pointer to null.
 template <typename Number>

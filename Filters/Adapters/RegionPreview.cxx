@@ -86,20 +86,34 @@ vtkSmartPointer<vtkPolyDataAlgorithm> Shape(const arete_condition &c, const doub
   return cube.Get();
 }
 
-void DrawMarkedPoints(const std::vector<Block> &blocks, const std::string &name,
-                      vtkPolyData *preview) {
-  vtkNew<vtkPoints> points;
-  vtkNew<vtkCellArray> vertices;
-  points->SetDataTypeToDouble();
+template <typename Action>
+void EachMarkedPoint(const std::vector<Block> &blocks, const std::string &name, ProgressShare share,
+                     Action action) {
+  const arete_execution execution = share.Execution();
   for (const Block &block : blocks) {
     auto *data = vtkDataSet::SafeDownCast(block.Data);
     vtkDataArray *marks = data->GetPointData()->GetArray(name.c_str());
-    for (vtkIdType point = 0; marks && point < data->GetNumberOfPoints(); point++)
+    const vtkIdType count = marks ? data->GetNumberOfPoints() : 0;
+    for (vtkIdType point = 0; point < count; point++) {
+      Poll(execution, point, count);
       if (std::abs(marks->GetComponent(point, 0)) > 0)
-        vertices->InsertNextCell({points->InsertNextPoint(data->GetPoint(point))});
+        action(data, point);
+    }
   }
+}
+
+void DrawMarkedPoints(const std::vector<Block> &blocks, const std::string &name,
+                      const arete_execution &execution, vtkPolyData *preview) {
+  vtkIdType count = 0, next = 0;
+  EachMarkedPoint(blocks, name, {execution, 0, 0.2}, [&](vtkDataSet *, vtkIdType) { count++; });
+  const auto xyz = NewArray<double>("Points", count, 3);
+  EachMarkedPoint(blocks, name, {execution, 0.2, 0.9}, [&](vtkDataSet *data, vtkIdType point) {
+    data->GetPoint(point, xyz->GetPointer(3 * next++));
+  });
+  vtkNew<vtkPoints> points;
+  points->SetData(xyz);
   preview->SetPoints(points);
-  preview->SetVerts(vertices);
+  preview->SetVerts(SeparateCells(count, 1));
 }
 
 // Null for an image, whose faces depend on the threshold downstream, for a flat mesh and for
@@ -128,10 +142,7 @@ void DrawFace(const arete_condition &condition, vtkPolyData *surface,
   arete_find_face_with(&view, &condition, &execution, &corners, &count, &status);
   Check(status);
   preview->SetPoints(AdoptPoints(corners, 3 * count));
-  vtkNew<vtkCellArray> triangles;
-  for (vtkIdType first = 0; first < 3 * count; first += 3)
-    triangles->InsertNextCell({first, first + 1, first + 2});
-  preview->SetPolys(triangles);
+  preview->SetPolys(SeparateCells(count, 3));
 }
 
 } // namespace
@@ -151,7 +162,7 @@ void DrawRegion(const Team &team, const Condition &condition, const std::vector<
                 const arete_execution &execution, vtkPolyData *preview) {
   arete_condition drawn = condition.Numbers;
   if (drawn.region == ARETE_REGION_ARRAY)
-    return DrawMarkedPoints(blocks, condition.RegionArray, preview);
+    return DrawMarkedPoints(blocks, condition.RegionArray, execution, preview);
   ProgressShare first{execution, 0, 0.3};
   if (const auto surface = drawn.region == ARETE_REGION_FACE
                                ? SurfaceOf(team, blocks, first.Execution())

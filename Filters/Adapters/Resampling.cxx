@@ -1,6 +1,7 @@
 #include "../Ranks/Identities.h"
 #include "../Ranks/Pieces.h"
 #include "Images.h"
+#include "Memory.h"
 #include "Versions.h"
 #include "Visible.h"
 
@@ -20,7 +21,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <sstream>
 #include <thread>
 
 namespace arete {
@@ -77,30 +77,17 @@ std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points, co
   return dimensions;
 }
 
-// VTK ends the process when it runs out of memory here.
 void RequireRoom(const std::vector<vtkDataSet *> &blocks, double samples) {
   if (samples > MostResamples)
     throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
+  constexpr double MaskAndGhosts = 3;
   double widest = 0;
-  for (vtkDataSet *block : blocks) {
-    double bytes = 3; // the mask and two ghost arrays
-    for (vtkFieldData *arrays :
-         {block->GetAttributes(vtkDataObject::POINT), block->GetAttributes(vtkDataObject::CELL)})
-      for (int i = 0; i < arrays->GetNumberOfArrays(); i++)
-        if (vtkDataArray *array = arrays->GetArray(i))
-          bytes += array->GetNumberOfComponents() * array->GetDataTypeSize();
-    widest = std::max(widest, bytes);
-  }
+  for (vtkDataSet *block : blocks)
+    widest = std::max(widest, MaskAndGhosts + BytesOfTuple(block->GetPointData()) +
+                                  BytesOfTuple(block->GetCellData()));
   // Blocks are probed into a second image.
-  const double needed = samples * widest * (blocks.size() > 1 ? 2 : 1),
-               available = arete_available_memory();
-  if (needed <= available)
-    return;
-  std::ostringstream text;
-  text.precision(3);
-  text << "Resampling needs about " << needed / 1e9 << " GB of memory, and " << available / 1e9
-       << " GB are available. Lower SamplingDimensions, or remove arrays with Pass Arrays.";
-  throw UserError(text.str());
+  RequireMemory(samples * widest * (blocks.size() > 1 ? 2 : 1),
+                "Lower SamplingDimensions, or remove arrays with Pass Arrays.");
 }
 
 // VTK's factory would substitute one that talks to the other ranks by MPI.
@@ -252,6 +239,10 @@ vtkSmartPointer<vtkImageData> AsImage(const Team &team, vtkDataObject *input,
           ? team.Reduced(Identities(team, pieces, vtkDataObject::POINT).OwnCount, ARETE_SUM)
           : input->GetNumberOfElements(vtkDataObject::POINT);
   const std::array<int, 3> chosen = ChooseDimensions(box, static_cast<double>(points), dimensions);
+  for (int axis = 0; axis < 3; axis++)
+    if (chosen[axis] == 1 && !IsFlat(box, axis))
+      throw UserError("SamplingDimensions is 1 along an axis in which the grid is not flat. Use 2 "
+                      "or more, or 0 for a default.");
   if (!own.IsValid())
     return nullptr;
   const std::array<int, 6> reach = ReachOf(own, box, chosen);

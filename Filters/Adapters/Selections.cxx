@@ -79,6 +79,10 @@ void AddSelectionArray(vtkDataObject *data, vtkSelection *selection, const std::
   if (!selection)
     throw UserError("Region is Selection, and there is none. Select points or cells, and copy the "
                     "active selection.");
+  // A mark for each point and cell in each node, and the numbers of a query.
+  RequireMemory((16.0 + selection->GetNumberOfNodes()) *
+                static_cast<double>(data->GetNumberOfElements(vtkDataObject::POINT) +
+                                    data->GetNumberOfElements(vtkDataObject::CELL)));
   // A copy, so that the data stays out of the inner pipeline.
   auto copy = vtk::TakeSmartPointer(data->NewInstance());
   CopyBlocks(data, copy);

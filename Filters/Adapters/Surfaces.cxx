@@ -2,6 +2,7 @@
 #include "../Ranks/Pieces.h"
 #include "../Ranks/SurfacePieces.h"
 #include "Inputs.h"
+#include "Memory.h"
 #include "Run.h"
 #include "Visible.h"
 
@@ -18,8 +19,12 @@ namespace {
 
 vtkSmartPointer<vtkPolyData> Joined(const std::vector<vtkSmartPointer<vtkPolyData>> &surfaces) {
   vtkNew<vtkAppendPolyData> all;
-  for (vtkPolyData *surface : surfaces)
+  double bytes = 0;
+  for (vtkPolyData *surface : surfaces) {
     all->AddInputData(surface);
+    bytes += BytesOfCopy(surface);
+  }
+  RequireMemory(bytes);
   if (!surfaces.empty())
     all->Update();
   all->GetOutput()->GetPointData()->RemoveArray(InputIdsName);
@@ -31,7 +36,7 @@ vtkSmartPointer<vtkAbstractArray> Gathered(vtkAbstractArray *from, vtkIdList *id
   to->SetName(from->GetName());
   to->SetNumberOfComponents(from->GetNumberOfComponents());
   to->CopyComponentNames(from);
-  to->SetNumberOfTuples(ids->GetNumberOfIds());
+  SetLength(to, ids->GetNumberOfIds());
   from->GetTuples(ids, to);
   return to;
 }
@@ -85,6 +90,7 @@ vtkSmartPointer<vtkPolyData> ChosenCells(vtkPolyData *surface, vtkIdList *cells)
   part->ShallowCopy(surface);
   if (cells->GetNumberOfIds() == surface->GetNumberOfCells())
     return part;
+  RequireMemory(3 * BytesOfCopy(surface));
   std::vector<vtkIdType> number(surface->GetNumberOfPoints(), -1);
   vtkNew<vtkIdList> used, ids;
   for (const vtkIdType cell : *cells) {
@@ -116,7 +122,7 @@ void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdTy
   if (count == surface->GetNumberOfPoints())
     return;
   vtkNew<vtkIdList> ids;
-  std::copy_n(original, count, ids->WritePointer(0, count));
+  std::copy_n(original, count, NewIds(ids, count));
   GatherAll(surface->GetPointData(), surface->GetNumberOfPoints(), ids);
   vtkNew<vtkPoints> points;
   points->SetData(vtkDataArray::SafeDownCast(Gathered(surface->GetPoints()->GetData(), ids)));
@@ -126,7 +132,7 @@ void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdTy
 void AppendMidpoints(vtkPolyData *surface, const int64_t *ends, vtkIdType count) {
   const vtkIdType given = surface->GetNumberOfPoints();
   vtkNew<vtkIdList> ids;
-  vtkIdType *id = ids->WritePointer(0, given + count);
+  vtkIdType *id = NewIds(ids, given + count);
   std::iota(id, id + given, 0);
   for (vtkIdType i = 0; i < count; i++)
     id[given + i] = id[ends[2 * i]];
@@ -144,7 +150,7 @@ void ReplaceFaces(vtkPolyData *surface, vtkCellArray *polygons, vtkCellArray *st
   const vtkIdType before = surface->GetNumberOfVerts() + surface->GetNumberOfLines(),
                   faces = polygons->GetNumberOfCells() + strips->GetNumberOfCells();
   vtkNew<vtkIdList> ids;
-  vtkIdType *id = ids->WritePointer(0, before + faces);
+  vtkIdType *id = NewIds(ids, before + faces);
   std::iota(id, id + before, 0);
   std::transform(original, original + faces, id + before,
                  [=](int64_t face) { return before + face; });

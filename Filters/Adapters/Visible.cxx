@@ -6,6 +6,7 @@
 #include <vtkCellData.h>
 #include <vtkCommand.h>
 #include <vtkDataSetSurfaceFilter.h>
+#include <vtkInformation.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkUnstructuredGrid.h>
@@ -28,6 +29,9 @@ void EmptyHidden(Views &views, const uint8_t *hidden, arete_cells &cells) {
     return;
   const int64_t total = EntryOf(cells.offsets, cells.type, cells.count);
   vtkNew<vtkIdTypeArray> offsets, ids;
+  RequireMemory(8 * static_cast<double>(cells.count + total));
+  offsets->Allocate(cells.count + 1);
+  ids->Allocate(total);
   offsets->InsertNextValue(0);
   for (int64_t cell = 0; cell < cells.count; cell++) {
     const int64_t start = EntryOf(cells.offsets, cells.type, cell),
@@ -54,12 +58,25 @@ vtkSmartPointer<vtkDataSet> AsUnstructured(vtkDataSet *copy, const uint8_t *hidd
                                        : uint8_t{0});
   copy->GetPointData()->RemoveArray(name);
   copy->GetCellData()->RemoveArray(name);
+  RequireMemory(2 * BytesOfCopy(copy));
   vtkNew<vtkAppendFilter> convert;
   convert->SetInputData(copy);
   convert->SetOutputPointsPrecision(vtkAlgorithm::DOUBLE_PRECISION);
   convert->Update();
   convert->GetOutput()->GetCellData()->AddArray(flags);
   return convert->GetOutput();
+}
+
+// VTK keeps a record for every face of an unstructured grid, and visits only a lattice's sides.
+double BytesToFindFaces(vtkDataSet *data) {
+  if (data->GetExtentType() != VTK_3D_EXTENT)
+    return 2 * BytesOfCopy(data) + 128 * static_cast<double>(data->GetNumberOfCells());
+  const int *extent = data->GetInformation()->Get(vtkDataObject::DATA_EXTENT());
+  const double x = extent[1] + 1.0 - extent[0], y = extent[3] + 1.0 - extent[2],
+               z = extent[5] + 1.0 - extent[4];
+  const double sides = std::min({x, y, z}) > 1 ? 2 : 1;
+  return sides * (x * y + y * z + z * x) *
+         (128 + BytesOfTuple(data->GetPointData()) + BytesOfTuple(data->GetCellData()));
 }
 
 // Passes an inner filter's progress out, and a stop in.
@@ -129,6 +146,7 @@ vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
   const uint8_t *hidden = views.Hidden(data, true);
   if (!vtkUnstructuredGrid::SafeDownCast(data) && AnyOf(hidden, data->GetNumberOfCells()))
     copy = AsUnstructured(copy, hidden);
+  RequireMemory(BytesToFindFaces(copy));
   Relay relay{execution};
   vtkNew<vtkDataSetSurfaceFilter> faces;
   if (execution.progress)

@@ -67,8 +67,7 @@ struct Move {
     auto moved = vtk::TakeSmartPointer(like->NewInstance());
     moved->DeepCopy(like);
     moved->SetName(like->GetName());
-    if (!moved->SetNumberOfValues(CountOf(this->Wanted) * like->GetNumberOfComponents()))
-      throw std::bad_alloc();
+    SetLength(moved, CountOf(this->Wanted));
     Views views;
     arete_status status;
     arete_move_samples(this->Ranks.ForKernels(), &this->Present, &this->Own,

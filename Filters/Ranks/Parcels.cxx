@@ -1,5 +1,6 @@
 #include "Parcels.h"
 #include "../Adapters/Inputs.h"
+#include "../Adapters/Memory.h"
 
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
@@ -66,7 +67,7 @@ public:
     for (int k = 0; k < head.Components; k++)
       if (const std::string name = this->Text(); !name.empty())
         array->SetComponentName(k, name.c_str());
-    array->SetNumberOfTuples(head.Tuples);
+    SetLength(array, head.Tuples);
     const vtkIdType count = head.Components * head.Tuples;
     for (vtkIdType i = 0; head.Type == VTK_STRING && i < count; i++)
       array->SetVariantValue(i, vtkVariant(this->Text()));

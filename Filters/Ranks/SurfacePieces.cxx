@@ -157,14 +157,17 @@ vtkSmartPointer<vtkPolyData> GatherSurface(const Team &team, vtkPolyData *piece,
   }
   vtkNew<vtkAppendPolyData> join;
   vtkNew<vtkFieldData> fields;
+  double bytes = 0;
   for (const std::string &message :
        everywhere ? team.Gather(messages[0]) : team.Deliver(std::move(messages))) {
     vtkNew<vtkPolyData> part;
     Unpack(message, part);
     join->AddInputData(part);
+    bytes += BytesOfCopy(part);
     if (fields->GetNumberOfArrays() == 0)
       fields->ShallowCopy(part->GetFieldData());
   }
+  RequireMemory(bytes);
   join->Update();
   auto whole = vtkSmartPointer<vtkPolyData>::New();
   whole->ShallowCopy(join->GetOutput());

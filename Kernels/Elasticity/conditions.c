@@ -108,18 +108,23 @@ static bool keep_supported_parts(context *ctx, const resolving *self) {
   return !failed(ctx);
 }
 
+condition_name name_condition(int index) {
+  static const char *const endings[] = {"th", "st", "nd", "rd"};
+  const int place = index + 1, last = place % 100 / 10 == 1 || place % 10 > 3 ? 0 : place % 10;
+  condition_name name;
+  snprintf(name.text, sizeof name.text, "%d%s condition", place, endings[last]);
+  return name;
+}
+
 bool check_in_plane(context *ctx, const solid_model *model, double across, double size,
                     const char *what, int index) {
   if (model->width == 3 || !(fabs(across) > 1e-5 * size))
     return true;
-  char which[16] = "";
-  if (index >= 0)
-    snprintf(which, sizeof which, " %d", index);
   return refuse(ctx,
                 "%s%s acts across the solid, which is flat, encloses nothing and deforms in its "
                 "plane only. Keep to that plane, or give the sheet a thickness with Linear "
                 "Extrusion.",
-                what, which);
+                what ? what : "The ", what ? "" : name_condition(index).text);
 }
 
 bool apply_conditions(context *ctx, const arete_solid *solid, bool is_static, solid_model *model,

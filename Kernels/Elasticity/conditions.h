@@ -50,7 +50,14 @@ static inline int32_t condition_at(const solid_model *model, const applied_condi
   return support >= 0 ? (int32_t)support : applied->last_load[node];
 }
 
-/* Refuses a vector with a part across a plane solid; `what` begins the message. */
+/* "2nd condition": a bare number could count from 0, like ConditionId, or from 1, like the GUI. */
+typedef struct condition_name {
+  char text[32];
+} condition_name;
+condition_name name_condition(int index);
+
+/* Refuses a vector with a part across a plane solid; `what` names it, or else its condition's
+ * `index`. */
 bool check_in_plane(context *ctx, const solid_model *model, double across, double size,
                     const char *what, int index);
 

@@ -120,10 +120,18 @@ static bool is_empty(const arete_solid *solid) {
   return (solid->mesh ? solid->mesh->points : solid->surface->points).count == 0;
 }
 
+static bool is_load(const arete_condition *condition) {
+  if (condition->type == ARETE_FIXED)
+    return false;
+  return condition->value_array.data ||
+         (condition->type == ARETE_PRESSURE ? condition->pressure != 0
+                                            : length3(from_doubles(condition->vector)) > 0);
+}
+
 static bool has_loads(const arete_solid *solid, const arete_elasticity_options *options) {
   bool loaded = solid->body_forces.data || length3(from_doubles(options->gravity)) > 0;
   for (int index = 0; index < solid->condition_count; index++)
-    loaded |= solid->conditions[index].type != ARETE_FIXED;
+    loaded |= is_load(&solid->conditions[index]);
   return loaded;
 }
 
@@ -151,8 +159,9 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
     return false;
   if (!has_loads(solid, options))
     warn(ctx,
-         "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity. "
-         "Conditions belong after filters that merge parts, which keep only the first part's.");
+         "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity "
+         "that is not 0. Conditions belong after filters that merge parts, which keep only the "
+         "first part's.");
   outcome found = {0};
   const bool moves = options->analysis == ARETE_DYNAMIC;
   if (!(moves ? follow_motion(ctx, self, options->frame, &found)

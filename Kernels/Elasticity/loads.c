@@ -52,10 +52,11 @@ static bool measure_area(context *ctx, selector *where, loading *self) {
   self->kept_area = reduced(ctx, self->kept_area, ARETE_SUM);
   return self->kept_area >= 0.95 * self->selected_area ||
          refuse(ctx,
-                "%.0f %% of the area of condition %d lies on parts that no support reaches. "
+                "%.0f %% of the area of the %s lies on parts that no support reaches. "
                 "Parts are joined only by whole faces with the same nodes. Join or support those "
                 "parts, or move the load.",
-                100 * (1 - self->kept_area / self->selected_area), self->index);
+                100 * (1 - self->kept_area / self->selected_area),
+                name_condition(self->index).text);
 }
 
 bool check_loss(context *ctx, selector where, int index, const int32_t *part, const bool *kept) {
@@ -69,9 +70,9 @@ bool apply_load(context *ctx, selector where, int index, applied_conditions *app
     return false;
   if (self.selected_area == 0) {
     warn(ctx,
-         "Condition %d selects no boundary face of the solid and has no effect. Move or enlarge "
+         "The %s selects no boundary face of the solid and has no effect. Move or enlarge "
          "its region.",
-         index);
+         name_condition(index).text);
     return true;
   }
   self.applied = applied;
@@ -84,13 +85,12 @@ bool apply_load(context *ctx, selector where, int index, applied_conditions *app
   const double carried = sums[0], on_free_nodes = sums[1], across = sums[2];
   if (!isfinite(carried))
     return refuse(
-        ctx,
-        "The load of condition %d is NaN or infinite. Correct its ValueArray, or use other units.",
-        index);
+        ctx, "The load of the %s is NaN or infinite. Correct its ValueArray, or use other units.",
+        name_condition(index).text);
   if (on_free_nodes < 1e-6 * carried)
     warn(ctx,
-         "Condition %d acts only on held nodes, so it deforms nothing. Move it away from the "
+         "The %s acts only on held nodes, so it deforms nothing. Move it away from the "
          "supports.",
-         index);
-  return check_in_plane(ctx, where.model, across, carried, "Condition", index);
+         name_condition(index).text);
+  return check_in_plane(ctx, where.model, across, carried, NULL, index);
 }

@@ -58,26 +58,23 @@ bool apply_support(context *ctx, const selector *where, int index, bool report,
                   .axes = axes_in_model(where->model, where->region.condition)};
   if (self.axes < 0)
     return refuse(ctx,
-                  "Condition %d holds only some components, but the %s is turned against the "
+                  "The %s holds only some components, but the %s is turned against the "
                   "world's axes. Set Axes to [1, 1, 1], or apply %s first.",
-                  index, where->solid->image ? "image" : "mesh's plane",
+                  name_condition(index).text, where->solid->image ? "image" : "mesh's plane",
                   where->solid->image ? "Resample To Image" : "Transform");
   where->model->methods->visit_support(where, &self);
   if (self.invalid > 0)
     return refuse(
-        ctx,
-        "The ValueArray of condition %d is NaN or infinite in its region. Correct those values.",
-        index);
+        ctx, "The ValueArray of the %s is NaN or infinite in its region. Correct those values.",
+        name_condition(index).text);
   if (report && total_count(ctx, self.selected) == 0)
-    warn(ctx,
-         "Condition %d selects no node of the solid and has no effect. Move or enlarge its region.",
-         index);
+    warn(ctx, "The %s selects no node of the solid and has no effect. Move or enlarge its region.",
+         name_condition(index).text);
   if (report && (self.conflicts = total_count(ctx, self.conflicts)) > 0)
     warn(ctx,
-         "Condition %d overrides an earlier support at %" PRId64
+         "The %s overrides an earlier support at %" PRId64
          " nodes. Separate their regions if that is not meant.",
-         index, self.conflicts);
+         name_condition(index).text, self.conflicts);
   const double largest = reduced(ctx, self.largest, ARETE_MAXIMUM);
-  return !failed(ctx) &&
-         check_in_plane(ctx, where->model, self.across, largest, "Condition", index);
+  return !failed(ctx) && check_in_plane(ctx, where->model, self.across, largest, NULL, index);
 }

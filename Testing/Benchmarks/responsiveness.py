@@ -78,6 +78,9 @@ CASES: dict[str, Callable[[], Maker]] = {
     "Condition, face of 4M triangles": lambda: partial(
         simple.BoundaryCondition, sphere(1415), Region="Face"
     ),
+    "Condition, array of 300^3": lambda: partial(
+        simple.BoundaryCondition, gyroid(300), Region="Array", RegionArray=["POINTS", "Value"]
+    ),
     "Elasticity, 200^3": lambda: bent(gyroid(200), Threshold=0, ComputeElements=1),
     "Elasticity, surface at 150": lambda: bent(sphere(700), Resolution=150),
     "Elasticity, 100^3, corotational": lambda: bent(gyroid(100), Threshold=0, Model="Corotational"),
@@ -88,6 +91,7 @@ CASES: dict[str, Callable[[], Maker]] = {
     "Boxes, 20M spheres, clusters": lambda: cloud(
         Boxes="Spheres at Points", Radius=0.002, ComputeClusters=1
     ),
+    "Boxes, cells of 200^3": lambda: partial(simple.BoxIntersections, gyroid(200), ListPairs=0),
     "Meshes, 8M triangles": lambda: partial(
         simple.MeshIntersections, sphere(1415), Other=sphere(1415, Center=[0.3, 0.1, 0])
     ),

@@ -23,7 +23,7 @@ PHASES = {"ModulusSource": "Table", "MaterialTable": [1, 1e5, 0.25, 1, 2, 10, 0.
 @pytest.mark.parametrize(
     ("name", "properties"),
     [
-        ("volumes/Skull.nrrd", {}),
+        ("volumes/Skull.nrrd", {"Threshold": 0.5}),
         ("volumes/nmc_electrode.tif", {"Threshold": 0.5, **PHASES}),
         ("surfaces/piboy_case.vtp", {"Resolution": 150}),
     ],
@@ -84,7 +84,8 @@ def test_conditions_that_miss_are_warned_of():
     held = BoundaryCondition(simple.Box())
     nowhere = BoundaryCondition(held, Region="Sphere", Center=[9, 9, 9], Radius=1)
     warned(
-        ElasticDeformation(nowhere, Resolution=4, Gravity=[0, 0, 1e-3]), "Condition 1 selects no"
+        ElasticDeformation(nowhere, Resolution=4, Gravity=[0, 0, 1e-3]),
+        "The 2nd condition selects no",
     )
     warned(
         ElasticDeformation(BoundaryCondition(held, Type="Force", Vector=[1, 0, 0]), Resolution=4),
@@ -121,3 +122,28 @@ def test_a_tensor_is_no_vector():
     tensors = source(image(np.ones((2, 2, 2, 6))))
     loaded = BoundaryCondition(tensors, Type="Traction", ValueArray=["POINTS", "Value"])
     assert_refused(loaded, "ValueArray has 6 components")
+
+
+@pytest.mark.parametrize("place", ["1st", "3rd", "4th", "11th", "12th", "21st"])
+def test_a_message_counts_conditions_as_the_gui_does(place):
+    made = simple.Box()
+    for _ in range(int(place[:-2]) - 1):
+        made = BoundaryCondition(made)
+    nowhere = BoundaryCondition(made, Region="Sphere", Center=[9, 9, 9], Radius=1)
+    made = ElasticDeformation(BoundaryCondition(nowhere), Resolution=2, Gravity=[0, 0, 1e-3])
+    warned(made, f"The {place} condition selects no")
+
+
+@pytest.mark.parametrize("kind", ["Displacement", "Force", "Traction", "Pressure"])
+def test_a_load_that_was_left_at_zero_is_warned_of(kind):
+    loaded = BoundaryCondition(BoundaryCondition(simple.Box()), Type=kind, Side="X Max")
+    warned(ElasticDeformation(loaded, Resolution=2), "Nothing loads")
+
+
+def test_a_selection_taken_for_the_solid_is_warned_of():
+    scan = image(np.ones((4, 4, 4)))
+    scan.GetPointData().SetActiveScalars(None)
+    first_row = simple.IDSelectionSource(FieldType="CELL", IDs=[0, 0, 0, 1, 0, 2])
+    held = BoundaryCondition(source(scan), Region="Selection", Selection=first_row)
+    held.UpdatePipeline()
+    warned(ElasticDeformation(held, Gravity=[0, 0, 1e-6]), "marks a condition's selection")
