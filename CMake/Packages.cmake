@@ -2,7 +2,7 @@
 install(FILES README.md LICENSE TYPE DOC COMPONENT manual)
 install(DIRECTORY docs TYPE DOC COMPONENT manual)
 install(DIRECTORY Data/Examples/ DESTINATION "${CMAKE_INSTALL_DATADIR}/arete/examples" COMPONENT manual
-  FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+  FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE PATTERN manual_pictures.py EXCLUDE)
 
 # By name, which leaves out the static library that ParaView installs for its wrappers.
 set(CPACK_INSTALL_CMAKE_PROJECTS)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge import field, output
+from demo import read
 from paraview import simple
 from pictures import Picture, smoothly_shaded
 
@@ -44,7 +45,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, default=Path("bracket.png"))
     arguments = parser.parse_args()
     solved, picture = (
-        press(simple.OpenDataFile(str(arguments.part)), arguments.resolution),
+        press(read(arguments.part), arguments.resolution),
         Picture(),
     )
     for name in ("DegreesOfFreedom", "Seconds", "MaximumVonMises", "MaximumVonMisesLocation"):

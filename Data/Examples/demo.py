@@ -24,6 +24,8 @@ EXTENSIONS = {
 
 
 def read(path: Path) -> Any:
+    if not path.is_file():
+        sys.exit(f"arete: there is no file {path}. Check the path.")
     # ParaView would give pictures to GDAL, which reads one page of a stack.
     suffix = path.suffix.lower()
     if suffix in (".tif", ".tiff"):
@@ -96,8 +98,8 @@ def main() -> int:
     parser.add_argument("--output", type=Path, default=Path("demo"), help="the folder (./demo)")
     parser.add_argument("--valleys", action="store_true", help="dark features instead of bright")
     arguments = parser.parse_args()
-    if arguments.file and not arguments.file.is_file():
-        sys.exit(f"arete: there is no file {arguments.file}. Check the path.")
+    if not hasattr(simple, "DimensionAwareRidges"):
+        sys.exit("arete: the plugin is not loaded. Put its folder on PV_PLUGIN_PATH.")
     jobs = jobs_for(read(arguments.file), arguments.valleys) if arguments.file else EXAMPLES
     prefix = f"{arguments.file.stem}-" if arguments.file else ""
     arguments.output.mkdir(parents=True, exist_ok=True)
