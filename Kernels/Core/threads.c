@@ -42,10 +42,11 @@ bool start_threads(context *ctx) {
                   ctx->execution.threads, last_team + possible);
     }
   }
+  last_team = ctx->threads;
   /* Now, so that their stacks count as used when memory is measured. */
 #pragma omp parallel num_threads(ctx->threads)
   {
 #pragma omp barrier
-  } last_team = ctx->threads;
+  }
   return true;
 }
