@@ -64,8 +64,7 @@ void CopyCells(Views &views, const std::vector<Block> &blocks, arete_mesh &mesh)
   vtkIdType at = 0, firstPoint = 0, corners = 0;
   for (const Block &block : blocks)
     corners += CornersOf(DataOf(block));
-  RequireMemory(8 * static_cast<double>(corners));
-  connectivity->Allocate(corners);
+  Reserve(connectivity, corners);
   for (const Block &block : blocks) {
     vtkDataSet *data = DataOf(block);
     const uint8_t *hidden = views.Hidden(data, true, true);

@@ -29,9 +29,8 @@ void EmptyHidden(Views &views, const uint8_t *hidden, arete_cells &cells) {
     return;
   const int64_t total = EntryOf(cells.offsets, cells.type, cells.count);
   vtkNew<vtkIdTypeArray> offsets, ids;
-  RequireMemory(8 * static_cast<double>(cells.count + total));
-  offsets->Allocate(cells.count + 1);
-  ids->Allocate(total);
+  Reserve(offsets, cells.count + 1);
+  Reserve(ids, total);
   offsets->InsertNextValue(0);
   for (int64_t cell = 0; cell < cells.count; cell++) {
     const int64_t start = EntryOf(cells.offsets, cells.type, cell),
