@@ -10,6 +10,9 @@ for entry in commands.values():
     entry["command"] = (
         entry["command"].replace("-fno-tree-loop-vectorize", "").replace("-Werror", "")
     )
+    # Templates that a file never uses stay unread: those of VTK and CGAL take most of the time.
+    if entry["file"].endswith(".cxx"):
+        entry["command"] += " -fdelayed-template-parsing"
 target = Path(sys.argv[2])
 target.parent.mkdir(exist_ok=True)
 target.write_text(json.dumps(list(commands.values())))

@@ -20,19 +20,21 @@ function(add_test_program program file kernels)
   endif()
 endfunction()
 
+# Without AVX-512 the kernels fall back, and its tests would only repeat the others.
+set(only_with_avx512 sh -c [[grep -qs avx512vl /proc/cpuinfo && exec "$0" || exit 77]])
+
 file(GLOB files CONFIGURE_DEPENDS test_*.c)
 foreach(file ${files})
   get_filename_component(program ${file} NAME_WE)
   string(REPLACE "test_" "kernel." name ${program})
   add_test_program(${program} ${file} arete_kernels)
-  # Where the processor lacks a set, the kernels fall back to the best that it has.
   set(sets avx512 avx2 baseline)
   if(name MATCHES ranks)
     set(sets avx2)
   endif()
   foreach(isa ${sets})
-    add_test(NAME ${name}.${isa} COMMAND ${program})
-    set_tests_properties(${name}.${isa} PROPERTIES
+    add_test(NAME ${name}.${isa} COMMAND ${only_with_${isa}} $<TARGET_FILE:${program}>)
+    set_tests_properties(${name}.${isa} PROPERTIES SKIP_RETURN_CODE 77
       LABELS kernel TIMEOUT 600 ENVIRONMENT "ARETE_ISA=${isa};OMP_WAIT_POLICY=passive;CUDA_VISIBLE_DEVICES=-1")
   endforeach()
 endforeach()
