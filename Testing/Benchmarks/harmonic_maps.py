@@ -102,7 +102,7 @@ def harmonic_scaling(_: Path) -> None:
 
 def time_kernels(mesh: Mesh, scratch: Path) -> dict[str, float]:
     rows = len(write_system(mesh, scratch).inner)
-    return time_peer([BUILD / "bin/sparse_kernels", scratch, rows]).notes
+    return time_peer([BUILD / "bin/sparse_kernels", scratch, rows, 2]).notes
 
 
 def print_kernels(times: dict[str, float]) -> None:
