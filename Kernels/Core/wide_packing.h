@@ -38,33 +38,22 @@ INLINE int store_chosen(int32_t *target, unsigned bits, lane_mask values) {
 #endif
 }
 
-/* Writes first + l for each set bit l and returns their number. There are at most 16 bits, and it
- * may write 16 entries. */
-INLINE int store_lane_indices(int32_t *target, unsigned bits, int32_t first) {
+/* Writes first + l for each set bit l and returns their number. There are `width` bits, at most 16,
+ * and it may write 16 entries. The table is quicker than a loop even where few bits are set. */
+INLINE int store_lane_indices(int32_t *target, unsigned bits, int width, int32_t first) {
 #if defined(FLOAT_INTRINSIC) && VECTOR_BYTES == 64
+  (void)width;
   const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32(first));
   _mm512_storeu_si512(target, _mm512_maskz_compress_epi32((__mmask16)bits, indices));
   return __builtin_popcount(bits);
-#elif LANES >= 8
-  /* Few bits are set, so the first three take no branch. */
-  const int count = __builtin_popcount(bits);
-  for (int i = 0; i < 3 || __builtin_expect(i < count, 0); i++, bits &= bits - 1)
-    target[i] = first + __builtin_ctz(bits | 1U << 16);
-  return count;
 #else
   int count = 0;
-  for (; bits; bits &= bits - 1)
-    target[count++] = first + __builtin_ctz(bits);
-  return count;
-#endif
-}
-
-/* The same where many bits may be set, of which there are `width`: it takes no branch. */
-INLINE int store_dense_indices(int32_t *target, unsigned bits, int width, int32_t first) {
-  if (LANES == 16 || LANES == 1)
-    return store_lane_indices(target, bits, first);
-  int count = 0;
+  if (LANES == 1) {
+    for (; bits; bits &= bits - 1)
+      target[count++] = first + __builtin_ctz(bits);
+    return count;
+  }
   UNROLL
   for (int shift = 0; shift < width; shift += 4) {
     const unsigned own = bits >> shift & 15;
@@ -72,6 +61,7 @@ INLINE int store_dense_indices(int32_t *target, unsigned bits, int width, int32_
     count += nibbles[own].count;
   }
   return count;
+#endif
 }
 
 #endif

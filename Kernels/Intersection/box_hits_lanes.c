@@ -12,7 +12,7 @@ INLINE int append_hits(int32_t a, int32_t b, unsigned meet, hit_batch *hits, int
   UNROLL
   for (int lane = 0; lane < SWEEP_STEP; lane += LANES)
     memcpy(hits->a + count + lane, &repeated, sizeof repeated);
-  return store_dense_indices(hits->b + count, meet, SWEEP_STEP, b);
+  return store_lane_indices(hits->b + count, meet, SWEEP_STEP, b);
 }
 
 INLINE id_pair pair_at(const int32_t *ids, const hit_batch *hits, int index) {
@@ -53,7 +53,7 @@ bool ISA_NAME(record_hits)(hit_sink *sink, working_copy *boxes, swept_boxes swep
   int total = 0;
   for (int i = 0; i < count; i += LANES) {
     const unsigned bits = lanes_where(load_bits(steps->meet + i) != 0) & first_lanes(count - i);
-    total += store_dense_indices(fruitful + total, bits, LANES, i);
+    total += store_lane_indices(fruitful + total, bits, LANES, i);
   }
   /* Without a judge every hit counts, so a step's own box gets them all at once. */
   const bool certain = !sink->search->judge;

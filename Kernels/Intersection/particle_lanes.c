@@ -161,7 +161,7 @@ INLINE void sweep_column(const particle_grid *grid, bool round, column self,
         meet ^= settle_doubts(&own->sink, &self, doubts, a | step << 16);
         tests += (int64_t)TESTS_PER_DOUBT * __builtin_popcount(doubts);
       }
-      found += store_lane_indices(hits + found, meet, a | step << 16);
+      found += store_lane_indices(hits + found, meet, LANES, a | step << 16);
       if (found > JUDGE_BATCH - MAXIMUM_LANES) {
         if (!deliver_hits(&own->sink, self, hits, found))
           return;
