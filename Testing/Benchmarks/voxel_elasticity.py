@@ -98,8 +98,9 @@ def multigrid_against_cg(_: Path) -> None:
         "Double": {"Precision": "Double"},
     }
     print(f"  {'Resolution':>10} {'unknowns':>9}", *(f"{name:>16}" for name in settings))
+    stiff = RUBBER | {"YoungsModulus": 1e9}  # rubber would bend too far for a linear model
     for resolution in (4, 8, 16, 32, 64, 128):
-        make = partial(simple.ElasticDeformation, held, Resolution=resolution, **RUBBER)
+        make = partial(simple.ElasticDeformation, held, Resolution=resolution, **stiff)
         cells = [timed_solve(partial(make, **each)) for each in settings.values()]
         print(
             f"  {resolution:10} {bridge.field(bridge.output(make()), 'DegreesOfFreedom'):9}",
