@@ -22,7 +22,9 @@ void PRECISION_NAME(add_coarse_forces)(const voxel_level *level, const void *sou
     real u[8][3], monomials[8][3], force[8][3];
     gather_corners(level, source, element, u);
     turn_corners(level->rotations, element, true, u);
-    memcpy(monomials, u, sizeof u);
+    UNROLL
+    for (int k = 0; k < BRICK_UNKNOWNS; k++)
+      monomials[k / 3][k % 3] = u[k / 3][k % 3];
     if (level->uniform[element / MAXIMUM_LANES])
       factored_brick_forces(level, &shape, element, monomials, force);
     else

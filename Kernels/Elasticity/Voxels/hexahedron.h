@@ -144,6 +144,8 @@ INLINE void weighted_brick_forces(const brick *shape, const float *of_mu, const 
 /* Of a matrix, in one lane. */
 INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
   scalar sum[BRICK_UNKNOWNS] = {0};
+  /* Left as a loop, gcc merges its turns in pairs and no longer vectorises the inner one. */
+  UNROLL
   for (int64_t j = 0; j < BRICK_UNKNOWNS; j++) {
     const scalar value = LANE(u[j / 3][j % 3], lane);
 #ifndef __cplusplus
@@ -152,6 +154,7 @@ INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real 
     for (int i = 0; i < BRICK_UNKNOWNS; i++)
       sum[i] += matrix[j * BRICK_UNKNOWNS + i] * value;
   }
+  UNROLL
   for (int i = 0; i < BRICK_UNKNOWNS; i++)
     LANE(force[i / 3][i % 3], lane) += sum[i];
 }
