@@ -141,20 +141,27 @@ INLINE void weighted_brick_forces(const brick *shape, const float *of_mu, const 
   transform_corners(force, 1);
 }
 
+/* Unless the columns are unrolled, gcc merges them in pairs and no longer vectorises the rows. On a
+ * card, unrolling would spill registers. */
+#ifdef __cplusplus
+#define UNROLL_IN_C
+#define VECTORISE_IN_C
+#else
+#define UNROLL_IN_C UNROLL
+#define VECTORISE_IN_C _Pragma("omp simd simdlen(8)")
+#endif
+
 /* Of a matrix, in one lane. */
 INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
   scalar sum[BRICK_UNKNOWNS] = {0};
-  /* Left as a loop, gcc merges its turns in pairs and no longer vectorises the inner one. */
-  UNROLL
+  UNROLL_IN_C
   for (int64_t j = 0; j < BRICK_UNKNOWNS; j++) {
     const scalar value = LANE(u[j / 3][j % 3], lane);
-#ifndef __cplusplus
-#pragma omp simd simdlen(8)
-#endif
+    VECTORISE_IN_C
     for (int i = 0; i < BRICK_UNKNOWNS; i++)
       sum[i] += matrix[j * BRICK_UNKNOWNS + i] * value;
   }
-  UNROLL
+  UNROLL_IN_C
   for (int i = 0; i < BRICK_UNKNOWNS; i++)
     LANE(force[i / 3][i % 3], lane) += sum[i];
 }
