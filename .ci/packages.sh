@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The packages that Arete needs, by Debian's names, and their installation.
 
-build_packages=(gcc g++ cmake ninja-build libsuitesparse-dev)
+build_packages=(gcc g++ cmake ninja-build libsuitesparse-dev libopenblas0-pthread)
 # paraview-dev does not pull in what find_package(ParaView) looks for.
 paraview_packages=(
   paraview paraview-dev python3-paraview python3-dev python3-numpy python3-mpi4py libopenmpi-dev
@@ -15,7 +15,7 @@ paraview_packages=(
 display_packages=(xvfb xauth)
 deb_packages=(dpkg-dev file)
 test_packages=(calculix-ccx gmsh libcmocka-dev python3-pytest python3-scipy pkgconf "${deb_packages[@]}")
-peer_packages=(time calculix-ccx gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev libopenblas0-pthread python3-scipy python3-venv)
+peer_packages=(time calculix-ccx gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev python3-scipy python3-venv)
 python_peers=(libigl==2.6.3 scikit-image==0.25.2)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)

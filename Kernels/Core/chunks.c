@@ -36,7 +36,7 @@ void for_each_coloured(context *ctx, const coloured_chunks *self, run_function *
     if (begin == end)
       continue;
 #pragma omp parallel for schedule(guided) \
-    num_threads(ctx->threads) if (colour < LAST && end - begin > 1)
+    num_threads(team_size(ctx)) if (colour < LAST && end - begin > 1)
     for (int32_t at = begin; at < end; at++) {
       const int32_t first = chunks->items[at] * self->length;
       work(source, target, first,

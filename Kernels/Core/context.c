@@ -39,11 +39,6 @@ static bool choose_isa(context *ctx) {
                 forced);
 }
 
-static int default_threads(const arete_ranks *ranks) {
-  const int most = (int)min64(omp_get_max_threads(), ARETE_MAXIMUM_THREADS);
-  return ranks && ranks->threads > 0 && ranks->threads < most ? ranks->threads : most;
-}
-
 static bool choose_backend(context *ctx) {
   const int threads = ctx->execution.threads;
   if (threads < 0 || threads > ARETE_MAXIMUM_THREADS)

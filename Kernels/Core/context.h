@@ -14,6 +14,7 @@ typedef struct context {
   const arete_ranks *ranks; /* if the call is collective, and there are several */
   arete_status *status;
   int threads;
+  bool oversubscribed;
   enum isa isa;
   int failed;
   int caller_level; /* of OpenMP nesting: the caller may itself be in a parallel region */
@@ -27,11 +28,19 @@ typedef struct context {
   char device_failure[256];
 } context;
 
+/* The threads for the next parallel region: ctx->threads, or fewer while other processes take some
+ * of the cores. Size memory for each thread by ctx->threads. */
+int team_size(const context *ctx);
+static inline int team_within(const context *ctx, int64_t most) {
+  const int team = team_size(ctx);
+  return team < most ? team : (int)most;
+}
+
 #define PRAGMA(text) _Pragma(#text)
 /* For many small iterations. Not static, so that a core that is slow or busy holds nobody up. */
-#define PARALLEL_FOR(ctx) PRAGMA(omp parallel for schedule(guided) num_threads((ctx)->threads))
+#define PARALLEL_FOR(ctx) PRAGMA(omp parallel for schedule(guided) num_threads(team_size(ctx)))
 /* For few, large iterations of unequal cost. */
-#define PARALLEL_TASKS(ctx) PRAGMA(omp parallel for schedule(dynamic) num_threads((ctx)->threads))
+#define PARALLEL_TASKS(ctx) PRAGMA(omp parallel for schedule(dynamic) num_threads(team_size(ctx)))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* Always pair with context_end, also when this returns false. */

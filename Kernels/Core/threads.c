@@ -1,9 +1,81 @@
 #include "Core/threads.h"
+#include "Core/contention.h"
+#include "Core/control_groups.h"
+#include "arete/ranks.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* OpenMP keeps the last team of each calling thread. */
 static _Thread_local int last_team = 1;
+
+static _Thread_local struct {
+  contention cores;
+  double since;
+  int regions;
+} watch;
+
+/* Several of the scheduler's time slices. */
+static const double watch_seconds = 0.012;
+/* Longer regions lose little by a displaced thread, and gain by its share of a core. */
+static const double short_region_seconds = 0.002;
+
+int default_threads(const arete_ranks *ranks) {
+  const double quota =
+      cores_allowed_in_groups("") / (double)(ranks ? max64(ranks->local_count, 1) : 1);
+  double most = lesser(omp_get_max_threads(), ARETE_MAXIMUM_THREADS);
+  if (ranks && ranks->threads > 0)
+    most = lesser(most, ranks->threads);
+  return (int)(getenv("OMP_NUM_THREADS") ? most : lesser(most, ceil(quota)));
+}
+
+/* Since this thread last asked, by the second figure of Linux's schedstat. */
+static double seconds_without_core(void) {
+  static _Thread_local double before;
+  char line[96], *second = NULL;
+  FILE *file = fopen("/proc/thread-self/schedstat", "re");
+  if (!file)
+    return 0;
+  const double total = fgets(line, sizeof line, file) && strtoll(line, &second, 10) >= 0
+                           ? 1e-9 * (double)strtoll(second, NULL, 10)
+                           : before,
+               added = total - before;
+  fclose(file);
+  before = total;
+  return added;
+}
+
+static int current_team(const context *ctx) {
+  return (int)max64(ctx->threads - watch.cores.yielded, 1);
+}
+
+int team_size(const context *ctx) {
+  /* With more threads than cores they wait for each other, and OpenMP does not spin. */
+  if (ctx->threads == 1 || ctx->oversubscribed || omp_get_level() > ctx->caller_level)
+    return ctx->threads;
+  watch.regions++;
+  if (omp_get_wtime() < watch.since + watch_seconds)
+    return current_team(ctx);
+  const int team = current_team(ctx);
+  double waited = 0;
+#pragma omp parallel num_threads(team) reduction(+ : waited)
+  waited += seconds_without_core();
+  const double now = omp_get_wtime(), elapsed = now - watch.since;
+  const bool suffers = elapsed < 2 * short_region_seconds * watch.regions;
+  note_waiting(&watch.cores, now, suffers ? waited / elapsed : 0, team);
+  watch.since = now;
+  watch.regions = 0;
+  return current_team(ctx);
+}
+
+/* A child has none of the team's threads, and GCC's OpenMP would wait for them forever. */
+static void end_team(void) {
+  if (last_team > 1 && omp_pause_resource(omp_pause_soft, omp_get_initial_device()) == 0)
+    last_team = 1;
+}
+
+static void prepare_for_forks(void) { pthread_atfork(end_team, NULL, NULL); }
 
 static void *wait_at(void *gate) {
   pthread_mutex_lock(gate);
@@ -27,6 +99,9 @@ static int threads_that_start(int wanted) {
 }
 
 bool start_threads(context *ctx) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, prepare_for_forks);
+  ctx->oversubscribed = ctx->threads > 1 && ctx->threads > omp_get_num_procs();
   if (ctx->threads <= last_team) {
     last_team = ctx->threads > 1 ? ctx->threads : last_team;
     return true;

@@ -3,6 +3,9 @@
 
 #include "Core/context.h"
 
+/* OpenMP's own default, within the container's quota and this rank's share of the machine. */
+int default_threads(const arete_ranks *ranks);
+
 /* Starts the call's threads, since OpenMP ends the process when it cannot. If the system allows
  * fewer, a number that the caller chose is refused, and the default is lowered. */
 bool start_threads(context *ctx);

@@ -98,7 +98,7 @@ bool check_used_points(context *ctx, const arete_points *points, const arete_cel
       (points->count > 0 && (!points->xyz || (unsigned)points->type > ARETE_FLOAT64)))
     return refuse(ctx, "The points must be float or double triples. Fill in their arete_points.");
   int64_t first_bad = INT64_MAX;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : first_bad)
   for (int64_t i = 0; i < points->count; i++)
     if (!finite3(point_at(points, i)))
       first_bad = min64(first_bad, i);
@@ -126,7 +126,7 @@ bool check_cells(context *ctx, const arete_cells *cells, int64_t point_count) {
                   "The cells must have 32- or 64-bit offsets and ids. Fill in their arete_cells.");
   const int64_t total = cell_start(cells, cells->count);
   int64_t first_bad = INT64_MAX;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : first_bad)
   for (int64_t cell = 0; cell < cells->count; cell++) {
     const int64_t start = cell_start(cells, cell), end = cell_start(cells, cell + 1);
     bool good = 0 <= start && start <= end && end <= total;

@@ -31,9 +31,9 @@ crowd classify_crowd(const context *ctx, const box_set *set) {
   for (int axis = 0; axis < set->dimensions; axis++) {
     double first_start = INFINITY, last_start = -INFINITY;
     double first_end = INFINITY, last_end = -INFINITY;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min                       \
-                                                             : first_start, first_end) \
-    reduction(max                                                                      \
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min                       \
+                                                               : first_start, first_end) \
+    reduction(max                                                                        \
               : last_start, last_end)
     for (int64_t start = 0; start < all.count; start += BOX_BATCH) {
       box_batch batch;

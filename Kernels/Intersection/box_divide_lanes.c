@@ -70,7 +70,7 @@ bool ISA_NAME(divide_group)(context *ctx, const box_source *source, const box_pl
   if (!cursors)
     return false;
   slab_span *spans = source->spans ? source->spans : (slab_span *)(cursors + parts * COUNTERS);
-#pragma omp parallel for num_threads(parts) if (parts > 1)
+#pragma omp parallel for num_threads(team_within(ctx, parts)) if (parts > 1)
   for (int64_t part = 0; part < parts; part++) {
     const int64_t start = count * part / parts, end = count * (part + 1) / parts;
     if (!source->spans)
@@ -90,7 +90,7 @@ bool ISA_NAME(divide_group)(context *ctx, const box_source *source, const box_pl
   result->entries = reuse(ctx, storage, total + 32, sizeof(entry));
   if (!result->entries)
     return false;
-#pragma omp parallel for num_threads(parts) if (parts > 1)
+#pragma omp parallel for num_threads(team_within(ctx, parts)) if (parts > 1)
   for (int64_t part = 0; part < parts; part++) {
     const int64_t start = count * part / parts, end = count * (part + 1) / parts;
     deal(part_of(*group, start, end), spans + start, plan->axis, cursors + part * COUNTERS,

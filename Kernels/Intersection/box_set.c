@@ -85,7 +85,7 @@ static bool check_sizes(context *ctx, const char *name, double common, const are
   if (!check_values(ctx, sizes))
     return false;
   int64_t first_bad = INT64_MAX;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min : first_bad)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : first_bad)
   for (int64_t start = 0; start < boxes->points.count; start += CHUNK) {
     double size[CHUNK];
     const int64_t count = min64(CHUNK, boxes->points.count - start);
@@ -104,7 +104,7 @@ static bool check_columns(context *ctx, const arete_boxes *boxes, int axis) {
   if (!check_values(ctx, &boxes->minimum[axis]) || !check_values(ctx, &boxes->maximum[axis]))
     return false;
   int64_t row = INT64_MAX;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min : row)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : row)
   for (int64_t start = 0; start < boxes->row_count; start += CHUNK) {
     double lower[CHUNK], upper[CHUNK];
     const int64_t count = min64(CHUNK, boxes->row_count - start);

@@ -91,7 +91,7 @@ static bool sort_blocks(context *ctx, particle_grid *grid) {
   grid->particles = NEW(ctx, particle, grid->points.count);
   grid->key_start = NEW(ctx, int32_t, blocks * (grid->keys[ACROSS_SLABS] + 1));
   bool inside = true;
-#pragma omp parallel for schedule(guided) num_threads(ctx->threads) reduction(& : inside)
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) reduction(& : inside)
   for (int64_t block = 0; block < blocks; block++)
     inside = inside && keep_going(ctx, 0) &&
              ISA_CALL(ctx, sort_particle_block)(

@@ -30,7 +30,7 @@ static bool find_sparsity(context *ctx, const connectivity *elements, block_csr 
       !begin_csr(ctx, a, elements->node_count, elements->node_count))
     return false;
   int64_t total = 0;
-#pragma omp parallel for num_threads(ctx->threads) schedule(guided) reduction(+ : total)
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(guided) reduction(+ : total)
   for (int32_t row = 0; row < a->rows; row++) {
     const int64_t own = omp_get_thread_num() * stride;
     total += a->start[row] =

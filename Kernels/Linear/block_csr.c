@@ -34,8 +34,8 @@ static void share_rows(context *ctx, const block_csr *a, vector x, vector y, boo
     return;
   }
   multiply_blocks_function *const multiply = PRECISION_CALL(ctx, x.precision, multiply_blocks);
-  const int parts = block_count(a) < 4000 ? 1 : ctx->threads;
-#pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
+  const int parts = block_count(a) < 4000 ? 1 : team_size(ctx);
+#pragma omp parallel for num_threads(team_size(ctx)) if (parts > 1)
   for (int part = 0; part < parts; part++)
     multiply(a, x.data, y.data, add, first_row_of_part(&a->blocks, part, parts),
              first_row_of_part(&a->blocks, part + 1, parts));

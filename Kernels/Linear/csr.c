@@ -154,8 +154,8 @@ static void apply_product(context *ctx, const void *matrix, vector x, vector y) 
                        x, y, false);
     return;
   }
-  const int parts = a->start[a->rows] < 20000 ? 1 : ctx->threads;
-#pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
+  const int parts = a->start[a->rows] < 20000 ? 1 : team_size(ctx);
+#pragma omp parallel for num_threads(team_size(ctx)) if (parts > 1)
   for (int part = 0; part < parts; part++)
     ISA_CALL(ctx, multiply_rows)
   (a, x, y, first_row_of_part(a, part, parts), first_row_of_part(a, part + 1, parts));

@@ -6,8 +6,31 @@
 #include <cholmod.h>
 
 static const char remedy[] = "Set Solver to Automatic.";
-/* For CHOLMOD's own threads and OpenBLAS's buffer, which OpenBLAS asks for until it gets it. */
+/* For OpenBLAS's threads and its buffer, which it asks for until it gets it. */
 static const double working_bytes = 4e8;
+
+/* Present if the system's BLAS is OpenBLAS. */
+int openblas_get_num_threads(void) __attribute__((weak));
+void openblas_set_num_threads(int threads) __attribute__((weak));
+
+typedef struct thread_settings {
+  int openmp_levels, blas_threads;
+} thread_settings;
+
+/* Returns the settings from before. */
+static thread_settings exchange_settings(thread_settings wanted) {
+  const thread_settings before = {omp_get_max_active_levels(),
+                                  openblas_get_num_threads ? openblas_get_num_threads() : 1};
+  omp_set_max_active_levels(wanted.openmp_levels);
+  if (openblas_set_num_threads)
+    openblas_set_num_threads(wanted.blas_threads);
+  return before;
+}
+
+/* CHOLMOD's own loops ask for four threads, whatever it is told. Its work is in the BLAS. */
+static thread_settings hand_threads_to_blas(const context *ctx) {
+  return exchange_settings((thread_settings){0, team_size(ctx)});
+}
 
 struct direct_factor {
   cholmod_common common;
@@ -53,7 +76,9 @@ static bool factorize(context *ctx, direct_factor *self, cholmod_sparse *matrix,
   if (self->common.fl > 2e13)
     return fail(ctx, ARETE_TOO_LARGE, "The direct solver would need %.0e operations. %s",
                 self->common.fl, remedy);
+  const thread_settings before = hand_threads_to_blas(ctx);
   cholmod_l_factorize(matrix, self->factor, &self->common);
+  exchange_settings(before);
   if (!check_status(ctx, self))
     return false;
   self->b = cholmod_l_zeros(matrix->nrow, sides, CHOLMOD_REAL, &self->common);
@@ -94,8 +119,10 @@ static void substitute(context *ctx, const void *factor, vector b, vector x) {
   const int64_t rows = (int64_t)self->b->nrow, sides = (int64_t)self->b->ncol;
   for (int64_t i = 0; i < b.size; i++)
     ((double *)self->b->x)[i % sides * rows + i / sides] = read_entry(b, i);
+  const thread_settings before = hand_threads_to_blas(ctx);
   cholmod_l_solve2(CHOLMOD_A, self->factor, self->b, NULL, &self->x, NULL, &self->work[0],
                    &self->work[1], &self->common);
+  exchange_settings(before);
   if (!check_status(ctx, self))
     return;
   for (int64_t i = 0; i < x.size; i++)

@@ -52,7 +52,7 @@ static void sweep_colours(context *ctx, const void *smoother, vector b, vector x
     sweep_on_device(ctx, self, b, x, backward);
     return;
   }
-#pragma omp parallel num_threads(ctx->threads) if (block_count(self->matrix) > 40000)
+#pragma omp parallel num_threads(team_size(ctx)) if (block_count(self->matrix) > 40000)
   for (int32_t step = 0; step < self->colour_count; step++) {
     const int32_t colour = backward ? self->colour_count - 1 - step : step,
                   end = self->rows.start[colour + 1];

@@ -39,7 +39,8 @@ void interpolate_pairs(context *ctx, const interpolation *self, vector x, vector
     return;
   }
   interpolate_rows_function *const work = PRECISION_CALL(ctx, x.precision, interpolate_rows);
-#pragma omp parallel for schedule(guided) num_threads(ctx->threads) if (self->rows > ROWS_PER_TASK)
+#pragma omp parallel for schedule(guided) \
+    num_threads(team_size(ctx)) if (self->rows > ROWS_PER_TASK)
   for (int32_t first = 0; first < self->rows; first += ROWS_PER_TASK)
     work(self, x.data, y.data, add, first,
          (int32_t)min64(self->rows, (int64_t)first + ROWS_PER_TASK));

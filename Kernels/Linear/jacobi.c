@@ -69,7 +69,7 @@ static void solve_blocks(context *ctx, const void *inverse_blocks, vector r, vec
     return;
   }
   const int64_t width = inverse.size / max64(z.size, 1);
-#pragma omp parallel for num_threads(ctx->threads) if (z.size > 8192)
+#pragma omp parallel for num_threads(team_size(ctx)) if (z.size > 8192)
   for (int64_t first = 0; first < z.size; first += width)
     for (int64_t i = first; i < first + width; i++) {
       double sum = 0;

@@ -52,7 +52,7 @@ bool factorize_lu(context *ctx, dense_lu *self, const char *advice) {
   }
   release(ctx, packed);
   int64_t missing = 0;
-#pragma omp parallel for schedule(guided) num_threads(ctx->threads) reduction(+ : missing)
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) reduction(+ : missing)
   for (int64_t column = 0; column < self->size; column++)
     missing += !has_pivot(self, column);
   return !failed(ctx) &&

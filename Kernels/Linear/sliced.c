@@ -64,8 +64,8 @@ static void share_slices(context *ctx, const sliced *a, vector x, vector y, bool
                        x, y, add);
     return;
   }
-  const int parts = a->slices.start[a->slices.rows] < 6000 ? 1 : ctx->threads;
-#pragma omp parallel for num_threads(ctx->threads) if (parts > 1)
+  const int parts = a->slices.start[a->slices.rows] < 6000 ? 1 : team_size(ctx);
+#pragma omp parallel for num_threads(team_size(ctx)) if (parts > 1)
   for (int part = 0; part < parts; part++)
     ISA_CALL(ctx, multiply_slices)
   (a, x.data, y.data, add, first_row_of_part(&a->slices, part, parts),

@@ -54,7 +54,7 @@ static void run_here(context *ctx, vector_job job) {
     return;
   run_vector_block_function *const run_block = PRECISION_CALL(ctx, kind, run_vector_block);
   const int64_t size = job.operand[0].size, blocks = divide_up(size, BLOCK);
-#pragma omp parallel for num_threads(ctx->threads) if (blocks >= BLOCKS_WORTH_THREADS)
+#pragma omp parallel for num_threads(team_size(ctx)) if (blocks >= BLOCKS_WORTH_THREADS)
   for (int64_t block = 0; block < blocks; block++) {
     const double share = run_block(&job, block * BLOCK, min64(size, (block + 1) * BLOCK));
     if (sum)

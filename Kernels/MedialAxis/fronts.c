@@ -45,7 +45,7 @@ bool spread_fronts(context *ctx, fronts *self, uint8_t *marked, visit_function *
   for (int64_t waiting = begin_round(self); waiting > 0 && !failed(ctx);
        waiting = begin_round(self))
     for (int colour = 0; colour < 2; colour++) {
-#pragma omp parallel for schedule(dynamic) num_threads(ctx->threads) if (waiting > WORTH_THREADS)
+#pragma omp parallel for schedule(dynamic) num_threads(team_size(ctx)) if (waiting > WORTH_THREADS)
       for (int64_t i = colour; i < self->count; i += 2) {
         slab *own = &self->slabs[i];
         ripen(own, marked);

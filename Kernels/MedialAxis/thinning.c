@@ -111,7 +111,7 @@ static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64
   uint32_t *to_wake = APPEND(ctx, &self->to_wake, uint32_t, count);
   if (!to_wake)
     return false;
-#pragma omp parallel for num_threads(ctx->threads) if (count > BATCH)
+#pragma omp parallel for num_threads(team_size(ctx)) if (count > BATCH)
   for (int64_t first = 0; first < count; first += BATCH)
     ISA_CALL(ctx, thin_samples)
   (&self->state, places + first, min64(BATCH, count - first), to_wake + first);

@@ -50,7 +50,7 @@ bool connect_triangles(context *ctx, triangle_mesh *mesh) {
 
 bool is_oriented(context *ctx, const triangle_mesh *mesh) {
   bool oriented = true;
-#pragma omp parallel for num_threads(ctx->threads) reduction(&& : oriented)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(&& : oriented)
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
     oriented = oriented && !runs_with_twin(mesh, edge);
   return oriented;

@@ -6,7 +6,7 @@ enum { MOST_TO_PAIR = 8 };
 /* By a power of two, which is exact, so that no product of lengths overflows or vanishes. */
 static void scale_to_unit_size(context *ctx, triangle_mesh *mesh) {
   double reach = 0;
-#pragma omp parallel for num_threads(ctx->threads) reduction(max : reach)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : reach)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
     for (int axis = 0; axis < 3; axis++)
       reach = greater(reach,

@@ -23,7 +23,7 @@ static bool faces_inward(context *ctx, const triangle_mesh *mesh, int32_t from) 
       -0.36788, edge_vector(mesh, 3 * from + 2));
   const vec3 direction = add3(unit3(area_vector(mesh, from)), make3(0.0137, 0.0291, 0.0419));
   int crossings = 0;
-#pragma omp parallel for num_threads(ctx->threads) reduction(+ : crossings) if (mesh->triangle_count > 4096)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(+ : crossings) if (mesh->triangle_count > 4096)
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
     crossings += triangle != from && !is_collapsed(mesh, triangle) &&
                  ray_crosses(mesh, triangle, origin, direction);

@@ -75,7 +75,7 @@ static bool balance(context *ctx, const triangle_mesh *mesh, double *weight) {
   double worst = INFINITY;
   for (int sweep = 0; sweep < MOST_SWEEPS && worst > 1.05 && keep_going(ctx, 0); sweep++) {
     worst = 1;
-#pragma omp parallel for num_threads(ctx->threads) reduction(max : worst)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : worst)
     for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
       double given = 0, received = 0;
       EACH_CORNER (edge, mesh, vertex) {

@@ -218,7 +218,7 @@ static bool find_bridges(context *ctx, const connector *self, list *found) {
       added->vertex[0] = vertex;
   }
   bridge *bridges = found->items;
-#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 16)
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 16)
   for (int64_t i = 0; i < found->count; i++) {
     if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found->count) : failed(ctx))
       continue;

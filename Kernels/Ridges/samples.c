@@ -32,10 +32,10 @@ sample_range find_range(context *ctx, const arete_ridge_image *input) {
   const int64_t count = sample_count(&input->image.grid);
   double lowest = INFINITY, highest = -INFINITY;
   bool has_holes = false;
-#pragma omp parallel for num_threads(ctx->threads) reduction(min                            \
-                                                             : lowest) reduction(max        \
-                                                                                 : highest) \
-    reduction(||                                                                            \
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min                            \
+                                                               : lowest) reduction(max        \
+                                                                                   : highest) \
+    reduction(||                                                                              \
               : has_holes)
   for (int64_t first = 0; first < count; first += SAMPLE_BLOCK) {
     double values[SAMPLE_BLOCK];

@@ -80,7 +80,7 @@ static bool smooth_along(context *ctx, const scale_space *space, int axis, int s
   float *scratch = NEW(ctx, float, ctx->threads *scratch_size);
   if (!scratch)
     return false;
-#pragma omp parallel num_threads(ctx->threads)
+#pragma omp parallel num_threads(team_size(ctx))
   {
     const unsigned mode = flush_denormals();
     float *own = scratch + omp_get_thread_num() * scratch_size;

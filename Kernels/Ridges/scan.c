@@ -85,7 +85,7 @@ double find_strongest(context *ctx, const scale_space *space) {
     return find_strongest_on_device(ctx, space);
   const int64_t count = count_tiles(space);
   float strongest = 0;
-#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic) reduction(max : strongest)
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic) reduction(max : strongest)
   for (int64_t index = 0; index < count; index++) {
     if (!keep_going(ctx, (double)index / (double)count))
       continue;
@@ -109,7 +109,7 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
   float *scratch = NEW_ZEROED(ctx, float, threads *tile_scratch_size(space));
   if (!found->of_tile || !scratch)
     return false;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+#pragma omp parallel for num_threads(team_within(ctx, threads)) schedule(dynamic)
   for (int64_t index = 0; index < count; index++) {
     if (!keep_going(ctx, (double)index / (double)count))
       continue;

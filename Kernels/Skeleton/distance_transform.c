@@ -43,7 +43,7 @@ bool distance_transform(context *ctx, const int64_t size[3], vec3 spacing, float
     const int64_t bundles = divide_up(stride, BUNDLE),
                   jobs = size[axis] > 1 ? total / (stride * size[axis]) * bundles : 0;
     const double step2 = spacing.at[axis] * spacing.at[axis];
-#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 64)
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 64)
     for (int64_t job = 0; job < jobs; job++) {
       if (job % 64 == 0 ? !keep_going(ctx, (axis + (double)job / (double)jobs) / 3) : failed(ctx))
         continue;

@@ -179,7 +179,7 @@ static void correct_patch(const patch_smoother *self, const defect *own, int64_t
 }
 
 static void solve_on_host(context *ctx, const patch_smoother *self, const defect *own) {
-#pragma omp parallel for schedule(guided) num_threads((int)min64(ctx->threads, self->threads))
+#pragma omp parallel for schedule(guided) num_threads(team_within(ctx, self->threads))
   for (int64_t patch = 0; patch < self->count; patch++) {
     const banded matrix = matrix_of(self, patch, own->component);
     const vector work = {.data = matrix.work, .precision = self->precision};
@@ -269,14 +269,14 @@ bool use_patch_smoother(context *ctx, quad_level *quads, const arete_elasticity_
       .rim_values = NEW(ctx, double, 4 * cells * count)};
   if (failed(ctx))
     return false;
-#pragma omp parallel for schedule(guided) num_threads(threads)
+#pragma omp parallel for schedule(guided) num_threads(team_within(ctx, threads))
   for (int64_t patch = 0; patch < count; patch++)
     if (keep_going(ctx, 0))
       assemble_patch(self, patch, level->inverse_diagonal);
   if (failed(ctx))
     return false;
   join_rims(ctx, self, level->inverse_diagonal);
-#pragma omp parallel for schedule(guided) num_threads(threads)
+#pragma omp parallel for schedule(guided) num_threads(team_within(ctx, threads))
   for (int64_t k = 0; k < 2 * count; k++) {
     const banded own = matrix_of(self, k / 2, (int)(k % 2));
     PRECISION_CALL(ctx, kind, coarsen_banded)(&own);

@@ -186,7 +186,7 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
   if (!allocate_operator(ctx, matrices, coarse, result))
     return false;
   tabulate(coarse->finer, step, tables);
-#pragma omp parallel for num_threads(ctx->threads) schedule(dynamic, 64)
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 64)
   for (int32_t element = 0; element < count; element++) {
     const int32_t index = coarse->matrix_index[element];
     double weights[2][BRICK_POINTS] = {{0}};

@@ -44,7 +44,7 @@ bool divide_into_chunks(context *ctx, voxel_level *level) {
 
 void for_each_chunk(context *ctx, const voxel_level *level, chunk_function *work,
                     const void *source, void *target) {
-#pragma omp parallel num_threads(ctx->threads) if (level->chunk_count > 2)
+#pragma omp parallel num_threads(team_size(ctx)) if (level->chunk_count > 2)
   for (int32_t parity = 0; parity < 2; parity++) {
 #pragma omp for schedule(guided)
     for (int32_t chunk = parity; chunk < level->chunk_count; chunk += 2)
