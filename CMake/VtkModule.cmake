@@ -3,7 +3,7 @@ set(module_file "${PROJECT_SOURCE_DIR}/Filters/vtk.module")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${module_file}")
 file(STRINGS "${module_file}" components REGEX "^ *VTK::")
 list(TRANSFORM components REPLACE "^ *VTK::" "")
-find_package(VTK 9.2 REQUIRED COMPONENTS ${components} Python WrappingPythonCore)
+find_package(VTK 9.3 REQUIRED COMPONENTS ${components} Python WrappingPythonCore)
 
 vtk_module_scan(
   MODULE_FILES "${module_file}"

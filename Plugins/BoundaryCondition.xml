@@ -13,6 +13,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="point" optional="1"/>
         <Documentation>
@@ -43,7 +44,7 @@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Type" values="1 2 3"/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="ValueArray" values="None" index="4"/>
+            property="ValueArray" values="(none) None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Pressure" label="Pressure" command="SetPressure"
@@ -55,13 +56,13 @@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Type" values="4"/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="ValueArray" values="None" index="4"/>
+            property="ValueArray" values="(none) None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="ValueArray" label="Value Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="1;0;0;0;None" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+        default_values="1;0;0;0;(none)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
@@ -128,8 +129,8 @@
       </IntVectorProperty>
       <StringVectorProperty name="RegionArray" label="Region Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="0;0;0;0;None" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+        default_values="0;0;0;0;(none)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
@@ -230,12 +231,12 @@
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Center" label="Center" command="SetCenter"
-        number_of_elements="3" default_values="none">
-        <BoundsDomain name="bounds" mode="normal" default_mode="mid">
+        number_of_elements="3" default_values="@Automatic@ @Automatic@ @Automatic@">
+        <AretePlacementDomain name="bounds" mode="normal" default_mode="mid">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           The centre of the sphere or cylinder. Unit: world length.
         </Documentation>
@@ -245,12 +246,12 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
-        number_of_elements="1" default_values="none">
-        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.1">
+        number_of_elements="1" default_values="@Automatic@">
+        <AretePlacementDomain name="bounds" mode="scaled_extent" scale_factor="0.1">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           The radius of the sphere or cylinder. It starts at 10 % of the input's size, and may be
           larger. Unit: world length.
@@ -271,12 +272,12 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Length" label="Length" command="SetLength"
-        number_of_elements="1" default_values="none">
-        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="2">
+        number_of_elements="1" default_values="@Automatic@">
+        <AretePlacementDomain name="bounds" mode="scaled_extent" scale_factor="2">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           The whole length of the cylinder. Unit: world length.
         </Documentation>
@@ -286,12 +287,12 @@
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Origin" label="Origin" command="SetOrigin"
-        number_of_elements="3" default_values="none">
-        <BoundsDomain name="bounds" mode="normal" default_mode="mid">
+        number_of_elements="3" default_values="@Automatic@ @Automatic@ @Automatic@">
+        <AretePlacementDomain name="bounds" mode="normal" default_mode="mid">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           A point on the plane. Unit: world length.
         </Documentation>

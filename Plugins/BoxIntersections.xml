@@ -14,6 +14,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
           <DataType value="vtkTable"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="point" number_of_components="1" optional="1"/>
@@ -29,6 +30,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
           <DataType value="vtkTable"/>
         </DataTypeDomain>
         <Documentation>
@@ -54,12 +56,12 @@
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="EdgeLength" label="Edge Length" command="SetEdgeLength"
-        number_of_elements="1" default_values="none">
-        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.01">
+        number_of_elements="1" default_values="@Automatic@">
+        <AretePlacementDomain name="bounds" mode="scaled_extent" scale_factor="0.01">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           The edge of each cube. It starts at 1 % of the input's size, and may be larger.
           Unit: world length.
@@ -67,14 +69,14 @@
         <Hints>
           @IfCubes@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="EdgeLengthArray" values="None" index="4"/>
+            property="EdgeLengthArray" values="(none) None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="EdgeLengthArray" label="Edge Length Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="0;0;0;0;None" default_values_delimiter=";">
+        default_values="0;0;0;0;(none)" default_values_delimiter=";">
         <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
-          none_string="None">
+          none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
@@ -87,12 +89,12 @@
         </Hints>
       </StringVectorProperty>
       <DoubleVectorProperty name="Radius" label="Radius" command="SetRadius"
-        number_of_elements="1" default_values="none">
-        <BoundsDomain name="bounds" mode="scaled_extent" scale_factor="0.005">
+        number_of_elements="1" default_values="@Automatic@">
+        <AretePlacementDomain name="bounds" mode="scaled_extent" scale_factor="0.005">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </BoundsDomain>
+        </AretePlacementDomain>
         <Documentation>
           The radius of each sphere. It starts at 0.5 % of the input's size, and may be larger.
           Unit: world length.
@@ -101,14 +103,14 @@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
             property="Boxes" values="2"/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="RadiusArray" values="None" index="4"/>
+            property="RadiusArray" values="(none) None" index="4"/>
         </Hints>
       </DoubleVectorProperty>
       <StringVectorProperty name="RadiusArray" label="Radius Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="1;0;0;0;None" default_values_delimiter=";">
+        default_values="1;0;0;0;(none)" default_values_delimiter=";">
         <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
-          none_string="None">
+          none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
@@ -125,7 +127,7 @@
                 <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                   property="Boxes" values="0"/>
                 <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                  property="RadiusArray" values="None" index="4" inverse="1"/>
+                  property="RadiusArray" values="(none) None" index="4" inverse="1"/>
               </Expression>
             </Expression>
           </PropertyWidgetDecorator>

@@ -1,7 +1,11 @@
+file(STRINGS "${PROJECT_SOURCE_DIR}/Kernels/include/arete/core.h" Automatic REGEX "define ARETE_AUTOMATIC")
+string(REGEX REPLACE ".*\\((.*)\\)" "\\1" Automatic "${Automatic}")
+
 # Each part is pasted in where @NAME@ stands: in a filter, or in a later part.
 foreach(part
     Visibility/IfCubes Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
-    Visibility/MayBeMesh Elasticity/Analysis Elasticity/Domain Elasticity/Material
+    Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold
+    Elasticity/Analysis Elasticity/Domain Elasticity/Material
     Shared/Execution Shared/Solver)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
   get_filename_component(name ${part} NAME)
@@ -10,8 +14,6 @@ foreach(part
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endforeach()
 
-# A property that takes its default from the data has default_values="none". With a number there,
-# ParaView would replace that number even where a script has asked for it.
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
     HarmonicParameterization MedialAxis MeshIntersections)
@@ -21,8 +23,8 @@ endforeach()
 
 paraview_add_plugin(Arete
   VERSION "${PROJECT_VERSION}"
-  MODULES Arete::Filters
-  MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module"
+  MODULES Arete::Filters Arete::Proxies
+  MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module" "${CMAKE_CURRENT_SOURCE_DIR}/Proxies/vtk.module"
   SERVER_MANAGER_XML ${descriptions})
 
 # ParaView makes the help pages from the XML, and embeds them as bytes, without linking Qt.

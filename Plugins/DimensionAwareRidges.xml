@@ -12,26 +12,26 @@
           <Group name="filters"/>
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkRectilinearGrid"/>
-          <DataType value="vtkStructuredGrid"/>
-          <DataType value="vtkUnstructuredGrid"/>
-          <DataType value="vtkExplicitStructuredGrid"/>
+          <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any-except-field"/>
         <Documentation>
-          A 2D or 3D image, or a grid, which is resampled.
+          A 2D or 3D image, or a grid or a slice, which is resampled.
         </Documentation>
       </InputProperty>
       <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+          none_string="(automatic)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
           The array whose ridges are wanted. NaN and hidden samples are holes.
+          Automatic takes the active scalars, or else the first array.
         </Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="Component" label="Component" command="SetComponent"

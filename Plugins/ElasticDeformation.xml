@@ -13,8 +13,10 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any-except-field" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="scalars" attribute_type="any-except-field" optional="1"/>
         <InputArrayDomain name="vectors" attribute_type="any-except-field" number_of_components="3" optional="1"/>
         <Documentation>
           An image, a closed surface or a finite-element mesh, from a Boundary Condition.

@@ -14,6 +14,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any-except-field" optional="1"/>
         <Documentation>
@@ -71,8 +72,8 @@
       </PropertyGroup>
       <StringVectorProperty name="BakeArray" label="Bake Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="0;0;0;0;None" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+        default_values="0;0;0;0;(none)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>

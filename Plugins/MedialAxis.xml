@@ -10,44 +10,53 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type" composite_data_supported="0">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkPolyData"/>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
-        <InputArrayDomain name="arrays" attribute_type="any-except-field" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="arrays" attribute_type="any-except-field" optional="1"/>
         <Documentation>
-          An image or a closed surface.
+          An image, a closed surface, a volume mesh or a flat shape, in any number of blocks.
         </Documentation>
       </InputProperty>
       <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+          none_string="(automatic)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
           The array that tells the shape from the background.
+          Automatic takes the active scalars, or else the first array.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-            name="vtkImageData"/>
+          @MayBeScan@
         </Hints>
       </StringVectorProperty>
+      @AutomaticThreshold@
       <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
-        number_of_elements="1" default_values="none">
+        number_of_elements="1" default_values="@Automatic@">
         <ArrayRangeDomain name="range">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
             <Property name="Scalars" function="ArraySelection"/>
           </RequiredProperties>
         </ArrayRangeDomain>
+        <AreteAutomaticDomain name="automatic">
+          <RequiredProperties>
+            <Property name="AutomaticThreshold" function="Switch"/>
+          </RequiredProperties>
+        </AreteAutomaticDomain>
         <Documentation>
           Samples of this value or more are inside. Unit: that of Scalars.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-            name="vtkImageData"/>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="AutomaticThreshold" values="0"/>
+          <NoDefault/>
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="UpperThreshold" label="Upper Threshold" command="SetUpperThreshold"
@@ -57,8 +66,7 @@
           Scalars.
         </Documentation>
         <Hints>
-          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-            name="vtkImageData"/>
+          @MayBeScan@
         </Hints>
       </DoubleVectorProperty>
       <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
@@ -68,11 +76,12 @@
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-            name="vtkPolyData"/>
+            name="vtkImageData" exclude="1"/>
         </Hints>
       </IntVectorProperty>
       <PropertyGroup label="Shape">
         <Property name="Scalars"/>
+        <Property name="AutomaticThreshold"/>
         <Property name="Threshold"/>
         <Property name="UpperThreshold"/>
         <Property name="Resolution"/>

@@ -14,6 +14,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="cell" number_of_components="1" optional="1"/>
         <Documentation>
@@ -29,6 +30,7 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkDataSet"/>
+          <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <Documentation>
           Optional; choose it with Change Input. With it, only the pairs between the two inputs
@@ -40,9 +42,9 @@
       </InputProperty>
       <StringVectorProperty name="PartArray" label="Part Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
-        default_values="0;0;0;1;None" default_values_delimiter=";">
+        default_values="0;0;0;1;(none)" default_values_delimiter=";">
         <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
-          none_string="None">
+          none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>

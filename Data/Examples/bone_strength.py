@@ -21,7 +21,7 @@ class Strength:
     failure_load: float
 
 
-def compress(scan: Any, threshold: float, modulus: float) -> Strength:
+def compress(scan: Any, threshold: float | None, modulus: float) -> Strength:
     """Along Z, between frictionless plates."""
     data = output(scan)
     width, depth, height = np.multiply(data.GetDimensions(), data.GetSpacing())
@@ -29,7 +29,10 @@ def compress(scan: Any, threshold: float, modulus: float) -> Strength:
     pressed = simple.BoundaryCondition(
         held, Type="Displacement", Side="Z Max", Axes=[0, 0, 1], Vector=[0, 0, -STRAIN * height]
     )
-    result = output(simple.ElasticDeformation(pressed, Threshold=threshold, YoungsModulus=modulus))
+    solved = simple.ElasticDeformation(pressed, YoungsModulus=modulus)
+    if threshold is not None:
+        solved.Threshold = threshold
+    result = output(solved)
     force = array(result, "Reactions")[0, 2]
     energy = array(result, "StrainEnergyDensity")[array(result, "Solid") > 0]
     effective_strain = np.quantile(np.sqrt(2 * energy / modulus), 1 - CRITICAL_SHARE)
@@ -40,7 +43,9 @@ def compress(scan: Any, threshold: float, modulus: float) -> Strength:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scan", type=Path)
-    parser.add_argument("threshold", type=float, help="the least value of bone")
+    parser.add_argument(
+        "threshold", type=float, nargs="?", help="the least value of bone (from the histogram)"
+    )
     parser.add_argument(
         "--modulus", type=float, default=1e4, help="of the tissue (10000, in MPa for a scan in mm)"
     )

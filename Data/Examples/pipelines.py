@@ -62,7 +62,6 @@ def medial_axis(source: Any, picture: Picture, **properties: Any) -> Outcome:
     """Of a volume's bright part, or of a closed surface, which is shown around it."""
     found, data = simple.MedialAxis(source, **properties), bridge.output(source)
     if data.IsA("vtkImageData"):
-        found.Threshold = otsu_threshold(bridge.array(data, found.Scalars[1]))
         return skeleton_outcome(found, picture)
     picture.show(smoothly_shaded(source), [0.7, 0.7, 0.7], opacity=0.2)
     return Outcome(found, skeleton_outcome(found, picture).summary, *facing(data))
@@ -96,16 +95,6 @@ def parameterization(source: Any, picture: Picture, **properties: Any) -> Outcom
     return Outcome(mapped, summary, eye, up)
 
 
-def otsu_threshold(values: np.ndarray) -> float:
-    """The value that best splits the histogram in two (Otsu, 1979)."""
-    counts, edges = np.histogram(values[np.isfinite(values)], 256)
-    below, moment = np.cumsum(counts)[:-1].astype(float), np.cumsum(counts * edges[:-1])
-    separation = (moment[-1] * below / counts.sum() - moment[:-1]) ** 2 / np.maximum(
-        below * (counts.sum() - below), 1
-    )
-    return float(edges[1:-1][separation == separation.max()].mean())
-
-
 def solver_summary(result: Any) -> str:
     unknowns, iterations = (
         bridge.field(result, name) for name in ("DegreesOfFreedom", "Iterations")
@@ -122,9 +111,7 @@ def compression(source: Any, picture: Picture, **properties: Any) -> Outcome:
         Side="Z Max",
         Vector=[0, 0, -0.01 * extents(bridge.output(source))[2]],
     )
-    pressed.UpdatePipeline()
     solved = simple.ElasticDeformation(pressed, YoungsModulus=1000, **properties)
-    solved.Threshold = otsu_threshold(bridge.array(bridge.output(source), solved.Scalars[1]))
     result = bridge.output(solved)
     if result.GetNumberOfPoints() == 0:
         return Outcome(solved, "no solution")
@@ -138,9 +125,8 @@ def compression(source: Any, picture: Picture, **properties: Any) -> Outcome:
         simple.CellDatatoPointData(simple.ExtractSurface(solid)), NumberofIterations=200
     )
     picture.show_values(smoothly_shaded(skin, 70), "POINTS", "VonMises")
-    return Outcome(
-        solved, f"1 % compression above {solved.Threshold:.4g}: {solver_summary(result)}"
-    )
+    threshold = bridge.field(result, "AppliedThreshold")
+    return Outcome(solved, f"1 % compression above {threshold:.4g}: {solver_summary(result)}")
 
 
 def as_voxels(data: Any, names: Sequence[str]) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bridge import array, output
+from bridge import array, field, output
 from demo import read
 from paraview import simple
 
@@ -34,15 +34,21 @@ def rods_and_plates(skeleton: Any) -> tuple[Part, Part]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scan", type=Path)
-    parser.add_argument("threshold", type=float, help="the least value of the solid")
+    parser.add_argument(
+        "threshold", type=float, nargs="?", help="the least value of the solid (from the histogram)"
+    )
     arguments = parser.parse_args()
     scan = read(arguments.scan)
     voxel = min(output(scan).GetSpacing())
+    axis = simple.MedialAxis(scan)
+    if arguments.threshold is not None:
+        axis.Threshold = arguments.threshold
+    threshold = field(output(axis), "AppliedThreshold")
     skeletons = {
         "Ridges": simple.DimensionAwareRidges(
-            scan, Scale=voxel, NumberOfScales=6, ValueRange=[arguments.threshold, 1e300]
+            scan, Scale=voxel, NumberOfScales=6, ValueRange=[threshold, 1e300]
         ),
-        "MedialAxis": simple.MedialAxis(scan, Threshold=arguments.threshold),
+        "MedialAxis": axis,
     }
     for name, skeleton in skeletons.items():
         rods, plates = rods_and_plates(skeleton)

@@ -28,6 +28,37 @@ static inline void join_sets(int32_t *parent, int32_t a, int32_t b) {
     parent[a] = b;
 }
 
+/* These two are safe on any thread. */
+static inline int32_t find_set_atomically(int32_t *parent, int32_t member) {
+  for (;;) {
+    const int32_t above = __atomic_load_n(&parent[member], __ATOMIC_RELAXED),
+                  next = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
+    if (next == above)
+      return above;
+    __atomic_compare_exchange_n(&parent[member], &(int32_t){above}, next, true, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+    member = next;
+  }
+}
+
+static inline void join_sets_atomically(int32_t *parent, int32_t a, int32_t b) {
+  for (;;) {
+    a = find_set_atomically(parent, a);
+    b = find_set_atomically(parent, b);
+    int32_t later = a > b ? a : b;
+    if (a == b || __atomic_compare_exchange_n(&parent[later], &later, a > b ? b : a, true,
+                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return;
+  }
+}
+
+/* Replaces each entry by its set's root. */
+static inline void flatten_sets(context *ctx, int32_t *parent, int64_t count) {
+  PARALLEL_FOR(ctx)
+  for (int32_t member = 0; member < count; member++)
+    __atomic_store_n(&parent[member], find_set_atomically(parent, member), __ATOMIC_RELAXED);
+}
+
 /* Replaces each entry by the number of its set, in order of first members. Returns how many. */
 static inline int32_t number_sets(int32_t *parent, int64_t count) {
   int32_t sets = 0;

@@ -79,6 +79,14 @@ static inline void include_point(bounds *box, vec3 point) {
   }
 }
 
+static inline void store_bounds(bounds box, double sides[6]) {
+  for (int side = 0; side < 6; side++)
+    sides[side] = (side % 2 ? box.upper : box.lower).at[side / 2];
+}
+
+/* NaN is passed over. */
+bounds bounds_of_points(context *ctx, const arete_points *points);
+
 bool check_values(context *ctx, const arete_values *values);
 bool check_image(context *ctx, const arete_image *image);
 /* Every coordinate must be finite. */

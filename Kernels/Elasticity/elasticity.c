@@ -3,6 +3,7 @@
 #include "Elasticity/Voxels/voxel_model.h"
 #include "Elasticity/body_loads.h"
 #include "Elasticity/checks.h"
+#include "Elasticity/defaults.h"
 #include "Elasticity/materials.h"
 #include "Elasticity/problem.h"
 #include "Elasticity/spread.h"
@@ -28,7 +29,7 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .youngs_modulus = 1,
                                     .poisson_ratio = 0.3,
                                     .density = 1,
-                                    .threshold = 0.5,
+                                    .threshold = ARETE_AUTOMATIC,
                                     .resolution = 64,
                                     .displacement_scale = 1,
                                     .power_law = {1, 1, 0},
@@ -65,12 +66,15 @@ static bool choose_device(context *ctx, const solid_model *model, bool many_solv
   return false;
 }
 
-static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticity_options *options,
+static bool set_up(context *ctx, const arete_solid *solid, const arete_elasticity_options *given,
                    problem *self) {
-  self->options = *options;
+  const arete_elasticity_options *options = &self->options;
+  self->options = *given;
   self->solver.options = &self->options;
   self->solver.applied = &self->applied;
   begin_stage(ctx, 0, 0.1);
+  if (!(solid = resolve_defaults(ctx, solid, &self->options)))
+    return false;
   if (ctx->ranks && !(self->spread = spread_over_ranks(ctx, solid, options)))
     return false;
   solid = self->spread ? &self->spread->solid : solid;
@@ -172,6 +176,7 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
   /* What the recovery allocates ends with this call. */
   if (moves && options->cache)
     (*cache)->blocks = detach_blocks(ctx);
+  result->threshold = self->options.threshold;
   result->strain_energy = found.strain_energy;
   result->kinetic_energy = found.kinetic_energy;
   result->degrees_of_freedom = total_size(self->model->halo, found.displacement.size);

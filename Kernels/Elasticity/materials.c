@@ -50,7 +50,7 @@ static bool check_table(context *ctx, const arete_elasticity_options *options) {
   return true;
 }
 
-static const arete_values *values_for_modulus(const arete_solid *solid) {
+const arete_values *values_for_modulus(const arete_solid *solid) {
   return solid->moduli.data || !solid->image ? &solid->moduli : &solid->image->values;
 }
 
@@ -73,8 +73,7 @@ bool check_materials(context *ctx, const arete_solid *solid,
   return !solid->moduli.data || check_values(ctx, &solid->moduli);
 }
 
-/* A material begins with its label, so it sorts as a double. */
-static arete_material *sorted_table(context *ctx, const arete_elasticity_options *options) {
+arete_material *sorted_materials(context *ctx, const arete_elasticity_options *options) {
   const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
   const int count = table ? options->material_count : 1;
   const arete_material plain = plain_material(options);
@@ -128,7 +127,7 @@ static bool refuse_modulus(context *ctx, const arete_solid *solid,
 bool assign_materials(context *ctx, const arete_solid *solid,
                       const arete_elasticity_options *options, solid_model *model) {
   const int32_t count = model->elements.count;
-  model->materials = sorted_table(ctx, options);
+  model->materials = sorted_materials(ctx, options);
   model->modulus = options->youngs_modulus;
   if (options->modulus_source == ARETE_MODULUS_CONSTANT)
     return !failed(ctx);

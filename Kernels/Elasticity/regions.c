@@ -3,9 +3,11 @@
 
 arete_condition arete_condition_defaults(void) {
   return (arete_condition){.box_length = {1, 1, 1},
-                           .radius = 1,
+                           .center = {ARETE_AUTOMATIC, ARETE_AUTOMATIC, ARETE_AUTOMATIC},
+                           .radius = ARETE_AUTOMATIC,
                            .axis = {0, 0, 1},
-                           .length = 1,
+                           .length = ARETE_AUTOMATIC,
+                           .origin = {ARETE_AUTOMATIC, ARETE_AUTOMATIC, ARETE_AUTOMATIC},
                            .normal = {1, 0, 0},
                            .axes = {true, true, true},
                            .feature_angle = 30};
@@ -20,6 +22,10 @@ static bool check_direction(context *ctx, const char *name, const double value[3
   return check_triple(ctx, name, value) &&
          (length3(from_doubles(value)) > 0 ||
           refuse(ctx, "%s is (0, 0, 0). Give it a direction.", name));
+}
+
+static bool check_length(context *ctx, const char *name, double value) {
+  return value == ARETE_AUTOMATIC || check_nonnegative(ctx, name, value, "length");
 }
 
 static bool check_region(context *ctx, const arete_condition *c) {
@@ -40,13 +46,10 @@ static bool check_region(context *ctx, const arete_condition *c) {
     return check_triple(ctx, "BoxPosition", c->box_position) &&
            check_triple(ctx, "BoxRotation", c->box_rotation);
   case ARETE_REGION_SPHERE:
-    return check_triple(ctx, "Center", c->center) &&
-           check_nonnegative(ctx, "Radius", c->radius, "length");
+    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius);
   case ARETE_REGION_CYLINDER:
-    return check_triple(ctx, "Center", c->center) &&
-           check_nonnegative(ctx, "Radius", c->radius, "length") &&
-           check_direction(ctx, "Axis", c->axis) &&
-           check_nonnegative(ctx, "Length", c->length, "length");
+    return check_triple(ctx, "Center", c->center) && check_length(ctx, "Radius", c->radius) &&
+           check_direction(ctx, "Axis", c->axis) && check_length(ctx, "Length", c->length);
   case ARETE_REGION_PLANE:
     return check_triple(ctx, "Origin", c->origin) && check_direction(ctx, "Normal", c->normal);
   }

@@ -71,11 +71,6 @@ static inline bool turns_far(double g[3][3]) {
 bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
                     arete_elasticity_result *result);
 
-static inline void store_bounds(bounds box, double sides[6]) {
-  for (int side = 0; side < 6; side++)
-    sides[side] = (side % 2 ? box.upper : box.lower).at[side / 2];
-}
-
 /* Zeroed. */
 bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_fields *fields);
 void store_strain(material solid, tensor strain, int64_t index, const arete_fields *fields);

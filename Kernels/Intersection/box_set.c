@@ -1,5 +1,5 @@
 #include "Intersection/box_set.h"
-#include "Core/memory.h"
+#include "Ranks/team.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -49,6 +49,48 @@ static bool add_block(context *ctx, int index, box_set *set) {
   return true;
 }
 
+static bool lacks_size(const arete_boxes *block) {
+  return block->kind == ARETE_CUBES_AT_POINTS
+             ? !block->edge_lengths.data && block->edge_length == ARETE_AUTOMATIC
+             : block->kind == ARETE_SPHERES_AT_POINTS && !block->radii.data &&
+                   block->radius == ARETE_AUTOMATIC;
+}
+
+/* Negative without points. */
+static double longest_side(context *ctx, const arete_boxes *blocks, int count) {
+  bounds box = empty_bounds();
+  for (const arete_boxes *block = blocks; block < blocks + count; block++) {
+    if (block->kind == ARETE_COLUMNS || !block->points.xyz ||
+        (unsigned)block->points.type > ARETE_FLOAT64)
+      continue;
+    const bounds own = bounds_of_points(ctx, &block->points);
+    if (finite3(own.lower) && finite3(own.upper)) {
+      include_point(&box, own.lower);
+      include_point(&box, own.upper);
+    }
+  }
+  box = bounds_over_ranks(ctx, box);
+  const vec3 size = sub3(box.upper, box.lower);
+  return greater(size.x, greater(size.y, size.z));
+}
+
+static bool choose_sizes(context *ctx, arete_boxes *blocks, int first_other, int count) {
+  bool needed = false;
+  for (int i = 0; i < count; i++)
+    needed |= lacks_size(&blocks[i]);
+  if (!on_any_rank(ctx, needed))
+    return !failed(ctx);
+  double side = longest_side(ctx, blocks, first_other);
+  if (!(side > 0))
+    side = longest_side(ctx, blocks, count);
+  for (int i = 0; i < count; i++)
+    if (lacks_size(&blocks[i])) {
+      blocks[i].edge_length = 0.01 * (side > 0 ? side : 1);
+      blocks[i].radius = blocks[i].edge_length / 2;
+    }
+  return !failed(ctx);
+}
+
 bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_blocks *other,
                   const arete_box_options *options, box_set *set) {
   if (boxes->count < 0 || (other && other->count < 0))
@@ -73,7 +115,7 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
   set->touching = options->touching || set->spheres;
   set->first_other = (int32_t)set->block_start[boxes->count];
   set->count = (int32_t)set->block_start[count];
-  return true;
+  return choose_sizes(ctx, blocks, boxes->count, count);
 }
 
 enum { CHUNK = 512 };

@@ -1,4 +1,5 @@
 #include "arete/medial_axis.h"
+#include "Image/threshold.h"
 #include "MedialAxis/classify.h"
 #include "MedialAxis/complex.h"
 #include "Mesh/voxelize.h"
@@ -11,7 +12,7 @@
 
 arete_medial_axis_options arete_medial_axis_defaults(void) {
   return (arete_medial_axis_options){
-      .threshold = 0.5, .upper_threshold = DBL_MAX, .resolution = 128, .pruning = 1};
+      .threshold = ARETE_AUTOMATIC, .upper_threshold = DBL_MAX, .resolution = 128, .pruning = 1};
 }
 
 void arete_medial_axis_result_free(arete_medial_axis_result *result) {
@@ -34,13 +35,19 @@ static bool check_input(context *ctx, const arete_shape *shape,
   return !shape->image || check_image(ctx, shape->image);
 }
 
+/* The samples are the centres of the cells. */
+static arete_grid samples_of(arete_grid cells) {
+  to_doubles(cells.origin, grid_to_world(&cells, make3(0.5, 0.5, 0.5)));
+  return cells;
+}
+
 static bool mask_surface(context *ctx, const arete_surface *surface, int resolution,
                          arete_grid *grid, sample_mask *mask) {
   triangle_mesh mesh;
   if (!build_triangle_mesh(ctx, surface, &mesh) || !fit_grid(ctx, &mesh, resolution, grid))
     return false;
   float *fill = voxelize(ctx, &mesh, grid, extent_of_size(grid->size));
-  to_doubles(grid->origin, grid_to_world(grid, make3(0.5, 0.5, 0.5)));
+  *grid = samples_of(*grid);
   if (!fill || !threshold_image(ctx, &(arete_image){*grid, .values = {fill, ARETE_FLOAT32, 1}}, 0.5,
                                 INFINITY, mask))
     return false;
@@ -50,16 +57,22 @@ static bool mask_surface(context *ctx, const arete_surface *surface, int resolut
 }
 
 static bool mask_image(context *ctx, const arete_image *image,
-                       const arete_medial_axis_options *options, sample_mask *mask) {
+                       const arete_medial_axis_options *options, sample_mask *mask,
+                       double *threshold) {
   if (frame_of(&image->grid).dimensions < 2)
     return refuse(ctx, "The image is a single row of samples. MedialAxis needs a 2D or 3D image.");
-  if (!threshold_image(ctx, image, options->threshold, options->upper_threshold, mask))
+  arete_threshold chosen = {.value = options->threshold};
+  if (chosen.value == ARETE_AUTOMATIC &&
+      !choose_threshold(ctx, image, -INFINITY, options->upper_threshold, &chosen))
+    return false;
+  *threshold = chosen.value;
+  if (!threshold_image(ctx, image, chosen.value, options->upper_threshold, mask))
     return false;
   if (mask->count == 0)
     warn(ctx,
          "No sample lies between Threshold (%g) and UpperThreshold, so the result is empty. Lower "
          "Threshold.",
-         options->threshold);
+         chosen.value);
   return true;
 }
 
@@ -108,7 +121,7 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
     result->grid = shape->image->grid;
   begin_stage(ctx, 0, 0.1);
   if (!(shape->image
-            ? mask_image(ctx, shape->image, options, &mask)
+            ? mask_image(ctx, shape->image, options, &mask, &result->threshold)
             : mask_surface(ctx, shape->surface, options->resolution, &result->grid, &mask)))
     return false;
   if (options->compute_classification &&
@@ -121,6 +134,20 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
   begin_stage(ctx, 0.85, 0.9);
   return export_skeleton(ctx, &graph, NULL, &result->skeleton, &point_of_vertex) &&
          (!options->compute_classification || classify_samples(ctx, &mask, result));
+}
+
+arete_code arete_medial_axis_grid(const arete_surface *surface,
+                                  const arete_medial_axis_options *options, arete_grid *grid,
+                                  arete_status *status) {
+  context ctx;
+  triangle_mesh mesh;
+  arete_grid cells;
+  *grid = context_begin(&ctx, &options->execution, status) &&
+                  build_triangle_mesh(&ctx, surface, &mesh) &&
+                  fit_grid(&ctx, &mesh, options->resolution, &cells)
+              ? samples_of(cells)
+              : (arete_grid){0};
+  return context_end(&ctx);
 }
 
 arete_code arete_find_medial_axis(const arete_shape *shape,

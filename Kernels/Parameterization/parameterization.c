@@ -156,6 +156,21 @@ static bool lay_out(context *ctx, layout *self, faults *found) {
   return !failed(ctx);
 }
 
+/* Whether a cell names three points, wherever they lie. */
+static bool has_polygons(const arete_surface *surface) {
+  for (int kind = 0; kind < 2; kind++) {
+    const arete_cells *cells = kind ? &surface->strips : &surface->polygons;
+    for (int64_t cell = 0; cell < cells->count; cell++)
+      for (int64_t at = cell_start(cells, cell); at + 2 < cell_start(cells, cell + 1); at++) {
+        const int64_t a = cell_point(cells, at), b = cell_point(cells, at + 1),
+                      c = cell_point(cells, at + 2);
+        if (a != b && b != c && c != a)
+          return true;
+      }
+  }
+  return false;
+}
+
 static bool parameterize(context *ctx, const arete_surface *surface,
                          const arete_parameterization_options *options,
                          arete_parameterization_result *result) {
@@ -170,6 +185,8 @@ static bool parameterize(context *ctx, const arete_surface *surface,
   if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
       !build_manifold(ctx, surface, options->reorder, &self.surface))
     return false;
+  if (self.surface.mesh.triangle_count == 0 && has_polygons(surface))
+    return export_unmapped(ctx, surface, result);
   if (self.surface.mesh.triangle_count == 0)
     return refuse(
         ctx,

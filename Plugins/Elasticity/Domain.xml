@@ -13,35 +13,51 @@
   </Documentation>
 </DoubleVectorProperty>
 <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
-  number_of_elements="5" element_types="0 0 0 0 2">
-  <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
+  number_of_elements="5" element_types="0 0 0 0 2"
+  default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="scalars"
+    none_string="(automatic)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
   </ArrayListDomain>
   <Documentation>
     The array that tells the solid from the background.
+    Automatic takes the active scalars, or else the first array.
   </Documentation>
   <Hints>
-    <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-      name="vtkImageData"/>
+    @MayBeScan@
   </Hints>
 </StringVectorProperty>
+@AutomaticThreshold@
 <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
-  number_of_elements="1" default_values="none">
-  <ArrayRangeDomain name="range">
+  number_of_elements="1" default_values="@Automatic@">
+  <AreteThresholdDomain name="range">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
       <Property name="Scalars" function="ArraySelection"/>
     </RequiredProperties>
-  </ArrayRangeDomain>
+  </AreteThresholdDomain>
+  <AreteAutomaticDomain name="automatic">
+    <RequiredProperties>
+      <Property name="AutomaticThreshold" function="Switch"/>
+    </RequiredProperties>
+  </AreteAutomaticDomain>
   <Documentation>
     Each sample of this value or more is one element. Unit: that of Scalars.
   </Documentation>
   <Hints>
-    <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-      name="vtkImageData"/>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="AutomaticThreshold" values="0"/>
+    <NoDefault/>
   </Hints>
+</DoubleVectorProperty>
+<DoubleVectorProperty name="ThresholdOfImagesOnly" label="Threshold Of Images Only"
+  command="SetThresholdOfImagesOnly" number_of_elements="1" default_values="@Automatic@"
+  panel_visibility="never">
+  <Documentation>
+    The Threshold of a state from version 0.1, which makes no scan of a mesh. Unit: that of Scalars.
+  </Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
   number_of_elements="1" default_values="64">
@@ -120,6 +136,7 @@
 </IntVectorProperty>
 <PropertyGroup label="Domain">
   <Property name="Scalars"/>
+  <Property name="AutomaticThreshold"/>
   <Property name="Threshold"/>
   <Property name="Resolution"/>
   <Property name="Refinements"/>

@@ -31,8 +31,8 @@
 </DoubleVectorProperty>
 <StringVectorProperty name="ModulusArray" label="Modulus Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
-  default_values="1;0;0;0;None" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+  default_values="1;0;0;0;(none)" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
@@ -59,8 +59,8 @@
 </DoubleVectorProperty>
 <StringVectorProperty name="MaterialArray" label="Material Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
-  default_values="3;0;0;0;None" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="None">
+  default_values="3;0;0;0;(none)" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
@@ -134,8 +134,8 @@
 </DoubleVectorProperty>
 <StringVectorProperty name="BodyForceArray" label="Body Force Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
-  default_values="2;0;0;0;None" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="vectors" none_string="None">
+  default_values="2;0;0;0;(none)" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" input_domain_name="vectors" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
@@ -149,7 +149,7 @@
       <Expression type="or">
         @MayHaveCells@
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-          property="BodyForceArray" values="None" index="4" inverse="1"/>
+          property="BodyForceArray" values="(none) None" index="4" inverse="1"/>
       </Expression>
     </PropertyWidgetDecorator>
   </Hints>

@@ -14,9 +14,9 @@
       </Expression>
       <Expression type="or">
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-          property="RadiusArray" values="None" index="4"/>
+          property="RadiusArray" values="(none) None" index="4"/>
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-          property="EdgeLengthArray" values="None" index="4" inverse="1"/>
+          property="EdgeLengthArray" values="(none) None" index="4" inverse="1"/>
       </Expression>
     </Expression>
   </Expression>

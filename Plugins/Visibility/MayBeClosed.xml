@@ -1,6 +1,6 @@
 <Expression type="and">
   <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-    name="vtkPolyData"/>
+    name="vtkImageData" exclude="1"/>
   <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
     property="InputSize" values="0" index="0" inverse="1"/>
   <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

@@ -20,9 +20,8 @@ INPUTS = {
     "tree": simple.HyperTreeGridRandom,
 }
 REFUSED = {
-    "BoxIntersections": {"tree"},
-    "DimensionAwareRidges": set(INPUTS) - {"image", "mesh"},
-    "MedialAxis": {"mesh", "blocks", "table", "tree"},
+    "BoxIntersections": set(),
+    "DimensionAwareRidges": {"image without arrays", "table"},
 }
 
 
@@ -74,7 +73,7 @@ def test_the_menu_greys_a_filter_out_on_the_wrong_input():
             if not port.IsInDomains():
                 refused.add(kind)
             port.RemoveAllUncheckedProxies()
-        assert refused == REFUSED.get(name, {"table", "tree"}), name
+        assert refused == REFUSED.get(name, {"table"}), name
 
 
 def test_the_plugin_needs_no_qt():

@@ -7,6 +7,7 @@ from player import BUILD, FILTERS, PANEL, PROPERTIES, WINDOW, check, event, play
 ELASTIC = "Gravity Model Analysis ComputeElements YoungsModulus PoissonRatio"
 MESH = f"{ELASTIC} DisplacementScale Refinements ElementOrder ModulusSource"
 SURFACE = f"{ELASTIC} DisplacementScale Resolution SubdivideSurface"
+SCAN = "Scalars AutomaticThreshold"
 BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
 
 # A filter, its input, its settings, and all that its panel shows without the advanced properties.
@@ -19,8 +20,15 @@ PANELS = [
         f"{SURFACE} Refinements Density",
     ),
     ("ElasticDeformation", "Plane()", {}, f"{MESH} PlaneModel"),
-    ("ElasticDeformation", "Tetrahedralize(Wavelet())", {}, MESH),
-    ("ElasticDeformation", "Wavelet()", {}, f"{ELASTIC} Scalars Threshold ModulusSource"),
+    # The panel knows no cell types, and an unstructured grid can hold any kind of solid.
+    ("ElasticDeformation", "Tetrahedralize(Wavelet())", {}, f"{MESH} {SCAN} {SURFACE}"),
+    ("ElasticDeformation", "Wavelet()", {}, f"{ELASTIC} {SCAN} ModulusSource"),
+    (
+        "ElasticDeformation",
+        "Wavelet()",
+        {"Threshold": 100},
+        f"{ELASTIC} {SCAN} Threshold ModulusSource",
+    ),
     ("BoundaryCondition", "Box()", {}, "Type Axes Region Side"),
     (
         "BoundaryCondition",
@@ -43,7 +51,7 @@ PANELS = [
         "MinimumLength MinimumArea",
     ),
     ("HarmonicParameterization", "Box()", {}, "Boundary Cuts Weights BakeArray TextureSize"),
-    ("MedialAxis", "Wavelet()", {}, "Scalars Threshold Dimension Pruning"),
+    ("MedialAxis", "Wavelet()", {}, f"{SCAN} Dimension Pruning"),
     ("MedialAxis", "Box()", {}, "Resolution Dimension Pruning"),
     ("MeshIntersections", "Box()", {}, "PartArray"),
 ]

@@ -20,18 +20,14 @@ REFUSED = {
     "Elastic.*grid.* value": "modulus is .* correct ModulusArray",
     "cloud.* value": "EdgeLengthArray is .* at point 0. Correct",
     "MeshInter.* value": "PartArray is .* at cell 0. Choose",
-    "Medial.*blocks": "Apply Merge Blocks",
-    "Elastic.*surface/(two blocks|blocks with)": "apply Merge Blocks and Extract Surface",
 }
 WARNED = {"Elastic.*grid/vertices and lines": "3 cells .* were skipped"}
-# Without ghosts, the faces where two volumes meet are outer faces of both.
-ANOTHER_SHAPE = "(Harmonic|MeshInter).*grid/two blocks"
 CASES = [
     f"{name}/{form}/{awkward}"
     for name, (_, _, forms) in FILTERS.items()
     for form in forms
     for awkward, (suited, _) in AWKWARD.items()
-    if form in suited and not re.search(ANOTHER_SHAPE, f"{name}/{form}/{awkward}")
+    if form in suited
 ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapes
 from bridge import array, field, image, output, points_of, polydata, source
-from checks import assert_empty, assert_refused, warned
+from checks import assert_empty, assert_refused
 from paraview import simple
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData, vtkTable, vtkUnstructuredGrid
 
@@ -218,15 +218,10 @@ def test_a_state_file_reopens_with_the_same_result(tmp_path):
     assert np.array_equal(array(result, "VonMises"), expected[1])
 
 
-@pytest.mark.parametrize("name", GOOD_INPUT)
-def test_a_hyper_tree_grid_is_told_its_own_converter(name):
-    assert_refused(make(name, simple.HyperTreeGridRandom()), "Hyper Tree Grid To Unstructured Grid")
-
-
 @pytest.mark.parametrize(
     ("name", "properties"),
     [
-        ("BoxIntersections", {}),
+        ("BoxIntersections", {"Threads": 1}),
         ("BoundaryCondition", {"Region": "Array", "RegionArray": ["POINTS", "Value"]}),
     ],
 )
@@ -239,28 +234,6 @@ def test_an_abort_comes_before_the_last_point_of_a_grid_is_read(name, properties
         "ProgressEvent", lambda *_: algorithm.SetAbortExecute(algorithm.GetProgress() > 0)
     )
     assert_empty(made)
-
-
-@pytest.mark.parametrize(
-    ("name", "properties"),
-    [
-        ("BoxIntersections", {}),
-        ("BoxIntersections", {"Boxes": "Spheres at Points"}),
-        ("BoundaryCondition", {"Region": "Sphere"}),
-        ("BoundaryCondition", {"Region": "Cylinder", "Radius": 1}),
-    ],
-)
-def test_a_length_from_an_input_that_has_not_run_names_the_remedy(name, properties):
-    assert_refused(getattr(simple, name)(simple.PointSource(), **properties), "UpdatePipeline")
-
-
-def test_a_threshold_from_an_input_that_has_not_run_is_warned_of():
-    def scan():
-        return simple.Wavelet(WholeExtent=[-3, 3] * 3)
-
-    warned(simple.MedialAxis(scan()), "whole image.*UpdatePipeline")
-    held = simple.BoundaryCondition(scan())
-    warned(simple.ElasticDeformation(held, Gravity=[0, 0, 1e-6]), "whole image.*UpdatePipeline")
 
 
 def test_one_sample_across_a_solid_grid_is_refused():

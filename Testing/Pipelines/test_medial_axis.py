@@ -151,7 +151,7 @@ def test_bad_shapes():
     )
     assert_refused(axis_of(np.ones((4, 4, 4)), Threshold=2, UpperThreshold=1), "rising order")
     assert_refused(axis_of(np.ones((1, 1, 9))), "single row")
-    assert_refused(simple.MedialAxis(simple.Plane()), "closed|encloses")
+    assert_refused(simple.MedialAxis(simple.Line()), "only points or lines.*Tube")
 
 
 def test_the_skull_keeps_its_topology():

@@ -196,10 +196,9 @@ def test_linear_tetrahedra_are_warned_of_and_quadratic_ones_bend_right():
 
 
 @pytest.mark.parametrize(
-    ("kind", "swapped"),
-    [("tetrahedron 4", [1, 0, 2, 3]), (QUAD, [0, 1, 3, 2]), (HEX, [4, 5, 6, 7, 0, 1, 2, 3])],
+    ("kind", "swapped"), [(QUAD, [0, 1, 3, 2]), (HEX, [1, 0, 2, 3, 4, 5, 6, 7])]
 )
-def test_an_inverted_cell_is_named(kind, swapped):
+def test_a_twisted_cell_is_named(kind, swapped):
     mesh = bar(kind)
     mesh.cells[4] = mesh.cells[4, swapped]
     assert_refused(pulled(mesh.source()), "Cell 4 is inverted")
@@ -219,7 +218,6 @@ def test_meshes_that_cannot_be_solved_are_refused():
         ),
         "Point Data to Cell Data",
     )
-    assert_refused(pulled(simple.MergeBlocks(blocks(output(simple.Sphere())))), "Extract Surface")
     assert_refused(pulled(bar(QUAD).source(), Gravity=[0, 0, 1]), "Gravity acts across")
     assert_refused(pulled(simple.Line()), "no solid or flat cells")
     assert_refused(

@@ -4,7 +4,6 @@ import numpy as np
 import phantoms
 import pytest
 from bridge import add_array, array, field, image, output, source
-from checks import assert_refused
 from paraview import simple
 from phantoms import distance_to_curves, solid
 from scipy.spatial import cKDTree
@@ -249,12 +248,6 @@ def test_a_constant_stays_one_when_it_is_resampled():
 def test_noise_is_suppressed_in_a_thin_slab(order):
     tube = solid(distance_to_curves([np.array([[-50, -15, 0], [50, 15, 0]])], (80, 80, 8)), 2)
     assert ridges(image(phantoms.with_noise(tube, 0.2, 0).transpose(order))).counts == (1, 1, 0)
-
-
-def test_a_flat_grid_that_lies_askew_is_refused():
-    askew = simple.Transform(source(image(TUBE[14:15])))
-    askew.Transform.Rotate = [30, 0, 0]
-    assert_refused(simple.DimensionAwareRidges(askew), "axis plane")
 
 
 @pytest.mark.parametrize("radius", [2.5, 8])

@@ -63,13 +63,10 @@ def test_infinite_bounds_as_text(csv):
     assert count(simple.BoxIntersections(table)) == 2
 
 
-def test_sizes_that_cell_bounds_ignore_are_warned_of():
+def test_an_array_of_sizes_is_meant_for_the_points_of_a_mesh():
     mesh = polydata(np.eye(3), [[0, 1, 2]])
-    add_array(mesh.GetPointData(), "r", np.ones(3))
-    warned(
-        simple.BoxIntersections(source(mesh), RadiusArray=["POINTS", "r"]),
-        "no edge length or radius",
-    )
+    add_array(mesh.GetPointData(), "r", np.array([1, 0.5, 0.1]))
+    assert count(simple.BoxIntersections(source(mesh), RadiusArray=["POINTS", "r"])) == 1
 
 
 def test_lines_of_nearly_coplanar_triangles_lie_in_both():
@@ -119,8 +116,8 @@ def test_columns_with_the_same_name_must_be_chosen(csv):
     assert count(simple.BoxIntersections(csv("xmin,xmax,id,ID\n1,2,0,0\n1,2,0,0\n"))) == 1
 
 
-def test_a_radius_that_cubes_ignore_is_warned_of():
+def test_a_radius_alone_asks_for_spheres():
     cloud = source(polydata(7.0 * np.eye(3)))
-    warned(simple.BoxIntersections(cloud, Radius=5), "Radius is not used.*Spheres at Points")
+    assert [count(simple.BoxIntersections(cloud, Radius=radius)) for radius in (4.9, 5)] == [0, 3]
     assert count(simple.BoxIntersections(cloud)) == 0
     assert count(simple.BoxIntersections(cloud, EdgeLength=8)) == 3

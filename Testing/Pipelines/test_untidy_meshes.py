@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from bridge import array, field, image, output, source
+from bridge import array, field, output
 from checks import LOG, warned
 from feast_models import QUAD
 from paraview import simple
@@ -38,19 +38,6 @@ def test_a_side_that_is_an_edge_is_warned_of():
     held = BoundaryCondition(turned, Region="Face", FacePoint=[-0.15, 0.48, 0.5])
     pulled = BoundaryCondition(held, Type="Force", Side="X Max", Vector=[1e-4, 0, 0])
     warned(ElasticDeformation(pulled), "no flat face")
-
-
-def test_a_pressure_whose_region_cuts_faces_is_warned_of():
-    pressed = BoundaryCondition(
-        BoundaryCondition(BEAM.source()),
-        Type="Pressure",
-        Pressure=1e-5,
-        Region="Box",
-        UseReferenceBounds=0,
-        BoxPosition=[1.1, 0.99, -1],
-        BoxLength=[1.3, 1, 3],
-    )
-    warned(ElasticDeformation(pressed), "whole faces only")
 
 
 def test_blocks_join_to_rounding():
@@ -97,15 +84,6 @@ def test_a_corotational_load_near_rounding_bends_as_a_linear_one():
     )
     assert all("rounding" in message for message in LOG.take())
     assert abs(turning - linear).max() < 0.01 * abs(linear).max()
-
-
-def test_a_transformed_image_says_that_its_threshold_is_not_used():
-    values = np.zeros((6, 6, 9))
-    values[2:4, 2:4] = 1
-    warned(
-        loaded(simple.Transform(source(image(values))), [1e-3, 0, 0], Threshold=0.5),
-        "Threshold applies to one image",
-    )
 
 
 def test_a_solid_without_loads_is_warned_of():

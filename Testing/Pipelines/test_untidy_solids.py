@@ -140,10 +140,10 @@ def test_a_load_that_was_left_at_zero_is_warned_of(kind):
     warned(ElasticDeformation(loaded, Resolution=2), "Nothing loads")
 
 
-def test_a_selection_taken_for_the_solid_is_warned_of():
+def test_a_selection_is_not_taken_for_the_solid():
     scan = image(np.ones((4, 4, 4)))
     scan.GetPointData().SetActiveScalars(None)
     first_row = simple.IDSelectionSource(FieldType="CELL", IDs=[0, 0, 0, 1, 0, 2])
     held = BoundaryCondition(source(scan), Region="Selection", Selection=first_row)
     held.UpdatePipeline()
-    warned(ElasticDeformation(held, Gravity=[0, 0, 1e-6]), "marks a condition's selection")
+    assert field(output(ElasticDeformation(held, Gravity=[0, 0, 1e-6])), "SolidVolume") == 64

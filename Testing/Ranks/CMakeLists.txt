@@ -1,5 +1,5 @@
 add_library(thread_ranks MODULE
-  StrictCommunicator.cxx ThreadRanks.cxx "${PROJECT_SOURCE_DIR}/Filters/Ranks/Transport.cxx")
+  StrictCommunicator.cxx ThreadRanks.cxx "${PROJECT_SOURCE_DIR}/Filters/Common/Transport.cxx")
 target_include_directories(thread_ranks PRIVATE
   "${PROJECT_SOURCE_DIR}/Filters" "${PROJECT_SOURCE_DIR}/Kernels/include")
 target_link_libraries(thread_ranks PRIVATE VTK::ParallelCore VTK::CommonExecutionModel arete_warnings)

@@ -1,5 +1,5 @@
 // Runs pipelines as the ranks of one job, each on a thread. Python calls this through ctypes.
-#include "Ranks/Transport.h"
+#include "Common/Transport.h"
 #include "StrictCommunicator.h"
 
 #include <vtkAlgorithm.h>

@@ -4,7 +4,6 @@ import feast_models
 import numpy as np
 import pytest
 from bridge import add_array, polydata
-from checks import LOG
 from paraview.simple import BoundaryCondition, ElasticDeformation, HarmonicParameterization
 from pieces import (
     assert_same,
@@ -19,7 +18,7 @@ from pieces import (
     split,
     stacked,
 )
-from ranks import given, is_first_rank
+from ranks import given
 from shapes import hills
 from solid_meshes import block
 from test_solid_pieces import FIELDS, TOTALS, assert_same_solution, bend
@@ -226,10 +225,9 @@ def test_global_ids_join_the_files_of_a_mesh(count):
 
 
 @layouts((2, "even"), only=True)
-def test_unmerged_points_without_ids_are_reported(layout):
-    split(
-        layout,
-        lambda s: ElasticDeformation(BoundaryCondition(s, Side="Y Min"), Gravity=DOWN),
-        appended_files(bar(counts=(8, 3, 3))),
-    ).update()
-    assert ["Clean to Grid" in message for message in LOG.take()] == [True] * is_first_rank()
+def test_the_files_of_a_mesh_are_joined_without_ids(layout):
+    data = bar(counts=(8, 3, 3))
+    whole = bend(given(data), DOWN)
+    whole.GetClientSideObject().UpdatePiece(0, 1, 0)
+    job = split(layout, lambda s: bend(s, DOWN), appended_files(data)).update()
+    assert_same_solution(whole, job)

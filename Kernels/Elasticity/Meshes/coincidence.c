@@ -1,15 +1,9 @@
 #include "Elasticity/Meshes/coincidence.h"
 #include "Core/disjoint_sets.h"
 #include "Ranks/delivery.h"
+#include "Ranks/sharing.h"
 
 #include <float.h>
-
-bounds bounds_of_points(const arete_points *points) {
-  bounds box = empty_bounds();
-  for (int64_t point = 0; point < points->count; point++)
-    include_point(&box, point_at(points, point));
-  return box;
-}
 
 typedef struct nearness {
   vec3 origin;
@@ -23,7 +17,6 @@ static nearness nearness_in(bounds box, arete_type precision) {
                         length3(box.lower) * (precision == ARETE_FLOAT32 ? FLT_EPSILON : 1e-15)};
 }
 
-/* Returns one point for all that coincide. */
 static int32_t *find_leaders(context *ctx, const arete_points *points, nearness near) {
   const int64_t count = points->count;
   uint64_t *words = NEW(ctx, uint64_t, count);
@@ -49,6 +42,10 @@ static int32_t *find_leaders(context *ctx, const arete_points *points, nearness 
   return leader;
 }
 
+int32_t *find_coincident(context *ctx, const arete_points *points) {
+  return find_leaders(ctx, points, nearness_in(bounds_of_points(ctx, points), points->type));
+}
+
 /* A reader that appends the files of a mesh repeats the points between them. */
 static int32_t first_with_id(const int64_t *ids, const int32_t *group, int32_t point) {
   while (*group != point && !(ids && ids[point] >= 0 && ids[*group] == ids[point]))
@@ -58,18 +55,22 @@ static int32_t first_with_id(const int64_t *ids, const int32_t *group, int32_t p
 
 bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
   const arete_points *points = &mesh->points;
-  int32_t *leader = find_leaders(ctx, points, nearness_in(bounds_of_points(points), points->type));
+  int32_t *leader = find_coincident(ctx, points);
   bool *joins = NEW_ZEROED(ctx, bool, points->count);
   groups together = {0};
   if (!leader || !joins || !group_by_key(ctx, leader, points->count, points->count, &together))
     return false;
   for (int64_t point = 0; mesh->point_block && point < points->count; point++)
     joins[leader[point]] |= mesh->point_block[point] != mesh->point_block[leader[point]];
+  PARALLEL_FOR(ctx)
   for (int32_t point = 0; point < points->count; point++)
-    standing_for[point] =
-        joins[leader[point]]
-            ? leader[point]
-            : first_with_id(mesh->point_ids, together.items + together.start[leader[point]], point);
+    join_sets_atomically(standing_for, point,
+                         joins[leader[point]]
+                             ? leader[point]
+                             : first_with_id(mesh->point_ids,
+                                             together.items + together.start[leader[point]],
+                                             point));
+  flatten_sets(ctx, standing_for, points->count);
   RELEASE(ctx, leader, joins, together.start, together.items);
   return true;
 }
@@ -77,8 +78,8 @@ bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
 /* Space is cut into cubes, each with a rank at which the points in and near it meet. */
 typedef struct caller {
   vec3 position;
-  int64_t label, id; /* the id is negative where there is none */
-  int32_t block;
+  int64_t label, id;   /* the id is negative where there is none */
+  int32_t block, node; /* points of a rank with the same node are welded */
   bool used, at_home;
 } caller;
 
@@ -124,7 +125,7 @@ static int64_t label_among(const caller *own, const caller *all, const int32_t *
       continue;
     const bool one_piece = rank_in_label(other->label) == rank_in_label(own->label);
     ranks_meet |= !one_piece || own->id >= 0;
-    *unmerged |= one_piece && other != own && own->used && own->id < 0;
+    *unmerged |= one_piece && other->node != own->node && own->used && own->id < 0;
     same = same && same->label < other->label ? same : other;
   }
   if (!own->used)
@@ -167,10 +168,49 @@ static bool answer_callers(context *ctx, const caller *all, int64_t count, nearn
   return !failed(ctx);
 }
 
-int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used,
+/* A weld on one rank may join nodes that others share, so the least label goes round. */
+static bool spread_welds(context *ctx, const int32_t *node, int64_t count, int64_t *labels) {
+  bool welded = false;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(|| : welded)
+  for (int32_t point = 0; point < count; point++)
+    welded = welded || node[point] != point;
+  if (!on_any_rank(ctx, welded))
+    return !failed(ctx);
+  int32_t *sets = first_with_key(ctx, (const uint64_t *)labels, count);
+  list candidates = {0};
+  for (int32_t point = 0; sets && point < count; point++)
+    if (sets[point] == point && labels[point] != NO_LABEL && labels[point] & MAY_BE_SHARED)
+      add_candidate(ctx, &candidates, (candidate){(uint64_t)labels[point], point, 0});
+  sharing *shared = share_by_keys(ctx, count, &candidates);
+  if (!sets || !shared)
+    return false;
+  for (int32_t point = 0; point < count; point++)
+    if (node[point] != point) {
+      join_sets(sets, point, node[point]);
+      labels[point] |= MAY_BE_SHARED;
+      labels[node[point]] |= MAY_BE_SHARED;
+    }
+  flatten_sets(ctx, sets, count);
+  for (bool changed = true; changed; changed = on_any_rank(ctx, changed)) {
+    changed = false;
+    reduce_shared(ctx, shared, labels, ARETE_INT64, 1, ARETE_MINIMUM);
+    for (int32_t point = 0; point < count; point++) {
+      changed |= labels[point] != labels[sets[point]];
+      labels[sets[point]] = min64(labels[sets[point]] | (labels[point] & MAY_BE_SHARED),
+                                  labels[point] | (labels[sets[point]] & MAY_BE_SHARED));
+    }
+    for (int32_t point = 0; point < count; point++)
+      labels[point] = labels[sets[point]];
+  }
+  release_sharing(ctx, shared);
+  release(ctx, sets);
+  return !failed(ctx);
+}
+
+int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used, const int32_t *node,
                       arete_type precision) {
   const nearness near =
-      nearness_in(bounds_over_ranks(ctx, bounds_of_points(&mesh->points)), precision);
+      nearness_in(bounds_over_ranks(ctx, bounds_of_points(ctx, &mesh->points)), precision);
   int64_t *labels = NEW(ctx, int64_t, mesh->points.count);
   outbox sent = {0};
   if (mesh->points.count > 0 && !isfinite(near.size + near.rounding))
@@ -178,11 +218,11 @@ int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used,
   for (int64_t point = 0; point < mesh->points.count && !failed(ctx); point++) {
     const int64_t own = make_label(own_rank(ctx), point);
     labels[point] = used[point] ? own : NO_LABEL;
-    send_to_cubes(ctx,
-                  (caller){point_at(&mesh->points, point), own,
-                           mesh->point_ids ? mesh->point_ids[point] : -1,
-                           mesh->point_block ? mesh->point_block[point] : 0, used[point], false},
-                  near, &sent);
+    send_to_cubes(
+        ctx,
+        (caller){point_at(&mesh->points, point), own, mesh->point_ids ? mesh->point_ids[point] : -1,
+                 mesh->point_block ? mesh->point_block[point] : 0, node[point], used[point], false},
+        near, &sent);
   }
   delivery route;
   caller *came = send_outbox(ctx, &sent, sizeof *came, &route);
@@ -194,5 +234,5 @@ int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used,
     labels[answers[i].point] = answers[i].label;
   release_delivery(ctx, &route);
   RELEASE(ctx, came, answers);
-  return failed(ctx) ? NULL : labels;
+  return !failed(ctx) && spread_welds(ctx, node, mesh->points.count, labels) ? labels : NULL;
 }

@@ -6,9 +6,10 @@
 #include "Ranks/team.h"
 #include "arete/elasticity.h"
 
-bounds bounds_of_points(const arete_points *points);
+/* Returns one point for all that coincide to rounding. */
+int32_t *find_coincident(context *ctx, const arete_points *points);
 
-/* On one rank. Sets the point that stands for each of those that are joined. */
+/* On one rank. Joins more of the sets of points, and leaves each entry at its root. */
 bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for);
 
 /* A node's label names one of its points. It is odd if the node may lie on several ranks. */
@@ -21,7 +22,8 @@ static inline int32_t rank_in_label(int64_t label) { return (int32_t)(label >> 3
 static inline int32_t point_in_label(int64_t label) { return (int32_t)(label >> 1 & INT32_MAX); }
 
 /* On several ranks. A point that is not `used` by an element of its rank gets the label of one
- * that it is a copy of, or none. */
-int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used, arete_type precision);
+ * that it is a copy of, or none. `node` is the result of weld_cells. */
+int64_t *label_points(context *ctx, const arete_mesh *mesh, const bool *used, const int32_t *node,
+                      arete_type precision);
 
 #endif

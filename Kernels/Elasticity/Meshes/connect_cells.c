@@ -2,10 +2,8 @@
 #include "Elasticity/Meshes/coincidence.h"
 #include "Elasticity/Meshes/read_mesh.h"
 
-/* Returns its lowest corner, or -1 if it has collapsed. The key is that of its set of corners, by
- * their numbers or, with a level, by the keys that all ranks know them by. */
-static int32_t identify_face(const cell_type *type, const int32_t *node, int face,
-                             const mesh_level *shared, uint64_t *key) {
+int32_t identify_face(const cell_type *type, const int32_t *node, int face,
+                      const mesh_level *shared, uint64_t *key) {
   const cell_face *own = &type->face[face];
   int32_t lowest = INT32_MAX;
   int distinct = 0;
@@ -23,8 +21,14 @@ static int32_t identify_face(const cell_type *type, const int32_t *node, int fac
   return distinct < type->dimension ? -1 : lowest;
 }
 
-/* Sets the other face, among those with the same lowest corner, that each one meets. */
-static void match_faces(const groups *faces, int32_t node, const uint64_t *key, int32_t *twin) {
+/* A slot is MOST_FACES element + face. */
+typedef struct face_table {
+  uint64_t *key;
+  int32_t *twin;  /* the slot with the same key; itself if there is none, and -1 for no face */
+  int32_t *other; /* optional: the triangle that makes a flat quadrilateral with this one, or -1 */
+} face_table;
+
+static void match_at_node(const groups *faces, int32_t node, const uint64_t *key, int32_t *twin) {
   const int32_t first = faces->start[node], end = faces->start[node + 1];
   for (int32_t at = first; at < end; at++)
     twin[faces->items[at]] = faces->items[at];
@@ -32,6 +36,101 @@ static void match_faces(const groups *faces, int32_t node, const uint64_t *key, 
     for (int32_t other = at + 1; other < end && twin[faces->items[at]] == faces->items[at]; other++)
       if (key[faces->items[other]] == key[faces->items[at]])
         twin[twin[faces->items[other]] = faces->items[at]] = faces->items[other];
+}
+
+/* `twin` comes with a node that faces of equal key have in common. */
+static bool match_faces(context *ctx, const mesh_level *level, const uint64_t *key, int32_t *twin) {
+  groups faces = {0};
+  if (!group_by_key(ctx, twin, (int64_t)MOST_FACES * level->elements.count,
+                    level->elements.node_count, &faces))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t node = 0; node < level->elements.node_count; node++)
+    match_at_node(&faces, node, key, twin);
+  release_groups(ctx, &faces);
+  return true;
+}
+
+/* The corners of an outer triangle, with its longest edge first. */
+static bool read_triangle(const mesh_model *model, int32_t slot, int32_t corner[3]) {
+  const mesh_level *level = &model->levels[0];
+  const int32_t element = slot / MOST_FACES, *node = nodes_of(&level->elements, element);
+  const cell_face *face = &model->types[level->kind[element]].face[slot % MOST_FACES];
+  if (!(level->outer_faces[element] >> slot % MOST_FACES & 1) || face->type->corner_count != 3)
+    return false;
+  double longest = -1;
+  for (int k = 0; k < 3; k++) {
+    const double length = distance3(level->position[node[face->node[k]]],
+                                    level->position[node[face->node[(k + 1) % 3]]]);
+    for (int i = 0; length > longest && i < 3; i++)
+      corner[i] = node[face->node[(k + i) % 3]];
+    longest = greater(longest, length);
+  }
+  return true;
+}
+
+/* Like identify_face, for one of the two triangles of a quadrilateral. With a level, -1 also means
+ * that a corner is not shared. */
+static int32_t identify_half(const mesh_model *model, const int32_t *other, int32_t slot,
+                             const mesh_level *shared, uint64_t *key) {
+  int32_t corner[4], opposite[3], lowest = INT32_MAX;
+  if (other[slot] < 0 || !read_triangle(model, slot, corner) ||
+      !read_triangle(model, other[slot], opposite))
+    return -1;
+  corner[3] = opposite[2];
+  *key = 1 + (slot < other[slot]);
+  for (int k = 0; k < 4; k++) {
+    if (shared && !is_shared(shared->halo->nodes, corner[k]))
+      return -1;
+    *key += hash_number(shared ? key_of_node(shared, corner[k]) : (uint64_t)corner[k]);
+    lowest = (int32_t)min64(lowest, corner[k]);
+  }
+  return lowest;
+}
+
+/* Tetrahedralize cuts the pieces of an image on their own, so the two sides of a square between
+ * them may have different diagonals. */
+static bool match_quadrilaterals(context *ctx, const mesh_model *model, face_table *faces) {
+  const mesh_level *level = &model->levels[0];
+  const int32_t slots = MOST_FACES * level->elements.count;
+  int32_t *other = faces->other = NEW(ctx, int32_t, slots);
+  if (!other)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t slot = 0; slot < slots; slot++) {
+    int32_t corner[3] = {-1, -1, -1};
+    read_triangle(model, slot, corner);
+    other[slot] = (int32_t)min64(corner[0], corner[1]);
+    faces->key[slot] = (uint64_t)max64(corner[0], corner[1]);
+  }
+  if (!match_faces(ctx, level, faces->key, other))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t slot = 0; slot < slots; slot++) {
+    if (other[slot] == slot ||
+        (other[slot] >= 0 &&
+         dot3(outward_of_face(model, slot), outward_of_face(model, other[slot])) < 0.999))
+      other[slot] = -1;
+    faces->twin[slot] = identify_half(model, other, slot, NULL, &faces->key[slot]);
+  }
+  return match_faces(ctx, level, faces->key, faces->twin);
+}
+
+/* Takes the matched faces from the outer ones, and joins their elements' parts. */
+static void join_twins(context *ctx, const mesh_model *model, const int32_t *twin, int32_t *part,
+                       uint8_t *folds) {
+  const mesh_level *level = &model->levels[0];
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < level->elements.count; element++)
+    for (int32_t face = 0, slot = MOST_FACES * element; face < MOST_FACES; face++, slot++) {
+      if (twin[slot] < 0 || twin[slot] == slot)
+        continue;
+      level->outer_faces[element] &= (uint8_t) ~(1 << face);
+      if (twin[slot] < slot)
+        join_sets_atomically(part, element, twin[slot] / MOST_FACES);
+      if (folds && dot3(outward_of_face(model, slot), outward_of_face(model, twin[slot])) > 0.5)
+        folds[element]++;
+    }
 }
 
 static bool share_nodes(context *ctx, const arete_mesh *mesh, mesh_model *model) {
@@ -46,12 +145,21 @@ static bool share_nodes(context *ctx, const arete_mesh *mesh, mesh_model *model)
     add_candidate(ctx, &candidates, (candidate){(uint64_t)mesh->point_ids[point], node, 0});
   }
   release(ctx, listed);
+  release_halo(ctx, level->halo);
   return (level->halo = new_halo(ctx, share_by_keys(ctx, level->elements.node_count, &candidates),
                                  model->base.width));
 }
 
-/* Lists the outer faces whose corners are all shared, each as its element's slot. */
-static void list_rim_faces(context *ctx, const mesh_model *model, list *slots, list *candidates) {
+static void add_rim_face(context *ctx, int32_t slot, uint64_t key, list *slots, list *candidates) {
+  add_candidate(ctx, candidates, (candidate){key, (int32_t)slots->count, 0});
+  int32_t *added = APPEND(ctx, slots, int32_t, 1);
+  if (added)
+    *added = slot;
+}
+
+/* Lists the outer faces whose corners are all shared. */
+static void list_rim_faces(context *ctx, const mesh_model *model, const int32_t *other, list *slots,
+                           list *candidates) {
   const mesh_level *level = &model->levels[0];
   for (int32_t element = 0; element < level->elements.count; element++) {
     const cell_type *type = &model->types[level->kind[element]];
@@ -59,32 +167,46 @@ static void list_rim_faces(context *ctx, const mesh_model *model, list *slots, l
     unsigned shared = 0;
     for (int k = 0; level->outer_faces[element] && k < type->corner_count; k++)
       shared |= (unsigned)is_shared(level->halo->nodes, node[k]) << k;
-    for (int face = 0; shared && face < type->face_count; face++) {
+    for (int face = 0, slot = MOST_FACES * element; shared && face < type->face_count;
+         face++, slot++) {
       if (!(level->outer_faces[element] >> face & 1) || type->face[face].corners & ~shared)
         continue;
-      candidate added = {.item = (int32_t)slots->count};
-      int32_t *slot = APPEND(ctx, slots, int32_t, 1);
-      if (!slot)
-        return;
-      *slot = MOST_FACES * element + face;
-      identify_face(type, node, face, level, &added.key);
-      add_candidate(ctx, candidates, added);
+      uint64_t key;
+      identify_face(type, node, face, level, &key);
+      add_rim_face(ctx, slot, key, slots, candidates);
+      if (identify_half(model, other, slot, level, &key) >= 0)
+        add_rim_face(ctx, slot, key, slots, candidates);
     }
   }
 }
 
-static bool connect_ranks(context *ctx, mesh_model *model) {
+static bool count_folds_at_rim(context *ctx, const mesh_model *model, const sharing *faces,
+                               const list *slots, uint8_t *folds) {
+  const int32_t *slot = slots->items;
+  vec3 *outward = NEW(ctx, vec3, slots->count);
+  for (int64_t i = 0; outward && i < slots->count; i++)
+    outward[i] = outward_of_face(model, slot[i]);
+  if (!outward || !reduce_shared(ctx, faces, outward, ARETE_FLOAT64, 3, ARETE_SUM))
+    return false;
+  for (int64_t i = 0; i < slots->count; i++)
+    if (length3(outward[i]) > 1.5)
+      folds[slot[i] / MOST_FACES]++;
+  release(ctx, outward);
+  return true;
+}
+
+static bool connect_ranks(context *ctx, mesh_model *model, const int32_t *other, uint8_t *folds) {
   const mesh_level *level = &model->levels[0];
   list slots = {0}, candidates = {0};
-  list_rim_faces(ctx, model, &slots, &candidates);
+  list_rim_faces(ctx, model, other, &slots, &candidates);
   sharing *faces = share_by_keys(ctx, slots.count, &candidates);
   int32_t *part = NEW(ctx, int32_t, slots.count);
-  if (!faces || !part)
+  if (!faces || !part || (folds && !count_folds_at_rim(ctx, model, faces, &slots, folds)))
     return false;
   for (int64_t i = 0; i < slots.count; i++) {
     const int32_t slot = ((const int32_t *)slots.items)[i];
     part[i] = model->roots[slot / MOST_FACES].part;
-    level->outer_faces[slot / MOST_FACES] ^= (uint8_t)(is_shared(faces, i) << slot % MOST_FACES);
+    level->outer_faces[slot / MOST_FACES] &= (uint8_t) ~(is_shared(faces, i) << slot % MOST_FACES);
   }
   int32_t *joined = join_groups(ctx, faces, part, &model->part_count);
   for (int32_t element = 0; joined && element < level->elements.count; element++)
@@ -94,38 +216,48 @@ static bool connect_ranks(context *ctx, mesh_model *model) {
   return !failed(ctx);
 }
 
-bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
+static bool has_several_sets(context *ctx, const int32_t *parent, int32_t count) {
+  bool several = false;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(|| : several)
+  for (int32_t member = 1; member < count; member++)
+    several = several || parent[member] == member;
+  return several;
+}
+
+bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_model *model, uint8_t *folds) {
   const mesh_level *level = &model->levels[0];
   const int32_t count = level->elements.count;
-  int32_t *twin = NEW(ctx, int32_t, (int64_t)MOST_FACES * count), *part = new_sets(ctx, count);
-  uint64_t *key = NEW(ctx, uint64_t, (int64_t)MOST_FACES * count);
-  groups faces = {0};
-  if (!twin || !part || !key)
+  face_table faces = {NEW(ctx, uint64_t, (int64_t)MOST_FACES * count),
+                      NEW(ctx, int32_t, (int64_t)MOST_FACES * count), NULL};
+  int32_t *part = new_sets(ctx, count);
+  if (!faces.twin || !part || !faces.key)
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t slot = 0; slot < MOST_FACES * count; slot++) {
-    const cell_type *type = &model->types[level->kind[slot / MOST_FACES]];
-    twin[slot] = slot % MOST_FACES >= type->face_count
-                     ? -1
-                     : identify_face(type, nodes_of(&level->elements, slot / MOST_FACES),
-                                     slot % MOST_FACES, NULL, &key[slot]);
-  }
-  if (!group_by_key(ctx, twin, (int64_t)MOST_FACES * count, level->elements.node_count, &faces))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t node = 0; node < level->elements.node_count; node++)
-    match_faces(&faces, node, key, twin);
   for (int32_t element = 0; element < count; element++) {
+    const cell_type *type = &model->types[level->kind[element]];
     level->outer_faces[element] = 0;
-    for (int32_t face = 0, slot = MOST_FACES * element; face < MOST_FACES; face++, slot++)
-      if (twin[slot] == slot)
-        level->outer_faces[element] |= (uint8_t)(1 << face);
-      else if (twin[slot] >= 0)
-        join_sets(part, element, twin[slot] / MOST_FACES);
+    for (int32_t face = 0, slot = MOST_FACES * element; face < MOST_FACES; face++, slot++) {
+      faces.twin[slot] = face >= type->face_count
+                             ? -1
+                             : identify_face(type, nodes_of(&level->elements, element), face, NULL,
+                                             &faces.key[slot]);
+      level->outer_faces[element] |= (uint8_t)((faces.twin[slot] >= 0) << face);
+    }
+  }
+  if (!match_faces(ctx, level, faces.key, faces.twin))
+    return false;
+  join_twins(ctx, model, faces.twin, part, folds);
+  if (ctx->ranks || has_several_sets(ctx, part, count)) {
+    if (!match_quadrilaterals(ctx, model, &faces))
+      return false;
+    join_twins(ctx, model, faces.twin, part, NULL);
   }
   model->part_count = number_sets(part, count);
+  PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < count; element++)
     model->roots[element].part = part[element];
-  RELEASE(ctx, twin, part, key, faces.start, faces.items);
-  return !ctx->ranks || (share_nodes(ctx, mesh, model) && connect_ranks(ctx, model));
+  const bool connected = !ctx->ranks || (share_nodes(ctx, mesh, model) &&
+                                         connect_ranks(ctx, model, faces.other, folds));
+  RELEASE(ctx, faces.twin, part, faces.key, faces.other);
+  return connected;
 }

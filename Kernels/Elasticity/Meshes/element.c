@@ -125,5 +125,6 @@ void share_element_volume(const solid_model *model, int32_t index, bool lumped, 
   for (int k = 0; k < n; k++)
     sum += shares[k];
   for (int k = 0; k < n; k++)
-    shares[k] *= volume / sum * model->unit * model->unit * (model->width == 3 ? model->unit : 1);
+    shares[k] *= (sum > 0 ? volume / sum : 0) * model->unit * model->unit *
+                 (model->width == 3 ? model->unit : 1);
 }

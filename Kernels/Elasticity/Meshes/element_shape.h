@@ -4,6 +4,9 @@
 
 #include "Elasticity/Meshes/cell_types.h"
 
+/* A cell is flat if its thickness is less than this share of its length. */
+#define FLAT_SHARE 2e-6
+
 typedef struct element_shape {
   const cell_type *type;
   const int32_t *node;
@@ -29,23 +32,49 @@ SHARED void find_tangents(const vec3 *field, int count, const shape_values *at, 
       tangent[axis] = add_scaled3(tangent[axis], at->slope[k].at[axis], sub3(field[k], field[0]));
 }
 
-/* The gradients of the reference coordinates. Returns the Jacobian's determinant. */
-SHARED double invert_tangents(const element_shape *self, const shape_values *at, vec3 inverse[3]) {
+typedef struct jacobian {
+  vec3 adjugate[3];
+  double determinant;
+  double squared_length, squared_area; /* sums over the tangents, and over their pairs */
+} jacobian;
+
+SHARED jacobian jacobian_at(const element_shape *self, const shape_values *at) {
   vec3 t[3];
+  jacobian map;
   find_tangents(self->x, self->type->node_count, at, t);
+  map.squared_length = dot3(t[0], t[0]) + dot3(t[1], t[1]) + dot3(t[2], t[2]);
   t[2].z += self->type->dimension == 2;
-  const double determinant = dot3(t[0], cross3(t[1], t[2])),
-               scale = determinant != 0 ? 1 / determinant : 0;
-  inverse[0] = scale3(scale, cross3(t[1], t[2]));
-  inverse[1] = scale3(scale, cross3(t[2], t[0]));
-  inverse[2] = scale3(scale, cross3(t[0], t[1]));
-  return determinant;
+  map.adjugate[0] = cross3(t[1], t[2]);
+  map.adjugate[1] = cross3(t[2], t[0]);
+  map.adjugate[2] = cross3(t[0], t[1]);
+  map.determinant = dot3(t[0], map.adjugate[0]);
+  map.squared_area = dot3(map.adjugate[0], map.adjugate[0]) +
+                     dot3(map.adjugate[1], map.adjugate[1]) +
+                     (self->type->dimension == 3 ? dot3(map.adjugate[2], map.adjugate[2]) : 0);
+  return map;
 }
 
-/* Of the shape functions. Returns the Jacobian's determinant. */
+/* The gradients of the reference coordinates. Returns the Jacobian's determinant. */
+SHARED double invert_tangents(const element_shape *self, const shape_values *at, vec3 inverse[3]) {
+  const jacobian map = jacobian_at(self, at);
+  for (int axis = 0; axis < 3; axis++)
+    inverse[axis] = scale3(map.determinant != 0 ? 1 / map.determinant : 0, map.adjugate[axis]);
+  return map.determinant;
+}
+
+/* Of the shape functions. Returns the Jacobian's determinant.
+ *
+ * A flat cell would be infinitely stiff against its two sides parting, and against nothing else.
+ * The determinant of a sliver makes it a penalty that the solver can bear. */
 SHARED double find_gradients(const element_shape *self, const shape_values *at, vec3 *gradient) {
+  const jacobian map = jacobian_at(self, at);
+  const double full = map.squared_length * map.squared_area,
+               determinant = map.determinant * map.determinant > FLAT_SHARE * FLAT_SHARE * full
+                                 ? map.determinant
+                                 : 1e-3 * sqrt(full);
   vec3 inverse[3];
-  const double determinant = invert_tangents(self, at, inverse);
+  for (int axis = 0; axis < 3; axis++)
+    inverse[axis] = scale3(determinant != 0 ? 1 / determinant : 0, map.adjugate[axis]);
   for (int k = 0; k < self->type->node_count; k++)
     gradient[k] =
         add_scaled3(add_scaled3(scale3(at->slope[k].x, inverse[0]), at->slope[k].y, inverse[1]),

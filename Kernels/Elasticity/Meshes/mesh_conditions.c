@@ -77,33 +77,6 @@ static bool spread_side(context *ctx, selector *where) {
   return true;
 }
 
-/* A force keeps its total, but a load per area loses what the faces that its region cuts would
- * carry. */
-static void check_cut_faces(context *ctx, const selector *where) {
-  const mesh_model *model = mesh_of(where->model);
-  double whole = 0, cut = 0;
-  for (outer_face face = {0}; next_outer_face(model, &face);) {
-    const int inside = selected_corners(where, &face);
-    const double area = inside > 0 ? length3(normal_of(where, &face)) : 0;
-    const rule *points = &face.type->full;
-    whole += inside == face.type->corner_count ? area : 0;
-    for (int q = 0; inside > 0 && inside < face.type->corner_count && q < points->count; q++) {
-      vec3 position = {0};
-      for (int k = 0; k < face.type->node_count; k++)
-        position = add_scaled3(position, points->at[q].value[k],
-                               finest_level(model)->position[face.node[k]]);
-      cut += selects_position(where, position, 0) ? area / points->count : 0;
-    }
-  }
-  whole = reduced(ctx, whole, ARETE_SUM);
-  cut = reduced(ctx, cut, ARETE_SUM);
-  if (whole > 0 && cut > 0.05 * whole)
-    warn(ctx,
-         "A load acts on whole faces only, and these make up about %.0f %% of the boundary in its "
-         "region. Fit the region to the faces, raise Refinements, or use a Force.",
-         100 * whole / (whole + cut));
-}
-
 bool prepare_mesh_selector(context *ctx, selector *where) {
   const mesh_model *model = mesh_of(where->model);
   const arete_condition *condition = where->region.condition;
@@ -121,8 +94,6 @@ bool prepare_mesh_selector(context *ctx, selector *where) {
     choose_smooth_face(ctx, where);
   else if (condition->region == ARETE_REGION_SIDE)
     spread_side(ctx, where);
-  else if (condition->type == ARETE_TRACTION || condition->type == ARETE_PRESSURE)
-    check_cut_faces(ctx, where);
   return !failed(ctx);
 }
 
@@ -136,28 +107,80 @@ void visit_mesh_support(const selector *where, struct holding *holding) {
       hold_node(holding, node, value_at(where, node));
 }
 
-static void load_face(const selector *where, const outer_face *face, struct loading *loading) {
+/* A face's nodes, and its sense: 1 if its normal points outward. */
+typedef struct placed_face {
+  const outer_face *face;
+  vec3 x[MOST_FACE_NODES];
+  double outward;
+} placed_face;
+
+static placed_face place_face(const selector *where, const outer_face *face) {
   const mesh_model *model = mesh_of(where->model);
   const element_shape cell = element_in_level(model, finest_level(model), face->element);
-  const rule *points = &face->type->full;
-  const double unit = model->base.unit;
-  vec3 x[MOST_FACE_NODES], t[3];
-  const double outward = invert_tangents(&cell, &cell.type->at_centre, t) < 0 ? -1 : 1;
+  placed_face placed = {
+      face, .outward = jacobian_at(&cell, &cell.type->at_centre).determinant < 0 ? -1 : 1};
   for (int k = 0; k < face->type->node_count; k++)
-    x[k] = finest_level(model)->position[face->node[k]];
-  for (int q = 0; q < points->count; q++) {
-    find_tangents(x, face->type->node_count, &points->at[q], t);
-    const vec3 normal = cross3(t[0], model->base.width == 3 ? scale3(unit, t[1]) : make3(0, 0, 1));
-    boundary_point at = {.element = face->element,
-                         .area = points->weight[q] * unit * length3(normal),
-                         .normal = scale3(outward, unit3(normal)),
-                         .count = face->type->node_count};
-    for (int k = 0; k < at.count; k++) {
-      at.node[k] = face->node[k];
-      at.shape[k] = points->at[q].value[k];
-      at.value = add_scaled3(at.value, at.shape[k], value_at(where, at.node[k]));
-    }
-    load_point(loading, &at);
+    placed.x[k] = finest_level(model)->position[face->node[k]];
+  return placed;
+}
+
+static void load_at(const selector *where, const placed_face *placed, const shape_values *shapes,
+                    double weight, struct loading *loading) {
+  const outer_face *face = placed->face;
+  const double unit = where->model->unit;
+  vec3 t[3];
+  find_tangents(placed->x, face->type->node_count, shapes, t);
+  const vec3 normal = cross3(t[0], where->model->width == 3 ? scale3(unit, t[1]) : make3(0, 0, 1));
+  boundary_point at = {.element = face->element,
+                       .area = weight * unit * length3(normal),
+                       .normal = scale3(placed->outward, unit3(normal)),
+                       .count = face->type->node_count};
+  for (int k = 0; k < at.count; k++) {
+    at.node[k] = face->node[k];
+    at.shape[k] = shapes->value[k];
+    at.value = add_scaled3(at.value, at.shape[k], value_at(where, at.node[k]));
+  }
+  load_point(loading, &at);
+}
+
+static void load_face(const selector *where, const outer_face *face, struct loading *loading) {
+  const placed_face placed = place_face(where, face);
+  const rule *points = &face->type->full;
+  for (int q = 0; q < points->count; q++)
+    load_at(where, &placed, &points->at[q], points->weight[q], loading);
+}
+
+/* Whether the region's border may pass through the face. */
+static bool may_be_cut(const selector *where, const placed_face *placed) {
+  region wider = where->region;
+  for (int k = 1; k < placed->face->type->node_count; k++)
+    wider.tolerance =
+        greater(wider.tolerance, where->model->unit * distance3(placed->x[k], placed->x[0]));
+  return region_contains(&wider, to_world(where->model, placed->x[0]));
+}
+
+/* By the midpoint rule on equal parts. A region that only grazes the face reaches none of them. */
+static void load_part_of_face(const selector *where, const outer_face *face,
+                              struct loading *loading) {
+  enum { PARTS = 24 };
+  const placed_face placed = place_face(where, face);
+  const int count = !may_be_cut(where, &placed)  ? 0
+                    : face->type->dimension == 1 ? PARTS
+                                                 : PARTS * PARTS;
+  for (int part = 0; part < count; part++) {
+    const int i = part % PARTS, j = part / PARTS;
+    const bool triangle = face->type->family == TRIANGLE, upper = i + j >= PARTS;
+    const vec3 place = !triangle ? make3((2 * i + 1.0) / PARTS - 1, (2 * j + 1.0) / PARTS - 1, 0)
+                       : upper   ? make3(1 - (i + 1 / 3.0) / PARTS, 1 - (j + 1 / 3.0) / PARTS, 0)
+                                 : make3((i + 1 / 3.0) / PARTS, (j + 1 / 3.0) / PARTS, 0);
+    shape_values shapes;
+    vec3 position = {0};
+    evaluate_shapes(face->type, place, &shapes);
+    for (int k = 0; k < face->type->node_count; k++)
+      position = add_scaled3(position, shapes.value[k], placed.x[k]);
+    if (selects_position(where, position, 0))
+      load_at(where, &placed, &shapes, (triangle ? 0.5 : 2.0 * face->type->dimension) / count,
+              loading);
   }
 }
 
@@ -182,7 +205,8 @@ static void load_corners(const selector *where, const outer_face *face, struct l
   }
 }
 
-/* A loose side is the faces that touch it. */
+/* A loose side is the faces that touch it. A force keeps its total on whole faces, but a load per
+ * area also needs the parts of those that its region cuts. */
 void visit_mesh_load(const selector *where, struct loading *loading) {
   const arete_condition *load = where->region.condition;
   for (outer_face face = {0}; next_outer_face(mesh_of(where->model), &face);) {
@@ -196,5 +220,7 @@ void visit_mesh_load(const selector *where, struct loading *loading) {
              : where->loose ? on_side && inside > 0
                             : inside == face.type->corner_count)
       load_face(where, &face, loading);
+    else if (!on_side && !where->marked && load->type != ARETE_FORCE)
+      load_part_of_face(where, &face, loading);
   }
 }

@@ -91,10 +91,10 @@ static bool derive_levels(context *ctx, mesh_model *self) {
   return kinds != linear || !self->upgrade || add_level(ctx, self, true);
 }
 
-/* From the first level alone. */
+/* From the first level alone, once its cells are connected. */
 static bool complete(context *ctx, const arete_solid *solid, mesh_model *self) {
   solid_model *base = &self->base;
-  if (!connect_cells(ctx, solid->mesh, self) || !derive_levels(ctx, self))
+  if (!derive_levels(ctx, self))
     return false;
   const mesh_level *finest = finest_level(self);
   base->elements = finest->elements;
@@ -111,7 +111,7 @@ static bool complete(context *ctx, const arete_solid *solid, mesh_model *self) {
     include_point(&base->extent, finest->position[node]);
   base->extent = bounds_over_ranks(ctx, base->extent);
   return self->input_level == 0 || self->refinements == 0 ||
-         check_orientation(ctx, solid->mesh, self, finest);
+         check_twists(ctx, solid->mesh, self, finest);
 }
 
 static vec3 position(const solid_model *model, int32_t node) {
@@ -152,7 +152,7 @@ static bool keep_parts(context *ctx, const arete_solid *solid, solid_model *mode
   RELEASE(ctx, model->stiffness, model->body_forces, self->chunks.by_colour.start,
           self->chunks.by_colour.items);
   return compact_input_level(ctx, solid->mesh->points.count, kept, self) &&
-         complete(ctx, solid, self);
+         connect_cells(ctx, solid->mesh, self, NULL) && complete(ctx, solid, self);
 }
 
 static bool finish(context *ctx, solid_model *model) {
@@ -247,7 +247,7 @@ solid_model *build_mesh_model(context *ctx, const arete_solid *solid,
       !quads_only || options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL || assembles_finest(options);
   if (!require_room(ctx, self) || !place_model(ctx, mesh, self) ||
       !compact_input_level(ctx, mesh->points.count, NULL, self) ||
-      !check_orientation(ctx, mesh, self, &self->levels[0]) || !complete(ctx, solid, self))
+      !check_cells_of_model(ctx, mesh, self) || !complete(ctx, solid, self))
     return NULL;
   self->base.stretched_patches = !self->stores_matrices && self->refinements >= 4 &&
                                  on_any_rank(ctx, has_stretched_quads(&self->levels[0]));

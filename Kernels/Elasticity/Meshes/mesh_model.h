@@ -10,7 +10,9 @@ enum { MOST_MESH_LEVELS = 20 };
 /* An element of the input's mesh. */
 typedef struct root_cell {
   int32_t cell, block, part;
-  int32_t order; /* its place on the space-filling curve */
+  int32_t order;   /* its place on the space-filling curve */
+  float thickness; /* over its length: negative if it is mirrored, and 0 if it is flat */
+  float section;   /* its largest area across, in the model's units; 0 if it is flat */
 } root_cell;
 
 typedef struct mesh_model {

@@ -1,6 +1,7 @@
 /* Moves a mesh's elements so that each rank has an equal, compact share. */
 #include "Elasticity/Meshes/coincidence.h"
 #include "Elasticity/Meshes/read_mesh.h"
+#include "Elasticity/Meshes/welding.h"
 #include "Elasticity/spread.h"
 #include "Intersection/Ranks/homes.h"
 
@@ -48,11 +49,13 @@ static bool plan_cells(context *ctx, moving *self) {
   const bool narrow =
       on_any_rank(ctx, mesh->points.count > 0 && mesh->points.type == ARETE_FLOAT32);
   self->precision = narrow ? ARETE_FLOAT32 : ARETE_FLOAT64;
-  self->labels = label_points(ctx, mesh, used, self->precision);
+  const cell_type *types = tabulate_cell_types(ctx);
+  int32_t *node = types ? weld_cells(ctx, mesh, types, dimension) : NULL;
+  self->labels = node ? label_points(ctx, mesh, used, node, self->precision) : NULL;
   int32_t *home = self->labels ? choose_ranks(ctx, mesh, left_out) : NULL;
   if (home)
     plan_delivery(ctx, home, mesh->cells.count, &self->cells);
-  RELEASE(ctx, left_out, used, home);
+  RELEASE(ctx, left_out, used, home, node, (void *)types);
   return !failed(ctx);
 }
 

@@ -3,6 +3,7 @@
 #include "Elasticity/Meshes/mesh_recovery.h"
 #include "Core/memory.h"
 #include "Elasticity/Meshes/element.h"
+#include "Elasticity/Meshes/slivers.h"
 
 enum { MOST_SIDES = 16, ITEMS_PER_BLOCK = 2048, ANY_BLOCK = -1 };
 
@@ -15,6 +16,7 @@ typedef struct corner {
   int32_t order, rank, block;
   int32_t material_index;
   float stiffness;
+  float weight; /* a stand-in counts only where the node has nothing better */
   tensor strain;
 } corner;
 
@@ -23,7 +25,8 @@ typedef struct solution {
   const mesh_level *level;
   const double *displacement;
   int rank;
-  groups slots; /* of each node */
+  groups slots;      /* of each node */
+  int32_t *stand_in; /* optional; see slivers.h */
   /* Of each shared node, those of all ranks, in the order that one rank would have. */
   corner *corners;
   int64_t *first_corner;
@@ -84,9 +87,23 @@ static inline bool find_corner_gradient(const solution *self, int32_t index, int
   return true;
 }
 
+static inline int32_t stand_in_for(const solution *self, int32_t index) {
+  return self->stand_in ? self->stand_in[self->level->root[index]] : -1;
+}
+
+static inline void find_central_gradient(const solution *self, int32_t index, double g[3][3]) {
+  const element_shape cell = element_in_level(
+      self->model, self->level, stand_in_for(self, index) < 0 ? index : stand_in_for(self, index));
+  find_gradient(self, &cell, &cell.type->at_centre, g);
+}
+
 /* Where a cell narrows to nothing, as Clip leaves some, its centre stands in. */
 static inline tensor strain_at_node(const solution *self, int32_t index, int k) {
   double g[3][3] = {{0}};
+  if (stand_in_for(self, index) >= 0) {
+    find_central_gradient(self, index, g);
+    return strain_from(&self->model->base, g);
+  }
   if (self->level->kind[index] == QUADRILATERAL_4 && find_corner_gradient(self, index, k, g))
     return strain_from(&self->model->base, g);
   const element_shape cell = element_in_level(self->model, self->level, index);
@@ -109,6 +126,7 @@ static inline corner corner_at(const solution *self, int32_t node, int32_t slot)
                   root->block,
                   (int32_t)(material_in(base, index) - base->materials),
                   base->stiffness[index],
+                  stand_in_for(self, index) < 0 ? 1 : 1e-6F,
                   strain_at_node(self, index, slot - index * base->elements.stride)};
 }
 
@@ -167,9 +185,9 @@ static int find_sides(const solution *self, int32_t node, int32_t block, side si
     if (own == count)
       sides[count++] =
           (side){.material_index = next.material_index, .first_stiffness = next.stiffness};
-    sides[own].count++;
-    sides[own].stiffness += next.stiffness;
-    add_tensor(&sides[own].strain, 1, next.strain);
+    sides[own].count += next.weight;
+    sides[own].stiffness += (double)next.weight * next.stiffness;
+    add_tensor(&sides[own].strain, next.weight, next.strain);
     if (corner_sides && next.rank == self->rank)
       corner_sides[next.slot] = first + own;
   }
@@ -313,7 +331,7 @@ static bool list_cells(context *ctx, const solution *self, const int64_t *corner
     for (int k = 0; k < cell.type->node_count; k++)
       mesh->connectivity[mesh->offsets[index] + k] =
           corner_sides[(int64_t)index * base->elements.stride + k];
-    find_gradient(self, &cell, &cell.type->at_centre, g);
+    find_central_gradient(self, index, g);
     store_side(base,
                &(side){(int32_t)(material_in(base, index) - base->materials), 0, 1,
                        base->stiffness[index], strain_from(base, g)},
@@ -355,7 +373,8 @@ bool recover_on_mesh(context *ctx, const solid_model *model, const arete_solid *
   solution self = {.model = mesh_of(model),
                    .level = finest_level(mesh_of(model)),
                    .displacement = displacement,
-                   .rank = own_rank(ctx)};
+                   .rank = own_rank(ctx),
+                   .stand_in = find_stand_ins(ctx, mesh_of(model))};
   int64_t *side_counts =
       options->compute_elements ? NEW(ctx, int64_t, model->elements.node_count + 1) : NULL;
   return !failed(ctx) && group_slots(ctx, &model->elements, &self.slots) &&

@@ -92,9 +92,9 @@ bool place_model(context *ctx, const arete_mesh *mesh, mesh_model *model) {
     double *across =
         level->elements.node[slot] < 0 ? NULL : &level->position[level->elements.node[slot]].z;
     if (across && fabs(*across) * base->unit > 4 * rounding)
-      return refuse(
-          ctx, "The mesh is a curved sheet, which encloses nothing. Use solid cells or a flat "
-               "mesh. If it is a closed surface, apply Merge Blocks and Extract Surface first.");
+      return refuse(ctx,
+                    "The mesh is a curved sheet, which encloses nothing. Use solid cells or a flat "
+                    "mesh. If it is closed, pass it as a surface.");
     if (across)
       *across = 0;
   }

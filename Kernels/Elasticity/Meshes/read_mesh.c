@@ -2,6 +2,7 @@
 #include "Core/disjoint_sets.h"
 #include "Core/morton.h"
 #include "Elasticity/Meshes/coincidence.h"
+#include "Elasticity/Meshes/welding.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ cell_name name_cell(const arete_mesh *mesh, int64_t cell) {
     snprintf(name.text, sizeof name.text, "Cell %" PRId64 " of block %d", within,
              block_of(mesh, cell));
   else
-    snprintf(name.text, sizeof name.text, "Cell %" PRId64, cell);
+    snprintf(name.text, sizeof name.text, "Cell %" PRId64, within);
   return name;
 }
 
@@ -41,7 +42,13 @@ int dimension_of_cell(const arete_mesh *mesh, int64_t cell) {
   return memchr(thin, type, sizeof thin) ? 1 : memchr(flat, type, sizeof flat) ? 2 : 3;
 }
 
-static cell_kind kind_of(const arete_mesh *mesh, int64_t cell) {
+int32_t point_of_cell(const arete_mesh *mesh, int64_t cell, int k) {
+  const bool scanned = mesh->types[cell] == VTK_PIXEL || mesh->types[cell] == VTK_VOXEL;
+  return (int32_t)cell_point(&mesh->cells,
+                             cell_start(&mesh->cells, cell) + (k ^ (scanned & k >> 1)));
+}
+
+cell_kind kind_of_cell(const arete_mesh *mesh, int64_t cell) {
   const uint8_t type = mesh->types[cell];
   if (type == VTK_PIXEL || type == VTK_VOXEL)
     return type == VTK_PIXEL ? QUADRILATERAL_4 : HEXAHEDRON_8;
@@ -54,7 +61,7 @@ static cell_kind kind_of(const arete_mesh *mesh, int64_t cell) {
 }
 
 static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int dimension) {
-  const cell_kind kind = kind_of(mesh, cell);
+  const cell_kind kind = kind_of_cell(mesh, cell);
   if (kind == KIND_COUNT)
     return refuse(ctx,
                   "%s has VTK's type %d and %" PRId64 " points, which is no linear or quadratic "
@@ -116,7 +123,7 @@ int check_mesh(context *ctx, const arete_mesh *mesh, int *stride) {
 
 /* Each word holds a cell's key above its number. */
 static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words) {
-  const bounds box = bounds_over_ranks(ctx, bounds_of_points(&mesh->points));
+  const bounds box = bounds_over_ranks(ctx, bounds_of_points(ctx, &mesh->points));
   if (!list_grow(ctx, words, mesh->cells.count, sizeof(uint64_t)))
     return false;
   for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
@@ -132,10 +139,11 @@ static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, l
 }
 
 /* On several ranks the points' ids are the labels that the mesh got when it was spread. */
-static int32_t *find_nodes(context *ctx, const arete_mesh *mesh) {
+static int32_t *find_nodes(context *ctx, const arete_mesh *mesh, const cell_type *types,
+                           int dimension) {
   if (ctx->ranks)
     return first_with_key(ctx, (const uint64_t *)mesh->point_ids, mesh->points.count);
-  int32_t *standing_for = new_sets(ctx, mesh->points.count);
+  int32_t *standing_for = weld_cells(ctx, mesh, types, dimension);
   return standing_for &&
                  ((!mesh->point_block && !mesh->point_ids) || join_points(ctx, mesh, standing_for))
              ? standing_for
@@ -147,7 +155,8 @@ bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
   const int dimension = check_mesh(ctx, mesh, &stride);
   list words = {0};
   mesh_level *level = &model->levels[0];
-  const int32_t *standing_for = model->node_of_point = dimension ? find_nodes(ctx, mesh) : NULL;
+  const int32_t *standing_for = model->node_of_point =
+      dimension ? find_nodes(ctx, mesh, model->types, dimension) : NULL;
   if (!standing_for || !list_elements(ctx, mesh, dimension, &words) ||
       !allocate_level(ctx, words.count, stride, level) ||
       !(model->roots = NEW(ctx, root_cell, words.count)))
@@ -157,16 +166,14 @@ bool read_cells(context *ctx, const arete_mesh *mesh, mesh_model *model) {
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < level->elements.count; element++) {
     const int32_t cell = (int32_t)((const uint64_t *)words.items)[element];
-    const bool scanned = mesh->types[cell] == VTK_PIXEL || mesh->types[cell] == VTK_VOXEL;
     for (int k = 0; k < stride; k++)
       nodes_of(&level->elements, element)[k] =
-          k < size_of_cell(mesh, cell)
-              ? standing_for[cell_point(&mesh->cells,
-                                        cell_start(&mesh->cells, cell) + (k ^ (scanned & k >> 1)))]
-              : -1;
-    level->kind[element] = (uint8_t)kind_of(mesh, cell);
-    model->roots[element] = (root_cell){cell, block_of(mesh, cell), 0,
-                                        (int32_t)(((const uint64_t *)words.items)[element] >> 32)};
+          k < size_of_cell(mesh, cell) ? standing_for[point_of_cell(mesh, cell, k)] : -1;
+    level->kind[element] = (uint8_t)kind_of_cell(mesh, cell);
+    model->roots[element] =
+        (root_cell){.cell = cell,
+                    .block = block_of(mesh, cell),
+                    .order = (int32_t)(((const uint64_t *)words.items)[element] >> 32)};
   }
   release(ctx, words.items);
   return keep_going(ctx, 0.2);

@@ -6,6 +6,10 @@
 
 /* By VTK's numbers. Points and lines count as 1, and a cell that does not exist as 0. */
 int dimension_of_cell(const arete_mesh *mesh, int64_t cell);
+/* KIND_COUNT if it is no finite element. */
+cell_kind kind_of_cell(const arete_mesh *mesh, int64_t cell);
+/* In the order of its kind. */
+int32_t point_of_cell(const arete_mesh *mesh, int64_t cell, int k);
 bool check_mesh_size(context *ctx, int64_t points, int64_t cells);
 /* Returns the dimension of the elements, or 0, and sets the most nodes that one has. */
 int check_mesh(context *ctx, const arete_mesh *mesh, int *stride);
@@ -20,12 +24,21 @@ bool place_model(context *ctx, const arete_mesh *mesh, mesh_model *model);
 /* Keeps the elements of the kept parts, or with NULL all, and the nodes that they use. */
 bool compact_input_level(context *ctx, int64_t point_count, const bool *kept, mesh_model *model);
 
-/* Sets the outer faces, the parts, and on several ranks the halo. */
-bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_model *model);
+/* Returns its lowest corner, or -1 if it has collapsed. The key is that of its set of corners, by
+ * their numbers or, with a level, by the keys that all ranks know them by. */
+int32_t identify_face(const cell_type *type, const int32_t *node, int face,
+                      const mesh_level *shared, uint64_t *key);
+/* Sets the outer faces, the parts, and on several ranks the halo. `folds`, if given, counts for
+ * each element the neighbours that lie on its own side of their common face. */
+bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_model *model, uint8_t *folds);
 
-/* Refuses a cell that is flat, twisted, or mirrored against the others of its block. */
-bool check_orientation(context *ctx, const arete_mesh *mesh, const mesh_model *model,
-                       const mesh_level *level);
+/* Connects the cells, without those that add nothing. Refuses one that is twisted or folded. */
+bool check_cells_of_model(context *ctx, const arete_mesh *mesh, mesh_model *model);
+bool check_twists(context *ctx, const arete_mesh *mesh, const mesh_model *model,
+                  const mesh_level *level);
+/* The unit normal of the face MOST_FACES element + face; 0 on a sliver, whose sides are in doubt.
+ */
+vec3 outward_of_face(const mesh_model *model, int32_t slot);
 
 /* "Cell 7", or "Cell 7 of block 2". */
 typedef struct cell_name {

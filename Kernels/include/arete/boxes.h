@@ -17,12 +17,12 @@ enum { ARETE_CELL_LISTS = 4, ARETE_MAXIMUM_DIMENSIONS = 8 };
 typedef struct arete_boxes {
   arete_box_kind kind;
   arete_points points;
-  double edge_length;
+  double edge_length; /* ARETE_AUTOMATIC: 1 % of the longest side of the first set's bounds */
   arete_values edge_lengths;           /* one a point; replaces edge_length where it has data */
   arete_cells cells[ARETE_CELL_LISTS]; /* numbered through, list after list */
   const uint8_t *ignored;              /* optional: a box meets nothing where this is not 0 */
-  double radius;
-  arete_values radii; /* one a point; replaces radius where it has data */
+  double radius;                       /* ARETE_AUTOMATIC: half of that edge length */
+  arete_values radii;                  /* one a point; replaces radius where it has data */
   int64_t row_count;
   int dimensions; /* of the columns */
   arete_values minimum[ARETE_MAXIMUM_DIMENSIONS], maximum[ARETE_MAXIMUM_DIMENSIONS];

@@ -24,6 +24,10 @@ typedef enum arete_backend {
 
 enum { ARETE_MAXIMUM_THREADS = 1024 };
 
+/* For a threshold, a length or a coordinate that allows it: chosen from the data. It is finite, so
+ * that it survives being written as text. */
+#define ARETE_AUTOMATIC (-9.9e300)
+
 typedef struct arete_ranks arete_ranks;
 
 typedef struct arete_execution {
@@ -149,6 +153,13 @@ typedef struct arete_convergence {
   bool broke_down;           /* the matrix is singular or indefinite, or the method failed on it */
   bool ended_half_way;       /* BiCGStab's last iteration needed its first half only */
 } arete_convergence;
+
+/* Runs a loop of the caller's on the kernels' threads, in ranges of `grain` steps, with progress.
+ */
+ARETE_API arete_code arete_for_each_range(const arete_execution *execution, int64_t count,
+                                          int64_t grain,
+                                          void (*work)(void *user, int64_t first, int64_t end),
+                                          void *user, arete_status *status);
 
 /* Frees one array of a result. To keep an array past its result's `_free`, set its field to NULL
  * and call this later. */

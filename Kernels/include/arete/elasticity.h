@@ -40,6 +40,7 @@ typedef struct arete_condition {
   arete_side side;
   /* The box [0, box_length] is turned about Y, then X, then Z (degrees), then moved. */
   double box_position[3], box_rotation[3], box_length[3];
+  /* Center, radius, length and origin start as ARETE_AUTOMATIC; see arete_place_region. */
   double center[3], radius, axis[3], length; /* sphere and cylinder */
   double origin[3], normal[3];               /* plane */
   double vector[3];
@@ -53,7 +54,7 @@ typedef struct arete_condition {
 } arete_condition;
 
 /* Only the cells of the highest dimension are elements. Those of dimension 2 must lie in a plane.
- */
+ * They may be wound either way. Bodies whose faces coincide are one, unless point ids differ. */
 typedef struct arete_mesh {
   arete_points points;
   arete_cells cells;
@@ -135,6 +136,7 @@ typedef struct arete_elasticity_options {
   arete_execution execution;
   arete_solver_options solver;
   double youngs_modulus, poisson_ratio, density, gravity[3];
+  /* ARETE_AUTOMATIC: as in threshold.h. With a table, the labels that have a row are solid. */
   double threshold;
   int resolution;            /* elements along a surface's longest side */
   double displacement_scale; /* for the moved points */
@@ -204,9 +206,14 @@ typedef struct arete_elasticity_result {
   arete_convergence convergence; /* of all load steps, or of the last time step */
   double kinetic_energy;
   arete_subdivision subdivision; /* if asked for; the fields are then at its points */
+  double threshold; /* of an image, as applied; for the rows of a table, the least label */
 } arete_elasticity_result;
 
 ARETE_API arete_condition arete_condition_defaults(void);
+/* Replaces ARETE_AUTOMATIC: the center and the origin by the middle of the bounds, which are the
+ * least and greatest x, y and z; the radius by a tenth of their longest side, and the length by
+ * twice that side. arete_deform does so with the bounds of its input. */
+ARETE_API void arete_place_region(const double bounds[6], arete_condition *condition);
 ARETE_API arete_code arete_check_condition(const arete_condition *condition, arete_status *status);
 
 /* The triangles that ARETE_REGION_FACE takes, as nine coordinates each. Free them with arete_free.

@@ -12,10 +12,12 @@ typedef struct arete_shape {
 
 typedef struct arete_medial_axis_options {
   arete_execution execution;
-  double threshold, upper_threshold; /* a sample is inside from the one to the other, inclusive */
-  int resolution;                    /* samples along a surface's longest side */
-  arete_dimension dimension;         /* not ARETE_SURFACES */
-  double pruning;                    /* how far a branch or a sheet must reach, in local radii */
+  /* A sample is inside from the one to the other, inclusive. The first starts as ARETE_AUTOMATIC;
+   * see threshold.h. */
+  double threshold, upper_threshold;
+  int resolution;            /* samples along a surface's longest side */
+  arete_dimension dimension; /* not ARETE_SURFACES */
+  double pruning;            /* how far a branch or a sheet must reach, in local radii */
   bool compute_classification;
 } arete_medial_axis_options;
 
@@ -25,12 +27,17 @@ typedef struct arete_medial_axis_result {
   /* Of each sample, with compute_classification: its nearest segment; -1 and 0 outside. */
   int32_t *sample_segment;
   uint8_t *sample_dimension;
+  double threshold; /* of an image, as applied */
 } arete_medial_axis_result;
 
 ARETE_API arete_medial_axis_options arete_medial_axis_defaults(void);
 ARETE_API arete_code arete_find_medial_axis(const arete_shape *shape,
                                             const arete_medial_axis_options *options,
                                             arete_medial_axis_result *result, arete_status *status);
+/* The grid that the result for this surface will have. */
+ARETE_API arete_code arete_medial_axis_grid(const arete_surface *surface,
+                                            const arete_medial_axis_options *options,
+                                            arete_grid *grid, arete_status *status);
 ARETE_API void arete_medial_axis_result_free(arete_medial_axis_result *result);
 
 #endif

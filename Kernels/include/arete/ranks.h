@@ -44,6 +44,10 @@ ARETE_API arete_code arete_share_machines(arete_ranks *ranks, arete_status *stat
  * more. It is not needed for a status that is `shared`. */
 ARETE_API arete_code arete_agree(const arete_ranks *ranks, arete_status *status);
 
+/* Collective, and also for one rank. Replaces each value by the sum of all that have its key. */
+ARETE_API arete_code arete_sum_by_key(const arete_execution *execution, const uint64_t *keys,
+                                      int32_t *values, int64_t count, arete_status *status);
+
 /* Collective. Fills each rank's `wanted` part of a grid from the ranks' `own` parts, which may
  * overlap; there a sample of all zeros gives way. `source` holds the samples of `present`, which
  * contains `own`. */

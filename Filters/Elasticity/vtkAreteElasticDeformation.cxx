@@ -1,0 +1,209 @@
+#include "Elasticity/vtkAreteElasticDeformation.h"
+
+#include "Elasticity/Deformations.h"
+#include "Elasticity/Solids.h"
+#include "Intake/Pieces.h"
+
+#include <vtkInformation.h>
+#include <vtkNew.h>
+#include <vtkObjectFactory.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+#include <vtkTable.h>
+#include <vtkUnstructuredGrid.h>
+
+vtkStandardNewMacro(vtkAreteElasticDeformation);
+
+namespace {
+
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+constexpr int MostTimeSteps = 1000000;
+
+} // namespace
+
+vtkAreteElasticDeformation::vtkAreteElasticDeformation()
+    : vtkAreteSolver(arete_elasticity_defaults().solver.tolerance), Threshold(ARETE_AUTOMATIC),
+      ThresholdOfImagesOnly(ARETE_AUTOMATIC) {
+  this->SetOutputTypes({nullptr, "vtkUnstructuredGrid", "vtkTable"});
+}
+
+vtkAreteElasticDeformation::~vtkAreteElasticDeformation() {
+  arete_motion_cache_free(&this->Motion);
+}
+
+void vtkAreteElasticDeformation::AddMaterial(double label, double youngsModulus,
+                                             double poissonRatio, double density) {
+  this->Materials.push_back({label, youngsModulus, poissonRatio, density});
+  this->Modified();
+}
+
+void vtkAreteElasticDeformation::ClearMaterials() {
+  this->Materials.clear();
+  this->Modified();
+}
+
+bool vtkAreteElasticDeformation::HasTimes() const {
+  return this->Analysis == ARETE_DYNAMIC && this->NumberOfTimeSteps >= 1 &&
+         this->NumberOfTimeSteps <= MostTimeSteps && this->TimeStep > 0 &&
+         std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
+}
+
+int vtkAreteElasticDeformation::RequestInformation(vtkInformation *request,
+                                                   vtkInformationVector **inputs,
+                                                   vtkInformationVector *outputs) {
+  std::vector<double> times;
+  for (int frame = 0; this->HasTimes() && frame <= this->NumberOfTimeSteps; frame++)
+    times.push_back(frame * this->TimeStep);
+  for (int port = 0; !times.empty() && port < this->GetNumberOfOutputPorts(); port++) {
+    vtkInformation *info = outputs->GetInformationObject(port);
+    const double range[2] = {0, times.back()};
+    info->Set(Pipeline::TIME_STEPS(), times.data(), static_cast<int>(times.size()));
+    info->Set(Pipeline::TIME_RANGE(), range, 2);
+  }
+  return this->Superclass::RequestInformation(request, inputs, outputs);
+}
+
+// A motion starts from the input's first time step.
+int vtkAreteElasticDeformation::RequestUpdateExtent(vtkInformation *request,
+                                                    vtkInformationVector **inputs,
+                                                    vtkInformationVector *outputs) {
+  vtkInformation *info = inputs[0]->GetInformationObject(0);
+  if (this->Analysis == ARETE_DYNAMIC)
+    info->Set(Pipeline::UPDATE_TIME_STEP(),
+              info->Has(Pipeline::TIME_RANGE()) ? info->Get(Pipeline::TIME_RANGE())[0] : 0);
+  return this->Superclass::RequestUpdateExtent(request, inputs, outputs);
+}
+
+// The nearest one, for the port that asked.
+int vtkAreteElasticDeformation::RequestedFrame(const arete::Run &run) const {
+  vtkInformation *info = run.Outputs->GetInformationObject(this->RequestingPort);
+  const double steps = info->Has(Pipeline::UPDATE_TIME_STEP()) && this->HasTimes()
+                           ? info->Get(Pipeline::UPDATE_TIME_STEP()) / this->TimeStep
+                           : 0;
+  return steps > 0 ? static_cast<int>(std::min<double>(std::round(steps), this->NumberOfTimeSteps))
+                   : 0;
+}
+
+arete_elasticity_options vtkAreteElasticDeformation::Options() const {
+  arete_elasticity_options options = arete_elasticity_defaults();
+  this->ApplyTo(options.solver);
+  options.youngs_modulus = this->YoungsModulus;
+  options.modulus_source = static_cast<arete_modulus_source>(this->ModulusSource);
+  std::copy_n(this->PowerLaw, 3, options.power_law);
+  options.poisson_ratio = this->PoissonRatio;
+  options.density = this->Density;
+  std::copy_n(this->Gravity, 3, options.gravity);
+  options.resolution = this->Resolution;
+  options.refinements = this->Refinements;
+  options.element_order = static_cast<arete_element_order>(this->ElementOrder);
+  options.plane_model = static_cast<arete_plane_model>(this->PlaneModel);
+  options.displacement_scale = this->DisplacementScale;
+  options.compute_elements = this->ComputeElements;
+  options.subdivide_surface = this->SubdivideSurface;
+  options.model = static_cast<arete_elastic_model>(this->Model);
+  options.load_steps = this->LoadSteps;
+  options.analysis = static_cast<arete_analysis>(this->Analysis);
+  options.integrator = static_cast<arete_integrator>(this->Integrator);
+  options.time_step = this->TimeStep;
+  std::copy_n(this->RayleighDamping, 2, options.rayleigh_damping);
+  options.method = static_cast<arete_elasticity_method>(this->Solver);
+  options.cycle = static_cast<arete_cycle>(this->Cycle);
+  options.smoother = static_cast<arete_smoother>(this->Smoother);
+  options.smoothing_steps = this->SmoothingSteps;
+  options.precision = static_cast<arete_precision>(this->Precision);
+  return options;
+}
+
+arete::SolidOptions vtkAreteElasticDeformation::OptionsOfSolid(arete::Run &run) const {
+  const bool isSet =
+      this->Threshold != ARETE_AUTOMATIC && this->Threshold != this->ThresholdOfImagesOnly;
+  // ParaView's menu offers the array that marks a selection, too.
+  const arete::ArrayChoice scalars =
+      arete::IsSelectionName(run.Arrays[0].Name) ? arete::ArrayChoice{} : run.Arrays[0];
+  return {{scalars, this->Threshold, isSet, {run.Arrays[2].Name}},
+          static_cast<arete_modulus_source>(this->ModulusSource),
+          run.Arrays[1],
+          run.Arrays[3],
+          run.Arrays[2],
+          this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC};
+}
+
+void vtkAreteElasticDeformation::ForgetStaleMotion(const arete::Run &run) {
+  // Not the input's own time: it is a new shallow copy for every frame.
+  auto *upstream = Pipeline::SafeDownCast(this->GetInputExecutive(0, 0));
+  const vtkMTimeType inputTime = upstream ? upstream->GetPipelineMTime() : run.Input->GetMTime();
+  if (this->MotionTime != this->GetMTime() || this->MotionInputTime != inputTime)
+    arete_motion_cache_free(&this->Motion);
+  this->MotionTime = this->GetMTime();
+  this->MotionInputTime = inputTime;
+}
+
+void vtkAreteElasticDeformation::Summarize(arete::Run &run, arete_elasticity_result &result,
+                                           int conditions, vtkFieldData *fields) {
+  arete::AddSummary(result, conditions, fields);
+  if (this->Analysis == ARETE_DYNAMIC)
+    arete::AddField(fields, "KineticEnergy", result.kinetic_energy);
+  this->Report(result.convergence, fields, run.Output<vtkTable>(2));
+  if (this->Solver == ARETE_BLOCK_MULTIGRID_BICGSTAB)
+    arete::AddField(fields, "Iterations",
+                    result.convergence.iterations - 0.5 * result.convergence.ended_half_way);
+  arete::KeepRowsOnFirst(run.Ranks, run.Output<vtkTable>(2));
+}
+
+int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformationVector **inputs,
+                                            vtkInformationVector *outputs) {
+  this->RequestingPort = std::max(request->Get(vtkExecutive::FROM_OUTPUT_PORT()), 0);
+  return this->Superclass::RequestData(request, inputs, outputs);
+}
+
+void vtkAreteElasticDeformation::Execute(arete::Run &run) {
+  const bool moves = this->Analysis == ARETE_DYNAMIC;
+  if (moves && (this->NumberOfTimeSteps < 1 || this->NumberOfTimeSteps > MostTimeSteps))
+    throw arete::UserError("NumberOfTimeSteps is " + std::to_string(this->NumberOfTimeSteps) +
+                           ". Use 1 to " + std::to_string(MostTimeSteps) + ".");
+  std::vector<arete::Block> blocks = arete::CopyDataSets(run, "ElasticDeformation");
+  const std::vector<arete::Condition> records = arete::ReadConditions(run.Ranks, blocks);
+  arete::SolidOptions taken = this->OptionsOfSolid(run);
+  for (const arete::Condition &record : records)
+    taken.Scan.OtherArrays.insert(taken.Scan.OtherArrays.end(),
+                                  {record.RegionArray, record.ValueArray});
+  const auto solid = arete::TakeSolid(run, blocks, taken);
+  std::vector<arete_condition> conditions(records.size());
+  for (size_t i = 0; i < records.size(); i++)
+    conditions[i] = records[i].With(
+        [&](const std::string &name, bool marks) { return solid->OnPoints(name, marks); });
+  solid->View.conditions = conditions.data();
+  solid->View.condition_count = static_cast<int>(conditions.size());
+
+  this->ForgetStaleMotion(run);
+  std::vector<arete_material> materials;
+  for (const auto &row : this->Materials)
+    materials.push_back({row[0], row[1], row[2], row[3]});
+  arete_elasticity_options options = this->Options();
+  options.execution = run.Execution;
+  options.threshold = solid->Threshold;
+  options.materials = materials.data();
+  options.material_count = static_cast<int>(materials.size());
+  options.frame = this->RequestedFrame(run);
+  options.cache = &this->Motion;
+  arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
+  arete_deform(&solid->View, &options, &result, &run.Status);
+  arete::Check(run.Status);
+
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); port++) {
+    arete::StripConditions(run.Output<vtkDataObject>(port), conditions.size());
+    if (moves)
+      run.Output<vtkDataObject>(port)->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
+                                                             options.frame * this->TimeStep);
+  }
+  solid->Deform(result, this->DisplacementScale);
+  if (this->ComputeElements)
+    arete::AdoptElements(result.elements, run.Output<vtkUnstructuredGrid>(1));
+  vtkNew<vtkFieldData> fields;
+  this->Summarize(run, result, solid->View.condition_count, fields);
+  blocks.push_back({run.Output<vtkDataObject>(0)});
+  for (const arete::Block &block : blocks) {
+    for (int i = 0; i < fields->GetNumberOfArrays(); i++)
+      block.Data->GetFieldData()->AddArray(fields->GetArray(i));
+    arete::ReportThreshold(solid->Scalars, result.threshold, block.Data->GetFieldData());
+  }
+}

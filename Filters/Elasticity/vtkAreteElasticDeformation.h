@@ -1,0 +1,118 @@
+// Elasticity of an image (input array 0), of the inside of a closed surface, or of a mesh. Input
+// array 1 gives the modulus, 2 a body force and 3 the material's label.
+#ifndef vtkAreteElasticDeformation_h
+#define vtkAreteElasticDeformation_h
+
+#include "Solver/vtkAreteSolver.h"
+
+#include <array>
+
+struct arete_elasticity_options;
+struct arete_motion_cache;
+struct arete_elasticity_result;
+namespace arete {
+struct SolidOptions;
+}
+
+class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteSolver {
+public:
+  static vtkAreteElasticDeformation *New();
+  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
+
+  vtkSetMacro(YoungsModulus, double);
+  vtkSetMacro(ModulusSource, int);
+  vtkSetVector3Macro(PowerLaw, double);
+  vtkSetMacro(PoissonRatio, double);
+  vtkSetMacro(Density, double);
+  vtkSetVector3Macro(Gravity, double);
+  vtkSetMacro(Threshold, double);
+  // While Threshold has this value, it does not make a scan of other data than an image.
+  vtkSetMacro(ThresholdOfImagesOnly, double);
+  vtkSetMacro(Resolution, int);
+  void AddMaterial(double label, double youngsModulus, double poissonRatio, double density);
+  void ClearMaterials();
+  vtkSetMacro(Refinements, int);
+  vtkSetMacro(ElementOrder, int);
+  vtkSetMacro(PlaneModel, int);
+
+  vtkSetMacro(Model, int);
+  vtkSetMacro(LoadSteps, int);
+  vtkSetMacro(Analysis, int);
+  vtkSetMacro(Integrator, int);
+  vtkSetMacro(TimeStep, double);
+  vtkSetMacro(NumberOfTimeSteps, int);
+  vtkSetVector2Macro(RayleighDamping, double);
+
+  vtkSetMacro(Solver, int);
+  vtkSetMacro(Cycle, int);
+  vtkSetMacro(Smoother, int);
+  vtkSetMacro(SmoothingSteps, int);
+  vtkSetMacro(Precision, int);
+
+  // These keep the motion that has been computed.
+  void SetDisplacementScale(double scale) { this->SetOutputOption(this->DisplacementScale, scale); }
+  void SetComputeElements(bool on) { this->SetOutputOption(this->ComputeElements, on); }
+  void SetSubdivideSurface(bool on) { this->SetOutputOption(this->SubdivideSurface, on); }
+
+protected:
+  vtkAreteElasticDeformation();
+  ~vtkAreteElasticDeformation() override;
+  void Execute(arete::Run &run) override;
+  int RequestInformation(vtkInformation *, vtkInformationVector **,
+                         vtkInformationVector *) override;
+  int RequestUpdateExtent(vtkInformation *, vtkInformationVector **,
+                          vtkInformationVector *) override;
+  int RequestData(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
+
+private:
+  template <typename Value> void SetOutputOption(Value &option, Value value) {
+    if (option == value)
+      return;
+    const bool current = this->MotionTime == this->GetMTime();
+    option = value;
+    this->Modified();
+    this->MotionTime = current ? this->GetMTime() : 0;
+  }
+  bool HasTimes() const;
+  int RequestedFrame(const arete::Run &run) const;
+  arete_elasticity_options Options() const;
+  arete::SolidOptions OptionsOfSolid(arete::Run &run) const;
+  void ForgetStaleMotion(const arete::Run &run);
+  void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
+                 vtkFieldData *fields);
+
+  double YoungsModulus = 1;
+  int ModulusSource = 0;
+  double PowerLaw[3] = {1, 1, 0};
+  double PoissonRatio = 0.3;
+  double Density = 1;
+  double Gravity[3] = {0, 0, 0};
+  double Threshold, ThresholdOfImagesOnly;
+  int Resolution = 64;
+  double DisplacementScale = 1;
+  bool ComputeElements = false;
+  bool SubdivideSurface = false;
+  std::vector<std::array<double, 4>> Materials;
+  int Refinements = 0;
+  int ElementOrder = 0;
+  int PlaneModel = 0;
+  int Model = 0;
+  int LoadSteps = 1;
+  int Analysis = 0;
+  int Integrator = 0;
+  double TimeStep = 0.01;
+  int NumberOfTimeSteps = 100;
+  double RayleighDamping[2] = {0, 0};
+  int Solver = 0;
+  int Cycle = 0;
+  int Smoother = 0;
+  int SmoothingSteps = 0;
+  int Precision = 0;
+
+  int RequestingPort = 0;
+  arete_motion_cache *Motion = nullptr;
+  // When the filter and its input were last changed before the motion began.
+  vtkMTimeType MotionTime = 0, MotionInputTime = 0;
+};
+
+#endif

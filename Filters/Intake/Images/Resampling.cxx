@@ -1,0 +1,291 @@
+#include "Intake/Images/Resampling.h"
+#include "Intake/Cells.h"
+#include "Intake/Identities.h"
+#include "Intake/Masks.h"
+#include "Intake/Planes.h"
+
+#include <vtkCellData.h>
+#include <vtkGenericCell.h>
+#include <vtkMath.h>
+#include <vtkMultiBlockDataSet.h>
+#include <vtkNew.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkResampleToImage.h>
+#include <vtkStructuredGrid.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <thread>
+
+namespace arete {
+namespace {
+
+constexpr double MostResamples = 512.0 * 512 * 512;
+
+// VTK's search for a sample's cell also looks at the points that no cell uses.
+vtkBoundingBox FiniteBounds(const std::vector<vtkDataSet *> &blocks) {
+  vtkBoundingBox box;
+  for (vtkDataSet *block : blocks) {
+    if (!block->IsA("vtkImageData"))
+      ForEach(block->GetNumberOfPoints(), [&](vtkIdType id) { FinitePoint(block, id); });
+    box.AddBox(VisibleBounds(block));
+  }
+  return box;
+}
+
+bool IsFlat(const vtkBoundingBox &box, int axis) {
+  return box.GetLength(axis) <= 1e-9 * box.GetMaxLength();
+}
+
+// Rows that turn the plane's normal into the z axis. Nothing if it lies along an axis already.
+std::optional<std::array<vtkVector3d, 3>> AxesOfPlane(const vtkVector3d &normal) {
+  if (std::count(normal.GetData(), normal.GetData() + 3, 0.0) == 2)
+    return {};
+  std::array<vtkVector3d, 3> axes{normal, normal, normal};
+  vtkMath::Perpendiculars(normal.GetData(), axes[0].GetData(), axes[1].GetData(), 0);
+  return axes;
+}
+
+// A sheet that lies askew would pass between the samples. Its arrays stay as they are.
+vtkSmartPointer<vtkDataSet> LaidFlat(vtkDataSet *data, const std::array<vtkVector3d, 3> &axes) {
+  const auto xyz = NewArray<double>(nullptr, data->GetNumberOfPoints(), 3);
+  ForEach(data->GetNumberOfPoints(), [&](vtkIdType id) {
+    const vtkVector3d position(FinitePoint(data, id).data());
+    xyz->SetTypedTuple(id, vtkVector3d(position.Dot(axes[0]), position.Dot(axes[1]), 0).GetData());
+  });
+  vtkNew<vtkPoints> points;
+  points->SetData(xyz);
+  vtkSmartPointer<vtkPointSet> flat = vtkPointSet::SafeDownCast(data);
+  if (flat) {
+    flat = vtk::TakeSmartPointer(flat->NewInstance());
+    flat->ShallowCopy(data);
+  } else {
+    const auto size = GridSizeOf(data);
+    vtkNew<vtkStructuredGrid> grid;
+    grid->SetDimensions(static_cast<int>(size[0]), static_cast<int>(size[1]),
+                        static_cast<int>(size[2]));
+    grid->GetPointData()->ShallowCopy(data->GetPointData());
+    grid->GetCellData()->ShallowCopy(data->GetCellData());
+    flat = grid;
+  }
+  flat->SetPoints(points);
+  return flat;
+}
+
+void TurnBack(const std::array<vtkVector3d, 3> &axes, double height, vtkImageData *image) {
+  const vtkVector3d origin =
+      axes[0] * image->GetOrigin()[0] + axes[1] * image->GetOrigin()[1] + axes[2] * height;
+  double direction[9];
+  for (int k = 0; k < 9; k++)
+    direction[k] = axes[k % 3][k / 3];
+  image->SetOrigin(origin.GetData());
+  image->SetDirectionMatrix(direction);
+}
+
+// Cubic samples, about twice as fine along each axis as the input's points.
+std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points,
+                                    const Sampling &sampling) {
+  const auto &wanted = sampling.Dimensions;
+  int extended = 0;
+  double measure = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    extended += !IsFlat(box, axis);
+    measure *= IsFlat(box, axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
+  }
+  const double samples = std::clamp(points * (1 << extended), 4096.0, 8e6);
+  const double spacing =
+      sampling.AlongLongest > 0
+          ? box.GetMaxLength() / sampling.AlongLongest
+          : box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
+  std::array<int, 3> dimensions{1, 1, 1};
+  for (int axis = 0; axis < 3; axis++)
+    if (!IsFlat(box, axis))
+      dimensions[axis] = wanted[axis] > 0
+                             ? wanted[axis]
+                             : static_cast<int>(std::clamp(
+                                   std::round(box.GetLength(axis) / spacing) + 1, 2.0, 8192.0));
+  return dimensions;
+}
+
+void RequireRoom(const std::vector<vtkDataSet *> &blocks, double samples) {
+  if (samples > MostResamples)
+    throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
+  constexpr double MaskAndGhosts = 3;
+  double widest = 0;
+  for (vtkDataSet *block : blocks)
+    widest = std::max(widest, MaskAndGhosts + BytesOfTuple(block->GetPointData()) +
+                                  BytesOfTuple(block->GetCellData()));
+  // Blocks are probed into a second image.
+  RequireMemory(samples * widest * (blocks.size() > 1 ? 2 : 1),
+                "Lower SamplingDimensions, or remove arrays with Pass Arrays.");
+}
+
+// VTK's factory would substitute one that talks to the other ranks by MPI.
+class LocalResampler : public vtkResampleToImage {
+public:
+  vtkTypeMacro(LocalResampler, vtkResampleToImage);
+  static LocalResampler *New() { VTK_STANDARD_NEW_BODY(LocalResampler); }
+};
+
+// VTK's probe neither reports nor stops, but it asks the grid for one cell after the other.
+struct Watch {
+  const arete_execution &Execution;
+  double Cells;
+  std::thread::id Caller = std::this_thread::get_id();
+  std::atomic<bool> Stopped{false};
+
+  // At every cell, since a large one holds many samples.
+  bool KeepsGoing(vtkIdType cell) {
+    if (!this->Stopped && this->Execution.progress && std::this_thread::get_id() == this->Caller &&
+        !this->Execution.progress(this->Execution.user, static_cast<double>(cell) / this->Cells))
+      this->Stopped = true;
+    return !this->Stopped;
+  }
+};
+
+// After a stop its cells are empty, so that the probe runs out.
+template <typename Grid> class WatchedGrid : public Grid {
+public:
+  static WatchedGrid *New(Watch &watch, vtkIdType firstCell) {
+    auto *grid = new WatchedGrid(watch, firstCell);
+    grid->InitializeObjectBase();
+    return grid;
+  }
+
+  using Grid::GetCell;
+  void GetCell(vtkIdType id, vtkGenericCell *cell) override {
+    if (this->Watcher.KeepsGoing(this->FirstCell + id))
+      this->Grid::GetCell(id, cell);
+    else
+      cell->SetCellTypeToEmptyCell();
+  }
+
+private:
+  WatchedGrid(Watch &watch, vtkIdType firstCell) : Watcher(watch), FirstCell(firstCell) {}
+
+  Watch &Watcher;
+  vtkIdType FirstCell;
+};
+
+vtkDataObject *NewWatched(vtkDataObject *like, Watch &watch, vtkIdType firstCell) {
+  switch (like->GetDataObjectType()) {
+  case VTK_UNSTRUCTURED_GRID: return WatchedGrid<vtkUnstructuredGrid>::New(watch, firstCell);
+  case VTK_STRUCTURED_GRID: return WatchedGrid<vtkStructuredGrid>::New(watch, firstCell);
+  case VTK_RECTILINEAR_GRID: return WatchedGrid<vtkRectilinearGrid>::New(watch, firstCell);
+  default: return like->NewInstance();
+  }
+}
+
+// Copies also keep the input out of the inner pipeline.
+vtkSmartPointer<vtkDataObject> WatchedCopies(const std::vector<vtkDataSet *> &blocks,
+                                             Watch &watch) {
+  vtkNew<vtkMultiBlockDataSet> copies;
+  // VTK probes the last block first.
+  vtkIdType firstCell = 0;
+  for (size_t i = blocks.size(); i-- > 0; firstCell += blocks[i]->GetNumberOfCells()) {
+    auto copy = vtk::TakeSmartPointer(NewWatched(blocks[i], watch, firstCell));
+    copy->ShallowCopy(blocks[i]);
+    copies->SetBlock(static_cast<unsigned>(i), copy);
+  }
+  watch.Cells = static_cast<double>(firstCell);
+  return blocks.size() == 1 ? copies->GetBlock(0) : copies.Get();
+}
+
+// The samples that a piece may reach.
+std::array<int, 6> ReachOf(const vtkBoundingBox &piece, const vtkBoundingBox &box,
+                           const std::array<int, 3> &dimensions) {
+  std::array<int, 6> extent{};
+  for (int side = 0; side < 6; side++) {
+    const int axis = side / 2, last = dimensions[axis] - 1;
+    const double place =
+        last == 0 ? 0
+                  : last * (piece.GetBound(side) - box.GetMinPoint()[axis]) / box.GetLength(axis);
+    extent[side] = std::clamp(static_cast<int>(std::round(place)) + (side % 2 ? 1 : -1), 0, last);
+  }
+  return extent;
+}
+
+vtkSmartPointer<vtkImageData> Probe(const std::vector<vtkDataSet *> &blocks, vtkBoundingBox box,
+                                    std::array<int, 3> dimensions, std::array<int, 6> extent,
+                                    const arete_execution &execution) {
+  Watch watch{execution, 1};
+  vtkNew<LocalResampler> resample;
+  resample->SetInputDataObject(WatchedCopies(blocks, watch));
+  resample->SetSamplingDimensions(dimensions.data());
+  // A little less, or rounding would leave the outermost samples without a cell.
+  double bounds[6];
+  box.ScaleAboutCenter(1 - 1e-6);
+  box.GetBounds(bounds);
+  resample->UseInputBoundsOff();
+  resample->SetSamplingBounds(bounds);
+  resample->UpdateExtent(extent.data());
+  if (watch.Stopped)
+    throw Stopped();
+  resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
+  return resample->GetOutput();
+}
+
+vtkSmartPointer<vtkImageData> SampleBounds(const Team &team,
+                                           const std::vector<vtkDataSet *> &blocks, double points,
+                                           const Sampling &sampling,
+                                           const arete_execution &execution) {
+  const vtkBoundingBox own = FiniteBounds(blocks), box = team.Bounds(own);
+  if (!box.IsValid())
+    throw UserError("All cells of the grid are hidden. Remove vtkGhostType with Pass Arrays.");
+  const std::array<int, 3> chosen = ChooseDimensions(box, points, sampling);
+  for (int axis = 0; axis < 3; axis++)
+    if (chosen[axis] == 1 && !IsFlat(box, axis))
+      throw UserError("SamplingDimensions is 1 along an axis in which the grid is not flat. Use 2 "
+                      "or more, or 0 for a default.");
+  if (!own.IsValid())
+    return nullptr;
+  const std::array<int, 6> reach = ReachOf(own, box, chosen);
+  RequireRoom(blocks, (reach[1] - reach[0] + 1.0) * (reach[3] - reach[2] + 1.0) *
+                          (reach[5] - reach[4] + 1.0));
+  auto image = Probe(blocks, box, chosen, reach, execution);
+  // Another rank may have the points that a cell lacks here.
+  if (team.Several())
+    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+  return image;
+}
+
+} // namespace
+
+vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
+                                       int dimension, const Sampling &sampling,
+                                       const arete_execution &execution) {
+  if (*std::min_element(sampling.Dimensions.begin(), sampling.Dimensions.end()) < 0)
+    throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
+                    "0 for a default.");
+  const auto normal = dimension == 2 ? CommonPlane(team, blocks) : std::nullopt;
+  if (dimension < 3 && !(normal && normal->Norm() > 0))
+    throw UserError(
+        std::string("This filter needs an image or a grid with a volume, or flat cells, and the "
+                    "input has only ") +
+        (dimension == 2 ? "a curved surface" : "points or lines") +
+        ". Fill its volume first, for example with Point Volume Interpolator.");
+  const auto axes = normal ? AxesOfPlane(*normal) : std::nullopt;
+  std::vector<vtkSmartPointer<vtkDataSet>> kept;
+  std::vector<vtkDataSet *> sets;
+  double height = -INFINITY;
+  for (const Block &block : blocks) {
+    CheckPointIds(block.Set());
+    sets.push_back(axes ? kept.emplace_back(LaidFlat(block.Set(), *axes)).Get() : block.Set());
+    height = axes ? vtkVector3d(block.Set()->GetPoint(0)).Dot(*normal) : 0;
+  }
+  height = team.Most(height);
+  const int64_t points =
+      team.Several()
+          ? team.Reduced(Identities(team, blocks, vtkDataObject::POINT).OwnCount, ARETE_SUM)
+          : CountOf(blocks, vtkDataObject::POINT);
+  auto image = SampleBounds(team, sets, static_cast<double>(points), sampling, execution);
+  if (image && axes)
+    TurnBack(*axes, height, image);
+  return image;
+}
+
+} // namespace arete

@@ -1,0 +1,16 @@
+#ifndef Arete_Planes_h
+#define Arete_Planes_h
+
+#include "Common/Versions.h"
+#include "Intake/Blocks.h"
+
+#include <optional>
+
+namespace arete {
+
+// The unit normal of the plane in which all points lie, within their rounding.
+std::optional<vtkVector3d> CommonPlane(const Team &team, const std::vector<Block> &blocks);
+
+} // namespace arete
+
+#endif

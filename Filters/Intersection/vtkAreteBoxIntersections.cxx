@@ -1,0 +1,264 @@
+#include "Intersection/vtkAreteBoxIntersections.h"
+
+#include "Common/Progress.h"
+#include "Common/Run.h"
+#include "Intake/Arrays.h"
+#include "Intake/Cells.h"
+#include "Intake/Identities.h"
+#include "Intake/Images/Lattices.h"
+#include "Intake/Masks.h"
+#include "Intake/Pieces.h"
+#include "Intake/Tables.h"
+
+#include <vtkObjectFactory.h>
+#include <vtkPolyData.h>
+#include <vtkTable.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <memory>
+#include <optional>
+#include <set>
+
+vtkStandardNewMacro(vtkAreteBoxIntersections);
+
+namespace {
+
+// The numbers are stored in state files.
+enum Kind { Automatic = 0, CubesAtPoints = 1, SpheresAtPoints = 2, CellBounds = 3, Columns = 4 };
+
+using Blocks = std::vector<arete::Block>;
+using KindOf = std::function<int(const arete::Block &)>;
+
+// Tables beside data sets are passed over.
+Blocks BlocksWithBoxes(const arete::Team &team, vtkDataObject *data, int kind) {
+  const Blocks all = arete::PiecesOf(team, data);
+  Blocks tables;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(tables),
+               [](const arete::Block &block) { return block.Data->IsA("vtkTable"); });
+  const bool hasTables = team.Any(!tables.empty()),
+             hasOthers = team.Any(tables.size() < all.size());
+  if (kind == Columns)
+    return hasTables ? tables : all;
+  return kind == Automatic && !hasOthers ? tables
+                                         : arete::DataSetsOf(team, data, "BoxIntersections");
+}
+
+// The ids of the blocks that have cells other than vertices, on any rank.
+std::set<int32_t> BlocksWithCells(const arete::Team &team, const Blocks &blocks) {
+  std::string own;
+  for (const arete::Block &block : blocks)
+    if (block.Set() && arete::DimensionOf(block.Set()) > 0)
+      arete::Append(own, block.Id);
+  std::set<int32_t> all;
+  for (const std::string &each : team.Gather(own))
+    for (const int32_t id : arete::ItemsIn<int32_t>(each))
+      all.insert(id);
+  return all;
+}
+
+// On one rank, the partitions of an object keep their own ids, but share their points.
+std::optional<Blocks> AsPiecesOfBodies(const arete::Team &team, vtkDataObject *data,
+                                       Blocks blocks) {
+  const auto firsts = arete::FirstPartitions(data);
+  const auto grid = blocks.size() > 1 ? arete::Lattice::Of(team, blocks) : std::nullopt;
+  const bool isOneImage = grid && !grid->OfVoxels && grid->IsTiled();
+  if (firsts.empty() && !isOneImage)
+    return {};
+  for (arete::Block &block : blocks)
+    block.Id = isOneImage ? 1 : firsts.count(block.Id) ? firsts.at(block.Id) : block.Id;
+  return blocks;
+}
+
+arete_boxes BoundsOfCells(const arete::Run &run, arete::Views &views, vtkDataSet *data) {
+  arete::ProgressShare copying{run.Execution, 0, 0.7};
+  arete_boxes boxes{};
+  auto *polygons = vtkPolyData::SafeDownCast(data);
+  auto *grid = vtkUnstructuredGrid::SafeDownCast(data);
+  boxes.kind = polygons || grid ? ARETE_CELL_BOUNDS : ARETE_CORNER_PAIRS;
+  boxes.points =
+      polygons || grid ? views.Points(data) : arete::CellCorners(views, data, copying.Execution());
+  if (polygons) {
+    arete_cells *list = boxes.cells;
+    for (vtkCellArray *cells :
+         {polygons->GetVerts(), polygons->GetLines(), polygons->GetPolys(), polygons->GetStrips()})
+      *list++ = views.Cells(cells);
+  } else if (grid) {
+    boxes.cells[0] = views.Cells(grid->GetCells());
+  }
+  return boxes;
+}
+
+arete_values Sizes(arete::Views &views, const arete::ArrayChoice &choice, vtkDataSet *data,
+                   const std::string &property) {
+  if (!choice.IsSet())
+    return {};
+  const arete::ChosenArray sizes = arete::FindArray(choice, data, property);
+  if (sizes.OnCells)
+    throw arete::UserError(property + " is a cell array. Apply Cell Data to Point Data first.");
+  arete::RequireScalar(sizes.Array, property);
+  return views.Values(sizes.Array);
+}
+
+int AssociationOf(int kind) {
+  return kind == Columns      ? vtkDataObject::ROW
+         : kind == CellBounds ? vtkDataObject::CELL
+                              : vtkDataObject::POINT;
+}
+
+void WriteCounts(arete::Run &run, const Blocks &blocks, const KindOf &kindOf,
+                 const std::optional<arete::Identities> &identities,
+                 const arete_box_options &options, arete_box_result &result) {
+  auto *output = run.Output<vtkDataObject>(0);
+  const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
+  if (identities)
+    identities->FillCopies(result.counts);
+  if (identities && options.compute_clusters)
+    identities->FillCopies(result.cluster_ids);
+  if (identities && options.list_pairs && run.Ranks.Several())
+    identities->WriteIds(blocks);
+  arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, association);
+  for (const arete::Block &block : blocks)
+    block.Data->GetAttributes(association(block))->SetActiveScalars("IntersectionCount");
+  arete::AddField(output->GetFieldData(), "NumberOfPairs", result.total_pair_count);
+  output->GetFieldData()->RemoveArray("NumberOfClusters");
+  if (result.cluster_ids) {
+    arete::SpreadOverBlocks(result.cluster_ids, "ClusterId", blocks, association);
+    arete::AddField(output->GetFieldData(), "NumberOfClusters", result.cluster_count);
+  }
+}
+
+} // namespace
+
+vtkAreteBoxIntersections::vtkAreteBoxIntersections()
+    : EdgeLength(ARETE_AUTOMATIC), Radius(ARETE_AUTOMATIC) {
+  this->SetNumberOfInputPorts(2);
+  this->SetOutputTypes({nullptr, "vtkTable"});
+}
+
+void vtkAreteBoxIntersections::SetColumns(std::vector<std::string> &columns, const char *added) {
+  if (!added)
+    columns.clear();
+  else if (*added)
+    columns.emplace_back(added);
+  this->Modified();
+}
+
+// Automatic takes the points of a cloud, and the cells of all else. Where there is no cloud, an
+// array of sizes can only be meant for the points of the rest.
+std::function<int(const arete::Block &)>
+vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) const {
+  if (this->Boxes != Automatic)
+    return [kind = this->Boxes](const arete::Block &) { return kind; };
+  auto withCells = std::make_shared<std::set<vtkDataObject *>>();
+  bool hasCloud = false;
+  for (const int input : {0, 1}) {
+    const std::set<int32_t> ids = BlocksWithCells(run.Ranks, blocks[input]);
+    for (const arete::Block &block : blocks[input]) {
+      if (ids.count(block.Id))
+        withCells->insert(block.Data);
+      hasCloud |= block.Set() && !ids.count(block.Id);
+    }
+  }
+  const bool hasEdges = run.Arrays[0].IsSet(), hasRadii = run.Arrays[1].IsSet();
+  if (!run.Ranks.Any(hasCloud) && (hasEdges || hasRadii))
+    withCells->clear();
+  const bool onlyRadius = this->Radius != ARETE_AUTOMATIC && this->EdgeLength == ARETE_AUTOMATIC &&
+                          !run.Ranks.Any(!withCells->empty());
+  const int ofPoints = !hasEdges && (hasRadii || onlyRadius) ? SpheresAtPoints : CubesAtPoints;
+  return [=](const arete::Block &block) {
+    return !block.Set() ? Columns : withCells->count(block.Data) ? CellBounds : ofPoints;
+  };
+}
+
+arete_boxes vtkAreteBoxIntersections::BoxesOf(arete::Run &run, arete::Views &views,
+                                              vtkDataObject *block, int kind,
+                                              std::string &warning) {
+  if (kind == Columns) {
+    if (!vtkTable::SafeDownCast(block))
+      throw arete::UserError(std::string("Table Columns needs a table, and this is a ") +
+                             block->GetClassName() + ". Choose another kind of Boxes.");
+    return arete::BoxesInColumns(views, vtkTable::SafeDownCast(block), this->MinimumColumns,
+                                 this->MaximumColumns, warning);
+  }
+  vtkDataSet *data = vtkDataSet::SafeDownCast(block);
+  arete_boxes boxes{};
+  if (kind == CellBounds) {
+    boxes = BoundsOfCells(run, views, data);
+  } else if (kind == SpheresAtPoints) {
+    boxes.kind = ARETE_SPHERES_AT_POINTS;
+    boxes.points = views.Points(data);
+    boxes.radius = this->Radius;
+    boxes.radii = Sizes(views, run.Arrays[1], data, "RadiusArray");
+  } else {
+    boxes.points = views.Points(data);
+    boxes.edge_length = this->EdgeLength;
+    boxes.edge_lengths = Sizes(views, run.Arrays[0], data, "EdgeLengthArray");
+  }
+  boxes.ignored = arete::HiddenIn(views, data, kind == CellBounds, true);
+  return boxes;
+}
+
+void vtkAreteBoxIntersections::Execute(arete::Run &run) {
+  if (this->Boxes < Automatic || this->Boxes > Columns)
+    throw arete::UserError("Boxes names no kind of box. Choose one from its list.");
+  const arete::Team &team = run.Ranks;
+  arete::CopyBlocks(run.Input, run.Output<vtkDataObject>(0));
+  vtkDataObject *const inputs[2] = {run.Output<vtkDataObject>(0), run.Other};
+  Blocks blocks[2];
+  for (const int input : {0, 1})
+    blocks[input] = arete::InBlock(
+        input == 1, {}, [&] { return BlocksWithBoxes(team, inputs[input], this->Boxes); });
+  const KindOf kindOf = this->ChooseKinds(run, blocks);
+  const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
+  arete::Views views;
+  std::vector<arete_boxes> sets[2];
+  std::string warning;
+  std::optional<arete::Identities> identities[2];
+  arete_box_options options = arete_box_defaults();
+  bool spheres = false;
+  for (const int input : {0, 1}) {
+    bool sharesPoints = false;
+    for (const arete::Block &block : blocks[input]) {
+      sets[input].push_back(arete::InBlock(input == 1, block, [&] {
+        return this->BoxesOf(run, views, block.Data, kindOf(block), warning);
+      }));
+      sets[input].back().block_id = block.Id;
+      options.list_blocks |= block.Id != 0;
+      spheres |= kindOf(block) == SpheresAtPoints;
+      sharesPoints |=
+          association(block) == vtkDataObject::POINT && arete::DimensionOf(block.Set()) > 0;
+      arete::CompareAxes(sets[sets[0].empty()].front(), sets[input].back(), warning);
+    }
+    if (team.Several())
+      identities[input].emplace(team, blocks[input], association).Describe(sets[input]);
+    else if (const auto pieces =
+                 sharesPoints ? AsPiecesOfBodies(team, inputs[input], blocks[input]) : std::nullopt)
+      identities[input].emplace(team, *pieces, association).IgnoreCopies(sets[input]);
+  }
+  options.list_blocks = team.Any(options.list_blocks);
+  spheres = team.Any(spheres);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  options.execution = rest.Execution();
+  options.padding = this->Padding;
+  options.touching = this->Touching;
+  options.list_pairs = this->ListPairs;
+  options.maximum_pairs = this->MaximumPairs;
+  options.compute_clusters = this->ComputeClusters;
+  const arete_box_blocks boxes{sets[0].data(), static_cast<int>(sets[0].size())},
+      other{sets[1].data(), static_cast<int>(sets[1].size())};
+  arete::Owned<arete_box_result, arete_box_result_free> result;
+  arete_intersect_box_blocks(&boxes, run.Other ? &other : nullptr, &options, &result, &run.Status);
+  arete::Check(run.Status);
+  run.Warn(warning);
+
+  WriteCounts(run, blocks[0], kindOf, identities[0], options, result);
+  auto *pairs = run.Output<vtkTable>(1);
+  pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
+  pairs->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));
+  if (spheres)
+    pairs->AddColumn(arete::Adopt(result.gaps, "Gap", result.pair_count));
+  if (options.list_blocks) {
+    pairs->AddColumn(arete::Adopt(result.first_block, "FirstBlock", result.pair_count));
+    pairs->AddColumn(arete::Adopt(result.second_block, "SecondBlock", result.pair_count));
+  }
+}

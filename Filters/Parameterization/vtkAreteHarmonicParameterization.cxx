@@ -1,0 +1,134 @@
+#include "Parameterization/vtkAreteHarmonicParameterization.h"
+
+#include "Common/Outputs.h"
+#include "Common/Progress.h"
+#include "Common/Run.h"
+#include "Intake/Masks.h"
+#include "Intake/Pieces.h"
+#include "Intake/Surfaces/SurfacePieces.h"
+#include "Intake/Surfaces/Surfaces.h"
+#include "Parameterization/Textures.h"
+#include "arete/parameterization.h"
+
+#include <vtkCellData.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkTable.h>
+
+vtkStandardNewMacro(vtkAreteHarmonicParameterization);
+
+namespace {
+
+enum Port { SURFACE, FLATTENED, CONVERGENCE, TEXTURE };
+
+// Vertices and lines come before the polygons, and belong to no chart.
+template <typename Number>
+void AddToCells(vtkPolyData *surface, Number *&values, const char *name, vtkIdType count,
+                Number elsewhere) {
+  const vtkIdType before = surface->GetNumberOfCells() - count;
+  auto array = before == 0 ? arete::Adopt(values, name, count)
+                           : arete::NewArray<Number>(name, before + count);
+  if (before > 0)
+    std::copy_n(values, count, std::fill_n(array->GetPointer(0), before, elsewhere));
+  surface->GetCellData()->AddArray(array);
+}
+
+void FollowSeams(arete_parameterization_result &result, vtkPolyData *surface) {
+  arete::AppendCopiesOfPoints(surface, result.original_point, result.point_count);
+  if (result.original_cell)
+    arete::ReplaceFaces(
+        surface,
+        arete::AdoptCells(result.polygons.offsets, result.polygons.points, result.polygons.count),
+        arete::AdoptCells(result.strips.offsets, result.strips.points, result.strips.count),
+        result.original_cell);
+}
+
+void AddMap(arete_parameterization_result &result, vtkIdTypeArray *inputPoints,
+            vtkPolyData *surface) {
+  for (vtkIdType point = 0; inputPoints && point < result.point_count; point++)
+    result.original_point[point] = inputPoints->GetValue(result.original_point[point]);
+  surface->GetPointData()->AddArray(arete::Adopt(result.uv, "UV", result.point_count, 2));
+  surface->GetPointData()->SetActiveTCoords("UV");
+  surface->GetPointData()->AddArray(
+      arete::Adopt(result.original_point, "OriginalPointId", result.point_count));
+  AddToCells(surface, result.chart_id, "ChartId", result.cell_count, -1);
+  AddToCells(surface, result.angle_distortion, "AngleDistortion", result.cell_count, 1.0F);
+  AddToCells(surface, result.area_distortion, "AreaDistortion", result.cell_count, 1.0F);
+  if (!surface->GetPointData()->GetScalars() && !surface->GetCellData()->GetScalars())
+    surface->GetCellData()->SetActiveScalars("AngleDistortion");
+  arete::AddField(surface->GetFieldData(), "FlippedTriangles", result.flipped_triangles);
+  arete::AddField(surface->GetFieldData(), "NumberOfCharts", result.chart_count);
+}
+
+} // namespace
+
+vtkAreteHarmonicParameterization::vtkAreteHarmonicParameterization()
+    : vtkAreteSolver(arete_parameterization_defaults().solver.tolerance) {
+  this->SetOutputTypes({"vtkPolyData", "vtkPolyData", "vtkTable", "vtkImageData"});
+}
+
+int vtkAreteHarmonicParameterization::RequestInformation(vtkInformation *request,
+                                                         vtkInformationVector **inputs,
+                                                         vtkInformationVector *outputs) {
+  this->Superclass::RequestInformation(request, inputs, outputs);
+  arete::AnnounceTexture(this->TextureSize, outputs->GetInformationObject(TEXTURE));
+  return 1;
+}
+
+void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
+  arete::ProgressShare first{run.Execution, 0, 0.1};
+  const arete::OuterSurface given(
+      run, arete::DataSetsOf(run.Ranks, run.Input, "HarmonicParameterization"), first.Execution());
+  if (!given.HasFaces)
+    throw arete::UserError("HarmonicParameterization needs a surface, and the input has no faces. "
+                           "Make some first, for "
+                           "example with Delaunay 2D, Tube or Contour.");
+  run.Execution.ranks = run.Ranks.ForFirstAlone();
+  if (run.Ranks.Rank() == 0)
+    this->Map(run, given);
+  if (run.Ranks.Several())
+    for (const int port : {SURFACE, FLATTENED})
+      arete::ScatterSurface(run.Ranks, run.Output<vtkPolyData>(port));
+}
+
+void vtkAreteHarmonicParameterization::Map(arete::Run &run, const arete::OuterSurface &given) {
+  const bool bakes = run.Arrays[0].IsSet();
+  if (bakes)
+    arete::FindArray(run.Arrays[0], given.Surface, "BakeArray");
+  arete::CheckTextureSize(this->TextureSize);
+
+  arete::Views views;
+  const arete_surface view = arete::VisibleSurface(views, given.Surface);
+  arete_parameterization_options options = arete_parameterization_defaults();
+  options.execution = run.Execution;
+  this->ApplyTo(options.solver);
+  options.weights = static_cast<arete_weights>(this->Weights);
+  options.boundary = static_cast<arete_boundary>(this->Boundary);
+  options.cuts = static_cast<arete_cuts>(this->Cuts);
+  options.method = static_cast<arete_laplace_method>(this->Solver);
+  options.chart_padding = this->ChartPadding;
+  options.reorder = this->Reorder;
+  arete::Owned<arete_parameterization_result, arete_parameterization_result_free> result;
+  arete_parameterize(&view, &options, &result, &run.Status);
+  arete::Check(run.Status);
+
+  auto *surface = run.Output<vtkPolyData>(SURFACE);
+  surface->ShallowCopy(given.Surface);
+  FollowSeams(result, surface);
+  auto *texture = run.Output<vtkImageData>(TEXTURE);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  if (bakes)
+    arete::Bake(surface, result.uv, arete::FindArray(run.Arrays[0], surface, "BakeArray"),
+                this->TextureSize, rest.Execution(), texture);
+  else
+    arete::DrawChecker(this->TextureSize, run.Execution, texture);
+  AddMap(result, given.InputPoints, surface);
+  this->Report(result.convergence, surface->GetFieldData(), run.Output<vtkTable>(CONVERGENCE));
+
+  auto *flattened = run.Output<vtkPolyData>(FLATTENED);
+  flattened->ShallowCopy(surface);
+  flattened->SetPoints(arete::AdoptPoints(result.flat_points, result.point_count));
+  // They belong to the curved surface.
+  flattened->GetPointData()->SetActiveAttribute(-1, vtkDataSetAttributes::NORMALS);
+  flattened->GetCellData()->SetActiveAttribute(-1, vtkDataSetAttributes::NORMALS);
+}

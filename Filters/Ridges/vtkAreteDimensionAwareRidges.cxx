@@ -1,0 +1,230 @@
+#include "Ridges/vtkAreteDimensionAwareRidges.h"
+
+#include "Common/Messages.h"
+#include "Common/Outputs.h"
+#include "Common/Progress.h"
+#include "Common/Run.h"
+#include "Intake/Images/ImagePieces.h"
+#include "Intake/Images/Images.h"
+#include "Intake/Images/Lattices.h"
+#include "Intake/Images/Resampling.h"
+#include "Intake/Pieces.h"
+#include "Skeleton/Skeletons.h"
+#include "arete/ridges.h"
+
+#include <vtkInformation.h>
+#include <vtkNew.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+#include <vtkTable.h>
+
+#include <array>
+#include <tuple>
+
+vtkStandardNewMacro(vtkAreteDimensionAwareRidges);
+
+// The resampled and the smoothed image, kept so that a change of threshold repeats neither.
+struct vtkAreteDimensionAwareRidges::Memory {
+  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>, std::string, bool>
+      Source{};
+  arete::ArrayChoice Scalars;
+  std::tuple<bool, int> Values{};
+  vtkSmartPointer<vtkImageData> Given, Image; // on several ranks, the second covers the share
+  std::array<int64_t, 3> Margins{};
+  arete_ridge_cache *Smoothed = nullptr;
+
+  ~Memory() { arete_ridge_cache_free(&this->Smoothed); }
+};
+
+namespace {
+
+arete_channels ChannelsOf(vtkDataArray *array, int component) {
+  const int count = array->GetNumberOfComponents();
+  if (component < -1 || component >= count)
+    throw arete::UserError("Component is " + std::to_string(component) + ", and Scalars has " +
+                           std::to_string(count) + ". Use a number from 0 to " +
+                           std::to_string(count - 1) + ", or -1 for all.");
+  const bool picture = arete::IsPicture(array);
+  if (component >= 0 || count == 1 || (picture && count == 2))
+    return ARETE_ONE_CHANNEL;
+  return picture ? ARETE_LUMINANCE : ARETE_MAGNITUDE;
+}
+
+// The data as the filter upstream made it. ParaView's post filter may copy it for every update.
+vtkDataObject *UpstreamData(vtkAlgorithm *filter) {
+  vtkAlgorithm *before = filter->GetInputAlgorithm();
+  return (before->IsA("vtkPVPostFilter") ? before : filter)->GetInputDataObject(0, 0);
+}
+
+// Blocks without the array are passed over, unless all are.
+void KeepBlocksWith(const arete::Team &team, const arete::ArrayChoice &scalars,
+                    std::vector<arete::Block> &blocks) {
+  const auto lacks = [&](const arete::Block &block) {
+    return !arete::LookUp(scalars, block.Data).Array;
+  };
+  if (!team.All(std::all_of(blocks.begin(), blocks.end(), lacks)))
+    blocks.erase(std::remove_if(blocks.begin(), blocks.end(), lacks), blocks.end());
+}
+
+void AddClassification(arete_ridge_result &result, vtkIdType count, vtkDataSetAttributes *target) {
+  target->AddArray(arete::Adopt(result.sample_dimension, "Dimension", count));
+  target->AddArray(arete::Adopt(result.sample_strength, "Strength", count));
+  target->AddArray(arete::Adopt(result.sample_tubularity, "Tubularity", count));
+  target->SetActiveScalars("Dimension");
+}
+
+// One more, since the samples of cell data lie between the points.
+std::array<int64_t, 3> MarginsFor(vtkImageData *whole, const arete_ridge_options &options) {
+  const arete_grid grid = arete::GridOf(whole, false);
+  std::array<int64_t, 3> margins{};
+  arete_ridge_margins(&grid, &options, margins.data());
+  return {margins[0] + 1, margins[1] + 1, margins[2] + 1};
+}
+
+} // namespace
+
+vtkAreteDimensionAwareRidges::vtkAreteDimensionAwareRidges()
+    : Remembered(std::make_unique<Memory>()) {
+  this->SetOutputTypes({"vtkPolyData", "vtkImageData", "vtkTable"});
+}
+
+vtkAreteDimensionAwareRidges::~vtkAreteDimensionAwareRidges() = default;
+
+arete_ridge_options vtkAreteDimensionAwareRidges::Options() const {
+  arete_ridge_options options = arete_ridge_defaults();
+  options.valleys = this->Feature == 1;
+  options.dimension = static_cast<arete_dimension>(this->Dimension);
+  options.scale = this->Scale;
+  options.number_of_scales = this->NumberOfScales;
+  options.maximum_scale = this->MaximumScale;
+  options.absolute_strength = this->StrengthMode == 1;
+  options.suppress_noise = this->SuppressNoise;
+  std::copy_n(this->StrengthThresholds, 2, options.strength_thresholds);
+  std::copy_n(this->DimensionThresholds, 2, options.dimension_thresholds);
+  std::copy_n(this->ValueRange, 2, options.value_range);
+  options.minimum_length = this->MinimumLength;
+  options.minimum_area = this->MinimumArea;
+  options.compute_classification = this->ComputeClassification;
+  return options;
+}
+
+int vtkAreteDimensionAwareRidges::RequestUpdateExtent(vtkInformation *request,
+                                                      vtkInformationVector **inputs,
+                                                      vtkInformationVector *outputs) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  vtkInformation *info = inputs[0]->GetInformationObject(0);
+  if (vtkImageData::GetData(info) && info->Has(Pipeline::WHOLE_EXTENT()) &&
+      info->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1) {
+    vtkNew<vtkImageData> whole;
+    whole->SetExtent(info->Get(Pipeline::WHOLE_EXTENT()));
+    if (info->Has(vtkDataObject::SPACING()))
+      whole->SetSpacing(info->Get(vtkDataObject::SPACING()));
+    const auto margins = MarginsFor(whole, this->Options());
+    info->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(),
+              static_cast<int>(*std::max_element(margins.begin(), margins.end())));
+  }
+  return this->Superclass::RequestUpdateExtent(request, inputs, outputs);
+}
+
+vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run &run) {
+  Memory &memory = *this->Remembered;
+  vtkDataObject *upstream = UpstreamData(this);
+  const std::array<int, 3> sampling{this->SamplingDimensions[0], this->SamplingDimensions[1],
+                                    this->SamplingDimensions[2]};
+  const decltype(memory.Source) source{upstream, upstream->GetMTime(), upstream->GetUpdateTime(),
+                                       sampling, run.Arrays[0].Name,   run.Arrays[0].OnCells};
+  if (!run.Ranks.Any(source != memory.Source))
+    return memory.Given;
+  arete_ridge_cache_free(&memory.Smoothed);
+  memory.Source = {};
+  std::vector<arete::Block> blocks =
+      arete::DataSetsOf(run.Ranks, run.Input, "DimensionAwareRidges");
+  const int dimension = arete::KeepHighestDimension(run.Ranks, blocks);
+  memory.Scalars = arete::ChooseScalars(run.Ranks, blocks, run.Arrays[0]);
+  if (run.Input->IsA("vtkCompositeDataSet"))
+    KeepBlocksWith(run.Ranks, memory.Scalars, blocks);
+  const auto grid = arete::Lattice::Of(run.Ranks, blocks);
+  arete::ProgressShare resampling{run.Execution, 0, 0.7};
+  memory.Image = memory.Given =
+      grid && !grid->Nested && (grid->OfImages || sampling == std::array<int, 3>{})
+          ? grid->Assemble()
+          : arete::Resample(run.Ranks, blocks, dimension, {sampling}, resampling.Execution());
+  memory.Source = source;
+  memory.Margins = {};
+  return memory.Given;
+}
+
+// What the pipeline's ghost layers lack comes from the other ranks.
+void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run) {
+  Memory &memory = *this->Remembered;
+  this->FindGrid(run);
+  if (!run.Ranks.Several())
+    return;
+  const arete::ImagePieces pieces(run.Ranks, memory.Given);
+  const auto margins = MarginsFor(pieces.Whole(), this->Options());
+  if (run.Ranks.All(margins == memory.Margins))
+    return;
+  arete_ridge_cache_free(&memory.Smoothed);
+  memory.Image = pieces.Covering(pieces.ShareOf(run.Ranks.Rank(), margins));
+  memory.Margins = margins;
+}
+
+void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
+  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
+    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
+  this->PrepareImage(run);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  Memory &memory = *this->Remembered;
+  const arete::Team &team = run.Ranks;
+  const arete::ChosenArray scalars = arete::FindArray(memory.Scalars, memory.Image, "Scalars");
+  const decltype(memory.Values) values{scalars.OnCells, this->Component};
+  if (values != std::exchange(memory.Values, values))
+    arete_ridge_cache_free(&memory.Smoothed);
+
+  arete::Views views;
+  const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
+  arete_ridge_image input{
+      arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
+  arete_brick brick{};
+  if (team.Several()) {
+    brick = arete::ImagePieces(team, memory.Image)
+                .Brick(arete::ExtentOf(memory.Image), scalars.OnCells);
+    input.image.brick = &brick;
+  }
+  arete_ridge_options options = this->Options();
+  options.execution = rest.Execution();
+  options.cache = &memory.Smoothed;
+  arete::Owned<arete_ridge_result, arete_ridge_result_free> result;
+  arete_extract_ridges(&input, &options, &result, &run.Status);
+  arete::Check(run.Status);
+
+  auto *ridges = run.Output<vtkPolyData>(0);
+  const vtkIdType points = result.skeleton.point_count;
+  arete::AdoptSkeleton(result.skeleton, ridges, run.Output<vtkTable>(2));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
+  arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
+  arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
+  ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
+  arete::ShareFields(team, ridges->GetFieldData());
+  arete::AddText(ridges->GetFieldData(), "AppliedScalars", memory.Scalars.Name);
+  arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
+  arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
+                  2);
+  arete::AddField(ridges->GetFieldData(), "ReusedSmoothing",
+                  static_cast<int>(result.reused_smoothing));
+  if (this->ComputeClassification) {
+    auto *grid = run.Output<vtkImageData>(1);
+    grid->ShallowCopy(memory.Image);
+    AddClassification(
+        result, scalars.Array->GetNumberOfTuples(),
+        grid->GetAttributes(scalars.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT));
+    if (team.Several()) {
+      const arete::ImagePieces pieces(team, grid);
+      grid->ShallowCopy(pieces.Fetch(pieces.ShareOf(team.Rank()), true));
+    }
+  }
+}

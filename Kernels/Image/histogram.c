@@ -1,0 +1,209 @@
+#include "Image/histogram.h"
+#include "Core/extents.h"
+#include "Core/grouping.h"
+#include "Ranks/team.h"
+
+#include <string.h>
+
+enum { RUN = 512, MOST_PROBED = 1 << 19 };
+
+/* Up to RUN samples of a row. */
+typedef struct run {
+  int64_t at[3], count;
+} run;
+
+typedef struct reader {
+  const arete_image *image;
+  arete_brick brick;
+  double lowest, highest;
+  list earlier; /* the parts that lower ranks own, which may overlap this one */
+  int64_t runs_a_row, run_count;
+} reader;
+
+static run run_at(const reader *self, int64_t index) {
+  const arete_extent *own = &self->brick.own;
+  const int64_t row = index / self->runs_a_row, x = own->lower[0] + index % self->runs_a_row * RUN;
+  return (run){
+      {x, own->lower[1] + row % extent_size(own, 1), own->lower[2] + row / extent_size(own, 1)},
+      min64(RUN, own->upper[0] - x)};
+}
+
+/* NaN where a sample is hidden, or lies outside the image. */
+static void read_run(const reader *self, run wanted, double *values) {
+  const arete_extent *present = &self->brick.present;
+  const int64_t first = max64(wanted.at[0], present->lower[0]),
+                end = min64(wanted.at[0] + wanted.count, present->upper[0]);
+  const bool exists = first < end && extent_has(present, first, wanted.at[1], wanted.at[2]);
+  for (int64_t i = 0; (!exists || end - first < wanted.count) && i < wanted.count; i++)
+    values[i] = NAN;
+  if (!exists)
+    return;
+  const int64_t sample = place_in(present, first, wanted.at[1], wanted.at[2]);
+  values += first - wanted.at[0];
+  read_values(&self->image->values, sample, end - first, values);
+  for (int64_t i = 0; self->image->hidden && i < end - first; i++)
+    values[i] = self->image->hidden[sample + i] ? NAN : values[i];
+}
+
+static void read_own_run(const reader *self, run wanted, double *values) {
+  read_run(self, wanted, values);
+  const arete_extent *parts = self->earlier.items;
+  for (int64_t part = 0; part < self->earlier.count; part++)
+    for (int64_t x = max64(wanted.at[0], parts[part].lower[0]);
+         x < wanted.at[0] + wanted.count && extent_has(&parts[part], x, wanted.at[1], wanted.at[2]);
+         x++)
+      values[x - wanted.at[0]] = NAN;
+}
+
+static bool counts(const reader *self, double value) {
+  return value >= self->lowest && value <= self->highest;
+}
+
+static void choose_bins(context *ctx, const reader *self, histogram *result) {
+  double least = INFINITY, most = -INFINITY;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : least) reduction(max : most)
+  for (int64_t index = 0; index < self->run_count; index++) {
+    const run next = run_at(self, index);
+    double values[RUN];
+    read_run(self, next, values);
+    const double lowest = self->lowest, highest = self->highest;
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (int64_t i = 0; i < next.count; i++) {
+      least = lesser(values[i] >= lowest ? values[i] : INFINITY, least);
+      most = greater(values[i] <= highest ? values[i] : -INFINITY, most);
+    }
+  }
+  result->origin = reduced(ctx, least, ARETE_MINIMUM);
+  /* Halves, since the difference may overflow. */
+  result->width = greater(
+      (reduced(ctx, most, ARETE_MAXIMUM) / 2 - result->origin / 2) / (BINS - 1) * 2, 1e-300);
+}
+
+static int bin_of(const histogram *self, double value) {
+  return (int)lesser((value - self->origin) * (1 / self->width) + 0.5, BINS - 1);
+}
+
+static void count_run(const reader *self, const double *values, int64_t count, histogram *sums) {
+  for (int64_t i = 0, end = 0; i < count; i = end) {
+    const double value = values[i];
+    for (end = i + 1; end < count && values[end] == value;)
+      end++;
+    if (!counts(self, value))
+      continue;
+    const int bin = bin_of(sums, value);
+    sums->count[bin] += (double)(end - i);
+    sums->least[bin] = lesser(sums->least[bin], value);
+    sums->most[bin] = greater(sums->most[bin], value);
+    sums->whole_numbers &= fabs(value) < 0x1p53 && value == (double)(int64_t)value;
+  }
+}
+
+/* The minmod limiter of two differences, taken inward at the border. v[2] is the sample. */
+static double slope_among(const double v[5]) {
+  const int first = isnan(v[1]) ? 2 : isnan(v[3]) ? 0 : 1;
+  const double a = v[first + 1] - v[first], b = v[first + 2] - v[first + 1];
+  if (isnan(a) || isnan(b))
+    return isnan(a) && isnan(b) ? 0 : fabs(isnan(a) ? b : a);
+  return a * b > 0 ? lesser(fabs(a), fabs(b)) : 0;
+}
+
+/* In whole numbers, whose sums do not depend on their order. */
+static void probe_run(const reader *self, run own, const double *values, histogram *sums) {
+  double slope[RUN] = {0}, around[5][RUN];
+  for (int axis = 0; axis < 3; axis++) {
+    for (int k = 0; k < 5; k++) {
+      run shifted = own;
+      shifted.at[axis] += k - 2;
+      read_run(self, shifted, around[k]);
+    }
+    for (int64_t i = 0; i < own.count; i++) {
+      const double v[5] = {around[0][i], around[1][i], values[i], around[3][i], around[4][i]};
+      if (!counts(self, v[2]))
+        continue;
+      slope[i] = greater(slope[i], slope_among(v));
+      const double step = counts(self, v[3]) ? bin_of(sums, v[3]) - bin_of(sums, v[2]) : 0;
+      sums->pairs[axis] += counts(self, v[3]);
+      sums->squares[axis] += step * step;
+    }
+  }
+  for (int64_t i = 0; i < own.count; i++)
+    if (counts(self, values[i])) {
+      sums->probed[bin_of(sums, values[i])]++;
+      sums->slopes[bin_of(sums, values[i])] += (int)lesser(slope[i] / sums->width + 0.5, BINS);
+      sums->sloping += slope[i] > 0;
+    }
+}
+
+static void add_histogram(histogram *sum, const histogram *part) {
+  for (int bin = 0; bin < BINS; bin++) {
+    sum->count[bin] += part->count[bin];
+    sum->probed[bin] += part->probed[bin];
+    sum->slopes[bin] += part->slopes[bin];
+    sum->least[bin] = lesser(sum->least[bin], part->least[bin]);
+    sum->most[bin] = greater(sum->most[bin], part->most[bin]);
+  }
+  for (int axis = 0; axis < 3; axis++) {
+    sum->pairs[axis] += part->pairs[axis];
+    sum->squares[axis] += part->squares[axis];
+  }
+  sum->sloping += part->sloping;
+  sum->whole_numbers &= part->whole_numbers;
+}
+
+static bool fill_bins(context *ctx, const reader *self, histogram *result) {
+  const int64_t parts =
+      min64(ctx->threads, 1 + extent_count(&self->brick.own) / (16 * (int64_t)BINS));
+  const uint64_t rows_a_probe = 1 + sample_count(&self->brick.whole) / MOST_PROBED;
+  histogram *sums = NEW(ctx, histogram, parts);
+  if (!sums)
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int64_t part = 0; part < parts; part++) {
+    sums[part] = *result;
+    for (int64_t index = part; index < self->run_count; index += parts) {
+      const run next = run_at(self, index);
+      double values[RUN];
+      if (index / parts % 4096 == 0 && !keep_going(ctx, 0))
+        break;
+      read_own_run(self, next, values);
+      count_run(self, values, next.count, &sums[part]);
+      if (hash_number(next.at[1] + (next.at[2] << 24)) % rows_a_probe == 0)
+        probe_run(self, next, values, &sums[part]);
+    }
+  }
+  for (int64_t part = 0; part < parts; part++)
+    add_histogram(result, &sums[part]);
+  release(ctx, sums);
+  return !failed(ctx);
+}
+
+static bool add_other_ranks(context *ctx, histogram *self) {
+  self->whole_numbers = on_every_rank(ctx, self->whole_numbers);
+  return reduce_over_ranks(ctx, self->least, BINS, ARETE_MINIMUM) &&
+         reduce_over_ranks(ctx, self->most, BINS, ARETE_MAXIMUM) &&
+         SUM_OVER_RANKS(ctx, self->count, BINS) && SUM_OVER_RANKS(ctx, self->probed, BINS) &&
+         SUM_OVER_RANKS(ctx, self->slopes, BINS) && SUM_OVER_RANKS(ctx, &self->sloping, 1) &&
+         SUM_OVER_RANKS(ctx, self->pairs, 3) && SUM_OVER_RANKS(ctx, self->squares, 3);
+}
+
+histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest) {
+  reader self = {
+      .image = image, .brick = brick_of_image(image), .lowest = lowest, .highest = highest};
+  arete_extent *own = &self.brick.own;
+  *own = sample_count(&image->grid) > 0 ? overlap_of(*own, &self.brick.present) : (arete_extent){0};
+  self.runs_a_row = divide_up(extent_size(own, 0), RUN);
+  self.run_count = self.runs_a_row * extent_size(own, 1) * extent_size(own, 2);
+  histogram *result = NEW_ZEROED(ctx, histogram, 1);
+  if (!result || !gather_items(ctx, own, 1, sizeof *own, &self.earlier))
+    return NULL;
+  self.earlier.count = own_rank(ctx);
+  result->whole_numbers = true;
+  for (int bin = 0; bin < BINS; bin++) {
+    result->least[bin] = INFINITY;
+    result->most[bin] = -INFINITY;
+  }
+  choose_bins(ctx, &self, result);
+  const bool done = fill_bins(ctx, &self, result) && add_other_ranks(ctx, result);
+  release(ctx, self.earlier.items);
+  return done ? result : NULL;
+}

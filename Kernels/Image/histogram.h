@@ -1,0 +1,24 @@
+/* The histogram of an image, with what tells a material from the blurred edge between two. The
+ * counts are those of all ranks, and do not depend on the number of threads. */
+#ifndef ARETE_HISTOGRAM_H
+#define ARETE_HISTOGRAM_H
+
+#include "Core/context.h"
+
+enum { BINS = 4096 };
+
+typedef struct histogram {
+  double origin, width; /* bin b begins at origin + b width */
+  bool whole_numbers;
+  double count[BINS], least[BINS], most[BINS];
+  /* From a part of the rows, and in bins: how many samples, and the sum of their slopes. A slope is
+   * 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. */
+  double probed[BINS], slopes[BINS];
+  double sloping;              /* samples whose slope is not 0 */
+  double pairs[3], squares[3]; /* of neighbours along each axis, and their squared differences */
+} histogram;
+
+/* Of the samples from `lowest` to `highest`. All counts are 0 if there are none. */
+histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest);
+
+#endif

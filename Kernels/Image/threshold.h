@@ -1,0 +1,14 @@
+#ifndef ARETE_IMAGE_THRESHOLD_H
+#define ARETE_IMAGE_THRESHOLD_H
+
+#include "Core/context.h"
+#include "arete/threshold.h"
+
+/* As arete_choose_threshold, among the samples from `lowest` to `highest`. */
+bool choose_threshold(context *ctx, const arete_image *image, double lowest, double highest,
+                      arete_threshold *result);
+
+/* The least positive value if the image has a few values only; else as above. */
+bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_threshold *result);
+
+#endif
