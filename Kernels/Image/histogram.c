@@ -109,7 +109,7 @@ static double slope_among(const double v[5]) {
 
 /* In whole numbers, whose sums do not depend on their order. */
 static void probe_run(const reader *self, run own, const double *values, histogram *sums) {
-  double slope[RUN] = {0}, around[5][RUN];
+  double slope[RUN] = {0}, rise[RUN] = {0}, neighbours[RUN] = {0}, around[5][RUN];
   for (int axis = 0; axis < 3; axis++) {
     for (int k = 0; k < 5; k++) {
       run shifted = own;
@@ -122,14 +122,22 @@ static void probe_run(const reader *self, run own, const double *values, histogr
         continue;
       slope[i] = greater(slope[i], slope_among(v));
       const double step = counts(self, v[3]) ? bin_of(sums, v[3]) - bin_of(sums, v[2]) : 0;
-      sums->pairs[axis] += counts(self, v[3]);
-      sums->squares[axis] += step * step;
+      sums->pairs[0][axis] += counts(self, v[3]);
+      sums->squares[0][axis] += step * step;
+      if (counts(self, v[0]) && counts(self, v[4])) {
+        const double stride = bin_of(sums, v[4]) - bin_of(sums, v[0]);
+        sums->pairs[1][axis]++;
+        sums->squares[1][axis] += stride * stride;
+      }
+      rise[i] -= step;
+      neighbours[i] += counts(self, v[3]);
     }
   }
   for (int64_t i = 0; i < own.count; i++)
     if (counts(self, values[i])) {
       sums->probed[bin_of(sums, values[i])]++;
       sums->slopes[bin_of(sums, values[i])] += (int)lesser(slope[i] / sums->width + 0.5, BINS);
+      sums->rises[bin_of(sums, values[i])] += round(rise[i] / greater(neighbours[i], 1));
       sums->sloping += slope[i] > 0;
     }
 }
@@ -139,13 +147,15 @@ static void add_histogram(histogram *sum, const histogram *part) {
     sum->count[bin] += part->count[bin];
     sum->probed[bin] += part->probed[bin];
     sum->slopes[bin] += part->slopes[bin];
+    sum->rises[bin] += part->rises[bin];
     sum->least[bin] = lesser(sum->least[bin], part->least[bin]);
     sum->most[bin] = greater(sum->most[bin], part->most[bin]);
   }
-  for (int axis = 0; axis < 3; axis++) {
-    sum->pairs[axis] += part->pairs[axis];
-    sum->squares[axis] += part->squares[axis];
-  }
+  for (int far = 0; far < 2; far++)
+    for (int axis = 0; axis < 3; axis++) {
+      sum->pairs[far][axis] += part->pairs[far][axis];
+      sum->squares[far][axis] += part->squares[far][axis];
+    }
   sum->sloping += part->sloping;
   sum->whole_numbers &= part->whole_numbers;
 }
@@ -182,8 +192,9 @@ static bool add_other_ranks(context *ctx, histogram *self) {
   return reduce_over_ranks(ctx, self->least, BINS, ARETE_MINIMUM) &&
          reduce_over_ranks(ctx, self->most, BINS, ARETE_MAXIMUM) &&
          SUM_OVER_RANKS(ctx, self->count, BINS) && SUM_OVER_RANKS(ctx, self->probed, BINS) &&
-         SUM_OVER_RANKS(ctx, self->slopes, BINS) && SUM_OVER_RANKS(ctx, &self->sloping, 1) &&
-         SUM_OVER_RANKS(ctx, self->pairs, 3) && SUM_OVER_RANKS(ctx, self->squares, 3);
+         SUM_OVER_RANKS(ctx, self->slopes, BINS) && SUM_OVER_RANKS(ctx, self->rises, BINS) &&
+         SUM_OVER_RANKS(ctx, &self->sloping, 1) && SUM_OVER_RANKS(ctx, &self->pairs[0][0], 6) &&
+         SUM_OVER_RANKS(ctx, &self->squares[0][0], 6);
 }
 
 histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest) {
@@ -206,4 +217,25 @@ histogram *make_histogram(context *ctx, const arete_image *image, double lowest,
   const bool done = fill_bins(ctx, &self, result) && add_other_ranks(ctx, result);
   release(ctx, self.earlier.items);
   return done ? result : NULL;
+}
+
+moments moments_of(bin_range of) {
+  const histogram *h = of.bins;
+  moments m = {.least = INFINITY, .most = -INFINITY};
+  for (int bin = (int)max64(of.first, 0); bin < min64(of.end, BINS); bin++) {
+    m.count += h->count[bin];
+    m.mean += h->count[bin] * bin;
+    m.variance += h->count[bin] * bin * bin;
+    m.slope += h->slopes[bin];
+    m.least = lesser(m.least, h->least[bin]);
+    m.most = greater(m.most, h->most[bin]);
+    m.occupied += h->count[bin] > 0;
+    m.probed += h->probed[bin];
+    m.rise += h->rises[bin];
+  }
+  m.mean /= greater(m.count, 1);
+  m.variance = m.variance / greater(m.count, 1) - m.mean * m.mean;
+  m.slope /= greater(m.probed, 1);
+  m.rise /= greater(m.probed, 1);
+  return m;
 }

@@ -12,13 +12,31 @@ typedef struct histogram {
   bool whole_numbers;
   double count[BINS], least[BINS], most[BINS];
   /* From a part of the rows, and in bins: how many samples, and the sum of their slopes. A slope is
-   * 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. */
-  double probed[BINS], slopes[BINS];
-  double sloping;              /* samples whose slope is not 0 */
-  double pairs[3], squares[3]; /* of neighbours along each axis, and their squared differences */
+   * 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. A rise is
+   * the height above the mean of the next samples along the axes. */
+  double probed[BINS], slopes[BINS], rises[BINS];
+  double sloping; /* samples whose slope is not 0 */
+  /* Pairs of samples, next to each other or 4 apart along each axis, and their squared differences.
+   */
+  double pairs[2][3], squares[2][3];
 } histogram;
 
 /* Of the samples from `lowest` to `highest`. All counts are 0 if there are none. */
 histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest);
+
+/* The bins from `first` up to, but without, `end`. */
+typedef struct bin_range {
+  const histogram *bins;
+  int first, end;
+} bin_range;
+
+typedef struct moments {
+  double count, mean, variance, slope, rise; /* in bins */
+  double least, most;
+  double probed;
+  int occupied;
+} moments;
+
+moments moments_of(bin_range of);
 
 #endif

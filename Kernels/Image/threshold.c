@@ -9,40 +9,8 @@
 
 enum { MOST_CLASSES = 6, FEWEST_BINS = 128, FEW_VALUES = 16, LARGEST_SPARSE_LABEL = 32 };
 
-/* The bins from `first` up to, but without, `end`. */
-typedef struct part {
-  const histogram *bins;
-  int first, end;
-} part;
-
-typedef struct moments {
-  double count, mean, variance, slope; /* in bins */
-  double least, most;
-  int occupied;
-} moments;
-
-static moments moments_of(part of) {
-  const histogram *h = of.bins;
-  moments m = {.least = INFINITY, .most = -INFINITY};
-  double probed = 0;
-  for (int bin = (int)max64(of.first, 0); bin < min64(of.end, BINS); bin++) {
-    m.count += h->count[bin];
-    m.mean += h->count[bin] * bin;
-    m.variance += h->count[bin] * bin * bin;
-    m.slope += h->slopes[bin];
-    m.least = lesser(m.least, h->least[bin]);
-    m.most = greater(m.most, h->most[bin]);
-    m.occupied += h->count[bin] > 0;
-    probed += h->probed[bin];
-  }
-  m.mean /= greater(m.count, 1);
-  m.variance = m.variance / greater(m.count, 1) - m.mean * m.mean;
-  m.slope /= greater(probed, 1);
-  return m;
-}
-
 /* The first bin of the upper class, in the middle of any gap. */
-static int otsu(part of) {
+static int otsu(bin_range of) {
   const moments all = moments_of(of);
   double count = 0, sum = 0, best = -1;
   int first = of.end, last = of.end;
@@ -59,7 +27,7 @@ static int otsu(part of) {
 }
 
 /* The window of that width which holds the most samples. */
-static moments peak_in(part of, int width) {
+static moments peak_in(bin_range of, int width) {
   double sum = 0, best = -1;
   int end = of.end;
   for (int bin = of.first; bin < of.end; bin++) {
@@ -67,17 +35,17 @@ static moments peak_in(part of, int width) {
     end = sum > best ? bin + 1 : end;
     best = greater(best, sum);
   }
-  return moments_of((part){of.bins, (int)max64(end - width, of.first), end});
+  return moments_of((bin_range){of.bins, (int)max64(end - width, of.first), end});
 }
 
 typedef struct division {
-  part lower, upper;
+  bin_range lower, upper;
   moments below, above;            /* of the two classes */
   moments low_peak, high_peak, at; /* of a window in each, and around the threshold */
   double distance;                 /* between the means, in bins */
 } division;
 
-static division divide_at(part of, int bin) {
+static division divide_at(bin_range of, int bin) {
   division d = {.lower = {of.bins, of.first, bin}, .upper = {of.bins, bin, of.end}};
   d.below = moments_of(d.lower);
   d.above = moments_of(d.upper);
@@ -85,7 +53,7 @@ static division divide_at(part of, int bin) {
   const int reach = (int)greater(d.distance / 8, 0);
   d.low_peak = peak_in(d.lower, 2 * reach + 1);
   d.high_peak = peak_in(d.upper, 2 * reach + 1);
-  d.at = moments_of((part){of.bins, bin - reach, bin + reach + 1});
+  d.at = moments_of((bin_range){of.bins, bin - reach, bin + reach + 1});
   return d;
 }
 
@@ -102,12 +70,12 @@ static bool is_distinct(const division *d) {
 
 /* Otsu's method halves the noise of a class that is far larger than the other. The valley then lies
  * in one of the halves. */
-static division divide(part of) {
+static division divide(bin_range of) {
   const division first = divide_at(of, otsu(of));
   for (int upward = 1; upward >= 0 && !is_distinct(&first); upward--) {
     division next = first;
     for (int tries = 0; tries < 3; tries++) {
-      const part half = upward ? next.upper : next.lower;
+      const bin_range half = upward ? next.upper : next.lower;
       if (moments_of(half).occupied < FEW_VALUES)
         break;
       next = divide_at(half, otsu(half));
@@ -117,6 +85,40 @@ static division divide(part of) {
     }
   }
   return first;
+}
+
+static int quantile(bin_range of, double count) {
+  int bin = of.first;
+  while (bin + 1 < of.end && (count -= of.bins->count[bin]) > 0)
+    bin++;
+  return bin;
+}
+
+/* A small object in noise makes no valley, but a tail that is too heavy for noise, and whose
+ * samples lie beside one another. Returns the first bin of the upper class, or 0. */
+static int edge_of_faint_object(bin_range of) {
+  const double count = moments_of(of).count;
+  const int centre = quantile(of, count / 2);
+  const double sigma = (quantile(of, 0.84 * count) - quantile(of, 0.16 * count) + 1) / 2.0;
+  const moments flank = moments_of((bin_range){of.bins, centre + 1, centre + 1 + (int)(2 * sigma)});
+  if (flank.rise <= 0.1 * (flank.mean - centre)) /* a smooth field */
+    return 0;
+  const int reach = (int)ceil(4 * sigma);
+  const moments above = moments_of((bin_range){of.bins, centre + reach, of.end}),
+                below = moments_of((bin_range){of.bins, of.first, centre - reach + 1}),
+                *tail = above.count >= below.count ? &above : &below;
+  const double height = tail->mean - centre;
+  if (tail->count < 32 + 1e-4 * count || tail->probed < 8 || tail->rise / height > 0.7)
+    return 0;
+  /* Halfway, or as far out as it takes for the object to outnumber the noise by ten to one. */
+  int away = (int)(fabs(height) / 2);
+  for (; away < reach; away++) {
+    const bin_range beyond = height > 0 ? (bin_range){of.bins, centre + away, of.end}
+                                        : (bin_range){of.bins, of.first, centre - away};
+    if (moments_of(beyond).count > 5 * count * erfc(away / sigma / sqrt(2)))
+      break;
+  }
+  return centre + (height > 0 ? away : -away);
 }
 
 static bool is_flat(const moments *window, const division *d) {
@@ -150,11 +152,11 @@ typedef struct search {
   const arete_image *image;
 } search;
 
-static classes find_classes(const search *self, part of, double distance_below, int depth);
+static classes find_classes(const search *self, bin_range of, double distance_below, int depth);
 
 /* A stray sample or a fill value can squeeze all the rest into a few bins. */
-static classes find_classes_in(const search *self, part of, const moments *m, double distance_below,
-                               int depth) {
+static classes find_classes_in(const search *self, bin_range of, const moments *m,
+                               double distance_below, int depth) {
   const histogram *h = of.bins;
   if (depth >= MOST_CLASSES || !(m->least < m->most))
     return (classes){.count = 1};
@@ -162,7 +164,7 @@ static classes find_classes_in(const search *self, part of, const moments *m, do
     return find_classes(self, of, distance_below, depth);
   histogram *finer = make_histogram(self->ctx, self->image, m->least, m->most);
   const classes found =
-      finer ? find_classes(self, (part){finer, 0, BINS}, distance_below, depth) : (classes){0};
+      finer ? find_classes(self, (bin_range){finer, 0, BINS}, distance_below, depth) : (classes){0};
   release(self->ctx, finer);
   return found;
 }
@@ -177,8 +179,12 @@ static bool is_outlier(const division *d, const classes *rest, double distance_b
            d->above.least - d->below.most > d->below.most - d->below.least));
 }
 
+static double threshold_of(const division *d) {
+  return greater(d->below.most / 2 + d->above.least / 2, nextafter(d->below.most, INFINITY));
+}
+
 /* `distance_below` is that to the class below this part, or 0 if it begins with the background. */
-static classes find_classes(const search *self, part of, double distance_below, int depth) {
+static classes find_classes(const search *self, bin_range of, double distance_below, int depth) {
   const division d = divide(of);
   if (d.above.count < 0.02 * d.below.count) {
     const classes rest = find_classes_in(self, d.lower, &d.below, distance_below, depth + 1);
@@ -187,7 +193,7 @@ static classes find_classes(const search *self, part of, double distance_below, 
   }
   const classes own = {
       .count = 1 + (distance_below > 0 ? has_middle_class(&d, distance_below) : is_distinct(&d)),
-      .threshold = greater(d.below.most / 2 + d.above.least / 2, nextafter(d.below.most, INFINITY)),
+      .threshold = threshold_of(&d),
       .distance = d.distance * of.bins->width,
       .of_regions = parts_regions(&d)};
   if (own.count == 1)
@@ -202,48 +208,61 @@ static classes find_classes(const search *self, part of, double distance_below, 
   return denser;
 }
 
-static double probed_in(const histogram *h) {
-  double probed = 0;
-  for (int bin = 0; bin < BINS; bin++)
-    probed += h->probed[bin];
-  return probed;
+static bool is_piecewise_constant(const histogram *h, const moments *all) {
+  return h->sloping <= 0.25 * all->probed;
 }
-
-static bool is_piecewise_constant(const histogram *h) { return h->sloping <= 0.25 * probed_in(h); }
 
 /* Larger numbers must be a numbering, without many gaps. */
 static bool are_labels(const histogram *h, const moments *all) {
   if (!h->whole_numbers || all->least < 0)
     return false;
   return all->most <= 4 ||
-         (is_piecewise_constant(h) &&
+         (is_piecewise_constant(h, all) &&
           (all->most <= LARGEST_SPARSE_LABEL ||
-           (h->sloping <= 0.02 * (probed_in(h) - h->probed[0]) && 2 * all->occupied > all->most)));
+           (h->sloping <= 0.02 * (all->probed - h->probed[0]) && 2 * all->occupied > all->most)));
 }
 
-/* Neighbours are as unlike as any two samples, and no two classes explain the variance. */
-static bool is_noise(const histogram *h, const moments *all) {
-  const part whole = {h, 0, BINS};
-  const division d = divide(whole);
-  bool unrelated = all->count >= 64;
-  for (int axis = 0; axis < 3; axis++)
-    unrelated &= h->squares[axis] >=
-                 0.95 * (1 - 4 / sqrt(1 + h->pairs[axis])) * 2 * all->variance * h->pairs[axis];
-  return unrelated && !(has_valley(&d) && d.distance > 4 * sqrt(d.below.variance)) &&
+/* Whether those pairs differ by that share of what any two samples do, along every axis. */
+static bool are_unlike(const histogram *h, const moments *all, bool far, double share) {
+  bool unlike = all->count >= 64;
+  for (int axis = 0; axis < 3; axis++) {
+    const double pairs = h->pairs[far][axis];
+    unlike &=
+        h->squares[far][axis] >= share * (1 - 4 / sqrt(1 + pairs)) * 2 * all->variance * pairs;
+  }
+  return unlike;
+}
+
+/* Neighbours are unrelated, and no two classes explain the variance. */
+static bool is_white_noise(const histogram *h, const moments *all) {
+  const division d = divide((bin_range){h, 0, BINS});
+  return are_unlike(h, all, false, 0.95) &&
+         !(has_valley(&d) && d.distance > 4 * sqrt(d.below.variance)) &&
          d.below.count * d.above.count * d.distance * d.distance <
              0.8 * all->count * all->count * all->variance;
 }
 
+/* The noise of a reconstruction has a grain of a sample or two. */
+static bool is_grain(const histogram *h, const moments *all) {
+  return all->count >= 1000 && are_unlike(h, all, false, 0.2) && are_unlike(h, all, true, 0.95);
+}
+
 static arete_threshold choose_from(const search *self, const histogram *h) {
-  const part whole = {h, 0, BINS};
+  const bin_range whole = {h, 0, BINS};
   const moments all = moments_of(whole);
   if (!(all.least < all.most))
     return (arete_threshold){all.count > 0 ? all.least : 0, false};
   if (are_labels(h, &all))
-    return (arete_threshold){0.5, is_piecewise_constant(h)};
-  if (is_noise(h, &all))
+    return (arete_threshold){0.5, is_piecewise_constant(h, &all)};
+  const classes found = is_white_noise(h, &all) ? (classes){.count = 1, .threshold = all.least}
+                                                : find_classes(self, whole, 0, 0);
+  const int edge = found.count == 1 ? edge_of_faint_object(whole) : 0;
+  if (edge > 0) {
+    const division faint = divide_at(whole, edge);
+    return (arete_threshold){threshold_of(&faint), true};
+  }
+  if (found.count == 1 && is_grain(h, &all))
     return (arete_threshold){all.least, false};
-  const classes found = find_classes(self, whole, 0, 0);
   return (arete_threshold){found.threshold, found.count > 1 && found.of_regions};
 }
 
@@ -260,7 +279,7 @@ bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_th
   histogram *h = make_histogram(ctx, image, DBL_MIN, DBL_MAX);
   if (!h)
     return false;
-  const moments positive = moments_of((part){h, 0, BINS});
+  const moments positive = moments_of((bin_range){h, 0, BINS});
   release(ctx, h);
   *result = (arete_threshold){positive.least, true};
   return (positive.occupied > 0 && positive.occupied <= FEW_VALUES) ||

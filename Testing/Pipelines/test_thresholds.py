@@ -1,0 +1,165 @@
+"""The threshold that a scan gets by default lies between the materials that were put into it."""
+
+import numpy as np
+import pytest
+from bridge import add_array, array, field, image, output, source
+from checks import real
+from paraview import simple
+from scipy.ndimage import gaussian_filter
+
+N = 48
+Z, Y, X = np.indices((N, N, N)) - (N - 1) / 2
+R = np.sqrt(X**2 + Y**2 + Z**2)
+GYROID = sum(np.sin(a / 4) * np.cos(b / 4) for a, b in ((X, Y), (Y, Z), (Z, X)))
+SHAPES = {
+    "speck": R < 5,
+    "ball": R < 16,
+    "tilted plate": abs(X + 0.5 * Y + 0.3 * Z) < 4,
+    "foam": GYROID > 0.6,
+    "block with a pore": R > 7,
+}
+
+
+def scanned(values, blur, noise):
+    return gaussian_filter(1.0 * values, blur) + np.random.RandomState(1).normal(0, noise, R.shape)
+
+
+def applied(given, **properties):
+    given = source(image(given)) if isinstance(given, np.ndarray) else given
+    return field(output(simple.MedialAxis(given, **properties)), "AppliedThreshold")
+
+
+def hanging(values, **properties):
+    held = simple.BoundaryCondition(source(image(values)), Side="Z Min")
+    return simple.ElasticDeformation(held, Gravity=[0, 0, 1e-4], **properties)
+
+
+def otsu(values):
+    """By trying every whole number."""
+    counts = np.bincount(values)
+    share, moment = np.cumsum(counts) / len(values), np.cumsum(counts * np.arange(len(counts)))
+    between = (values.mean() * share - moment / len(values))[:-1] ** 2 / (share * (1 - share))[:-1]
+    return np.argmax(between) + 0.5
+
+
+@pytest.mark.parametrize("noise", [0, 0.03, 0.1])
+@pytest.mark.parametrize("blur", [0, 0.7, 1.5])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_two_materials_are_parted_near_their_middle(shape, blur, noise):
+    assert applied(scanned(SHAPES[shape], blur, noise)) == pytest.approx(0.5, abs=0.2)
+
+
+@pytest.mark.parametrize("shape", ["ball", "tilted plate", "foam"])
+@pytest.mark.parametrize("noise", [0.2, 0.3])
+def test_heavy_noise_misleads_little_more_than_the_best_threshold(shape, noise):
+    values = scanned(SHAPES[shape], 0, noise)
+    wrong = [np.mean((values >= each) != SHAPES[shape]) for each in np.linspace(0, 1, 21)]
+    assert np.mean((values >= applied(values)) != SHAPES[shape]) < min(wrong) + 0.1
+
+
+@pytest.mark.parametrize(
+    ("kind", "low", "high"),
+    [
+        (np.uint8, 40, 200),
+        (np.int16, -1000, 1200),
+        (np.uint16, 30000, 30400),
+        (np.float32, 1e-9, 3e-9),
+        (np.float64, -5e12, -4e12),
+    ],
+)
+def test_the_unit_and_the_type_do_not_matter(kind, low, high):
+    values = (low + (high - low) * scanned(SHAPES["ball"], 1, 0.04)).astype(kind)
+    assert (applied(values) - low) / (high - low) == pytest.approx(0.5, abs=0.08)
+
+
+@pytest.mark.parametrize("noise", [0, 20, 60])
+@pytest.mark.parametrize("blur", [0, 1])
+@pytest.mark.parametrize("core", [6, 10, 16])
+def test_of_air_tissue_and_bone_the_bone_is_taken(core, blur, noise):
+    values = scanned(-1000 + 1040 * (R < 21) + 1100 * (R < core), blur, noise)
+    assert 300 < applied(values) < 850
+
+
+@pytest.mark.parametrize(
+    "fault", ["hot voxel", "dead voxel", "outside the reconstruction", "NaN", "infinity"]
+)
+def test_what_is_no_material_moves_nothing(fault):
+    values = 100 + 500 * scanned(SHAPES["ball"], 1, 0.04)
+    corners = np.hypot(X, Y) > N / 2
+    where, value = {
+        "hot voxel": ((3, 4, 5), 65535),
+        "dead voxel": ((3, 4, 5), -32768),
+        "outside the reconstruction": (corners, -3024),
+        "NaN": (corners, np.nan),
+        "infinity": ((3, 4, 5), np.inf),
+    }[fault]
+    values[where] = value
+    assert applied(values) == pytest.approx(350, abs=50)
+
+
+def test_a_filling_of_metal_does_not_take_the_place_of_the_bone():
+    values = scanned(-1000 + 1040 * (R < 21) + 1100 * (R < 14) + 20000 * (R < 2.5), 0, 20)
+    assert 300 < applied(values) < 850
+
+
+@pytest.mark.parametrize("labels", [(1,), (1, 2), (1, 2, 3), (2, 7, 12), (255,)])
+def test_all_labels_but_zero_are_solid(labels):
+    values = np.where(R < 20, np.take(labels, (X // 6).astype(int), mode="wrap"), 0)
+    assert 0 < applied(values.astype(np.uint8)) <= min(labels)
+
+
+@pytest.mark.parametrize(
+    ("value", "noise", "grain"), [(1, 0, 0), (-3.5, 0, 0), (1000, 10, 0), (1000, 10, 0.8)]
+)
+def test_a_uniform_image_is_all_solid(value, noise, grain):
+    values = gaussian_filter(scanned(np.full(R.shape, value), 0, noise), grain)[:20, :20, :20]
+    assert field(output(hanging(values)), "SolidVolume") == 20**3
+
+
+def test_a_label_is_solid_if_the_table_has_a_row_for_it():
+    labels = np.broadcast_to(np.repeat([0, 5, 0, 9], 3), (4, 4, 12)).astype(np.uint8)
+    table = [0, 10, 0.3, 1, 5, 20, 0.3, 1]
+    result = output(hanging(labels, ModulusSource="Table", MaterialTable=table))
+    assert np.array_equal(array(result, "Solid") > 0, labels.ravel() != 9)
+
+
+def test_the_threads_do_not_matter():
+    values = scanned(SHAPES["foam"], 1, 0.1)
+    assert len({applied(values, Threads=count) for count in (1, 2, 5)}) == 1
+
+
+def test_the_threshold_follows_the_data_and_stays_once_it_is_set():
+    wavelet = simple.Wavelet()
+    ball = simple.Calculator(wavelet, Function="100 * (mag(coords) < 6)")
+    axis = simple.MedialAxis(ball)
+    assert field(output(axis), "AppliedScalars") == "Result"
+    assert 0 < field(output(axis), "AppliedThreshold") <= 100
+    ball.Function = "500 + 100 * (mag(coords) < 6)"
+    assert 500 < field(output(axis), "AppliedThreshold") <= 600
+    axis.Threshold = 0
+    assert (field(output(axis), "AppliedThreshold"), axis.AutomaticThreshold) == (0, 0)
+    axis.AutomaticThreshold = 1
+    assert 500 < field(output(axis), "AppliedThreshold") <= 600
+
+
+def test_turning_the_automatic_threshold_off_keeps_its_value():
+    axis = simple.MedialAxis(source(image(300 + 100.0 * SHAPES["ball"])))
+    chosen = field(output(axis), "AppliedThreshold")
+    axis.AutomaticThreshold = 0
+    assert axis.Threshold == chosen
+
+
+def test_an_array_that_is_not_active_can_be_chosen():
+    data = image(1.0 * SHAPES["ball"])
+    add_array(data.GetPointData(), "Other", 100 + 100.0 * SHAPES["foam"].ravel())
+    assert 100 < applied(source(data), Scalars=["POINTS", "Other"]) <= 200
+
+
+def test_bone_and_marrow_are_parted_by_otsus_method():
+    scan = real("volumes/trabecular_bone.nrrd")
+    assert applied(scan) == otsu(array(output(scan), "ImageFile"))
+
+
+def test_a_head_gives_its_bone():
+    """The tissue peaks near 1070, and the bone reaches 2500."""
+    assert 1200 < applied(real("volumes/headsq.nrrd")) < 1700
