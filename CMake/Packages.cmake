@@ -1,5 +1,5 @@
 # What cpack makes: an archive and a Debian package of the plugin, the library and the manual.
-install(FILES README.md LICENSE TYPE DOC COMPONENT manual)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT manual)
 install(DIRECTORY docs TYPE DOC COMPONENT manual)
 install(DIRECTORY Data/Examples/ DESTINATION "${CMAKE_INSTALL_DATADIR}/arete/examples" COMPONENT manual
   FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE PATTERN manual_pictures.py EXCLUDE)

@@ -41,11 +41,6 @@ void SetLength(vtkAbstractArray *array, vtkIdType tuples) {
   array->SetNumberOfTuples(tuples);
 }
 
-void Reserve(vtkAbstractArray *array, vtkIdType tuples) {
-  SetLength(array, tuples);
-  array->Reset();
-}
-
 vtkIdType *NewIds(vtkIdList *list, vtkIdType count) {
   RequireMemory(sizeof(vtkIdType) * static_cast<double>(count));
   list->SetNumberOfIds(count);

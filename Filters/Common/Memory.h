@@ -20,9 +20,6 @@ void RequireMemory(double bytes,
 // SetNumberOfTuples, if there is room.
 void SetLength(vtkAbstractArray *array, vtkIdType tuples);
 
-// Empties the array and makes room to insert that many tuples, in a way that every VTK supports.
-void Reserve(vtkAbstractArray *array, vtkIdType tuples);
-
 // Sets the length of the list, if there is room, and returns its ids.
 vtkIdType *NewIds(vtkIdList *list, vtkIdType count);
 

@@ -69,6 +69,14 @@ vtkSmartPointer<vtkPoints> AdoptPoints(Number *&memory, vtkIdType count) {
 vtkSmartPointer<vtkCellArray> AdoptCells(int64_t *&offsets, int64_t *&connectivity,
                                          vtkIdType count);
 
+// A run of a list's connectivity.
+struct CellSpan {
+  const arete_cells *List;
+  int64_t Start, End;
+};
+vtkSmartPointer<vtkCellArray> GatherCells(int64_t count,
+                                          const std::function<CellSpan(int64_t)> &spanOf);
+
 // An array like the given one, whose tuple i is that one's tuple source(i).
 template <typename Source>
 vtkSmartPointer<vtkDataArray> Gathered(vtkDataArray *from, vtkIdType count, Source source) {

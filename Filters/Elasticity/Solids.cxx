@@ -192,7 +192,7 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
   std::vector<Block> highest = blocks;
   const int dimension = KeepHighestDimension(team, highest);
   const Scan scan = FindScan(run, highest, options.Scan);
-  if (scan.Is == Scan::None && dimension == 2 && !CommonPlane(team, highest))
+  if (scan.Is == Scan::None && dimension == 2 && !PlaneOfFaces(team, highest))
     return std::make_unique<SurfaceSolid>(team, blocks, options);
   if (scan.Is == Scan::None)
     return std::make_unique<MeshSolid>(team, blocks, blocks, options);

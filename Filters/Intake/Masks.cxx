@@ -56,23 +56,17 @@ void HidePointsOfCells(const std::array<int64_t, 3> &size, const uint8_t *cells,
 
 // Damaged cells stay as they are, for the kernel to name.
 void EmptyHidden(Views &views, const uint8_t *hidden, arete_cells &cells) {
-  if (!AnyOf(cells.count, [&](int64_t cell) { return hidden[cell]; }))
+  if (!AnyOf(cells.count, [&](int64_t cell) { return hidden[cell]; }) ||
+      AnyOf(cells.count, [&](int64_t cell) {
+        return OffsetOf(cells, cell) < 0 || OffsetOf(cells, cell) > OffsetOf(cells, cell + 1);
+      }))
     return;
-  const int64_t total = OffsetOf(cells, cells.count);
-  vtkNew<vtkIdTypeArray> offsets, ids;
-  Reserve(offsets, cells.count + 1);
-  Reserve(ids, total);
-  offsets->InsertNextValue(0);
-  for (int64_t cell = 0; cell < cells.count; cell++) {
-    const int64_t start = OffsetOf(cells, cell), end = OffsetOf(cells, cell + 1);
-    if (start < 0 || start > end || end > total)
-      return;
-    for (int64_t at = start; !hidden[cell] && at < end; at++)
-      ids->InsertNextValue(PointAt(cells, at));
-    offsets->InsertNextValue(ids->GetNumberOfValues());
-  }
-  cells = {views.Values(views.Keep(offsets)).data, views.Values(views.Keep(ids)).data, ARETE_INT64,
-           cells.count};
+  const auto kept = GatherCells(cells.count, [&](int64_t cell) {
+    return CellSpan{&cells, OffsetOf(cells, cell), OffsetOf(cells, cell + !hidden[cell])};
+  });
+  views.Keep(kept->GetOffsetsArray());
+  views.Keep(kept->GetConnectivityArray());
+  cells = views.Cells(kept);
 }
 
 } // namespace

@@ -80,6 +80,8 @@ std::string WithoutPoints(vtkDataObject *data, const std::string &filter) {
       filter + " needs data with points, and the input is a " + data->GetClassName() + ". ";
   if (const std::string misread = table ? HowMisread(table) : ""; !misread.empty())
     return cause + misread + " Then apply Table To Points.";
+  if (table && IsCaption(table))
+    return cause + "It holds only text. Choose another input.";
   return cause + "Convert it first, for example with " +
          (table                      ? "Table To Points."
           : data->IsA("vtkMolecule") ? "Molecule To Lines."

@@ -64,4 +64,12 @@ std::optional<vtkVector3d> CommonPlane(const Team &team, const std::vector<Block
   return {};
 }
 
+std::optional<vtkVector3d> PlaneOfFaces(const Team &team, const std::vector<Block> &blocks) {
+  const auto normal = CommonPlane(team, blocks);
+  if (normal && !(normal->Norm() > 0))
+    throw UserError("The faces have no width. If they come from Ribbon or Tube, raise its Width or "
+                    "Radius.");
+  return normal;
+}
+
 } // namespace arete

@@ -260,6 +260,11 @@ arete_boxes ReadBoxes(Views &views, vtkTable *table, Names minimum, Names maximu
 
 // Mending the table here would be unsafe: the reader has cut its rows at decimal commas, and has
 // dropped the fields beyond a title's.
+bool IsCaption(vtkTable *table) {
+  return table->GetNumberOfColumns() == 1 && table->GetNumberOfRows() == 1 &&
+         !vtkDataArray::SafeDownCast(table->GetColumn(0));
+}
+
 std::string HowMisread(vtkTable *table) {
   if (table->GetNumberOfColumns() == 0)
     return "";
@@ -282,6 +287,8 @@ arete_boxes BoxesInColumns(Views &views, vtkTable *table, const Names &minimum,
     if (const std::string misread = HowMisread(table); !misread.empty())
       throw UserError(symptom.substr(0, symptom.find(". ")) + ". " + misread + " " +
                       DescribeColumns(ColumnNames(table)));
+    if (IsCaption(table))
+      throw UserError("The table has no boxes. It holds only text. Choose another input.");
     throw;
   }
 }

@@ -13,6 +13,8 @@ namespace arete {
 
 // What went wrong when ParaView read a text file into this table, and the remedy; else nothing.
 std::string HowMisread(vtkTable *table);
+// As the sources Text and Annotate Time make.
+bool IsCaption(vtkTable *table);
 
 // Without names, takes the columns whose names differ only in "min" and "max". Blank rows meet
 // nothing. Sets the warning, unless it has one, where a row may have been blank.

@@ -2,17 +2,17 @@
 
 #include "Intake/Arrays.h"
 #include "Intake/Images/ImagePieces.h"
+#include "Intake/Levels.h"
 #include "Intake/Pieces.h"
 
-#include <vtkAMRUtilities.h>
 #include <vtkCompositeDataIterator.h>
+#include <vtkCompositeDataSet.h>
 #include <vtkHyperTreeGridToUnstructuredGrid.h>
 #include <vtkInformation.h>
 #include <vtkInformationExecutivePortVectorKey.h>
 #include <vtkMatrix3x3.h>
 #include <vtkMultiProcessController.h>
 #include <vtkNew.h>
-#include <vtkOverlappingAMR.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkUnstructuredGrid.h>
 
@@ -40,18 +40,13 @@ vtkSmartPointer<vtkDataObject> TidyCopy(vtkDataObject *input) {
   auto *composite = vtkCompositeDataSet::SafeDownCast(copy);
   if (!composite)
     return TidyLeaf(copy);
-  bool blanked = false;
   auto leaf = vtk::TakeSmartPointer(composite->NewIterator());
   for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem()) {
-    blanked |= leaf->GetCurrentDataObject()->GetGhostArray(vtkDataObject::CELL) != nullptr;
     // AMR data would append the block, and not replace it.
     if (const auto tidy = TidyLeaf(leaf->GetCurrentDataObject());
         tidy != leaf->GetCurrentDataObject())
       composite->SetDataSet(leaf, tidy);
   }
-  if (auto *levels = vtkOverlappingAMR::SafeDownCast(copy);
-      levels && !blanked && levels->GetNumberOfLevels() > 1)
-    vtkAMRUtilities::BlankCells(levels);
   return copy;
 }
 
@@ -90,11 +85,15 @@ const char *vtkAreteDataAlgorithm::OutputTypeFor(vtkDataObject *input) const {
 
 bool vtkAreteDataAlgorithm::TakeIn(arete::Run &run) {
   run.Input = TidyCopy(run.Input);
+  arete::FlagRefinedCells(run.Ranks, run.Input);
   if (const auto input = arete::WithoutRepeats(run.Ranks, run.Input);
       !this->TakesRepeatedImages() || !input->IsA("vtkImageData"))
     run.Input = input;
-  if (run.Other && !run.Other->IsA("vtkSelection"))
-    run.Other = arete::WithoutRepeats(run.Ranks, TidyCopy(run.Other));
+  if (run.Other && !run.Other->IsA("vtkSelection")) {
+    run.Other = TidyCopy(run.Other);
+    arete::FlagRefinedCells(run.Ranks, run.Other);
+    run.Other = arete::WithoutRepeats(run.Ranks, run.Other);
+  }
   std::vector<arete::Block> blocks = arete::BlocksOf(run.Input);
   for (const arete::Block &block : arete::BlocksOf(run.Other))
     blocks.push_back(block);

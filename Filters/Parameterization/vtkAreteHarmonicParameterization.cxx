@@ -33,14 +33,33 @@ void AddToCells(vtkPolyData *surface, Number *&values, const char *name, vtkIdTy
   surface->GetCellData()->AddArray(array);
 }
 
+// The kernel saw no points of a hidden face, and VTK's filters crash on a polygon without any.
+vtkSmartPointer<vtkCellArray> WithHiddenFaces(arete_cell_list &mapped, const int64_t *original,
+                                              const arete_surface &given) {
+  const arete_cells own{mapped.offsets, mapped.points, ARETE_INT64, mapped.count};
+  const auto isEmpty = [&](int64_t face) {
+    return mapped.offsets[face] == mapped.offsets[face + 1];
+  };
+  if (!arete::AnyOf(mapped.count, isEmpty))
+    return arete::AdoptCells(mapped.offsets, mapped.points, mapped.count);
+  return arete::GatherCells(mapped.count, [&](int64_t face) {
+    const bool isStrip = original[face] >= given.polygons.count;
+    const arete_cells &from = !isEmpty(face) ? own : isStrip ? given.strips : given.polygons;
+    const int64_t cell = !isEmpty(face) ? face : original[face] - isStrip * given.polygons.count;
+    return arete::CellSpan{&from, arete::OffsetOf(from, cell), arete::OffsetOf(from, cell + 1)};
+  });
+}
+
 void FollowSeams(arete_parameterization_result &result, vtkPolyData *surface) {
   arete::AppendCopiesOfPoints(surface, result.original_point, result.point_count);
-  if (result.original_cell)
-    arete::ReplaceFaces(
-        surface,
-        arete::AdoptCells(result.polygons.offsets, result.polygons.points, result.polygons.count),
-        arete::AdoptCells(result.strips.offsets, result.strips.points, result.strips.count),
-        result.original_cell);
+  if (!result.original_cell)
+    return;
+  arete::Views views;
+  const arete_surface given = views.Surface(surface);
+  arete::ReplaceFaces(
+      surface, WithHiddenFaces(result.polygons, result.original_cell, given),
+      WithHiddenFaces(result.strips, result.original_cell + result.polygons.count, given),
+      result.original_cell);
 }
 
 void AddMap(arete_parameterization_result &result, vtkIdTypeArray *inputPoints,
@@ -82,7 +101,7 @@ void vtkAreteHarmonicParameterization::Execute(arete::Run &run) {
   if (!given.HasFaces)
     throw arete::UserError("HarmonicParameterization needs a surface, and the input has no faces. "
                            "Make some first, for "
-                           "example with Delaunay 2D, Tube or Contour.");
+                           "example with Delaunay 2D, Tube, Glyph or Contour.");
   run.Execution.ranks = run.Ranks.ForFirstAlone();
   if (run.Ranks.Rank() == 0)
     this->Map(run, given);

@@ -147,8 +147,10 @@ vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run 
     KeepBlocksWith(run.Ranks, memory.Scalars, blocks);
   const auto grid = arete::Lattice::Of(run.Ranks, blocks);
   arete::ProgressShare resampling{run.Execution, 0, 0.7};
+  // The points of coarse cells leave gaps in the finest lattice, which resampling fills.
   memory.Image = memory.Given =
-      grid && !grid->Nested && (grid->OfImages || sampling == std::array<int, 3>{})
+      grid && (sampling == std::array<int, 3>{} ? !grid->Nested || memory.Scalars.OnCells
+                                                : grid->OfImages && !grid->Nested)
           ? grid->Assemble()
           : arete::Resample(run.Ranks, blocks, dimension, {sampling}, resampling.Execution());
   memory.Source = source;

@@ -166,7 +166,8 @@ static bool check_balance(context *ctx, const solid_model *model, const body *ow
   const vec3 place = to_world(model, own->centre);
   return refuse(ctx,
                 "The loads would make the part around (%.4g, %.4g, %.4g) %s %c without limit, "
-                "since no support holds that motion. Add a support, or hold more Axes.",
+                "since no support holds that motion. Add a support, hold more Axes, or hold a "
+                "wider Region, such as a Face.",
                 place.x, place.y, place.z, slides ? "slide along" : "turn about",
                 'X' + largest_axis(direction));
 }

@@ -129,8 +129,10 @@ static void probe_run(const reader *self, run own, const double *values, histogr
         sums->pairs[1][axis]++;
         sums->squares[1][axis] += stride * stride;
       }
-      rise[i] -= step;
-      neighbours[i] += counts(self, v[3]);
+      if (counts(self, v[1]) && counts(self, v[3])) {
+        rise[i] += bin_of(sums, v[2]) - bin_of(sums, v[1]) - step;
+        neighbours[i] += 2;
+      }
     }
   }
   for (int64_t i = 0; i < own.count; i++)
@@ -235,6 +237,7 @@ moments moments_of(bin_range of) {
   }
   m.mean /= greater(m.count, 1);
   m.variance = m.variance / greater(m.count, 1) - m.mean * m.mean;
+  m.variance = greater(m.variance, 0);
   m.slope /= greater(m.probed, 1);
   m.rise /= greater(m.probed, 1);
   return m;

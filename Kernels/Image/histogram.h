@@ -13,7 +13,7 @@ typedef struct histogram {
   double count[BINS], least[BINS], most[BINS];
   /* From a part of the rows, and in bins: how many samples, and the sum of their slopes. A slope is
    * 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. A rise is
-   * the height above the mean of the next samples along the axes. */
+   * the height above the mean of the neighbours. */
   double probed[BINS], slopes[BINS], rises[BINS];
   double sloping; /* samples whose slope is not 0 */
   /* Pairs of samples, next to each other or 4 apart along each axis, and their squared differences.

@@ -1,91 +1,14 @@
-/* Otsu's threshold (1979) has the greatest variance between the two classes, w0 w1 (m1 - m0)^2. It
- * is applied again to the upper class for as long as that holds two materials. A material has a
- * peak in the histogram and is flat in space, which the blurred edge between two is not. */
+/* Otsu's method is applied again to the upper class for as long as that holds two materials. A
+ * material has a peak in the histogram and is flat in space, which the blurred edge between two is
+ * not. */
 #include "Image/threshold.h"
-#include "Image/histogram.h"
+#include "Core/extents.h"
+#include "Image/division.h"
 #include "Ranks/team.h"
 
 #include <float.h>
 
-enum { MOST_CLASSES = 6, FEWEST_BINS = 128, FEW_VALUES = 16, LARGEST_SPARSE_LABEL = 32 };
-
-/* The first bin of the upper class, in the middle of any gap. */
-static int otsu(bin_range of) {
-  const moments all = moments_of(of);
-  double count = 0, sum = 0, best = -1;
-  int first = of.end, last = of.end;
-  for (int bin = of.first; bin + 1 < of.end; bin++) {
-    count += of.bins->count[bin];
-    sum += of.bins->count[bin] * (bin - all.mean);
-    const double between =
-        count > 0 && count < all.count ? sum * sum / (count * (all.count - count)) : -2;
-    first = between > best ? bin + 1 : first;
-    last = between >= best ? bin + 1 : last;
-    best = greater(best, between);
-  }
-  return (first + last) / 2;
-}
-
-/* The window of that width which holds the most samples. */
-static moments peak_in(bin_range of, int width) {
-  double sum = 0, best = -1;
-  int end = of.end;
-  for (int bin = of.first; bin < of.end; bin++) {
-    sum += of.bins->count[bin] - (bin - width >= of.first ? of.bins->count[bin - width] : 0);
-    end = sum > best ? bin + 1 : end;
-    best = greater(best, sum);
-  }
-  return moments_of((bin_range){of.bins, (int)max64(end - width, of.first), end});
-}
-
-typedef struct division {
-  bin_range lower, upper;
-  moments below, above;            /* of the two classes */
-  moments low_peak, high_peak, at; /* of a window in each, and around the threshold */
-  double distance;                 /* between the means, in bins */
-} division;
-
-static division divide_at(bin_range of, int bin) {
-  division d = {.lower = {of.bins, of.first, bin}, .upper = {of.bins, bin, of.end}};
-  d.below = moments_of(d.lower);
-  d.above = moments_of(d.upper);
-  d.distance = d.above.mean - d.below.mean;
-  const int reach = (int)greater(d.distance / 8, 0);
-  d.low_peak = peak_in(d.lower, 2 * reach + 1);
-  d.high_peak = peak_in(d.upper, 2 * reach + 1);
-  d.at = moments_of((bin_range){of.bins, bin - reach, bin + reach + 1});
-  return d;
-}
-
-/* Deeper than chance would make it. */
-static bool has_valley(const division *d) {
-  const double peak = lesser(d->low_peak.count, d->high_peak.count);
-  return d->at.count < 0.5 * peak && (d->at.count == 0 || peak - d->at.count > 4 * sqrt(peak));
-}
-
-/* Bone beside tissue or marrow has no peak of its own. */
-static bool is_distinct(const division *d) {
-  return has_valley(d) || d->at.count < 0.25 * greater(d->low_peak.count, d->high_peak.count);
-}
-
-/* Otsu's method halves the noise of a class that is far larger than the other. The valley then lies
- * in one of the halves. */
-static division divide(bin_range of) {
-  const division first = divide_at(of, otsu(of));
-  for (int upward = 1; upward >= 0 && !is_distinct(&first); upward--) {
-    division next = first;
-    for (int tries = 0; tries < 3; tries++) {
-      const bin_range half = upward ? next.upper : next.lower;
-      if (moments_of(half).occupied < FEW_VALUES)
-        break;
-      next = divide_at(half, otsu(half));
-      const division whole = divide_at(of, next.upper.first);
-      if (has_valley(&whole) && lesser(whole.below.count, whole.above.count) >= 64)
-        return whole;
-    }
-  }
-  return first;
-}
+enum { MOST_CLASSES = 6, FEWEST_BINS = 128, FEWEST_A_SIDE = 14, LARGEST_SPARSE_LABEL = 32 };
 
 static int quantile(bin_range of, double count) {
   int bin = of.first;
@@ -94,14 +17,22 @@ static int quantile(bin_range of, double count) {
   return bin;
 }
 
+/* Whether the samples differ by noise, and not as those of a smooth field do. */
+static bool is_rough(bin_range of) {
+  const double count = moments_of(of).count;
+  const int centre = quantile(of, count / 2);
+  const moments low = moments_of((bin_range){of.bins, quantile(of, 0.1 * count), centre}),
+                high = moments_of((bin_range){of.bins, centre, quantile(of, 0.9 * count) + 1});
+  return low.count > 0 && high.rise - low.rise > 0.1 * (high.mean - low.mean);
+}
+
 /* A small object in noise makes no valley, but a tail that is too heavy for noise, and whose
  * samples lie beside one another. Returns the first bin of the upper class, or 0. */
 static int edge_of_faint_object(bin_range of) {
   const double count = moments_of(of).count;
   const int centre = quantile(of, count / 2);
   const double sigma = (quantile(of, 0.84 * count) - quantile(of, 0.16 * count) + 1) / 2.0;
-  const moments flank = moments_of((bin_range){of.bins, centre + 1, centre + 1 + (int)(2 * sigma)});
-  if (flank.rise <= 0.1 * (flank.mean - centre)) /* a smooth field */
+  if (!is_rough(of))
     return 0;
   const int reach = (int)ceil(4 * sigma);
   const moments above = moments_of((bin_range){of.bins, centre + reach, of.end}),
@@ -125,11 +56,19 @@ static bool is_flat(const moments *window, const division *d) {
   return window->slope < 0.25 * d->distance;
 }
 
-/* A smooth field can have a wide background too, but it crosses the threshold slowly. */
-static bool parts_regions(const division *d) {
-  return is_distinct(d) &&
-         is_flat(d->low_peak.count > d->high_peak.count ? &d->low_peak : &d->high_peak, d) &&
-         (has_valley(d) || d->at.slope > 0.1 * d->distance);
+/* A smooth field can have a skewed or a gappy histogram too. But it takes a third of the grid to
+ * pass from one class to the other, and has no noise. On a small grid only plateaus tell. */
+static bool parts_regions(const division *d, double side) {
+  const bool dark = d->low_peak.count > d->high_peak.count;
+  const double spread = sqrt(d->below.variance) + sqrt(d->above.variance);
+  const bool apart = has_valley(d) && d->distance > 4 * spread,
+             plateaus = apart && d->distance > 8 * spread &&
+                        greater(d->below.slope, d->above.slope) < 0.1 * d->distance &&
+                        (d->below.count + d->above.count >= 100 || spread == 0),
+             narrow_edges = d->at.slope * side > 6 * d->distance,
+             noisy = has_valley(d) && d->at.count > 0 && is_rough(dark ? d->lower : d->upper);
+  return is_distinct(d) && is_flat(dark ? &d->low_peak : &d->high_peak, d) &&
+         (plateaus || (side >= FEWEST_A_SIDE && (apart || narrow_edges || noisy)));
 }
 
 /* Whether the lower class is a material between the background and a denser one. */
@@ -150,7 +89,14 @@ typedef struct classes {
 typedef struct search {
   context *ctx;
   const arete_image *image;
+  double side; /* the samples along the grid's middle side */
 } search;
+
+static search search_in(context *ctx, const arete_image *image) {
+  const arete_grid whole = brick_of_image(image).whole;
+  const double x = (double)whole.size[0], y = (double)whole.size[1], z = (double)whole.size[2];
+  return (search){ctx, image, greater(lesser(x, y), lesser(greater(x, y), z))};
+}
 
 static classes find_classes(const search *self, bin_range of, double distance_below, int depth);
 
@@ -195,7 +141,7 @@ static classes find_classes(const search *self, bin_range of, double distance_be
       .count = 1 + (distance_below > 0 ? has_middle_class(&d, distance_below) : is_distinct(&d)),
       .threshold = threshold_of(&d),
       .distance = d.distance * of.bins->width,
-      .of_regions = parts_regions(&d)};
+      .of_regions = parts_regions(&d, self->side)};
   if (own.count == 1)
     return own;
   /* A fill value lies far off, and says nothing of the distance between materials. */
@@ -204,7 +150,7 @@ static classes find_classes(const search *self, bin_range of, double distance_be
   if (denser.count < 2 || (fill && !denser.of_regions))
     return own;
   denser.count++;
-  denser.of_regions |= own.of_regions;
+  denser.of_regions = own.of_regions || fill;
   return denser;
 }
 
@@ -269,8 +215,9 @@ static arete_threshold choose_from(const search *self, const histogram *h) {
 bool choose_threshold(context *ctx, const arete_image *image, double lowest, double highest,
                       arete_threshold *result) {
   histogram *h = make_histogram(ctx, image, greater(lowest, -DBL_MAX), lesser(highest, DBL_MAX));
+  const search self = search_in(ctx, image);
   if (h)
-    *result = choose_from(&(search){ctx, image}, h);
+    *result = choose_from(&self, h);
   release(ctx, h);
   return !failed(ctx);
 }

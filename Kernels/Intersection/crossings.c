@@ -111,7 +111,7 @@ static bool list_cell_pairs(context *ctx, const triangle_soup *soup, crossings *
       result->first_block[at] = soup->blocks[a].block_id;
       result->second_block[at] = soup->blocks[b].block_id;
       result->counts[cells.first]++;
-      result->counts[cells.second]++;
+      result->counts[cells.second] += cells.second != cells.first;
     }
     found->cell_pair[i] = result->pair_count - 1;
     last = cells;

@@ -125,7 +125,9 @@ void ISA_NAME(judge_triangles)(const void *objects, const id_pair *pairs, int co
   for (int i = 0; i < left; i++) {
     const id_pair pair = pairs[doubtful[i]];
     const placed_triangle a = triangle_at(soup, pair.first), b = triangle_at(soup, pair.second);
-    keep[doubtful[i]] = soup->cell[pair.first] != soup->cell[pair.second] &&
+    /* A strip can cross itself. The triangles of a polygon may touch where its corners line up. */
+    keep[doubtful[i]] = (soup->cell[pair.first] != soup->cell[pair.second] ||
+                         (soup->in_strip && soup->in_strip[pair.first])) &&
                         triangles_meet(&a, &b, are_welded(soup, pair));
   }
 }

@@ -100,6 +100,8 @@ static void add_block(context *ctx, const triangle_soup *soup, int index, const 
       bits |= proper ? HAS_AREA : 0;
       soup->ignored[at] = !proper || (block->ignored && block->ignored[cell]);
       soup->cell[at] = (int32_t)overall;
+      if (soup->in_strip)
+        soup->in_strip[at] = face >= block->surface.polygons.count;
       if (soup->part)
         soup->part[at] = (int32_t)size_at(&block->parts, block->block_id, cell);
     }
@@ -114,6 +116,9 @@ static bool add_blocks(context *ctx, triangle_soup *soup, const triangle_mesh *m
   soup->cell = NEW(ctx, int32_t, soup->count);
   soup->part = one_block && !soup->blocks->parts.data ? NULL : NEW(ctx, int32_t, soup->count);
   soup->ignored = NEW(ctx, uint8_t, soup->count);
+  for (int i = 0; i < soup->block_count && !soup->in_strip; i++)
+    if (soup->blocks[i].surface.strips.count > 0)
+      soup->in_strip = NEW(ctx, uint8_t, soup->count);
   uint8_t *marks = soup->degenerate = NEW_ZEROED(ctx, uint8_t, cells);
   if (!marks || failed(ctx))
     return false;
@@ -124,6 +129,7 @@ static bool add_blocks(context *ctx, triangle_soup *soup, const triangle_mesh *m
     points += soup->blocks[i].surface.points.count;
     RELEASE(ctx, meshes[i].first_triangle, one_block ? NULL : meshes[i].vertex);
   }
+  PARALLEL_FOR(ctx)
   for (int64_t cell = 0; cell < cells; cell++)
     marks[cell] = marks[cell] == HAS_FACE;
   return true;

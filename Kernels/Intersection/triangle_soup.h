@@ -20,6 +20,7 @@ typedef struct triangle_soup {
   int32_t *cell;       /* [count] numbered through */
   int32_t *part;       /* [count]; NULL if all are the first block's */
   uint8_t *ignored;    /* [count] without area, or of an ignored cell */
+  uint8_t *in_strip;   /* [count]; NULL if there are no strips */
   uint8_t *degenerate; /* of each cell */
 } triangle_soup;
 

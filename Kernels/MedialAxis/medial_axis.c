@@ -60,7 +60,8 @@ static bool mask_image(context *ctx, const arete_image *image,
                        const arete_medial_axis_options *options, sample_mask *mask,
                        double *threshold) {
   if (frame_of(&image->grid).dimensions < 2)
-    return refuse(ctx, "The image is a single row of samples. MedialAxis needs a 2D or 3D image.");
+    return refuse(ctx, "The image is a single row of samples. MedialAxis needs a 2D or 3D image. "
+                       "Choose another input.");
   arete_threshold chosen = {.value = options->threshold};
   if (chosen.value == ARETE_AUTOMATIC &&
       !choose_threshold(ctx, image, -INFINITY, options->upper_threshold, &chosen))

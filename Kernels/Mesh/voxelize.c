@@ -175,8 +175,10 @@ static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_fami
     most = greater(most, length);
   }
   if (leaking > crossing / 100 || (border_edges > 0 && !(least > 0.9 * most)))
-    return refuse(ctx, "The surface is not closed, or has walls inside, so it has no clear inside. "
-                       "Close its holes, and remove inner walls.");
+    return refuse(
+        ctx,
+        "The surface is not closed, or has walls inside, so it has no clear inside. "
+        "Close its holes, remove inner walls, or give a sheet a thickness with Linear Extrusion.");
   if (!(most > 1e-6))
     return refuse(ctx, "The surface encloses nothing at this Resolution. Use a closed surface, or "
                        "raise Resolution.");

@@ -140,7 +140,8 @@ bool plan_scale_space(context *ctx, const arete_ridge_image *input,
   if (sample_count(&brick.whole) == 0)
     return true;
   if (space->frame.dimensions < 2)
-    return refuse(ctx, "The image is a single row of samples. Ridges need a 2D or 3D image.");
+    return refuse(ctx, "The image is a single row of samples. Ridges need a 2D or 3D image. Choose "
+                       "another input.");
   if (space->frame.dimensions == 2 && options->dimension == ARETE_SURFACES)
     return refuse(ctx, "A 2D image has ridge curves only. Set Dimension to Automatic or Curves.");
   return choose_scales(ctx, options, space) && check_margins(ctx, space);

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import parse
 
 import numpy as np
 import pytest
+from bridge import field, output
 from paraview import simple
 from player import FILTERS, ROOT
 from results import arrays_of
@@ -45,3 +46,24 @@ def test_a_kept_state_opens_whole_with_its_result(name, tmp_path):
     simple.SaveState(str(tmp_path / "again.pvsm"))
     before, after = settings_in(kept), settings_in(tmp_path / "again.pvsm")
     assert {key: after.get(key) for key in before} == before
+
+
+def test_the_threshold_in_a_kept_state_makes_no_scan_of_a_mesh(tmp_path):
+    """Version 0.1.0 saved a threshold for every input, and applied it to images alone."""
+    scaled = simple.Transform(simple.Wavelet(WholeExtent=[0, 4] * 3))
+    held = simple.BoundaryCondition(scaled)
+    simple.ElasticDeformation(held, Gravity=[0, 0, 1e-4], Threshold=250, registrationName="solved")
+    simple.SaveState(str(tmp_path / "new.pvsm"))
+    state = parse(tmp_path / "new.pvsm")
+    proxy = state.find(".//Proxy[@type='ElasticDeformation']")
+    for added in ("AutomaticThreshold", "ThresholdOfImagesOnly"):
+        proxy.remove(proxy.find(f"Property[@name='{added}']"))
+    state.write(tmp_path / "old.pvsm")
+    volumes = []
+    for name in ("new", "old", "again"):
+        simple.ResetSession()
+        simple.LoadState(str(tmp_path / f"{name}.pvsm"))
+        volumes.append(field(output(simple.FindSource("solved")), "SolidVolume"))
+        simple.SaveState(str(tmp_path / "again.pvsm"))
+    assert volumes[0] < 40
+    assert volumes[1:] == pytest.approx([64, 64])

@@ -76,7 +76,7 @@ def test_the_unit_and_the_type_do_not_matter(kind, low, high):
 @pytest.mark.parametrize("blur", [0, 1])
 @pytest.mark.parametrize("core", [6, 10, 16])
 def test_of_air_tissue_and_bone_the_bone_is_taken(core, blur, noise):
-    values = scanned(-1000 + 1040 * (R < 21) + 1100 * (R < core), blur, noise)
+    values = scanned(-1000 + 1040 * (R < 21) + 1100 * (core > R), blur, noise)
     assert 300 < applied(values) < 850
 
 

@@ -261,8 +261,8 @@ vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block
   if (*std::min_element(sampling.Dimensions.begin(), sampling.Dimensions.end()) < 0)
     throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
                     "0 for a default.");
-  const auto normal = dimension == 2 ? CommonPlane(team, blocks) : std::nullopt;
-  if (dimension < 3 && !(normal && normal->Norm() > 0))
+  const auto normal = dimension == 2 ? PlaneOfFaces(team, blocks) : std::nullopt;
+  if (dimension < 3 && !normal)
     throw UserError(
         std::string("This filter needs an image or a grid with a volume, or flat cells, and the "
                     "input has only ") +

@@ -111,6 +111,8 @@ Scan FindScan(const Run &run, const std::vector<Block> &blocks, const ScanOption
   const bool usable = CanBeScan(team, blocks, scan.Scalars),
              tells = !std::count(options.OtherArrays.begin(), options.OtherArrays.end(),
                                  scan.Scalars.Name);
+  if (!options.IsThresholdSet && !(scan.Grid && scan.Grid->OfImages))
+    scan.Threshold = ARETE_AUTOMATIC;
   if (!scan.Grid) {
     if (usable)
       JudgeUnevenGrids(run, blocks, options.IsThresholdSet, tells, scan);

@@ -93,8 +93,8 @@ bool place_model(context *ctx, const arete_mesh *mesh, mesh_model *model) {
         level->elements.node[slot] < 0 ? NULL : &level->position[level->elements.node[slot]].z;
     if (across && fabs(*across) * base->unit > 4 * rounding)
       return refuse(ctx,
-                    "The mesh is a curved sheet, which encloses nothing. Use solid cells or a flat "
-                    "mesh. If it is closed, pass it as a surface.");
+                    "The mesh is a curved sheet, which encloses nothing. Give it a thickness with "
+                    "Linear Extrusion, or use solid cells.");
     if (across)
       *across = 0;
   }

@@ -103,9 +103,9 @@ int check_mesh(context *ctx, const arete_mesh *mesh, int *stride) {
     dimension = max64(dimension, dimension_of_cell(mesh, cell));
   dimension = (int64_t)reduced(ctx, (double)dimension, ARETE_MAXIMUM);
   if (dimension < 2 || (!mesh->types && mesh->cells.count > 0))
-    return refuse(ctx,
-                  "The mesh has no solid or flat cells, so it encloses nothing. Mesh it first, "
-                  "for example with Delaunay 3D.");
+    return refuse(
+        ctx, "The mesh has no solid or flat cells, so it encloses nothing. Give it a body first, "
+             "for example with Delaunay 3D, Tube or Glyph.");
   for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
     const int own = dimension_of_cell(mesh, cell);
     skipped += own > 0 && own < dimension;

@@ -8,7 +8,7 @@
 typedef struct traveller {
   placed_triangle placed;
   uint64_t name; /* of its cell */
-  int64_t part;
+  int32_t part, in_strip;
 } traveller;
 
 typedef struct party {
@@ -52,7 +52,8 @@ static bool go_home(context *ctx, const triangle_soup *soup, party *self) {
   for (int32_t at = 0; at < (packed ? count : 0); at++) {
     const int32_t triangle = of_cell.items[self->source[at]];
     packed[at] = (traveller){triangle_at(soup, triangle), name_of_cell(soup, triangle),
-                             part_of_triangle(soup, triangle)};
+                             (int32_t)part_of_triangle(soup, triangle),
+                             soup->in_strip && soup->in_strip[triangle]};
     self->source[at] = soup->cell[triangle];
   }
   self->members = deliver_packed(ctx, &self->route, packed, sizeof *packed);
@@ -85,7 +86,8 @@ static bool gather_parties(context *ctx, const party *home, const party *visitor
                            .corners = new_sets(ctx, 3 * count),
                            .cell = NEW(ctx, int32_t, count),
                            .part = NEW(ctx, int32_t, count),
-                           .ignored = NEW_ZEROED(ctx, uint8_t, count)},
+                           .ignored = NEW_ZEROED(ctx, uint8_t, count),
+                           .in_strip = NEW(ctx, uint8_t, count)},
                           .member = NEW(ctx, int32_t, count),
                           .name = NEW(ctx, uint64_t, count),
                           .visiting = NEW(ctx, uint8_t, count)};
@@ -101,7 +103,8 @@ static bool gather_parties(context *ctx, const party *home, const party *visitor
       const int32_t at = soup->count++;
       placed[at] = next->placed;
       soup->cell[at] = (int32_t)*cells - 1;
-      soup->part[at] = (int32_t)next->part;
+      soup->part[at] = next->part;
+      soup->in_strip[at] = (uint8_t)next->in_strip;
       self->member[at] = i;
       self->visiting[at] = i >= own;
     }
@@ -112,7 +115,7 @@ static bool gather_parties(context *ctx, const party *home, const party *visitor
 static void release_meeting_place(context *ctx, const meeting_place *self) {
   const triangle_soup *soup = &self->soup;
   RELEASE(ctx, (void *)soup->points.xyz, soup->corners, soup->cell, soup->part, soup->ignored,
-          self->member, self->name, self->visiting);
+          soup->in_strip, self->member, self->name, self->visiting);
 }
 
 static bool pay_visits(context *ctx, const party *home, bool two_meshes, party *visitors) {

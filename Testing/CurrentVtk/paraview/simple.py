@@ -51,7 +51,7 @@ def set_property(algorithm: Any, description: ElementTree.Element, value: Any) -
 def with_parts(path: Path) -> str:
     """Pastes in each @NAME@, as Plugins/CMakeLists.txt does."""
     return re.sub(
-        r"@(\w+)@",
+        r"@(?!Automatic@)(\w+)@",
         lambda part: with_parts(next(PLUGINS.glob(f"*/{part[1]}.xml"))),
         path.read_text(),
     )

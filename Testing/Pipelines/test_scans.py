@@ -1,0 +1,171 @@
+"""A scan is a scan in whatever class of data it comes."""
+
+import numpy as np
+import pytest
+from bars import assert_stretched_evenly, pulled
+from bridge import add_array, array, field, image, output, points_of, source
+from checks import LOG, real
+from paraview import simple
+from scipy.ndimage import gaussian_filter
+from scipy.spatial.transform import Rotation
+from stock_answers import data_sets, result_field, size_of, through
+from stock_pipelines import transformed
+from vtkmodules.vtkCommonDataModel import vtkRectilinearGrid
+from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
+
+Z, Y, X = np.indices((13, 15, 24))
+ROD = np.hypot(Y - 7, Z - 6) < 3.5
+GREY = np.where(ROD, 180, 30).astype(np.uint8)
+
+
+def scan(values=GREY):
+    return source(image(values, origin=[0, 0, 0]))
+
+
+def tiles(given, shared):
+    """Neighbours have `shared` layers of points in common."""
+    along = [(0, 9 + shared), (10, 23)], [(0, 6 + shared), (7, 14)]
+    return [simple.ExtractSubset(given, VOI=[*x, *y, 0, 12]) for x in along[0] for y in along[1]]
+
+
+def rectilinear():
+    grid, points = vtkRectilinearGrid(), output(scan())
+    grid.SetDimensions(points.GetDimensions())
+    for axis, count in zip("XYZ", points.GetDimensions(), strict=True):
+        coordinates = getattr(grid, f"Get{axis}Coordinates")().NewInstance()
+        for i in range(count):
+            coordinates.InsertNextValue(i)
+        getattr(grid, f"Set{axis}Coordinates")(coordinates)
+    grid.GetPointData().ShallowCopy(points.GetPointData())
+    return source(grid)
+
+
+FORMS = {
+    "moved": lambda: transformed(scan(), Translate=[100.3, -7, 2]),
+    "turned about its axis": lambda: transformed(scan(), Rotate=[37, 0, 0]),
+    "rectilinear": rectilinear,
+    "tiles that abut": lambda: simple.GroupDatasets(Input=tiles(scan(), 0)),
+    "tiles that share a layer": lambda: simple.GroupDatasets(Input=tiles(scan(), 1)),
+    "tiles that overlap": lambda: simple.GroupDatasets(Input=tiles(scan(), 3)[::-1]),
+    "moved tiles": lambda: transformed(
+        simple.GroupDatasets(Input=tiles(scan(), 1)), Translate=[5, 5, 5]
+    ),
+    "beside a table and an empty block": lambda: simple.GroupDatasets(
+        Input=[
+            simple.Histogram(scan(), SelectInputArray="Value"),
+            simple.ProgrammableSource(),
+            scan(),
+        ]
+    ),
+    "in colour": lambda: scan(np.stack([GREY, 255 - GREY // 4, GREY], axis=-1)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_rod_is_the_solid(form):
+    volume = result_field(pulled(FORMS[form]()), "SolidVolume")
+    assert volume == pytest.approx(ROD.sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("name", ["MedialAxis", "DimensionAwareRidges"])
+def test_the_centre_line_is_that_of_the_image(name, form):
+    expected, found = (output(getattr(simple, name)(each), 2) for each in (scan(), FORMS[form]()))
+    assert array(expected, "Length").sum() > 12
+    for column in ("Length", "Area", "MeanRadius"):
+        assert array(found, column) == pytest.approx(array(expected, column), rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_turned_scan_has_its_axis_where_the_rod_is(seed):
+    angles = np.random.RandomState(seed).uniform(-180, 180, 3)
+    turn = Rotation.from_euler("ZXY", angles[[2, 0, 1]], degrees=True)
+    axis = output(simple.MedialAxis(transformed(scan(), Rotate=list(angles))))
+    assert abs(turn.inv().apply(points_of(axis))[:, 1:] - [7, 6]).max() < 0.5
+
+
+def test_results_return_to_the_tiles():
+    solved = pulled(FORMS["tiles that share a layer"]())
+    for tile in data_sets(output(solved)):
+        x0, x1, y0, y1, _, _ = tile.GetExtent()
+        own = np.s_[:, y0 : y1 + 1, x0 : x1 + 1]
+        expected = (1e-3 * (X + 0.5) * ROD)[own].ravel()
+        assert array(tile, "Displacement")[:, 0] == pytest.approx(expected, abs=1e-6)
+
+
+def test_tiles_have_no_faces_between_them():
+    given = FORMS["tiles that share a layer"]()
+    assert output(simple.MeshIntersections(given), 1).GetNumberOfRows() == 0
+    faces = output(simple.HarmonicParameterization(given))
+    assert size_of(faces, "Area") == pytest.approx(2 * (23 * 14 + 14 * 12 + 12 * 23))
+
+
+def test_a_smooth_field_on_a_lattice_is_a_mesh_until_a_threshold_is_set():
+    ramp = transformed(scan(1.0 * Y + 0.1 * Z), Scale=[2, 1, 1])
+    assert_stretched_evenly(pulled(ramp), 46 * 14 * 12)
+    volume = field(output(pulled(ramp, Threshold=7.05)), "SolidVolume")
+    assert volume == 2 * np.count_nonzero(Y + 0.1 * Z >= 7.05)
+
+
+def counts_as_scan(given):
+    moved = transformed(given, Translate=[1, 2, 3])
+    return output(simple.MedialAxis(moved)).GetFieldData().HasArray("AppliedThreshold")
+
+
+@pytest.mark.parametrize("n", [*range(2, 13), 16, 30])
+def test_no_wavelet_counts_as_a_scan(n):
+    for extent in ([0, n] * 3, [-n, n] * 3, [0, 12 * n, 0, 2, 0, 4]):
+        assert not counts_as_scan(simple.Wavelet(WholeExtent=extent)), extent
+
+
+@pytest.mark.parametrize("n", [4, 10, 16, 30])
+def test_no_smooth_field_counts_as_a_scan(n):
+    z, y, x = np.indices((n, n, n)) / (n - 1)
+    r = np.sqrt((x - 0.5) ** 2 + (y - 0.5) ** 2 + (z - 0.5) ** 2)
+    for values in (x * y * z, np.exp(5 * x), np.exp(-10 * r**2), np.sin(6 * x), 1 / (0.1 + r)):
+        assert not counts_as_scan(scan(values))
+
+
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0.2), (0.7, 0), (0.7, 0.1), (1.5, 0), (1.5, 0.1)])
+def test_a_blurred_or_noisy_foam_counts_as_a_scan(blur, noise):
+    z, y, x = np.indices((48, 48, 48)) / 4
+    foam = np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x) > 0.6
+    grain = np.random.RandomState(1).normal(0, noise, foam.shape)
+    assert counts_as_scan(scan(gaussian_filter(1.0 * foam, blur) + grain))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["volumes/headsq.nrrd", "volumes/carotid.vtk", "volumes/tooth.nhdr", "vessels/aorta.mha"],
+)
+def test_a_real_scan_counts_as_one(name):
+    assert counts_as_scan(real(name))
+
+
+def test_hidden_samples_are_no_part_of_the_solid():
+    data = image(np.where(Y > 12, 5000, GREY), origin=[0, 0, 0])
+    add_array(
+        data.GetPointData(), "vtkGhostType", 2 * ((Y > 12) | (Z > 6)).ravel().astype(np.uint8)
+    )
+    assert field(output(pulled(source(data))), "SolidVolume") == ROD[:7].sum()
+    assert points_of(output(simple.MedialAxis(source(data))))[:, 2].max() < 6
+
+
+@pytest.mark.parametrize(
+    ("name", "area"), [("AMRGaussianPulseSource", 37.5), ("HierarchicalFractal", 6.25)]
+)
+def test_cells_under_a_finer_level_do_not_count(name, area):
+    """A cube and a square of side 2.5."""
+    faces = simple.HarmonicParameterization(getattr(simple, name)())
+    faces = through(vtkCellSizeFilter(), output(faces))
+    assert all("Repaired" in each for each in LOG.take())
+    assert array(faces, "Area")[array(faces, "ChartId") >= 0].sum() == pytest.approx(area)
+
+
+@pytest.mark.parametrize("angles", [[0, 0, 0], [30, 20, 10], [90, 0, 45]])
+def test_a_slice_at_any_tilt_has_its_ridge(angles):
+    sheet = simple.Plane(XResolution=60, YResolution=60)
+    ring = simple.Calculator(sheet, Function="exp(-((mag(coords) - 0.3) / 0.03)^2)")
+    found = points_of(output(simple.DimensionAwareRidges(transformed(ring, Rotate=angles))))
+    assert np.linalg.norm(found, axis=1) == pytest.approx(np.full(len(found), 0.3), abs=0.01)
+    assert len(found) > 60
