@@ -13,6 +13,7 @@ import centre_lines
 import harmonic_maps
 import intersections
 import mesh_elasticity
+import ordinary_use
 import scaling_over_ranks
 import voxel_elasticity
 from cases import CASES
@@ -31,6 +32,7 @@ STUDIES = {
     "boxes-thrust": intersections.thrust_systems,
     **voxel_elasticity.STUDIES,
     **mesh_elasticity.STUDIES,
+    **ordinary_use.STUDIES,
     **scaling_over_ranks.STUDIES,
 }
 

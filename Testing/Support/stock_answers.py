@@ -1,4 +1,4 @@
-"""Each filter with its default settings, what its result comes to, and the tidy form of any data."""
+"""Each filter with its default settings, its result in figures, and the tidy form of any data."""
 
 from collections.abc import Callable
 from typing import Any
@@ -114,7 +114,7 @@ def painted(levels: Any, name: str) -> Any:
             for each in (name, "vtkGhostType")
         )
         values[y : y + len(own), x : x + own.shape[1]][seen == 0] = own[seen == 0]
-    made = image(values[None], [step] * 3, bounds[:, 0], on_cells=True)
+    made = image(values[None], [step] * 3, list(bounds[:, 0]), on_cells=True)
     made.SetDimensions(*np.add(values.shape[::-1], 1), 1)
     return made
 
