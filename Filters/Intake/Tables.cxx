@@ -76,8 +76,8 @@ std::string UnsplitSeparator(vtkTable *table) {
       for (std::string field; std::getline(fields, field, separator);)
         numbers += IsNumber(Trimmed(field));
       const bool inHeader = ColumnNames(table)[0].find(separator) != std::string::npos;
-      if (table->GetNumberOfColumns() == 1 ? numbers > 1
-                                           : inHeader && separator != ' ' && separator != ',')
+      if ((table->GetNumberOfColumns() == 1 && numbers > 1) ||
+          (inHeader && separator != ' ' && separator != ','))
         return name;
     }
   return "";
@@ -272,9 +272,13 @@ std::string HowMisread(vtkTable *table) {
     return "The file's fields are separated by " + separator +
            ", at which the reader did not split them. Set its Field Delimiter Characters to that "
            "separator.";
-  return HasHeaderInRows(table)
-             ? "The file has a title above its header, which the reader took for "
-               "the names. Remove the lines above the header."
+  if (HasHeaderInRows(table))
+    return "The file has a title above its header, which the reader took for the names. Remove the "
+           "lines above the header.";
+  return table->GetNumberOfColumns() == 1 && table->GetNumberOfRows() > 1 &&
+                 !vtkDataArray::SafeDownCast(table->GetColumn(0))
+             ? "The reader found one column of text, as it does below a title. Remove the lines "
+               "above the header."
              : "";
 }
 
