@@ -191,6 +191,8 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
   const Team &team = run.Ranks;
   std::vector<Block> highest = blocks;
   const int dimension = KeepHighestDimension(team, highest);
+  for (const ArrayChoice *choice : {&options.Moduli, &options.Labels, &options.BodyForces})
+    options.Scan.UsesCellArrays |= choice->IsSet() && choice->OnCells;
   const Scan scan = FindScan(run, highest, options.Scan);
   if (scan.Is == Scan::None && dimension == 2 && !PlaneOfFaces(team, highest))
     return std::make_unique<SurfaceSolid>(team, blocks, options);

@@ -109,7 +109,7 @@ bool KeepsBooks(vtkDataSetAttributes *attributes, vtkDataArray *array) {
          array == attributes->GetGlobalIds() || array == attributes->GetPedigreeIds();
 }
 
-// The least sorts first. It ends with the association and the name.
+// The least sorts first. It ends with the association, a letter for the place, and the name.
 std::string BestScalars(vtkDataObject *data, const std::vector<std::string> &others) {
   std::string best;
   for (const bool cells : {false, true}) {
@@ -123,6 +123,7 @@ std::string BestScalars(vtkDataObject *data, const std::vector<std::string> &oth
                                array != attributes->GetScalars(),
                                array->GetNumberOfComponents() > 1 && !IsPicture(array), cells})
         rank += later ? '1' : '0';
+      rank += static_cast<char>('0' + std::min(i, 64));
       rank += array->GetName();
       best = best.empty() ? rank : std::min(best, rank);
     }
@@ -172,7 +173,7 @@ ArrayChoice ChooseScalars(const Team &team, const std::vector<Block> &blocks,
     consider(BestScalars(block.Data, others));
   for (const std::string &ofRank : team.Gather(best))
     consider(ofRank);
-  return best.empty() ? ArrayChoice{} : ArrayChoice{best.substr(4), best[3] == '1'};
+  return best.empty() ? ArrayChoice{} : ArrayChoice{best.substr(5), best[3] == '1'};
 }
 
 ChosenArray LookUp(const ArrayChoice &choice, vtkDataObject *data) {

@@ -109,7 +109,9 @@ vtkBoundingBox VisibleBounds(vtkDataSet *data) {
   const uint8_t *hidden = HiddenIn(views, data, true);
   if (!data->IsA("vtkPointSet") && !hidden)
     return vtkBoundingBox(data->GetBounds());
-  std::vector<uint8_t> used(points, cells == 0);
+  const auto marks = NewArray<uint8_t>(nullptr, points);
+  uint8_t *used = marks->GetPointer(0);
+  ForEach(points, [=](int64_t point) { used[point] = cells == 0; });
   ForEachCell(data, [&](vtkIdType cell, vtkIdList &ids) {
     for (const vtkIdType point : ids)
       if (point >= 0 && point < points && !(hidden && hidden[cell]))

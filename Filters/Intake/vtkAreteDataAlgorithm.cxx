@@ -4,6 +4,7 @@
 #include "Intake/Images/ImagePieces.h"
 #include "Intake/Levels.h"
 #include "Intake/Pieces.h"
+#include "Intake/Repeats.h"
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
@@ -89,10 +90,12 @@ bool vtkAreteDataAlgorithm::TakeIn(arete::Run &run) {
   if (const auto input = arete::WithoutRepeats(run.Ranks, run.Input);
       !this->TakesRepeatedImages() || !input->IsA("vtkImageData"))
     run.Input = input;
+  arete::FlagRepeatedCells(run, run.Input);
   if (run.Other && !run.Other->IsA("vtkSelection")) {
     run.Other = TidyCopy(run.Other);
     arete::FlagRefinedCells(run.Ranks, run.Other);
     run.Other = arete::WithoutRepeats(run.Ranks, run.Other);
+    arete::FlagRepeatedCells(run, run.Other);
   }
   std::vector<arete::Block> blocks = arete::BlocksOf(run.Input);
   for (const arete::Block &block : arete::BlocksOf(run.Other))

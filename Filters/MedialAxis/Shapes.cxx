@@ -8,11 +8,15 @@
 
 namespace arete {
 
-Shape::Shape(const Run &run, const ScanOptions &options, int resolution) {
+Shape::Shape(Run &run, const ScanOptions &options, int resolution) {
   constexpr int LargestResolution = 8192;
   const Team &team = run.Ranks;
   std::vector<Block> blocks = DataSetsOf(team, run.Input, "MedialAxis");
+  const size_t count = blocks.size();
   const int dimension = KeepHighestDimension(team, blocks);
+  if (team.Any(blocks.size() < count) && dimension == 3)
+    run.Warn("The blocks without solid cells were skipped. For the axis of a closed surface among "
+             "them, choose it with Extract Block.");
   const Scan scan = FindScan(run, blocks, options);
   const bool flat = scan.Is == Scan::None && dimension == 2 && CommonPlane(team, blocks),
              cutsCells =

@@ -9,7 +9,7 @@ namespace arete {
 
 // The input of MedialAxis as an image or a closed surface. Of several ranks the first gets it all.
 struct Shape {
-  Shape(const Run &run, const ScanOptions &options, int resolution);
+  Shape(Run &run, const ScanOptions &options, int resolution);
 
   vtkSmartPointer<vtkImageData> Image; // null for a surface
   vtkSmartPointer<vtkPolyData> Surface;

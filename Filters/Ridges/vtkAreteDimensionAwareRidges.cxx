@@ -145,7 +145,7 @@ vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run 
   memory.Scalars = arete::ChooseScalars(run.Ranks, blocks, run.Arrays[0]);
   if (run.Input->IsA("vtkCompositeDataSet"))
     KeepBlocksWith(run.Ranks, memory.Scalars, blocks);
-  const auto grid = arete::Lattice::Of(run.Ranks, blocks);
+  const auto grid = arete::Lattice::Of(run.Ranks, blocks, true);
   arete::ProgressShare resampling{run.Execution, 0, 0.7};
   // The points of coarse cells leave gaps in the finest lattice, which resampling fills.
   memory.Image = memory.Given =

@@ -41,12 +41,12 @@ void write_values(const double *source, int64_t first, int64_t count, arete_type
   FOR_TYPE(type, WRITE_AS);
 }
 
-bounds bounds_of_points(context *ctx, const arete_points *points) {
+bounds bounds_of_some_points(context *ctx, const arete_points *points, const uint8_t *ignored) {
   double lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY};
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(min : lower) reduction(max : upper)
   for (int64_t point = 0; point < points->count; point++) {
     const vec3 position = point_at(points, point);
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = ignored && ignored[point] ? 3 : 0; axis < 3; axis++) {
       lower[axis] = lesser(position.at[axis], lower[axis]);
       upper[axis] = greater(position.at[axis], upper[axis]);
     }

@@ -85,7 +85,11 @@ static inline void store_bounds(bounds box, double sides[6]) {
 }
 
 /* NaN is passed over. */
-bounds bounds_of_points(context *ctx, const arete_points *points);
+bounds bounds_of_some_points(context *ctx, const arete_points *points, const uint8_t *ignored);
+
+static inline bounds bounds_of_points(context *ctx, const arete_points *points) {
+  return bounds_of_some_points(ctx, points, NULL);
+}
 
 bool check_values(context *ctx, const arete_values *values);
 bool check_image(context *ctx, const arete_image *image);

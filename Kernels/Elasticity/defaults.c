@@ -57,33 +57,40 @@ static bool place_regions(context *ctx, arete_solid *solid) {
   return !failed(ctx);
 }
 
-/* The labels become the image, and those without a row are hidden. */
-static bool keep_listed_labels(context *ctx, arete_solid *solid,
-                               arete_elasticity_options *options) {
+/* Makes `values` the image, and hides its samples that are, or are not, among the sorted keys. */
+static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *values,
+                         const void *keys, size_t key_count, size_t key_size, bool listed_ones) {
   enum { BLOCK = 1024 };
   const arete_image *given = solid->image;
   const int64_t count = sample_count(&given->grid);
-  const arete_material *rows = sorted_materials(ctx, options);
-  arete_image *labels = NEW(ctx, arete_image, 1);
+  arete_image *masked = NEW(ctx, arete_image, 1);
   uint8_t *hidden = NEW(ctx, uint8_t, count);
   if (failed(ctx))
     return false;
-  *labels = (arete_image){given->grid, *values_for_modulus(solid), hidden, given->brick};
+  *masked = (arete_image){given->grid, *values, hidden, given->brick};
   PARALLEL_FOR(ctx)
   for (int64_t first = 0; first < count; first += BLOCK) {
-    double label[BLOCK];
-    read_values(&labels->values, first, min64(BLOCK, count - first), label);
+    double value[BLOCK];
+    read_values(values, first, min64(BLOCK, count - first), value);
     bool listed = false;
     for (int64_t i = 0; i < min64(BLOCK, count - first); i++) {
-      if (i == 0 || label[i] != label[i - 1])
-        listed = !isnan(label[i]) && bsearch(&label[i], rows, (size_t)options->material_count,
-                                             sizeof *rows, compare_doubles);
-      hidden[first + i] = !listed || (given->hidden && given->hidden[first + i]);
+      if (i == 0 || value[i] != value[i - 1])
+        listed = !isnan(value[i]) && bsearch(&value[i], keys, key_count, key_size, compare_doubles);
+      hidden[first + i] = listed == listed_ones || (given->hidden && given->hidden[first + i]);
     }
   }
-  solid->image = labels;
-  options->threshold = rows[0].label;
+  solid->image = masked;
   return true;
+}
+
+static bool keep_listed_labels(context *ctx, arete_solid *solid,
+                               arete_elasticity_options *options) {
+  const arete_material *rows = sorted_materials(ctx, options);
+  if (failed(ctx))
+    return false;
+  options->threshold = rows[0].label;
+  return hide_samples(ctx, solid, values_for_modulus(solid), rows, (size_t)options->material_count,
+                      sizeof *rows, false);
 }
 
 static bool choose_solid_samples(context *ctx, arete_solid *solid,
@@ -100,7 +107,9 @@ static bool choose_solid_samples(context *ctx, arete_solid *solid,
   else
     choose_threshold(ctx, solid->image, -INFINITY, INFINITY, &chosen);
   options->threshold = chosen.value;
-  return !failed(ctx);
+  return !failed(ctx) &&
+         (chosen.fill == 0 || hide_samples(ctx, solid, &solid->image->values, &chosen.fill, 1,
+                                           sizeof chosen.fill, true));
 }
 
 const arete_solid *resolve_defaults(context *ctx, const arete_solid *given,

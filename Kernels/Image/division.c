@@ -17,7 +17,8 @@ static int otsu(bin_range of) {
   return (first + last) / 2;
 }
 
-moments peak_in(bin_range of, int width) {
+/* The window of that width which holds the most samples. */
+static moments peak_in(bin_range of, int width) {
   double sum = 0, best = -1;
   int end = of.end;
   for (int bin = of.first; bin < of.end; bin++) {

@@ -25,7 +25,4 @@ bool has_valley(const division *d);
 /* Whether few samples lie near the threshold. */
 bool is_distinct(const division *d);
 
-/* The window of that width which holds the most samples. */
-moments peak_in(bin_range of, int width);
-
 #endif

@@ -8,7 +8,13 @@
 
 #include <float.h>
 
-enum { MOST_CLASSES = 6, FEWEST_BINS = 128, FEWEST_A_SIDE = 14, LARGEST_SPARSE_LABEL = 32 };
+enum {
+  MOST_CLASSES = 6,
+  FEWEST_BINS = 128,
+  FEWEST_A_SIDE = 14,
+  LARGEST_SPARSE_LABEL = 32,
+  LARGEST_FIRST_LABEL = 8
+};
 
 static int quantile(bin_range of, double count) {
   int bin = of.first;
@@ -56,19 +62,28 @@ static bool is_flat(const moments *window, const division *d) {
   return window->slope < 0.25 * d->distance;
 }
 
+static double commonest_share(bin_range of) {
+  double most = 0;
+  for (int bin = of.first; bin < of.end; bin++)
+    most = greater(most, of.bins->count[bin]);
+  return most / moments_of(of).count;
+}
+
 /* A smooth field can have a skewed or a gappy histogram too. But it takes a third of the grid to
  * pass from one class to the other, and has no noise. On a small grid only plateaus tell. */
 static bool parts_regions(const division *d, double side) {
   const bool dark = d->low_peak.count > d->high_peak.count;
   const double spread = sqrt(d->below.variance) + sqrt(d->above.variance);
   const bool apart = has_valley(d) && d->distance > 4 * spread,
-             plateaus = apart && d->distance > 8 * spread &&
-                        greater(d->below.slope, d->above.slope) < 0.1 * d->distance &&
-                        (d->below.count + d->above.count >= 100 || spread == 0),
+             plateaus = (apart && d->distance > 8 * spread &&
+                         greater(d->below.slope, d->above.slope) < 0.1 * d->distance) ||
+                        (commonest_share(d->lower) > 0.5 && commonest_share(d->upper) > 0.25 &&
+                         side >= 10),
              narrow_edges = d->at.slope * side > 6 * d->distance,
-             noisy = has_valley(d) && d->at.count > 0 && is_rough(dark ? d->lower : d->upper);
+             noisy = d->at.count > 0 && is_rough(dark ? d->lower : d->upper);
   return is_distinct(d) && is_flat(dark ? &d->low_peak : &d->high_peak, d) &&
-         (plateaus || (side >= FEWEST_A_SIDE && (apart || narrow_edges || noisy)));
+         ((plateaus && (d->below.count + d->above.count >= 100 || spread == 0)) ||
+          (side >= FEWEST_A_SIDE && (apart || narrow_edges || noisy)));
 }
 
 /* Whether the lower class is a material between the background and a denser one. */
@@ -158,14 +173,18 @@ static bool is_piecewise_constant(const histogram *h, const moments *all) {
   return h->sloping <= 0.25 * all->probed;
 }
 
-/* Larger numbers must be a numbering, without many gaps. */
+/* Larger numbers must be a numbering without many gaps, or begin as no grey values do. Some
+ * programs give the background -1. */
 static bool are_labels(const histogram *h, const moments *all) {
-  if (!h->whole_numbers || all->least < 0)
+  if (!h->whole_numbers || all->least < -1 || all->most < 1)
     return false;
-  return all->most <= 4 ||
-         (is_piecewise_constant(h, all) &&
-          (all->most <= LARGEST_SPARSE_LABEL ||
-           (h->sloping <= 0.02 * (all->probed - h->probed[0]) && 2 * all->occupied > all->most)));
+  bool begins_low = false;
+  for (int bin = 0; bin < BINS; bin++)
+    begins_low |= h->most[bin] >= 1 && h->most[bin] <= LARGEST_FIRST_LABEL;
+  return all->most <= 4 || (is_piecewise_constant(h, all) &&
+                            (all->most <= LARGEST_SPARSE_LABEL ||
+                             (h->sloping <= 0.02 * (all->probed - h->probed[0]) &&
+                              (2 * all->occupied > all->most || (begins_low && all->least <= 0)))));
 }
 
 /* Whether those pairs differ by that share of what any two samples do, along every axis. */
@@ -197,28 +216,62 @@ static arete_threshold choose_from(const search *self, const histogram *h) {
   const bin_range whole = {h, 0, BINS};
   const moments all = moments_of(whole);
   if (!(all.least < all.most))
-    return (arete_threshold){all.count > 0 ? all.least : 0, false};
+    return (arete_threshold){all.count > 0 ? all.least : 0, false, 0};
   if (are_labels(h, &all))
-    return (arete_threshold){0.5, is_piecewise_constant(h, &all)};
+    return (arete_threshold){0.5, is_piecewise_constant(h, &all), 0};
   const classes found = is_white_noise(h, &all) ? (classes){.count = 1, .threshold = all.least}
                                                 : find_classes(self, whole, 0, 0);
   const int edge = found.count == 1 ? edge_of_faint_object(whole) : 0;
   if (edge > 0) {
     const division faint = divide_at(whole, edge);
-    return (arete_threshold){threshold_of(&faint), true};
+    return (arete_threshold){threshold_of(&faint), true, 0};
   }
   if (found.count == 1 && is_grain(h, &all))
-    return (arete_threshold){all.least, false};
-  return (arete_threshold){found.threshold, found.count > 1 && found.of_regions};
+    return (arete_threshold){all.least, false, 0};
+  /* In a small crop the classes overlap, but only a detector gives noisy whole numbers. */
+  const bool counted = h->whole_numbers && all.occupied > FEW_VALUES && is_rough(whole);
+  return (arete_threshold){found.threshold, counted || (found.count > 1 && found.of_regions), 0};
+}
+
+static division divide_at_widest_gap(const histogram *h) {
+  int best = 1;
+  for (int bin = 1, last = 0, widest = 0; bin < BINS; bin++) {
+    if (h->count[bin] > 0 && bin - last > widest)
+      widest = (best = bin) - last;
+    last = h->count[bin] > 0 ? bin : last;
+  }
+  return divide_at((bin_range){h, 0, BINS}, best);
+}
+
+/* Far above all else lie hot voxels, which stand alone, and a fill value, which has no noise. They
+ * are left out if what remains is a scan. Returns how many bins its values occupy. */
+static int choose_among(const search *self, double lowest, double highest, int depth,
+                        arete_threshold *result) {
+  histogram *h = make_histogram(self->ctx, self->image, lowest, highest);
+  if (!h)
+    return 0;
+  const division d = divide_at_widest_gap(h);
+  const double range = d.below.most - d.below.least, gap = d.above.least - d.below.most;
+  const bool far = depth < MOST_CLASSES && d.above.count > 0 && range > 0 && gap > range,
+             alone = d.above.probed == 0 || d.above.rise > 0.8 * d.distance,
+             hot = far && alone && d.above.count < 0.02 * d.below.count,
+             fill = far && d.above.least == d.above.most && gap > 2 * range;
+  int values = hot || fill ? choose_among(self, lowest, d.below.most, depth + 1, result) : 0;
+  if (!(hot && (result->has_classes || (d.above.count <= 8 && d.below.count >= 1000))) &&
+      !(fill && result->has_classes && values > FEW_VALUES)) {
+    *result = choose_from(self, h);
+    values = d.below.occupied + d.above.occupied;
+  } else if (!hot) {
+    result->fill = d.above.least;
+  }
+  release(self->ctx, h);
+  return values;
 }
 
 bool choose_threshold(context *ctx, const arete_image *image, double lowest, double highest,
                       arete_threshold *result) {
-  histogram *h = make_histogram(ctx, image, greater(lowest, -DBL_MAX), lesser(highest, DBL_MAX));
   const search self = search_in(ctx, image);
-  if (h)
-    *result = choose_from(&self, h);
-  release(ctx, h);
+  choose_among(&self, greater(lowest, -DBL_MAX), lesser(highest, DBL_MAX), 0, result);
   return !failed(ctx);
 }
 
@@ -228,7 +281,7 @@ bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_th
     return false;
   const moments positive = moments_of((bin_range){h, 0, BINS});
   release(ctx, h);
-  *result = (arete_threshold){positive.least, true};
+  *result = (arete_threshold){positive.least, true, 0};
   return (positive.occupied > 0 && positive.occupied <= FEW_VALUES) ||
          choose_threshold(ctx, image, -INFINITY, INFINITY, result);
 }

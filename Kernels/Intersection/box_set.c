@@ -63,7 +63,10 @@ static double longest_side(context *ctx, const arete_boxes *blocks, int count) {
     if (block->kind == ARETE_COLUMNS || !block->points.xyz ||
         (unsigned)block->points.type > ARETE_FLOAT64)
       continue;
-    const bounds own = bounds_of_points(ctx, &block->points);
+    const bool at_points =
+        block->kind == ARETE_CUBES_AT_POINTS || block->kind == ARETE_SPHERES_AT_POINTS;
+    const bounds own =
+        bounds_of_some_points(ctx, &block->points, at_points ? block->ignored : NULL);
     if (finite3(own.lower) && finite3(own.upper)) {
       include_point(&box, own.lower);
       include_point(&box, own.upper);

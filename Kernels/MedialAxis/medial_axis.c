@@ -67,7 +67,9 @@ static bool mask_image(context *ctx, const arete_image *image,
       !choose_threshold(ctx, image, -INFINITY, options->upper_threshold, &chosen))
     return false;
   *threshold = chosen.value;
-  if (!threshold_image(ctx, image, chosen.value, options->upper_threshold, mask))
+  const double upper =
+      chosen.fill != 0 ? nextafter(chosen.fill, -INFINITY) : options->upper_threshold;
+  if (!threshold_image(ctx, image, chosen.value, upper, mask))
     return false;
   if (mask->count == 0)
     warn(ctx,

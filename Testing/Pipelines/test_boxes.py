@@ -210,6 +210,12 @@ def test_a_bad_table_is_explained(tmp_path, text, columns, message):
     assert_refused(boxes_in_csv(tmp_path, text, columns), message)
 
 
+def test_a_hidden_point_does_not_set_the_default_size():
+    cloud = polydata(np.array([[0, 0, 0], [0.001, 0, 0], [1, 1, 1], [1.001, 1, 1], [1e3, 0, 0]]))
+    add_array(cloud.GetPointData(), "vtkGhostType", np.array([0, 0, 0, 0, 2], np.uint8))
+    assert pairs_of(simple.BoxIntersections(source(cloud))) == [(0, 1), (2, 3)]
+
+
 def test_a_row_that_may_have_been_blank_is_reported(tmp_path):
     warned(boxes_in_csv(tmp_path, "min,max\n1,2\n,\n2,3\n"), "Row 1 .* only zeros")
 

@@ -7,7 +7,7 @@ from bridge import add_array, array, cell_array, field, output, points_of, polyd
 from checks import LOG, assert_refused
 from paraview import simple
 from solid_meshes import Mesh, block
-from stock_answers import size_of, through
+from stock_answers import result_field, size_of, through
 from vtkmodules.vtkCommonDataModel import (
     VTK_HEXAGONAL_PRISM,
     VTK_PENTAGONAL_PRISM,
@@ -48,6 +48,21 @@ def test_an_iso_volume(level):
     heights = simple.Calculator(bar(), Function="coordsY + coordsZ")
     kept = simple.IsoVolume(heights, InputScalars=["POINTS", "Result"], ThresholdRange=[-1, level])
     assert_stretched_evenly(pulled(kept), 8 * (level**2 - (level - 4) ** 2) / 2)
+
+
+@pytest.mark.parametrize("apart", [0, 1])
+def test_cells_that_two_partitions_have_count_once(apart):
+    turned = simple.Transform(simple.Tetrahedralize(bar()))
+    turned.Transform.Rotate = [20, 0, 0]
+    parts = simple.RedistributeDataSet(
+        turned, NumberOfPartitions=4, PreservePartitionsInOutput=apart
+    )
+    parts.BoundaryMode = "Assign to all regions"
+    assert output(parts).GetNumberOfCells() > output(turned).GetNumberOfCells()
+    assert result_field(pulled(parts), "SolidVolume") == pytest.approx(160, rel=1e-5)
+    assert output(simple.MeshIntersections(parts), 1).GetNumberOfRows() == 0
+    area = size_of(output(simple.HarmonicParameterization(parts)), "Area")
+    assert area == pytest.approx(2 * (40 + 32 + 20), rel=1e-5)
 
 
 MIRRORED = {"tetrahedron 4": [0, 2, 1, 3], "hexahedron 8": [4, 5, 6, 7, 0, 1, 2, 3]}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from bars import assert_stretched_evenly, pulled
 from bridge import add_array, array, field, image, output, points_of, source
-from checks import LOG, real
+from checks import LOG, assert_refused, real
 from paraview import simple
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.transform import Rotation
@@ -44,6 +44,15 @@ FORMS = {
     "moved": lambda: transformed(scan(), Translate=[100.3, -7, 2]),
     "turned about its axis": lambda: transformed(scan(), Rotate=[37, 0, 0]),
     "rectilinear": rectilinear,
+    "turned and merged": lambda: simple.MergeBlocks(
+        simple.GroupDatasets(Input=[transformed(scan(), Rotate=[37, 0, 0], Translate=[9, 8, 7])])
+    ),
+    "merged and turned": lambda: transformed(
+        simple.MergeBlocks(simple.GroupDatasets(Input=[scan()])), Rotate=[37, 0, 0]
+    ),
+    "moved and redistributed": lambda: simple.RedistributeDataSet(
+        transformed(scan(), Translate=[1, 2, 3]), NumberOfPartitions=4
+    ),
     "tiles that abut": lambda: simple.GroupDatasets(Input=tiles(scan(), 0)),
     "tiles that share a layer": lambda: simple.GroupDatasets(Input=tiles(scan(), 1)),
     "tiles that overlap": lambda: simple.GroupDatasets(Input=tiles(scan(), 3)[::-1]),
@@ -141,6 +150,41 @@ def test_a_blurred_or_noisy_foam_counts_as_a_scan(blur, noise):
 )
 def test_a_real_scan_counts_as_one(name):
     assert counts_as_scan(real(name))
+
+
+def test_a_scan_whose_edges_were_averaged_counts_as_one():
+    assert counts_as_scan(simple.PointDatatoCellData(scan()))
+
+
+@pytest.mark.parametrize("origin", [[0, 20.5, 0], [0, 200, 200]])
+def test_scans_that_make_no_image_together_keep_their_background(origin):
+    both = simple.GroupDatasets(Input=[scan(), source(image(GREY, origin=origin))])
+    corners = sum(ROD[z:, y:][:12, :14, 0] * 1 for z in (0, 1) for y in (0, 1))
+    volume = result_field(pulled(both), "SolidVolume")
+    assert 2 * 23 * (corners > 2).sum() <= round(volume) <= 2 * 23 * (corners >= 2).sum()
+
+
+def test_a_scan_beside_a_mesh_works_once_the_advice_is_followed():
+    mesh = simple.Threshold(
+        source(image(GREY, origin=[0, 30, 0])), LowerThreshold=100, UpperThreshold=200
+    )
+    mesh = transformed(mesh, Translate=[0, 0.5, 0])
+    assert_refused(pulled(simple.GroupDatasets(Input=[scan(), mesh])), "scan beside.*Threshold")
+    solid = simple.Threshold(scan(), LowerThreshold=100, UpperThreshold=200)
+    volume = result_field(pulled(simple.GroupDatasets(Input=[solid, mesh])), "SolidVolume")
+    assert volume == pytest.approx(2 * output(solid).GetNumberOfCells())
+
+
+def test_what_is_transparent_is_no_part_of_a_picture():
+    picture = np.stack([0 * GREY] * 3 + [255 * ROD.astype(np.uint8)], axis=-1)
+    assert field(output(pulled(scan(picture))), "SolidVolume") == ROD.sum()
+
+
+def test_without_active_scalars_the_first_array_is_taken():
+    data = image(GREY)
+    data.GetPointData().SetActiveScalars(None)
+    add_array(data.GetPointData(), "Aaa", 1.0 * X.ravel())
+    assert field(output(simple.MedialAxis(source(data))), "AppliedScalars") == "Value"
 
 
 def test_hidden_samples_are_no_part_of_the_solid():

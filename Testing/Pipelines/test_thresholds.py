@@ -81,13 +81,26 @@ def test_of_air_tissue_and_bone_the_bone_is_taken(core, blur, noise):
 
 
 @pytest.mark.parametrize(
-    "fault", ["hot voxel", "dead voxel", "outside the reconstruction", "NaN", "infinity"]
+    "fault",
+    [
+        "hot voxel",
+        "many hot voxels",
+        "dead voxel",
+        "outside the reconstruction",
+        "a high fill",
+        "netCDF's fill",
+        "NaN",
+        "infinity",
+    ],
 )
 def test_what_is_no_material_moves_nothing(fault):
     values = 100 + 500 * scanned(SHAPES["ball"], 1, 0.04)
     corners = np.hypot(X, Y) > N / 2
     where, value = {
         "hot voxel": ((3, 4, 5), 65535),
+        "many hot voxels": (np.random.RandomState(2).rand(N, N, N) < 0.005, 4095),
+        "a high fill": (corners, 32767),
+        "netCDF's fill": (corners, 9.97e36),
         "dead voxel": ((3, 4, 5), -32768),
         "outside the reconstruction": (corners, -3024),
         "NaN": (corners, np.nan),
@@ -97,12 +110,30 @@ def test_what_is_no_material_moves_nothing(fault):
     assert applied(values) == pytest.approx(350, abs=50)
 
 
+@pytest.mark.parametrize(
+    ("values", "solid"), [(1.0 * (R < 9), R < 9), (scanned(R * 0 + 100, 0, 2), R > 0)]
+)
+def test_one_hot_voxel_is_not_the_solid_of_a_mask_or_of_a_uniform_image(values, solid):
+    values = values.copy()
+    values[24, 24, 24] = 5000
+    assert np.array_equal(values >= applied(values), solid)
+
+
+@pytest.mark.parametrize("fill", [32767, 9.97e36])
+def test_a_high_fill_value_is_no_solid(fill):
+    values = np.where(np.hypot(X, Y) > N / 2, fill, 100 + 500 * scanned(R < 16, 0, 0.04))
+    assert field(output(hanging(values)), "SolidVolume") == (R < 16).sum()
+    assert output(simple.MedialAxis(source(image(values))), 2).GetNumberOfRows() == 1
+
+
 def test_a_filling_of_metal_does_not_take_the_place_of_the_bone():
     values = scanned(-1000 + 1040 * (R < 21) + 1100 * (R < 14) + 20000 * (R < 2.5), 0, 20)
     assert 300 < applied(values) < 850
 
 
-@pytest.mark.parametrize("labels", [(1,), (1, 2), (1, 2, 3), (2, 7, 12), (255,)])
+@pytest.mark.parametrize(
+    "labels", [(1,), (1, 2), (1, 2, 3), (2, 7, 12), (2, 41, 42), (1, 5, 200), (255,)]
+)
 def test_all_labels_but_zero_are_solid(labels):
     values = np.where(R < 20, np.take(labels, (X // 6).astype(int), mode="wrap"), 0)
     assert 0 < applied(values.astype(np.uint8)) <= min(labels)

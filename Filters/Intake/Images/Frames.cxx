@@ -59,20 +59,56 @@ Frame FrameOfGrid(vtkDataSet *data, const Index &size) {
   return frame;
 }
 
+using Axes = std::array<vtkVector3d, 3>;
+
+// Summed over all cells, since the rounding of one would show at the far end of the lattice.
+Axes AxesOfHexahedra(vtkDataSet *data) {
+  const auto edgesOf = [=](vtkIdType cell, vtkIdList *ids) {
+    data->GetCellPoints(cell, ids);
+    const bool voxel = data->GetCellType(cell) == VTK_VOXEL;
+    const int ends[3] = {1, voxel ? 2 : 3, 4};
+    Axes edges;
+    for (int k = 0; k < 3; k++)
+      edges[k] = ids->GetNumberOfIds() == 8
+                     ? PointOf(data, ids->GetId(ends[k])) - PointOf(data, ids->GetId(0))
+                     : vtkVector3d(0.0);
+    return edges;
+  };
+  const Axes guess = edgesOf(0, vtkNew<vtkIdList>());
+  vtkVector3d x(0.0), y(0.0);
+  for (const auto &part : MapRanges(data->GetNumberOfCells(), CellGrain, [&](auto first, auto end) {
+         std::array<vtkVector3d, 2> sums{vtkVector3d(0.0), vtkVector3d(0.0)};
+         vtkNew<vtkIdList> ids;
+         for (vtkIdType cell = first; cell < end; cell++)
+           for (const vtkVector3d &edge : edgesOf(cell, ids))
+             for (int axis = 0; axis < 2; axis++)
+               sums[axis] = sums[axis] +
+                            edge * std::round(edge.Dot(guess[axis]) / guess[axis].SquaredNorm());
+         return sums;
+       })) {
+    x = x + part[0];
+    y = y + part[1];
+  }
+  const vtkVector3d z = x.Cross(y).Normalized();
+  return {x.Normalized(), z.Cross(x.Normalized()), z};
+}
+
 struct VoxelSizes {
   vtkBoundingBox Bounds;
   vtkVector3d Least{INFINITY}, Most{0.0};
   double Volume = 0;
 };
 
-vtkBoundingBox BoundsOfCell(vtkDataSet *data, vtkIdList &ids) {
+vtkBoundingBox BoundsOfCell(vtkDataSet *data, const Axes &axes, vtkIdList &ids) {
   vtkBoundingBox box;
-  for (const vtkIdType point : ids)
-    box.AddPoint(PointOf(data, point).GetData());
+  for (const vtkIdType point : ids) {
+    const vtkVector3d x = PointOf(data, point);
+    box.AddPoint(x.Dot(axes[0]), x.Dot(axes[1]), x.Dot(axes[2]));
+  }
   return box;
 }
 
-VoxelSizes MeasureVoxels(vtkDataSet *data) {
+VoxelSizes MeasureVoxels(vtkDataSet *data, const Axes &axes) {
   const auto add = [](VoxelSizes &sum, const VoxelSizes &part) {
     sum.Bounds.AddBox(part.Bounds);
     sum.Volume += part.Volume;
@@ -88,7 +124,7 @@ VoxelSizes MeasureVoxels(vtkDataSet *data) {
          vtkNew<vtkIdList> ids;
          for (vtkIdType cell = first; cell < end; cell++) {
            data->GetCellPoints(cell, ids);
-           VoxelSizes one{BoundsOfCell(data, *ids)};
+           VoxelSizes one{BoundsOfCell(data, axes, *ids)};
            one.Bounds.GetLengths(one.Least.GetData());
            one.Most = one.Least;
            one.Volume = 1;
@@ -103,8 +139,8 @@ VoxelSizes MeasureVoxels(vtkDataSet *data) {
 }
 
 // Cells of several sizes must be like each other: those of a graded mesh are not.
-bool LiesOnFrame(const Frame &frame, vtkDataSet *data, vtkIdList &ids) {
-  const vtkBoundingBox box = BoundsOfCell(data, ids);
+bool LiesOnFrame(const Frame &frame, vtkDataSet *data, const Axes &axes, vtkIdList &ids) {
+  const vtkBoundingBox box = BoundsOfCell(data, axes, ids);
   double size = 0;
   for (const vtkIdType point : ids) {
     const vtkVector3d index = frame.IndexOf(PointOf(data, point));
@@ -118,10 +154,13 @@ bool LiesOnFrame(const Frame &frame, vtkDataSet *data, vtkIdList &ids) {
   return size > 0;
 }
 
-Frame FrameOfVoxels(vtkDataSet *data) {
+Frame FrameOfVoxels(vtkDataSet *data, bool hexahedra) {
   CheckPointIds(data);
-  const VoxelSizes sizes = MeasureVoxels(data);
-  Frame frame{Frame::Voxels, vtkVector3d(sizes.Bounds.GetMinPoint())};
+  const Axes axes = hexahedra
+                        ? AxesOfHexahedra(data)
+                        : Axes{vtkVector3d(1, 0, 0), vtkVector3d(0, 1, 0), vtkVector3d(0, 0, 1)};
+  const VoxelSizes sizes = MeasureVoxels(data, axes);
+  Frame frame{Frame::Voxels};
   frame.CellsCovered = sizes.Volume;
   for (int axis = 0; axis < 3; axis++) {
     const double length = sizes.Bounds.GetLength(axis),
@@ -129,14 +168,17 @@ Frame FrameOfVoxels(vtkDataSet *data) {
     if (!(cells < 1e7))
       return {};
     frame.Size[axis] = static_cast<int64_t>(cells) + 1;
-    frame.Step[axis] = vtkVector3d(0.0);
-    frame.Step[axis][axis] = length / std::max(cells, 1.0);
-    frame.CellsCovered /= cells > 0 ? frame.Step[axis][axis] : 1;
+    frame.Origin = frame.Origin + axes[axis] * sizes.Bounds.GetMinPoint()[axis];
+    frame.Step[axis] = axes[axis] * (length / std::max(cells, 1.0));
+    frame.CellsCovered /= cells > 0 ? length / cells : 1;
     frame.Nested |= sizes.Most[axis] > 1.5 * sizes.Least[axis];
   }
-  std::atomic<bool> fits{CompleteSteps(frame)};
+  // The rounding of turned cells adds to their bounds.
+  frame.CellsCovered =
+      hexahedra ? static_cast<double>(data->GetNumberOfCells()) : frame.CellsCovered;
+  std::atomic<bool> fits{CompleteSteps(frame) && !(hexahedra && frame.Nested)};
   ForEachCell(data, [&](vtkIdType, vtkIdList &ids) {
-    if (fits && !LiesOnFrame(frame, data, ids))
+    if (fits && !LiesOnFrame(frame, data, axes, ids))
       fits = false;
   });
   return fits ? frame : Frame{};
@@ -160,7 +202,7 @@ Index Frame::NearestTo(const vtkVector3d &position) const {
   return {std::llround(index[0]), std::llround(index[1]), std::llround(index[2])};
 }
 
-Frame FrameOf(vtkDataSet *data) {
+Frame FrameOf(vtkDataSet *data, bool hexahedraToo) {
   const Index size = GridSizeOf(data);
   if (auto *image = vtkImageData::SafeDownCast(data)) {
     const arete_grid grid = GridOf(image, false);
@@ -176,9 +218,13 @@ Frame FrameOf(vtkDataSet *data) {
   if (!data->IsA("vtkUnstructuredGrid"))
     return {};
   auto types = CellTypesIn(data);
-  const bool scanned = types[VTK_VOXEL] != types[VTK_PIXEL];
-  return scanned && std::count(types.begin(), types.end(), true) == 1 ? FrameOfVoxels(data)
-                                                                      : Frame{};
+  if (std::count(types.begin(), types.end(), true) != 1)
+    return {};
+  const Frame frame = types[VTK_VOXEL] || types[VTK_PIXEL] ? FrameOfVoxels(data, false) : Frame{};
+  // Transform turns voxels without changing their type.
+  return frame.Is == Frame::None && hexahedraToo && (types[VTK_HEXAHEDRON] || types[VTK_VOXEL])
+             ? FrameOfVoxels(data, true)
+             : frame;
 }
 
 } // namespace arete

@@ -30,7 +30,8 @@ struct Frame {
   Index NearestTo(const vtkVector3d &position) const;
 };
 
-Frame FrameOf(vtkDataSet *data);
+// Hexahedra are what a moved image has in an unstructured grid, but also what a mesh is made of.
+Frame FrameOf(vtkDataSet *data, bool hexahedraToo = false);
 
 // Whether an index is a whole number, within what the rounding of coordinates explains.
 bool IsWhole(double index);

@@ -107,16 +107,15 @@ void MoveHidden(const Move &move, vtkDataSetAttributes *from, uint8_t bit,
   auto *ghosts = vtkUnsignedCharArray::SafeDownCast(from->GetArray(name));
   auto visible = NewArray<uint8_t>(name, CountOf(move.Present));
   const vtkIdType count = visible->GetNumberOfValues();
-  std::fill_n(visible->GetPointer(0), count, 1);
-  if (ghosts && ghosts->GetNumberOfValues() == count)
-    std::transform(ghosts->GetPointer(0), ghosts->GetPointer(0) + count, visible->GetPointer(0),
-                   [=](uint8_t flags) { return !(flags & bit); });
+  const uint8_t *flags =
+      ghosts && ghosts->GetNumberOfValues() == count ? ghosts->GetPointer(0) : nullptr;
+  ForEach(count,
+          [=, seen = visible->GetPointer(0)](int64_t i) { seen[i] = !(flags && flags[i] & bit); });
   const auto moved = move(NewArray<uint8_t>(name, 0), visible);
-  auto *first = static_cast<uint8_t *>(moved->GetVoidPointer(0)),
-       *end = first + moved->GetNumberOfValues();
-  if (!move.Ranks.Any(first != end && std::memchr(first, 0, end - first)))
+  auto *marks = static_cast<uint8_t *>(moved->GetVoidPointer(0));
+  if (!move.Ranks.Any(AnyOf(moved->GetNumberOfValues(), [=](int64_t i) { return !marks[i]; })))
     return;
-  std::transform(first, end, first, [=](uint8_t seen) { return seen ? uint8_t{0} : bit; });
+  ForEach(moved->GetNumberOfValues(), [=](int64_t i) { marks[i] = marks[i] ? uint8_t{0} : bit; });
   to->AddArray(moved);
 }
 

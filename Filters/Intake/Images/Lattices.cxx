@@ -95,19 +95,28 @@ vtkSmartPointer<vtkImageData> ImageOn(const Frame &frame, const Index &lower, co
     extent[side] = static_cast<int>((side % 2 ? upper : lower)[side / 2]);
   image->SetExtent(extent.data());
   image->SetOrigin(frame.Origin.GetData());
-  image->SetSpacing(frame.Step[0].Norm(), frame.Step[1].Norm(), frame.Step[2].Norm());
+  // Cubes stay cubes, whatever the rounding of their points.
+  double spacing[3];
+  for (int axis = 0; axis < 3; axis++) {
+    spacing[axis] = frame.Step[axis].Norm();
+    for (int earlier = 0; earlier < axis; earlier++)
+      if (std::abs(spacing[axis] / spacing[earlier] - 1) < 2e-6)
+        spacing[axis] = spacing[earlier];
+  }
+  image->SetSpacing(spacing);
   image->SetDirectionMatrix(direction);
   return image;
 }
 
 } // namespace
 
-std::optional<Lattice> Lattice::Of(const Team &team, const std::vector<Block> &blocks) {
+std::optional<Lattice> Lattice::Of(const Team &team, const std::vector<Block> &blocks,
+                                   bool hexahedraToo) {
   Lattice self(team);
   std::vector<Frame> frames;
   bool regular = true, images = true, voxels = false;
   for (size_t i = 0; i < blocks.size() && regular; i++) {
-    frames.push_back(FrameOf(blocks[i].Set()));
+    frames.push_back(FrameOf(blocks[i].Set(), hexahedraToo));
     regular = frames.back().Is >= Frame::Regular;
     voxels |= frames.back().Is == Frame::Voxels;
     images &= blocks[i].Data->IsA("vtkImageData") != 0;
@@ -123,7 +132,10 @@ std::optional<Lattice> Lattice::Of(const Team &team, const std::vector<Block> &b
       self.Tiles.push_back({block.Set(), frames[0], {}, {}, {}, {}, {}});
     return self;
   }
-  return self.Place(blocks, frames) && self.Measure() ? std::optional(self) : std::nullopt;
+  if (!self.Place(blocks, frames) || !self.Measure())
+    return {};
+  // Blocks of hexahedra of several sizes are a mesh, and no levels of one image.
+  return hexahedraToo && self.Nested ? Of(team, blocks) : self;
 }
 
 bool Lattice::Place(const std::vector<Block> &blocks, const std::vector<Frame> &frames) {

@@ -24,7 +24,8 @@ struct Tile {
 class Lattice {
 public:
   // Nothing unless the blocks of all ranks lie on it, and fill a fair part of it.
-  static std::optional<Lattice> Of(const Team &team, const std::vector<Block> &blocks);
+  static std::optional<Lattice> Of(const Team &team, const std::vector<Block> &blocks,
+                                   bool hexahedraToo = false);
 
   // What this rank's blocks span, or null. It has the arrays that they all have, and is hidden
   // where none has a sample. Finer blocks cover coarser ones, and later ones earlier ones.

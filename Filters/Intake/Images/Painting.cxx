@@ -163,7 +163,9 @@ private:
   // Each sample goes to the last of the points or cells that claim it.
   void PaintVoxels(uint8_t *missing) const {
     constexpr int ItemBits = 40;
-    std::vector<int64_t> claims(this->Count, -1);
+    const auto array = NewArray<int64_t>(nullptr, this->Count);
+    auto *claims = static_cast<int64_t *>(array->GetVoidPointer(0));
+    ForEach(this->Count, [=](int64_t sample) { claims[sample] = -1; });
     for (size_t i = 0; i < this->Tiles.size(); i++) {
       vtkDataSet *data = this->Tiles[i].Data;
       const auto isHidden = [&](vtkIdType item) {
@@ -176,14 +178,14 @@ private:
         for (const vtkIdType point : ids) {
           const Index at = this->PlaceOf(data, point);
           if (!this->Cells && !isHidden(point))
-            this->Claim(at, at, static_cast<int64_t>(i) << ItemBits | point, claims.data());
+            this->Claim(at, at, static_cast<int64_t>(i) << ItemBits | point, claims);
           for (int axis = 0; axis < 3; axis++) {
             lower[axis] = std::min(lower[axis], at[axis]);
             upper[axis] = std::max(upper[axis], at[axis]);
           }
         }
         if (this->Cells && !isHidden(cell))
-          this->Claim(lower, upper, static_cast<int64_t>(i) << ItemBits | cell, claims.data());
+          this->Claim(lower, upper, static_cast<int64_t>(i) << ItemBits | cell, claims);
       });
     }
     ForEach(this->Count, [&](int64_t sample) {

@@ -12,19 +12,23 @@
 namespace arete {
 namespace {
 
-// By ITU-R BT.601. In whole thousandths, so that a grey keeps its value.
+// By ITU-R BT.601. In whole thousandths, so that a grey keeps its value. NaN where a picture is
+// transparent, unless all of it is.
 vtkSmartPointer<vtkDataArray> OneChannel(vtkDataArray *array) {
   if (array->GetNumberOfComponents() == 1 || !IsPicture(array)) {
     RequireScalar(array, "Scalars");
     return array;
   }
   const auto luminance = NewArray<float>(array->GetName(), array->GetNumberOfTuples());
-  const bool colour = array->GetNumberOfComponents() > 2;
+  const int channels = array->GetNumberOfComponents();
+  const bool masks = channels % 2 == 0 && AnyOf(array->GetNumberOfTuples(), [&](vtkIdType i) {
+                       return array->GetComponent(i, channels - 1) > 0;
+                     });
   ForEach(array->GetNumberOfTuples(), [&](vtkIdType i) {
     double c[4];
     array->GetTuple(i, c);
-    luminance->SetValue(
-        i, static_cast<float>(colour ? (299 * c[0] + 587 * c[1] + 114 * c[2]) / 1000 : c[0]));
+    const double grey = channels > 2 ? (299 * c[0] + 587 * c[1] + 114 * c[2]) / 1000 : c[0];
+    luminance->SetValue(i, masks && c[channels - 1] == 0 ? NAN : static_cast<float>(grey));
   });
   return luminance;
 }
@@ -35,6 +39,10 @@ bool CanBeScan(const Team &team, const std::vector<Block> &blocks, const ArrayCh
                     vtkDataArray *array = LookUp(scalars, block.Data).Array;
                     return array && (array->GetNumberOfComponents() == 1 || IsPicture(array));
                   }));
+}
+
+bool HasOtherJob(const ArrayChoice &scalars, const ScanOptions &options) {
+  return std::count(options.OtherArrays.begin(), options.OtherArrays.end(), scalars.Name) > 0;
 }
 
 // Where the scalars fall into classes, the threshold between them.
@@ -53,6 +61,44 @@ bool HasBackground(const Team &team, const std::vector<Block> &blocks, const Arr
   }));
 }
 
+// Of a structured grid, by its indices and without the other ranks.
+std::optional<double> ThresholdInBlock(arete_execution execution, vtkDataSet *data,
+                                       const ArrayChoice &scalars) {
+  const Index size = GridSizeOf(data);
+  const ChosenArray chosen = FindArray(scalars, data, "Scalars");
+  vtkNew<vtkImageData> image;
+  image->SetDimensions(static_cast<int>(size[0]), static_cast<int>(size[1]),
+                       static_cast<int>(size[2]));
+  for (const int kind : {vtkDataObject::POINT, vtkDataObject::CELL})
+    image->GetAttributes(kind)->ShallowCopy(data->GetAttributes(kind));
+  Views views;
+  const arete_image view =
+      ImageView(views, image, {views.Keep(OneChannel(chosen.Array)), chosen.OnCells});
+  execution.ranks = nullptr;
+  arete_threshold found{};
+  arete_status status;
+  arete_choose_threshold(&view, &execution, &found, &status);
+  Check(status);
+  return found.has_classes ? std::optional(found.value) : std::nullopt;
+}
+
+// That of the largest block whose scalars fall into classes.
+std::optional<double> ThresholdInBlocks(const Run &run, const std::vector<Block> &blocks,
+                                        const ArrayChoice &scalars) {
+  std::array<double, 2> best{0, 0};
+  for (const Block &block : blocks) {
+    const auto points = static_cast<double>(block.Set()->GetNumberOfPoints());
+    if (points > best[0])
+      if (const auto threshold = ThresholdInBlock(run.Execution, block.Set(), scalars))
+        best = {points, *threshold};
+  }
+  std::string own;
+  Append(own, best);
+  for (const std::string &each : run.Ranks.Gather(own))
+    best = std::max(best, ItemsIn<std::array<double, 2>>(each)[0]);
+  return best[0] > 0 ? std::optional(best[1]) : std::nullopt;
+}
+
 // The grid's arrays, on its indices.
 vtkSmartPointer<vtkImageData> Straightened(const std::vector<Block> &blocks) {
   if (blocks.empty())
@@ -64,21 +110,41 @@ vtkSmartPointer<vtkImageData> Straightened(const std::vector<Block> &blocks) {
   return image;
 }
 
-void JudgeUnevenGrids(const Run &run, const std::vector<Block> &blocks, bool isSet, bool tells,
-                      Scan &scan) {
-  const auto onAll = [&](auto holds) {
-    return run.Ranks.All(std::all_of(blocks.begin(), blocks.end(), holds));
-  };
-  if (!onAll([](const Block &block) { return GridSizeOf(block.Data)[0] > 0; }))
-    return;
-  const std::optional<double> threshold =
-      isSet ? scan.Threshold
-      : tells && !HasSeveralBlocks(run.Ranks, blocks) &&
-              onAll([](const Block &block) { return FrameOf(block.Set()).Is != Frame::Curved; })
-          ? ThresholdOfClasses(run, Straightened(blocks), scan.Scalars)
-          : std::nullopt;
-  scan.Is = threshold ? Scan::Uneven : Scan::None;
-  scan.Threshold = threshold.value_or(scan.Threshold);
+std::optional<double> ThresholdOfGrids(const Run &run, const std::vector<Block> &blocks,
+                                       const ArrayChoice &scalars) {
+  if (run.Ranks.Any(std::any_of(blocks.begin(), blocks.end(), [](const Block &block) {
+        return FrameOf(block.Set()).Is == Frame::Curved;
+      })))
+    return {};
+  return HasSeveralBlocks(run.Ranks, blocks)
+             ? ThresholdInBlocks(run, blocks, scalars)
+             : ThresholdOfClasses(run, Straightened(blocks), scalars);
+}
+
+// Its background would count as solid.
+void RefuseScanBesideMesh(const Run &run, const std::vector<Block> &blocks,
+                          const ScanOptions &options) {
+  std::vector<Block> images;
+  std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(images),
+               [](const Block &block) { return block.Data->IsA("vtkImageData"); });
+  const ArrayChoice scalars =
+      ChooseScalars(run.Ranks, images, options.Scalars, options.OtherArrays);
+  if (CanBeScan(run.Ranks, images, scalars) && !HasOtherJob(scalars, options) &&
+      ThresholdInBlocks(run, images, scalars))
+    throw UserError("The input has a scan beside other bodies. Choose one with Extract Block, or "
+                    "turn the scan into a mesh with Threshold.");
+}
+
+// A mesh of equal hexahedra often has flags and results on its points, but no grey values.
+bool HasGreyValues(const Team &team, const std::vector<Block> &blocks, const ArrayChoice &scalars) {
+  return team.Any(std::any_of(blocks.begin(), blocks.end(), [&](const Block &block) {
+    const ChosenArray chosen = LookUp(scalars, block.Data);
+    const int type = chosen.Array->GetDataType();
+    return block.Data->IsA("vtkUnstructuredGrid") && !chosen.OnCells &&
+           chosen.Array->GetDataTypeSize() <= 2 && type != VTK_BIT &&
+           AnyOf(chosen.Array->GetNumberOfTuples(),
+                 [&](vtkIdType i) { return chosen.Array->GetComponent(i, 0) > 32; });
+  }));
 }
 
 } // namespace
@@ -105,17 +171,27 @@ Samples::Samples(const Team &team, vtkImageData *image, const ArrayChoice &scala
 
 Scan FindScan(const Run &run, const std::vector<Block> &blocks, const ScanOptions &options) {
   const Team &team = run.Ranks;
-  Scan scan{Scan::None,        ChooseScalars(team, blocks, options.Scalars, options.OtherArrays),
-            options.Threshold, Lattice::Of(team, blocks),
-            nullptr,           false};
+  Scan scan;
+  scan.Scalars = ChooseScalars(team, blocks, options.Scalars, options.OtherArrays);
   const bool usable = CanBeScan(team, blocks, scan.Scalars),
-             tells = !std::count(options.OtherArrays.begin(), options.OtherArrays.end(),
-                                 scan.Scalars.Name);
-  if (!options.IsThresholdSet && !(scan.Grid && scan.Grid->OfImages))
-    scan.Threshold = ARETE_AUTOMATIC;
+             tells = !HasOtherJob(scan.Scalars, options);
+  scan.Grid = Lattice::Of(team, blocks,
+                          usable && tells && !options.UsesCellArrays &&
+                              HasGreyValues(team, blocks, scan.Scalars));
+  if (options.IsThresholdSet || (scan.Grid && scan.Grid->OfImages))
+    scan.Threshold = options.Threshold;
   if (!scan.Grid) {
-    if (usable)
-      JudgeUnevenGrids(run, blocks, options.IsThresholdSet, tells, scan);
+    const bool structured =
+        team.All(std::all_of(blocks.begin(), blocks.end(),
+                             [](const Block &block) { return GridSizeOf(block.Set())[0] > 0; }));
+    if (!structured)
+      RefuseScanBesideMesh(run, blocks, options);
+    const auto threshold = !structured || !usable   ? std::nullopt
+                           : options.IsThresholdSet ? std::optional(scan.Threshold)
+                           : tells                  ? ThresholdOfGrids(run, blocks, scan.Scalars)
+                                                    : std::nullopt;
+    scan.Is = threshold ? Scan::Uneven : Scan::None;
+    scan.Threshold = threshold.value_or(scan.Threshold);
     return scan;
   }
   const Lattice &grid = *scan.Grid;

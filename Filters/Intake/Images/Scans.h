@@ -42,6 +42,7 @@ struct ScanOptions {
   double Threshold;
   bool IsThresholdSet;
   std::vector<std::string> OtherArrays; // that have another job, and so say nothing of a shape
+  bool UsesCellArrays = false;          // so that hexahedra are elements
 };
 
 // Images are scans. Other data on a lattice is one if a threshold is set, or if its scalars fall

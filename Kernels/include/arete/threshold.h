@@ -15,6 +15,7 @@ typedef struct arete_threshold {
   double value;
   /* The samples form regions with edges between them, as in a scan, and are no smooth field. */
   bool has_classes;
+  double fill; /* a value far above the others that stands for no data, or 0 if there is none */
 } arete_threshold;
 
 /* Collective on several ranks. */
