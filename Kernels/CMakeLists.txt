@@ -1,9 +1,9 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-set(lane_sources ${sources})
-list(FILTER sources EXCLUDE REGEX "_lanes\\.c$|/Runtimes/")
-list(FILTER lane_sources INCLUDE REGEX "_lanes\\.c$")
+set(simd_sources ${sources})
+list(FILTER sources EXCLUDE REGEX "_simd\\.c$|/Runtimes/")
+list(FILTER simd_sources INCLUDE REGEX "_simd\\.c$")
 
 set(objects)
 function(add_kernel_objects name)
@@ -18,9 +18,9 @@ function(add_kernel_objects name)
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-# Each *_lanes.c is compiled once for every instruction set; see Core/isa.h.
+# Each *_simd.c is compiled once for every instruction set; see Core/Simd/isa.h.
 macro(add_instruction_set name bytes)
-  add_kernel_objects(arete_${name} SOURCES ${lane_sources}
+  add_kernel_objects(arete_${name} SOURCES ${simd_sources}
     FLAGS -DISA_SUFFIX=${name} -DVECTOR_BYTES=${bytes} -ffp-contract=fast ${ARGN})
 endmacro()
 
@@ -40,7 +40,7 @@ set(ARETE_HOST_OBJECTS ${objects} PARENT_SCOPE)
 
 set(libraries OpenMP::OpenMP_C m)
 if(ARETE_HAS_CUDA)
-  add_library(arete_device OBJECT ${device_sources} Device/Runtimes/cuda.cu)
+  add_library(arete_device OBJECT ${device_sources} Api/Device/Runtimes/cuda.cu)
   set_target_properties(arete_device PROPERTIES
     CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
   target_include_directories(arete_device PRIVATE . include)
@@ -54,7 +54,7 @@ if(ARETE_HAS_CUDA)
   list(APPEND libraries CUDA::cudart_static stdc++)
 else()
   message(STATUS "Building without CUDA: Backend=CUDA will be refused")
-  add_kernel_objects(arete_device SOURCES Device/Runtimes/absent.c)
+  add_kernel_objects(arete_device SOURCES Api/Device/Runtimes/absent.c)
 endif()
 
 # The static library goes into the plugin and the tests; the shared one is what gets installed.

@@ -145,7 +145,7 @@ void DrawFace(const arete_condition &condition, vtkPolyData *surface,
   double *corners = nullptr;
   int64_t count = 0;
   arete_status status;
-  arete_find_face_with(&view, &condition, &execution, &corners, &count, &status);
+  arete_find_face(&view, &condition, &execution, &corners, &count, &status);
   Check(status);
   preview->SetPoints(AdoptPoints(corners, 3 * count));
   preview->SetPolys(SeparateCells(count, 3));

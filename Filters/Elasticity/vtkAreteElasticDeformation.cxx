@@ -27,7 +27,7 @@ vtkAreteElasticDeformation::vtkAreteElasticDeformation()
 }
 
 vtkAreteElasticDeformation::~vtkAreteElasticDeformation() {
-  arete_motion_cache_free(&this->Motion);
+  arete_solid_model_free(&this->SolidModel);
 }
 
 void vtkAreteElasticDeformation::AddMaterial(double label, double youngsModulus,
@@ -127,19 +127,10 @@ arete::SolidOptions vtkAreteElasticDeformation::OptionsOfSolid(arete::Run &run) 
           this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC};
 }
 
-void vtkAreteElasticDeformation::ForgetStaleMotion(const arete::Run &run) {
-  // Not the input's own time: it is a new shallow copy for every frame.
-  auto *upstream = Pipeline::SafeDownCast(this->GetInputExecutive(0, 0));
-  const vtkMTimeType inputTime = upstream ? upstream->GetPipelineMTime() : run.Input->GetMTime();
-  if (this->MotionTime != this->GetMTime() || this->MotionInputTime != inputTime)
-    arete_motion_cache_free(&this->Motion);
-  this->MotionTime = this->GetMTime();
-  this->MotionInputTime = inputTime;
-}
-
 void vtkAreteElasticDeformation::Summarize(arete::Run &run, arete_elasticity_result &result,
                                            int conditions, vtkFieldData *fields) {
   arete::AddSummary(result, conditions, fields);
+  arete::AddField(fields, "ReusedSetUp", static_cast<int>(result.reused_set_up));
   if (this->Analysis == ARETE_DYNAMIC)
     arete::AddField(fields, "KineticEnergy", result.kinetic_energy);
   this->Report(result.convergence, fields, run.Output<vtkTable>(2));
@@ -174,7 +165,6 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   solid->View.conditions = conditions.data();
   solid->View.condition_count = static_cast<int>(conditions.size());
 
-  this->ForgetStaleMotion(run);
   std::vector<arete_material> materials;
   for (const auto &row : this->Materials)
     materials.push_back({row[0], row[1], row[2], row[3]});
@@ -184,7 +174,7 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   options.materials = materials.data();
   options.material_count = static_cast<int>(materials.size());
   options.frame = this->RequestedFrame(run);
-  options.cache = &this->Motion;
+  options.solid_model = &this->SolidModel;
   arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
   arete_deform(&solid->View, &options, &result, &run.Status);
   arete::Check(run.Status);

@@ -8,7 +8,7 @@
 #include <array>
 
 struct arete_elasticity_options;
-struct arete_motion_cache;
+struct arete_solid_model;
 struct arete_elasticity_result;
 namespace arete {
 struct SolidOptions;
@@ -49,10 +49,9 @@ public:
   vtkSetMacro(SmoothingSteps, int);
   vtkSetMacro(Precision, int);
 
-  // These keep the motion that has been computed.
-  void SetDisplacementScale(double scale) { this->SetOutputOption(this->DisplacementScale, scale); }
-  void SetComputeElements(bool on) { this->SetOutputOption(this->ComputeElements, on); }
-  void SetSubdivideSurface(bool on) { this->SetOutputOption(this->SubdivideSurface, on); }
+  vtkSetMacro(DisplacementScale, double);
+  vtkSetMacro(ComputeElements, bool);
+  vtkSetMacro(SubdivideSurface, bool);
 
 protected:
   vtkAreteElasticDeformation();
@@ -65,19 +64,11 @@ protected:
   int RequestData(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
 
 private:
-  template <typename Value> void SetOutputOption(Value &option, Value value) {
-    if (option == value)
-      return;
-    const bool current = this->MotionTime == this->GetMTime();
-    option = value;
-    this->Modified();
-    this->MotionTime = current ? this->GetMTime() : 0;
-  }
   bool HasTimes() const;
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
   arete::SolidOptions OptionsOfSolid(arete::Run &run) const;
-  void ForgetStaleMotion(const arete::Run &run);
+
   void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
                  vtkFieldData *fields);
 
@@ -110,9 +101,7 @@ private:
   int Precision = 0;
 
   int RequestingPort = 0;
-  arete_motion_cache *Motion = nullptr;
-  // When the filter and its input were last changed before the motion began.
-  vtkMTimeType MotionTime = 0, MotionInputTime = 0;
+  arete_solid_model *SolidModel = nullptr;
 };
 
 #endif

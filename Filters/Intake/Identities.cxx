@@ -1,6 +1,6 @@
 #include "Intake/Identities.h"
 #include "Intake/Cells.h"
-#include "Intake/Images/ImagePieces.h"
+#include "Intake/ImagePieces.h"
 #include "Intake/Masks.h"
 #include "Intake/Pieces.h"
 

@@ -1,7 +1,7 @@
 #include "Intake/vtkAreteDataAlgorithm.h"
 
 #include "Intake/Arrays.h"
-#include "Intake/Images/ImagePieces.h"
+#include "Intake/ImagePieces.h"
 #include "Intake/Levels.h"
 #include "Intake/Pieces.h"
 #include "Intake/Repeats.h"

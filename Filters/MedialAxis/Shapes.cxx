@@ -1,6 +1,6 @@
 #include "MedialAxis/Shapes.h"
 #include "Common/Progress.h"
-#include "Intake/Images/ImagePieces.h"
+#include "Intake/ImagePieces.h"
 #include "Intake/Images/Resampling.h"
 #include "Intake/Pieces.h"
 #include "Intake/Planes.h"

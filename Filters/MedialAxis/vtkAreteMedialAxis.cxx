@@ -1,7 +1,7 @@
 #include "MedialAxis/vtkAreteMedialAxis.h"
 
-#include "Intake/Images/ImagePieces.h"
-#include "Intake/Images/Images.h"
+#include "Intake/ImagePieces.h"
+#include "Intake/Images.h"
 #include "Intake/Masks.h"
 #include "Intake/Surfaces/SurfacePieces.h"
 #include "MedialAxis/Shapes.h"

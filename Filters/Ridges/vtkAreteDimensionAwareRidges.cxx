@@ -4,8 +4,8 @@
 #include "Common/Outputs.h"
 #include "Common/Progress.h"
 #include "Common/Run.h"
-#include "Intake/Images/ImagePieces.h"
-#include "Intake/Images/Images.h"
+#include "Intake/ImagePieces.h"
+#include "Intake/Images.h"
 #include "Intake/Images/Lattices.h"
 #include "Intake/Images/Resampling.h"
 #include "Intake/Pieces.h"
@@ -189,11 +189,11 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
   arete_ridge_image input{
       arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
-  arete_brick brick{};
+  arete_subdomain subdomain{};
   if (team.Several()) {
-    brick = arete::ImagePieces(team, memory.Image)
-                .Brick(arete::ExtentOf(memory.Image), scalars.OnCells);
-    input.image.brick = &brick;
+    subdomain = arete::ImagePieces(team, memory.Image)
+                    .Subdomain(arete::ExtentOf(memory.Image), scalars.OnCells);
+    input.image.subdomain = &subdomain;
   }
   arete_ridge_options options = this->Options();
   options.execution = rest.Execution();

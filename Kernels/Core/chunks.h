@@ -5,6 +5,8 @@
 
 #include "Core/grouping.h"
 
+enum { MOST_ELEMENT_NODES = 27, MOST_FACE_NODES = 9 };
+
 typedef struct connectivity {
   int32_t count, node_count;
   int stride;

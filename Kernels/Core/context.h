@@ -2,29 +2,39 @@
 #ifndef ARETE_CONTEXT_H
 #define ARETE_CONTEXT_H
 
-#include "Core/isa.h"
+#include "Core/Simd/isa.h"
 #include "arete/core.h"
 
 #include <math.h>
 #include <omp.h>
 #include <stddef.h>
 
+/* Blocks of memory that end together. Start from all zeros. */
+typedef struct arena {
+  struct memory_block *blocks;
+  double bytes;
+} arena;
+
+/* The ranks and the device are handles, which only Parallel/ looks into. */
 typedef struct context {
   arete_execution execution;
   const arete_ranks *ranks; /* if the call is collective, and there are several */
   arete_status *status;
   int threads;
+  int processes; /* that share the machine */
   bool oversubscribed;
   enum isa isa;
   int failed;
   int caller_level; /* of OpenMP nesting: the caller may itself be in a parallel region */
   omp_lock_t lock;  /* guards the status and the list of blocks */
-  struct memory_block *blocks;
+  arena own;
+  arena *lasting; /* if set, new blocks go there, and outlive the call */
   double bytes_held, bytes_available;
   unsigned large_blocks;
   double stage_start, stage_end;
   bool may_use_device, started_again;
   const struct device *device; /* once use_device has chosen it */
+  bool (*check_device)(int feature, int threads, char *complaint, size_t size);
   char device_failure[256];
 } context;
 
@@ -42,14 +52,6 @@ static inline int team_within(const context *ctx, int64_t most) {
 /* For few, large iterations of unequal cost. */
 #define PARALLEL_TASKS(ctx) PRAGMA(omp parallel for schedule(dynamic) num_threads(team_size(ctx)))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-
-/* Always pair with context_end, also when this returns false. */
-bool context_begin(context *ctx, const arete_execution *execution, arete_status *status);
-/* True if Auto has met a failure of the device. The context is then as new, but for a warning, and
- * the work must start again. */
-bool start_again_on_cpu(context *ctx);
-/* Frees every block that was not handed over. */
-arete_code context_end(context *ctx);
 
 /* Only the first error is kept. Safe on any thread. */
 void record_error(context *ctx, arete_code code, const char *format, ...) PRINTF_LIKE(3);

@@ -47,10 +47,10 @@ static inline arete_extent widened(arete_extent self, int64_t below, int64_t abo
 
 static inline arete_extent with_corners(arete_extent cells) { return widened(cells, 0, 1); }
 
-/* An image that is no part of a larger one is a brick of itself. */
-static inline arete_brick brick_of_image(const arete_image *image) {
+/* An image that is no part of a larger one is a subdomain of itself. */
+static inline arete_subdomain subdomain_of_image(const arete_image *image) {
   const arete_extent all = extent_of_size(image->grid.size);
-  return image->brick ? *image->brick : (arete_brick){image->grid, all, all};
+  return image->subdomain ? *image->subdomain : (arete_subdomain){image->grid, all, all};
 }
 
 #endif

@@ -9,6 +9,7 @@ enum { CACHE_LINE = 64, LARGEST_PAGE = 1 << 16, HUGE_PAGE = 2 << 20, FILL_CHUNK 
 /* Stands in the cache line before each array. */
 typedef struct memory_block {
   struct memory_block *previous, *next;
+  arena *owner;
   void *base;
   size_t bytes, mapped; /* mapped: 0 on the heap */
   void (*finalize)(void *array);
@@ -87,10 +88,12 @@ void *allocate(context *ctx, int64_t count, size_t size) {
     return NULL;
   }
   omp_set_lock(&ctx->lock);
-  block->next = ctx->blocks;
+  block->owner = ctx->lasting ? ctx->lasting : &ctx->own;
+  block->owner->bytes += bytes;
+  block->next = block->owner->blocks;
   if (block->next)
     block->next->previous = block;
-  ctx->blocks = block;
+  block->owner->blocks = block;
   ctx->bytes_held += bytes;
   ctx->status->peak_bytes = greater(ctx->status->peak_bytes, ctx->bytes_held);
   omp_unset_lock(&ctx->lock);
@@ -115,9 +118,10 @@ static void unlink_block(context *ctx, memory_block *block) {
   if (block->previous)
     block->previous->next = block->next;
   else
-    ctx->blocks = block->next;
+    block->owner->blocks = block->next;
   if (block->next)
     block->next->previous = block->previous;
+  block->owner->bytes -= (double)block->bytes;
   ctx->bytes_held -= (double)block->bytes;
   omp_unset_lock(&ctx->lock);
 }
@@ -133,27 +137,13 @@ void release_blocks(context *ctx, void *const *arrays, size_t count) {
     release(ctx, arrays[i]);
 }
 
-void release_all(context *ctx) {
-  while (ctx->blocks) {
-    memory_block *block = ctx->blocks;
-    ctx->blocks = block->next;
+void free_arena(arena *self) {
+  while (self->blocks) {
+    memory_block *block = self->blocks;
+    self->blocks = block->next;
     free_block(block);
   }
-}
-
-memory_block *detach_blocks(context *ctx) {
-  memory_block *blocks = ctx->blocks;
-  ctx->blocks = NULL;
-  return blocks;
-}
-
-/* They were in use when the context measured what is available. */
-void attach_blocks(context *ctx, memory_block *blocks) {
-  ctx->blocks = blocks;
-  for (const memory_block *block = blocks; block; block = block->next) {
-    ctx->bytes_held += (double)block->bytes;
-    ctx->bytes_available += (double)block->bytes;
-  }
+  self->bytes = 0;
 }
 
 void hand_over_blocks(context *ctx, void *const *arrays, size_t count) {

@@ -19,7 +19,7 @@ void release_blocks(context *ctx, void *const *arrays, size_t count);
 #define BLOCKS(...) \
   (void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *)
 #define RELEASE(ctx, ...) release_blocks(ctx, BLOCKS(__VA_ARGS__))
-void release_all(context *ctx);
+void free_arena(arena *self);
 
 /* Is called just before the block is freed, in whichever way. */
 void set_finalizer(void *array, void (*finalize)(void *array));
@@ -30,17 +30,11 @@ void hand_over_blocks(context *ctx, void *const *arrays, size_t count);
 void free_blocks(void *const *arrays, size_t count);
 #define FREE_ALL(...) free_blocks(BLOCKS(__VA_ARGS__))
 
-/* All blocks of a context, kept for a later call. Attach them to that call's context first. */
-struct memory_block *detach_blocks(context *ctx);
-void attach_blocks(context *ctx, struct memory_block *blocks);
-
 /* Refuses work whose estimate does not fit, before anything is allocated. */
 bool require_memory(context *ctx, double bytes, const char *remedy);
 
-/* Bytes that the process can still take: the least that the machine, its control groups and its
- * address-space limit leave. */
-double available_memory(void);
-/* Sets what is available to the call: that, or an equal share where ranks are on one machine. */
+/* Sets what the call can still take: the least that the machine, its control groups and the
+ * address-space limit leave, in equal shares for the processes on the machine. */
 void measure_memory(context *ctx);
 
 /* An array that grows at its end. Start from all zeros. */

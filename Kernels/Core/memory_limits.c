@@ -1,6 +1,5 @@
 #include "Core/control_groups.h"
 #include "Core/memory.h"
-#include "arete/ranks.h"
 
 #include <math.h>
 #include <sys/resource.h>
@@ -23,11 +22,6 @@ static double memory_for_one_of(int processes) {
   return fmax(left, 0);
 }
 
-double available_memory(void) { return memory_for_one_of(1); }
+void measure_memory(context *ctx) { ctx->bytes_available = memory_for_one_of(ctx->processes); }
 
-void measure_memory(context *ctx) {
-  const arete_ranks *ranks = ctx->execution.ranks;
-  ctx->bytes_available = memory_for_one_of(ranks ? (int)max64(ranks->local_count, 1) : 1);
-}
-
-double arete_available_memory(void) { return available_memory(); }
+double arete_available_memory(void) { return memory_for_one_of(1); }

@@ -1,7 +1,6 @@
 #include "Core/threads.h"
 #include "Core/contention.h"
 #include "Core/control_groups.h"
-#include "arete/ranks.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -21,12 +20,10 @@ static const double watch_seconds = 0.012;
 /* Longer regions lose little by a displaced thread, and gain by its share of a core. */
 static const double short_region_seconds = 0.002;
 
-int default_threads(const arete_ranks *ranks) {
-  const double quota =
-      cores_allowed_in_groups("") / (double)(ranks ? max64(ranks->local_count, 1) : 1);
-  double most = lesser(omp_get_max_threads(), ARETE_MAXIMUM_THREADS);
-  if (ranks && ranks->threads > 0)
-    most = lesser(most, ranks->threads);
+int default_threads(int processes, int limit) {
+  const double quota = cores_allowed_in_groups("") / processes,
+               most = lesser(omp_get_max_threads(),
+                             lesser(limit > 0 ? limit : HUGE_VAL, ARETE_MAXIMUM_THREADS));
   return (int)(getenv("OMP_NUM_THREADS") ? most : lesser(most, ceil(quota)));
 }
 

@@ -1,7 +1,7 @@
 #ifndef ARETE_VEC3_H
 #define ARETE_VEC3_H
 
-#include "Core/isa.h"
+#include "Core/Simd/isa.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -86,12 +86,12 @@ bool check_image(context *ctx, const arete_image *image) {
                 "The image has %.3g samples; the limits are 2^40 in all and 2^24 along an axis. "
                 "Apply Extract Subset first.",
                 samples);
-  if (ctx->ranks && !image->brick)
+  if (ctx->ranks && !image->subdomain)
     return refuse(ctx,
                   "On several ranks an image needs its place in the whole. Fill in its brick.");
-  for (int axis = 0; image->brick && samples > 0 && axis < 3; axis++) {
-    const arete_extent *present = &image->brick->present;
-    if (present->lower[axis] < 0 || present->upper[axis] > image->brick->whole.size[axis] ||
+  for (int axis = 0; image->subdomain && samples > 0 && axis < 3; axis++) {
+    const arete_extent *present = &image->subdomain->present;
+    if (present->lower[axis] < 0 || present->upper[axis] > image->subdomain->whole.size[axis] ||
         present->upper[axis] - present->lower[axis] != grid->size[axis])
       return refuse(ctx, "The image's brick does not fit its grid. Correct its extents.");
   }

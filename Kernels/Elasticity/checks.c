@@ -1,6 +1,4 @@
-#include "Elasticity/checks.h"
-#include "Elasticity/materials.h"
-#include "Elasticity/solver.h"
+#include "Elasticity/model.h"
 
 enum { MOST_LOAD_STEPS = 100000 };
 
@@ -48,5 +46,11 @@ bool check_elasticity_input(context *ctx, const arete_solid *solid,
   if (!isfinite(options->displacement_scale))
     return refuse(ctx, "DisplacementScale is %g. Use a finite number.",
                   options->displacement_scale);
-  return check_solver_choice(ctx, solid, options);
+  const solver_choice choice = solver_choice_in(options);
+  return check_solver_choice(ctx, &choice,
+                             solid->mesh && options->refinements >= 1 &&
+                                 options->model == ARETE_LINEAR) &&
+         check_solver_options(ctx, &options->solver) &&
+         check_choice(ctx, "ElementOrder", options->element_order, ARETE_ORDER_QUADRATIC) &&
+         check_choice(ctx, "PlaneModel", options->plane_model, ARETE_PLANE_STRAIN);
 }

@@ -1,61 +1,6 @@
-#include "Elasticity/defaults.h"
-#include "Core/grouping.h"
-#include "Elasticity/materials.h"
+/* Which samples of an image are solid, where no threshold is given. */
+#include "Elasticity/model.h"
 #include "Image/threshold.h"
-#include "Ranks/team.h"
-
-static double given_or(double value, double automatic) {
-  return value == ARETE_AUTOMATIC ? automatic : value;
-}
-
-void arete_place_region(const double box[6], arete_condition *condition) {
-  double longest = 0;
-  for (size_t axis = 0; axis < 3; axis++) {
-    const double middle = (box[2 * axis] + box[2 * axis + 1]) / 2;
-    condition->center[axis] = given_or(condition->center[axis], middle);
-    condition->origin[axis] = given_or(condition->origin[axis], middle);
-    longest = greater(longest, box[2 * axis + 1] - box[2 * axis]);
-  }
-  condition->radius = given_or(condition->radius, 0.1 * longest);
-  condition->length = given_or(condition->length, 2 * longest);
-}
-
-static bounds bounds_of_input(context *ctx, const arete_solid *solid) {
-  if (!solid->image)
-    return bounds_over_ranks(
-        ctx, bounds_of_points(ctx, solid->mesh ? &solid->mesh->points : &solid->surface->points));
-  const arete_grid *grid = solid->image->brick ? &solid->image->brick->whole : &solid->image->grid;
-  const double margin = solid->fields_at_corners ? 0.5 : 0;
-  bounds box = empty_bounds();
-  for (int corner = 0; corner < 8; corner++) {
-    vec3 index;
-    for (int axis = 0; axis < 3; axis++)
-      index.at[axis] = corner >> axis & 1 ? (double)grid->size[axis] - 1 + margin : -margin;
-    include_point(&box, grid_to_world(grid, index));
-  }
-  return box;
-}
-
-static bool has_place(const arete_condition *condition) {
-  return condition->region >= ARETE_REGION_SPHERE && condition->region <= ARETE_REGION_PLANE;
-}
-
-static bool place_regions(context *ctx, arete_solid *solid) {
-  bool needed = false;
-  for (int index = 0; index < solid->condition_count; index++)
-    needed |= has_place(&solid->conditions[index]);
-  if (!needed)
-    return true;
-  arete_condition *placed = NEW(ctx, arete_condition, solid->condition_count);
-  double box[6];
-  store_bounds(bounds_of_input(ctx, solid), box);
-  for (int index = 0; placed && index < solid->condition_count; index++) {
-    placed[index] = solid->conditions[index];
-    arete_place_region(box, &placed[index]);
-  }
-  solid->conditions = placed;
-  return !failed(ctx);
-}
 
 /* Makes `values` the image, and hides its samples that are, or are not, among the sorted keys. */
 static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *values,
@@ -67,7 +12,7 @@ static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *v
   uint8_t *hidden = NEW(ctx, uint8_t, count);
   if (failed(ctx))
     return false;
-  *masked = (arete_image){given->grid, *values, hidden, given->brick};
+  *masked = (arete_image){given->grid, *values, hidden, given->subdomain};
   PARALLEL_FOR(ctx)
   for (int64_t first = 0; first < count; first += BLOCK) {
     double value[BLOCK];
@@ -83,20 +28,14 @@ static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *v
   return true;
 }
 
-static bool keep_listed_labels(context *ctx, arete_solid *solid,
-                               arete_elasticity_options *options) {
-  const arete_material *rows = sorted_materials(ctx, options);
-  if (failed(ctx))
-    return false;
-  options->threshold = rows[0].label;
-  return hide_samples(ctx, solid, values_for_modulus(solid), rows, (size_t)options->material_count,
-                      sizeof *rows, false);
-}
-
-static bool choose_solid_samples(context *ctx, arete_solid *solid,
-                                 arete_elasticity_options *options) {
-  if (options->modulus_source == ARETE_MODULUS_TABLE)
-    return keep_listed_labels(ctx, solid, options);
+bool choose_solid_samples(context *ctx, const arete_elasticity_options *options, arete_solid *solid,
+                          double *threshold) {
+  if (options->modulus_source == ARETE_MODULUS_TABLE) {
+    const arete_material *rows = sorted_materials(ctx, options);
+    *threshold = failed(ctx) ? 0 : rows[0].label;
+    return hide_samples(ctx, solid, values_for_modulus(solid), rows,
+                        (size_t)options->material_count, sizeof *rows, false);
+  }
   const bool of_moduli =
       options->modulus_source == ARETE_MODULUS_ARRAY &&
       on_every_rank(ctx, sample_count(&solid->image->grid) == 0 ||
@@ -106,20 +45,8 @@ static bool choose_solid_samples(context *ctx, arete_solid *solid,
     choose_threshold_of_moduli(ctx, solid->image, &chosen);
   else
     choose_threshold(ctx, solid->image, -INFINITY, INFINITY, &chosen);
-  options->threshold = chosen.value;
+  *threshold = chosen.value;
   return !failed(ctx) &&
          (chosen.fill == 0 || hide_samples(ctx, solid, &solid->image->values, &chosen.fill, 1,
                                            sizeof chosen.fill, true));
-}
-
-const arete_solid *resolve_defaults(context *ctx, const arete_solid *given,
-                                    arete_elasticity_options *options) {
-  arete_solid *solid = NEW(ctx, arete_solid, 1);
-  if (!solid)
-    return NULL;
-  *solid = *given;
-  return place_regions(ctx, solid) && (!solid->image || options->threshold != ARETE_AUTOMATIC ||
-                                       choose_solid_samples(ctx, solid, options))
-             ? solid
-             : NULL;
 }

@@ -1,96 +1,215 @@
-#include "Elasticity/conditions.h"
+/* The right-hand side: tractions on the boundary, body forces, and prescribed displacements. */
+#include "Elasticity/model.h"
+#include "Fem/Ranks/distribution.h"
+#include "Fem/neumann.h"
 
-typedef struct loading {
-  const selector *where;
-  int index;
-  const int32_t *part; /* optional, with `kept` */
-  const bool *kept;
-  applied_conditions *applied; /* NULL: only measure the area */
-  double factor;
-  double selected_area, kept_area;
-  /* Sums of the forces' sizes: on all nodes, on those that are not held, and across a plane. */
-  double carried, free, across;
-} loading;
+#include <inttypes.h>
 
 /* A total force is not yet divided by the area. */
 static vec3 traction_at(const selector *where, const boundary_point *at) {
   const arete_condition *load = where->region.condition;
   if (load->type == ARETE_PRESSURE)
     return scale3(-(has_values(load) ? at->value.x : load->pressure), at->normal);
-  return to_model_axes(where->model, has_values(load) ? at->value : from_doubles(load->vector));
+  return to_space_axes(where->space, has_values(load) ? at->value : from_doubles(load->vector));
 }
 
-void load_point(loading *self, const boundary_point *at) {
-  const bool kept = at->element >= 0 && (!self->part || self->kept[self->part[at->element]]);
-  applied_conditions *applied = self->applied;
-  self->selected_area += at->area;
-  self->kept_area += kept ? at->area : 0;
-  if (!kept || !applied)
-    return;
-  const int64_t width = self->where->model->width;
-  const vec3 force = scale3(self->factor * at->area, traction_at(self->where, at));
-  applied->total[self->index] = add3(applied->total[self->index], force);
-  self->across += fabs(force.z);
-  for (int k = 0; k < at->count; k++)
-    for (int axis = 0; axis < width; axis++) {
-      const int64_t unknown = width * at->node[k] + axis;
-      const double share = at->shape[k] * force.at[axis];
-      if (fabs(at->shape[k]) > 1e-9)
-        applied->last_load[at->node[k]] = (int16_t)self->index;
-      ((double *)applied->force.data)[unknown] += share;
-      self->carried += fabs(share);
-      self->free += applied->holder[unknown] < 0 ? fabs(share) : 0;
-    }
+/* Returns the area that the load acts on, or -1 if too much of it lies on loose parts. */
+static double measure_area(context *ctx, selector *where, const constrained_parts *parts) {
+  boundary_integral integral = {.parts = parts};
+  if (!integrate_over_boundary(ctx, where, &integral))
+    return -1;
+  if (integral.found.counted_area >= 0.95 * integral.found.selected_area)
+    return integral.found.counted_area;
+  record_error(ctx, ARETE_BAD_INPUT,
+               "%.0f %% of the area of the %s lies on parts that no support reaches. "
+               "Parts are joined only by whole faces with the same nodes. Join or support those "
+               "parts, or move the load.",
+               100 * (1 - integral.found.counted_area / integral.found.selected_area),
+               name_condition(where->index).text);
+  return -1;
 }
 
-static bool measure_area(context *ctx, selector *where, loading *self) {
-  where->model->methods->visit_load(where, self);
-  where->loose = on_every_rank(ctx, self->selected_area == 0);
-  if (where->loose)
-    where->model->methods->visit_load(where, self);
-  self->selected_area = reduced(ctx, self->selected_area, ARETE_SUM);
-  self->kept_area = reduced(ctx, self->kept_area, ARETE_SUM);
-  return self->kept_area >= 0.95 * self->selected_area ||
-         refuse(ctx,
-                "%.0f %% of the area of the %s lies on parts that no support reaches. "
-                "Parts are joined only by whole faces with the same nodes. Join or support those "
-                "parts, or move the load.",
-                100 * (1 - self->kept_area / self->selected_area),
-                name_condition(self->index).text);
+bool check_lost_loads(context *ctx, const selector *boundary, const constrained_parts *parts) {
+  for (int index = 0; index < boundary->solid->condition_count && !failed(ctx); index++) {
+    selector where = {0};
+    if (!is_dirichlet(&boundary->solid->conditions[index]) &&
+        begin_selecting(ctx, boundary, index, &where))
+      measure_area(ctx, &where, parts);
+    end_selecting(ctx, &where);
+  }
+  return !failed(ctx);
 }
 
-bool check_loss(context *ctx, selector where, int index, const int32_t *part, const bool *kept) {
-  return measure_area(ctx, &where,
-                      &(loading){.where = &where, .index = index, .part = part, .kept = kept});
-}
-
-bool apply_load(context *ctx, selector where, int index, applied_conditions *applied) {
-  loading self = {.where = &where, .index = index};
-  if (!measure_area(ctx, &where, &self))
-    return false;
-  if (self.selected_area == 0) {
+static bool apply_traction(context *ctx, selector *where, const elastic_model *self) {
+  const condition_name name = name_condition(where->index);
+  const double area = measure_area(ctx, where, NULL);
+  if (area == 0)
     warn(ctx,
          "The %s selects no boundary face of the solid and has no effect. Move or enlarge "
          "its region.",
-         name_condition(index).text);
-    return true;
-  }
-  self.applied = applied;
-  self.factor = where.region.condition->type == ARETE_FORCE ? 1 / self.kept_area : 1;
-  where.model->methods->visit_load(&where, &self);
-  double sums[3] = {self.carried, self.free, self.across};
-  if (!reduce_over_ranks(ctx, sums, 3, ARETE_SUM) ||
-      !SUM_OVER_RANKS(ctx, &applied->total[index], 1))
-    return false;
-  const double carried = sums[0], on_free_nodes = sums[1], across = sums[2];
-  if (!isfinite(carried))
+         name.text);
+  boundary_integral integral = {NULL,
+                                traction_at,
+                                where->region.condition->type == ARETE_FORCE ? 1 / area : 1,
+                                &self->constraints,
+                                self->loads.force,
+                                .last_condition = self->loads.last};
+  if (area <= 0 || !integrate_over_boundary(ctx, where, &integral))
+    return !failed(ctx);
+  self->loads.total[where->index] = integral.found.total;
+  if (!isfinite(integral.found.size))
     return refuse(
         ctx, "The load of the %s is NaN or infinite. Correct its ValueArray, or use other units.",
-        name_condition(index).text);
-  if (on_free_nodes < 1e-6 * carried)
+        name.text);
+  if (integral.found.on_free_unknowns < 1e-6 * integral.found.size)
     warn(ctx,
          "The %s acts only on held nodes, so it deforms nothing. Move it away from the "
          "supports.",
+         name.text);
+  return check_in_plane(ctx, self->space, integral.found.across, integral.found.size, NULL,
+                        where->index);
+}
+
+typedef struct body_load {
+  const elastic_model *model;
+  const arete_values *of_sources; /* may be NULL */
+  const vec3 *of_nodes;           /* may be NULL */
+  vec3 per_mass;                  /* along the space's axes */
+} body_load;
+
+static vec3 given_force(const body_load *load, int32_t element, int32_t node) {
+  const fem_space *space = load->model->space;
+  return to_space_axes(space,
+                       load->of_sources
+                           ? read_tuple(load->of_sources, space->methods->source(space, element), 3)
+                       : load->of_nodes ? load->of_nodes[node]
+                                        : make3(0, 0, 0));
+}
+
+static void find_body_force(const void *source, int32_t element, int count, vec3 *density) {
+  const body_load *load = source;
+  const fem_space *space = load->model->space;
+  const vec3 weight =
+      scale3(load->model->materials.rows[label_of(space, element)].density, load->per_mass);
+  for (int k = 0; k < count; k++)
+    density[k] =
+        k == 0 || load->of_nodes
+            ? add3(weight, given_force(load, element, nodes_of(&space->elements, element)[k]))
+            : density[0];
+}
+
+static bool check_given_forces(context *ctx, const body_load *load) {
+  const fem_space *space = load->model->space;
+  double across = 0, largest = 0;
+  for (int32_t item = 0;
+       item < (load->of_nodes ? space->elements.node_count : space->elements.count); item++) {
+    const vec3 force = given_force(load, item, item);
+    if (!finite3(force))
+      return refuse(ctx,
+                    "BodyForceArray is NaN or infinite inside the solid. Correct those values.");
+    across = greater(across, fabs(force.z));
+    largest = greater(largest, length3(force));
+  }
+  return check_in_plane(ctx, space, across, largest, "BodyForceArray", -1);
+}
+
+static bool apply_body_forces(context *ctx, const arete_solid *solid, const elastic_model *self) {
+  const fem_space *space = self->space;
+  const bool given = solid->body_forces.data,
+             at_points = given && solid->mesh && solid->body_forces_at_points;
+  const body_load load = {
+      self, given && !at_points ? &solid->body_forces : NULL,
+      at_points ? space->methods->interpolate(ctx, space, solid, &solid->body_forces, 3) : NULL,
+      to_space_axes(space, from_doubles(self->options->gravity))};
+  if (failed(ctx) ||
+      !check_in_plane(ctx, space, load.per_mass.z, length3(load.per_mass), "Gravity", -1) ||
+      (given && !check_given_forces(ctx, &load)))
+    return false;
+  /* In motion the weight lies where the mass does, so that a falling body is free of stress. */
+  if (given || length3(load.per_mass) > 0)
+    integrate_over_volume(ctx, space, find_body_force, &load,
+                          self->options->analysis == ARETE_DYNAMIC, self->loads.force);
+  release(ctx, (void *)load.of_nodes);
+  return true;
+}
+
+vector lump_masses(context *ctx, const elastic_model *self) {
+  const vector masses = new_vector(ctx, unknown_count(self->space), DOUBLE);
+  if (masses.data)
+    integrate_over_volume(ctx, self->space, find_body_force,
+                          &(body_load){self, NULL, NULL, make3(1, 1, 1)}, true, masses);
+  complete_integrals(ctx, self->space, masses);
+  return masses;
+}
+
+/* The set-up has left the boundary open, and the first values in the constraints. */
+static bool reopen_boundary(context *ctx, elastic_model *self) {
+  const arete_solid *solid = self->boundary.solid;
+  bool moves = false;
+  for (int index = 0; index < solid->condition_count; index++)
+    moves |= solid->conditions[index].type == ARETE_DISPLACEMENT;
+  dirichlet_marks marks = {0};
+  if ((!self->space->boundary->open || self->space->boundary->open(ctx, &self->boundary)) &&
+      moves && mark_dirichlet(ctx, &self->boundary, &marks, self->reports))
+    take_marked_values(&marks, &self->constraints);
+  release_marks(ctx, &marks);
+  return !failed(ctx);
+}
+
+static void report_dirichlet(context *ctx, int index, dirichlet_report report) {
+  if (report.selected == 0)
+    warn(ctx, "The %s selects no node of the solid and has no effect. Move or enlarge its region.",
          name_condition(index).text);
-  return check_in_plane(ctx, where.model, across, carried, NULL, index);
+  if (report.overridden > 0)
+    warn(ctx,
+         "The %s overrides an earlier support at %" PRId64
+         " nodes. Separate their regions if that is not meant.",
+         name_condition(index).text, report.overridden);
+}
+
+static bool is_load(const arete_condition *condition) {
+  if (condition->type == ARETE_FIXED)
+    return false;
+  return condition->value_array.data ||
+         (condition->type == ARETE_PRESSURE ? condition->pressure != 0
+                                            : length3(from_doubles(condition->vector)) > 0);
+}
+
+static bool has_loads(const arete_solid *solid, const arete_elasticity_options *options) {
+  bool loaded = solid->body_forces.data || length3(from_doubles(options->gravity)) > 0;
+  for (int index = 0; index < solid->condition_count; index++)
+    loaded |= is_load(&solid->conditions[index]);
+  return loaded;
+}
+
+bool apply_loads(context *ctx, const arete_solid *given, elastic_model *self) {
+  const arete_solid *solid = self->boundary.solid = local_solid(self->distribution, given);
+  const fem_space *space = self->space;
+  if (self->loads.total && !reopen_boundary(ctx, self))
+    return false;
+  RELEASE(ctx, self->loads.total, self->loads.last);
+  release_vector(ctx, self->loads.force);
+  self->loads = (load_case){new_vector(ctx, unknown_count(space), DOUBLE),
+                            NEW_ZEROED(ctx, vec3, solid->condition_count),
+                            NEW_UNSET(ctx, int16_t, space->elements.node_count)};
+  for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
+    selector where = {0};
+    if (is_dirichlet(&solid->conditions[index]))
+      report_dirichlet(ctx, index, self->reports[index]);
+    else if (begin_selecting(ctx, &self->boundary, index, &where))
+      apply_traction(ctx, &where, self);
+    end_selecting(ctx, &where);
+  }
+  if (space->boundary->close)
+    space->boundary->close(ctx, &self->boundary);
+  if (failed(ctx) || !complete_last_conditions(ctx, space, self->loads.last) ||
+      !apply_body_forces(ctx, solid, self))
+    return false;
+  complete_integrals(ctx, space, self->loads.force);
+  if (!has_loads(given, self->options))
+    warn(ctx,
+         "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity "
+         "that is not 0. Conditions belong after filters that merge parts, which keep only the "
+         "first part's.");
+  return !failed(ctx) && balance_load(ctx, space, &self->modes, self->loads.force);
 }

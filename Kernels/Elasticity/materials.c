@@ -13,6 +13,11 @@ static const double widest_contrast = 1e12;
 /* Wide enough for any units. Further out, the squares of the displacements underflow. */
 static bool is_modulus(double value) { return value >= 1e-30 && value <= 1e30; }
 
+const elastic_law *law_for(const arete_elasticity_options *options) {
+  (void)options;
+  return &hooke;
+}
+
 static arete_material plain_material(const arete_elasticity_options *options) {
   const bool constant = options->modulus_source == ARETE_MODULUS_CONSTANT;
   return (arete_material){0, constant ? options->youngs_modulus : 1, options->poisson_ratio,
@@ -91,24 +96,24 @@ arete_material *sorted_materials(context *ctx, const arete_elasticity_options *o
 
 /* NaN for a label that the table lacks. */
 static double modulus_from(const arete_elasticity_options *options, double value,
-                           const solid_model *model, int32_t element) {
+                           const arete_material *rows, const fem_space *space, int32_t element) {
   const double *law = options->power_law;
   if (options->modulus_source != ARETE_MODULUS_TABLE)
     return options->modulus_source == ARETE_MODULUS_ARRAY ? value
                                                           : law[0] * pow(value, law[1]) + law[2];
-  const arete_material *row = bsearch(&value, model->materials, (size_t)options->material_count,
-                                      sizeof *row, compare_doubles);
+  const arete_material *row =
+      bsearch(&value, rows, (size_t)options->material_count, sizeof *row, compare_doubles);
   if (!row || isnan(value))
     return NAN;
-  model->material_of[element] = (uint16_t)(row - model->materials);
+  space->label[element] = (uint16_t)(row - rows);
   return row->youngs_modulus;
 }
 
 static bool refuse_modulus(context *ctx, const arete_solid *solid,
-                           const arete_elasticity_options *options, const solid_model *model,
+                           const arete_elasticity_options *options, const fem_space *space,
                            int32_t element, double modulus) {
-  const int64_t source = model->methods->source(model, element),
-                name = model->methods->name_source(model, element);
+  const int64_t source = space->methods->source(space, element),
+                name = space->methods->name_source(space, solid, element);
   const char *kind = solid->image ? "sample" : "cell",
              *other = solid->image ? ", or raise Threshold" : "";
   if (options->modulus_source == ARETE_MODULUS_TABLE)
@@ -124,40 +129,55 @@ static bool refuse_modulus(context *ctx, const arete_solid *solid,
                 other);
 }
 
-bool assign_materials(context *ctx, const arete_solid *solid,
-                      const arete_elasticity_options *options, solid_model *model) {
-  const int32_t count = model->elements.count;
-  model->materials = sorted_materials(ctx, options);
-  model->modulus = options->youngs_modulus;
-  if (options->modulus_source == ARETE_MODULUS_CONSTANT)
-    return !failed(ctx);
+static bool assign_moduli(context *ctx, const arete_solid *solid,
+                          const arete_elasticity_options *options, fem_space *space,
+                          materials *self) {
+  const int32_t count = space->elements.count;
   if (options->modulus_source == ARETE_MODULUS_TABLE)
-    model->material_of = NEW(ctx, uint16_t, count);
-  double *moduli = NEW(ctx, double, count), least = INFINITY, most = 0;
+    space->label = NEW(ctx, uint16_t, count);
+  double *moduli = NEW(ctx, double, count), range[2];
+  int32_t first_wrong = count;
   if (!moduli)
     return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t element = 0; element < count; element++)
-    moduli[element] = modulus_from(
-        options, read_tuple(values_for_modulus(solid), model->methods->source(model, element), 1).x,
-        model, element);
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : first_wrong)
   for (int32_t element = 0; element < count; element++) {
-    if (!is_modulus(moduli[element]))
-      return refuse_modulus(ctx, solid, options, model, element, moduli[element]);
-    least = lesser(least, moduli[element]);
-    most = greater(most, moduli[element]);
+    const double value =
+        read_tuple(values_for_modulus(solid), space->methods->source(space, element), 1).x;
+    if (!is_modulus(moduli[element] = modulus_from(options, value, self->rows, space, element)))
+      first_wrong = (int32_t)min64(first_wrong, element);
   }
-  least = reduced(ctx, least, ARETE_MINIMUM);
-  most = reduced(ctx, most, ARETE_MAXIMUM);
-  if (most > widest_contrast * least)
-    return refuse(ctx,
-                  "The modulus runs from %g to %g, more than a factor of %g. Leave the softest "
-                  "parts out with Threshold.",
-                  least, most, widest_contrast);
-  model->modulus = most;
-  PARALLEL_FOR(ctx)
-  for (int32_t element = 0; element < count; element++)
-    model->stiffness[element] *= (float)(moduli[element] / most);
+  if (first_wrong < count)
+    return refuse_modulus(ctx, solid, options, space, first_wrong, moduli[first_wrong]);
+  scale_elements(ctx, space, moduli, range);
   release(ctx, moduli);
-  return true;
+  self->modulus = range[1];
+  return range[1] <= widest_contrast * range[0] ||
+         refuse(ctx,
+                "The modulus runs from %g to %g, more than a factor of %g. Leave the softest "
+                "parts out with Threshold.",
+                range[0], range[1], widest_contrast);
+}
+
+bool assign_materials(context *ctx, const arete_solid *solid,
+                      const arete_elasticity_options *options, fem_space *space, materials *self) {
+  const elastic_law *law = law_for(options);
+  const int64_t numbers = law->compiled.coefficient_count,
+                count =
+                    options->modulus_source == ARETE_MODULUS_TABLE ? options->material_count : 1;
+  double *rows = NEW(ctx, double, count *numbers), *solid_rows = NEW(ctx, double, count *numbers);
+  *self = (materials){sorted_materials(ctx, options),
+                      options->youngs_modulus,
+                      space->components == 2 && options->plane_model == ARETE_PLANE_STRESS,
+                      {&law->compiled, rows},
+                      {&law->compiled, solid_rows}};
+  if (failed(ctx) || (options->modulus_source != ARETE_MODULUS_CONSTANT &&
+                      !assign_moduli(ctx, solid, options, space, self)))
+    return false;
+  for (int64_t row = 0; row < count; row++) {
+    law->find_coefficients(&self->rows[row], self->plane_stress, rows + row * numbers);
+    law->find_coefficients(&self->rows[row], false, solid_rows + row * numbers);
+    for (int k = 0; k < numbers; k++)
+      solid_rows[row * numbers + k] *= self->modulus;
+  }
+  return !failed(ctx);
 }

@@ -1,7 +1,28 @@
+/* Which law a solid follows, and with which coefficients in each element. */
 #ifndef ARETE_MATERIALS_H
 #define ARETE_MATERIALS_H
 
-#include "Elasticity/solid_model.h"
+#include "Fem/form.h"
+#include "arete/elasticity.h"
+
+typedef struct elastic_law {
+  compiled_law compiled;
+  /* For a Young's modulus of 1. */
+  void (*find_coefficients)(const arete_material *material, bool plane_stress, double *c);
+  bool is_isotropic; /* as corotation and voxels need it */
+} elastic_law;
+
+extern const elastic_law hooke;
+
+typedef struct materials {
+  const arete_material *rows; /* by the space's labels */
+  double modulus;             /* the greatest, which is the unit of the space's scales */
+  bool plane_stress;
+  weak_form form;       /* of the equations, in units of that modulus */
+  weak_form solid_form; /* in three dimensions, and in the world's units */
+} materials;
+
+const elastic_law *law_for(const arete_elasticity_options *options);
 
 bool check_materials(context *ctx, const arete_solid *solid,
                      const arete_elasticity_options *options);
@@ -9,9 +30,8 @@ bool check_materials(context *ctx, const arete_solid *solid,
 const arete_values *values_for_modulus(const arete_solid *solid);
 /* By label. A material begins with that, so it compares as a double. */
 arete_material *sorted_materials(context *ctx, const arete_elasticity_options *options);
-/* Sets the model's materials, and its modulus to the largest. Scales each element's stiffness by
- * its share of that. */
+/* Sets the space's labels and scales too. */
 bool assign_materials(context *ctx, const arete_solid *solid,
-                      const arete_elasticity_options *options, solid_model *model);
+                      const arete_elasticity_options *options, fem_space *space, materials *self);
 
 #endif

@@ -1,77 +1,63 @@
+/* K u = f, or its corotational counterpart in steps of the load. */
 #include "Elasticity/equilibrium.h"
 
 /* A load step that finds no equilibrium is halved, at most so often in all. */
 enum { MOST_HALVINGS = 6 };
 
-static void set_held(const applied_conditions *applied, vector u) {
-  for (int64_t i = 0; i < applied->held_count; i++)
-    write_entry(u, applied->held[i], held_value(applied, applied->held[i]));
+static void prescribe(const constraints *fixed, vector u) {
+  for (int64_t i = 0; i < fixed->count; i++)
+    write_entry(u, fixed->unknown[i], fixed->value[i]);
 }
 
 /* One solve, with no vector to spare: this is what the largest problems use. */
-static bool solve_linear(context *ctx, problem *self, outcome *result) {
-  const solid_model *model = self->model;
-  const applied_conditions *applied = &self->applied;
-  const double unit = force_unit(model);
-  begin_stage(ctx, 0.1, 0.25);
-  if (!prepare_solver(ctx, self->model, &self->solver))
-    return false;
-  const vector u = result->displacement = new_vector(ctx, unknown_count(model), DOUBLE),
-               b = applied->force;
-  const number work = new_number(ctx, u, model->halo);
-  vector inner = new_vector(ctx, u.size, DOUBLE);
+static bool solve_linear(context *ctx, elastic_model *self, outcome *result) {
+  const constraints *fixed = &self->constraints;
+  const double unit = force_unit(self);
+  const vector u = result->displacement, b = self->loads.force,
+               inner = new_vector(ctx, u.size, DOUBLE);
   if (failed(ctx))
     return false;
-  for (int64_t i = 0; i < applied->held_count; i++)
-    result->held_forces[i] = -read_entry(b, applied->held[i]);
-  set_held(applied, u);
-  find_forces(ctx, model, u, inner);
+  for (int64_t i = 0; i < fixed->count; i++)
+    result->reactions[i] = -read_entry(b, fixed->unknown[i]);
+  prescribe(fixed, u);
+  linear_forces(ctx, self->stiffness, u, inner);
   vector_combine(ctx, -1, inner, 1 / unit, b);
   release_vector(ctx, inner);
-  clear_held(applied->held, applied->held_count, b);
+  clear_constrained(fixed, b);
   begin_stage(ctx, 0.25, 0.9);
-  if (!solve_iteratively(ctx, &self->solver.system, b, u, FROM_ZERO, &self->options.solver,
-                         &result->convergence))
+  if (!solve_linear_system(ctx, &self->solver, b, u, &self->options->solver, &result->convergence))
     return false;
-  set_held(applied, u);
-  inner = b;
-  find_forces(ctx, model, u, inner);
-  vector_dot(ctx, u, inner, work);
-  result->strain_energy = unit * read_number(ctx, work) / 2;
-  for (int64_t i = 0; i < applied->held_count; i++)
-    result->held_forces[i] += unit * read_entry(inner, applied->held[i]);
-  return judge_convergence(
-      ctx, &self->options.solver, &result->convergence,
+  prescribe(fixed, u);
+  result->load_share = 1;
+  result->strain_energy = unit * energy_of(ctx, self->stiffness, u, b);
+  for (int64_t i = 0; i < fixed->count; i++)
+    result->reactions[i] += unit * read_entry(b, fixed->unknown[i]);
+  return report_convergence(
+      ctx, &self->options->solver, &result->convergence,
       "Check that the supports keep every loaded part from sliding and turning.");
 }
 
-/* Loads keep their direction, so a body that has turned may no longer be in balance. */
-static void check_pins(context *ctx, const problem *self, const outcome *result) {
-  const applied_conditions *applied = &self->applied;
-  const halo *shared = self->model->halo;
-  double sums[2] = {0, 0};
-  for (int64_t i = 0; i < applied->force.size; i++)
-    sums[0] += owns_unknown(shared, i) ? fabs(read_entry(applied->force, i)) : 0;
-  for (int64_t i = 0; i < applied->held_count; i++)
-    if (owns_unknown(shared, applied->held[i]))
-      sums[applied->holder[applied->held[i]] < 0] += fabs(result->held_forces[i]);
-  reduce_over_ranks(ctx, sums, 2, ARETE_SUM);
-  const double all = sums[0], on_pins = sums[1];
-  if (on_pins > 1e-3 * all && result->convergence.converged && all > 0)
+/* Loads keep their direction, so a body that has rotated may no longer be in balance. */
+static void check_pins(context *ctx, const elastic_model *self, const outcome *result) {
+  double on_pins = 0, elsewhere = 0;
+  measure_forces(ctx, self->space, &self->constraints, result->reactions, self->loads.force,
+                 &on_pins, &elsewhere);
+  if (on_pins > 1e-3 * elsewhere && result->convergence.converged && elsewhere > 0)
     warn(ctx, "Once the solid has deformed, its loads would turn it, and no support holds that "
               "motion. Do not trust the result. Add a support, or hold more Axes.");
 }
 
 /* Leaves the last equilibrium that it found. */
 static bool raise_loads(context *ctx, equilibrium *balance, vector u, outcome *result) {
-  const problem *self = balance->problem;
-  step_equations step = {.load = new_state(ctx, self), .before = new_state(ctx, self)};
-  const int64_t whole = (int64_t)self->options.load_steps << MOST_HALVINGS;
+  const elastic_model *self = balance->model;
+  step_equations step = {.load = new_state(ctx, self->stiffness),
+                         .before = new_state(ctx, self->stiffness)};
+  const int64_t whole = (int64_t)self->options->load_steps << MOST_HALVINGS;
   for (int64_t reached = 0, rise = 1 << MOST_HALVINGS; reached < whole && !failed(ctx);) {
     step.load_share = (double)(reached + rise) / (double)whole;
     step.reference = step.load_share * balance->static_reference;
-    begin_stage(ctx, 0.2 + 0.7 * result->load_share, 0.2 + 0.7 * step.load_share);
-    vector_combine(ctx, step.load_share / force_unit(self->model), balance->force, 0, step.load);
+    begin_stage(ctx, 0.25 + 0.65 * result->load_share, 0.25 + 0.65 * step.load_share);
+    vector_combine(ctx, step.load_share / force_unit(self), self->loads.force, 0, step.load);
     if (!find_equilibrium(ctx, balance, &step, u))
       return false;
     if (!balance->report.converged) {
@@ -83,26 +69,26 @@ static bool raise_loads(context *ctx, equilibrium *balance, vector u, outcome *r
     reached += rise;
     result->load_share = step.load_share;
     vector_copy(ctx, u, step.before);
-    for (int64_t i = 0; i < self->applied.held_count; i++)
-      result->held_forces[i] = -force_unit(self->model) * balance->held_residual[i];
+    for (int64_t i = 0; i < self->constraints.count; i++)
+      result->reactions[i] = -force_unit(self) * balance->constrained_residual[i];
   }
+  RELEASE_VECTORS(ctx, step.load, step.before);
   return !failed(ctx);
 }
 
-static bool solve_corotational(context *ctx, problem *self, outcome *result) {
+static bool solve_corotational(context *ctx, elastic_model *self, outcome *result) {
   equilibrium balance;
-  begin_stage(ctx, 0.1, 0.2);
-  result->displacement = new_vector(ctx, unknown_count(self->model), DOUBLE);
-  const vector u = new_state(ctx, self);
-  result->load_share = 0;
+  const vector u = new_state(ctx, self->stiffness);
   if (!prepare_equilibrium(ctx, self, &balance) || !raise_loads(ctx, &balance, u, result))
     return false;
   result->convergence = take_report(ctx, &balance);
-  result->strain_energy = strain_energy_of(ctx, &balance, u);
+  result->strain_energy = force_unit(self) * energy_of(ctx, self->stiffness, u, balance.scratch);
   transfer_vector(ctx, u, result->displacement);
+  release_vector(ctx, u);
+  release_equilibrium(ctx, &balance);
   check_pins(ctx, self, result);
   if (result->convergence.converged)
-    return judge_convergence(ctx, &self->options.solver, &result->convergence, "");
+    return report_convergence(ctx, &self->options->solver, &result->convergence, "");
   warn(ctx,
        "The solve did not converge: the result is for %.0f %% of the loads, beyond which no "
        "equilibrium was found. The solid may buckle or collapse there. Check the units of the "
@@ -112,17 +98,14 @@ static bool solve_corotational(context *ctx, problem *self, outcome *result) {
   return !failed(ctx);
 }
 
-bool solve_statics(context *ctx, problem *self, outcome *result) {
-  if (!pin_free_motions(ctx, self->model, &self->applied, &self->unheld))
+bool solve_statics(context *ctx, elastic_model *self) {
+  const bool corotational = self->stiffness->corotational;
+  self->outcome.displacement = new_vector(ctx, unknown_count(self->space), DOUBLE);
+  if (failed(ctx) || !(corotational ? solve_corotational : solve_linear)(ctx, self, &self->outcome))
     return false;
-  *result =
-      (outcome){.held_forces = NEW_ZEROED(ctx, double, self->applied.held_count), .load_share = 1};
-  if (failed(ctx) ||
-      !(self->model->corotational ? solve_corotational : solve_linear)(ctx, self, result))
-    return false;
-  remove_free_motions(ctx, self->model, &self->unheld, result->displacement.data);
-  release_solver(ctx, &self->solver);
-  RELEASE(ctx, self->unheld.body_of, self->unheld.bodies, self->applied.prescribed,
-          self->applied.force.data);
+  remove_rigid_modes(ctx, self->space, &self->modes, corotational, self->outcome.displacement.data);
+  suspend_solver(ctx, &self->solver);
+  release_vector(ctx, self->loads.force);
+  self->loads.force = (vector){0};
   return !failed(ctx);
 }

@@ -1,78 +1,43 @@
-#define WIDE_DOUBLE
-#include "Elasticity/stress.h"
-#include "Core/memory.h"
-#include "Elasticity/corotation.h"
-#include "Ranks/team.h"
+/* From the displacement to everything that is reported about it. */
+#include "Elasticity/model.h"
+#include "Fem/Meshes/mesh_space.h"
+#include "Fem/Ranks/distribution.h"
+#include "Fem/Voxels/voxel_space.h"
 
-tensor corotated_strain(double g[3][3], int width) {
-  rotation f;
-  double stretch[3][3];
-  for (int k = 0; k < 9; k++)
-    f.at[k / 3][k % 3] = g[k / 3][k % 3] + (k % 4 == 0);
-  const rotation r = nearest_rotation(f, width);
-  for (int k = 0; k < 9; k++)
-    stretch[k / 3][k % 3] =
-        dot3(from_doubles(f.at[k / 3]), from_doubles(r.at[k % 3])) - (k % 4 == 0);
-  return linear_strain(stretch);
+static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {0, 2}};
+
+typedef struct stress_recovery {
+  recovery base;
+  bool plane_stress;
+} stress_recovery;
+
+static inline tensor apply_law(const recovery *job, const double *c, tensor strain) {
+  const double *e = strain.at;
+  double gradient[3][3] = {{e[0], e[3], e[5]}, {e[3], e[1], e[4]}, {e[5], e[4], e[2]}}, s[3][3];
+  job->form.law->flux(c, gradient, s);
+  return (tensor){{s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]}};
 }
 
-static summary add_up(const summary *blocks, int64_t count) {
-  summary all = {.peak = -1};
-  for (const summary *block = blocks; block < blocks + count; block++) {
-    all.turned_volume += block->turned_volume;
-    all.volume += block->volume;
-    if (!(block->peak <= all.peak)) {
-      all.peak = isnan(block->peak) ? INFINITY : block->peak;
-      all.peak_position = block->peak_position;
-    }
+/* In plane stress it adds the strain across the plane that leaves no stress there. */
+static inline tensor stress_of(const recovery *job, const double *c, tensor *strain) {
+  tensor stress = apply_law(job, c, *strain);
+  if (((const stress_recovery *)job)->plane_stress) {
+    const tensor across = apply_law(job, c, (tensor){{0, 0, 1}});
+    strain->at[2] = across.at[2] > 0 ? -stress.at[2] / across.at[2] : 0;
+    add_tensor(&stress, strain->at[2], across);
   }
-  return all;
+  return stress;
 }
 
-bool report_summary(context *ctx, const summary *blocks, int64_t count, bool corotational,
-                    arete_elasticity_result *result) {
-  summary all = add_up(blocks, count);
-  list of_ranks;
-  if (!gather_items(ctx, &all, 1, sizeof all, &of_ranks))
-    return false;
-  all = add_up(of_ranks.items, of_ranks.count);
-  const double turned = all.turned_volume;
-  result->solid_volume = all.volume;
-  result->maximum_von_mises = all.peak;
-  to_doubles(result->maximum_von_mises_location, all.peak_position);
-  if (!(all.peak < 1e37))
-    return refuse(
-        ctx,
-        "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
-  if (!corotational && turned > 0.01 * result->solid_volume)
-    warn(ctx,
-         "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
-         "Set Model to Corotational, or check the units of the loads and the modulus.",
-         100 * turned / result->solid_volume, largest_small_turn * 180 / PI);
-  return true;
+static inline double von_mises(tensor stress) {
+  const double *s = stress.at;
+  const double normal =
+      (s[0] - s[1]) * (s[0] - s[1]) + (s[1] - s[2]) * (s[1] - s[2]) + (s[2] - s[0]) * (s[2] - s[0]);
+  return sqrt(normal / 2 + 3 * (s[3] * s[3] + s[4] * s[4] + s[5] * s[5]));
 }
 
-bool allocate_fields(context *ctx, int64_t count, bool with_displacement, arete_fields *fields) {
-  *fields =
-      (arete_fields){.count = count,
-                     .displacement = with_displacement ? NEW_ZEROED(ctx, double, 3 * count) : NULL,
-                     .strain = NEW_ZEROED(ctx, float, 6 * count),
-                     .stress = NEW_ZEROED(ctx, float, 6 * count),
-                     .principal_stress = NEW_ZEROED(ctx, float, 3 * count),
-                     .von_mises = NEW_ZEROED(ctx, float, count),
-                     .strain_energy_density = NEW_ZEROED(ctx, float, count)};
-  return !failed(ctx);
-}
-
-bool move_points(context *ctx, const arete_points *points, double scale,
-                 arete_elasticity_result *result) {
-  double *moved = result->moved_points = NEW(ctx, double, 3 * points->count);
-  PARALLEL_FOR(ctx)
-  for (int64_t point = 0; point < (moved ? points->count : 0); point++)
-    to_doubles(moved + 3 * point,
-               add_scaled3(point_at(points, point), scale,
-                           from_doubles(result->fields.displacement + 3 * point)));
-  return moved;
+static double measure_stress(const recovery *job, const double *c, tensor strain) {
+  return von_mises(stress_of(job, c, &strain));
 }
 
 /* By the Lode angle. The radius is two thirds of the von Mises stress. */
@@ -91,8 +56,23 @@ static vec3 principal_values(tensor stress, double radius) {
                mean - radius * (spread + cosine / 2));
 }
 
-void store_strain(material solid, tensor strain, int64_t index, const arete_fields *fields) {
-  const tensor stress = stress_of(solid, strain);
+static tensor from_plane_to_world(const fem_space *space, tensor own) {
+  tensor rotated = {{0}};
+  for (int k = 0; k < 36; k++) {
+    const vec3 a = space->axis[pairs[k % 6][0]], b = space->axis[pairs[k % 6][1]];
+    const int i = pairs[k / 6][0], j = pairs[k / 6][1];
+    rotated.at[k / 6] += own.at[k % 6] * (a.at[i] * b.at[j] + (k % 6 < 3 ? 0 : b.at[i] * a.at[j]));
+  }
+  return rotated;
+}
+
+static void store_stress(const recovery *job, const double *c, tensor strain, int64_t index,
+                         const arete_fields *fields) {
+  tensor stress = stress_of(job, c, &strain);
+  if (job->space->components == 2) {
+    strain = from_plane_to_world(job->space, strain);
+    stress = from_plane_to_world(job->space, stress);
+  }
   const double equivalent = von_mises(stress);
   double energy = 0;
   for (int i = 0; i < 6; i++) {
@@ -103,4 +83,68 @@ void store_strain(material solid, tensor strain, int64_t index, const arete_fiel
   to_floats(fields->principal_stress + 3 * index, principal_values(stress, 2 * equivalent / 3));
   fields->von_mises[index] = (float)equivalent;
   fields->strain_energy_density[index] = (float)energy;
+}
+
+enum { FIELD_COUNT = 6 };
+
+static field_array field_at(arete_fields *fields, int index) {
+  return (field_array[FIELD_COUNT]){
+      {(void **)&fields->displacement, ARETE_FLOAT64, 3},
+      {(void **)&fields->strain, ARETE_FLOAT32, 6},
+      {(void **)&fields->stress, ARETE_FLOAT32, 6},
+      {(void **)&fields->principal_stress, ARETE_FLOAT32, 3},
+      {(void **)&fields->von_mises, ARETE_FLOAT32, 1},
+      {(void **)&fields->strain_energy_density, ARETE_FLOAT32, 1}}[index];
+}
+
+static bool report_summary(context *ctx, const recovery *job, arete_elasticity_result *result) {
+  const summary *all = &job->all;
+  result->solid_volume = all->volume;
+  result->maximum_von_mises = all->peak;
+  to_doubles(result->maximum_von_mises_location, all->peak_position);
+  store_bounds(all->box, result->solid_bounds);
+  if (!(all->peak < 1e37))
+    return refuse(
+        ctx,
+        "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
+  if (!job->corotational && all->rotated_volume > 0.01 * all->volume)
+    warn(ctx,
+         "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
+         "Set Model to Corotational, or check the units of the loads and the modulus.",
+         100 * all->rotated_volume / all->volume, largest_small_rotation * 180 / PI);
+  return true;
+}
+
+static bool sum_reactions(context *ctx, const arete_solid *solid, const elastic_model *self,
+                          arete_elasticity_result *result) {
+  vec3 *sums = NEW_ZEROED(ctx, vec3, solid->condition_count);
+  if (!sums || !sum_by_condition(ctx, self->space, &self->constraints, self->outcome.reactions,
+                                 solid->condition_count, sums))
+    return false;
+  for (int index = 0; index < solid->condition_count; index++)
+    sums[index] = to_world_axes(
+        self->space, add_scaled3(sums[index], self->outcome.load_share, self->loads.total[index]));
+  result->reactions = (double *)sums;
+  return true;
+}
+
+bool recover_fields(context *ctx, const arete_solid *given, const elastic_model *self,
+                    arete_elasticity_result *result) {
+  const arete_elasticity_options *options = self->options;
+  const arete_solid *solid = local_solid(self->distribution, given);
+  stress_recovery job = {{self->space, self->materials.solid_form, self->outcome.displacement.data,
+                          self->stiffness->corotational, options->displacement_scale,
+                          &self->constraints, self->loads.last, FIELD_COUNT, field_at, store_stress,
+                          measure_stress, &result->fields,
+                          .elements = options->compute_elements ? &result->elements : NULL,
+                          .subdivision = options->subdivide_surface ? &result->subdivision : NULL},
+                         self->materials.plane_stress};
+  begin_stage(ctx, 0.9, 1);
+  if (!sum_reactions(ctx, given, self, result) ||
+      !(solid->mesh ? recover_on_mesh : recover_on_voxels)(ctx, solid, &job.base) ||
+      !return_fields(ctx, self->distribution, given, &job.base))
+    return false;
+  result->solid = job.base.solid;
+  result->moved_points = job.base.moved_points;
+  return report_summary(ctx, &job.base, result);
 }

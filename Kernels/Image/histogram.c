@@ -1,7 +1,7 @@
 #include "Image/histogram.h"
 #include "Core/extents.h"
 #include "Core/grouping.h"
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 
 #include <string.h>
 
@@ -14,14 +14,14 @@ typedef struct run {
 
 typedef struct reader {
   const arete_image *image;
-  arete_brick brick;
+  arete_subdomain subdomain;
   double lowest, highest;
   list earlier; /* the parts that lower ranks own, which may overlap this one */
   int64_t runs_a_row, run_count;
 } reader;
 
 static run run_at(const reader *self, int64_t index) {
-  const arete_extent *own = &self->brick.own;
+  const arete_extent *own = &self->subdomain.own;
   const int64_t row = index / self->runs_a_row, x = own->lower[0] + index % self->runs_a_row * RUN;
   return (run){
       {x, own->lower[1] + row % extent_size(own, 1), own->lower[2] + row / extent_size(own, 1)},
@@ -30,7 +30,7 @@ static run run_at(const reader *self, int64_t index) {
 
 /* NaN where a sample is hidden, or lies outside the image. */
 static void read_run(const reader *self, run wanted, double *values) {
-  const arete_extent *present = &self->brick.present;
+  const arete_extent *present = &self->subdomain.present;
   const int64_t first = max64(wanted.at[0], present->lower[0]),
                 end = min64(wanted.at[0] + wanted.count, present->upper[0]);
   const bool exists = first < end && extent_has(present, first, wanted.at[1], wanted.at[2]);
@@ -164,8 +164,8 @@ static void add_histogram(histogram *sum, const histogram *part) {
 
 static bool fill_bins(context *ctx, const reader *self, histogram *result) {
   const int64_t parts =
-      min64(ctx->threads, 1 + extent_count(&self->brick.own) / (16 * (int64_t)BINS));
-  const uint64_t rows_a_probe = 1 + sample_count(&self->brick.whole) / MOST_PROBED;
+      min64(ctx->threads, 1 + extent_count(&self->subdomain.own) / (16 * (int64_t)BINS));
+  const uint64_t rows_a_probe = 1 + sample_count(&self->subdomain.whole) / MOST_PROBED;
   histogram *sums = NEW(ctx, histogram, parts);
   if (!sums)
     return false;
@@ -201,9 +201,10 @@ static bool add_other_ranks(context *ctx, histogram *self) {
 
 histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest) {
   reader self = {
-      .image = image, .brick = brick_of_image(image), .lowest = lowest, .highest = highest};
-  arete_extent *own = &self.brick.own;
-  *own = sample_count(&image->grid) > 0 ? overlap_of(*own, &self.brick.present) : (arete_extent){0};
+      .image = image, .subdomain = subdomain_of_image(image), .lowest = lowest, .highest = highest};
+  arete_extent *own = &self.subdomain.own;
+  *own = sample_count(&image->grid) > 0 ? overlap_of(*own, &self.subdomain.present)
+                                        : (arete_extent){0};
   self.runs_a_row = divide_up(extent_size(own, 0), RUN);
   self.run_count = self.runs_a_row * extent_size(own, 1) * extent_size(own, 2);
   histogram *result = NEW_ZEROED(ctx, histogram, 1);

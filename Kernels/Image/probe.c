@@ -1,5 +1,4 @@
-#include "arete/probe.h"
-#include "Core/views.h"
+#include "Image/probe.h"
 
 #include <string.h>
 
@@ -54,8 +53,7 @@ static inline void probe_point(const arete_values *values, const stencil *at, in
   }
 }
 
-static bool probe(context *ctx, const arete_image *image, const arete_points *points,
-                  void *target) {
+bool probe(context *ctx, const arete_image *image, const arete_points *points, void *target) {
   if (!check_image(ctx, image) || !check_points(ctx, points))
     return false;
   if (points->count > 0 && sample_count(&image->grid) == 0)
@@ -71,12 +69,4 @@ static bool probe(context *ctx, const arete_image *image, const arete_points *po
     probe_point(&image->values, &at, point, target);
   }
   return true;
-}
-
-arete_code arete_probe(const arete_image *image, const arete_points *points,
-                       const arete_execution *execution, void *target, arete_status *status) {
-  context ctx;
-  if (context_begin(&ctx, execution, status))
-    probe(&ctx, image, points, target);
-  return context_end(&ctx);
 }

@@ -4,7 +4,7 @@
 #include "Image/threshold.h"
 #include "Core/extents.h"
 #include "Image/division.h"
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 
 #include <float.h>
 
@@ -108,7 +108,7 @@ typedef struct search {
 } search;
 
 static search search_in(context *ctx, const arete_image *image) {
-  const arete_grid whole = brick_of_image(image).whole;
+  const arete_grid whole = subdomain_of_image(image).whole;
   const double x = (double)whole.size[0], y = (double)whole.size[1], z = (double)whole.size[2];
   return (search){ctx, image, greater(lesser(x, y), lesser(greater(x, y), z))};
 }
@@ -284,16 +284,4 @@ bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_th
   *result = (arete_threshold){positive.least, true, 0};
   return (positive.occupied > 0 && positive.occupied <= FEW_VALUES) ||
          choose_threshold(ctx, image, -INFINITY, INFINITY, result);
-}
-
-arete_code arete_choose_threshold(const arete_image *image, const arete_execution *execution,
-                                  arete_threshold *result, arete_status *status) {
-  context ctx;
-  *result = (arete_threshold){0};
-  context_begin(&ctx, execution, status);
-  join_ranks(&ctx);
-  if (!failed(&ctx) && check_image(&ctx, image) &&
-      choose_threshold(&ctx, image, -INFINITY, INFINITY, result))
-    conclude(&ctx);
-  return context_end(&ctx);
 }

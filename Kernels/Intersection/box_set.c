@@ -1,5 +1,5 @@
 #include "Intersection/box_set.h"
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 
 #include <inttypes.h>
 #include <stdio.h>

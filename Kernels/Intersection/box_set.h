@@ -4,9 +4,8 @@
 
 #include "Core/grouping.h"
 #include "Core/views.h"
+#include "Parallel/Ranks/partition.h"
 #include "arete/boxes.h"
-
-enum { MAXIMUM_AXES = ARETE_MAXIMUM_DIMENSIONS };
 
 typedef struct box_set {
   const arete_boxes *blocks;
@@ -17,7 +16,7 @@ typedef struct box_set {
   /* Rounding can make the boxes of overlapping spheres merely touch, so those are always closed. */
   bool touching, spheres_touch;
   bool exact_in_float; /* every bound is a float */
-  bool ids_are_names;  /* see Ranks/homes.h */
+  bool ids_are_names;  /* see Ranks/owners.h */
   double padding;
 } box_set;
 

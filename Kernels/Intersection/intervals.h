@@ -2,7 +2,7 @@
 #ifndef ARETE_INTERVALS_H
 #define ARETE_INTERVALS_H
 
-#include "Core/isa.h"
+#include "Core/Simd/isa.h"
 
 #include <stdbool.h>
 

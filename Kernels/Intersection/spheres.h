@@ -29,8 +29,8 @@ static inline double sphere_gap(const box_set *set, id_pair pair) {
   return centre_distance(a, b) - (a.radius + b.radius);
 }
 
-static inline void judge_spheres(const void *objects, const id_pair *pairs, int count,
-                                 uint8_t *keep) {
+static inline void test_spheres(const void *objects, const id_pair *pairs, int count,
+                                uint8_t *keep) {
   const box_set *set = objects;
   for (int i = 0; i < count; i++) {
     const sphere a = sphere_at(set, pairs[i].first), b = sphere_at(set, pairs[i].second);

@@ -1,11 +1,11 @@
 // See device_kernels.h.
-#include "Device/tables.cuh"
+#include "Parallel/Device/tables.cuh"
 
 extern "C" {
-#include "Linear/banded_nodes.h"
-#include "Linear/block_relaxation.h"
-#include "Linear/device_kernels.h"
-#include "Linear/vector_loops.h"
+#include "Linear/Matrices/block_relaxation.h"
+#include "Linear/Matrices/device_matrix.h"
+#include "Linear/Multigrid/banded_nodes.h"
+#include "Linear/Vectors/vector_loops.h"
 }
 
 namespace {
@@ -25,7 +25,8 @@ struct device_job {
       own.operand[k].data = operand[k].items();
     UNROLL
     for (int k = 0; k < JOB_NUMBERS; k++)
-      values[k] = Operation >= ADVANCE && Operation <= TURN && number[k] ? number[k][0] : 0;
+      values[k] =
+          Operation >= ADVANCE && Operation <= BICGSTAB_DIRECTION && number[k] ? number[k][0] : 0;
     if (!apply_numbers(&own, values))
       return index == 0 ? values[JOB_SUM] : 0;
     return run_entries(&own, index, index + 1);
@@ -44,9 +45,12 @@ template <vector_operation Operation> void launch_sum(context *ctx, const device
 
 void run_job(context *ctx, const vector_job *job) {
   static constexpr void (*launches[])(context *, const device_job &) = {
-      launch_job<ZERO>,     launch_job<NOISE>, launch_job<COMBINE>, launch_job<MULTIPLY>,
-      launch_job<NARROW>,   launch_job<WIDEN>, launch_sum<DOT>,     launch_sum<ADVANCE>,
-      launch_job<REDIRECT>, launch_job<TURN>,  launch_job<RELAX>};
+      launch_job<ZERO>,         launch_job<NOISE>,
+      launch_job<COMBINE>,      launch_job<MULTIPLY>,
+      launch_job<NARROW>,       launch_job<WIDEN>,
+      launch_sum<DOT>,          launch_sum<ADVANCE>,
+      launch_job<CG_DIRECTION>, launch_job<BICGSTAB_DIRECTION>,
+      launch_job<RELAX>};
   device_job own = {*job, {}, {}};
   for (int k = 0; k < 5; k++)
     own.operand[k] = on_device<char>(job->operand[k].device);
@@ -103,10 +107,10 @@ void multiply_rows(context *ctx, const device_matrix *a, vector x, vector y, boo
 }
 
 void multiply_matrix(context *ctx, const device_matrix *a, vector x, vector y, bool add) {
-  (a->width == 3   ? multiply_rows<3, 1>
-   : a->width == 2 ? multiply_rows<2, 1>
-   : a->sides == 2 ? multiply_rows<1, 2>
-                   : multiply_rows<1, 1>)(ctx, a, x, y, add);
+  (a->components == 3   ? multiply_rows<3, 1>
+   : a->components == 2 ? multiply_rows<2, 1>
+   : a->sides == 2      ? multiply_rows<1, 2>
+                        : multiply_rows<1, 1>)(ctx, a, x, y, add);
 }
 
 template <int Width>
@@ -127,17 +131,17 @@ void relax_rows(context *ctx, const device_matrix *a, vector b, vector x, bool b
 
 void relax_matrix(context *ctx, const device_matrix *a, vector b, vector x, bool backward,
                   const device_block *rows, int32_t first, int32_t end) {
-  (a->width == 3 ? relax_rows<3> : relax_rows<2>)(ctx, a, b, x, backward, rows, first, end);
+  (a->components == 3 ? relax_rows<3> : relax_rows<2>)(ctx, a, b, x, backward, rows, first, end);
 }
 
 void solve_blocks(context *ctx, vector inverse_blocks, vector r, vector z) {
-  const int64_t width = inverse_blocks.size / max64(z.size, 1);
+  const int64_t components = inverse_blocks.size / max64(z.size, 1);
   const on_device<const scalar> inverse(inverse_blocks.device), source(r.device);
   const on_device<scalar> target(z.device);
   for_each_index(ctx, z.size, [=] DEVICE(int64_t index) {
     scalar sum = 0;
-    for (int64_t k = 0; k < width; k++)
-      sum += inverse[width * index + k] * source[index - index % width + k];
+    for (int64_t k = 0; k < components; k++)
+      sum += inverse[components * index + k] * source[index - index % components + k];
     target[index] = sum;
   });
 }

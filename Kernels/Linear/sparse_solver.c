@@ -1,7 +1,7 @@
 #include "Linear/sparse_solver.h"
 #include "Core/memory.h"
-#include "Linear/jacobi.h"
-#include "Linear/placement.h"
+#include "Linear/Krylov/jacobi.h"
+#include "Linear/Vectors/placement.h"
 
 bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
                            sparse_method method, sparse_solver *self) {
@@ -31,7 +31,7 @@ bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric
 
 void release_sparse_solver(context *ctx, sparse_solver *self) {
   release_vector(ctx, self->inverse_diagonal);
-  release_direct_factor(ctx, self->factor);
+  release(ctx, self->factor);
   if (self->hierarchy)
     release_amg(ctx, self->hierarchy);
   release(ctx, self->hierarchy);

@@ -3,9 +3,9 @@
 #ifndef ARETE_SPARSE_SOLVER_H
 #define ARETE_SPARSE_SOLVER_H
 
-#include "Linear/amg.h"
-#include "Linear/direct.h"
-#include "Linear/krylov.h"
+#include "Linear/Direct/direct.h"
+#include "Linear/Krylov/krylov.h"
+#include "Linear/Multigrid/amg.h"
 
 typedef enum sparse_method {
   UNPRECONDITIONED,
@@ -22,8 +22,7 @@ typedef struct sparse_solver {
 } sparse_solver;
 
 /* The preconditioner is built from `symmetric`: the matrix itself, or a positive definite one near
- * it. Rows begin with their diagonal entry. `matrix` and `self` must stay where they are. Always
- * pair with release_sparse_solver, also when this returns false. */
+ * it. Rows begin with their diagonal entry. `matrix` and `self` must stay where they are.  */
 bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
                            sparse_method method, sparse_solver *self);
 void release_sparse_solver(context *ctx, sparse_solver *self);

@@ -1,24 +1,10 @@
-#include "arete/medial_axis.h"
+#include "MedialAxis/medial_axis.h"
+#include "Geometry/voxelize.h"
 #include "Image/threshold.h"
 #include "MedialAxis/classify.h"
 #include "MedialAxis/complex.h"
-#include "Mesh/voxelize.h"
 
-#include <float.h>
 #include <inttypes.h>
-
-#define RESULT_ARRAYS(result) \
-  SKELETON_ARRAYS((result)->skeleton), (result)->sample_segment, (result)->sample_dimension
-
-arete_medial_axis_options arete_medial_axis_defaults(void) {
-  return (arete_medial_axis_options){
-      .threshold = ARETE_AUTOMATIC, .upper_threshold = DBL_MAX, .resolution = 128, .pruning = 1};
-}
-
-void arete_medial_axis_result_free(arete_medial_axis_result *result) {
-  FREE_ALL(RESULT_ARRAYS(result));
-  *result = (arete_medial_axis_result){0};
-}
 
 static bool check_input(context *ctx, const arete_shape *shape,
                         const arete_medial_axis_options *options) {
@@ -36,7 +22,7 @@ static bool check_input(context *ctx, const arete_shape *shape,
 }
 
 /* The samples are the centres of the cells. */
-static arete_grid samples_of(arete_grid cells) {
+arete_grid samples_of(arete_grid cells) {
   to_doubles(cells.origin, grid_to_world(&cells, make3(0.5, 0.5, 0.5)));
   return cells;
 }
@@ -111,8 +97,8 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   return true;
 }
 
-static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis_options *options,
-                 arete_medial_axis_result *result) {
+bool find_medial_axis(context *ctx, const arete_shape *shape,
+                      const arete_medial_axis_options *options, arete_medial_axis_result *result) {
   sample_mask mask = {0};
   skeleton graph;
   int32_t *point_of_vertex = NULL;
@@ -137,32 +123,4 @@ static bool find(context *ctx, const arete_shape *shape, const arete_medial_axis
   begin_stage(ctx, 0.85, 0.9);
   return export_skeleton(ctx, &graph, NULL, &result->skeleton, &point_of_vertex) &&
          (!options->compute_classification || classify_samples(ctx, &mask, result));
-}
-
-arete_code arete_medial_axis_grid(const arete_surface *surface,
-                                  const arete_medial_axis_options *options, arete_grid *grid,
-                                  arete_status *status) {
-  context ctx;
-  triangle_mesh mesh;
-  arete_grid cells;
-  *grid = context_begin(&ctx, &options->execution, status) &&
-                  build_triangle_mesh(&ctx, surface, &mesh) &&
-                  fit_grid(&ctx, &mesh, options->resolution, &cells)
-              ? samples_of(cells)
-              : (arete_grid){0};
-  return context_end(&ctx);
-}
-
-arete_code arete_find_medial_axis(const arete_shape *shape,
-                                  const arete_medial_axis_options *options,
-                                  arete_medial_axis_result *result, arete_status *status) {
-  context ctx;
-  *result = (arete_medial_axis_result){0};
-  if (context_begin(&ctx, &options->execution, status) && find(&ctx, shape, options, result))
-    HAND_OVER(&ctx, RESULT_ARRAYS(result));
-  else
-    *result = (arete_medial_axis_result){0};
-  if (options->execution.backend == ARETE_BACKEND_CUDA)
-    warn(&ctx, "The medial axis has no CUDA code, so it ran on the CPU. Set Backend to Auto.");
-  return context_end(&ctx);
 }

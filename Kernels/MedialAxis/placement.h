@@ -1,6 +1,6 @@
 /* Moves a skeleton from the corners of voxels to the middle of the shape. */
-#ifndef ARETE_PLACEMENT_H
-#define ARETE_PLACEMENT_H
+#ifndef ARETE_MEDIALAXIS_PLACEMENT_H
+#define ARETE_MEDIALAXIS_PLACEMENT_H
 
 #include "MedialAxis/mask.h"
 

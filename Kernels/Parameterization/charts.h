@@ -2,7 +2,7 @@
 #ifndef ARETE_CHARTS_H
 #define ARETE_CHARTS_H
 
-#include "Mesh/manifold.h"
+#include "Geometry/manifold.h"
 
 typedef struct border_loop {
   const int32_t *edges; /* half-edges, with the surface on their left */

@@ -1,5 +1,5 @@
 #include "Core/memory.h"
-#include "Parameterization/remedies.h"
+#include "Parameterization/chart_repair.h"
 
 #include <string.h>
 

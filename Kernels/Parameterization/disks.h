@@ -1,7 +1,7 @@
 #ifndef ARETE_DISKS_H
 #define ARETE_DISKS_H
 
-#include "Mesh/shortest_paths.h"
+#include "Geometry/shortest_paths.h"
 #include "Parameterization/charts.h"
 
 /* Cuts closed charts, handles and tubes until every unsettled chart is a disk, perhaps with holes,

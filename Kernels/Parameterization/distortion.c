@@ -33,7 +33,7 @@ static void add_blocks(const distortion *blocks, int64_t count, distortion *tota
   for (int64_t i = 0; i < count; i++) {
     total->area += blocks[i].area;
     total->mapped_area += blocks[i].mapped_area;
-    total->starved_area += blocks[i].starved_area;
+    total->collapsed_area += blocks[i].collapsed_area;
     total->flipped += blocks[i].flipped;
     total->vanished += blocks[i].vanished;
     total->degenerate += blocks[i].degenerate;
@@ -66,8 +66,8 @@ bool measure_distortion(context *ctx, const layout *from, distortion *self) {
   PARALLEL_FOR(ctx)
   for (int64_t block = 0; block < block_count; block++)
     for (int64_t triangle = block * BLOCK; triangle < min64(count, (block + 1) * BLOCK); triangle++)
-      if (is_starved(self, all[triangle]))
-        blocks[block].starved_area += all[triangle].area;
+      if (has_area_collapse(self, all[triangle]))
+        blocks[block].collapsed_area += all[triangle].area;
   add_blocks(blocks, block_count, self);
   release(ctx, blocks);
   return self->area > 0 ||

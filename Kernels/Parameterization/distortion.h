@@ -12,7 +12,7 @@ typedef struct stretch {
 
 typedef struct distortion {
   stretch *of_triangle;
-  double area, mapped_area, starved_area;
+  double area, mapped_area, collapsed_area;
   int64_t flipped, vanished, degenerate;
 } distortion;
 
@@ -29,11 +29,11 @@ static inline bool has_vanished(stretch own) { return is_flipped(own) && own.map
 
 /* It gets less than a hundredth of its fair share of the whole texture. Charts too thin to fill
  * a quarter of it count as if they did. */
-static inline bool is_starved(const distortion *self, stretch own) {
+static inline bool has_area_collapse(const distortion *self, stretch own) {
   return fabsf(own.mapped) * self->area < 0.01 * own.area * lesser(4 * self->mapped_area, 1);
 }
-static inline bool is_too_starved(double starved_area, double area) {
-  return starved_area > 0.05 * area;
+static inline bool has_severe_collapse(double collapsed_area, double area) {
+  return collapsed_area > 0.05 * area;
 }
 
 #endif

@@ -1,5 +1,5 @@
-#ifndef ARETE_PARAMETERIZATION_EXPORT_H
-#define ARETE_PARAMETERIZATION_EXPORT_H
+#ifndef ARETE_EXPORT_H
+#define ARETE_EXPORT_H
 
 #include "Parameterization/distortion.h"
 

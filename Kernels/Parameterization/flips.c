@@ -1,5 +1,5 @@
 #include "Core/memory.h"
-#include "Parameterization/remedies.h"
+#include "Parameterization/chart_repair.h"
 
 /* A chart this small is solved again at no cost. */
 enum { FEW_TRIANGLES = 50 };
@@ -15,7 +15,7 @@ static bool is_marginal(const layout *self, const distortion *measured, int64_t 
          2 * measured->of_triangle[triangle].mapped <= 2e-7 * longest;
 }
 
-/* Flags the charts with a flipped triangle that no other remedy has changed. */
+/* Flags the charts with a flipped triangle that no other repair has changed. */
 static bool *find_flipping_charts(context *ctx, const layout *self, const distortion *measured,
                                   const change *changes) {
   bool *flipping = NEW_ZEROED(ctx, bool, self->atlas.chart_count);

@@ -2,7 +2,7 @@
 #ifndef ARETE_LAPLACE_H
 #define ARETE_LAPLACE_H
 
-#include "Linear/csr.h"
+#include "Linear/Matrices/csr.h"
 #include "Parameterization/layout.h"
 
 typedef struct laplace_system {

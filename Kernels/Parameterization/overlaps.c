@@ -1,8 +1,8 @@
 /* A chart without flipped triangles covers no place twice unless its outer border crosses itself,
  * which only a free border can. */
-#include "Mesh/shortest_paths.h"
+#include "Geometry/shortest_paths.h"
+#include "Parameterization/chart_repair.h"
 #include "Parameterization/outlines.h"
-#include "Parameterization/remedies.h"
 
 /* A loop is divided into so many, each with at most one crossing, so that the cuts are few. */
 enum { STRETCHES = 64, SHORTEST_STRETCH = 200 };

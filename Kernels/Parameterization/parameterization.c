@@ -1,33 +1,18 @@
-/* Cut into disks, flatten, pack, measure; then remedy what is wrong, and again. */
+/* Cut into disks, flatten, pack, measure; then repair what is wrong, and again. */
+#include "Parameterization/parameterization.h"
 #include "Core/memory.h"
-#include "Device/device.h"
-#include "Linear/direct.h"
-#include "Linear/krylov.h"
+#include "Linear/Direct/direct.h"
+#include "Linear/Krylov/krylov.h"
+#include "Parallel/Device/device.h"
+#include "Parameterization/chart_repair.h"
 #include "Parameterization/disks.h"
 #include "Parameterization/export.h"
-#include "Parameterization/remedies.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#define RESULT_ARRAYS(r)                                                                       \
-  (r)->uv, (r)->flat_points, (r)->original_point, (r)->polygons.offsets, (r)->polygons.points, \
-      (r)->strips.offsets, (r)->strips.points, (r)->original_cell, (r)->chart_id,              \
-      (r)->angle_distortion, (r)->area_distortion, (r)->convergence.check_iterations,          \
-      (r)->convergence.check_residuals
-
 enum { EARLY_ROUNDS = 10, MOST_ROUNDS = 100, BYTES_PER_TRIANGLE = 250 };
-
-arete_parameterization_options arete_parameterization_defaults(void) {
-  return (arete_parameterization_options){
-      .solver = solver_defaults(1e-8), .chart_padding = 0.004, .reorder = true};
-}
-
-void arete_parameterization_result_free(arete_parameterization_result *result) {
-  FREE_ALL(RESULT_ARRAYS(result));
-  *result = (arete_parameterization_result){0};
-}
 
 static bool check_options(context *ctx, const arete_parameterization_options *options) {
   if (!(options->chart_padding >= 0 && options->chart_padding <= 0.25))
@@ -51,21 +36,21 @@ static bool find_faults(context *ctx, const layout *self, faults *found) {
          measure_distortion(ctx, self, &found->distortion);
 }
 
-static bool apply_remedies(context *ctx, layout *self, const faults *found, int round, bool *any) {
+static bool repair_charts(context *ctx, layout *self, const faults *found, int round, bool *any) {
   const distortion *measured = &found->distortion;
   const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
-  const bool starved = may_cut && (is_too_starved(measured->starved_area, measured->area) ||
-                                   measured->vanished > 0),
+  const bool shrunk = may_cut && (has_severe_collapse(measured->collapsed_area, measured->area) ||
+                                  measured->vanished > 0),
              overlapping = may_cut && found->crossings.count > 0,
              flipped = self->options->weights == ARETE_WEIGHTS_AUTOMATIC && measured->flipped > 0;
   *any = false;
-  if (!(starved || overlapping || flipped) || round == MOST_ROUNDS ||
-      !self->convergence.converged || !self->outline_convergence.converged)
+  if (!(shrunk || overlapping || flipped) || round == MOST_ROUNDS || !self->convergence.converged ||
+      !self->outline_convergence.converged)
     return true;
   triangle_mesh *mesh = &self->surface.mesh;
   change *changes = NEW_ZEROED(ctx, change, self->atlas.chart_count);
   if (!changes || !group_corners(ctx, mesh) ||
-      (starved && !relieve_starvation(ctx, self, measured, round >= EARLY_ROUNDS, changes)) ||
+      (shrunk && !repair_area_collapse(ctx, self, measured, round >= EARLY_ROUNDS, changes)) ||
       (overlapping && !separate_overlaps(ctx, self, &found->crossings, changes)) ||
       (flipped && !mend_flips(ctx, self, measured, round >= EARLY_ROUNDS, changes)))
     return false;
@@ -83,9 +68,9 @@ static void report_repairs(context *ctx, const repairs *done, int64_t degenerate
     int64_t count;
     const char *what;
   } all[] = {{done->turned_triangles, "triangles turned to match their neighbours"},
-             {done->crowded_edges, "non-manifold edges split"},
+             {done->nonmanifold_edges, "non-manifold edges split"},
              {done->twisted_edges, "edges cut where it is one-sided"},
-             {done->crowded_edges || done->twisted_edges ? 0 : done->pinched_vertices,
+             {done->nonmanifold_edges || done->twisted_edges ? 0 : done->pinched_vertices,
               "non-manifold vertices split"},
              {done->collapsed_triangles + degenerate, "triangles without area passed over"}};
   char text[400] = "";
@@ -101,18 +86,18 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
   const distortion *measured = &found->distortion;
   const char *remedy = self->options->cuts != ARETE_CUTS_AUTOMATIC ? "Set Cuts to Automatic."
                                                                    : "Remesh the surface.";
-  const bool starved = self->options->cuts == ARETE_CUTS_AUTOMATIC &&
-                       is_too_starved(measured->starved_area, measured->area);
+  const bool shrunk = self->options->cuts == ARETE_CUTS_AUTOMATIC &&
+                      has_severe_collapse(measured->collapsed_area, measured->area);
   if (measured->flipped > 0)
     warn(ctx, "%" PRId64 " triangles are flipped or have no area in the UV map. %s",
          measured->flipped,
          self->options->weights != ARETE_WEIGHTS_AUTOMATIC ? "Set Weights and Cuts to Automatic."
                                                            : remedy);
-  if (starved)
+  if (shrunk)
     warn(ctx,
          "%.0f %% of the surface gets less than a hundredth of its fair share of the texture (see "
          "AreaDistortion). %s",
-         100 * measured->starved_area / measured->area, remedy);
+         100 * measured->collapsed_area / measured->area, remedy);
   if (found->crossings.count > 0)
     warn(ctx,
          "The free border of chart %d crosses itself, so the chart overlaps. Set Cuts to "
@@ -141,7 +126,7 @@ static bool lay_out(context *ctx, layout *self, faults *found) {
     memset(self->settled, true, triangles);
     bool again = false;
     if (!pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
-        !apply_remedies(ctx, self, found, round, &again))
+        !repair_charts(ctx, self, found, round, &again))
       return false;
     if (!again)
       break;
@@ -171,9 +156,9 @@ static bool has_polygons(const arete_surface *surface) {
   return false;
 }
 
-static bool parameterize(context *ctx, const arete_surface *surface,
-                         const arete_parameterization_options *options,
-                         arete_parameterization_result *result) {
+bool parameterize(context *ctx, const arete_surface *surface,
+                  const arete_parameterization_options *options,
+                  arete_parameterization_result *result) {
   const int64_t cells = surface->polygons.count + surface->strips.count;
   if (!check_options(ctx, options))
     return false;
@@ -198,10 +183,10 @@ static bool parameterize(context *ctx, const arete_surface *surface,
   if (!lay_out(ctx, &self, &found) || !count_triangles(ctx, surface, &self.surface.mesh))
     return false;
   report_repairs(ctx, &self.surface.repaired, found.distortion.degenerate);
-  if (!judge_convergence(ctx, &options->solver, &self.convergence,
-                         options->method == ARETE_LAPLACE_AUTOMATIC
-                             ? "If the mesh has very thin triangles, remesh it."
-                             : "Or set Solver to Automatic."))
+  if (!report_convergence(ctx, &options->solver, &self.convergence,
+                          options->method == ARETE_LAPLACE_AUTOMATIC
+                              ? "If the mesh has very thin triangles, remesh it."
+                              : "Or set Solver to Automatic."))
     return false;
   if (self.convergence.converged)
     warn_of_faults(ctx, &self, &found);
@@ -209,19 +194,4 @@ static bool parameterize(context *ctx, const arete_surface *surface,
   result->chart_count = self.atlas.chart_count;
   result->flipped_triangles = found.distortion.flipped;
   return export_layout(ctx, surface, &self, &found.distortion, result);
-}
-
-arete_code arete_parameterize(const arete_surface *surface,
-                              const arete_parameterization_options *options,
-                              arete_parameterization_result *result, arete_status *status) {
-  context ctx;
-  *result = (arete_parameterization_result){0};
-  context_begin(&ctx, &options->execution, status);
-  do {
-    if (!failed(&ctx) && parameterize(&ctx, surface, options, result))
-      HAND_OVER(&ctx, RESULT_ARRAYS(result));
-    else
-      *result = (arete_parameterization_result){0};
-  } while (start_again_on_cpu(&ctx));
-  return context_end(&ctx);
 }

@@ -3,7 +3,7 @@
 #define ARETE_SEAMS_H
 
 #include "Core/memory.h"
-#include "Mesh/manifold.h"
+#include "Geometry/manifold.h"
 
 /* A cell of the result: a whole one of the input, or one triangle of a cell that a seam tears. */
 typedef struct piece {

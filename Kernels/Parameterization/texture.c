@@ -1,8 +1,9 @@
 /* Each pixel is owned by the triangle that covers its centre, or else by the nearest, so that
  * filtering never mixes in a background. */
-#include "arete/texture.h"
+
 #include "Core/memory.h"
-#include "Mesh/triangle_mesh.h"
+#include "Geometry/triangle_mesh.h"
+#include "Parameterization/parameterization.h"
 
 #include <string.h>
 
@@ -146,7 +147,7 @@ static bool check_size(context *ctx, int size, double bytes_per_pixel) {
   return require_memory(ctx, bytes_per_pixel * size * size, "Lower TextureSize.");
 }
 
-static char *bake(context *ctx, const arete_bake_input *input, int size) {
+char *bake(context *ctx, const arete_bake_input *input, int size) {
   const arete_surface *surface = &input->surface;
   canvas self = {.input = input, .size = size};
   begin_stage(ctx, 0, 0.2);
@@ -177,7 +178,7 @@ static char *bake(context *ctx, const arete_bake_input *input, int size) {
 }
 
 /* The tint runs with u and v, so that a square can be told from the others. */
-static uint8_t *draw_checker(context *ctx, int size) {
+uint8_t *draw_checker(context *ctx, int size) {
   uint8_t *pixels = check_size(ctx, size, 3) ? NEW(ctx, uint8_t, 3 * (int64_t)size * size) : NULL;
   const float step = 1.0F / (float)size;
   PARALLEL_FOR(ctx)
@@ -190,20 +191,4 @@ static uint8_t *draw_checker(context *ctx, int size) {
         pixels[3 * ((int64_t)row * size + column) + k] = dark ? (uint8_t)tint[k] : 245;
     }
   return pixels;
-}
-
-arete_code arete_bake(const arete_bake_input *input, int size, const arete_execution *execution,
-                      void **pixels, arete_status *status) {
-  context ctx;
-  *pixels = context_begin(&ctx, execution, status) ? bake(&ctx, input, size) : NULL;
-  HAND_OVER(&ctx, *pixels);
-  return context_end(&ctx);
-}
-
-arete_code arete_draw_checker(int size, const arete_execution *execution, uint8_t **pixels,
-                              arete_status *status) {
-  context ctx;
-  *pixels = context_begin(&ctx, execution, status) ? draw_checker(&ctx, size) : NULL;
-  HAND_OVER(&ctx, *pixels);
-  return context_end(&ctx);
 }

@@ -1,6 +1,6 @@
 #include "Parameterization/weights.h"
 #include "Core/memory.h"
-#include "Mesh/intrinsic_delaunay.h"
+#include "Geometry/triangle_mesh.h"
 
 /* A flatter triangle counts as this flat. Scaling its three weights alike keeps the matrix
  * definite. */

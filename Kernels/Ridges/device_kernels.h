@@ -1,8 +1,8 @@
 /* The device's share of the ridges. */
-#ifndef ARETE_RIDGE_DEVICE_KERNELS_H
-#define ARETE_RIDGE_DEVICE_KERNELS_H
+#ifndef ARETE_RIDGES_DEVICE_KERNELS_H
+#define ARETE_RIDGES_DEVICE_KERNELS_H
 
-#include "Device/device.h"
+#include "Parallel/Device/device.h"
 #include "Ridges/crossing.h"
 
 /* Along one axis, between two dense arrays. A sample's place in the source is its own plus `shift`;

@@ -1,5 +1,5 @@
-#include "Ridges/device_ridges.h"
 #include "Ridges/device_kernels.h"
+#include "Ridges/scan.h"
 
 /* More samples at once gain nothing. */
 enum { MOST_SLAB_SAMPLES = 1 << 26 };

@@ -1,6 +1,6 @@
 #include "Ridges/noise.h"
 #include "Core/grouping.h"
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 
 #include <stdlib.h>
 

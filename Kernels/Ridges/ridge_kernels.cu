@@ -1,6 +1,6 @@
 // See device_kernels.h. A thread takes one sample.
-#include "Device/algorithms.cuh"
-#include "Device/tables.cuh"
+#include "Parallel/Device/algorithms.cuh"
+#include "Parallel/Device/tables.cuh"
 
 extern "C" {
 #include "Ridges/device_kernels.h"

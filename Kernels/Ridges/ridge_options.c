@@ -84,30 +84,14 @@ static int64_t margin_along(const scale_space *space, int axis) {
          graph_reach(space, axis) + 1;
 }
 
-void arete_ridge_margins(const arete_grid *whole, const arete_ridge_options *options,
-                         int64_t margins[3]) {
-  context ctx;
-  arete_status status;
-  scale_space space = {.whole = frame_of(whole)};
-  context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_SERIAL}, &status);
-  const bool sound = check_options(&ctx, options) && space.whole.dimensions >= 2 &&
-                     space.whole.unit > 0 && isfinite(space.whole.unit) &&
-                     choose_scales(&ctx, options, &space);
-  space.frame = space.whole;
-  for (int axis = 0; axis < 3; axis++)
-    margins[space.whole.grid_axis[axis]] =
-        sound && axis < space.whole.dimensions ? margin_along(&space, axis) : 0;
-  context_end(&ctx);
-}
-
-static void place_brick(const arete_brick *brick, scale_space *space) {
-  space->frame = space->whole = frame_of(&brick->whole);
+static void place_subdomain(const arete_subdomain *subdomain, scale_space *space) {
+  space->frame = space->whole = frame_of(&subdomain->whole);
   for (int axis = 0; axis < 3; axis++) {
     const int given = space->whole.grid_axis[axis];
-    space->present.lower[axis] = brick->present.lower[given];
-    space->present.upper[axis] = brick->present.upper[given];
-    space->own.lower[axis] = brick->own.lower[given];
-    space->own.upper[axis] = brick->own.upper[given];
+    space->present.lower[axis] = subdomain->present.lower[given];
+    space->present.upper[axis] = subdomain->present.upper[given];
+    space->own.lower[axis] = subdomain->own.lower[given];
+    space->own.upper[axis] = subdomain->own.upper[given];
     space->frame.grid.size[axis] = extent_size(&space->present, axis);
   }
 }
@@ -135,9 +119,9 @@ bool plan_scale_space(context *ctx, const arete_ridge_image *input,
                          .valleys = options->valleys,
                          .value_range = {options->value_range[0], options->value_range[1]},
                          .isa = ctx->isa};
-  const arete_brick brick = brick_of_image(&input->image);
-  place_brick(&brick, space);
-  if (sample_count(&brick.whole) == 0)
+  const arete_subdomain subdomain = subdomain_of_image(&input->image);
+  place_subdomain(&subdomain, space);
+  if (sample_count(&subdomain.whole) == 0)
     return true;
   if (space->frame.dimensions < 2)
     return refuse(ctx, "The image is a single row of samples. Ridges need a 2D or 3D image. Choose "
@@ -191,4 +175,16 @@ scan_settings settings_for(const scale_space *space, const arete_ridge_options *
       options->dimension == ARETE_SURFACES
           ? 2
           : fminf(options->dimension == ARETE_CURVES ? flattest_curve : low / 2, low)};
+}
+
+void find_margins(context *ctx, const arete_grid *whole, const arete_ridge_options *options,
+                  int64_t margins[3]) {
+  scale_space space = {.whole = frame_of(whole)};
+  const bool sound = check_options(ctx, options) && space.whole.dimensions >= 2 &&
+                     space.whole.unit > 0 && isfinite(space.whole.unit) &&
+                     choose_scales(ctx, options, &space);
+  space.frame = space.whole;
+  for (int axis = 0; axis < 3; axis++)
+    margins[space.whole.grid_axis[axis]] =
+        sound && axis < space.whole.dimensions ? margin_along(&space, axis) : 0;
 }

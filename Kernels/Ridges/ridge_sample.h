@@ -6,7 +6,7 @@
 #ifndef ARETE_RIDGE_SAMPLE_H
 #define ARETE_RIDGE_SAMPLE_H
 
-#include "Core/wide.h"
+#include "Core/Simd/wide.h"
 
 typedef struct real3 {
   real x, y, z;

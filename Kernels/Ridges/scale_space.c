@@ -1,8 +1,8 @@
 #include "Ridges/scale_space.h"
-#include "Core/denormals.h"
-#include "Ranks/team.h"
-#include "Ridges/device_ridges.h"
+#include "Core/Simd/denormals.h"
+#include "Parallel/Ranks/team.h"
 #include "Ridges/noise.h"
+#include "Ridges/scan.h"
 
 #include <float.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "Ridges/scan.h"
-#include "Core/denormals.h"
-#include "Ranks/team.h"
-#include "Ridges/device_ridges.h"
+#include "Core/Simd/denormals.h"
+#include "Parallel/Ranks/team.h"
 
 static const int64_t tile_size[3] = {TILE_WIDTH, TILE_ROWS, TILE_PLANES};
 

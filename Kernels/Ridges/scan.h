@@ -72,4 +72,13 @@ typedef void describe_tile_function(const scale_space *space, const scan_tile *t
                                     float *strength, float *tubularity);
 ISA_DECLARE(describe_tile_function, describe_tile);
 
+/* The passes over the image on the device, slab by slab if it does not fit there. They give what
+ * their twins in scale_space.h and scan.h do. */
+bool smooth_on_device(context *ctx, const scale_space *space, int scale, bool presence,
+                      float *volume);
+double find_strongest_on_device(context *ctx, const scale_space *space);
+bool find_crossings_on_device(context *ctx, const scale_space *space, const scan_settings *settings,
+                              crossings *found);
+bool describe_on_device(context *ctx, const scale_space *space, float *strength, float *tubularity);
+
 #endif

@@ -1,5 +1,5 @@
 /* From the graph to polylines, triangles and the table of segments, in world coordinates. */
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 #include "Skeleton/skeleton.h"
 
 enum { TRIANGLE_BLOCK = 512 };

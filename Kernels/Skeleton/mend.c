@@ -1,4 +1,4 @@
-#include "Mesh/triangle_mesh.h"
+#include "Geometry/triangle_mesh.h"
 #include "Skeleton/skeleton.h"
 
 enum { LONGEST_LOOP = 64 };

@@ -1,6 +1,6 @@
 #include "Skeleton/skeleton.h"
 #include "Core/disjoint_sets.h"
-#include "Ranks/team.h"
+#include "Parallel/Ranks/team.h"
 
 #include <string.h>
 

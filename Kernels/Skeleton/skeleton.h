@@ -1,8 +1,8 @@
 /* A graph of links and triangles while it is being cleaned up.
  *
  * Positions are in the frame: the image's axes, with the finest spacing as the unit. */
-#ifndef ARETE_SKELETON_GRAPH_H
-#define ARETE_SKELETON_GRAPH_H
+#ifndef ARETE_SKELETON_SKELETON_H
+#define ARETE_SKELETON_SKELETON_H
 
 #include "Core/extents.h"
 #include "Core/memory.h"

@@ -1,6 +1,7 @@
 /* Times the LU factorization beside LAPACK's, in turns, on one random matrix. */
+#include "Api/call.h"
 #include "Core/grouping.h"
-#include "Linear/lu.h"
+#include "Linear/Direct/lu.h"
 #include "Peers/peer.h"
 
 #include <string.h>

@@ -3,10 +3,11 @@
  * The dense product, CSR in float and the block format (four neighbouring columns of one row) are
  * not part of the library. They are here to be compared with. This file is compiled without
  * automatic vectorisation. */
+#include "Api/call.h"
 #include "Core/memory.h"
-#include "Linear/reorder.h"
-#include "Linear/sliced.h"
+#include "Linear/Matrices/sliced.h"
 #include "Peers/sparse_system.h"
+#include "reorder.h"
 
 #include <math.h>
 #include <string.h>

@@ -9,8 +9,8 @@ if(ARETE_BUILD_PEERS)
   find_library(TBB_LIBRARY tbb REQUIRED)
   foreach(system CPP OMP TBB)
     add_host_device(${system} ${system}
-      "${PROJECT_SOURCE_DIR}/Kernels/Intersection/box_kernels.cu"
-      "${PROJECT_SOURCE_DIR}/Kernels/Device/radix_sort.cu" thrust_runtime.cxx)
+      "${PROJECT_SOURCE_DIR}/Kernels/Intersection/BroadPhase/box_kernels.cu"
+      "${PROJECT_SOURCE_DIR}/Kernels/Parallel/Device/radix_sort.cu" thrust_runtime.cxx)
     set_target_properties(arete_on_${system} PROPERTIES EXCLUDE_FROM_ALL ON)
     add_executable(thrust_boxes_${system} EXCLUDE_FROM_ALL thrust_boxes.c)
     target_link_libraries(thrust_boxes_${system} PRIVATE arete_on_${system} arete_warnings ${TBB_LIBRARY})

@@ -1,6 +1,6 @@
 /* Compares every feature on the device with the CPU, and times it. An argument replaces the large
  * size. */
-#include "Device/self_check.h"
+#include "Api/Device/self_check.h"
 #include "solver_timings.h"
 
 #include <stdio.h>
@@ -41,7 +41,7 @@ int main(int count, char **arguments) {
     return 1;
   }
   const double bandwidth = describe_device();
-  /* The small size also takes the time of starting the card. */
+  /* The small size also takes the time of starting the GPU. */
   bool passed = check_scenes(SELF_CHECK_SIZE, bandwidth);
   passed &= size == SELF_CHECK_SIZE || check_scenes(size, bandwidth);
   passed &= time_solver_parts(size, bandwidth);

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <utility>
 
-#include "Device/tables.cuh"
+#include "Parallel/Device/tables.cuh"
 
 extern "C" {
 #include "shuffled_runtime.h"

@@ -3,7 +3,7 @@
 #ifndef ARETE_SHUFFLED_RUNTIME_H
 #define ARETE_SHUFFLED_RUNTIME_H
 
-#include "Device/device.h"
+#include "Parallel/Device/device.h"
 
 typedef struct test_device {
   /* Set these. */
@@ -16,7 +16,7 @@ typedef struct test_device {
   bool passed[FEATURE_COUNT];
 } test_device;
 
-/* Each thread has its own, as each rank has its card. */
+/* Each thread has its own, as each rank has its GPU. */
 extern __thread test_device the_test_device;
 
 #endif

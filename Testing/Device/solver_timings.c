@@ -1,8 +1,9 @@
 #include "solver_timings.h"
+#include "Api/call.h"
 #include "Core/memory.h"
-#include "Linear/jacobi.h"
-#include "Linear/krylov.h"
-#include "Linear/placement.h"
+#include "Linear/Krylov/jacobi.h"
+#include "Linear/Krylov/krylov.h"
+#include "Linear/Vectors/placement.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef ARETE_SOLVER_TIMINGS_H
 #define ARETE_SOLVER_TIMINGS_H
 
-#include "Linear/csr.h"
+#include "Linear/Matrices/csr.h"
 
 bool time_solver_parts(int size, double bandwidth);
 

@@ -1,8 +1,9 @@
 /* What the CUDA backend's orchestration must do, on the tests' device. */
-#include "Device/self_check.h"
+#include "Api/Device/self_check.h"
 
 #include "../Kernels/kernel_runs.h"
 #include "../Kernels/scenes.h"
+#include "Api/call.h"
 #include "arete/boxes.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
@@ -169,12 +170,12 @@ static void a_second_time_step_uploads_no_matrix(NO_STATE) {
   arete_mesh mesh = lattice_mesh(3, 10);
   for (int variant = 0; variant < 3; variant++) {
     const arete_solid solid = {.image = variant ? NULL : &bar, .mesh = variant ? &mesh : NULL};
-    arete_motion_cache *cache = NULL;
+    arete_solid_model *model = NULL;
     arete_elasticity_options options = arete_elasticity_defaults();
     options.model = variant == 1 ? ARETE_LINEAR : ARETE_COROTATIONAL;
     options.gravity[1] = 1e-4;
     options.time_step = 30;
-    options.cache = &cache;
+    options.solid_model = &model;
     int64_t bytes[2];
     for (int frame = 0; frame < 2; frame++) {
       the_test_device.uploaded_bytes = 0;
@@ -185,7 +186,7 @@ static void a_second_time_step_uploads_no_matrix(NO_STATE) {
       arete_elasticity_result_free(&result);
     }
     expect(bytes[0] > 2 * bytes[1]);
-    arete_motion_cache_free(&cache);
+    arete_solid_model_free(&model);
   }
   free_image(&bar);
   free_mesh(&mesh);
@@ -193,12 +194,12 @@ static void a_second_time_step_uploads_no_matrix(NO_STATE) {
 
 static void a_swinging_mesh_has_the_same_frame_however_it_is_reached(NO_STATE) {
   arete_mesh mesh = lattice_mesh(3, 3);
-  arete_motion_cache *cache = NULL;
+  arete_solid_model *model = NULL;
   arete_elasticity_options options = arete_elasticity_defaults();
   options.model = ARETE_COROTATIONAL;
   options.gravity[1] = 0.05;
   options.time_step = 0.5;
-  options.cache = &cache;
+  options.solid_model = &model;
   double energies[3];
   for (int visit = 0; visit < 3; visit++) {
     arete_elasticity_result result =
@@ -207,7 +208,7 @@ static void a_swinging_mesh_has_the_same_frame_however_it_is_reached(NO_STATE) {
     arete_elasticity_result_free(&result);
   }
   expect(energies[0] == energies[2] && energies[0] != energies[1]);
-  arete_motion_cache_free(&cache);
+  arete_solid_model_free(&model);
   free_mesh(&mesh);
 }
 

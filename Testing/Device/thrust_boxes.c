@@ -1,5 +1,5 @@
 /* Times ParCube's pipeline on ten million boxes, and compares its pairs with the CPU's. */
-#include "Device/self_check.h"
+#include "Api/Device/self_check.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 // One of Thrust's host systems as a device for the boxes alone, for the benchmark.
-#include "Device/tables.cuh"
+#include "Parallel/Device/tables.cuh"
 
 namespace {
 

@@ -7,7 +7,8 @@ if(NOT CMOCKA_LIBRARY)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-add_library(arete_test_support STATIC scenes.c kernel_runs.c random_inputs.c)
+add_library(arete_test_support STATIC scenes.c kernel_runs.c random_inputs.c
+  ../Benchmarks/reorder.c ../Benchmarks/triplets.c)
 target_include_directories(arete_test_support PUBLIC
   "${PROJECT_SOURCE_DIR}/Kernels" "${PROJECT_SOURCE_DIR}/Kernels/include")
 target_link_libraries(arete_test_support PUBLIC OpenMP::OpenMP_C arete_warnings ${CMOCKA_LIBRARY})

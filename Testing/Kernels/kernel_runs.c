@@ -30,13 +30,13 @@ static int64_t share_of(const run *self, int64_t count, int end) {
   return ranks ? count * (ranks->rank + end) / ranks->count : count * end;
 }
 
-static void take_slab(const run *self, arete_image *image, arete_brick *brick) {
+static void take_slab(const run *self, arete_image *image, arete_subdomain *subdomain) {
   const int64_t *size = image->grid.size;
-  *brick = (arete_brick){
+  *subdomain = (arete_subdomain){
       image->grid,
       {{0}, {size[0], size[1], size[2]}},
       {{0, 0, share_of(self, size[2], 0)}, {size[0], size[1], share_of(self, size[2], 1)}}};
-  image->brick = self->execution.ranks ? brick : NULL;
+  image->subdomain = self->execution.ranks ? subdomain : NULL;
 }
 
 /* Marks the items of the other ranks. */
@@ -55,8 +55,8 @@ static double sponge(vec3 p) {
 static void run_ridges(run *self) {
   arete_ridge_image input = {.image = sample_image(self->size, self->size, self->size, sponge)};
   ((float *)input.image.values.data)[100] = NAN;
-  arete_brick brick;
-  take_slab(self, &input.image, &brick);
+  arete_subdomain subdomain;
+  take_slab(self, &input.image, &subdomain);
   arete_ridge_cache *cache = NULL;
   arete_ridge_options options = arete_ridge_defaults();
   arete_ridge_result result;
@@ -161,8 +161,8 @@ static void deform(run *self, arete_solid solid, arete_elasticity_options option
   ends[1].vector[1] = 1e-3;
   solid.conditions = ends;
   solid.condition_count = 2;
-  arete_motion_cache *cache = NULL;
-  options.cache = &cache;
+  arete_solid_model *model = NULL;
+  options.solid_model = &model;
   arete_elasticity_result result;
   options.execution = self->execution;
   options.resolution = self->size;
@@ -171,13 +171,13 @@ static void deform(run *self, arete_solid solid, arete_elasticity_options option
   HASH(self, result.fields.displacement, 3 * result.fields.count);
   HASH(self, result.elements.at_nodes.stress, 6 * result.elements.at_nodes.count);
   arete_elasticity_result_free(&result);
-  arete_motion_cache_free(&cache);
+  arete_solid_model_free(&model);
 }
 
 static void run_image_elasticity(run *self) {
   arete_image image = sample_image(self->size, self->size, self->size, sponge);
-  arete_brick brick;
-  take_slab(self, &image, &brick);
+  arete_subdomain subdomain;
+  take_slab(self, &image, &subdomain);
   deform(self, (arete_solid){.image = &image}, arete_elasticity_defaults());
   free_image(&image);
 }
@@ -318,7 +318,7 @@ static void run_find_face(run *self) {
   face.region = ARETE_REGION_FACE;
   double *corners = NULL;
   int64_t count = 0;
-  arete_find_face(&box, &face, &corners, &count, &self->status);
+  arete_find_face(&box, &face, &self->execution, &corners, &count, &self->status);
   HASH(self, corners, 9 * count);
   arete_free(corners);
   free_surface(&box);

@@ -41,6 +41,42 @@ static void a_stretched_bar_pulls_with_e_a_strain(NO_STATE) {
 }
 
 /* On three planes of rollers the stress is uniaxial, and the bar narrows by Poisson's ratio. */
+/* Also on the device, where a preconditioner ages. */
+static void a_kept_model_forgets_its_earlier_loads(NO_STATE) {
+  arete_image bar = sample_image(24, 10, 10, everywhere);
+  arete_mesh mesh = lattice_mesh(3, 6);
+  for (int variant = 0; variant < 8; variant++) {
+    const arete_condition foot = on_side(ARETE_FIXED, ARETE_X_MIN, make3(0, 0, 0));
+    const arete_solid solid = {.image = variant & 1 ? &bar : NULL,
+                               .mesh = variant & 1 ? NULL : &mesh,
+                               .conditions = &foot,
+                               .condition_count = 1};
+    arete_solid_model *model = NULL;
+    arete_elasticity_options options = arete_elasticity_defaults();
+    options.model = variant & 2 ? ARETE_COROTATIONAL : ARETE_LINEAR;
+    options.analysis = variant & 4 ? ARETE_DYNAMIC : ARETE_STATIC;
+    options.time_step = 10;
+    options.frame = 2;
+    options.solid_model = &model;
+    double energies[5], peaks[5];
+    for (int call = 0; call < 5; call++) {
+      arete_elasticity_result result;
+      arete_status status;
+      options.gravity[1] = call % 2 ? 1e-4 : 2e-5;
+      expect_ok(arete_deform(&solid, &options, &result, &status), status);
+      expect(result.reused_set_up == (call > 0));
+      energies[call] = result.strain_energy;
+      peaks[call] = status.peak_bytes;
+      arete_elasticity_result_free(&result);
+    }
+    expect(fabs(energies[1] / energies[0] - 25) < (variant & 2 ? 1 : 1e-3));
+    expect(energies[2] == energies[0] && energies[4] == energies[0] && peaks[4] == peaks[2]);
+    arete_solid_model_free(&model);
+  }
+  free_image(&bar);
+  free_mesh(&mesh);
+}
+
 static void a_surface_on_rollers_contracts_sideways(NO_STATE) {
   arete_surface box = box_surface(make3(2, 1.1, 0.7));
   arete_condition conditions[4] = {[3] = on_side(ARETE_FORCE, ARETE_X_MAX, make3(0.77, 0, 0))};
@@ -86,6 +122,7 @@ static void a_column_sags_under_its_weight(NO_STATE) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_stretched_bar_pulls_with_e_a_strain),
+                                     cmocka_unit_test(a_kept_model_forgets_its_earlier_loads),
                                      cmocka_unit_test(a_surface_on_rollers_contracts_sideways),
                                      cmocka_unit_test(a_column_sags_under_its_weight)};
   return cmocka_run_group_tests(tests, NULL, NULL);

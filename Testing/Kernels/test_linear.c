@@ -1,9 +1,10 @@
+#include "../Benchmarks/reorder.h"
+#include "../Benchmarks/triplets.h"
+#include "Api/call.h"
 #include "Core/memory.h"
-#include "Linear/jacobi.h"
-#include "Linear/lazy_checks.h"
-#include "Linear/reorder.h"
+#include "Linear/Krylov/jacobi.h"
+#include "Linear/Krylov/lazy_checks.h"
 #include "Linear/sparse_solver.h"
-#include "Linear/triplets.h"
 #include "support.h"
 
 enum { SIDE = 40, NODES = SIDE * SIDE, SCRAMBLE = 617 /* coprime to NODES */ };
@@ -166,7 +167,7 @@ static void breakdown_is_reported(NO_STATE) {
                                   .method = unsymmetric ? BICGSTAB : CG, .inner = SINGLE};
     arete_convergence report = {0};
     expect(solve_iteratively(ctx, &system, b, x, FROM_ZERO, &options, &report) &&
-           judge_convergence(ctx, &options, &report, ""));
+           report_convergence(ctx, &options, &report, ""));
     expect(!report.converged && report.broke_down && report.iterations < 3 &&
            strstr(self->status.warnings, "broke down"));
     end(self);
@@ -186,7 +187,7 @@ static void a_tolerance_below_rounding_stops_and_says_so(NO_STATE) {
          prepare_sparse_solver(ctx, &a, &a, JACOBI, &solver));
   const vector x = new_vector(ctx, NODES, DOUBLE);
   expect(solve_sparse(ctx, &solver, load_for(self, 1), x, &options, &report) &&
-         judge_convergence(ctx, &options, &report, ""));
+         report_convergence(ctx, &options, &report, ""));
   expect_truth(x, &report);
   expect(report.iterations < 1000 && strstr(self->status.warnings, "as low as rounding allows"));
   end(self);

@@ -1,4 +1,5 @@
-#include "Linear/lu.h"
+#include "Api/call.h"
+#include "Linear/Direct/lu.h"
 #include "support.h"
 
 static double entry(int64_t row, int64_t column) {

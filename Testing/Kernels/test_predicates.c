@@ -1,4 +1,4 @@
-#include "Core/predicates.h"
+#include "Geometry/predicates.h"
 #include "support.h"
 
 static int sign_of(__int128_t value) { return (value > 0) - (value < 0); }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from bridge import add_array, field, image, polydata
+from checks import LOG
 from paraview.simple import BoundaryCondition, ElasticDeformation
 from pieces import (
     assert_same,
@@ -18,6 +19,7 @@ from pieces import (
 )
 from ranks import given
 from shapes import gyroid
+from solid_meshes import block
 from surfaces import torus
 
 TOTALS = [
@@ -166,3 +168,18 @@ def test_a_mark_between_two_pieces_counts_if_either_has_it(layout, marking):
         )
 
     assert_same_solution(*both(layout, make, pieces))
+
+
+@FEW
+@pytest.mark.parametrize("as_mesh", [False, True])
+def test_another_load_repeats_no_set_up(layout, as_mesh):
+    data = block("hexahedron 8", [12, 4, 4], [6, 2, 2]).grid() if as_mesh else foam()
+    ends = []
+    job = split(layout, lambda each: ends.append(bend(each)) or ends[-1], data).update()
+    for end in ends:
+        end.Input.Vector = [0, 2e-4, 0]
+    whole = bend(given(data), vector=(0, 2e-4, 0))
+    whole.GetClientSideObject().UpdatePiece(0, 1, 0)
+    assert_same_fields(whole, job.update(), ["Reactions", "StrainEnergy"], 1e-6)
+    assert set(job.each(lambda each: field(each, "ReusedSetUp"))) == {1}
+    assert all("not connected" in each for each in LOG.take())

@@ -1,6 +1,6 @@
 #include "Intake/Images/Frames.h"
 #include "Intake/Cells.h"
-#include "Intake/Images/Images.h"
+#include "Intake/Images.h"
 
 #include <vtkBoundingBox.h>
 

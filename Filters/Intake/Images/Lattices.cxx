@@ -1,6 +1,6 @@
 #include "Intake/Images/Lattices.h"
 #include "Intake/Cells.h"
-#include "Intake/Images/ImagePieces.h"
+#include "Intake/ImagePieces.h"
 #include "Intake/Pieces.h"
 
 #include <vtkCellData.h>

@@ -1,6 +1,6 @@
 #include "Common/Messages.h"
-#include "Intake/Images/ImagePieces.h"
-#include "Intake/Images/Images.h"
+#include "Intake/ImagePieces.h"
+#include "Intake/Images.h"
 
 #include <vtkNew.h>
 #include <vtkPointData.h>

@@ -1,7 +1,7 @@
 #include "Intake/Images/Scans.h"
 #include "Intake/Cells.h"
-#include "Intake/Images/ImagePieces.h"
-#include "Intake/Images/Images.h"
+#include "Intake/ImagePieces.h"
+#include "Intake/Images.h"
 #include "Intake/Masks.h"
 #include "Intake/Pieces.h"
 
@@ -160,11 +160,11 @@ Samples::Samples(const Team &team, vtkImageData *image, const ArrayChoice &scala
     return;
   const ImagePieces pieces(team, image);
   this->OnCells = team.Any(this->OnCells);
-  this->Brick = pieces.Brick(pieces.Present(), this->OnCells);
-  this->Brick.own = this->Brick.present;
-  this->View.brick = &this->Brick;
+  this->Subdomain = pieces.Subdomain(pieces.Present(), this->OnCells);
+  this->Subdomain.own = this->Subdomain.present;
+  this->View.subdomain = &this->Subdomain;
   if (!image) {
-    this->View.grid = this->Brick.whole;
+    this->View.grid = this->Subdomain.whole;
     std::fill_n(this->View.grid.size, 3, 0);
   }
 }

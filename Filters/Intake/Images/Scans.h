@@ -21,7 +21,7 @@ public:
 
 private:
   Views Memory;
-  arete_brick Brick{};
+  arete_subdomain Subdomain{};
 };
 
 struct Scan {

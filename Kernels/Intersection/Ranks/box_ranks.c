@@ -1,58 +1,58 @@
-/* One search among the boxes at home, and one for each side between its hosts and the visitors. */
-#include "Intersection/Ranks/box_ranks.h"
+/* One search among the boxes at owner, and one for each side between its hosts and the visitors. */
 #include "Core/disjoint_sets.h"
-#include "Intersection/Ranks/parcels.h"
-#include "Intersection/box_pairs.h"
-#include "Ranks/numbering.h"
+#include "Intersection/BroadPhase/box_pairs.h"
+#include "Intersection/Ranks/ghost_boxes.h"
+#include "Parallel/Ranks/sharing.h"
 
 #include <string.h>
 
 typedef struct searches {
   int sides;
-  parcel_form form;
+  ghost_set_form form;
   bool moved;
-  parcel home[2], hosts[2], visitors[2];
+  ghost_set owner[2], hosts[2], visitors[2];
   box_set set[3];
   box_search search[3];
 } searches;
 
 static bool settle(context *ctx, const box_set *given, const arete_box_options *options,
                    searches *self) {
-  int32_t *home = choose_homes(ctx, given);
+  int32_t *owner = partition_boxes(ctx, reader_of(given));
   self->set[0] = *given;
-  self->moved = home;
-  for (int side = 0; home && side < self->sides; side++) {
+  self->moved = owner;
+  for (int side = 0; owner && side < self->sides; side++) {
     const int32_t first = side ? given->first_other : 0,
                   count = (side ? given->count : given->first_other) - first;
-    journeys all = {0};
+    send_list all = {0};
     int32_t *box = APPEND(ctx, &all.box, int32_t, count),
             *rank = APPEND(ctx, &all.rank, int32_t, count);
     for (int32_t i = 0; box && rank && i < count; i++)
-      rank[i] = home[box[i] = first + i];
-    if (failed(ctx) || !send_parcel(ctx, given, self->form, &all, &self->home[side]))
+      rank[i] = owner[box[i] = first + i];
+    if (failed(ctx) || !send_ghost_set(ctx, given, self->form, &all, &self->owner[side]))
       return false;
   }
-  release(ctx, home);
+  release(ctx, owner);
   return !failed(ctx) &&
-         (!self->moved || set_of_parcels(ctx, self->home, given->two_sets ? self->home + 1 : NULL,
-                                         options, self->set));
+         (!self->moved ||
+          set_of_ghost_sets(ctx, self->owner, given->two_sets ? self->owner + 1 : NULL, options,
+                            self->set));
 }
 
-static const parcel *visitors_of(const searches *self, int side) {
+static const ghost_set *visitors_of(const searches *self, int side) {
   return &self->visitors[self->sides - 1 - side];
 }
 
 static bool search_all(context *ctx, const arete_box_options *options, searches *self) {
-  journeys visits[2] = {0}, hosts[2] = {0};
-  if (!list_visits(ctx, self->set, visits, hosts))
+  send_list visits[2] = {0}, hosts[2] = {0};
+  if (!list_ghosts(ctx, reader_of(self->set), visits, hosts))
     return false;
   for (int side = 0; side < self->sides; side++)
-    if (!send_parcel(ctx, self->set, self->form, &visits[side], &self->visitors[side]) ||
-        !send_parcel(ctx, self->set, self->form, &hosts[side], &self->hosts[side]))
+    if (!send_ghost_set(ctx, self->set, self->form, &visits[side], &self->visitors[side]) ||
+        !send_ghost_set(ctx, self->set, self->form, &hosts[side], &self->hosts[side]))
       return false;
   for (int side = 0; side < self->sides; side++)
-    if (!set_of_parcels(ctx, &self->hosts[side], visitors_of(self, side), options,
-                        &self->set[1 + side]))
+    if (!set_of_ghost_sets(ctx, &self->hosts[side], visitors_of(self, side), options,
+                           &self->set[1 + side]))
       return false;
   for (int index = 0; index <= self->sides; index++)
     if (!find_box_pairs(ctx, &self->set[index], options, &self->search[index]))
@@ -60,8 +60,9 @@ static bool search_all(context *ctx, const arete_box_options *options, searches 
   return true;
 }
 
-/* Adds what a parcel's boxes have met to their senders' counts. */
-static bool return_counts(context *ctx, const parcel *sent, const int32_t *found, int32_t *counts) {
+/* Adds what a ghost set's boxes have met to their senders' counts. */
+static bool return_counts(context *ctx, const ghost_set *sent, const int32_t *found,
+                          int32_t *counts) {
   int32_t *back = send_back(ctx, &sent->route, found, sizeof *found);
   for (int64_t i = 0; back && i < sent->sent; i++)
     counts[sent->box[i]] += back[i];
@@ -70,30 +71,30 @@ static bool return_counts(context *ctx, const parcel *sent, const int32_t *found
 }
 
 static int32_t *collect_counts(context *ctx, const box_set *given, const searches *self) {
-  int32_t *at_home = self->search[0].counts,
-          *counts = self->moved ? NEW_ZEROED(ctx, int32_t, given->count) : at_home;
+  int32_t *at_owner = self->search[0].counts,
+          *counts = self->moved ? NEW_ZEROED(ctx, int32_t, given->count) : at_owner;
   for (int side = 0; counts && side < self->sides; side++) {
     const int32_t *found = self->search[1 + side].counts;
-    if (!return_counts(ctx, &self->hosts[side], found, at_home) ||
+    if (!return_counts(ctx, &self->hosts[side], found, at_owner) ||
         !return_counts(ctx, visitors_of(self, side), found + self->set[1 + side].first_other,
-                       at_home))
+                       at_owner))
       return NULL;
   }
   for (int side = 0; counts && self->moved && side < self->sides; side++)
-    if (!return_counts(ctx, &self->home[side], at_home + (int64_t)side * self->set->first_other,
+    if (!return_counts(ctx, &self->owner[side], at_owner + (int64_t)side * self->set->first_other,
                        counts))
       return NULL;
   return counts;
 }
 
-/* A cluster's label is the least name in it. `at_root` has it for each of the sets at home. */
+/* A cluster's label is the least name in it. `at_root` has it for each of the sets at owner. */
 typedef struct labels {
   int32_t *sets;
   uint64_t *at_root;
   bool changed;
 } labels;
 
-static void send_labels(context *ctx, const labels *self, const parcel *sent, uint64_t *target) {
+static void send_labels(context *ctx, const labels *self, const ghost_set *sent, uint64_t *target) {
   uint64_t *packed = NEW(ctx, uint64_t, sent->sent);
   for (int64_t i = 0; packed && i < sent->sent; i++)
     packed[i] = self->at_root[find_set(self->sets, sent->box[i])];
@@ -103,7 +104,8 @@ static void send_labels(context *ctx, const labels *self, const parcel *sent, ui
   RELEASE(ctx, packed, came);
 }
 
-static void return_labels(context *ctx, labels *self, const parcel *sent, const uint64_t *found) {
+static void return_labels(context *ctx, labels *self, const ghost_set *sent,
+                          const uint64_t *found) {
   uint64_t *back = send_back(ctx, &sent->route, found, sizeof *found);
   for (int64_t i = 0; back && i < sent->sent; i++) {
     uint64_t *own = &self->at_root[find_set(self->sets, sent->box[i])];
@@ -164,7 +166,7 @@ static bool number_clusters(context *ctx, const box_set *given, const searches *
   }
   share_least(own.sets, self->set->count, own.at_root);
   for (int side = 0; self->moved && side < self->sides; side++) {
-    const parcel *sent = &self->home[side];
+    const ghost_set *sent = &self->owner[side];
     uint64_t *back = send_back(ctx, &sent->route,
                                own.at_root + (int64_t)side * self->set->first_other, sizeof *back);
     for (int64_t i = 0; back && i < sent->sent; i++)

@@ -1,9 +1,9 @@
-/* Triangles go home and visit as boxes do. A cell's triangles have one home, and stay next to each
- * other, so that a pair of cells is found on one rank. */
+/* Triangles go owner and visit as boxes do. A cell's triangles have one owner, and stay next to
+ * each other, so that a pair of cells is found on one rank. */
 #include "Intersection/Ranks/mesh_ranks.h"
 #include "Core/disjoint_sets.h"
-#include "Intersection/Ranks/homes.h"
-#include "Intersection/crossings.h"
+#include "Intersection/NarrowPhase/crossings.h"
+#include "Intersection/Ranks/ghost_boxes.h"
 
 typedef struct traveller {
   placed_triangle placed;
@@ -27,10 +27,11 @@ static uint64_t name_of_cell(const triangle_soup *soup, int32_t triangle) {
                    block->ids ? block->ids[within] : block->first_id + within);
 }
 
-static bool go_home(context *ctx, const triangle_soup *soup, party *self) {
+static bool move_to_owners(context *ctx, const triangle_soup *soup, party *self) {
   box_set set;
   groups of_cell = {0};
-  const int32_t *home = boxes_of_soup(ctx, soup, &set) ? choose_homes(ctx, &set) : NULL;
+  const int32_t *owner =
+      boxes_of_soup(ctx, soup, &set) ? partition_boxes(ctx, reader_of(&set)) : NULL;
   int32_t *rank = NEW(ctx, int32_t, soup->count);
   if (!rank ||
       !group_by_key(ctx, soup->cell, soup->count, soup->cell_start[soup->block_count], &of_cell))
@@ -39,7 +40,7 @@ static bool go_home(context *ctx, const triangle_soup *soup, party *self) {
     const int32_t triangle = of_cell.items[at];
     if (!soup->ignored[triangle] && soup->cell[triangle] != last_cell) {
       last_cell = soup->cell[triangle];
-      last_rank = home ? home[triangle] : own_rank(ctx);
+      last_rank = owner ? owner[triangle] : own_rank(ctx);
     }
     rank[at] = soup->ignored[triangle] ? -1 : last_rank;
   }
@@ -57,11 +58,11 @@ static bool go_home(context *ctx, const triangle_soup *soup, party *self) {
     self->source[at] = soup->cell[triangle];
   }
   self->members = deliver_packed(ctx, &self->route, packed, sizeof *packed);
-  RELEASE(ctx, packed, rank, (void *)home, of_cell.start, of_cell.items);
+  RELEASE(ctx, packed, rank, (void *)owner, of_cell.start, of_cell.items);
   return self->members;
 }
 
-/* The triangles at home, and any visitors, as one soup. */
+/* The triangles at owner, and any visitors, as one soup. */
 typedef struct meeting_place {
   triangle_soup soup;
   int64_t cell_start[2];
@@ -71,9 +72,9 @@ typedef struct meeting_place {
   uint8_t *visiting;
 } meeting_place;
 
-static bool gather_parties(context *ctx, const party *home, const party *visitors, bool two_meshes,
+static bool gather_parties(context *ctx, const party *owner, const party *visitors, bool two_meshes,
                            meeting_place *self) {
-  const int64_t own = home->route.count, count = own + visitors->route.count;
+  const int64_t own = owner->route.count, count = own + visitors->route.count;
   if (count > MOST_TRIANGLES)
     return fail(ctx, ARETE_TOO_LARGE, "A rank has more than 7e8 triangles. Use more ranks.");
   placed_triangle *placed = NEW(ctx, placed_triangle, count);
@@ -95,7 +96,7 @@ static bool gather_parties(context *ctx, const party *home, const party *visitor
   for (int side = 0; side < 2 && !failed(ctx); side++) {
     soup->first_other = soup->count;
     for (int32_t i = 0; i < count; i++) {
-      const traveller *next = i < own ? home->members + i : visitors->members + (i - own);
+      const traveller *next = i < own ? owner->members + i : visitors->members + (i - own);
       if (is_other(next) != side)
         continue;
       if (*cells == 0 || self->name[*cells - 1] != next->name)
@@ -118,12 +119,12 @@ static void release_meeting_place(context *ctx, const meeting_place *self) {
           soup->in_strip, self->member, self->name, self->visiting);
 }
 
-static bool pay_visits(context *ctx, const party *home, bool two_meshes, party *visitors) {
+static bool pay_visits(context *ctx, const party *owner, bool two_meshes, party *visitors) {
   meeting_place own;
   box_set set;
-  journeys visits[2] = {0}, hosts[2] = {0};
-  if (!gather_parties(ctx, home, &(party){0}, two_meshes, &own) ||
-      !boxes_of_soup(ctx, &own.soup, &set) || !list_visits(ctx, &set, visits, hosts) ||
+  send_list visits[2] = {0}, hosts[2] = {0};
+  if (!gather_parties(ctx, owner, &(party){0}, two_meshes, &own) ||
+      !boxes_of_soup(ctx, &own.soup, &set) || !list_ghosts(ctx, reader_of(&set), visits, hosts) ||
       !move_items(ctx, &visits[1].box, &visits[0].box, sizeof(int32_t)) ||
       !move_items(ctx, &visits[1].rank, &visits[0].rank, sizeof(int32_t)) ||
       !plan_delivery(ctx, visits->rank.items, visits->rank.count, &visitors->route))
@@ -132,7 +133,7 @@ static bool pay_visits(context *ctx, const party *home, bool two_meshes, party *
   for (int64_t at = 0; at < visits->box.count; at++)
     visitors->source[at] = own.member[((const int32_t *)visits->box.items)[visitors->source[at]]];
   release_meeting_place(ctx, &own);
-  visitors->members = deliver(ctx, &visitors->route, home->members, sizeof(traveller));
+  visitors->members = deliver(ctx, &visitors->route, owner->members, sizeof(traveller));
   return visitors->members;
 }
 
@@ -145,7 +146,7 @@ static bool add_back(context *ctx, const party *sent, const int32_t *found, int3
 }
 
 /* A cell's first triangle carries its count. */
-static bool return_counts(context *ctx, const meeting_place *all, const party *home,
+static bool return_counts(context *ctx, const meeting_place *all, const party *owner,
                           const party *visitors, arete_mesh_intersection_result *result) {
   const int32_t *cell = all->soup.cell, *of_cell = result->counts;
   int32_t *carried = NEW(ctx, int32_t, all->soup.count);
@@ -153,8 +154,8 @@ static bool return_counts(context *ctx, const meeting_place *all, const party *h
     return false;
   for (int32_t at = 0; at < all->soup.count; at++)
     carried[all->member[at]] = at == 0 || cell[at] != cell[at - 1] ? of_cell[cell[at]] : 0;
-  return add_back(ctx, visitors, carried + home->route.count, carried) &&
-         add_back(ctx, home, carried, result->counts);
+  return add_back(ctx, visitors, carried + owner->route.count, carried) &&
+         add_back(ctx, owner, carried, result->counts);
 }
 
 static void name_pairs(const meeting_place *all, const arete_mesh_intersection_result *result) {
@@ -174,16 +175,17 @@ bool intersect_soups(context *ctx, const triangle_soup *given, double most_pairs
        block++)
     if (!check_names(ctx, block->block_id, block->ids, block->first_id, block->cell_count))
       return false;
-  party home = {0}, visitors = {0};
+  party owner = {0}, visitors = {0};
   meeting_place all;
-  if (!go_home(ctx, given, &home) || !pay_visits(ctx, &home, given->two_meshes, &visitors) ||
-      !gather_parties(ctx, &home, &visitors, given->two_meshes, &all))
+  if (!move_to_owners(ctx, given, &owner) ||
+      !pay_visits(ctx, &owner, given->two_meshes, &visitors) ||
+      !gather_parties(ctx, &owner, &visitors, given->two_meshes, &all))
     return false;
-  RELEASE(ctx, home.members, visitors.members);
+  RELEASE(ctx, owner.members, visitors.members);
   if (!intersect_soup(ctx, &all.soup, all.visiting, most_pairs, result))
     return false;
   name_pairs(&all, result);
   result->cell_count = given->cell_start[given->block_count];
   result->degenerate = given->degenerate;
-  return return_counts(ctx, &all, &home, &visitors, result);
+  return return_counts(ctx, &all, &owner, &visitors, result);
 }

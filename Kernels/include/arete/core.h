@@ -114,17 +114,27 @@ typedef struct arete_extent {
 } arete_extent;
 
 /* One rank's part of an image. Together the ranks own every sample. */
-typedef struct arete_brick {
+typedef struct arete_subdomain {
   arete_grid whole;
   arete_extent present, own; /* the samples that the image has, and those that are no ghosts */
-} arete_brick;
+} arete_subdomain;
 
 typedef struct arete_image {
   arete_grid grid;
   arete_values values;
-  const uint8_t *hidden;    /* optional: not 0 where a sample does not exist */
-  const arete_brick *brick; /* on several ranks */
+  const uint8_t *hidden;            /* optional: not 0 where a sample does not exist */
+  const arete_subdomain *subdomain; /* on several ranks */
 } arete_image;
+
+typedef enum arete_cycle { ARETE_V_CYCLE, ARETE_F_CYCLE, ARETE_W_CYCLE } arete_cycle;
+
+typedef enum arete_smoother {
+  ARETE_SMOOTHER_AUTOMATIC,
+  ARETE_SMOOTHER_CHEBYSHEV,
+  ARETE_SMOOTHER_GAUSS_SEIDEL,
+  ARETE_SMOOTHER_JACOBI,
+  ARETE_SMOOTHER_ADI_TRIGS /* alternating lines, for ARETE_BLOCK_MULTIGRID_BICGSTAB */
+} arete_smoother;
 
 /* When a solve looks at its residual. Its result is the same with each. */
 typedef enum arete_residual_check {

@@ -21,7 +21,7 @@ add_executable(peer_cholmod cholmod_system.c)
 target_include_directories(peer_cholmod SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
 target_link_libraries(peer_cholmod PRIVATE ${CHOLMOD_LIBRARY})
 
-add_executable(sparse_kernels ../sparse_kernels.c)
+add_executable(sparse_kernels ../sparse_kernels.c ../reorder.c ../triplets.c)
 target_include_directories(sparse_kernels PRIVATE "${PROJECT_SOURCE_DIR}/Kernels")
 target_compile_options(sparse_kernels PRIVATE -fno-tree-vectorize)
 target_link_libraries(sparse_kernels PRIVATE arete_kernels)

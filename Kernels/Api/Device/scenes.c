@@ -1,0 +1,205 @@
+/* The scenes of self_check.h. They go through the public interface. */
+#include "Api/Device/scene_inputs.h"
+#include "Api/Device/self_check.h"
+#include "arete/boxes.h"
+#include "arete/elasticity.h"
+#include "arete/parameterization.h"
+#include "arete/ridges.h"
+
+#include <stdlib.h>
+
+#define TIMED(result, call) \
+  ((result)->seconds = -omp_get_wtime(), call, (result)->seconds += omp_get_wtime())
+
+static double *room_for(int64_t count, scene_result *result) {
+  result->numbers =
+      result->status.code == ARETE_OK ? calloc((size_t)count + 1, sizeof(double)) : NULL;
+  result->count = result->numbers ? count : 0;
+  return result->numbers;
+}
+
+/* The bits of a variant. */
+enum {
+  TUBES = 1,
+  THREE_SCALES = 2,
+  MEAN_VALUE = 1,
+  JACOBI = 2,
+  TURNING = 4,
+  MOVING = 8,
+  IN_DOUBLE = 16,
+  GAUSS_SEIDEL = 32,
+  REFINED = 64,
+  PATCHES = 128,
+  LINES = 256,
+  SOLID = 512
+};
+
+/* Rounding may move a crossing past a threshold, so the geometry is compared by its sizes. */
+static void find_ridges(int variant, int size, arete_execution execution, scene_result *result) {
+  enum { SIZES = 4 };
+  const arete_ridge_image input = {.image = gyroid(size, !(variant & TUBES))};
+  const int64_t samples = (int64_t)size * size * size;
+  arete_ridge_options options = arete_ridge_defaults();
+  arete_ridge_result found = {0};
+  options.execution = execution;
+  options.compute_classification = variant & THREE_SCALES;
+  options.number_of_scales = variant & THREE_SCALES ? 3 : 1;
+  if (input.image.values.data)
+    TIMED(result, arete_extract_ridges(&input, &options, &found, &result->status));
+  double extent = 1, radii = 1;
+  for (int64_t i = 0; i < found.skeleton.segments.count; i++)
+    extent += found.skeleton.segments.dimension[i] == 1 ? found.skeleton.segments.length[i]
+                                                        : found.skeleton.segments.area[i];
+  for (int64_t i = 0; i < found.skeleton.point_count; i++)
+    radii += found.skeleton.radius[i];
+  if (room_for(SIZES + options.compute_classification * samples, result)) {
+    result->numbers[0] = found.maximum_strength;
+    result->numbers[1] = found.maximum_strength * log((double)found.skeleton.point_count) / 30;
+    result->numbers[2] = found.maximum_strength * log(extent) / 30;
+    result->numbers[3] = found.maximum_strength * log(radii) / 30;
+  }
+  for (int64_t i = SIZES; found.sample_strength && i < result->count; i++)
+    result->numbers[i] = found.sample_strength[i - SIZES];
+  result->least_bytes = 4.0 * (double)samples * (1 + 3 * options.number_of_scales);
+  arete_ridge_result_free(&found);
+  free((void *)input.image.values.data);
+}
+
+static void set_solver(arete_solver_options *options) {
+  options->tolerance = 1e-8;
+  options->maximum_iterations = 5000;
+  options->residual_check = ARETE_CHECK_EVERY_ITERATION;
+}
+
+static void map_sheet(int variant, int size, arete_execution execution, scene_result *result) {
+  const arete_mesh mesh =
+      distorted_grid(2, variant & JACOBI ? size : (int64_t)(0.4 * pow(size, 1.5)), 0.1);
+  arete_parameterization_options options = arete_parameterization_defaults();
+  arete_parameterization_result found = {0};
+  options.execution = execution;
+  options.cuts = ARETE_CUTS_TOPOLOGY_ONLY;
+  options.weights = variant & MEAN_VALUE ? ARETE_WEIGHTS_MEAN_VALUE : ARETE_WEIGHTS_COTANGENT;
+  options.method = variant & JACOBI ? ARETE_LAPLACE_JACOBI_CG : options.method;
+  set_solver(&options.solver);
+  if (mesh.types)
+    TIMED(result, arete_parameterize(&(arete_surface){mesh.points, .polygons = mesh.cells},
+                                     &options, &found, &result->status));
+  room_for(2 * found.point_count, result);
+  for (int64_t i = 0; i < result->count; i++)
+    result->numbers[i] = found.uv[i];
+  result->iterations = found.convergence.iterations;
+  result->unconverged = !found.convergence.converged;
+  result->least_bytes = 400.0 * (double)found.point_count * found.convergence.iterations;
+  arete_parameterization_result_free(&found);
+  free_distorted_grid(&mesh);
+}
+
+static arete_elasticity_options options_of(int variant, arete_execution execution) {
+  arete_elasticity_options options = arete_elasticity_defaults();
+  options.execution = execution;
+  options.model = variant & TURNING ? ARETE_COROTATIONAL : ARETE_LINEAR;
+  options.analysis = variant & MOVING ? ARETE_DYNAMIC : ARETE_STATIC;
+  options.integrator = ARETE_NEWMARK;
+  options.frame = 2;
+  options.precision = variant & IN_DOUBLE ? ARETE_DOUBLE_PRECISION : ARETE_MIXED_PRECISION;
+  options.method = variant & PATCHES  ? ARETE_BLOCK_MULTIGRID_BICGSTAB
+                   : variant & JACOBI ? ARETE_BLOCK_JACOBI_CG
+                                      : ARETE_AUTOMATIC_METHOD;
+  options.smoother = variant & GAUSS_SEIDEL ? ARETE_SMOOTHER_GAUSS_SEIDEL
+                     : variant & LINES      ? ARETE_SMOOTHER_ADI_TRIGS
+                                            : ARETE_SMOOTHER_AUTOMATIC;
+  options.smoothing_steps = variant & PATCHES ? 3 : 0;
+  options.refinements = variant & REFINED ? 4 : 0;
+  options.element_order =
+      variant & (REFINED | JACOBI) ? ARETE_ORDER_AS_INPUT : ARETE_ORDER_QUADRATIC;
+  set_solver(&options.solver);
+  return options;
+}
+
+static void bend(arete_solid solid, arete_elasticity_options options, double length,
+                 scene_result *result) {
+  arete_condition ends[2] = {arete_condition_defaults(), arete_condition_defaults()};
+  arete_elasticity_result found;
+  ends[1].type = ARETE_DISPLACEMENT;
+  ends[1].side = ARETE_X_MAX;
+  ends[1].vector[1] = 0.02 * length;
+  solid.conditions = ends;
+  solid.condition_count = 2;
+  options.time_step = length;
+  TIMED(result, arete_deform(&solid, &options, &found, &result->status));
+  room_for(3 * found.fields.count, result);
+  for (int64_t i = 0; i < result->count; i++)
+    result->numbers[i] = found.fields.displacement[i];
+  /* A corotational mesh has another preconditioner on the device. */
+  result->iterations =
+      solid.mesh && options.model != ARETE_LINEAR ? 0 : found.convergence.iterations;
+  result->unconverged = !found.convergence.converged;
+  result->least_bytes = 150.0 * (double)found.degrees_of_freedom * found.convergence.iterations;
+  arete_elasticity_result_free(&found);
+}
+
+static void bend_voxels(int variant, int size, arete_execution execution, scene_result *result) {
+  const arete_image image = gyroid(variant ? size / 2 : 2 * size / 3, false);
+  if (image.values.data)
+    bend((arete_solid){.image = &image}, options_of(variant, execution), size, result);
+  free((void *)image.values.data);
+}
+
+static void bend_mesh(int variant, int size, arete_execution execution, scene_result *result) {
+  const double cells =
+      variant & SOLID ? 3 + size / 8.0 : pow(size, 1.5) / (variant & REFINED ? 32 : 6) + 1;
+  const arete_mesh mesh = distorted_grid(variant & SOLID ? 3 : 2, (int64_t)cells, 0);
+  if (mesh.types)
+    bend((arete_solid){.mesh = &mesh}, options_of(variant, execution), 1, result);
+  free_distorted_grid(&mesh);
+}
+
+/* A box's number is its count, plus a sum over its partners that is exact in any order. */
+static void pair_cubes(int variant, int size, arete_execution execution, scene_result *result) {
+  const int64_t count = (int64_t)size * size * size;
+  double *values = malloc((size_t)(4 * count) * sizeof *values), edge = 0.646 / size;
+  uint64_t seed = 2;
+  for (int64_t i = 0; values && i < (3 + variant) * count; i++)
+    values[i] = i < 3 * count ? next_uniform(&seed)
+                              : lesser(edge * cbrt(0.1 / (next_uniform(&seed) + 1e-9)), 0.5);
+  arete_box_options options = arete_box_defaults();
+  arete_box_result found = {0};
+  options.execution = execution;
+  if (values)
+    TIMED(result,
+          arete_intersect_boxes(&(arete_boxes){.points = {values, ARETE_FLOAT64, count},
+                                               .edge_length = edge,
+                                               .edge_lengths = {variant ? values + 3 * count : NULL,
+                                                                ARETE_FLOAT64, 1}},
+                                &options, &found, &result->status));
+  room_for(count, result);
+  for (int64_t box = 0; found.counts && box < result->count; box++)
+    result->numbers[box] = found.counts[box];
+  for (int64_t pair = 0; result->numbers && pair < found.pair_count; pair++)
+    result->numbers[found.first[pair]] += (double)found.second[pair];
+  result->least_bytes = 28.0 * (double)count + 8.0 * (double)found.pair_count;
+  arete_box_result_free(&found);
+  free(values);
+}
+
+const scene self_check_scenes[] = {
+    {"Sheets", RIDGES_FEATURE, 0, 2e-4, find_ridges},
+    {"Tubes", RIDGES_FEATURE, TUBES, 2e-4, find_ridges},
+    {"Sheets, three scales", RIDGES_FEATURE, THREE_SCALES, 2e-4, find_ridges},
+    {"Harmonic map", MAP_FEATURE, 0, 1e-5, map_sheet},
+    {"Mean-value map", MAP_FEATURE, MEAN_VALUE, 1e-5, map_sheet},
+    {"Map by Jacobi CG", MAP_FEATURE, JACOBI, 1e-5, map_sheet},
+    {"Voxels", ELASTICITY_FEATURE, 0, 1e-5, bend_voxels},
+    {"Voxels in double", ELASTICITY_FEATURE, IN_DOUBLE, 1e-5, bend_voxels},
+    {"Voxels in motion", ELASTICITY_FEATURE, TURNING | MOVING, 1e-5, bend_voxels},
+    {"Refined quadrilaterals", ELASTICITY_FEATURE, REFINED, 1e-5, bend_mesh},
+    {"FEAST's patches", ELASTICITY_FEATURE, REFINED | PATCHES, 1e-5, bend_mesh},
+    {"FEAST's lines", ELASTICITY_FEATURE, REFINED | PATCHES | LINES, 1e-5, bend_mesh},
+    {"Flat, Gauss-Seidel", ELASTICITY_FEATURE, GAUSS_SEIDEL, 1e-5, bend_mesh},
+    {"Solid mesh", ELASTICITY_FEATURE, SOLID, 1e-5, bend_mesh},
+    {"Solid, Gauss-Seidel", ELASTICITY_FEATURE, SOLID | GAUSS_SEIDEL, 1e-5, bend_mesh},
+    {"Solid, block Jacobi", ELASTICITY_FEATURE, SOLID | JACOBI, 1e-5, bend_mesh},
+    {"Solid mesh in motion", ELASTICITY_FEATURE, SOLID | TURNING | MOVING, 1e-5, bend_mesh},
+    {"Equal cubes", BOXES_FEATURE, 0, 0, pair_cubes},
+    {"Cubes of many sizes", BOXES_FEATURE, 1, 0, pair_cubes},
+    {0}};

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Api/Device/solver_kernels.cuh"

@@ -1,0 +1,1 @@
+#include "Api/Device/solver_kernels.cuh"

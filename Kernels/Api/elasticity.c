@@ -1,0 +1,163 @@
+#include "Api/call.h"
+#include "Api/fingerprints.h"
+#include "Elasticity/model.h"
+#include "Fem/Ranks/distribution.h"
+
+#include <string.h>
+
+#define FIELD_ARRAYS(fields)                                                          \
+  (fields).displacement, (fields).strain, (fields).stress, (fields).principal_stress, \
+      (fields).von_mises, (fields).strain_energy_density
+#define RESULT_ARRAYS(result)                                                                      \
+  FIELD_ARRAYS((result)->fields), FIELD_ARRAYS((result)->elements.at_nodes),                       \
+      FIELD_ARRAYS((result)->elements.at_elements), (result)->solid, (result)->moved_points,       \
+      (result)->elements.points, (result)->elements.connectivity, (result)->elements.condition_id, \
+      (result)->elements.offsets, (result)->elements.types, (result)->reactions,                   \
+      (result)->subdivision.triangle_points, (result)->subdivision.source_cell,                    \
+      (result)->subdivision.midpoint_ends, (result)->convergence.check_iterations,                 \
+      (result)->convergence.check_residuals
+
+/* How far a model has come. */
+typedef enum stage { NOTHING, SET_UP, LOADED, SOLVED } stage;
+
+struct arete_solid_model {
+  arena memory;
+  elastic_model model;
+  uint64_t fingerprints[FINGERPRINT_PARTS];
+  char warnings[SOLVED + 1][sizeof((arete_status){0}).warnings]; /* up to each stage */
+};
+
+arete_elasticity_options arete_elasticity_defaults(void) {
+  return (arete_elasticity_options){.solver = solver_defaults(1e-6),
+                                    .youngs_modulus = 1,
+                                    .poisson_ratio = 0.3,
+                                    .density = 1,
+                                    .threshold = ARETE_AUTOMATIC,
+                                    .resolution = 64,
+                                    .displacement_scale = 1,
+                                    .power_law = {1, 1, 0},
+                                    .load_steps = 1,
+                                    .time_step = 0.01};
+}
+
+void arete_elasticity_result_free(arete_elasticity_result *result) {
+  FREE_ALL(RESULT_ARRAYS(result));
+  *result = (arete_elasticity_result){0};
+}
+
+void arete_solid_model_free(arete_solid_model **model) {
+  if (*model)
+    free_arena(&(*model)->memory);
+  arete_free(*model);
+  *model = NULL;
+}
+
+static bool is_empty(const arete_solid *solid) {
+  if (solid->image)
+    return sample_count(&solid->image->grid) == 0;
+  return (solid->mesh ? solid->mesh->points : solid->surface->points).count == 0;
+}
+
+static stage valid_stage(context *ctx, const arete_solid *solid,
+                         const arete_elasticity_options *options, const arete_solid_model *kept) {
+  int part = 0;
+  while (kept && part < FINGERPRINT_PARTS &&
+         fingerprint(ctx, solid, options, (fingerprint_part)part) == kept->fingerprints[part])
+    part++;
+  return (stage)reduced(ctx, part < OF_LOADS ? NOTHING : SET_UP + part - OF_LOADS, ARETE_MINIMUM);
+}
+
+static bool reach(const context *ctx, stage reached, arete_solid_model *self) {
+  memcpy(self->warnings[reached], ctx->status->warnings, sizeof self->warnings[reached]);
+  return true;
+}
+
+static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_solid_model *self) {
+  elastic_model *model = &self->model;
+  const arete_elasticity_options *options = model->options;
+  if (valid < SET_UP ? !set_up_model(ctx, solid, model) || !reach(ctx, SET_UP, self)
+                     : !resume_solver(ctx, &model->solver))
+    return false;
+  if (valid < LOADED)
+    forget_motion(ctx, model);
+  if (valid < LOADED && !(apply_loads(ctx, solid, model) && reach(ctx, LOADED, self)))
+    return false;
+  begin_stage(ctx, 0.1, 0.25);
+  if (valid < SET_UP &&
+      !prepare_solver(ctx, model->stiffness, solver_choice_in(options), &model->solver))
+    return false;
+  for (int part = valid < SET_UP ? 0 : OF_LOADS; part < FINGERPRINT_PARTS; part++)
+    self->fingerprints[part] = fingerprint(ctx, solid, options, (fingerprint_part)part);
+  return valid == SOLVED ||
+         (begin_outcome(ctx, model) &&
+          (options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, model, options->frame)
+                                              : solve_statics(ctx, model)) &&
+          reach(ctx, SOLVED, self));
+}
+
+static void *copy_of(context *ctx, const void *items, int count, size_t size) {
+  void *copy = allocate(ctx, count, size);
+  return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
+}
+
+static bool deform(context *ctx, const arete_solid *given, const arete_elasticity_options *options,
+                   arete_solid_model **kept, arete_elasticity_result *result) {
+  const arete_solid *completed = complete_solid(ctx, given);
+  if (!completed || !check_elasticity_input(ctx, completed, options))
+    return false;
+  arete_solid solid = *completed;
+  if (on_every_rank(ctx, is_empty(&solid)))
+    return result->convergence.converged = true;
+  const stage valid =
+      place_regions(ctx, &solid) ? valid_stage(ctx, &solid, options, *kept) : NOTHING;
+  if (valid == NOTHING) {
+    arete_solid_model_free(kept);
+    measure_memory(ctx);
+    *kept = NEW_ZEROED(ctx, arete_solid_model, 1);
+    HAND_OVER(ctx, *kept);
+  }
+  if (failed(ctx) || !*kept)
+    return false;
+  const elastic_model *model = &(*kept)->model;
+  /* Its memory was in use when the call measured what is available. */
+  ctx->bytes_held += (*kept)->memory.bytes;
+  ctx->bytes_available += (*kept)->memory.bytes;
+  if (valid > NOTHING)
+    memcpy(ctx->status->warnings, (*kept)->warnings[valid], sizeof ctx->status->warnings);
+  (*kept)->model.options = options;
+  ctx->lasting = &(*kept)->memory;
+  const bool solved = solve(ctx, &solid, valid, *kept);
+  ctx->lasting = NULL;
+  if (!solved)
+    return false;
+  arete_convergence report = model->outcome.convergence;
+  report.check_iterations = copy_of(ctx, report.check_iterations, report.checks, sizeof(int32_t));
+  report.check_residuals = copy_of(ctx, report.check_residuals, report.checks, sizeof(double));
+  *result = (arete_elasticity_result){.strain_energy = model->outcome.strain_energy,
+                                      .degrees_of_freedom = total_unknowns(model->space),
+                                      .removed_elements = model->removed_elements,
+                                      .convergence = report,
+                                      .kinetic_energy = model->outcome.kinetic_energy,
+                                      .threshold = model->threshold,
+                                      .reused_set_up = valid > NOTHING};
+  return recover_fields(ctx, &solid, model, result);
+}
+
+arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options *options,
+                        arete_elasticity_result *result, arete_status *status) {
+  context ctx;
+  arete_solid_model *own = NULL, **kept = options->solid_model ? options->solid_model : &own;
+  context_begin(&ctx, &options->execution, status);
+  join_ranks(&ctx);
+  do {
+    *result = (arete_elasticity_result){0};
+    if (!failed(&ctx) && deform(&ctx, solid, options, kept, result) && conclude(&ctx)) {
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    } else {
+      *result = (arete_elasticity_result){0};
+      arete_solid_model_free(kept);
+    }
+  } while (start_again_on_cpu(&ctx));
+  arete_solid_model_free(&own);
+  return context_end(&ctx);
+}

@@ -1,0 +1,184 @@
+#include "Api/call.h"
+#include "Parallel/Device/device.h"
+#include "Ridges/Tracing/trace.h"
+#include "Ridges/ridge_options.h"
+#include "Ridges/scan.h"
+#include "Skeleton/territory.h"
+
+#include <string.h>
+
+#define RESULT_ARRAYS(result)                                                                     \
+  SKELETON_ARRAYS((result)->skeleton), (result)->strength, (result)->tubularity, (result)->scale, \
+      (result)->sample_dimension, (result)->sample_strength, (result)->sample_tubularity
+
+struct arete_ridge_cache {
+  scale_space space;
+};
+
+void arete_ridge_result_free(arete_ridge_result *result) {
+  FREE_ALL(RESULT_ARRAYS(result));
+  *result = (arete_ridge_result){0};
+}
+
+void arete_ridge_cache_free(arete_ridge_cache **cache) {
+  if (*cache)
+    free_blocks((void *const *)(*cache)->space.volume, ARETE_MAXIMUM_SCALES);
+  arete_free(*cache);
+  *cache = NULL;
+}
+
+static bool smooths_alike(const scale_space *a, const scale_space *b) {
+  bool alike = a->valleys == b->valleys && a->isa == b->isa && a->scale_count == b->scale_count;
+  for (int scale = 0; scale < a->scale_count; scale++)
+    alike &= a->sigma[scale] == b->sigma[scale];
+  for (int axis = 0; axis < 3; axis++)
+    alike &= a->frame.grid.size[axis] == b->frame.grid.size[axis] &&
+             a->present.lower[axis] == b->present.lower[axis] &&
+             a->frame.spacing.at[axis] == b->frame.spacing.at[axis];
+  return alike;
+}
+
+static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space *space,
+                            bool *reused) {
+  *reused = on_every_rank(ctx, cache && *cache && smooths_alike(&(*cache)->space, space));
+  if (*reused && cache && *cache) {
+    const scale_space planned = *space;
+    *space = (*cache)->space;
+    space->input = planned.input;
+    space->frame = planned.frame;
+    space->whole = planned.whole;
+    space->own = planned.own;
+    memcpy(space->value_range, planned.value_range, sizeof planned.value_range);
+    return true;
+  }
+  if (!cache)
+    return smooth_image(ctx, space);
+  arete_ridge_cache_free(cache);
+  measure_memory(ctx);
+  arete_ridge_cache *kept = NEW(ctx, arete_ridge_cache, 1);
+  if (!kept || !smooth_image(ctx, space))
+    return false;
+  kept->space = *space;
+  hand_over_blocks(ctx, (void *const *)space->volume, ARETE_MAXIMUM_SCALES);
+  HAND_OVER(ctx, kept);
+  *cache = kept;
+  return true;
+}
+
+static bool export_ridges(context *ctx, const scale_space *space, const traced_ridges *traced,
+                          arete_ridge_result *result) {
+  skeleton part = traced->graph, *graph = &part;
+  part.triangles.count = 3 * traced->own_triangles;
+  int32_t *point_of_vertex = NULL;
+  if (!export_skeleton(ctx, graph, traced->own, &result->skeleton, &point_of_vertex))
+    return false;
+  result->strength = NEW(ctx, float, result->skeleton.point_count);
+  result->tubularity = NEW(ctx, float, result->skeleton.point_count);
+  result->scale = NEW(ctx, float, result->skeleton.point_count);
+  if (failed(ctx))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    const int32_t point = point_of_vertex[vertex];
+    if (point < 0)
+      continue;
+    result->strength[point] =
+        (float)(graph->vertices[vertex].strength * (space->range.highest - space->range.lowest));
+    result->tubularity[point] = graph->vertices[vertex].tubularity;
+    result->scale[point] = (float)(graph->vertices[vertex].scale * space->frame.unit);
+  }
+  return true;
+}
+
+/* A sample that is strong enough takes the dimension of the nearest ridge, within two radii. */
+static bool classify(context *ctx, const scale_space *space, const skeleton *graph,
+                     arete_ridge_result *result) {
+  const int64_t count = sample_count(&space->frame.grid);
+  uint8_t *dimension = result->sample_dimension = NEW_ZEROED(ctx, uint8_t, count);
+  float *strength = result->sample_strength = NEW_ZEROED(ctx, float, count);
+  result->sample_tubularity = NEW_ZEROED(ctx, float, count);
+  arete_skeleton all = result->skeleton;
+  int32_t *point_of_vertex = NULL;
+  bool *everything = ctx->ranks ? allocate_filled(ctx, graph->vertex_count, 1, true) : NULL;
+  if (failed(ctx) ||
+      (everything && !export_skeleton(ctx, graph, everything, &all, &point_of_vertex)) ||
+      !space->volume[0] || !describe_samples(ctx, space, strength, result->sample_tubularity))
+    return !failed(ctx);
+  const int32_t *segment = find_territories(ctx, &space->whole, space->present, &all, 2);
+  if (!segment)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < count; i++)
+    if (segment[i] >= 0 && strength[i] >= result->strength_thresholds[0])
+      dimension[i] = (uint8_t)result->skeleton.segments.dimension[segment[i]];
+  return true;
+}
+
+static bool extract(context *ctx, const arete_ridge_image *input,
+                    const arete_ridge_options *options, arete_ridge_result *result) {
+  scale_space space;
+  traced_ridges traced = {0};
+  if (!plan_scale_space(ctx, input, options, &space) ||
+      !create_skeleton(ctx, &space.whole, 0, &traced.graph))
+    return false;
+  const double samples = (double)sample_count(&space.frame.grid);
+  if (options->compute_classification &&
+      !require_memory(ctx, 21 * samples, "Turn ComputeClassification off."))
+    return false;
+  if (samples > 0)
+    use_device(ctx, RIDGES_FEATURE, 2e-8 * samples * space.scale_count,
+               30 * samples * space.scale_count);
+  begin_stage(ctx, 0, 0.3);
+  if (sample_count(&space.whole.grid) > 0 &&
+      !smooth_or_reuse(ctx, options->cache, &space, &result->reused_smoothing))
+    return false;
+  if (space.varies) {
+    begin_stage(ctx, 0.3, 0.4);
+    const double strongest = find_strongest(ctx, &space),
+                 span = space.range.highest - space.range.lowest;
+    double thresholds[2];
+    choose_thresholds(ctx, &space, options, strongest, thresholds);
+    result->maximum_strength = span * strongest;
+    for (int i = 0; i < 2; i++)
+      result->strength_thresholds[i] = span * thresholds[i];
+    if (strongest >= thresholds[0] && !trace_ridges(ctx, &space, options, thresholds, &traced))
+      return false;
+  }
+  begin_stage(ctx, 0.9, 1);
+  if (!export_ridges(ctx, &space, &traced, result))
+    return false;
+  if (space.varies && result->skeleton.segments.count == 0 && !options->absolute_strength)
+    warn(ctx,
+         "Nothing was found. If the array has outliers or a fill value (it spans %g to %g), lower "
+         "StrengthThresholds or replace them by NaN. Else try another Feature or Scale.",
+         space.range.lowest, space.range.highest);
+  return (!options->compute_classification || classify(ctx, &space, &traced.graph, result)) &&
+         conclude(ctx);
+}
+
+arete_code arete_extract_ridges(const arete_ridge_image *input, const arete_ridge_options *options,
+                                arete_ridge_result *result, arete_status *status) {
+  context ctx;
+  *result = (arete_ridge_result){0};
+  context_begin(&ctx, &options->execution, status);
+  join_ranks(&ctx);
+  do {
+    /* What a failing device smoothed is not to be trusted. */
+    if (ctx.device_failure[0] && options->cache)
+      arete_ridge_cache_free(options->cache);
+    if (!failed(&ctx) && extract(&ctx, input, options, result))
+      HAND_OVER(&ctx, RESULT_ARRAYS(result));
+    else
+      *result = (arete_ridge_result){0};
+  } while (start_again_on_cpu(&ctx));
+  return context_end(&ctx);
+}
+
+void arete_ridge_margins(const arete_grid *whole, const arete_ridge_options *options,
+                         int64_t margins[3]) {
+  context ctx;
+  arete_status status;
+  context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_SERIAL}, &status);
+  find_margins(&ctx, whole, options, margins);
+  context_end(&ctx);
+}

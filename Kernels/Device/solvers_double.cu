@@ -1,3 +1,0 @@
-#define WIDE_DOUBLE
-#include "Elasticity/element_kernels.cuh"
-#include "Linear/linear_kernels.cuh"

@@ -1,2 +1,0 @@
-#include "Elasticity/element_kernels.cuh"
-#include "Linear/linear_kernels.cuh"

@@ -1,2 +1,0 @@
-#define WIDE_DOUBLE
-#include "Elasticity/Quads/quad_loops.h"

@@ -1,1 +1,0 @@
-#include "Elasticity/Quads/quad_loops.h"

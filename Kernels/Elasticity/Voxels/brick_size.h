@@ -1,6 +1,0 @@
-#ifndef ARETE_BRICK_SIZE_H
-#define ARETE_BRICK_SIZE_H
-
-enum { BRICK_POINTS = 27, BRICK_UNKNOWNS = 24 };
-
-#endif

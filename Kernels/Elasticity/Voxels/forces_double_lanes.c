@@ -1,2 +1,0 @@
-#define WIDE_DOUBLE
-#include "Elasticity/Voxels/brick_loop.h"

@@ -1,1 +1,0 @@
-#include "Elasticity/Voxels/brick_loop.h"

@@ -1,1 +1,0 @@
-#include "Elasticity/Voxels/transfer_loops.h"

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Elasticity/hooke_simd.h"

@@ -1,0 +1,1 @@
+#include "Elasticity/hooke_simd.h"

@@ -1,0 +1,107 @@
+#include "Elasticity/model.h"
+#include "Fem/Meshes/Operator/mesh_operator.h"
+#include "Fem/Meshes/Quads/quad_level.h"
+#include "Fem/Ranks/distribution.h"
+#include "Fem/Voxels/voxel_space.h"
+
+#include <inttypes.h>
+
+static bool make_space(context *ctx, const arete_solid *solid, elastic_model *self) {
+  const arete_elasticity_options *options = self->options;
+  const elastic_law *law = law_for(options);
+  const solver_choice choice = solver_choice_in(options);
+  const bool linear = options->model == ARETE_LINEAR,
+             patches = options->method == ARETE_BLOCK_MULTIGRID_BICGSTAB;
+  if ((!law->is_isotropic && !linear) ||
+      (!solid->mesh && !(law->is_isotropic && law->compiled.simd[DOUBLE][0])))
+    return refuse(ctx, "This material needs a mesh and the linear Model.");
+  const space_options wanted = {self->threshold,
+                                options->resolution,
+                                options->refinements,
+                                options->element_order == ARETE_ORDER_QUADRATIC,
+                                linear && law->compiled.simd[DOUBLE][0] &&
+                                    !needs_assembly(&choice) &&
+                                    options->smoother != ARETE_SMOOTHER_GAUSS_SEIDEL,
+                                patches};
+  if (!(self->space = (solid->mesh ? new_mesh_space : new_voxel_space)(ctx, solid, &wanted)))
+    return false;
+  if (self->space->has_linear_tetrahedra)
+    warn(ctx,
+         "Linear tetrahedra are too stiff in bending, and their stress is coarse. For figures to "
+         "rely on, set ElementOrder to Quadratic.");
+  self->boundary = (selector){solid, self->space, .sides = self->space->extent};
+  return !self->space->boundary->open || self->space->boundary->open(ctx, &self->boundary);
+}
+
+static bool remove_loose_parts(context *ctx, elastic_model *self, dirichlet_marks *marks) {
+  constrained_parts parts;
+  if (!find_constrained_parts(ctx, self->space, marks, &parts))
+    return false;
+  if (parts.loose_elements == parts.elements)
+    return refuse(ctx, "Nothing holds the solid. Put a BoundaryCondition of Type Fixed or "
+                       "Displacement upstream, with a region that touches it.");
+  if ((self->removed_elements = parts.loose_elements) > 0 &&
+      check_lost_loads(ctx, &self->boundary, &parts)) {
+    warn(ctx,
+         "%" PRId64 " of %" PRId64 " elements are not connected to any support and were left out.",
+         parts.loose_elements, parts.elements);
+    if (self->space->methods->keep_parts(ctx, self->boundary.solid, self->space, parts.part_of,
+                                         parts.constrained))
+      mark_dirichlet(ctx, &self->boundary, marks, self->reports);
+  }
+  RELEASE(ctx, parts.part_of, parts.constrained);
+  return !failed(ctx);
+}
+
+/* The materials come in between, since the pins go where the solid is firmest. */
+static bool constrain(context *ctx, const arete_solid *solid, elastic_model *self) {
+  const bool is_static = self->options->analysis == ARETE_STATIC;
+  constraints *fixed = &self->constraints;
+  dirichlet_marks marks = {0};
+  self->reports = NEW_ZEROED(ctx, dirichlet_report, solid->condition_count);
+  if (!mark_dirichlet(ctx, &self->boundary, &marks, self->reports) ||
+      (is_static && !remove_loose_parts(ctx, self, &marks)))
+    return false;
+  fixed->axes = marks.axes;
+  if (list_constraints(ctx, self->space, &marks, fixed) &&
+      assign_materials(ctx, solid, self->options, self->space, &self->materials) && is_static &&
+      pin_rigid_modes(ctx, self->space, fixed, &self->modes) &&
+      self->modes.parts.body_count + self->modes.assemblies.body_count > 0)
+    list_constraints(ctx, self->space, &marks, fixed);
+  RELEASE(ctx, marks.condition, marks.value);
+  return !failed(ctx);
+}
+
+bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
+  const arete_elasticity_options *options = self->options;
+  arete_solid masked = *given;
+  begin_stage(ctx, 0, 0.1);
+  self->threshold = options->threshold;
+  if (given->image && options->threshold == ARETE_AUTOMATIC &&
+      !choose_solid_samples(ctx, options, &masked, &self->threshold))
+    return false;
+  self->distribution = distribute_solid(ctx, &masked, self->threshold);
+  const arete_solid *solid = local_solid(self->distribution, &masked);
+  if (failed(ctx) || !make_space(ctx, solid, self) || !constrain(ctx, solid, self))
+    return false;
+  fem_operator stiffness = {self->space, self->materials.form, &self->constraints,
+                            .corotational = options->model == ARETE_COROTATIONAL};
+  if (options->analysis == ARETE_DYNAMIC) {
+    self->mass = lump_masses(ctx, self);
+    stiffness.mass_diagonal = mass_diagonal_of_step(ctx, self);
+  }
+  self->stiffness = new_operator(ctx,
+                                 !solid->mesh               ? &voxel_operator_methods
+                                 : self->space->has_patches ? &quad_operator_methods
+                                                            : &mesh_operator_methods,
+                                 stiffness);
+  return self->stiffness;
+}
+
+bool begin_outcome(context *ctx, elastic_model *self) {
+  outcome *old = &self->outcome;
+  RELEASE(ctx, old->displacement.data, old->reactions, old->convergence.check_iterations,
+          old->convergence.check_residuals);
+  self->outcome = (outcome){.reactions = NEW_ZEROED(ctx, double, self->constraints.count)};
+  return !failed(ctx);
+}

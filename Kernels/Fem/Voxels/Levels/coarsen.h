@@ -1,0 +1,42 @@
+/* Builds the next coarser level: first its elements and nodes, then its Galerkin operator. */
+#ifndef ARETE_COARSEN_H
+#define ARETE_COARSEN_H
+
+#include "Fem/Voxels/Levels/voxel_level.h"
+
+typedef struct coarsening {
+  int halved[3];   /* 1 along the axes that are coarsened */
+  groups children; /* of each coarse element */
+} coarsening;
+
+/* Where a child lies in its parent, as the bits of a corner. */
+static inline int child_octant(const coarsening *step, const int32_t cell[3]) {
+  return (cell[0] & step->halved[0]) | (cell[1] & step->halved[1]) << 1 |
+         (cell[2] & step->halved[2]) << 2;
+}
+
+/* Where along an axis of its parent, in [0, 1], the position t of a child lies. */
+static inline double place_in_parent(const coarsening *step, int octant, int axis, double t) {
+  return step->halved[axis] ? ((octant >> axis & 1) + t) / 2 : t;
+}
+
+/* Whether this rank's subdomain begins on the next coarser grid. */
+bool can_coarsen(const voxel_level *fine);
+bool coarsen_elements(context *ctx, const voxel_level *fine, voxel_level *coarse, coarsening *step);
+
+/* A level's operator in double. Rounding to float would swamp the bending of slender parts on the
+ * coarsest level, so each level is derived from this, and not from what the cycle uses. */
+typedef struct exact_operator {
+  double (*weights[2])[HEX_POINTS]; /* for each of the level's moduli */
+  hex_matrix *matrices;
+} exact_operator;
+
+bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
+                      voxel_level *coarse, exact_operator *result);
+
+/* Its parts, for a level that is gathered. The first leaves the exact matrices alone. */
+bool allocate_operator(context *ctx, int32_t matrices, voxel_level *level, exact_operator *exact);
+void narrow_element(const exact_operator *exact, int32_t element, const voxel_level *level);
+void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level);
+
+#endif

@@ -1,0 +1,85 @@
+#include "Core/memory.h"
+#include "Fem/Voxels/Levels/voxel_level.h"
+#include "Fem/device_kernels.h"
+
+static void upload_terms(context *ctx, const voxel_level *level, float *const source[2],
+                         int64_t count, device_block *target[2]) {
+  for (int term = 0; term < level->terms; term++)
+    target[term] = target[1] = UPLOADED(ctx, source[term], count);
+}
+
+static void upload_coarse(context *ctx, const voxel_level *level, device_voxels *copy) {
+  const int64_t count = level->element_count, finer_nodes = level->finer->node_count;
+  int64_t matrices = 0;
+  for (int64_t element = 0; element < count; element++)
+    matrices += level->matrix_index[element] >= 0;
+  upload_terms(ctx, level, level->weights, HEX_POINTS * padded_count(count), copy->weights);
+  copy->matrix_index = UPLOADED(ctx, level->matrix_index, count);
+  copy->matrices = UPLOADED(ctx, level->matrices, matrices);
+  copy->finer_start = UPLOADED(ctx, level->finer_nodes.start, count + 1);
+  copy->finer_nodes = UPLOADED(ctx, level->finer_nodes.items, finer_nodes);
+  copy->finer_point = UPLOADED(ctx, level->finer_point, finer_nodes);
+  copy->child_start = UPLOADED(ctx, level->children.start, count + 1);
+  copy->children = UPLOADED(ctx, level->children.items, level->finer->element_count);
+}
+
+bool upload_level(context *ctx, voxel_level *level, precision kind) {
+  const connectivity elements = elements_of(level);
+  device_voxels *copy = level->copy = NEW(ctx, device_voxels, 1);
+  if (!copy)
+    return false;
+  *copy = (device_voxels){.coefficient = {level->coefficient[0], level->coefficient[1]},
+                          .unit = level->unit,
+                          .rotations =
+                              UPLOADED(ctx, level->rotations, 9 * padded_count(elements.count))};
+  to_doubles(copy->spacing, level->spacing);
+  upload_elements(ctx, &elements, 3, level->constraints ? level->constraints->axes : NULL,
+                  &copy->elements);
+  if (level->finer)
+    upload_coarse(ctx, level, copy);
+  else
+    upload_terms(ctx, level, level->factor, elements.count, copy->factor);
+  for (int each = SINGLE; each <= (int)kind; each++)
+    copy->elements.mass_diagonal[each] = copy_on_device(ctx, level->mass_diagonal[each]);
+  prepare_forces(ctx, &copy->elements, kind);
+  return !failed(ctx);
+}
+
+void device_product(context *ctx, const voxel_level *level, bool constrained, vector u,
+                    vector force) {
+  const element_kernels *kernels = ctx->device->elements[u.precision];
+  const device_voxels *copy = level->copy;
+  kernels->voxel_forces(ctx, copy, u);
+  kernels->sum_forces(ctx, &copy->elements, constrained ? &u : NULL, force);
+}
+
+void device_restriction(context *ctx, const voxel_level *level, vector fine, vector coarse) {
+  const element_kernels *kernels = ctx->device->elements[fine.precision];
+  const device_voxels *copy = level->copy;
+  kernels->restrict_to_voxels(ctx, copy, fine);
+  kernels->sum_forces(ctx, &copy->elements, NULL, coarse);
+}
+
+void device_prolongation(context *ctx, const voxel_level *level, vector coarse, vector fine) {
+  ctx->device->elements[fine.precision]->prolong_from_voxels(
+      ctx, level->copy, level->finer->copy->elements.constrained_axes, coarse, fine);
+}
+
+void device_corotated_forces(context *ctx, const voxel_level *level, const force_blend *blend,
+                             vector force) {
+  const element_kernels *kernels = ctx->device->elements[DOUBLE];
+  const device_voxels *copy = level->copy;
+  kernels->corotated_voxel_forces(ctx, copy, blend->now, blend->before, blend->old_strain,
+                                  blend->old_rotation, blend->energies);
+  kernels->sum_forces(ctx, &copy->elements, NULL, force);
+}
+
+void device_rotate_with_children(context *ctx, const voxel_level *level) {
+  ctx->device->elements[DOUBLE]->rotate_with_children(ctx, level->copy,
+                                                      level->finer->copy->rotations);
+}
+
+void fetch_rotations(context *ctx, const voxel_level *level) {
+  download(ctx, level->copy->rotations, 0,
+           9 * padded_count(level->element_count) * (int64_t)sizeof(float), level->rotations);
+}

@@ -1,0 +1,200 @@
+/* The coarse operator P^T A P, element by element. The coarse shape functions lie in the fine
+ * space, so it is the same energy integrated over the same coefficients: the 27 weights of a child
+ * move to its parent's points by quadratic interpolation. */
+#include "Core/memory.h"
+#include "Fem/Voxels/Levels/coarsen.h"
+
+#include <string.h>
+
+typedef struct galerkin_tables {
+  double moved[8][HEX_POINTS][HEX_POINTS]; /* octant, child's point, parent's point */
+  double moved_full[8][HEX_POINTS];        /* of a full child */
+  hex_matrix full[2];                      /* for each modulus */
+} galerkin_tables;
+
+static double lagrange(int node, double t) {
+  if (node == 1)
+    return 4 * t * (1 - t);
+  return node == 0 ? (1 - t) * (1 - 2 * t) : t * (2 * t - 1);
+}
+
+static void tabulate(const voxel_level *fine, const coarsening *step, galerkin_tables *tables) {
+  double full_weights[HEX_POINTS];
+  full_hex_weights(fine, full_weights);
+  memset(tables, 0, sizeof *tables);
+  for (int term = 0; term < fine->terms; term++)
+    full_hex_matrix(fine, term, &tables->full[term]);
+  for (int octant = 0; octant < 8; octant++)
+    for (int from = 0; from < HEX_POINTS; from++)
+      for (int to = 0; to < HEX_POINTS; to++) {
+        double share = 1;
+        for (int axis = 0, stride = 1; axis < 3; axis++, stride *= 3)
+          share *= lagrange(to / stride % 3,
+                            place_in_parent(step, octant, axis, from / stride % 3 / 2.0));
+        tables->moved[octant][from][to] = share;
+        tables->moved_full[octant][to] += share * full_weights[from];
+      }
+}
+
+/* Bit 3 corner + axis is set where that unknown is constrained. */
+static uint32_t constrained_unknowns(const voxel_level *finest, int32_t element) {
+  uint32_t constrained = 0;
+  for (int corner = 0; corner < 8; corner++)
+    constrained |= (uint32_t)finest->constraints->axes[finest->node[element][corner]] << 3 * corner;
+  return constrained;
+}
+
+static void without_constrained(const voxel_level *finest, const galerkin_tables *tables,
+                                int32_t element, uint32_t constrained, hex_matrix *matrix) {
+  const double first = finest->factor[0][element], second = finest->factor[1][element];
+  double kept[HEX_UNKNOWNS];
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    kept[i] = !(constrained >> i & 1);
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      matrix->at[i][j] = kept[i] * kept[j] *
+                         (first * tables->full[0].at[i][j] + second * tables->full[1].at[i][j]);
+}
+
+/* matrix = P^T matrix. Along an axis, the child's inner end is the mean of the parent's two. */
+static void restrict_rows(const coarsening *step, int octant, hex_matrix *matrix) {
+  for (int axis = 0; axis < 3; axis++)
+    for (int inner = 0; step->halved[axis] && inner < HEX_UNKNOWNS; inner++) {
+      if (!((inner / 3 ^ octant) >> axis & 1))
+        continue;
+      double *from = matrix->at[inner], *to = matrix->at[3 * (inner / 3 ^ 1 << axis) + inner % 3];
+      for (int j = 0; j < HEX_UNKNOWNS; j++) {
+        from[j] /= 2;
+        to[j] += from[j];
+      }
+    }
+}
+
+static void add_child_matrix(const coarsening *step, int octant, hex_matrix *child,
+                             hex_matrix *parent) {
+  hex_matrix transposed;
+  restrict_rows(step, octant, child);
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      transposed.at[i][j] = child->at[j][i];
+  restrict_rows(step, octant, &transposed);
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      parent->at[i][j] += transposed.at[i][j];
+}
+
+static bool has_matrix(const voxel_level *level, int32_t element) {
+  if (level->finer)
+    return level->matrix_index[element] >= 0;
+  const uint32_t constrained = constrained_unknowns(level, element);
+  return constrained != 0 && constrained != (1U << HEX_UNKNOWNS) - 1;
+}
+
+static void add_weights(double factor, const double *source, double *target) {
+  for (int point = 0; point < HEX_POINTS; point++)
+    target[point] += factor * source[point];
+}
+
+static void add_child(const voxel_level *fine, const exact_operator *exact, const coarsening *step,
+                      const galerkin_tables *tables, int32_t child, double (*weights)[HEX_POINTS],
+                      hex_matrix *matrix) {
+  const int octant = child_octant(step, fine->cell[child]);
+  for (int term = 0; term < fine->terms; term++)
+    if (fine->finer)
+      for (int from = 0; from < HEX_POINTS; from++)
+        add_weights(exact->weights[term][child][from], tables->moved[octant][from], weights[term]);
+    else if (!constrained_unknowns(fine, child))
+      add_weights(fine->factor[term][child], tables->moved_full[octant], weights[term]);
+  if (!matrix || !has_matrix(fine, child))
+    return;
+  hex_matrix own;
+  if (fine->finer)
+    own = exact->matrices[fine->matrix_index[child]];
+  else
+    without_constrained(fine, tables, child, constrained_unknowns(fine, child), &own);
+  add_child_matrix(step, octant, &own, matrix);
+}
+
+static int32_t number_matrices(context *ctx, const coarsening *step, voxel_level *coarse) {
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < coarse->element_count; element++) {
+    bool needed = false;
+    for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
+      needed |= has_matrix(coarse->finer, step->children.items[at]);
+    coarse->matrix_index[element] = needed;
+  }
+  int32_t count = 0;
+  for (int32_t element = 0; element < coarse->element_count; element++)
+    coarse->matrix_index[element] = coarse->matrix_index[element] ? count++ : -1;
+  return count;
+}
+
+void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level) {
+  double full[HEX_POINTS];
+  full_hex_weights(level, full);
+  PARALLEL_FOR(ctx)
+  for (int32_t first = 0; first < level->element_count; first += MAXIMUM_LANES) {
+    bool uniform = true;
+    for (int32_t element = first;
+         uniform && element < min64(first + MAXIMUM_LANES, level->element_count); element++)
+      for (int term = 0; term < level->terms; term++) {
+        const double *weights = exact->weights[term][element], factor = weights[0] / full[0];
+        level->factor[term][element] = (float)factor;
+        for (int point = 1; point < HEX_POINTS; point++)
+          uniform &= fabs(weights[point] - factor * full[point]) <= 1e-9 * factor * full[point];
+      }
+    level->uniform[first / MAXIMUM_LANES] = uniform;
+  }
+}
+
+bool allocate_operator(context *ctx, int32_t matrices, voxel_level *level, exact_operator *exact) {
+  const int32_t count = level->element_count;
+  for (int term = 0; term < level->terms; term++) {
+    exact->weights[term] = allocate(ctx, count, sizeof **exact->weights);
+    level->weights[term] = level->weights[1] =
+        NEW_ZEROED(ctx, float, HEX_POINTS *padded_count(count));
+    level->factor[term] = level->factor[1] = NEW_ZEROED(ctx, float, padded_count(count));
+  }
+  level->uniform = NEW(ctx, bool, divide_up(count, MAXIMUM_LANES));
+  level->matrices = allocate(ctx, matrices, sizeof *level->matrices);
+  return !failed(ctx);
+}
+
+void narrow_element(const exact_operator *exact, int32_t element, const voxel_level *level) {
+  const int32_t index = level->matrix_index[element];
+  for (int term = 0; term < level->terms; term++)
+    for (int point = 0; point < HEX_POINTS; point++)
+      level->weights[term][lane_position(element, point, HEX_POINTS)] =
+          (float)exact->weights[term][element][point];
+  for (int i = 0; index >= 0 && i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      level->matrices[index][i][j] = (float)exact->matrices[index].at[i][j];
+}
+
+bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
+                      voxel_level *coarse, exact_operator *result) {
+  const int32_t count = coarse->element_count;
+  galerkin_tables *tables = NEW(ctx, galerkin_tables, 1);
+  coarse->matrix_index = NEW(ctx, int32_t, count);
+  if (!tables || !coarse->matrix_index)
+    return false;
+  const int32_t matrices = number_matrices(ctx, step, coarse);
+  *result = (exact_operator){.matrices = NEW_ZEROED(ctx, hex_matrix, matrices)};
+  if (!allocate_operator(ctx, matrices, coarse, result))
+    return false;
+  tabulate(coarse->finer, step, tables);
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 64)
+  for (int32_t element = 0; element < count; element++) {
+    const int32_t index = coarse->matrix_index[element];
+    double weights[2][HEX_POINTS] = {{0}};
+    for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
+      add_child(coarse->finer, fine, step, tables, step->children.items[at], weights,
+                index < 0 ? NULL : &result->matrices[index]);
+    for (int term = 0; term < coarse->terms; term++)
+      memcpy(result->weights[term][element], weights[term], sizeof *weights);
+    narrow_element(result, element, coarse);
+  }
+  find_uniform(ctx, result, coarse);
+  release(ctx, tables);
+  return true;
+}

@@ -1,0 +1,197 @@
+/* The forces of one trilinear hexahedron, without its matrix. Follows a law; see form.h.
+ *
+ * With the points q and their weights, f_a = sum of w_q flux(grad u(q)) grad N_a(q).
+ * Corner c lies at the signs (c & 1, c & 2, c & 4) of the cube [-1, 1]^3. Sums and differences of
+ * the corner values along each axis give the coefficients of the eight monomials 1, x, y, xy, z,
+ * xz, yz, xyz, numbered by the same bits. Differentiating along an axis drops that axis' bit. */
+#ifndef ARETE_HEXAHEDRON_H
+#define ARETE_HEXAHEDRON_H
+
+#include "Fem/corotation.h"
+#include "Fem/device_kernels.h"
+
+typedef struct hexahedron {
+  scalar coefficient[VOXEL_COEFFICIENTS];
+  scalar slope[3]; /* 2 / (8 h): d/dx of a monomial, with the transform's factor */
+  scalar volume;
+} hexahedron;
+
+INLINE hexahedron hexahedron_with(const double c[VOXEL_COEFFICIENTS], const double h[3]) {
+  const hexahedron shape = {{(scalar)c[0], (scalar)c[1]},
+                            {(scalar)(0.25 / h[0]), (scalar)(0.25 / h[1]), (scalar)(0.25 / h[2])},
+                            (scalar)(h[0] * h[1] * h[2])};
+  return shape;
+}
+
+/* The Walsh-Hadamard transform, or its transpose. */
+INLINE void transform_corners(real value[8][3], int transposed) {
+  UNROLL
+  for (int bit = 1; bit < 8; bit *= 2) {
+    UNROLL
+    for (int low = 0; low < 8; low++) {
+      UNROLL
+      for (int i = 0; i < 3; i++) {
+        if (low & bit)
+          continue;
+        const real a = value[low][i], b = value[low | bit][i];
+        value[low][i] = transposed ? a - b : a + b;
+        value[low | bit][i] = transposed ? a + b : b - a;
+      }
+    }
+  }
+}
+
+/* Sums start from -0, which the compiler may drop; it may not drop an addition of +0. */
+INLINE void clear_corners(real value[8][3]) {
+  UNROLL
+  for (int i = 0; i < 24; i++)
+    value[i / 3][i % 3] = splat(-0.0F);
+}
+
+/* With constant coefficients the monomials are orthogonal, so each has its own flux. */
+INLINE void uniform_hex_forces(const hexahedron *shape, const real factor[VOXEL_COEFFICIENTS],
+                               real u[8][3], real force[8][3]) {
+  transform_corners(u, 0);
+  clear_corners(force);
+  UNROLL
+  for (int monomial = 0; monomial < 7; monomial++) {
+    const int degree = (monomial & 1) + (monomial >> 1 & 1) + (monomial >> 2);
+    const scalar weight = shape->volume / (scalar)(degree == 0 ? 1 : degree == 1 ? 3 : 9);
+    const real c[COEFFICIENTS] = {weight * shape->coefficient[0] * factor[0],
+                                  weight * shape->coefficient[1] * factor[1]};
+    real gradient[3][3], flux[3][3];
+    UNROLL
+    for (int k = 0; k < 9; k++)
+      gradient[k % 3][k / 3] = monomial >> k / 3 & 1
+                                   ? splat(-0.0F)
+                                   : shape->slope[k / 3] * u[monomial | 1 << k / 3][k % 3];
+    find_flux(c, gradient, flux);
+    UNROLL
+    for (int k = 0; k < 9; k++)
+      if (!(monomial >> k / 3 & 1))
+        force[monomial | 1 << k / 3][k % 3] += shape->slope[k / 3] * flux[k % 3][k / 3];
+  }
+  transform_corners(force, 1);
+}
+
+/* The value of a monomial at one of the 27 points {-1, 0, 1}^3. */
+INLINE int monomial_at(int monomial, int point) {
+  return (monomial & 1 ? point % 3 - 1 : 1) * (monomial & 2 ? point / 3 % 3 - 1 : 1) *
+         (monomial & 4 ? point / 9 - 1 : 1);
+}
+
+/* The energy density is quadratic along each axis, so 27 weights integrate it exactly for any
+ * distribution of the coefficients. This is the Galerkin coarse operator. */
+INLINE void weighted_hex_forces(const hexahedron *shape, const float *first, const float *second,
+                                real u[8][3], real force[8][3]) {
+  real slope[3][8][3], sum[3][8][3];
+  transform_corners(u, 0);
+  UNROLL
+  for (int a = 0; a < 3; a++) {
+    clear_corners(sum[a]);
+    UNROLL
+    for (int k = 0; k < 24; k++)
+      slope[a][k / 3][k % 3] = shape->slope[a] * u[k / 3 | 1 << a][k % 3];
+  }
+  UNROLL
+  for (int point = 0; point < 27; point++) {
+    real gradient[3][3], flux[3][3];
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+      gradient[k % 3][k / 3] = splat(-0.0F);
+      UNROLL
+      for (int m = 0; m < 7; m++)
+        if (!(m >> k / 3 & 1) && monomial_at(m, point))
+          gradient[k % 3][k / 3] += (scalar)monomial_at(m, point) * slope[k / 3][m][k % 3];
+    }
+    const real c[COEFFICIENTS] = {
+        load_floats(first + (int64_t)point * MAXIMUM_LANES) * shape->coefficient[0],
+        load_floats(second + (int64_t)point * MAXIMUM_LANES) * shape->coefficient[1]};
+    find_flux(c, gradient, flux);
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+      UNROLL
+      for (int m = 0; m < 7; m++)
+        if (!(m >> k / 3 & 1) && monomial_at(m, point))
+          sum[k / 3][m][k % 3] += (scalar)monomial_at(m, point) * flux[k % 3][k / 3];
+    }
+  }
+  clear_corners(force);
+  UNROLL
+  for (int a = 0; a < 3; a++) {
+    UNROLL
+    for (int k = 0; k < 24; k++)
+      if (!(k / 3 >> a & 1))
+        force[k / 3 | 1 << a][k % 3] += shape->slope[a] * sum[a][k / 3][k % 3];
+  }
+  transform_corners(force, 1);
+}
+
+/* Unless the columns are unrolled, gcc merges them in pairs and no longer vectorises the rows. On a
+ * GPU, unrolling would spill registers. */
+#ifdef __cplusplus
+#define UNROLL_IN_C
+#define VECTORISE_IN_C
+#else
+#define UNROLL_IN_C UNROLL
+#define VECTORISE_IN_C _Pragma("omp simd simdlen(8)")
+#endif
+
+/* Of a matrix, in one lane. */
+INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
+  scalar sum[HEX_UNKNOWNS] = {0};
+  UNROLL_IN_C
+  for (int64_t j = 0; j < HEX_UNKNOWNS; j++) {
+    const scalar value = LANE(u[j / 3][j % 3], lane);
+    VECTORISE_IN_C
+    for (int i = 0; i < HEX_UNKNOWNS; i++)
+      sum[i] += matrix[j * HEX_UNKNOWNS + i] * value;
+  }
+  UNROLL_IN_C
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    LANE(force[i / 3][i % 3], lane) += sum[i];
+}
+
+#ifdef WIDE_DOUBLE
+
+typedef struct hex_at_rest {
+  double offset[8][3], slope[8][3];
+} hex_at_rest;
+
+INLINE hex_at_rest hex_at_rest_with(double unit, const double spacing[3]) {
+  hex_at_rest rest;
+  for (int k = 0; k < 24; k++) {
+    const double upper = k / 3 >> k % 3 & 1, length = unit * spacing[k % 3];
+    rest.offset[k / 3][k % 3] = upper * length;
+    rest.slope[k / 3][k % 3] = (upper - 0.5) / (2 * length);
+  }
+  return rest;
+}
+
+/* See force_blend. Stores the rotation, overwrites u and `before`, and returns twice the energy. */
+INLINE real corotated_hex_forces(const hexahedron *shape, const hex_at_rest *at_rest,
+                                 const real factor[VOXEL_COEFFICIENTS], double old_strain,
+                                 double old_rotation, real u[8][3], real before[8][3],
+                                 float *rotations, int64_t element, real force[8][3]) {
+  const rest_shape rest = {8, 3, at_rest->offset, at_rest->slope};
+  rotation r = take_out_rotation(&rest, u);
+  store_rotation(rotations, element, &r);
+  if (old_strain != 0 || old_rotation != 0)
+    blend_in(&rest, before, old_strain, old_rotation, u, &r);
+  UNROLL
+  for (int k = 0; k < 24; k++)
+    before[k / 3][k % 3] = u[k / 3][k % 3];
+  uniform_hex_forces(shape, factor, before, force);
+  real energy = splat(0);
+  UNROLL
+  for (int corner = 0; corner < 8; corner++) {
+    for (int i = 0; i < 3; i++)
+      energy += u[corner][i] * force[corner][i];
+    rotate_vector(&r, false, force[corner]);
+  }
+  return energy;
+}
+
+#endif
+
+#endif

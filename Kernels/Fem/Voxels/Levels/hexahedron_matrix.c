@@ -1,0 +1,56 @@
+/* Element matrices, as sums of the blocks of tangent.h. Set-up uses them; the solve uses
+ * hexahedron.h. */
+#include "Fem/Voxels/Levels/voxel_level.h"
+
+#include <string.h>
+
+static vec3 shape_gradient(int corner, int point, vec3 spacing) {
+  const int place[3] = {point % 3, point / 3 % 3, point / 9};
+  vec3 gradient = make3(1, 1, 1);
+  for (int a = 0; a < 3; a++)
+    for (int axis = 0; axis < 3; axis++) {
+      const int upper = corner >> axis & 1;
+      const double value = upper ? place[axis] / 2.0 : 1 - place[axis] / 2.0;
+      gradient.at[a] *= axis == a ? (2 * upper - 1) / spacing.at[axis] : value;
+    }
+  return gradient;
+}
+
+static void add_point_matrix(const voxel_level *level, int term, int point, double weight,
+                             hex_matrix *matrix) {
+  double c[VOXEL_COEFFICIENTS], products[3][3], block[3][3];
+  vec3 gradient[8];
+  for (int k = 0; k < VOXEL_COEFFICIENTS; k++)
+    c[k] = level->terms == 1 || k == term ? weight * level->coefficient[k] : 0;
+  for (int corner = 0; corner < 8; corner++)
+    gradient[corner] = shape_gradient(corner, point, level->spacing);
+  for (int a = 0; a < 8; a++)
+    for (int b = 0; b < 8; b++) {
+      for (int m = 0; m < 3; m++)
+        to_doubles(products[m], scale3(gradient[a].at[m], gradient[b]));
+      level->law->block(c, products, block);
+      for (int k = 0; k < 9; k++)
+        matrix->at[3 * a + k / 3][3 * b + k % 3] += block[k / 3][k % 3];
+    }
+}
+
+void point_matrices(const voxel_level *level, int term, hex_matrix matrices[HEX_POINTS]) {
+  memset(matrices, 0, HEX_POINTS * sizeof *matrices);
+  for (int point = 0; point < HEX_POINTS; point++)
+    add_point_matrix(level, term, point, 1, &matrices[point]);
+}
+
+void full_hex_weights(const voxel_level *level, double weights[HEX_POINTS]) {
+  const double simpson[3] = {1.0 / 6, 4.0 / 6, 1.0 / 6};
+  const double volume = level->spacing.x * level->spacing.y * level->spacing.z;
+  for (int point = 0; point < HEX_POINTS; point++)
+    weights[point] = volume * simpson[point % 3] * simpson[point / 3 % 3] * simpson[point / 9];
+}
+
+void full_hex_matrix(const voxel_level *level, int term, hex_matrix *matrix) {
+  double weights[HEX_POINTS];
+  full_hex_weights(level, weights);
+  memset(matrix, 0, sizeof *matrix);
+  for (int point = 0; point < HEX_POINTS; point++)
+    add_point_matrix(level, term, point, weights[point], matrix);
+}

@@ -1,0 +1,22 @@
+/* The matrices and the diagonal of a level's elements, for set-up. */
+#ifndef ARETE_LEVEL_MATRICES_H
+#define ARETE_LEVEL_MATRICES_H
+
+#include "Fem/Voxels/Levels/coarsen.h"
+
+typedef struct level_matrices {
+  const voxel_level *level;
+  const exact_operator *exact; /* not for the finest level */
+  /* For each of the level's moduli. */
+  hex_matrix at_point[2][HEX_POINTS], full[2];
+} level_matrices;
+
+level_matrices *tabulate_level(context *ctx, const voxel_level *level, const exact_operator *exact);
+/* Rotated by the level's rotations, and with its mass diagonal. */
+element_matrices matrices_of_level(const level_matrices *self);
+
+/* With rotations a node has one value, the largest of its three, so that it holds for any turn.
+ * Test failed(ctx) before use. */
+vector invert_diagonal(context *ctx, const level_matrices *self, precision kind);
+
+#endif

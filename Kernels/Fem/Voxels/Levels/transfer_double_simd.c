@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Fem/Voxels/Levels/transfer_loops.h"

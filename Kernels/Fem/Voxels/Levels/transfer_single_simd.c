@@ -1,0 +1,1 @@
+#include "Fem/Voxels/Levels/transfer_loops.h"

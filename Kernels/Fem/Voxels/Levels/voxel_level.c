@@ -1,0 +1,131 @@
+#include "Fem/Voxels/Levels/voxel_level.h"
+#include "Core/memory.h"
+
+#include <string.h>
+
+bool allocate_elements(context *ctx, voxel_level *level) {
+  const int64_t count = level->element_count, padded = padded_count(count);
+  level->cell = allocate(ctx, count, sizeof *level->cell);
+  level->node = allocate(ctx, padded, sizeof *level->node);
+  if (!level->cell || !level->node)
+    return false;
+  memset(level->node + count, 0, (size_t)(padded - count) * sizeof *level->node);
+  return true;
+}
+
+bool allocate_rotations(context *ctx, voxel_level *level) {
+  const int64_t count = 9 * padded_count(level->element_count);
+  level->rotations = NEW(ctx, float, count);
+  for (int64_t i = 0; level->rotations && i < count; i++)
+    level->rotations[i] = i / MAXIMUM_LANES % 9 % 4 == 0;
+  return level->rotations;
+}
+
+/* Each chunk holds a whole layer, which keeps its two neighbours apart. */
+bool divide_into_chunks(context *ctx, voxel_level *level) {
+  const int32_t count = level->element_count;
+  const int64_t shortest = min64(max64(count / 256, 64), 8192);
+  level->chunk_start = NEW(ctx, int32_t, count / shortest + 2);
+  if (!level->chunk_start)
+    return false;
+  level->chunk_count = 0;
+  for (int64_t start = 0, end = 0; start < count; start = end) {
+    level->chunk_start[level->chunk_count++] = (int32_t)start;
+    const int32_t whole_layer = start > 0 ? level->cell[start - 1][2] + 1 : -1;
+    end = min64(start + shortest, count);
+    while (end < count && level->cell[end][2] <= whole_layer)
+      end++;
+    end = min64(padded_count(end), count);
+  }
+  level->chunk_start[level->chunk_count] = count;
+  return true;
+}
+
+void for_each_chunk(context *ctx, const voxel_level *level, chunk_function *work,
+                    const void *source, void *target) {
+#pragma omp parallel num_threads(team_size(ctx)) if (level->chunk_count > 2)
+  for (int32_t parity = 0; parity < 2; parity++) {
+#pragma omp for schedule(guided)
+    for (int32_t chunk = parity; chunk < level->chunk_count; chunk += 2)
+      work(level, source, target, level->chunk_start[chunk], level->chunk_start[chunk + 1]);
+  }
+}
+
+void add_voxel_forces(context *ctx, const voxel_level *level, vector u, vector force) {
+  const simd_loops *loops = loops_of(ctx, level->law, u.precision);
+  for_each_chunk(ctx, level, level->finer ? loops->add_coarse_forces : loops->add_finest_forces,
+                 u.data, force.data);
+}
+
+static void apply_constrained(context *ctx, const void *self, vector u, vector force) {
+  const voxel_level *level = self;
+  if (u.device) {
+    device_product(ctx, level, true, u, force);
+    return;
+  }
+  begin_product_with(ctx, level->mass_diagonal[u.precision], u, force);
+  add_voxel_forces(ctx, level, u, force);
+  clear_constrained(level->constraints, force);
+}
+
+/* Without the rotations, which change little in a bound. */
+static void add_magnitudes(const voxel_level *level, const void *source, void *target,
+                           int32_t first, int32_t end) {
+  hex_matrix k;
+  for (int term = 0; term < level->terms; term++) {
+    full_hex_matrix(level, term, &k);
+    for (int32_t element = first; element < end; element++) {
+      const int32_t *node = level->node[element];
+      double sum[HEX_UNKNOWNS] = {0};
+      for (int j = 0; j < HEX_UNKNOWNS; j++) {
+        const double value = level->factor[term][element] *
+                             ((const double *)source)[3 * (int64_t)node[j / 3] + j % 3];
+        for (int i = 0; i < HEX_UNKNOWNS; i++)
+          sum[i] += fabs(k.at[j][i] * value);
+      }
+      for (int i = 0; i < HEX_UNKNOWNS; i++)
+        ((double *)target)[3 * (int64_t)node[i / 3] + i % 3] += sum[i];
+    }
+  }
+}
+
+static void apply_magnitudes(context *ctx, const void *self, vector u, vector force) {
+  const voxel_level *level = self;
+  vector_zero(ctx, force);
+  for_each_chunk(ctx, level, add_magnitudes, u.data, force.data);
+  clear_constrained(level->constraints, force);
+}
+
+static void apply_restriction(context *ctx, const void *level, vector fine, vector coarse) {
+  if (fine.device) {
+    device_restriction(ctx, level, fine, coarse);
+    return;
+  }
+  vector_zero(ctx, coarse);
+  for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_restricted), fine.data,
+                 coarse.data);
+}
+
+static void apply_prolongation(context *ctx, const void *self, vector coarse, vector fine) {
+  const voxel_level *level = self;
+  if (fine.device) {
+    device_prolongation(ctx, level, coarse, fine);
+    return;
+  }
+  for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_prolonged), coarse.data,
+                 fine.data);
+  clear_constrained(level->finer->constraints, fine);
+}
+
+linear_map constrained_matrix(const voxel_level *level) {
+  return (linear_map){apply_constrained, level};
+}
+linear_map voxel_magnitudes(const voxel_level *finest) {
+  return (linear_map){apply_magnitudes, finest};
+}
+linear_map restriction_to(const voxel_level *coarse) {
+  return (linear_map){apply_restriction, coarse};
+}
+linear_map prolongation_from(const voxel_level *coarse) {
+  return (linear_map){apply_prolongation, coarse};
+}

@@ -1,0 +1,106 @@
+/* One level of the voxel hierarchy: hexahedra on a grid that share nodes. Lengths are in units of
+ * the finest spacing. */
+#ifndef ARETE_VOXEL_LEVEL_H
+#define ARETE_VOXEL_LEVEL_H
+
+#include "Core/extents.h"
+#include "Fem/device_kernels.h"
+#include "Fem/operator.h"
+
+typedef struct hex_matrix {
+  double at[HEX_UNKNOWNS][HEX_UNKNOWNS];
+} hex_matrix;
+
+typedef struct voxel_level {
+  int32_t element_count, node_count;
+  int64_t size[3];
+  arete_extent own; /* the cells of this rank */
+  halo *halo;
+  vec3 spacing;
+  double unit; /* the finest spacing, in the world's units */
+  const compiled_law *law;
+  double coefficient[VOXEL_COEFFICIENTS];
+  /* 1: each element's factor scales all coefficients, and all entries of `factor`, and of
+   * `weights`, are one array. Else each coefficient has its own. */
+  int terms;
+  float *rotations;        /* optional; see lane_position */
+  vector mass_diagonal[2]; /* optional, by precision: added to the diagonal */
+  int32_t (*cell)[3];      /* of each element, sorted by z; a coarse cell may hold several */
+  int32_t (*node)[8];      /* padded with zeros to whole vectors */
+
+  /* Runs of elements. Those of one parity share no node, and can add to a vector at once. */
+  int32_t chunk_count, *chunk_start;
+
+  float *factor[2]; /* padded */
+
+  const constraints *constraints; /* the finest level only */
+
+  /* Coarse levels only. Children that touch a constraint enter a matrix, with the constrained
+   * unknowns taken out; all others enter the weights. */
+  float *weights[2]; /* see lane_position */
+  /* Of each MAXIMUM_LANES elements: whether each has the same coefficients throughout. Its factors
+   * then stand for its weights. */
+  bool *uniform;
+  int32_t *matrix_index; /* of each element, or -1 */
+  float (*matrices)[HEX_UNKNOWNS][HEX_UNKNOWNS];
+
+  /* Coarse levels only: the finer level's nodes that each element interpolates, and at which of
+   * its 27 points each of them lies. */
+  groups finer_nodes;
+  uint8_t *finer_point;
+  const struct voxel_level *finer;
+  groups children; /* with rotations only */
+
+  device_voxels *copy; /* once it is uploaded */
+} voxel_level;
+
+static inline connectivity elements_of(const voxel_level *level) {
+  return (connectivity){level->element_count, level->node_count, 8, (int32_t *)level->node};
+}
+
+/* Allocates cell and node for element_count elements. */
+bool allocate_elements(context *ctx, voxel_level *level);
+/* Each starts as no rotation. */
+bool allocate_rotations(context *ctx, voxel_level *level);
+bool divide_into_chunks(context *ctx, voxel_level *level);
+
+/* Runs the even chunks, then the odd ones. */
+void for_each_chunk(context *ctx, const voxel_level *level, chunk_function *work,
+                    const void *source, void *target);
+
+/* force += K u, with nothing constrained. */
+void add_voxel_forces(context *ctx, const voxel_level *level, vector u, vector force);
+/* K + D, for vectors that are 0 where they are constrained. */
+linear_map constrained_matrix(const voxel_level *level);
+linear_map voxel_magnitudes(const voxel_level *finest);
+linear_map restriction_to(const voxel_level *coarse);
+linear_map prolongation_from(const voxel_level *coarse);
+
+/* The matrix of one term at each of the 27 points, for a weight of 1. */
+void point_matrices(const voxel_level *level, int term, hex_matrix matrices[HEX_POINTS]);
+/* The weights of a full hexahedron: Simpson's rule. */
+void full_hex_weights(const voxel_level *level, double weights[HEX_POINTS]);
+void full_hex_matrix(const voxel_level *level, int term, hex_matrix *matrix);
+
+PRECISION_DECLARE(chunk_function, add_restricted);
+PRECISION_DECLARE(chunk_function, add_prolonged);
+
+ISA_DECLARE(chunk_function, rotate_with_children);
+
+/* ---- The same, for vectors on the device ---- */
+
+/* After any finer level, with room for forces of that precision. */
+bool upload_level(context *ctx, voxel_level *level, precision kind);
+/* With `constrained`, as constrained_matrix. */
+void device_product(context *ctx, const voxel_level *level, bool constrained, vector u,
+                    vector force);
+void device_restriction(context *ctx, const voxel_level *level, vector fine, vector coarse);
+void device_prolongation(context *ctx, const voxel_level *level, vector coarse, vector fine);
+
+/* These set the rotations on the device only. */
+void device_corotated_forces(context *ctx, const voxel_level *level, const force_blend *blend,
+                             vector force);
+void device_rotate_with_children(context *ctx, const voxel_level *level);
+void fetch_rotations(context *ctx, const voxel_level *level);
+
+#endif

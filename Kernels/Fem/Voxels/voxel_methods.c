@@ -1,0 +1,87 @@
+/* Voxels as a fem_space. */
+#include "Fem/Voxels/boundary.h"
+
+enum { BYTES_PER_OUTPUT_POINT = 93 };
+
+static vec3 position(const fem_space *space, int32_t node) {
+  return from_grid(voxels_of(space), place_of(voxels_of(space)->node_place[node]));
+}
+
+static int64_t source(const fem_space *space, int32_t element) {
+  return sample_of(voxels_of(space), element);
+}
+
+static int64_t name_source(const fem_space *space, const arete_solid *solid, int32_t element) {
+  (void)solid;
+  const arete_extent all = extent_of_size(voxels_of(space)->grid.size);
+  const int32_t *cell = voxels_of(space)->level.cell[element];
+  return place_in(&all, cell[0], cell[1], cell[2]);
+}
+
+static void share_volume(const fem_space *space, int32_t element, bool lumped, double *shares) {
+  (void)lumped;
+  for (int corner = 0; corner < 8; corner++)
+    shares[corner] = cell_volume(voxels_of(space)) * fill_of(voxels_of(space), element) / 8;
+}
+
+typedef struct run {
+  run_function *work;
+  const void *source;
+} run;
+
+static void run_chunk(const voxel_level *level, const void *job, void *target, int32_t first,
+                      int32_t end) {
+  (void)level;
+  ((const run *)job)->work(((const run *)job)->source, target, first, end);
+}
+
+static void for_each_run(context *ctx, const fem_space *space, run_function *work,
+                         const void *given, void *target) {
+  for_each_chunk(ctx, &voxels_of(space)->level, run_chunk, &(run){work, given}, target);
+}
+
+static int32_t *parts(context *ctx, const fem_space *space, int32_t *count) {
+  return number_parts(ctx, voxels_of(space), count);
+}
+
+static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
+                       const int32_t *part, const bool *kept) {
+  (void)solid;
+  voxel_space *self = (voxel_space *)space;
+  for (int32_t element = 0; element < space->elements.count; element++)
+    if (!kept[part[element]])
+      index_unmark(&self->cells, sample_of(self, element));
+  return refresh_ghosts(ctx, self) && number_voxels(ctx, self);
+}
+
+static const space_methods methods = {position,     source, name_source, share_volume,
+                                      for_each_run, parts,  keep_parts,  NULL};
+
+static bool mark_solid(context *ctx, const arete_solid *solid, const space_options *options,
+                       voxel_space *space) {
+  if (solid->image)
+    return require_memory(ctx, BYTES_PER_OUTPUT_POINT * (double)sample_count(&solid->image->grid),
+                          "Crop or shrink the image with Extract Subset.") &&
+           space_from_image(ctx, solid->image, options->threshold, space);
+  triangle_mesh *surface = NEW(ctx, triangle_mesh, 1);
+  return surface && build_triangle_mesh(ctx, solid->surface, surface) &&
+         space_from_surface(ctx, surface, options->resolution, space);
+}
+
+fem_space *new_voxel_space(context *ctx, const arete_solid *solid, const space_options *options) {
+  voxel_space *space = NEW_ZEROED(ctx, voxel_space, 1);
+  if (!space || !mark_solid(ctx, solid, options, space) || !number_voxels(ctx, space))
+    return NULL;
+  space->base.methods = &methods;
+  space->base.components = 3;
+  space->base.boundary = &voxel_boundary;
+  const bool empty = on_every_rank(ctx, space->level.element_count == 0);
+  if (empty && solid->image)
+    record_error(ctx, ARETE_BAD_INPUT,
+                 "No sample reaches Threshold (%g), so there is no solid. Lower Threshold.",
+                 options->threshold);
+  else if (empty)
+    record_error(ctx, ARETE_BAD_INPUT,
+                 "The surface encloses nothing at this Resolution. Raise Resolution.");
+  return keep_going(ctx, 1) ? &space->base : NULL;
+}

@@ -1,0 +1,128 @@
+#include "Fem/assembly.h"
+#include "Core/memory.h"
+
+#include <string.h>
+
+/* Lists the nodes that share an element with a node, the node itself first. last_row[c] is the
+ * stamp of the row that last met column c. */
+static int32_t list_neighbours(const connectivity *elements, const groups *around, int32_t node,
+                               int32_t stamp, int32_t *last_row, uint64_t *found) {
+  int32_t count = 1;
+  last_row[found[0] = node] = stamp;
+  for (int32_t at = around->start[node]; at < around->start[node + 1]; at++) {
+    const int32_t *nodes = nodes_of(elements, around->items[at] / elements->stride);
+    for (int k = 0; k < elements->stride && nodes[k] >= 0; k++) {
+      found[count] = nodes[k];
+      count += last_row[nodes[k]] != stamp;
+      last_row[nodes[k]] = stamp;
+    }
+  }
+  return count;
+}
+
+static bool find_sparsity(context *ctx, const connectivity *elements, block_csr *matrix) {
+  csr *a = &matrix->blocks;
+  const int64_t stride = elements->node_count + 16;
+  groups around = {0};
+  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
+  uint64_t *found = NEW(ctx, uint64_t, ctx->threads * stride);
+  if (!last_row || !found || !group_slots(ctx, elements, &around) ||
+      !begin_csr(ctx, a, elements->node_count, elements->node_count))
+    return false;
+  int64_t total = 0;
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(guided) reduction(+ : total)
+  for (int32_t row = 0; row < a->rows; row++) {
+    const int64_t own = omp_get_thread_num() * stride;
+    total += a->start[row] =
+        list_neighbours(elements, &around, row, row, last_row + own, found + own);
+  }
+  if (!require_memory(ctx, (double)total * (12 * matrix->components * matrix->components + 4),
+                      "Use fewer elements. Voxels need far less with Solver and Smoother on "
+                      "Automatic.") ||
+      !finish_block_lengths(ctx, matrix))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < a->rows; row++) {
+    const int64_t own = omp_get_thread_num() * stride;
+    const int32_t count =
+        list_neighbours(elements, &around, row, -2 - row, last_row + own, found + own);
+    sort_words(found + own + 1, count - 1);
+    for (int32_t i = 0; i < count; i++)
+      a->column[a->start[row] + i] = (int32_t)found[own + i];
+  }
+  RELEASE(ctx, last_row, found, around.start, around.items);
+  return true;
+}
+
+static inline int64_t entry_of(const csr *a, int32_t row, int32_t column) {
+  if (row == column)
+    return a->start[row];
+  int64_t low = a->start[row] + 1;
+  for (int64_t length = a->start[row + 1] - low; length > 1; length -= length / 2)
+    low += a->column[low + length / 2] <= column ? length / 2 : 0;
+  return low;
+}
+
+typedef struct assembly_job {
+  context *ctx;
+  const element_matrices *source;
+} assembly_job;
+
+static void add_elements(const void *given, void *target, int32_t first, int32_t end) {
+  const assembly_job *job = given;
+  const element_matrices *source = job->source;
+  const block_csr *matrix = target;
+  if (!keep_going(job->ctx, 0))
+    return;
+  const int numbers = source->components * source->components;
+  double blocks[MOST_ELEMENT_NODES * MOST_ELEMENT_NODES * 9];
+  for (int32_t element = first; element < end; element++) {
+    const int32_t *node = nodes_of(&source->elements, element);
+    const int count = size_of_element(&source->elements, element);
+    source->compute(source->self, element, blocks);
+    const double *block = blocks;
+    for (int i = 0; i < count; i++)
+      for (int j = 0; j < count; j++, block += numbers) {
+        double *sum = block_at(matrix, entry_of(&matrix->blocks, node[i], node[j]));
+        for (int k = 0; k < numbers; k++)
+          sum[k] += block[k];
+      }
+  }
+}
+
+static void add_diagonal_and_constrain(const element_matrices *source, const block_csr *matrix,
+                                       int32_t row) {
+  const csr *a = &matrix->blocks;
+  const int components = matrix->components;
+  for (int k = 0; source->mass_diagonal && k < components; k++)
+    block_at(matrix, a->start[row])[k * components + k] +=
+        source->mass_diagonal[(int64_t)components * row + k];
+  for (int64_t at = a->start[row]; source->constrained_axes && at < a->start[row + 1]; at++) {
+    const unsigned rows = source->constrained_axes[row],
+                   columns = source->constrained_axes[a->column[at]];
+    for (int k = 0; (rows | columns) && k < components * components; k++)
+      if ((rows >> k / components | columns >> k % components) & 1)
+        block_at(matrix, at)[k] = 0;
+  }
+}
+
+bool assemble_elements(context *ctx, const element_matrices *source, assembly *self) {
+  block_csr *matrix = &self->matrix;
+  matrix->components = source->components;
+  release(ctx, matrix->blocks.copies[DOUBLE]);
+  matrix->blocks.copies[DOUBLE] = NULL;
+  if (matrix->blocks.start)
+    vector_zero(ctx, (vector){matrix->blocks.value,
+                              block_count(matrix) * matrix->components * matrix->components, DOUBLE,
+                              NULL});
+  else if (!find_sparsity(ctx, &source->elements, matrix) ||
+           !colour_chunks(ctx, &source->elements, &self->chunks))
+    return false;
+  for_each_coloured(ctx, &self->chunks, add_elements, &(assembly_job){ctx, source}, matrix);
+  if (failed(ctx))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t row = 0; row < matrix->blocks.rows; row++)
+    add_diagonal_and_constrain(source, matrix, row);
+  return keep_going(ctx, 0);
+}

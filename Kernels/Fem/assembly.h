@@ -1,0 +1,27 @@
+/* Block matrices from the matrices of finite elements. The sparsity is found once; the values can
+ * be filled in again and again. */
+#ifndef ARETE_ASSEMBLY_H
+#define ARETE_ASSEMBLY_H
+
+#include "Core/chunks.h"
+#include "Linear/Matrices/block_csr.h"
+
+typedef struct element_matrices {
+  connectivity elements;
+  int components;
+  /* Writes the blocks of an element's n nodes, [n][n][width][width]. Safe on any thread. */
+  void (*compute)(const void *self, int32_t element, double *blocks);
+  const void *self;
+  const double *mass_diagonal;     /* optional, of each unknown: added to the diagonal */
+  const uint8_t *constrained_axes; /* optional, of each node: these rows and columns are zeros */
+} element_matrices;
+
+typedef struct assembly {
+  block_csr matrix;
+  coloured_chunks chunks;
+} assembly;
+
+/* Finds the sparsity if `self` is all zeros. */
+bool assemble_elements(context *ctx, const element_matrices *source, assembly *self);
+
+#endif

@@ -1,0 +1,100 @@
+/* From a solution to fields on the input's points and on the elements. A space finds the strain,
+ * the symmetric part of the gradient, and the coefficients at each place. The caller derives its
+ * fields from those. */
+#ifndef ARETE_RECOVERY_H
+#define ARETE_RECOVERY_H
+
+#include "Fem/constraints.h"
+#include "Fem/form.h"
+
+typedef struct tensor {
+  double at[6]; /* XX YY ZZ XY YZ XZ */
+} tensor;
+
+/* One array of the fields. The first is the solution. */
+typedef struct field_array {
+  void **array;
+  arete_type type;
+  int components;
+} field_array;
+
+/* Sums over elements. The peak is that of `measure`. */
+typedef struct summary {
+  double volume, rotated_volume, peak;
+  vec3 peak_position;
+  bounds box; /* in the world */
+} summary;
+
+typedef struct recovery {
+  const fem_space *space;
+  weak_form form;
+  const double *solution;
+  bool corotational;
+  double scale; /* of the solution, for the moved points */
+  /* For the elements' condition_id. */
+  const constraints *constraints;
+  const int16_t *last_neumann;
+  int field_count;
+  field_array (*field_at)(arete_fields *fields, int index);
+  /* A mesh gives the strain along its own axes, and voxels along the world's. */
+  void (*store)(const struct recovery *self, const double *c, tensor strain, int64_t index,
+                const arete_fields *fields);
+  double (*measure)(const struct recovery *self, const double *c, tensor strain);
+  /* The results. Those that are NULL are not wanted. */
+  arete_fields *at_points;
+  arete_element_mesh *elements;
+  arete_subdivision *subdivision;
+  uint8_t *solid;
+  double *moved_points;
+  summary all;
+} recovery;
+
+/* Zeroed. */
+bool allocate_fields(context *ctx, const recovery *self, int64_t count, bool with_solution,
+                     arete_fields *fields);
+
+/* Sets the moved points, from the solution at them. */
+bool move_points(context *ctx, const arete_points *points, recovery *self);
+
+/* Adds the blocks up in their order, and those of all ranks. */
+bool add_summaries(context *ctx, const summary *blocks, int64_t count, recovery *self);
+
+static inline size_t bytes_in(field_array self) {
+  return size_of_type(self.type) * (size_t)self.components;
+}
+
+/* The Dirichlet condition of a node, or else its last Neumann condition. */
+static inline int32_t condition_at(const recovery *self, int64_t node) {
+  int64_t found = -1;
+  for (int axis = 0; axis < self->space->components; axis++)
+    found = max64(found, condition_of(self->constraints, self->space->components, node, axis));
+  return found >= 0 ? (int32_t)found : self->last_neumann[node];
+}
+
+static inline void add_tensor(tensor *sum, double factor, tensor term) {
+  for (int i = 0; i < 6; i++)
+    sum->at[i] += factor * term.at[i];
+}
+
+/* g[i][j] is du_i / dx_j. */
+static inline tensor linear_strain(double g[3][3]) {
+  return (tensor){{g[0][0], g[1][1], g[2][2], (g[0][1] + g[1][0]) / 2, (g[1][2] + g[2][1]) / 2,
+                   (g[0][2] + g[2][0]) / 2}};
+}
+
+/* What is left without the rotation, along the axes of the deformed solid. */
+tensor corotated_strain(double g[3][3], int components);
+
+static inline tensor strain_from(const recovery *self, double g[3][3]) {
+  return self->corotational ? corotated_strain(g, self->space->components) : linear_strain(g);
+}
+
+/* In radians. A linear model stretches what it rotates so far by 2 %. */
+static const double largest_small_rotation = 0.2;
+
+static inline bool rotates_far(double g[3][3]) {
+  const vec3 curl = make3(g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]);
+  return dot3(curl, curl) > 4 * largest_small_rotation * largest_small_rotation;
+}
+
+#endif

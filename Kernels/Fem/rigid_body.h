@@ -1,0 +1,102 @@
+/* The six rigid-body modes of a set of nodes, and which of them some constrained unknowns leave
+ * free. */
+#ifndef ARETE_RIGID_BODY_H
+#define ARETE_RIGID_BODY_H
+
+#include "Fem/space.h"
+
+/* Three translations, then three rotations about the body's centre, with its reach as the unit of
+ * length.
+ */
+typedef struct rigid_mode {
+  double at[6];
+} rigid_mode;
+
+typedef struct body {
+  vec3 centre;
+  double nodes, reach, load_size;
+  rigid_mode constrained[6],
+      mass[6];        /* the products of the six over the constrained unknowns, and over all */
+  rigid_mode free[6]; /* orthonormal over all unknowns */
+  int free_count, free_translations; /* the translations come first */
+  int32_t assembly;                  /* of a part */
+  int64_t pin;                       /* the best unknown so far to hold the next free mode at */
+  double pin_score;
+  rigid_mode sum; /* of a field times each of the six */
+} body;
+
+static inline double dot6(rigid_mode a, rigid_mode b) {
+  double sum = 0;
+  for (int i = 0; i < 6; i++)
+    sum += a.at[i] * b.at[i];
+  return sum;
+}
+
+static inline void add_scaled6(rigid_mode *sum, double factor, rigid_mode term) {
+  for (int i = 0; i < 6; i++)
+    sum->at[i] += factor * term.at[i];
+}
+
+static inline double product(const rigid_mode matrix[6], rigid_mode a, rigid_mode b) {
+  double sum = 0;
+  for (int i = 0; i < 6; i++)
+    sum += a.at[i] * dot6(matrix[i], b);
+  return sum;
+}
+
+static inline vec3 position_of(const fem_space *space, int64_t node) {
+  return space->methods->position(space, (int32_t)node);
+}
+
+/* How far each of the six moves an unknown. */
+static inline rigid_mode row_of(const fem_space *space, const body *own, int64_t unknown) {
+  const int64_t node = space->components == 3 ? unknown / 3 : unknown / 2;
+  const vec3 arm = scale3(1 / own->reach, sub3(position_of(space, node), own->centre));
+  const int axis = (int)(unknown - space->components * node), next = (axis + 1) % 3,
+            last = (axis + 2) % 3;
+  rigid_mode row = {{0}};
+  row.at[axis] = 1;
+  row.at[3 + next] = arm.at[last];
+  row.at[3 + last] = -arm.at[next];
+  return row;
+}
+
+static inline void add_square(rigid_mode matrix[6], rigid_mode row) {
+  for (int i = 0; i < 6; i++)
+    if (row.at[i] != 0)
+      add_scaled6(&matrix[i], row.at[i], row);
+}
+
+/* Gram-Schmidt over the constrained unknowns: what it leaves without any length there is free. */
+static inline void find_free(body *own, int components) {
+  rigid_mode constrained[6];
+  for (int i = 0, constrained_count = 0; i < 6; i++) {
+    if (components == 2 && i >= 2 && i < 5)
+      continue;
+    rigid_mode rest = {{0}};
+    rest.at[i] = 1;
+    for (int k = 0; k < constrained_count; k++)
+      add_scaled6(&rest, -product(own->constrained, constrained[k], rest), constrained[k]);
+    const double length2 = product(own->constrained, rest, rest);
+    if (length2 <= 1e-11 * (own->constrained[0].at[0] + own->constrained[1].at[1] +
+                            own->constrained[2].at[2])) {
+      own->free[own->free_count++] = rest;
+      own->free_translations += i < 3;
+      continue;
+    }
+    constrained[constrained_count] = (rigid_mode){{0}};
+    add_scaled6(&constrained[constrained_count++], 1 / sqrt(length2), rest);
+  }
+}
+
+static inline void orthonormalise_free(body *own) {
+  for (int i = 0; i < own->free_count; i++) {
+    rigid_mode rest = own->free[i];
+    for (int k = 0; k < i; k++)
+      add_scaled6(&rest, -product(own->mass, own->free[k], rest), own->free[k]);
+    own->free[i] = (rigid_mode){{0}};
+    add_scaled6(&own->free[i], 1 / sqrt(product(own->mass, rest, rest)), rest);
+  }
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* The rigid-body modes that the Dirichlet conditions leave free, such as sliding between
+ * frictionless plates. They are the null space of the operator. */
+#ifndef ARETE_RIGID_MODES_H
+#define ARETE_RIGID_MODES_H
+
+#include "Fem/constraints.h"
+
+typedef struct rigid_bodies {
+  int32_t *body_of; /* of each node */
+  struct body *bodies;
+  int32_t body_count;
+} rigid_bodies;
+
+/* Parts share faces. Parts that share nodes, as at a hinge, make one assembly. Both are empty if
+ * no mode is free. */
+typedef struct rigid_modes {
+  rigid_bodies parts, assemblies;
+} rigid_modes;
+
+/* Sets more of the constraints' axes, until no mode is free. */
+bool pin_rigid_modes(context *ctx, const fem_space *space, constraints *fixed, rigid_modes *self);
+
+/* Refuses a load that does work on a free mode, and takes out what rounding left of that. */
+bool balance_load(context *ctx, const fem_space *space, const rigid_modes *self, vector load);
+
+/* Of all solutions, leaves the least. A corotational one keeps its free rotations, since taking
+ * them out linearly would strain it. */
+void remove_rigid_modes(context *ctx, const fem_space *space, const rigid_modes *self,
+                        bool translations_only, double *solution);
+
+#endif

@@ -1,0 +1,83 @@
+/* Where a condition acts on a space. */
+#ifndef ARETE_SELECTOR_H
+#define ARETE_SELECTOR_H
+
+#include "Fem/regions.h"
+#include "Fem/space.h"
+
+enum { MOST_CONDITIONS = 10000 };
+
+typedef struct selector {
+  const arete_solid *solid;
+  const fem_space *space;
+  bounds sides;           /* of the whole solid, before loose parts were removed */
+  struct boundary *outer; /* see boundary_methods */
+  /* Of one condition. */
+  int index;
+  region region;
+  int side_axis;
+  double side_plane;
+  /* For a load that found no face, as at a rounded end: take what comes nearest. */
+  bool loose;
+  /* What the space prepares, where it needs them. */
+  bool *chosen, *marked; /* of each face, and of each node */
+  vec3 *values;          /* of each node */
+} selector;
+
+struct constraining;
+struct boundary_integral;
+
+typedef struct boundary_methods {
+  /* Optional: as much of the boundary as the solid's conditions need, and its end. */
+  bool (*open)(context *ctx, selector *base);
+  void (*close)(context *ctx, const selector *base);
+  bool (*prepare)(context *ctx, selector *where);
+  /* They call constrain_node and add_boundary_point. */
+  void (*visit_nodes)(const selector *where, struct constraining *constraining);
+  void (*visit_faces)(const selector *where, struct boundary_integral *integral);
+} boundary_methods;
+
+/* From one whose first four fields are set. Pair it with end_selecting. */
+bool begin_selecting(context *ctx, const selector *base, int index, selector *where);
+void end_selecting(context *ctx, const selector *where);
+
+/* "2nd condition": a bare number could count from 0, like ConditionId, or from 1, like the GUI. */
+typedef struct condition_name {
+  char text[32];
+} condition_name;
+condition_name name_condition(int index);
+
+/* Refuses a vector with a part across a plane solid, compared with the greatest `size` anywhere.
+ * `what` names it, or else its condition's `index`. */
+bool check_in_plane(context *ctx, const fem_space *space, double across, double size,
+                    const char *what, int index);
+
+/* Not for a face or an array. `depth` widens a side. */
+static inline bool selects_position(const selector *self, vec3 position, double depth) {
+  if (self->region.condition->region == ARETE_REGION_SIDE)
+    return fabs(position.at[self->side_axis] - self->side_plane) <=
+           greater(depth, self->region.tolerance / self->space->unit);
+  return region_contains(&self->region, to_world(self->space, position));
+}
+
+/* How many numbers a point has in the condition's value array. */
+static inline int value_count(const arete_condition *condition) {
+  return condition->type == ARETE_PRESSURE ? 1 : 3;
+}
+
+/* `value` comes from the value array, where there is one. */
+void constrain_node(struct constraining *self, int32_t node, vec3 value);
+
+/* An integration point on the boundary. */
+typedef struct boundary_point {
+  int32_t element; /* -1 if none is within reach */
+  double area;     /* in the world's units */
+  vec3 normal, value;
+  int count;
+  int32_t node[MOST_FACE_NODES];
+  double shape[MOST_FACE_NODES];
+} boundary_point;
+
+void add_boundary_point(struct boundary_integral *self, const boundary_point *at);
+
+#endif

@@ -1,0 +1,212 @@
+#include "Fem/solver.h"
+#include "Linear/Krylov/jacobi.h"
+#include "Linear/Matrices/shared_blocks.h"
+
+enum { MOST_SMOOTHING_STEPS = 64 };
+
+bool check_solver_choice(context *ctx, const solver_choice *options, bool may_have_patches) {
+  const bool patches = options->method == ARETE_BLOCK_MULTIGRID_BICGSTAB;
+  if (!check_choice(ctx, "Solver", options->method, ARETE_DIRECT) ||
+      !check_choice(ctx, "Cycle", options->cycle, ARETE_W_CYCLE) ||
+      !check_choice(ctx, "Smoother", options->smoother, ARETE_SMOOTHER_ADI_TRIGS) ||
+      !check_choice(ctx, "Precision", options->precision, ARETE_DOUBLE_PRECISION))
+    return false;
+  if (options->smoothing_steps < 0 || options->smoothing_steps > MOST_SMOOTHING_STEPS)
+    return refuse(ctx, "SmoothingSteps is %d. Use 0 (automatic) or a number up to %d.",
+                  options->smoothing_steps, MOST_SMOOTHING_STEPS);
+  if (patches && !may_have_patches)
+    return refuse(ctx, "Block Multigrid BiCGStab needs a plane mesh of linear quadrilaterals, "
+                       "Refinements of 1 or more and the linear Model. Set Solver to Automatic.");
+  if (patches && (options->smoother == ARETE_SMOOTHER_CHEBYSHEV ||
+                  options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL))
+    return refuse(ctx, "Block Multigrid BiCGStab smooths with Jacobi or ADI-TRIGS. Set Smoother to "
+                       "one of these.");
+  if (options->method <= ARETE_MULTIGRID && options->smoother == ARETE_SMOOTHER_ADI_TRIGS)
+    return refuse(ctx, "ADI-TRIGS needs the patches of Block Multigrid BiCGStab. Choose that "
+                       "Solver, or another Smoother.");
+  return options->method != ARETE_DIRECT || require_direct_solver(ctx);
+}
+
+/* On several ranks each factorizes the whole. */
+static linear_map build_factor(context *ctx, solver *self) {
+  const fem_space *space = self->a->space;
+  const block_csr *matrix = &self->a->assembled.matrix;
+  block_csr whole = {0};
+  release(ctx, self->factor);
+  release_gathering(ctx, self->gathering);
+  self->gathering = space->halo ? new_gathering(ctx, space->halo->nodes) : NULL;
+  if (failed(ctx) || (self->gathering && !gather_blocks(ctx, self->gathering, matrix, &whole)))
+    return no_preconditioner();
+  self->factor = factorize_blocks_directly(ctx, self->gathering ? &whole : matrix);
+  release_block_csr(ctx, &whole);
+  return self->gathering
+             ? solve_gathered(ctx, self->gathering, direct_solver(self->factor), space->components)
+             : direct_solver(self->factor);
+}
+
+static linear_map build_block_jacobi(context *ctx, solver *self) {
+  const fem_space *space = self->a->space;
+  release_vector(ctx, self->inverse_blocks);
+  self->inverse_blocks =
+      inverse_diagonal_blocks_of(ctx, &self->a->assembled.matrix, self->system.inner);
+  if (self->inverse_blocks.data)
+    reduce_shared(ctx, nodes_in(space->halo), self->inverse_blocks.data,
+                  self->system.inner == SINGLE ? ARETE_FLOAT32 : ARETE_FLOAT64,
+                  (int64_t)space->components * space->components, ARETE_SUM);
+  if (self->system.on_device)
+    move_to_device(ctx, &self->inverse_blocks);
+  return block_jacobi_preconditioner(&self->inverse_blocks);
+}
+
+static linear_map build_cycle(context *ctx, solver *self) {
+  fem_operator *a = self->a;
+  const solver_choice *choice = &self->choice;
+  self->multigrid.options =
+      (multigrid_options){self->system.inner,
+                          self->system.on_device,
+                          choice->cycle,
+                          choice->smoother,
+                          choice->smoothing_steps,
+                          choice->method == ARETE_BLOCK_MULTIGRID_BICGSTAB,
+                          choice->precision == ARETE_MIXED_PRECISION ? SINGLE : DOUBLE};
+  const linear_map cycle = multigrid_cycle(&self->multigrid);
+  build_multigrid(ctx, (level_source){a->methods->describe_level, a->methods->fill_level, a},
+                  &self->multigrid);
+  return a->ages && !failed(ctx) ? a->methods->follow(ctx, a, cycle) : cycle;
+}
+
+static bool build_preconditioner(context *ctx, solver *self) {
+  const arete_elasticity_method method = self->choice.method;
+  self->system.preconditioner = method == ARETE_PLAIN_CG          ? no_preconditioner()
+                                : method == ARETE_BLOCK_JACOBI_CG ? build_block_jacobi(ctx, self)
+                                : method == ARETE_DIRECT          ? build_factor(ctx, self)
+                                                                  : build_cycle(ctx, self);
+  return !failed(ctx);
+}
+
+static krylov_method krylov_method_for(const solver_choice *choice) {
+  switch (choice->method) {
+  case ARETE_MULTIGRID: return STATIONARY;
+  case ARETE_BLOCK_MULTIGRID_BICGSTAB: return BICGSTAB;
+  case ARETE_AUTOMATIC_METHOD:
+  case ARETE_MULTIGRID_CG: return choice->cycle == ARETE_F_CYCLE ? FLEXIBLE_CG : CG;
+  default: return CG;
+  }
+}
+
+static bool set_up(context *ctx, solver *self) {
+  fem_operator *a = self->a;
+  const arete_elasticity_method method = self->choice.method;
+  const bool patches = method == ARETE_BLOCK_MULTIGRID_BICGSTAB,
+             narrow = self->choice.precision == ARETE_MIXED_PRECISION && method != ARETE_DIRECT &&
+                      method != ARETE_PLAIN_CG && !patches;
+  /* FEAST's outer solver stays on the host; its patches go to the device by themselves. */
+  const operator_use use = {narrow ? SINGLE : DOUBLE, self->on_device && !patches,
+                            needs_assembly(&self->choice)};
+  if (!prepare_operator(ctx, a, use))
+    return false;
+  self->system = (linear_system){a->matrix,
+                                 a->magnitudes,
+                                 .halo = a->space->halo,
+                                 .method = krylov_method_for(&self->choice),
+                                 .inner = use.inner,
+                                 .on_device = use.on_device,
+                                 .cheap_iterations =
+                                     method == ARETE_PLAIN_CG || method == ARETE_BLOCK_JACOBI_CG};
+  return build_preconditioner(ctx, self);
+}
+
+/* All ranks must take the same steps, so either all use their devices or none. */
+static bool choose_device(context *ctx, const fem_operator *a) {
+  const double unknowns = (double)total_unknowns(a->space) / rank_count(ctx),
+               seconds = (a->corotational || a->mass_diagonal.data ? 2e-5 : 1e-6) * unknowns;
+  const char *backend = ctx->status->backend;
+  if (on_every_rank(ctx, use_device(ctx, ELASTICITY_FEATURE, seconds, 100 * unknowns)))
+    return true;
+  ctx->device = NULL;
+  ctx->status->backend = backend;
+  return false;
+}
+
+bool prepare_solver(context *ctx, fem_operator *a, solver_choice choice, solver *self) {
+  self->a = a;
+  self->choice = choice;
+  self->on_device = choose_device(ctx, a);
+  self->may_fall_back = a->space->has_stretched_patches && !a->mass_diagonal.data &&
+                        choice.method == ARETE_AUTOMATIC_METHOD &&
+                        choice.smoother == ARETE_SMOOTHER_AUTOMATIC;
+  if (self->may_fall_back) {
+    self->choice.method = ARETE_BLOCK_MULTIGRID_BICGSTAB;
+    self->choice.smoother = ARETE_SMOOTHER_ADI_TRIGS;
+  }
+  return set_up(ctx, self);
+}
+
+bool resume_solver(context *ctx, const solver *self) {
+  return !self->on_device || resume_device(ctx);
+}
+
+void suspend_solver(context *ctx, solver *self) {
+  release_krylov_state(ctx, self->krylov);
+  self->krylov = NULL;
+  release_work_vectors(ctx, &self->multigrid);
+}
+
+bool update_solver(context *ctx, solver *self, bool with_preconditioner) {
+  fem_operator *a = self->a;
+  const block_csr *matrix = &a->assembled.matrix;
+  if (a->ages && !self->stale)
+    return true;
+  if (a->ages) {
+    a->methods->fetch(ctx, a);
+    self->stale = false;
+    self->fresh_iterations = 0;
+    with_preconditioner = true;
+  }
+  if (matrix->blocks.start && (with_preconditioner || a->matrix.self == matrix) &&
+      !assemble_operator(ctx, a))
+    return false;
+  return !with_preconditioner || build_preconditioner(ctx, self);
+}
+
+static bool solve_once(context *ctx, solver *self, vector b, vector x,
+                       const arete_solver_options *options, arete_convergence *report) {
+  self->used = true;
+  if (!self->krylov)
+    self->krylov = new_krylov_state(ctx, &self->system, x.size);
+  return self->krylov && allocate_work_vectors(ctx, &self->multigrid) &&
+         solve_with(ctx, self->krylov, b, x, FROM_ZERO, options, report);
+}
+
+/* BiCGStab can fail on a very slender part, where CG is only slow. */
+static bool fall_back(context *ctx, solver *self) {
+  suspend_solver(ctx, self);
+  self->may_fall_back = false;
+  self->choice.method = ARETE_MULTIGRID_CG;
+  self->choice.smoother = ARETE_SMOOTHER_AUTOMATIC;
+  return set_up(ctx, self);
+}
+
+/* A preconditioner has aged too much once it takes over twice the iterations that it first took. */
+bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
+                         const arete_solver_options *options, arete_convergence *report) {
+  const bool aged =
+      self->a->ages && self->fresh_iterations > 0 && self->choice.method != ARETE_PLAIN_CG;
+  arete_solver_options first = *options;
+  if (aged)
+    first.maximum_iterations = (int)min64(first.maximum_iterations, 2 * self->fresh_iterations + 5);
+  if (!solve_once(ctx, self, b, x, &first, report))
+    return false;
+  self->fresh_iterations = aged ? self->fresh_iterations : report->iterations;
+  if (report->converged || !(aged || self->may_fall_back))
+    return true;
+  const int spent = aged ? report->iterations : 0;
+  self->stale = aged;
+  if (!(aged ? update_solver(ctx, self, true) : fall_back(ctx, self)) ||
+      !solve_linear_system(ctx, self, b, x, options, report))
+    return false;
+  report->iterations += spent;
+  for (int check = 0; check < report->checks; check++)
+    report->check_iterations[check] += spent;
+  return true;
+}

@@ -1,0 +1,151 @@
+/* From a sweep's hits to results: the verdict, the counts, the clusters and the list. */
+#include "Intersection/BroadPhase/box_problem.h"
+#include "Intersection/intervals.h"
+
+#include <string.h>
+
+/* The largest chunk, with its header, just fills two huge pages. */
+enum { LARGEST_CHUNK = (1 << 19) - 8192, BOXES_PER_RARE_TIE = 64 };
+
+/* The boxes from `first` on in the copy, as [box][axis][lower, upper]. */
+static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t first, int count,
+                         double *target) {
+  entry entries[BOX_BATCH];
+  box_batch batch;
+  for (int i = 0; i < count; i++)
+    entries[i] = (entry){record_at(copy, first + i)->id, 0};
+  /* The ids ascend within a page. */
+  for (int start = 0, end = 1; start < count; start = end++) {
+    while (end < count && entries[end].box >= entries[end - 1].box)
+      end++;
+    ISA_CALL(sink->ctx, read_boxes)
+    (sink->search->set, &(box_group){entries, 0, end}, start, &batch);
+    for (int i = 0; i < end - start; i++)
+      for (int axis = 0; axis < copy->dimensions; axis++) {
+        *target++ = batch.lower[axis][i];
+        *target++ = batch.upper[axis][i];
+      }
+  }
+}
+
+static bool keep_exact_boxes(const hit_sink *sink, working_copy *boxes) {
+  const int64_t count = boxes->copy.count, numbers = 2 * (int64_t)boxes->copy.dimensions;
+  double *exact = reuse(sink->ctx, boxes->exact_storage, count * numbers, sizeof *exact);
+  for (int64_t first = 0; exact && first < count; first += BOX_BATCH)
+    read_exactly(sink, &boxes->copy, first, (int)min64(BOX_BATCH, count - first),
+                 exact + first * numbers);
+  boxes->exact = exact;
+  return exact != NULL;
+}
+
+static const double *exact_box(const hit_sink *sink, working_copy *boxes, int64_t place,
+                               double *space) {
+  if (boxes->exact)
+    return boxes->exact + place * 2 * boxes->copy.dimensions;
+  boxes->ties++;
+  read_exactly(sink, &boxes->copy, place, 1, space);
+  return space;
+}
+
+static bool boxes_meet(const double *a, const double *b, int dimensions, bool touching) {
+  bool meet = true;
+  for (int at = 0; at < 2 * dimensions; at += 2)
+    meet &= intervals_meet(a[at], a[at + 1], b[at], b[at + 1], touching);
+  return meet;
+}
+
+bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *places,
+                 sweep_steps *steps, int count) {
+  const box_set *set = sink->search->set;
+  if (!boxes->exact && boxes->ties > boxes->copy.count / BOXES_PER_RARE_TIE &&
+      !keep_exact_boxes(sink, boxes))
+    return false;
+  for (int i = 0; i < count; i++) {
+    uint32_t meet = (uint16_t)steps->meet[i];
+    for (uint32_t tied = (uint32_t)steps->meet[i] >> SWEEP_STEP; tied; tied &= tied - 1) {
+      const int lane = __builtin_ctz(tied);
+      double space[2][2 * MAXIMUM_AXES];
+      meet ^= (uint32_t)!boxes_meet(exact_box(sink, boxes, places[steps->a[i]], space[0]),
+                                    exact_box(sink, boxes, places[steps->b[i] + lane], space[1]),
+                                    set->dimensions, set->touching)
+              << lane;
+    }
+    steps->meet[i] = (int32_t)meet;
+  }
+  return true;
+}
+
+static int32_t find_root(int32_t *parent, int32_t member) {
+  for (;;) {
+    const int32_t above = __atomic_load_n(&parent[member], __ATOMIC_RELAXED),
+                  beyond = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
+    if (above == beyond)
+      return above;
+    __atomic_store_n(&parent[member], beyond, __ATOMIC_RELAXED);
+    member = beyond;
+  }
+}
+
+/* Like join_sets, on many threads at once. */
+static void join_clusters(int32_t *parent, int32_t a, int32_t b) {
+  while ((a = find_root(parent, a)) != (b = find_root(parent, b))) {
+    int32_t later = a > b ? a : b;
+    if (__atomic_compare_exchange_n(&parent[later], &later, a > b ? b : a, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED))
+      return;
+  }
+}
+
+/* Pairs go into chunks that never move, since a list that grew would copy them all. */
+static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+  if (sink->room < count) {
+    sink->room =
+        min64(NARROW_BATCH * (INT64_C(4) << min64(2 * sink->chunks.count, 16)), LARGEST_CHUNK);
+    void **chunk = APPEND(sink->ctx, &sink->chunks, void *, 1);
+    if (!chunk)
+      return false;
+    *chunk = sink->next = NEW(sink->ctx, id_pair, sink->room);
+    if (!sink->next)
+      return false;
+  }
+  pair_run *run = sink->runs->count ? (pair_run *)sink->runs->items + sink->runs->count - 1 : NULL;
+  if (!run || run->pairs + run->count != sink->next) {
+    run = APPEND(sink->ctx, sink->runs, pair_run, 1);
+    if (!run)
+      return false;
+    *run = (pair_run){sink->next, 0, ((void **)sink->chunks.items)[sink->chunks.count - 1]};
+  }
+  memcpy(sink->next, pairs, (size_t)count * sizeof *pairs);
+  run->count += count;
+  sink->next += count;
+  sink->room -= count;
+  return true;
+}
+
+bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+  box_search *search = sink->search;
+  if (count == 0)
+    return true;
+  if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
+    return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+  for (int i = 0; search->clusters && i < count; i++)
+    join_clusters(search->clusters, pairs[i].first, pairs[i].second);
+  return !search->list_pairs || list_pairs(sink, pairs, count);
+}
+
+bool pair_meets(const hit_sink *sink, id_pair pair) {
+  const box_search *search = sink->search;
+  uint8_t keep = 0;
+  if (search->narrow_phase) {
+    search->narrow_phase(search->objects, &pair, 1, &keep);
+    return keep;
+  }
+  const entry both[2] = {{pair.first, 0}, {pair.second, 0}};
+  box_batch batch;
+  ISA_CALL(sink->ctx, read_boxes)(search->set, &(box_group){both, 0, 2}, 0, &batch);
+  bool meet = true;
+  for (int axis = 0; axis < search->set->dimensions; axis++)
+    meet &= intervals_meet(batch.lower[axis][0], batch.upper[axis][0], batch.lower[axis][1],
+                           batch.upper[axis][1], search->set->touching);
+  return meet;
+}

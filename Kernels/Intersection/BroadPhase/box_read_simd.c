@@ -1,0 +1,236 @@
+/* Computes boxes from the user's arrays. No product here is rounded and then added to, so fused
+ * arithmetic cannot make two readings of a box differ. */
+#include "Intersection/BroadPhase/slab_finder.h"
+#include "Intersection/spanned_boxes.h"
+
+#include <float.h>
+
+INLINE void gather_values(const arete_values *values, const block_run *run, double *target) {
+  const int64_t stride = max64(values->stride, 1), bytes = (int64_t)size_of_type(values->type);
+  for (int i = 0; i < run->count; i++) {
+    if (run->ahead)
+      __builtin_prefetch((const char *)values->data +
+                         (run->ahead[i].box - run->block_start) * stride * bytes);
+    if (values->type == ARETE_FLOAT64)
+      target[i] = ((const double *)values->data)[run->id[i] * stride];
+    else if (values->type == ARETE_FLOAT32)
+      target[i] = ((const float *)values->data)[run->id[i] * stride];
+    else
+      read_values(values, run->id[i], 1, target + i);
+  }
+}
+
+INLINE void read_around_points(const block_run *run, double padding, bool single, int from, int to,
+                               box_batch *batch) {
+  const arete_boxes *block = run->block;
+  const char *xyz = block->points.xyz;
+  const int64_t bytes = single ? 12 : 24;
+  const int count = run->count, at = run->at;
+  for (int i = 0; i < count; i++) {
+    if (run->ahead && to - from == 1)
+      __builtin_prefetch(xyz + (run->ahead[i].box - run->block_start) * bytes + from * bytes / 3);
+    for (int axis = from; axis < to; axis++)
+      batch->lower[axis][at + i] = coordinate(xyz, single, run->id[i], axis);
+  }
+  const bool spheres = block->kind == ARETE_SPHERES_AT_POINTS;
+  const arete_values *sizes = spheres ? &block->radii : &block->edge_lengths;
+  double half[BOX_BATCH];
+  for (int i = 0; i < count; i++)
+    half[i] = spheres ? block->radius : block->edge_length;
+  if (sizes->data)
+    gather_values(sizes, run, half);
+  /* A sphere's box allows for the rounding of the distance that tests it. */
+  for (int i = 0; i < count; i++)
+    half[i] = spheres ? (half[i] + padding) + (half[i] + padding) * 0x1p-48 : half[i] / 2;
+  const double margin = spheres ? 0 : padding;
+  for (int axis = from; axis < to; axis++)
+    for (int i = 0; i < count; i++) {
+      const double centre = batch->lower[axis][at + i];
+      batch->lower[axis][at + i] = lower_around(centre, half[i], margin);
+      batch->upper[axis][at + i] = upper_around(centre, half[i], margin);
+    }
+}
+
+static void read_columns(const block_run *run, double padding, int from, int to, box_batch *batch) {
+  for (int axis = from; axis < to; axis++) {
+    double *lower = batch->lower[axis] + run->at, *upper = batch->upper[axis] + run->at;
+    gather_values(&run->block->minimum[axis], run, lower);
+    gather_values(&run->block->maximum[axis], run, upper);
+    for (int i = 0; i < run->count; i++) {
+      lower[i] -= padding;
+      upper[i] += padding;
+    }
+  }
+}
+
+INLINE bool is_around_points(const arete_boxes *block) {
+  return block->kind == ARETE_CUBES_AT_POINTS || block->kind == ARETE_SPHERES_AT_POINTS;
+}
+
+INLINE void read_from_points(const block_run *run, double padding, bool single, int from, int to,
+                             box_batch *batch) {
+  if (is_around_points(run->block))
+    read_around_points(run, padding, single, from, to, batch);
+  else if (run->block->kind != ARETE_CELL_BOUNDS ||
+           !read_like_cells(run, padding, single, from, to, batch))
+    read_spanned(run, padding, single, from, to, batch);
+}
+
+/* Along one axis, or along all if that is negative. */
+INLINE void read_run(const box_set *set, const block_run *run, int axis, box_batch *batch) {
+  const arete_boxes *block = run->block;
+  const int from = axis < 0 ? 0 : axis, to = axis < 0 ? set->dimensions : axis + 1;
+  if (block->kind == ARETE_COLUMNS)
+    read_columns(run, set->padding, from, to, batch);
+  else if (block->points.type == ARETE_FLOAT32)
+    read_from_points(run, set->padding, true, from, axis < 0 ? 3 : to, batch);
+  else
+    read_from_points(run, set->padding, false, from, axis < 0 ? 3 : to, batch);
+  for (int i = 0; block->ignored && i < run->count; i++)
+    for (int each = from; block->ignored[run->id[i]] && each < to; each++) {
+      batch->lower[each][run->at + i] = INFINITY;
+      batch->upper[each][run->at + i] = -INFINITY;
+    }
+}
+
+INLINE int read_batch(const box_set *set, const box_group *group, int64_t start, int axis,
+                      box_batch *batch) {
+  const int count = (int)min64(BOX_BATCH, group->count - start);
+  block_run run;
+  for (run.at = 0; run.at < count; run.at += run.count) {
+    const box_group rest = part_of(*group, start + run.at, group->count);
+    const int block = range_holding(set->block_start, set->block_count, entry_at(&rest, 0).box);
+    const int64_t end = set->block_start[block + 1];
+    int length = count - run.at;
+    while (entry_at(&rest, length - 1).box >= end)
+      length--;
+    run.block = &set->blocks[block];
+    run.block_start = (int32_t)set->block_start[block];
+    run.count = length;
+    for (int i = 0; i < length; i++)
+      run.id[i] = entry_at(&rest, i).box - run.block_start;
+    const bool more = rest.entries && rest.count >= BOX_BATCH + length &&
+                      rest.entries[BOX_BATCH + length - 1].box < end;
+    run.ahead = more ? rest.entries + BOX_BATCH : NULL;
+    read_run(set, &run, axis, batch);
+  }
+  return count;
+}
+
+int ISA_NAME(read_boxes)(const box_set *set, const box_group *group, int64_t start,
+                         box_batch *batch) {
+  return read_batch(set, group, start, -1, batch);
+}
+
+INLINE void to_frame(const box_frame *frame, int axis, const double *values, int count,
+                     float *target) {
+  const double origin = frame->origin[axis], scale = frame->scale[axis];
+  for (int i = 0; i < count; i++)
+    target[i] = (float)lesser(greater((values[i] - origin) * scale, -FLT_MAX), FLT_MAX);
+}
+
+int ISA_NAME(read_axis)(const box_set *set, const box_frame *frame, const box_group *group,
+                        int64_t start, int axis, float lower[BOX_BATCH], float upper[BOX_BATCH]) {
+  if (axis < 0)
+    __builtin_unreachable();
+  box_batch batch;
+  const int count = read_batch(set, group, start, axis, &batch);
+  to_frame(frame, axis, batch.lower[axis], count, lower);
+  to_frame(frame, axis, batch.upper[axis], count, upper);
+  return count;
+}
+
+/* Whether each float gives its double back. Not inlined: GCC 12 can drop a rounding that it sees
+ * undone. */
+static __attribute__((noinline)) bool kept_exactly(const box_frame *frame, int axis,
+                                                   const double *values, int count,
+                                                   const float *rounded) {
+  const double origin = frame->origin[axis], unscale = 1 / frame->scale[axis];
+  int lost = 0;
+  for (int i = 0; i < count; i++)
+    lost |= (rounded[i] * unscale + origin != values[i]) | (fabsf(rounded[i]) == FLT_MAX);
+  return !lost;
+}
+
+/* The points of the next batch. Asked for one by one, they arrive while this batch is stored. */
+typedef struct next_points {
+  const entry *entries; /* NULL if there are none */
+  const char *xyz;
+  int64_t first, bytes;
+} next_points;
+
+INLINE next_points points_after(const box_set *set, const box_group *group, int64_t start) {
+  if (!group->entries || start + 2 * (int64_t)BOX_BATCH > group->count)
+    return (next_points){0};
+  const entry *next = group->entries + start + BOX_BATCH;
+  const int index = range_holding(set->block_start, set->block_count, next->box);
+  const arete_boxes *block = &set->blocks[index];
+  const bool wanted =
+      is_around_points(block) && next[BOX_BATCH - 1].box < set->block_start[index + 1];
+  return (next_points){wanted ? next : NULL, block->points.xyz, set->block_start[index],
+                       block->points.type == ARETE_FLOAT32 ? 12 : 24};
+}
+
+INLINE box_group copy_group(const box_set *set, const box_frame *frame, const slab_finder *finder,
+                            box_group group, int dimensions, box_copy *target, entry *entries,
+                            slab_span *spans) {
+  box_copy copy = {target->records, dimensions, target->count, target->rounded};
+  int32_t kept = 0, cursors[MAXIMUM_SLABS] = {0};
+  for (int64_t start = 0; start < group.count; start += BOX_BATCH) {
+    box_batch batch;
+    float lower[MAXIMUM_AXES][BOX_BATCH], upper[MAXIMUM_AXES][BOX_BATCH];
+    slab_span own[BOX_BATCH];
+    const int count = ISA_NAME(read_boxes)(set, &group, start, &batch);
+    for (int axis = 0; axis < dimensions; axis++) {
+      to_frame(frame, axis, batch.lower[axis], count, lower[axis]);
+      to_frame(frame, axis, batch.upper[axis], count, upper[axis]);
+      if (!set->exact_in_float && !(copy.rounded >> axis & 1) &&
+          !(kept_exactly(frame, axis, batch.lower[axis], count, lower[axis]) &&
+            kept_exactly(frame, axis, batch.upper[axis], count, upper[axis])))
+        copy.rounded |= 1U << axis;
+    }
+    find_spans(finder, lower[finder->plan->axis], upper[finder->plan->axis], count, own);
+    const next_points next = points_after(set, &group, start);
+    for (int i = 0; i < count; i++) {
+      if (next.entries) {
+        const char *point = next.xyz + (next.entries[i].box - next.first) * next.bytes;
+        __builtin_prefetch(point, 0, 0);
+        __builtin_prefetch(point + next.bytes - 1, 0, 0);
+      }
+      const slab_span span = own[i];
+      if (span.first > span.last)
+        continue;
+      const entry given = entry_at(&group, start + i);
+      int32_t place = cursors[span.first];
+      const bool full = place % PAGE_BOXES == 0;
+      place = full ? copy.count : place;
+      copy.count += full * PAGE_BOXES;
+      cursors[span.first] = place + 1;
+      box_record *record = record_at(&copy, place);
+      /* There are more slabs than the processor follows by itself. */
+      __builtin_prefetch((const char *)record + 128, 1);
+      record->id = given.box;
+      for (int axis = 0; axis < dimensions; axis++) {
+        record->bounds[axis][0] = lower[axis][i];
+        record->bounds[axis][1] = upper[axis][i];
+      }
+      entries[kept] = (entry){place, given.foreign};
+      spans[kept++] = span;
+    }
+  }
+  for (int slab = 0; slab < MAXIMUM_SLABS; slab++)
+    for (int32_t place = cursors[slab]; place % PAGE_BOXES != 0; place++)
+      record_at(&copy, place)->id = record_at(&copy, place - 1)->id;
+  *target = copy;
+  return (box_group){entries, 0, kept};
+}
+
+box_group ISA_NAME(copy_boxes)(const box_set *set, const box_frame *frame, const box_plan *plan,
+                               const box_group *group, box_copy *copy, entry *entries,
+                               slab_span *spans) {
+  slab_finder finder;
+  prepare_finder(plan, &finder);
+  return set->dimensions == 3
+             ? copy_group(set, frame, &finder, *group, 3, copy, entries, spans)
+             : copy_group(set, frame, &finder, *group, set->dimensions, copy, entries, spans);
+}

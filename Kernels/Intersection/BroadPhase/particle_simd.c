@@ -1,0 +1,237 @@
+#include "Core/Simd/wide_packing.h"
+#include "Intersection/BroadPhase/particles.h"
+
+/* Tests for each particle and pair past which the general search is faster; a doubt costs more. */
+enum { MOST_TESTS = 96, TESTS_PER_DOUBT = 400, MARGIN = 2 * MAXIMUM_LANES };
+
+INLINE int32_t coordinate_of(uint64_t place, int way) {
+  return (int32_t)(place >> way * PARTICLE_BITS & ((1U << PARTICLE_BITS) - 1));
+}
+
+/* Its band, plus the band of what it reaches. */
+INLINE int32_t key_of(int shift, int32_t reach, uint64_t place, int way) {
+  return (coordinate_of(place, way) >> shift) + ((coordinate_of(place, way) + reach) >> shift);
+}
+
+INLINE bool find_places(const particle_grid *grid, bool single, int64_t first, int count,
+                        uint64_t *restrict places) {
+  const double limit = (1 << PARTICLE_BITS) - 1, scale = grid->scale;
+  double origin[3];
+  int64_t bit[3], outside = 0;
+  for (int way = 0; way < 3; way++) {
+    origin[grid->axis[way]] = grid->origin[way];
+    bit[grid->axis[way]] = (int64_t)way * PARTICLE_BITS;
+  }
+  const float *narrow = (const float *)grid->points.xyz + 3 * first;
+  const double *wide = single ? NULL : (const double *)grid->points.xyz + 3 * first;
+  for (int64_t i = 0; i < count; i++) {
+    uint64_t place = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+      const double exact = ((single ? narrow[3 * i + axis] : wide[3 * i + axis]) - origin[axis]) *
+                           scale,
+                   kept = lesser(greater(exact, 0), limit);
+      outside |= kept != exact;
+      place |= (uint64_t)(int32_t)kept << bit[axis];
+    }
+    places[i] = place;
+  }
+  return !outside;
+}
+
+/* From counts at start[1] on, to the cursors of a counting sort there. */
+INLINE void counts_to_cursors(int32_t *start, int keys) {
+  for (int32_t key = 1, sum = 0; key <= keys; key++) {
+    const int32_t own = start[key];
+    start[key] = sum;
+    sum += own;
+  }
+}
+
+bool ISA_NAME(sort_particle_block)(const particle_grid *grid, int64_t block, uint64_t *places) {
+  const int64_t first = block * PARTICLE_BLOCK;
+  const int count = (int)min64(PARTICLE_BLOCK, grid->points.count - first),
+            keys = grid->keys[ACROSS_SLABS], shift = grid->shift, reach = grid->at_most;
+  if (!(grid->points.type == ARETE_FLOAT32 ? find_places(grid, true, first, count, places)
+                                           : find_places(grid, false, first, count, places)))
+    return false;
+  int32_t *restrict start = grid->key_start + block * (keys + 1);
+  particle *restrict sorted = grid->particles + first;
+  memset(start, 0, (size_t)(keys + 1) * sizeof *start);
+  for (int i = 0; i < count; i++) {
+    start[1 + key_of(shift, reach, places[i], ACROSS_SLABS)]++;
+    __builtin_prefetch(sorted + i, 1);
+  }
+  counts_to_cursors(start, keys);
+  for (int i = 0; i < count; i++)
+    sorted[start[1 + key_of(shift, reach, places[i], ACROSS_SLABS)]++] =
+        (particle){places[i], (int32_t)(first + i)};
+  return true;
+}
+
+/* Sorted into buckets along its length. Across it, coordinates start at the band's own start. */
+typedef struct column {
+  int32_t count;
+  float bucket_length;
+  float *at[3];
+  int32_t *id, *hits;
+} column;
+
+static column sort_column(const particle_grid *grid, const particle *given, int32_t count, int slab,
+                          int band, int32_t *memory) {
+  const int64_t stride = (divide_up(count + MARGIN, MAXIMUM_LANES) | 1) * MAXIMUM_LANES;
+  const int shift = PARTICLE_BITS - (32 - __builtin_clz((unsigned)count)),
+            buckets = 1 << (PARTICLE_BITS - shift);
+  const int32_t corner[3] = {0, band << grid->shift, slab << grid->shift};
+  float *restrict at = (float *)memory;
+  int32_t *restrict id = memory + 3 * stride, *restrict start = memory + 4 * stride;
+  memset(start, 0, (size_t)(buckets + 1) * sizeof *start);
+  for (int32_t i = 0; i < count; i++)
+    start[1 + (coordinate_of(given[i].place, ALONG) >> shift)]++;
+  counts_to_cursors(start, buckets);
+  for (int32_t i = 0; i < count; i++) {
+    const particle own = given[i];
+    const int32_t to = start[1 + (coordinate_of(own.place, ALONG) >> shift)]++;
+    UNROLL
+    for (int way = 0; way < 3; way++)
+      at[way * stride + to] = (float)(coordinate_of(own.place, way) - corner[way]);
+    id[to] = own.id;
+  }
+  /* Far from each other, too. */
+  for (int k = 0; k < 3 * MARGIN; k++)
+    at[k / MARGIN * stride + count + k % MARGIN] = 1e9F * (float)(1 + k % MARGIN);
+  memset(start, 0, (size_t)count * sizeof *start);
+  return (column){count, (float)(1 << shift), {at, at + stride, at + 2 * stride}, id, start};
+}
+
+/* A hit is a particle's position, with the steps to its partner in the upper half. */
+INLINE id_pair pair_in(const column *self, int32_t hit) {
+  const int32_t a = self->id[hit & 0xffff], b = self->id[(hit & 0xffff) + (hit >> 16)];
+  return (id_pair){a < b ? a : b, a < b ? b : a};
+}
+
+static bool deliver_hits(hit_sink *sink, column self, const int32_t *hits, int count) {
+  id_pair pairs[NARROW_BATCH];
+  for (int i = 0; i < count; i++) {
+    const int32_t hit = hits[i];
+    pairs[i] = pair_in(&self, hit);
+    self.hits[hit & 0xffff]++;
+    self.hits[(hit & 0xffff) + (hit >> 16)]++;
+  }
+  return deliver_pairs(sink, pairs, count);
+}
+
+static __attribute__((noinline)) unsigned settle_doubts(const hit_sink *sink, const column *self,
+                                                        unsigned doubts, int32_t first) {
+  unsigned apart = 0;
+  for (; doubts; doubts &= doubts - 1)
+    apart |= (unsigned)!pair_meets(sink, pair_in(self, first + __builtin_ctz(doubts)))
+             << __builtin_ctz(doubts);
+  return apart;
+}
+
+/* Each lane holds a particle, and meets the one `step` places on. */
+INLINE void sweep_column(const particle_grid *grid, bool round, column self,
+                         particle_workspace *own) {
+  const float surely = (float)grid->surely, at_most = (float)grid->at_most;
+  const real inner = splat(round ? surely * surely : surely),
+             outer = splat(round ? at_most * at_most : at_most),
+             horizon = splat(at_most + self.bucket_length);
+  int32_t hits[NARROW_BATCH + MAXIMUM_LANES];
+  const int32_t *counts = own->sink.search->counts ? own->sink.search->counts : hits;
+  int found = 0, fetched = 0;
+  int64_t tests = 0, allowed = MOST_TESTS * (int64_t)(self.count + 1024);
+  for (int32_t a = 0; a < self.count && tests <= allowed; a += LANES) {
+    const real x = load(self.at[0] + a), y = load(self.at[1] + a), z = load(self.at[2] + a);
+    unsigned near = 1;
+    for (int32_t step = 1; near; step++, tests += LANES) {
+      const real other_y = load(self.at[1] + a + step), other_z = load(self.at[2] + a + step),
+                 dx = load(self.at[0] + a + step) - x, dy = other_y - y, dz = other_z - z;
+      const real distance = round ? dx * dx + dy * dy + dz * dz
+                                  : real_max(real_abs(dx), real_max(real_abs(dy), real_abs(dz)));
+      unsigned meet =
+          lanes_at_least(outer, distance) &
+          lanes_at_least(real_min(real_max(y, other_y), real_max(z, other_z)), splat(0));
+      const unsigned doubts = meet & lanes_at_least(distance, inner);
+      near = lanes_at_least(horizon, dx);
+      /* The counts lie all over the memory. Asked for now, they are in the cache for add_hits. */
+      __builtin_prefetch(counts + self.id[fetched], 1, 2);
+      fetched += fetched + 1 < self.count;
+      if (__builtin_expect(doubts, 0)) {
+        meet ^= settle_doubts(&own->sink, &self, doubts, a | step << 16);
+        tests += (int64_t)TESTS_PER_DOUBT * __builtin_popcount(doubts);
+      }
+      found += store_lane_indices(hits + found, meet, LANES, a | step << 16);
+      if (found > NARROW_BATCH - MAXIMUM_LANES) {
+        if (!deliver_hits(&own->sink, self, hits, found))
+          return;
+        allowed += (int64_t)MOST_TESTS * found;
+        found = 0;
+      }
+    }
+  }
+  own->dense = tests > allowed;
+  deliver_hits(&own->sink, self, hits, found);
+  __atomic_fetch_add(&own->sink.search->comparisons, tests, __ATOMIC_RELAXED);
+}
+
+static void add_hits(column self, int32_t *counts) {
+  for (int32_t i = 0; counts && i < self.count; i++) {
+    __builtin_prefetch(counts + self.id[min64(i + 32, self.count - 1)], 1);
+    counts[self.id[i]] += self.hits[i];
+  }
+}
+
+/* Counts the slab's particles by their column keys; or, given room for them, sorts them. */
+INLINE void visit_slab(const particle_grid *grid, int slab, int32_t *restrict start,
+                       particle *restrict sorted) {
+  const int shift = grid->shift, reach = grid->at_most, keys = grid->keys[ACROSS_SLABS],
+            from = (int)max64(2 * slab - 1, 0);
+  const int32_t *range = grid->key_start;
+  for (int64_t first = 0; first < grid->points.count; first += PARTICLE_BLOCK, range += keys + 1) {
+    const particle *own = grid->particles + first + range[from],
+                   *end = grid->particles + first + range[2 * slab + 2],
+                   *ahead = first + PARTICLE_BLOCK < grid->points.count
+                                ? grid->particles + first + PARTICLE_BLOCK + range[keys + 1 + from]
+                                : own;
+    for (; own < end; own++, ahead++) {
+      const int32_t to = start[1 + key_of(shift, reach, own->place, ACROSS_COLUMNS)]++;
+      __builtin_prefetch(ahead);
+      if (sorted) {
+        __builtin_prefetch(sorted + to + 8, 1);
+        sorted[to] = *own;
+      }
+    }
+  }
+}
+
+void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, particle_workspace *own) {
+  context *ctx = own->sink.ctx;
+  const int keys = grid->keys[ACROSS_COLUMNS];
+  int32_t start[4 * MOST_BANDS + 1] = {0};
+  int64_t total = 0;
+  visit_slab(grid, slab, start, NULL);
+  for (int key = 0; key < keys; key++)
+    total += start[key + 1];
+  particle *sorted = total > 1 ? reuse(ctx, &own->slab, total + 8, sizeof *sorted) : NULL;
+  if (!sorted)
+    return;
+  counts_to_cursors(start, keys);
+  visit_slab(grid, slab, start, sorted);
+  for (int band = 0; band < keys / 2 && !own->dense; band++) {
+    const int32_t first = start[max64(2 * band - 1, 0)], count = start[2 * band + 2] - first;
+    own->dense = count >= LONGEST_COLUMN;
+    int32_t *memory =
+        count < 2 || own->dense
+            ? NULL
+            : reuse(ctx, &own->column, 6 * (int64_t)(count + 2 * MARGIN), sizeof *memory);
+    if (!memory || !keep_going(ctx, own->sink.progress))
+      continue;
+    const column self = sort_column(grid, sorted + first, count, slab, band, memory);
+    if (grid->round)
+      sweep_column(grid, true, self, own);
+    else
+      sweep_column(grid, false, self, own);
+    add_hits(self, own->sink.search->counts);
+  }
+}

@@ -1,0 +1,214 @@
+#include "Intersection/NarrowPhase/crossings.h"
+#include "Core/grouping.h"
+#include "Parallel/Ranks/team.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Pairs of triangles, sorted by their cells. */
+typedef struct crossings {
+  int64_t count;
+  id_pair *triangles;
+  int64_t *cell_pair; /* the index of each one's pair of cells */
+} crossings;
+
+bool boxes_of_soup(context *ctx, const triangle_soup *soup, box_set *set) {
+  int32_t *offsets = NEW(ctx, int32_t, soup->count + 1);
+  if (!offsets)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t i = 0; i <= soup->count; i++)
+    offsets[i] = 3 * i;
+  const int32_t start[3] = {0, soup->first_other, soup->count};
+  arete_boxes boxes[2];
+  for (int s = 0; s < 2; s++)
+    boxes[s] = (arete_boxes){
+        .kind = ARETE_CELL_BOUNDS,
+        .points = soup->points,
+        .cells = {{offsets + start[s], soup->corners, ARETE_INT32, start[s + 1] - start[s]}},
+        .ignored = soup->ignored + start[s]};
+  return make_box_set(ctx, &(arete_box_blocks){boxes, 1},
+                      soup->two_meshes ? &(arete_box_blocks){boxes + 1, 1} : NULL,
+                      &(arete_box_options){.touching = true}, set);
+}
+
+static bool search_triangles(context *ctx, const triangle_soup *soup, const uint8_t *visiting,
+                             double most_pairs, crossings *found) {
+  char too_many[256];
+  snprintf(too_many, sizeof too_many,
+           "More than %.0f pairs of triangles intersect. Remove duplicate faces with Clean, or "
+           "raise MaximumPairs.",
+           most_pairs);
+  box_set set;
+  box_search search = {.set = &set,
+                       .narrow_phase = ISA_CALL(ctx, test_triangles),
+                       .objects = soup,
+                       .list_pairs = true,
+                       .most_pairs = lesser(most_pairs, INT32_MAX),
+                       .too_many = too_many};
+  if (!boxes_of_soup(ctx, soup, &set) || !search_boxes(ctx, &search) ||
+      !require_memory(ctx, 150.0 * (double)search.pair_count, "Process the meshes in parts.") ||
+      !(found->triangles = NEW(ctx, id_pair, search.pair_count)))
+    return false;
+  for (int64_t i = 0; i < search.runs.count; i++) {
+    const pair_run run = ((const pair_run *)search.runs.items)[i];
+    for (const id_pair *pair = run.pairs; pair < run.pairs + run.count; pair++)
+      if (!visiting || !visiting[pair->first] || !visiting[pair->second])
+        found->triangles[found->count++] = *pair;
+  }
+  release_runs(ctx, &search);
+  release(ctx, (void *)set.blocks->cells->offsets);
+  return (double)total_count(ctx, found->count) <= most_pairs ||
+         fail(ctx, ARETE_TOO_LARGE, "%s", too_many);
+}
+
+/* The faces of a volume mesh need not come in the order of their cells. */
+static id_pair cells_of(const triangle_soup *soup, id_pair triangles) {
+  const int32_t a = soup->cell[triangles.first], b = soup->cell[triangles.second];
+  return a < b ? (id_pair){a, b} : (id_pair){b, a};
+}
+
+/* Stable, so two passes sort by both cells. */
+static bool sort_by_cell(context *ctx, const triangle_soup *soup, bool first, crossings *found) {
+  uint64_t *words = NEW(ctx, uint64_t, found->count);
+  id_pair *sorted = NEW(ctx, id_pair, found->count);
+  if (!words || !sorted)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < found->count; i++) {
+    const id_pair cells = cells_of(soup, found->triangles[i]);
+    words[i] = (uint64_t)(first ? cells.first : cells.second) << 32 | (uint64_t)i;
+  }
+  if (!radix_sort(ctx, &words, found->count, 32, 63))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < found->count; i++)
+    sorted[i] = found->triangles[(uint32_t)words[i]];
+  RELEASE(ctx, words, found->triangles);
+  found->triangles = sorted;
+  return true;
+}
+
+static bool list_cell_pairs(context *ctx, const triangle_soup *soup, crossings *found,
+                            arete_mesh_intersection_result *result) {
+  found->cell_pair = NEW(ctx, int64_t, found->count);
+  result->counts = NEW_ZEROED(ctx, int32_t, result->cell_count);
+  result->first = NEW(ctx, int64_t, found->count);
+  result->second = NEW(ctx, int64_t, found->count);
+  result->first_block = NEW(ctx, int32_t, found->count);
+  result->second_block = NEW(ctx, int32_t, found->count);
+  if (failed(ctx))
+    return false;
+  id_pair last = {-1, -1};
+  for (int64_t i = 0; i < found->count; i++) {
+    const id_pair cells = cells_of(soup, found->triangles[i]);
+    if (cells.first != last.first || cells.second != last.second) {
+      const int a = range_holding(soup->cell_start, soup->block_count, cells.first),
+                b = range_holding(soup->cell_start, soup->block_count, cells.second);
+      const int64_t at = result->pair_count++;
+      result->first[at] = cells.first - soup->cell_start[a];
+      result->second[at] = cells.second - soup->cell_start[b];
+      result->first_block[at] = soup->blocks[a].block_id;
+      result->second_block[at] = soup->blocks[b].block_id;
+      result->counts[cells.first]++;
+      result->counts[cells.second] += cells.second != cells.first;
+    }
+    found->cell_pair[i] = result->pair_count - 1;
+    last = cells;
+  }
+  return true;
+}
+
+static int lines_of(const triangle_soup *soup, id_pair pair, segment *lines) {
+  const placed_triangle a = triangle_at(soup, pair.first), b = triangle_at(soup, pair.second);
+  return crossing_lines(&a, &b, lines);
+}
+
+static bool trace_lines(context *ctx, const triangle_soup *soup, const crossings *found,
+                        arete_mesh_intersection_result *result) {
+  enum { PAIRS_PER_REPORT = 4096 };
+  int64_t *start = NEW(ctx, int64_t, found->count + 1);
+  if (!start)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < found->count; i++) {
+    segment lines[MOST_CROSSING_LINES];
+    if (i % PAIRS_PER_REPORT == 0)
+      keep_going(ctx, (double)i / (double)found->count / 2);
+    start[i] = failed(ctx) ? 0 : lines_of(soup, found->triangles[i], lines);
+  }
+  result->line_count = counts_to_offsets(start, found->count);
+  result->line_ends = NEW(ctx, double, 6 * result->line_count);
+  result->line_pairs = NEW(ctx, int64_t, result->line_count);
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < found->count; i++) {
+    segment lines[MOST_CROSSING_LINES];
+    if (i % PAIRS_PER_REPORT == 0)
+      keep_going(ctx, 0.5 + (double)i / (double)found->count / 2);
+    const int count = failed(ctx) ? 0 : lines_of(soup, found->triangles[i], lines);
+    for (int k = 0; k < count; k++) {
+      memcpy(result->line_ends + 6 * (start[i] + k), &lines[k], sizeof *lines);
+      result->line_pairs[start[i] + k] = found->cell_pair[i];
+    }
+  }
+  return !failed(ctx);
+}
+
+typedef struct meeting {
+  uint64_t parts; /* both, each with a bias that makes it positive */
+  int64_t pairs;
+} meeting;
+
+static void add_meeting(context *ctx, list *meetings, meeting next) {
+  meeting *last = meetings->count > 0 ? (meeting *)meetings->items + meetings->count - 1 : NULL;
+  if (last && last->parts == next.parts)
+    last->pairs += next.pairs;
+  else if ((last = APPEND(ctx, meetings, meeting, 1)))
+    *last = next;
+}
+
+static bool list_meetings(context *ctx, const triangle_soup *soup, const crossings *found,
+                          arete_mesh_intersection_result *result) {
+  const int64_t count = result->pair_count, bias = INT64_C(1) << 31;
+  uint64_t *words = NEW(ctx, uint64_t, count);
+  for (int64_t i = 0; words && i < found->count; i++) {
+    const uint64_t a = (uint64_t)(part_of_triangle(soup, found->triangles[i].first) + bias),
+                   b = (uint64_t)(part_of_triangle(soup, found->triangles[i].second) + bias);
+    words[found->cell_pair[i]] = a <= b || soup->two_meshes ? a << 32 | b : b << 32 | a;
+  }
+  if (!words || !radix_sort(ctx, &words, count, 0, 64))
+    return false;
+  list own = {0}, all = {0};
+  for (int64_t i = 0; i < count; i++)
+    add_meeting(ctx, &own, (meeting){words[i], 1});
+  if (!pool_items(ctx, &own, sizeof(meeting)))
+    return false;
+  if (ctx->ranks)
+    qsort(own.items, (size_t)own.count, sizeof(meeting), compare_words);
+  for (int64_t i = 0; i < own.count; i++)
+    add_meeting(ctx, &all, ((const meeting *)own.items)[i]);
+  result->meeting_count = all.count;
+  result->first_part = NEW(ctx, int64_t, all.count);
+  result->second_part = NEW(ctx, int64_t, all.count);
+  result->pairs_of_meeting = NEW(ctx, int64_t, all.count);
+  for (int64_t i = 0; !failed(ctx) && i < all.count; i++) {
+    const meeting next = ((const meeting *)all.items)[i];
+    result->first_part[i] = (int64_t)(next.parts >> 32) - bias;
+    result->second_part[i] = (uint32_t)next.parts - bias;
+    result->total_pair_count += result->pairs_of_meeting[i] = next.pairs;
+  }
+  return !failed(ctx);
+}
+
+bool intersect_soup(context *ctx, const triangle_soup *soup, const uint8_t *visiting,
+                    double most_pairs, arete_mesh_intersection_result *result) {
+  crossings found = {0};
+  if (!search_triangles(ctx, soup, visiting, most_pairs, &found))
+    return false;
+  *result = (arete_mesh_intersection_result){.cell_count = soup->cell_start[soup->block_count],
+                                             .degenerate = soup->degenerate};
+  begin_stage(ctx, 0.9, 1);
+  return sort_by_cell(ctx, soup, false, &found) && sort_by_cell(ctx, soup, true, &found) &&
+         list_cell_pairs(ctx, soup, &found, result) && trace_lines(ctx, soup, &found, result) &&
+         list_meetings(ctx, soup, &found, result);
+}

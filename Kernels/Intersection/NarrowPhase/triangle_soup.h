@@ -1,0 +1,47 @@
+/* The triangles of all blocks, numbered through. Nothing is welded: a pair's common corners are
+ * found by comparing its coordinates. */
+#ifndef ARETE_TRIANGLE_SOUP_H
+#define ARETE_TRIANGLE_SOUP_H
+
+#include "Intersection/BroadPhase/box_search.h"
+#include "Intersection/NarrowPhase/triangle_pair.h"
+#include "arete/mesh_intersections.h"
+
+enum { MOST_TRIANGLES = 700000000 };
+
+typedef struct triangle_soup {
+  arete_mesh_block *blocks;
+  int block_count;
+  int64_t *cell_start; /* [block_count + 1] */
+  bool two_meshes;
+  int32_t count, first_other; /* of triangles */
+  arete_points points;
+  int32_t *corners;    /* [count][3] */
+  int32_t *cell;       /* [count] numbered through */
+  int32_t *part;       /* [count]; NULL if all are the first block's */
+  uint8_t *ignored;    /* [count] without area, or of an ignored cell */
+  uint8_t *in_strip;   /* [count]; NULL if there are no strips */
+  uint8_t *degenerate; /* of each cell */
+} triangle_soup;
+
+bool make_triangle_soup(context *ctx, const arete_mesh_blocks *mesh, const arete_mesh_blocks *other,
+                        triangle_soup *soup);
+
+static inline placed_triangle triangle_at(const triangle_soup *soup, int64_t index) {
+  const int32_t *corner = soup->corners + 3 * index;
+  return (placed_triangle){{point_at(&soup->points, corner[0]), point_at(&soup->points, corner[1]),
+                            point_at(&soup->points, corner[2])}};
+}
+
+static inline int32_t part_of_triangle(const triangle_soup *soup, int64_t index) {
+  return soup->part ? soup->part[index] : soup->blocks[0].block_id;
+}
+
+static inline bool are_welded(const triangle_soup *soup, id_pair pair) {
+  return !soup->two_meshes && (!soup->part || soup->part[pair.first] == soup->part[pair.second]);
+}
+
+/* Its objects are a triangle_soup. */
+ISA_DECLARE(narrow_phase_function, test_triangles);
+
+#endif

@@ -1,0 +1,73 @@
+#include "Linear/Matrices/block_csr.h"
+#include "Core/grouping.h"
+#include "Core/memory.h"
+
+bool finish_block_lengths(context *ctx, block_csr *self) {
+  const int64_t count = counts_to_offsets(self->blocks.start, self->blocks.rows);
+  self->blocks.column = NEW(ctx, int32_t, count);
+  self->blocks.value = NEW_ZEROED(ctx, double, count * self->components * self->components + 1);
+  return !failed(ctx);
+}
+
+bool narrow_blocks(context *ctx, block_csr *self) {
+  const int64_t count = block_count(self) * self->components * self->components + 1;
+  release(ctx, self->blocks.copies[SINGLE]);
+  self->blocks.copies[SINGLE] = NULL;
+  if (!self->narrow)
+    self->narrow = NEW(ctx, float, count);
+  if (self->narrow)
+    vector_narrow(ctx, 1, (vector){self->blocks.value, count, DOUBLE, NULL},
+                  (vector){self->narrow, count, SINGLE, NULL});
+  return self->narrow;
+}
+
+void release_block_csr(context *ctx, block_csr *self) {
+  release_csr(ctx, &self->blocks);
+  release(ctx, self->narrow);
+  self->narrow = NULL;
+}
+
+static void share_rows(context *ctx, const block_csr *a, vector x, vector y, bool add) {
+  if (x.device) {
+    const matrix_rows rows = rows_of_blocks(a);
+    multiply_on_device(ctx, &rows, x, y, add);
+    return;
+  }
+  multiply_blocks_function *const multiply = PRECISION_CALL(ctx, x.precision, multiply_blocks);
+  const int parts = block_count(a) < 4000 ? 1 : team_size(ctx);
+#pragma omp parallel for num_threads(team_size(ctx)) if (parts > 1)
+  for (int part = 0; part < parts; part++)
+    multiply(a, x.data, y.data, add, first_row_of_part(&a->blocks, part, parts),
+             first_row_of_part(&a->blocks, part + 1, parts));
+}
+
+static void apply_product(context *ctx, const void *a, vector x, vector y) {
+  share_rows(ctx, a, x, y, false);
+}
+
+static void add_product(context *ctx, const void *a, vector x, vector y) {
+  share_rows(ctx, a, x, y, true);
+}
+
+static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector y) {
+  const block_csr *a = matrix;
+  const int64_t components = a->components;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < y.size; i++) {
+    double sum = 0;
+    for (int64_t at = a->blocks.start[i / components]; at < a->blocks.start[i / components + 1];
+         at++)
+      for (int k = 0; k < components; k++)
+        sum += fabs(block_at(a, at)[i % components * components + k] *
+                    ((const double *)x.data)[components * a->blocks.column[at] + k]);
+    ((double *)y.data)[i] = sum;
+  }
+}
+
+linear_map block_csr_product(const block_csr *self) { return (linear_map){apply_product, self}; }
+linear_map block_csr_added_product(const block_csr *self) {
+  return (linear_map){add_product, self};
+}
+linear_map block_csr_magnitudes(const block_csr *self) {
+  return (linear_map){apply_magnitudes, self};
+}

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Linear/Matrices/block_rows.h"

@@ -1,0 +1,1 @@
+#include "Linear/Matrices/block_rows.h"

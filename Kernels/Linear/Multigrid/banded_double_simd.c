@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Linear/Multigrid/banded_loops.h"

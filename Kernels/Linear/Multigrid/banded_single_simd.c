@@ -1,0 +1,1 @@
+#include "Linear/Multigrid/banded_loops.h"

@@ -1,0 +1,2 @@
+#define WIDE_DOUBLE
+#include "Linear/Vectors/vector_loops.h"

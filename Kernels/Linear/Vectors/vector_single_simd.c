@@ -1,0 +1,1 @@
+#include "Linear/Vectors/vector_loops.h"

@@ -1,2 +1,0 @@
-#define WIDE_DOUBLE
-#include "Linear/banded_loops.h"

@@ -1,1 +1,0 @@
-#include "Linear/banded_loops.h"

@@ -1,1 +1,0 @@
-#include "Linear/block_rows.h"

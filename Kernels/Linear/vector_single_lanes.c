@@ -1,1 +1,0 @@
-#include "Linear/vector_loops.h"

@@ -1,0 +1,12 @@
+#ifndef ARETE_MEDIALAXIS_MEDIAL_AXIS_H
+#define ARETE_MEDIALAXIS_MEDIAL_AXIS_H
+
+#include "Core/context.h"
+#include "arete/medial_axis.h"
+
+bool find_medial_axis(context *ctx, const arete_shape *shape,
+                      const arete_medial_axis_options *options, arete_medial_axis_result *result);
+
+arete_grid samples_of(arete_grid cells);
+
+#endif

@@ -1,0 +1,157 @@
+// How kernel bodies run: on the GPU with nvcc, and otherwise on one of Thrust's host systems or,
+// with ARETE_SHUFFLED, in the tests' shuffled order. A body must not depend on the order of
+// indices.
+#ifndef ARETE_LAUNCH_CUH
+#define ARETE_LAUNCH_CUH
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <omp.h>
+
+#ifdef __CUDACC__
+#include <cub/block/block_reduce.cuh>
+#include <cuda_runtime.h>
+#define DEVICE __device__
+#else
+#define DEVICE
+#ifndef ARETE_SHUFFLED
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#endif
+#endif
+
+extern "C" {
+#include "Core/memory.h"
+#include "Parallel/Device/device.h"
+}
+
+// An array on the device. With nvcc, host code that reaches into it does not compile.
+template <typename Item> class on_device {
+public:
+  on_device() = default;
+  explicit on_device(const device_block *block)
+      : address(static_cast<Item *>(device_address(block))) {}
+  DEVICE Item &operator[](int64_t index) const { return address[index]; }
+  DEVICE Item *items() const { return address; }
+  DEVICE explicit operator bool() const { return address != nullptr; }
+  // For Thrust's algorithms, and for pointers inside what is uploaded.
+  Item *device_pointer() const { return address; }
+
+private:
+  Item *address = nullptr;
+};
+
+#ifdef __CUDACC__
+
+bool check_cuda(context *ctx, cudaError_t status);
+
+// Blocks of this size leave each thread all 255 registers.
+constexpr int BLOCK_THREADS = 256;
+
+template <typename Body>
+__global__ void __launch_bounds__(BLOCK_THREADS, 1) run_each(int64_t count, Body body) {
+  const int64_t index = int64_t(blockIdx.x) * BLOCK_THREADS + threadIdx.x;
+  if (index < count)
+    body(index);
+}
+
+template <typename Body>
+__global__ void __launch_bounds__(BLOCK_THREADS)
+    sum_in_blocks(int64_t count, Body body, double *sums) {
+  using reduction = cub::BlockReduce<double, BLOCK_THREADS>;
+  __shared__ typename reduction::TempStorage storage;
+  double own = 0;
+  for (int64_t index = int64_t(blockIdx.x) * BLOCK_THREADS + threadIdx.x; index < count;
+       index += int64_t(gridDim.x) * BLOCK_THREADS)
+    own += body(index);
+  own = reduction(storage).Sum(own);
+  if (threadIdx.x == 0)
+    sums[blockIdx.x] = own;
+}
+
+// A grid has room for 5e11 indices, which is more than any GPU has bytes.
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+  if (failed(ctx) || count <= 0)
+    return;
+  run_each<<<unsigned(divide_up(count, BLOCK_THREADS)), BLOCK_THREADS, 0, cudaStreamPerThread>>>(
+      count, body);
+  check_cuda(ctx, cudaGetLastError());
+}
+
+struct part_of_sum {
+  const double *parts;
+  DEVICE double operator()(int64_t index) const { return parts[index]; }
+};
+
+// The body may read the sum's old value.
+template <typename Body>
+void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body body) {
+  if (failed(ctx))
+    return;
+  const int parts = int(std::clamp<int64_t>(divide_up(count, BLOCK_THREADS), 1, SUM_PARTS));
+  double *slots = sum.device_pointer();
+  sum_in_blocks<<<parts, BLOCK_THREADS, 0, cudaStreamPerThread>>>(count, body, slots + 1);
+  if (!check_cuda(ctx, cudaGetLastError()))
+    return;
+  sum_in_blocks<<<1, BLOCK_THREADS, 0, cudaStreamPerThread>>>(parts, part_of_sum{slots + 1}, slots);
+  check_cuda(ctx, cudaGetLastError());
+}
+
+inline DEVICE void add_atomically(int32_t &target, int32_t value) { atomicAdd(&target, value); }
+inline DEVICE void raise_atomically(int32_t &target, int32_t value) {
+  if (value > target)
+    atomicMax(&target, value);
+}
+
+#else
+
+#ifdef ARETE_SHUFFLED
+// The tests' runtime counts the launch, may fail it, and picks a step that is coprime to the count.
+int64_t begin_shuffled_launch(context *ctx, int64_t count);
+
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+  if (failed(ctx) || count <= 0)
+    return;
+  const int64_t step = begin_shuffled_launch(ctx, count);
+  for (int64_t done = 0, index = 0; !failed(ctx) && done < count; done++) {
+    index += step - (index + step >= count ? count : 0);
+    body(index);
+  }
+}
+#else
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+  if (!failed(ctx))
+    thrust::for_each_n(thrust::device, thrust::counting_iterator<int64_t>(0), count, body);
+}
+#endif
+
+template <typename Body>
+void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body body) {
+  const int64_t parts = std::clamp<int64_t>(count / 256, 1, SUM_PARTS);
+  for_each_index(ctx, parts, [=](int64_t part) {
+    sum[1 + part] = 0;
+    for (int64_t index = part; index < count; index += parts)
+      sum[1 + part] += body(index);
+  });
+  for_each_index(ctx, 1, [=](int64_t) {
+    sum[0] = 0;
+    for (int64_t part = 0; part < parts; part++)
+      sum[0] += sum[1 + part];
+  });
+}
+
+inline void add_atomically(int32_t &target, int32_t value) {
+  __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+}
+inline void raise_atomically(int32_t &target, int32_t value) {
+  int32_t seen = __atomic_load_n(&target, __ATOMIC_RELAXED);
+  while (value > seen && !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+}
+
+#endif
+#endif

@@ -1,0 +1,297 @@
+/* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
+ * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
+#include "Core/disjoint_sets.h"
+#include "Core/grouping.h"
+#include "Ridges/Tracing/outline.h"
+
+/* In units of sigma. */
+static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
+                    shortest_fragment = 0.7, widest_blob = 5.5;
+/* How far a bridge may sink below its lower end, in strengths of that end. */
+static const double deepest_dip = 0.5;
+
+enum { MOST_NEARBY = 1024 };
+
+typedef struct connector {
+  const scale_space *space;
+  const ridge_cells *cells;
+  skeleton *graph;
+  const double *thresholds; /* of strength */
+  outline *shared;          /* if the graph is the outline */
+} connector;
+
+static uint8_t terrain_at(const connector *self, int32_t vertex) {
+  return self->shared ? self->shared->terrain[vertex] : curve_in(self->cells, vertex)->terrain;
+}
+
+/* The vertices within a distance of a start, along the links. */
+typedef struct nearby {
+  int count;
+  int32_t vertex[MOST_NEARBY];
+  float distance[MOST_NEARBY];
+} nearby;
+
+static bool is_among(const skeleton *graph, const nearby *found, int32_t vertex, bool by_sheet) {
+  const int32_t sheet = by_sheet ? graph->sheet[vertex] : -1;
+  for (int i = 0; i < found->count; i++)
+    if (found->vertex[i] == vertex || (sheet >= 0 && graph->sheet[found->vertex[i]] == sheet))
+      return true;
+  return false;
+}
+
+static void find_nearby(const skeleton *graph, int32_t start, double reach, nearby *found) {
+  int32_t arrival[MOST_NEARBY];
+  found->count = 1;
+  found->vertex[0] = start;
+  found->distance[0] = 0;
+  arrival[0] = -1;
+  for (int done = 0; done < found->count; done++)
+    EACH_LINK (half, graph, found->vertex[done]) {
+      const double distance = found->distance[done] + link_length(graph, half);
+      if ((half ^ 1) == arrival[done] || distance > reach || found->count == MOST_NEARBY)
+        continue;
+      arrival[found->count] = half;
+      found->vertex[found->count] = link_at(graph, half).to;
+      found->distance[found->count++] = (float)distance;
+    }
+}
+
+/* A way through one sheet counts as no way at all. */
+static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
+  const double reach =
+      (shortest_loop / 2) * greater(graph->vertices[a].scale, graph->vertices[b].scale);
+  nearby from_a, from_b;
+  find_nearby(graph, a, reach, &from_a);
+  find_nearby(graph, b, reach, &from_b);
+  for (int i = 0; i < from_b.count; i++)
+    if (is_among(graph, &from_a, from_b.vertex[i], true))
+      return true;
+  return false;
+}
+
+static int32_t *sets_by_sheet(context *ctx, const skeleton *graph) {
+  return new_sets(ctx, (int64_t)graph->vertex_count + graph->sheet_count);
+}
+static int32_t member_of(const skeleton *graph, int32_t vertex) {
+  return graph->sheet[vertex] < 0 ? vertex : graph->vertex_count + graph->sheet[vertex];
+}
+
+/* Strongest first, so that a tiny loop opens at its weakest link. */
+static bool add_links(context *ctx, const connector *self) {
+  const list *all = self->shared ? &self->shared->links : &self->cells->links;
+  const cell_link *links = all->items;
+  const int64_t count = all->count;
+  uint64_t *order = NEW(ctx, uint64_t, count);
+  int32_t *sets = sets_by_sheet(ctx, self->graph);
+  if (!order || !sets)
+    return false;
+  for (int64_t i = 0; i < count; i++)
+    order[i] = (uint64_t)(1023 * (1 - sqrt(lesser(links[i].strength, 1)))) << 32 | (uint64_t)i;
+  if (!radix_sort(ctx, &order, count, 32, 42))
+    return false;
+  for (int64_t i = 0; i < count; i++) {
+    const int32_t *vertex = links[order[i] & INT32_MAX].vertex;
+    const int32_t a = find_set(sets, member_of(self->graph, vertex[0])),
+                  b = find_set(sets, member_of(self->graph, vertex[1]));
+    if (a == b && closes_short_loop(self->graph, vertex[0], vertex[1]))
+      continue;
+    join_sets(sets, a, b);
+    if (!add_link(ctx, self->graph, vertex[0], vertex[1]))
+      return false;
+  }
+  release(ctx, order);
+  release(ctx, sets);
+  return true;
+}
+
+/* Past the end of a tube, and around a blob, the gradient is radial and every ray is a ridge. */
+static void trim_steep_ends(const connector *self) {
+  for (int32_t start = 0; start < self->graph->vertex_count; start++)
+    for (int32_t vertex = start;
+         is_free_end(self->graph, vertex) && terrain_at(self, vertex) & STEEP;) {
+      const int32_t half = self->graph->first_link[vertex];
+      vertex = link_at(self->graph, half).to;
+      remove_link(self->graph, half);
+    }
+}
+
+/* A free end already sinks towards the background, so the crest is taken a little behind it. */
+static double crest_at(const connector *self, double sigma, int32_t vertex) {
+  const skeleton *graph = self->graph;
+  double highest = smoothed_value(self->space, sigma, position_of(graph, vertex)), walked = 0;
+  for (int32_t half = is_free_end(graph, vertex) ? graph->first_link[vertex] : -1;
+       half >= 0 && walked < sigma; half = continue_branch(graph, half)) {
+    walked += link_length(graph, half);
+    highest = greater(
+        highest, smoothed_value(self->space, sigma, position_of(graph, link_at(graph, half).to)));
+  }
+  return highest;
+}
+
+/* Judged at the finer of the two scales, where a gap shows best. */
+static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
+  const skeleton_vertex *from = &self->graph->vertices[a], *to = &self->graph->vertices[b];
+  const vec3 start = from_floats(from->position), way = sub3(from_floats(to->position), start);
+  const double sigma = lesser(from->scale, to->scale);
+  const double lower_end = lesser(crest_at(self, sigma, a), crest_at(self, sigma, b));
+  const double lowest = lower_end - deepest_dip * lesser(from->strength, to->strength);
+  const int steps = (int)ceil(length3(way));
+  for (int step = 1; step < steps; step++) {
+    const vec3 position = add_scaled3(start, (double)step / steps, way);
+    if ((smoothed_value(self->space, sigma, position) < lowest &&
+         is_in_gap(self->space, sigma, position)) ||
+        !is_wanted(self->space, position))
+      return false;
+  }
+  return true;
+}
+
+/* From a free end. Its cost is its length in sigma, raised by how far it turns. */
+typedef cell_link bridge;
+
+static void consider(const connector *self, const nearby *own, vec3 heading, double longest,
+                     int32_t target, bridge *best) {
+  const skeleton *graph = self->graph;
+  const vec3 way = sub3(position_of(graph, target), position_of(graph, best->vertex[0]));
+  const double length = length3(way) / graph->vertices[best->vertex[0]].scale;
+  /* Two ends that face each other are one curve, and should not pass each other by. */
+  const double stretch = is_free_end(graph, target) ? length : length / 0.7;
+  if (length > (graph->sheet[target] < 0 ? longest : lesser(longest, longest_weak_bridge)))
+    return;
+  const double cosine = dot3(unit3(way), heading), cost = stretch * (2 - cosine);
+  if (cost < best->strength && (cosine > 0.3 || length < 1.5) &&
+      !is_among(graph, own, target, true) && stays_on_crest(self, best->vertex[0], target))
+    *best = (bridge){{best->vertex[0], target}, (float)cost};
+}
+
+/* The weaker a curve, the likelier it is noise; a speck may not reach much further than it is long.
+ */
+static double longest_from(const connector *self, const nearby *own) {
+  const skeleton_vertex *vertices = self->graph->vertices;
+  double strength = 0;
+  for (int i = 0; i < own->count; i++)
+    strength = greater(strength, vertices[own->vertex[i]].strength);
+  const double extent = own->distance[own->count - 1] / vertices[own->vertex[0]].scale;
+  if (strength >= self->thresholds[1])
+    return longest_bridge;
+  return lesser(strength < 1.2 * self->thresholds[0] ? 1 + extent : INFINITY, longest_weak_bridge);
+}
+
+static bridge find_bridge(const connector *self, int32_t end) {
+  const skeleton *graph = self->graph;
+  const frame *place = &graph->frame;
+  const arete_extent *window = &self->cells->window;
+  const double scale = graph->vertices[end].scale;
+  /* The last sigma of a curve often curls. */
+  const vec3 heading = heading_at(graph, end, 2.5 * scale),
+             centre = frame_to_index(place, position_of(graph, end));
+  nearby own;
+  find_nearby(graph, end, longest_bridge * scale, &own);
+  const double longest = longest_from(self, &own), reach = longest * scale;
+  int64_t lower[3], upper[3];
+  for (int axis = 0; axis < 3; axis++) {
+    lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis],
+                                   (double)window->lower[axis]);
+    upper[axis] = (int64_t)lesser(centre.at[axis] + reach / place->spacing.at[axis] + 1,
+                                  (double)window->upper[axis]);
+  }
+  bridge best = {{end, -1}, 3 * (float)longest_bridge};
+  for (int64_t z = lower[2]; z < upper[2]; z++)
+    for (int64_t y = lower[1]; y < upper[1]; y++) {
+      const int64_t row = place_in(window, 0, y, z);
+      const int32_t stop = index_rank(&self->cells->index, row + upper[0]);
+      for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
+           target++)
+        if (is_in_use(graph, target))
+          consider(self, &own, heading, longest, target, &best);
+    }
+  return best;
+}
+
+/* From the free ends that this rank owns, in the graph of its cells. */
+static bool find_bridges(context *ctx, const connector *self, list *found) {
+  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++) {
+    bridge *added = is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex)
+                        ? APPEND(ctx, found, bridge, 1)
+                        : NULL;
+    if (added)
+      added->vertex[0] = vertex;
+  }
+  bridge *bridges = found->items;
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 16)
+  for (int64_t i = 0; i < found->count; i++) {
+    if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found->count) : failed(ctx))
+      continue;
+    bridges[i] = find_bridge(self, bridges[i].vertex[0]);
+  }
+  return !failed(ctx);
+}
+
+/* Cheapest first. An end that a cheaper bridge has reached needs none of its own. */
+static bool add_bridges(context *ctx, const connector *self) {
+  outline *shared = self->shared;
+  const connector local = {self->space, self->cells, shared ? shared->local : self->graph,
+                           self->thresholds, NULL};
+  list found = {0};
+  if ((shared && !mirror_links(ctx, shared)) || !find_bridges(ctx, &local, &found) ||
+      (shared && !pool_bridges(ctx, shared, &found)))
+    return false;
+  const bridge *bridges = found.items;
+  uint64_t *order = NEW(ctx, uint64_t, found.count);
+  for (int64_t i = 0; order && i < found.count; i++)
+    order[i] = (uint64_t)(bridges[i].strength * (333 / longest_bridge)) << 32 | (uint64_t)i;
+  if (!order || !radix_sort(ctx, &order, found.count, 32, 42))
+    return false;
+  for (int64_t i = 0; i < found.count; i++) {
+    const int32_t from = bridges[order[i] & INT32_MAX].vertex[0],
+                  to = bridges[order[i] & INT32_MAX].vertex[1];
+    if (to >= 0 && is_free_end(self->graph, from) && !closes_short_loop(self->graph, from, to) &&
+        !add_link(ctx, self->graph, from, to))
+      return false;
+  }
+  RELEASE(ctx, order, found.items);
+  return true;
+}
+
+/* Around a blob the rays tangle into loops, which trimming cannot open. They are small components
+ * of curves that are strongest in a blob's core, or steep throughout. */
+static bool remove_blobs(context *ctx, const connector *self) {
+  skeleton *graph = self->graph;
+  int32_t count = 0, *component = number_components(ctx, graph, &count);
+  int32_t *core = NEW_UNSET(ctx, int32_t, count);
+  bool *kept = NEW_ZEROED(ctx, bool, count);
+  if (!component || !core || !kept)
+    return false;
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    const int32_t own = component[vertex];
+    if (graph->sheet[vertex] >= 0)
+      kept[own] = true;
+    else if (own >= 0 && (core[own] < 0 ||
+                          graph->vertices[vertex].strength > graph->vertices[core[own]].strength))
+      core[own] = vertex;
+  }
+  bool any = false;
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+    const int32_t own = component[vertex];
+    if (own >= 0 && !kept[own])
+      kept[own] = !((terrain_at(self, core[own]) & IN_BLOB) | (terrain_at(self, vertex) & STEEP)) ||
+                  distance3(position_of(graph, vertex), position_of(graph, core[own])) >
+                      widest_blob * graph->vertices[core[own]].scale;
+  }
+  for (int32_t own = 0; own < count; own++)
+    any |= !kept[own];
+  if (any)
+    keep_groups(graph, component, kept);
+  RELEASE(ctx, component, core, kept);
+  return true;
+}
+
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+                    const double thresholds[2], skeleton *graph, outline *shared) {
+  const connector self = {space, cells, graph, thresholds, shared};
+  if (!add_links(ctx, &self))
+    return false;
+  trim_steep_ends(&self);
+  return prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
+         add_bridges(ctx, &self) && remove_blobs(ctx, &self);
+}

@@ -1,0 +1,57 @@
+/* Crossings become geometry on the dual grid: one vertex in each cell that they touch, a link
+ * through each crossed face and a quad around each crossed edge. So it is welded by construction.
+ * In a 2D image a crossed edge gives a link. */
+#ifndef ARETE_RIDGE_CELLS_H
+#define ARETE_RIDGE_CELLS_H
+
+#include "Ridges/Tracing/zone.h"
+
+/* For a bridge, the strength is its cost. */
+typedef struct cell_link {
+  int32_t vertex[2];
+  float strength;
+} cell_link;
+
+typedef struct cell_quad {
+  int32_t vertex[4];
+} cell_quad;
+
+/* A cell's crossings of one kind, averaged. */
+typedef struct cell_mean {
+  float position[3], strength, tubularity, scale;
+  uint8_t count, terrain;
+} cell_mean;
+
+typedef struct ridge_cells {
+  frame frame;
+  ridge_zone *zone; /* on several ranks */
+  arete_extent window;
+  sparse_index index; /* a cell has the place of its lowest sample; its rank is its vertex */
+  int32_t count;
+  cell_mean *sheet;
+  int32_t *curve_slot; /* -1 without a curve */
+  list curves;         /* of cell_mean */
+  list links, quads;
+} ridge_cells;
+
+static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
+  return self->curve_slot[cell] < 0
+             ? NULL
+             : (const cell_mean *)self->curves.items + self->curve_slot[cell];
+}
+
+/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out. */
+bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells);
+
+enum { UNDECIDED, CURVE, SHEET };
+
+/* Gives each cell CURVE or SHEET, and removes the quads and links that lose. */
+uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells);
+
+/* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
+ * carries free ends on to what they point at. On several ranks the links go into the outline. */
+struct outline;
+bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
+                    const double thresholds[2], skeleton *graph, struct outline *shared);
+
+#endif

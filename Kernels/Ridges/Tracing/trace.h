@@ -1,0 +1,17 @@
+/* From the smoothed image to the finished graph. */
+#ifndef ARETE_TRACE_H
+#define ARETE_TRACE_H
+
+#include "Ridges/scale_space.h"
+
+typedef struct traced_ridges {
+  /* On several ranks it has all curves, and the triangles in and near this rank's subdomain. */
+  skeleton graph;
+  bool *own;             /* there, of each vertex */
+  int64_t own_triangles; /* they come first */
+} traced_ridges;
+
+bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
+                  const double thresholds[2], traced_ridges *result);
+
+#endif

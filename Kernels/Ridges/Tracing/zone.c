@@ -1,0 +1,174 @@
+#include "Ridges/Tracing/zone.h"
+#include "Core/disjoint_sets.h"
+
+#include <string.h>
+
+/* The search begins with the rank of the cell before. */
+static int owner_of(const ridge_zone *self, const int64_t at[3], int rank) {
+  for (int64_t tried = 0; tried < self->bricks.count;
+       tried++, rank = (rank + 1) % (int)self->bricks.count)
+    if (extent_has((const arete_extent *)self->bricks.items + rank, at[0], at[1], at[2]))
+      return rank;
+  return -1;
+}
+
+static bool place_cells(const sparse_index *index, arete_extent window, ridge_zone *self, int own,
+                        int32_t *owner) {
+  const arete_extent all = extent_of_size(self->space->whole.grid.size);
+  const int64_t width = max64(extent_size(&window, 0), 1),
+                height = max64(extent_size(&window, 1), 1);
+  int rank = own;
+  for (int64_t cell = 0, place = -1; cell < self->count; cell++) {
+    place = index_next(index, place + 1);
+    const int64_t row = place / width,
+                  at[3] = {window.lower[0] + place - row * width, window.lower[1] + row % height,
+                           window.lower[2] + row / height};
+    if ((rank = owner_of(self, at, rank)) < 0)
+      return false;
+    self->key[cell] = (uint64_t)place_in(&all, at[0], at[1], at[2]);
+    self->is_own[cell] = rank == own;
+    self->is_trusted[cell] = extent_has(&self->trusted, at[0], at[1], at[2]);
+    owner[cell] = rank == own ? -1 : rank;
+  }
+  return true;
+}
+
+bool find_owners(context *ctx, const sparse_index *index, arete_extent window, ridge_zone *self) {
+  static const char *const misfit =
+      "The ranks' bricks leave a gap, or overlap. Give each sample to one rank.";
+  int32_t *owner = NEW(ctx, int32_t, self->count);
+  self->key = NEW(ctx, uint64_t, self->count);
+  self->is_own = NEW(ctx, bool, self->count);
+  self->is_trusted = NEW(ctx, bool, self->count);
+  if (failed(ctx) || !place_cells(index, window, self, own_rank(ctx), owner))
+    return refuse(ctx, "%s", misfit);
+  uint64_t *keys = plan_delivery(ctx, owner, self->count, &self->ghosts)
+                       ? deliver(ctx, &self->ghosts, self->key, sizeof *keys)
+                       : NULL;
+  if (!keys || !(self->asked = NEW(ctx, int32_t, self->ghosts.count)))
+    return false;
+  for (int64_t i = 0; i < self->ghosts.count; i++) {
+    int32_t at[3];
+    sample_of_key(self, keys[i], at);
+    if ((self->asked[i] = index_find(index, place_in(&window, at[0], at[1], at[2]))) < 0)
+      return refuse(ctx, "%s", misfit);
+  }
+  RELEASE(ctx, owner, keys);
+  return true;
+}
+
+/* Returns the owners' values, in the order of the ghosts that were sent. */
+static void *ask_owners(context *ctx, const ridge_zone *self, const void *values, size_t size) {
+  char *answers = allocate(ctx, self->ghosts.count, size);
+  for (int64_t i = 0; answers && i < self->ghosts.count; i++)
+    memcpy(answers + i * size, (const char *)values + self->asked[i] * size, size);
+  void *came = send_back(ctx, &self->ghosts, answers, size);
+  release(ctx, answers);
+  return came;
+}
+
+bool refresh_labels(context *ctx, const ridge_zone *self, uint8_t *label) {
+  uint8_t *came = self ? ask_owners(ctx, self, label, 1) : NULL;
+  for (int64_t at = 0; came && at < self->ghosts.sent.start[rank_count(ctx)]; at++)
+    label[self->ghosts.sent.items[at]] = came[at];
+  release(ctx, came);
+  return !failed(ctx);
+}
+
+/* Two sets, each named by its rank above its number, and how many entries they share. */
+typedef struct meeting {
+  uint64_t set[2];
+  int64_t entries;
+} meeting;
+
+static int compare_sets(const void *a, const void *b) {
+  const int first = compare_words(a, b);
+  return first != 0 ? first
+                    : compare_words(((const meeting *)a)->set + 1, ((const meeting *)b)->set + 1);
+}
+
+static int compare_entries(const void *a, const void *b) {
+  const int64_t more = ((const meeting *)b)->entries - ((const meeting *)a)->entries;
+  return more != 0 ? (more > 0) - (more < 0) : compare_sets(a, b);
+}
+
+static void add_meeting(context *ctx, list *meetings, meeting next) {
+  meeting *last = meetings->count > 0 ? (meeting *)meetings->items + meetings->count - 1 : NULL;
+  if (last && compare_sets(last, &next) == 0)
+    last->entries += next.entries;
+  else if ((last = APPEND(ctx, meetings, meeting, 1)))
+    *last = next;
+}
+
+static bool list_meetings(context *ctx, const ridge_zone *self, const int32_t *set_of_entry,
+                          int64_t width, bool paired, list *meetings) {
+  int32_t *theirs = ask_owners(ctx, self, set_of_entry, width * sizeof *theirs);
+  const groups *ghosts = &self->ghosts.sent;
+  list runs = {0};
+  for (uint64_t rank = 0; theirs && rank < (uint64_t)rank_count(ctx); rank++)
+    for (int64_t at = width * ghosts->start[rank]; at < width * ghosts->start[rank + 1]; at++) {
+      const int32_t own = set_of_entry[width * ghosts->items[at / width] + at % width],
+                    side = own & paired;
+      if (own >= 0 && theirs[at] >= 0)
+        add_meeting(ctx, &runs,
+                    (meeting){{(uint64_t)own_rank(ctx) << 32 | (uint64_t)(own ^ side),
+                               rank << 32 | (uint64_t)(theirs[at] ^ side)},
+                              1});
+    }
+  if (runs.count > 0)
+    qsort(runs.items, (size_t)runs.count, sizeof(meeting), compare_sets);
+  for (int64_t i = 0; i < runs.count; i++)
+    add_meeting(ctx, meetings, ((const meeting *)runs.items)[i]);
+  RELEASE(ctx, theirs, runs.items);
+  return pool_items(ctx, meetings, sizeof(meeting));
+}
+
+int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *set_of_entry,
+                           int width, bool paired, int32_t *count) {
+  list pooled = {0};
+  int32_t *joined = NEW_UNSET(ctx, int32_t, *count);
+  uint64_t *names = list_meetings(ctx, self, set_of_entry, width, paired, &pooled)
+                        ? NEW(ctx, uint64_t, 4 * pooled.count)
+                        : NULL;
+  if (!joined || !names)
+    return NULL;
+  meeting *all = pooled.items;
+  qsort(all, (size_t)pooled.count, sizeof *all, compare_entries);
+  for (int64_t i = 0; i < 4 * pooled.count; i++)
+    names[i] = all[i / 4].set[i % 2] ^ (paired & i >> 1);
+  const int64_t distinct = sort_distinct(names, 4 * pooled.count);
+  int32_t *sets = new_sets(ctx, distinct);
+  if (!sets)
+    return NULL;
+  for (int64_t i = 0; i < pooled.count; i++) {
+    const int32_t a = (int32_t)find_word(names, distinct, all[i].set[0]),
+                  b = (int32_t)find_word(names, distinct, all[i].set[1]);
+    if (paired && find_set(sets, a) == find_set(sets, b ^ 1))
+      continue;
+    join_sets(sets, a, b);
+    join_sets(sets, a ^ paired, b ^ paired);
+  }
+  *count = number_sets(sets, distinct);
+  for (int64_t i = 0; i < distinct; i++)
+    if (names[i] >> 32 == (uint64_t)own_rank(ctx))
+      joined[(uint32_t)names[i]] = sets[i];
+  RELEASE(ctx, pooled.items, names, sets);
+  return joined;
+}
+
+bool reduce_joined(context *ctx, const int32_t *joined, int32_t joined_count, double *values,
+                   int32_t count, arete_reduction how) {
+  double *all = NEW(ctx, double, joined_count);
+  if (!all || !joined)
+    return false;
+  for (int32_t i = 0; i < joined_count; i++)
+    all[i] = how == ARETE_SUM ? 0 : how == ARETE_MINIMUM ? INFINITY : -INFINITY;
+  for (int32_t set = 0; set < count; set++)
+    if (joined[set] >= 0)
+      all[joined[set]] = combine_values(all[joined[set]], values[set], how);
+  reduce_over_ranks(ctx, all, joined_count, how);
+  for (int32_t set = 0; set < count; set++)
+    values[set] = joined[set] < 0 ? values[set] : all[joined[set]];
+  release(ctx, all);
+  return !failed(ctx);
+}
