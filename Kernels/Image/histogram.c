@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { RUN = 512, MOST_PROBED = 1 << 19 };
+enum { RUN = 512, MOST_PROBED = 1 << 17 };
+
+enum { LEAST_TALLIED = INT16_MIN, TALLIED = UINT16_MAX + 1 - LEAST_TALLIED };
 
 /* Up to RUN samples of a row. */
 typedef struct run {
@@ -18,6 +20,7 @@ typedef struct reader {
   double lowest, highest;
   list earlier; /* the parts that lower ranks own, which may overlap this one */
   int64_t runs_a_row, run_count;
+  int64_t *tally; /* optional: how often each whole number from LEAST_TALLIED on occurs */
 } reader;
 
 static run run_at(const reader *self, int64_t index) {
@@ -59,10 +62,41 @@ static bool counts(const reader *self, double value) {
   return value >= self->lowest && value <= self->highest;
 }
 
+/* One pass then serves for both the range and the counts. */
+static int64_t *tally_values(context *ctx, const reader *self) {
+  const int64_t parts = min64(ctx->threads, 1 + self->run_count / 4096);
+  /* Neighbours take turns at two counters, so that equal ones do not wait for each other. */
+  int64_t *tally = NEW_ZEROED(ctx, int64_t, 2 * parts * TALLIED);
+  PARALLEL_TASKS(ctx)
+  for (int64_t part = 0; part < (tally ? parts : 0); part++)
+    for (int64_t index = part * self->run_count / parts;
+         index < (part + 1) * self->run_count / parts; index++) {
+      const run next = run_at(self, index);
+      double values[RUN];
+      if (index % 4096 == 0 && !keep_going(ctx, 0))
+        break;
+      read_own_run(self, next, values);
+      for (int64_t i = 0; i < next.count; i++)
+        if (!isnan(values[i]))
+          tally[2 * (part * TALLIED + (int64_t)values[i] - LEAST_TALLIED) + (i & 1)]++;
+    }
+  for (int64_t at = 0; tally && at < TALLIED; at++) {
+    int64_t sum = 0;
+    for (int64_t part = 0; part < parts; part++)
+      sum += tally[2 * (part * TALLIED + at)] + tally[2 * (part * TALLIED + at) + 1];
+    tally[at] = counts(self, (double)(at + LEAST_TALLIED)) ? sum : 0;
+  }
+  return tally;
+}
+
 static void choose_bins(context *ctx, const reader *self, histogram *result) {
   double least = INFINITY, most = -INFINITY;
+  for (int at = 0; self->tally && at < TALLIED; at++) {
+    least = self->tally[at] > 0 ? lesser(least, at + LEAST_TALLIED) : least;
+    most = self->tally[at] > 0 ? at + LEAST_TALLIED : most;
+  }
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(min : least) reduction(max : most)
-  for (int64_t index = 0; index < self->run_count; index++) {
+  for (int64_t index = 0; index < (self->tally ? 0 : self->run_count); index++) {
     const run next = run_at(self, index);
     double values[RUN];
     read_run(self, next, values);
@@ -83,18 +117,20 @@ static int bin_of(const histogram *self, double value) {
   return (int)lesser((value - self->origin) * (1 / self->width) + 0.5, BINS - 1);
 }
 
+static inline void count_value(double value, int64_t times, histogram *sums) {
+  const int bin = bin_of(sums, value);
+  sums->count[bin] += (double)times;
+  sums->least[bin] = lesser(sums->least[bin], value);
+  sums->most[bin] = greater(sums->most[bin], value);
+  sums->whole_numbers &= fabs(value) < 0x1p53 && value == (double)(int64_t)value;
+}
+
 static void count_run(const reader *self, const double *values, int64_t count, histogram *sums) {
   for (int64_t i = 0, end = 0; i < count; i = end) {
-    const double value = values[i];
-    for (end = i + 1; end < count && values[end] == value;)
+    for (end = i + 1; end < count && values[end] == values[i];)
       end++;
-    if (!counts(self, value))
-      continue;
-    const int bin = bin_of(sums, value);
-    sums->count[bin] += (double)(end - i);
-    sums->least[bin] = lesser(sums->least[bin], value);
-    sums->most[bin] = greater(sums->most[bin], value);
-    sums->whole_numbers &= fabs(value) < 0x1p53 && value == (double)(int64_t)value;
+    if (counts(self, values[i]))
+      count_value(values[i], end - i, sums);
   }
 }
 
@@ -177,14 +213,20 @@ static bool fill_bins(context *ctx, const reader *self, histogram *result) {
       double values[RUN];
       if (index / parts % 4096 == 0 && !keep_going(ctx, 0))
         break;
-      read_own_run(self, next, values);
-      count_run(self, values, next.count, &sums[part]);
-      if (hash_number(next.at[1] + (next.at[2] << 24)) % rows_a_probe == 0)
+      const bool probed = hash_number(next.at[1] + (next.at[2] << 24)) % rows_a_probe == 0;
+      if (probed || !self->tally)
+        read_own_run(self, next, values);
+      if (!self->tally)
+        count_run(self, values, next.count, &sums[part]);
+      if (probed)
         probe_run(self, next, values, &sums[part]);
     }
   }
   for (int64_t part = 0; part < parts; part++)
     add_histogram(result, &sums[part]);
+  for (int at = 0; self->tally && at < TALLIED; at++)
+    if (self->tally[at] > 0)
+      count_value(at + LEAST_TALLIED, self->tally[at], result);
   release(ctx, sums);
   return !failed(ctx);
 }
@@ -216,9 +258,11 @@ histogram *make_histogram(context *ctx, const arete_image *image, double lowest,
     result->least[bin] = INFINITY;
     result->most[bin] = -INFINITY;
   }
+  if (size_of_type(image->values.type) <= 2 && extent_count(own) > TALLIED)
+    self.tally = tally_values(ctx, &self);
   choose_bins(ctx, &self, result);
   const bool done = fill_bins(ctx, &self, result) && add_other_ranks(ctx, result);
-  release(ctx, self.earlier.items);
+  RELEASE(ctx, self.earlier.items, self.tally);
   return done ? result : NULL;
 }
 
