@@ -88,12 +88,12 @@ bool check_image(context *ctx, const arete_image *image) {
                 samples);
   if (ctx->ranks && !image->subdomain)
     return refuse(ctx,
-                  "On several ranks an image needs its place in the whole. Fill in its brick.");
+                  "On several ranks an image needs its place in the whole. Fill in its subdomain.");
   for (int axis = 0; image->subdomain && samples > 0 && axis < 3; axis++) {
     const arete_extent *present = &image->subdomain->present;
     if (present->lower[axis] < 0 || present->upper[axis] > image->subdomain->whole.size[axis] ||
         present->upper[axis] - present->lower[axis] != grid->size[axis])
-      return refuse(ctx, "The image's brick does not fit its grid. Correct its extents.");
+      return refuse(ctx, "The image's subdomain does not fit its grid. Correct its extents.");
   }
   return samples == 0 || check_values(ctx, &image->values);
 }

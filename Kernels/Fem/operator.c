@@ -74,7 +74,9 @@ double energy_of(context *ctx, fem_operator *self, vector u, vector scratch) {
 void bound_forces(context *ctx, const fem_operator *self, vector u, double floor, vector bound) {
   const vector sizes = new_vector(ctx, u.size, DOUBLE), product = new_vector(ctx, u.size, DOUBLE);
   transfer_vector(ctx, u, sizes);
-  for (int64_t i = 0; !failed(ctx) && i < u.size; i++)
+  const int64_t count = failed(ctx) ? 0 : u.size;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < count; i++)
     write_entry(sizes, i, fabs(read_entry(sizes, i)) + floor);
   apply_and_sum(ctx, self->magnitudes, self->space->halo, sizes, product);
   transfer_vector(ctx, product, bound);

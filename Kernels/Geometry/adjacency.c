@@ -56,20 +56,20 @@ bool is_oriented(context *ctx, const triangle_mesh *mesh) {
   return oriented;
 }
 
-/* Breadth first, so that a one-sided surface gets one short seam. turned is -1 until visited. */
-static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turned,
+/* Breadth first, so that a one-sided surface gets one short seam. reversed is -1 until visited. */
+static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *reversed,
                            int32_t *queue) {
   const int32_t *twin = mesh->twin, *vertex = mesh->vertex;
   int32_t queued = 1, against = 0;
   queue[0] = seed;
-  turned[seed] = 0;
+  reversed[seed] = 0;
   for (int32_t done = 0; done < queued; done++) {
-    const int32_t triangle = queue[done], own = turned[triangle] > 0;
+    const int32_t triangle = queue[done], own = reversed[triangle] > 0;
     /* Without a branch on whether a neighbour is new, which no predictor could guess. */
     for (int32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
       const int32_t other = twin[edge] < 0 ? edge : twin[edge], neighbour = other / 3;
-      const int32_t is_new = turned[neighbour] < 0, turn = own ^ (vertex[other] == vertex[edge]);
-      turned[neighbour] = (int8_t)(turned[neighbour] + is_new * (turn + 1));
+      const int32_t is_new = reversed[neighbour] < 0, turn = own ^ (vertex[other] == vertex[edge]);
+      reversed[neighbour] = (int8_t)(reversed[neighbour] + is_new * (turn + 1));
       against += is_new & turn;
       __builtin_prefetch(twin + other);
       queue[queued] = neighbour;
@@ -77,17 +77,17 @@ static void spread_winding(const triangle_mesh *mesh, int32_t seed, int8_t *turn
     }
   }
   for (int32_t i = 0; i < queued && against > queued / 2; i++)
-    turned[queue[i]] ^= 1;
+    reversed[queue[i]] ^= 1;
 }
 
-int8_t *find_turned_triangles(context *ctx, const triangle_mesh *mesh) {
-  int8_t *turned = NEW_UNSET(ctx, int8_t, mesh->triangle_count);
+int8_t *find_reversed_triangles(context *ctx, const triangle_mesh *mesh) {
+  int8_t *reversed = NEW_UNSET(ctx, int8_t, mesh->triangle_count);
   int32_t *queue = NEW(ctx, int32_t, mesh->triangle_count + 1);
-  if (!turned || !queue)
+  if (!reversed || !queue)
     return NULL;
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
-    if (turned[triangle] < 0)
-      spread_winding(mesh, triangle, turned, queue);
+    if (reversed[triangle] < 0)
+      spread_winding(mesh, triangle, reversed, queue);
   release(ctx, queue);
-  return turned;
+  return reversed;
 }

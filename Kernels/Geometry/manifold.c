@@ -140,26 +140,26 @@ static void split_nonmanifold_edge(manifold *self, int32_t edge) {
 }
 
 /* Turning a triangle exchanges its first and its last edge. */
-static int32_t edge_after_turning(const int8_t *turned, int32_t edge) {
-  return edge >= 0 && turned[edge / 3] ? edge + 2 - 2 * (edge % 3) : edge;
+static int32_t edge_after_reversal(const int8_t *reversed, int32_t edge) {
+  return edge >= 0 && reversed[edge / 3] ? edge + 2 - 2 * (edge % 3) : edge;
 }
 
 static bool orient(context *ctx, manifold *self) {
   triangle_mesh *mesh = &self->mesh;
   if (is_oriented(ctx, mesh))
     return true;
-  const int8_t *turned = self->turned = find_turned_triangles(ctx, mesh);
+  const int8_t *reversed = self->reversed = find_reversed_triangles(ctx, mesh);
   int32_t *twin = NEW(ctx, int32_t, 3 * (int64_t)mesh->triangle_count);
-  if (!turned || !twin)
+  if (!reversed || !twin)
     return false;
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
-    twin[edge_after_turning(turned, edge)] = edge_after_turning(turned, mesh->twin[edge]);
+    twin[edge_after_reversal(reversed, edge)] = edge_after_reversal(reversed, mesh->twin[edge]);
   release(ctx, mesh->twin);
   mesh->twin = twin;
   for (int64_t triangle = 0; triangle < mesh->triangle_count; triangle++)
-    if (turned[triangle]) {
+    if (reversed[triangle]) {
       turn_triangle(mesh->vertex + 3 * triangle);
-      self->repaired.turned_triangles++;
+      self->repaired.reversed_triangles++;
     }
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
     if (runs_with_twin(mesh, edge)) {

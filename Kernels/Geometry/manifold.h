@@ -8,7 +8,8 @@
 #include "Geometry/triangle_mesh.h"
 
 typedef struct repairs {
-  int64_t collapsed_triangles, turned_triangles, nonmanifold_edges, twisted_edges, pinched_vertices;
+  int64_t collapsed_triangles, reversed_triangles, nonmanifold_edges, twisted_edges,
+      pinched_vertices;
 } repairs;
 
 typedef struct manifold {
@@ -16,7 +17,7 @@ typedef struct manifold {
   int32_t welded_count; /* the vertices before any split */
   int32_t *source;      /* of each triangle: its number in the triangulated input */
   int32_t *polygon;     /* of each triangle, or -1 in a strip; NULL if all polygons are triangles */
-  int8_t *turned;       /* of each triangle; NULL if none is */
+  int8_t *reversed;     /* of each triangle; NULL if none is */
   repairs repaired;
 } manifold;
 

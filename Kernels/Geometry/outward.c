@@ -37,9 +37,9 @@ typedef struct part {
 } part;
 
 int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh) {
-  int8_t *turned = find_turned_triangles(ctx, mesh);
+  int8_t *reversed = find_reversed_triangles(ctx, mesh);
   int32_t *part_of = new_sets(ctx, mesh->triangle_count);
-  if (!turned || !part_of)
+  if (!reversed || !part_of)
     return NULL;
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
     if (mesh->twin[edge] > edge)
@@ -58,13 +58,13 @@ int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh) {
     int votes = 0;
     for (int ray = 0; ray < RAYS; ray++)
       if (parts[i].area[ray] > 0)
-        votes += faces_inward(ctx, mesh, parts[i].largest[ray]) != turned[parts[i].largest[ray]]
+        votes += faces_inward(ctx, mesh, parts[i].largest[ray]) != reversed[parts[i].largest[ray]]
                      ? 1
                      : -1;
     parts[i].inward = votes > 0;
   }
   for (int32_t triangle = 0; parts && triangle < mesh->triangle_count; triangle++)
-    turned[triangle] = (int8_t)(turned[triangle] != parts[part_of[triangle]].inward);
+    reversed[triangle] = (int8_t)(reversed[triangle] != parts[part_of[triangle]].inward);
   RELEASE(ctx, part_of, parts);
-  return failed(ctx) ? NULL : turned;
+  return failed(ctx) ? NULL : reversed;
 }

@@ -100,7 +100,7 @@ static inline bool runs_with_twin(const triangle_mesh *mesh, int32_t edge) {
 bool is_oriented(context *ctx, const triangle_mesh *mesh);
 
 /* 1 for each triangle that is wound against most of its connected part. */
-int8_t *find_turned_triangles(context *ctx, const triangle_mesh *mesh);
+int8_t *find_reversed_triangles(context *ctx, const triangle_mesh *mesh);
 
 static inline bool build_triangle_mesh(context *ctx, const arete_surface *surface,
                                        triangle_mesh *mesh) {

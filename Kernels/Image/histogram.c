@@ -62,23 +62,35 @@ static bool counts(const reader *self, double value) {
   return value >= self->lowest && value <= self->highest;
 }
 
+/* Neighbours take turns at two counters, so that equal ones do not wait for each other. */
+static void tally_run(const reader *self, run own, int64_t *tally) {
+  const arete_values *given = &self->image->values;
+  if (given->type == ARETE_UINT8 && given->stride <= 1 && !self->image->hidden &&
+      self->earlier.count == 0) {
+    const uint8_t *bytes = (const uint8_t *)given->data +
+                           place_in(&self->subdomain.present, own.at[0], own.at[1], own.at[2]);
+    for (int64_t i = 0; i < own.count; i++)
+      tally[2 * (int64_t)bytes[i] + (i & 1)]++;
+    return;
+  }
+  double values[RUN];
+  read_own_run(self, own, values);
+  for (int64_t i = 0; i < own.count; i++)
+    if (!isnan(values[i]))
+      tally[2 * (int64_t)values[i] + (i & 1)]++;
+}
+
 /* One pass then serves for both the range and the counts. */
 static int64_t *tally_values(context *ctx, const reader *self) {
   const int64_t parts = min64(ctx->threads, 1 + self->run_count / 4096);
-  /* Neighbours take turns at two counters, so that equal ones do not wait for each other. */
   int64_t *tally = NEW_ZEROED(ctx, int64_t, 2 * parts * TALLIED);
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < (tally ? parts : 0); part++)
     for (int64_t index = part * self->run_count / parts;
          index < (part + 1) * self->run_count / parts; index++) {
-      const run next = run_at(self, index);
-      double values[RUN];
       if (index % 4096 == 0 && !keep_going(ctx, 0))
         break;
-      read_own_run(self, next, values);
-      for (int64_t i = 0; i < next.count; i++)
-        if (!isnan(values[i]))
-          tally[2 * (part * TALLIED + (int64_t)values[i] - LEAST_TALLIED) + (i & 1)]++;
+      tally_run(self, run_at(self, index), tally + 2 * (part * TALLIED - LEAST_TALLIED));
     }
   for (int64_t at = 0; tally && at < TALLIED; at++) {
     int64_t sum = 0;
@@ -147,7 +159,7 @@ static double slope_among(const double v[5]) {
 static void probe_run(const reader *self, run own, const double *values, histogram *sums) {
   double slope[RUN] = {0}, rise[RUN] = {0}, neighbours[RUN] = {0}, around[5][RUN];
   for (int axis = 0; axis < 3; axis++) {
-    for (int k = 0; k < 5; k++) {
+    for (int k = 0; k < 5; k += 1 + (k == 1)) {
       run shifted = own;
       shifted.at[axis] += k - 2;
       read_run(self, shifted, around[k]);

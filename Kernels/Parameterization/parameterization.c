@@ -67,7 +67,7 @@ static void report_repairs(context *ctx, const repairs *done, int64_t degenerate
   const struct {
     int64_t count;
     const char *what;
-  } all[] = {{done->turned_triangles, "triangles turned to match their neighbours"},
+  } all[] = {{done->reversed_triangles, "triangles turned to match their neighbours"},
              {done->nonmanifold_edges, "non-manifold edges split"},
              {done->twisted_edges, "edges cut where it is one-sided"},
              {done->nonmanifold_edges || done->twisted_edges ? 0 : done->pinched_vertices,

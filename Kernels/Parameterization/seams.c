@@ -11,7 +11,7 @@ typedef struct tailor {
 
 static bool is_turned(const tailor *self, int32_t source) {
   const int32_t triangle = self->result->triangle_of[source];
-  return triangle >= 0 && self->surface->turned && self->surface->turned[triangle];
+  return triangle >= 0 && self->surface->reversed && self->surface->reversed[triangle];
 }
 
 static int32_t original_of(const tailor *self, int32_t point) {
@@ -72,7 +72,7 @@ static int64_t *add_cell(context *ctx, cell_lists *to, piece own, int64_t size) 
 
 /* Sets `renamed` for the cell's points. False if its triangles disagree on one, or on the winding.
  */
-static bool holds_together(const tailor *self, piece whole, bool *turned) {
+static bool holds_together(const tailor *self, piece whole, bool *reversed) {
   int windings = 0;
   for (int32_t corner = 3 * whole.first; corner < 3 * whole.end; corner++) {
     if (self->result->triangle_of[corner / 3] < 0)
@@ -84,7 +84,7 @@ static bool holds_together(const tailor *self, piece whole, bool *turned) {
     *renamed = point;
     windings |= 1 << is_turned(self, corner / 3);
   }
-  *turned = windings == 2;
+  *reversed = windings == 2;
   return windings != 3;
 }
 
@@ -141,8 +141,8 @@ static void rewrite_cell(context *ctx, const tailor *self, int64_t cell) {
   const piece whole = {cell, (int32_t)first[cell], (int32_t)first[cell + 1]};
   for (int64_t i = 0; i < size; i++)
     self->renamed[cell_point(kind, start + i)] = -1;
-  bool turned = false;
-  if (!holds_together(self, whole, &turned) || (strip && turned) ||
+  bool reversed = false;
+  if (!holds_together(self, whole, &reversed) || (strip && reversed) ||
       !keeps_collapsed(ctx, self, whole)) {
     add_triangles(ctx, self, whole);
     return;
@@ -150,7 +150,7 @@ static void rewrite_cell(context *ctx, const tailor *self, int64_t cell) {
   int64_t *points =
       add_cell(ctx, strip ? &self->result->strips : &self->result->polygons, whole, size);
   for (int64_t i = 0; points && i < size; i++) {
-    const int64_t point = cell_point(kind, start + (turned ? (size - i) % size : i));
+    const int64_t point = cell_point(kind, start + (reversed ? (size - i) % size : i));
     points[i] = self->renamed[point] >= 0 ? self->renamed[point] : point;
   }
 }
@@ -175,7 +175,7 @@ bool follow_seams(context *ctx, const arete_surface *input, const manifold *surf
   PARALLEL_FOR(ctx)
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++)
     self->triangle_of[surface->source[triangle]] = triangle;
-  if (mesh->vertex_count == surface->welded_count && !surface->turned)
+  if (mesh->vertex_count == surface->welded_count && !surface->reversed)
     return true;
   triangle_mesh plain = {0};
   if (!triangulate(ctx, input, &plain))

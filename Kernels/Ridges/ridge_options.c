@@ -102,7 +102,8 @@ static bool check_margins(context *ctx, const scale_space *space) {
     const int64_t margin = margin_along(space, axis);
     if (space->present.lower[axis] > max64(own->lower[axis] - margin, 0) ||
         space->present.upper[axis] < min64(own->upper[axis] + margin, space->whole.grid.size[axis]))
-      return refuse(ctx, "The brick has too few ghost layers. Add those of arete_ridge_margins.");
+      return refuse(ctx,
+                    "The subdomain has too few ghost layers. Add those of arete_ridge_margins.");
   }
   return true;
 }

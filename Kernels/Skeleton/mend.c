@@ -13,18 +13,18 @@ typedef struct borders {
 } borders;
 
 /* Directed against their triangles, which is the way a patch must run. */
-static bool list_borders(context *ctx, const triangle_mesh *mesh, const int8_t *turned,
+static bool list_borders(context *ctx, const triangle_mesh *mesh, const int8_t *reversed,
                          borders *found) {
   found->first = NEW_UNSET(ctx, int32_t, mesh->vertex_count);
   for (int32_t edge = 0; found->first && edge < 3 * mesh->triangle_count; edge++) {
     if (mesh->twin[edge] != BORDER)
       continue;
     const int32_t ends[2] = {mesh->vertex[next_corner(edge)], mesh->vertex[edge]},
-                  from = ends[turned[edge / 3]];
+                  from = ends[reversed[edge / 3]];
     border_edge *added = APPEND(ctx, &found->edges, border_edge, 1);
     if (!added)
       return false;
-    *added = (border_edge){ends[!turned[edge / 3]], found->first[from]};
+    *added = (border_edge){ends[!reversed[edge / 3]], found->first[from]};
     found->first[from] = (int32_t)found->edges.count - 1;
   }
   return found->first;
@@ -122,18 +122,18 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how) {
     return true;
   if (!connect_triangles(ctx, &mesh))
     return false;
-  int8_t *turned =
-      how.find_turned ? how.find_turned(ctx, how.user, &mesh) : find_turned_triangles(ctx, &mesh);
-  if (!turned || (how.may_close && !list_borders(ctx, &mesh, turned, &holes.borders)))
+  int8_t *reversed =
+      how.find_turned ? how.find_turned(ctx, how.user, &mesh) : find_reversed_triangles(ctx, &mesh);
+  if (!reversed || (how.may_close && !list_borders(ctx, &mesh, reversed, &holes.borders)))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t triangle = 0; triangle < mesh.triangle_count; triangle++)
-    if (turned[triangle])
+    if (reversed[triangle])
       turn_triangle(triangle_at(self, triangle));
   for (int32_t vertex = 0; how.may_close && vertex < self->vertex_count; vertex++)
     if (holes.borders.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
       return false;
-  RELEASE(ctx, turned, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);
+  RELEASE(ctx, reversed, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);
   int32_t *added = APPEND(ctx, &self->triangles, int32_t, holes.patches.count);
   for (int64_t i = 0; added && i < holes.patches.count; i++)
     added[i] = ((const int32_t *)holes.patches.items)[i];

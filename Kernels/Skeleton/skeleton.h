@@ -154,7 +154,7 @@ typedef struct mending {
   /* Optional. Holes of up to so many edges are closed if it agrees. */
   int largest_hole;
   bool (*may_close)(const void *user, const skeleton *self, const int32_t *loop, int length);
-  /* Optional, in place of find_turned_triangles. */
+  /* Optional, in place of find_reversed_triangles. */
   int8_t *(*find_turned)(context *ctx, const void *user, struct triangle_mesh *mesh);
   const void *user;
 } mending;

@@ -22,7 +22,7 @@ GHOSTS = 24  # what the ridges ask for at their default Scale, and a little more
 WEAK = {1: (1, 1, 1), 2: (2, 1, 1), 4: (2, 2, 1), 8: (2, 2, 2)}
 
 
-def bricks(volume: Any, count: int, ghosts: int = 0) -> list[Any]:
+def subdomains(volume: Any, count: int, ghosts: int = 0) -> list[Any]:
     """As a reader gives them."""
     parts = []
     for rank in range(count):
@@ -93,14 +93,14 @@ def two_ranks(_: Path) -> None:
     foam = bridge.image(shapes.gyroid(128, 4).astype(np.float32))
     scattered = np.random.default_rng(1).random((2, 5_000_000, 3), np.float32) * 1e7 ** (1 / 3)
     cases: dict[str, tuple[Make, Callable[[int], list[Any]]]] = {
-        "Ridges, 256³": (ridges, lambda count: bricks(shell, count, GHOSTS)),
-        "The same without ghost layers": (ridges, lambda count: bricks(shell, count)),
+        "Ridges, 256³": (ridges, lambda count: subdomains(shell, count, GHOSTS)),
+        "The same without ghost layers": (ridges, lambda count: subdomains(shell, count)),
         "10 M cubes": (boxes, lambda count: clouds(count, (2, 1, 1), 5_000_000)),
         "The same, dealt out at random": (
             boxes,
             lambda count: [bridge.polydata(p) for p in scattered.reshape(count, -1, 3)],
         ),
-        "A foam of 128³ voxels": (pressed, lambda count: bricks(foam, count)),
+        "A foam of 128³ voxels": (pressed, lambda count: subdomains(foam, count)),
     }
     print(f"\n{'':32} one rank, two threads   two ranks   ratio")
     for name, (make, split) in cases.items():
@@ -113,7 +113,7 @@ def two_ranks(_: Path) -> None:
 
 
 def tiled(tile: Any, shape: tuple[int, ...], ghosts: int = 0) -> list[Any]:
-    return bricks(
+    return subdomains(
         bridge.image(np.tile(tile, shape[::-1]), on_cells=not ghosts), int(np.prod(shape)), ghosts
     )
 

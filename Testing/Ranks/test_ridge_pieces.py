@@ -78,7 +78,7 @@ def test_options_act_on_the_whole(layout, properties):
 
 
 def tangle():
-    """Smooth noise: curves, sheets, bridges and cracks, all across the bricks."""
+    """Smooth noise: curves, sheets, bridges and cracks, all across the subdomains."""
     noise = np.random.default_rng(4).normal(size=(50, 60, 110))
     return image(ndimage.gaussian_filter(noise, 2).astype(np.float32))
 

@@ -29,6 +29,7 @@ typedef struct solution {
   /* Of each shared node, those of all ranks, in the order that one rank would have. */
   corner *corners;
   int64_t *first_corner;
+  double *peaks; /* optional: each node's greatest measure, as far as its point has found it */
 } solution;
 
 /* A node's share of the volume at the centre, below which its gradient is mostly error. */
@@ -235,7 +236,10 @@ static bool recover_on_points(context *ctx, const solution *self, const arete_me
     int count =
         mesh->point_block ? find_sides(self, node, mesh->point_block[point], sides, 0, NULL) : 0;
     count = count > 0 ? count : find_sides(self, node, ANY_BLOCK, sides, 0, NULL);
-    store_side(self, &sides[greatest_side(self, sides, count)], point, self->job->at_points);
+    const side *greatest = &sides[greatest_side(self, sides, count)];
+    store_side(self, greatest, point, self->job->at_points);
+    if (self->peaks)
+      __atomic_store(&self->peaks[node], &(double){measure_side(self, greatest)}, __ATOMIC_RELAXED);
   }
   return move_points(ctx, &mesh->points, self->job);
 }
@@ -246,10 +250,12 @@ static summary summarise_block(const solution *self, int64_t block, int64_t *sid
   summary own = {.peak = -1, .box = empty_bounds()};
   for (int32_t node = (int32_t)first; node < min64(end, base->elements.node_count); node++) {
     side sides[MOST_SIDES];
-    const int count = find_sides(self, node, ANY_BLOCK, sides, 0, NULL);
+    const bool known = self->peaks && !isnan(self->peaks[node]);
+    const int count = known ? 0 : find_sides(self, node, ANY_BLOCK, sides, 0, NULL);
     const vec3 position = to_world(base, self->level->position[node]);
     include_point(&own.box, position);
-    const double value = measure_side(self, &sides[greatest_side(self, sides, count)]);
+    const double value =
+        known ? self->peaks[node] : measure_side(self, &sides[greatest_side(self, sides, count)]);
     if (side_counts)
       side_counts[node] = count;
     if (!(value <= own.peak)) {
@@ -349,8 +355,10 @@ bool recover_on_mesh(context *ctx, const arete_solid *solid, recovery *job) {
                    job->solution, own_rank(ctx),      .stand_in = find_stand_ins(ctx, mesh)};
   int64_t *side_counts =
       job->elements ? NEW(ctx, int64_t, mesh->base.elements.node_count + 1) : NULL;
+  if (!side_counts && !solid->mesh->point_block && mesh->refinements == 0)
+    self.peaks = NEW_UNSET(ctx, double, mesh->base.elements.node_count); /* all bits make a NaN */
   return !failed(ctx) && group_slots(ctx, &mesh->base.elements, &self.slots) &&
-         (!mesh->base.halo || share_corners(ctx, &self)) && summarise(ctx, &self, side_counts) &&
-         recover_on_points(ctx, &self, solid->mesh) &&
+         (!mesh->base.halo || share_corners(ctx, &self)) &&
+         recover_on_points(ctx, &self, solid->mesh) && summarise(ctx, &self, side_counts) &&
          (!side_counts || recover_on_elements(ctx, &self, side_counts, job->elements));
 }

@@ -15,7 +15,7 @@ bool check_mesh_size(context *ctx, int64_t points, int64_t cells);
 int check_mesh(context *ctx, const arete_mesh *mesh, int *stride);
 
 /* Its elements follow a space-filling curve. They name the input's points, and it has no positions.
- * Sets the space's width and roots, and node_of_point to the point that stands for each. */
+ * Sets the space's components and roots, and node_of_point to the point that stands for each. */
 bool read_cells(context *ctx, const arete_mesh *mesh, mesh_space *space);
 
 /* Sets the space's axes and units, and the positions of the points. */

@@ -84,7 +84,7 @@ static bool take_in(context *ctx, const scale_space *space, const crossing *all,
 
 ridge_zone *open_zone(context *ctx, const scale_space *space, crossings *found) {
   ridge_zone *self = NEW_ZEROED(ctx, ridge_zone, 1);
-  if (!self || !gather_items(ctx, &space->own, 1, sizeof space->own, &self->bricks))
+  if (!self || !gather_items(ctx, &space->own, 1, sizeof space->own, &self->subdomains))
     return NULL;
   self->space = space;
   self->reach = with_rim(space, space->own, DOUBTFUL_LAYERS);
@@ -92,7 +92,7 @@ ridge_zone *open_zone(context *ctx, const scale_space *space, crossings *found) 
   outbox sent = {0};
   for (int rank = 0; rank < rank_count(ctx); rank++) {
     const arete_extent zone = overlap_of(
-        with_rim(space, ((const arete_extent *)self->bricks.items)[rank], DOUBTFUL_LAYERS),
+        with_rim(space, ((const arete_extent *)self->subdomains.items)[rank], DOUBTFUL_LAYERS),
         &space->own);
     if (rank != own_rank(ctx) && extent_count(&zone) > 0)
       send_to_zone(ctx, found, zone, rank, &sent);

@@ -26,13 +26,13 @@ int8_t *wind_across_ranks(context *ctx, const ridge_zone *zone, triangle_mesh *m
     else if (mesh->twin[edge] >= 0 && mesh->twin[edge] < edge)
       join_sets(patch, edge / 3, mesh->twin[edge] / 3);
   const int32_t count = 2 * number_sets(patch, mesh->triangle_count);
-  int8_t *turned = find_turned_triangles(ctx, mesh);
+  int8_t *reversed = find_reversed_triangles(ctx, mesh);
   double *agreeing = NEW_ZEROED(ctx, double, count);
   if (failed(ctx))
     return NULL;
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
     const int32_t *vertex = mesh->vertex + 3 * (int64_t)triangle,
-                  set = 2 * patch[triangle] + turned[triangle];
+                  set = 2 * patch[triangle] + reversed[triangle];
     agreeing[set] += zone->is_own[highest_corner(vertex)];
     if (zone->is_trusted[vertex[0]] && zone->is_trusted[vertex[1]] && zone->is_trusted[vertex[2]])
       entries[entry_of(zone, vertex)] = set;
@@ -45,8 +45,8 @@ int8_t *wind_across_ranks(context *ctx, const ridge_zone *zone, triangle_mesh *m
     const int32_t set = 2 * patch[triangle];
     const bool flips = agreeing[set] != agreeing[set + 1] ? agreeing[set] < agreeing[set + 1]
                                                           : joined[set + 1] < joined[set];
-    turned[triangle] = (int8_t)(turned[triangle] ^ flips);
+    reversed[triangle] = (int8_t)(reversed[triangle] ^ flips);
   }
   RELEASE(ctx, patch, entries, agreeing, joined);
-  return turned;
+  return reversed;
 }

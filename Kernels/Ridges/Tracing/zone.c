@@ -5,9 +5,9 @@
 
 /* The search begins with the rank of the cell before. */
 static int owner_of(const ridge_zone *self, const int64_t at[3], int rank) {
-  for (int64_t tried = 0; tried < self->bricks.count;
-       tried++, rank = (rank + 1) % (int)self->bricks.count)
-    if (extent_has((const arete_extent *)self->bricks.items + rank, at[0], at[1], at[2]))
+  for (int64_t tried = 0; tried < self->subdomains.count;
+       tried++, rank = (rank + 1) % (int)self->subdomains.count)
+    if (extent_has((const arete_extent *)self->subdomains.items + rank, at[0], at[1], at[2]))
       return rank;
   return -1;
 }
@@ -35,7 +35,7 @@ static bool place_cells(const sparse_index *index, arete_extent window, ridge_zo
 
 bool find_owners(context *ctx, const sparse_index *index, arete_extent window, ridge_zone *self) {
   static const char *const misfit =
-      "The ranks' bricks leave a gap, or overlap. Give each sample to one rank.";
+      "The ranks' subdomains leave a gap, or overlap. Give each sample to one rank.";
   int32_t *owner = NEW(ctx, int32_t, self->count);
   self->key = NEW(ctx, uint64_t, self->count);
   self->is_own = NEW(ctx, bool, self->count);

@@ -12,7 +12,7 @@ enum { DOUBTFUL_LAYERS = 5 };
 
 typedef struct ridge_zone {
   const scale_space *space;
-  list bricks; /* of arete_extent, for each rank */
+  list subdomains; /* of arete_extent, for each rank */
   arete_extent reach, trusted;
   /* Of each cell: its number in the whole image, and where it lies. */
   int32_t count;
