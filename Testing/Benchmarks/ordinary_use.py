@@ -13,12 +13,12 @@ import shapes
 from paraview import simple
 from timing import time_filter
 
-SIZE = 128
-ROUNDS = 7
+SIZE = 96
+ROUNDS = 9
 
 
 def foam() -> Any:
-    solid = shapes.gyroid(SIZE, 4) >= 0
+    solid = np.abs(shapes.gyroid(SIZE, 4)) <= 0.45
     return bridge.source(bridge.image(200 * solid.astype(np.uint8), origin=[0, 0, 0]))
 
 
