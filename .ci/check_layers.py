@@ -9,22 +9,24 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SUFFIXES = {".c", ".h", ".cxx", ".cu", ".cuh"}
 MOST_FILES = 32
-# A folder of the kernels may use those of earlier lines, and no others.
-LAYERS = [
-    ["Core"],
-    ["Parallel"],
-    ["Geometry", "Image"],
-    ["Intersection", "Linear", "Skeleton"],
-    ["Fem"],
-    ["Ridges", "MedialAxis", "Parameterization", "Elasticity"],
-    ["Api"],
-]
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+
+
+def allowed_uses() -> dict[str, set[str]]:
+    """The folders of the kernels that each one reaches in the manual's first diagram."""
+    diagram = (ROOT / "docs/architecture.md").read_text().split("```")[1]
+    uses: dict[str, set[str]] = defaultdict(set)
+    for users, used in re.findall(r"^ *(.+) --> (.+)", diagram, re.M):
+        for user in users.split(" & "):
+            uses[user].update(used.split(" & "))
+    for folder in list(graphlib.TopologicalSorter(uses).static_order()):
+        uses[folder] = uses[folder].union(*(uses[used] for used in uses[folder]))
+    return uses
 
 
 def faults_in(top: Path) -> list[str]:
     files = [path.relative_to(top) for path in top.rglob("*") if path.suffix in SUFFIXES]
     uses: dict[Path, set[Path]] = defaultdict(set)
+    allowed = allowed_uses()
     faults = [
         f"{folder} has {count} files: split it"
         for folder, count in Counter(path.parent for path in files).items()
@@ -36,8 +38,8 @@ def faults_in(top: Path) -> list[str]:
                 continue
             uses[path.parent].add(used.parent)
             own, other = path.parts[0], used.parts[0]
-            if top.name == "Kernels" and own != other and DEPTH[other] >= DEPTH[own]:
-                faults.append(f"{path} includes {used}, which is in no lower layer")
+            if top.name == "Kernels" and own != other and other not in allowed[own]:
+                faults.append(f"{path} includes {used}, against docs/architecture.md")
     try:
         graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as cycle:

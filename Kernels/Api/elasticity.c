@@ -83,7 +83,7 @@ static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_sol
   if (valid < LOADED && !(apply_loads(ctx, solid, model) && reach(ctx, LOADED, self)))
     return false;
   begin_stage(ctx, 0.1, 0.25);
-  if (valid < SET_UP &&
+  if ((valid < SET_UP || (valid < SOLVED && model->solver.has_fallen_back)) &&
       !prepare_solver(ctx, model->stiffness, solver_choice_in(options), &model->solver))
     return false;
   for (int part = valid < SET_UP ? 0 : OF_LOADS; part < FINGERPRINT_PARTS; part++)

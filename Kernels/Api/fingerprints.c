@@ -121,11 +121,12 @@ uint64_t fingerprint(context *ctx, const arete_solid *solid,
     if (part == OF_LOADS)
       ADD_NUMBERS(self, c->vector[0], c->vector[1], c->vector[2], c->pressure);
   }
+  /* Without previous_iterations, which every solve changes and which is only a hint. */
   const arete_solver_options *s = &options->solver;
   if (part == OF_LOADS)
     ADD_NUMBERS(self, options->gravity[0], options->gravity[1], options->gravity[2],
                 options->load_steps, s->tolerance, s->maximum_iterations, s->residual_check,
                 s->check_interval, s->check_interval_range[0], s->check_interval_range[1],
-                s->skip_first_half, s->previous_iterations);
+                s->skip_first_half);
   return hash.hash;
 }

@@ -9,13 +9,15 @@ PRECISION_DECLARE(extern const simd_loops, hooke_loops);
 
 /* mu = E / (2 (1 + nu)) and lambda = 2 mu nu / (1 - 2 nu). In plane stress the solid thins freely,
  * which leaves lambda = 2 mu nu / (1 - nu). */
-static void find_lame_constants(const arete_material *material, bool plane_stress, double *c) {
+static void find_lame_constants(const arete_elasticity_options *options,
+                                const arete_material *material, bool plane_stress, double *c) {
+  (void)options;
   const double nu = material->poisson_ratio;
   c[MU] = 1 / (2 * (1 + nu));
   c[LAMBDA] = 2 * c[MU] * nu / (1 - (plane_stress ? nu : 2 * nu));
 }
 
 const elastic_law hooke = {
-    {MESH_LOOPS, .simd = PRECISION_TABLE(hooke_loops), .has_device_kernels = true},
-    find_lame_constants,
+    .compiled = {MESH_LOOPS, .simd = PRECISION_TABLE(hooke_loops), .has_device_kernels = true},
+    .find_coefficients = find_lame_constants,
     .is_isotropic = true};

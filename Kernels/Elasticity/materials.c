@@ -174,8 +174,8 @@ bool assign_materials(context *ctx, const arete_solid *solid,
                       !assign_moduli(ctx, solid, options, space, self)))
     return false;
   for (int64_t row = 0; row < count; row++) {
-    law->find_coefficients(&self->rows[row], self->plane_stress, rows + row * numbers);
-    law->find_coefficients(&self->rows[row], false, solid_rows + row * numbers);
+    law->find_coefficients(options, &self->rows[row], self->plane_stress, rows + row * numbers);
+    law->find_coefficients(options, &self->rows[row], false, solid_rows + row * numbers);
     for (int k = 0; k < numbers; k++)
       solid_rows[row * numbers + k] *= self->modulus;
   }

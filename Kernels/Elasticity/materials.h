@@ -8,7 +8,8 @@
 typedef struct elastic_law {
   compiled_law compiled;
   /* For a Young's modulus of 1. */
-  void (*find_coefficients)(const arete_material *material, bool plane_stress, double *c);
+  void (*find_coefficients)(const arete_elasticity_options *options, const arete_material *material,
+                            bool plane_stress, double *c);
   bool is_isotropic; /* as corotation and voxels need it */
 } elastic_law;
 

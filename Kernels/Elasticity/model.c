@@ -15,6 +15,8 @@ static bool make_space(context *ctx, const arete_solid *solid, elastic_model *se
   if ((!law->is_isotropic && !linear) ||
       (!solid->mesh && !(law->is_isotropic && law->compiled.simd[DOUBLE][0])))
     return refuse(ctx, "This material needs a mesh and the linear Model.");
+  if (patches && !law->compiled.simd[DOUBLE][0])
+    return refuse(ctx, "Block Multigrid BiCGStab lacks this material. Set Solver to Automatic.");
   const space_options wanted = {self->threshold,
                                 options->resolution,
                                 options->refinements,

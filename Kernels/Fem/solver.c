@@ -121,7 +121,8 @@ static bool choose_device(context *ctx, const fem_operator *a) {
   const double unknowns = (double)total_unknowns(a->space) / rank_count(ctx),
                seconds = (a->corotational || a->mass_diagonal.data ? 2e-5 : 1e-6) * unknowns;
   const char *backend = ctx->status->backend;
-  if (on_every_rank(ctx, use_device(ctx, ELASTICITY_FEATURE, seconds, 100 * unknowns)))
+  if (on_every_rank(ctx, a->form.law->has_device_kernels &&
+                             use_device(ctx, ELASTICITY_FEATURE, seconds, 100 * unknowns)))
     return true;
   ctx->device = NULL;
   ctx->status->backend = backend;
@@ -131,6 +132,7 @@ static bool choose_device(context *ctx, const fem_operator *a) {
 bool prepare_solver(context *ctx, fem_operator *a, solver_choice choice, solver *self) {
   self->a = a;
   self->choice = choice;
+  self->has_fallen_back = false;
   self->on_device = choose_device(ctx, a);
   self->may_fall_back = a->space->has_stretched_patches && !a->mass_diagonal.data &&
                         choice.method == ARETE_AUTOMATIC_METHOD &&
@@ -182,6 +184,7 @@ static bool solve_once(context *ctx, solver *self, vector b, vector x,
 static bool fall_back(context *ctx, solver *self) {
   suspend_solver(ctx, self);
   self->may_fall_back = false;
+  self->has_fallen_back = true;
   self->choice.method = ARETE_MULTIGRID_CG;
   self->choice.smoother = ARETE_SMOOTHER_AUTOMATIC;
   return set_up(ctx, self);

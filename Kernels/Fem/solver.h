@@ -18,7 +18,7 @@ typedef struct solver_choice {
 typedef struct solver {
   fem_operator *a;
   solver_choice choice;
-  bool may_fall_back; /* to CG, from a method that the user did not choose */
+  bool may_fall_back, has_fallen_back; /* to CG, from a method that the user did not choose */
   bool on_device;
   linear_system system;
   krylov_state *krylov;
@@ -37,7 +37,8 @@ static inline bool needs_assembly(const solver_choice *choice) {
   return choice->method == ARETE_BLOCK_JACOBI_CG || choice->method == ARETE_DIRECT;
 }
 
-/* Prepares the operator too. `self` starts as all zeros, and must stay where it is. */
+/* Prepares the operator too. `self` starts as all zeros, and must stay where it is. A second call
+ * undoes a fall-back. */
 bool prepare_solver(context *ctx, fem_operator *a, solver_choice choice, solver *self);
 
 /* At the start of a later call, and at the end of each, which frees the work vectors. */

@@ -125,3 +125,56 @@ def test_the_warnings_of_the_set_up_are_given_again():
     solved.Gravity = [2e-4, 0, 0]
     warned(solved, "108 of 828 elements are not connected")
     assert field(output(solved), "ReusedSetUp") == 1
+
+
+@pytest.mark.parametrize("analysis", ["linear", "in motion"])
+def test_an_output_option_repeats_no_solve(analysis):
+    """A second solve would skip the first half of its checks."""
+    solved = loaded("scan", SkipFirstHalf=1, ResidualCheck="Every Iteration", **ANALYSES[analysis])[
+        1
+    ]
+    checks = field(at_end(solved), "ResidualChecks")
+    solved.DisplacementScale = 3
+    assert field(at_end(solved), "ResidualChecks") == checks
+
+
+def test_a_solve_that_fell_back_to_cg_leaves_no_trace():
+    def pulled(limit):
+        strip = simple.Plane(Origin=[0, 0, 0], Point1=[100, 0, 0], Point2=[0, 1, 0])
+        load = BoundaryCondition(
+            BoundaryCondition(strip), Side="X Max", Type="Force", Vector=[1e-6, 0, 0]
+        )
+        return ElasticDeformation(load, Refinements=5, MaximumIterations=limit)
+
+    solved, fresh, peaks = pulled(100), output(pulled(100)), []
+    for _ in range(3):
+        solved.MaximumIterations = 5
+        warned(solved, "converge")
+        solved.MaximumIterations = 100
+        assert np.array_equal(array(output(solved), "Displacement"), array(fresh, "Displacement"))
+        peaks.append(field(output(solved), "PeakBytes"))
+    assert peaks[2] == peaks[1]
+
+
+@pytest.mark.parametrize("region", ["Side", "Face", "Array"])
+@pytest.mark.parametrize("kind", ["Force", "Pressure", "Displacement"])
+@pytest.mark.parametrize("solid", ["scan", "surface", "mesh"])
+def test_no_kind_of_condition_leaks(solid, kind, region):
+    scan = source(image(BAR)), {"Scalars": ["POINTS", "Value"]}
+    given, own = scan if solid == "scan" else SOLIDS[solid]()
+    end = output(given).GetBounds()[1]
+    marked = simple.Calculator(given, Function=f"if(coordsX > {end - 0.1}, 1, 0)")
+    load = BoundaryCondition(
+        BoundaryCondition(marked),
+        Type=kind,
+        Region=region,
+        Side="X Max",
+        FacePoint=[end, *output(given).GetCenter()[1:]],
+        RegionArray=["POINTS", "Result"],
+    )
+    solved, peaks = ElasticDeformation(load, **own), []
+    for step in range(5):
+        load.Vector, load.Pressure = [1e-3 * 2**step, 0, 0], 1e-4 * 2**step
+        peaks.append(field(output(solved), "PeakBytes"))
+    assert field(output(solved), "ReusedSetUp") == 1
+    assert peaks[4] == peaks[3]

@@ -192,7 +192,7 @@ def expected(name: str, data: Any) -> NDArray:
     if name == "DimensionAwareRidges" and data.IsA("vtkStructuredGrid"):
         data = as_image(data)
     elif data.IsA("vtkHierarchicalBoxDataSet"):
-        # The first array numbers the blocks, and so parts no shape from a background.
-        data = painted(data, "BlockId")
+        # The first array is a ramp, and so parts no shape from a background.
+        data = painted(data, "TestX")
         data = data if name == "DimensionAwareRidges" else through(vtkDataSetSurfaceFilter(), data)
     return np.array(read(make(source(tidied(data)))), float)

@@ -25,6 +25,7 @@ static bool open_boundary(context *ctx, selector *where) {
     outer->inward = find_inward_triangles(ctx, space->surface);
   if (outer && points && solid->surface && triangulate(ctx, solid->surface, &plain))
     outer->corner_point = plain.vertex;
+  release(ctx, plain.first_triangle);
   return outer && !failed(ctx) && (!facets || list_facets(ctx, space, &outer->facets));
 }
 

@@ -27,11 +27,6 @@ static thread_settings exchange_settings(thread_settings wanted) {
   return before;
 }
 
-/* CHOLMOD's own loops ask for four threads, whatever it is told. Its work is in the BLAS. */
-static thread_settings hand_threads_to_blas(const context *ctx) {
-  return exchange_settings((thread_settings){0, team_size(ctx)});
-}
-
 struct direct_factor {
   cholmod_common common;
   cholmod_factor *factor;
@@ -76,7 +71,8 @@ static bool factorize(context *ctx, direct_factor *self, cholmod_sparse *matrix,
   if (self->common.fl > 2e13)
     return fail(ctx, ARETE_TOO_LARGE, "The direct solver would need %.0e operations. %s",
                 self->common.fl, remedy);
-  const thread_settings before = hand_threads_to_blas(ctx);
+  /* CHOLMOD's own loops ask for four threads, whatever it is told. Its work is in the BLAS. */
+  const thread_settings before = exchange_settings((thread_settings){0, team_size(ctx)});
   cholmod_l_factorize(matrix, self->factor, &self->common);
   exchange_settings(before);
   if (!check_status(ctx, self))
@@ -117,7 +113,8 @@ static void substitute(context *ctx, const void *factor, vector b, vector x) {
   const int64_t rows = (int64_t)self->b->nrow, sides = (int64_t)self->b->ncol;
   for (int64_t i = 0; i < b.size; i++)
     ((double *)self->b->x)[i % sides * rows + i / sides] = read_entry(b, i);
-  const thread_settings before = hand_threads_to_blas(ctx);
+  /* On one thread, so that one factor always gives the same bits. */
+  const thread_settings before = exchange_settings((thread_settings){0, 1});
   cholmod_l_solve2(CHOLMOD_A, self->factor, self->b, NULL, &self->x, NULL, &self->work[0],
                    &self->work[1], &self->common);
   exchange_settings(before);

@@ -10,8 +10,7 @@ static bool prepare(context *ctx, fem_operator *base) {
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < (self->rotations ? base->space->elements.count : 0); index++)
     self->rotations[index] = (rotation){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  base->ages = base->states_on_device = base->use.on_device && !base->use.assembled &&
-                                        !ctx->ranks && base->form.law->has_device_kernels;
+  base->ages = base->states_on_device = base->use.on_device && !base->use.assembled && !ctx->ranks;
   return self->rotations && (!base->ages || prepare_device_mesh(ctx, self));
 }
 
