@@ -36,9 +36,9 @@ vtkSmartPointer<vtkAbstractArray> Renamed(vtkAbstractArray *array, const std::st
 }
 
 void NameArraysIn(vtkDataSetAttributes *attributes) {
-  std::vector<vtkSmartPointer<vtkAbstractArray>> arrays;
+  std::vector<vtkSmartPointer<vtkAbstractArray>> arrays(attributes->GetNumberOfArrays());
   for (int i = 0; i < attributes->GetNumberOfArrays(); i++)
-    arrays.emplace_back(attributes->GetAbstractArray(i));
+    arrays[i] = attributes->GetAbstractArray(i);
   if (std::all_of(arrays.begin(), arrays.end(), HasName))
     return;
   auto named = vtk::TakeSmartPointer(attributes->NewInstance());

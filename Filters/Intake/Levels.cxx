@@ -48,7 +48,7 @@ Patch PatchOf(vtkImageData *image, unsigned level) {
       first++;
     while (first < end && isGhost(end - 1))
       end--;
-    const double corner = image->GetBounds()[2 * axis], step = image->GetSpacing()[axis];
+    const double corner = image->GetBounds()[2L * axis], step = image->GetSpacing()[axis];
     patch.Lower[axis] = corner + step * static_cast<double>(first);
     patch.Upper[axis] = corner + step * static_cast<double>(end);
   }
@@ -67,7 +67,7 @@ void FlagUnder(const std::vector<Patch> &patches, unsigned level, vtkImageData *
     Index first{}, count{};
     for (int axis = 0; axis < 3 && finer.Level > level; axis++) {
       const auto layerAt = [&](double position) {
-        return std::clamp<int64_t>(std::llround((position - bounds[2 * axis]) / step[axis]), 0,
+        return std::clamp<int64_t>(std::llround((position - bounds[2L * axis]) / step[axis]), 0,
                                    size[axis]);
       };
       first[axis] = points[axis] > 1 ? layerAt(finer.Lower[axis]) : 0;

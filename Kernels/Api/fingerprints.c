@@ -45,7 +45,7 @@ static void add_cells(hasher *self, const arete_cells *cells, fingerprint_part p
   ADD_NUMBERS(self, (double)cells->count, cells->type, !!cells->offsets, !!cells->connectivity);
   if (part == OF_ARRAYS && cells->count > 0)
     add_bytes(self, cells->offsets, (cells->count + 1) * size);
-  if (part == OF_CELLS && cells->count > 0)
+  if (part == OF_CELLS && cells->count > 0 && cells->offsets)
     add_bytes(self, cells->connectivity, cell_start(cells, cells->count) * size);
 }
 

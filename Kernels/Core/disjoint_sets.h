@@ -55,7 +55,7 @@ static inline void join_sets_atomically(int32_t *parent, int32_t a, int32_t b) {
 /* Replaces each entry by its set's root. */
 static inline void flatten_sets(context *ctx, int32_t *parent, int64_t count) {
   PARALLEL_FOR(ctx)
-  for (int32_t member = 0; member < count; member++)
+  for (int32_t member = 0; member < (int32_t)count; member++)
     __atomic_store_n(&parent[member], find_set_atomically(parent, member), __ATOMIC_RELAXED);
 }
 

@@ -19,7 +19,7 @@ typedef struct reader {
   arete_subdomain subdomain;
   double lowest, highest;
   list earlier; /* the parts that lower ranks own, which may overlap this one */
-  int64_t runs_a_row, run_count;
+  int64_t runs_a_row, rows_a_slice, run_count;
   int64_t *tally; /* optional: how often each whole number from LEAST_TALLIED on occurs */
 } reader;
 
@@ -27,7 +27,7 @@ static run run_at(const reader *self, int64_t index) {
   const arete_extent *own = &self->subdomain.own;
   const int64_t row = index / self->runs_a_row, x = own->lower[0] + index % self->runs_a_row * RUN;
   return (run){
-      {x, own->lower[1] + row % extent_size(own, 1), own->lower[2] + row / extent_size(own, 1)},
+      {x, own->lower[1] + row % self->rows_a_slice, own->lower[2] + row / self->rows_a_slice},
       min64(RUN, own->upper[0] - x)};
 }
 
@@ -247,10 +247,13 @@ static bool add_other_ranks(context *ctx, histogram *self) {
   self->whole_numbers = on_every_rank(ctx, self->whole_numbers);
   return reduce_over_ranks(ctx, self->least, BINS, ARETE_MINIMUM) &&
          reduce_over_ranks(ctx, self->most, BINS, ARETE_MAXIMUM) &&
-         SUM_OVER_RANKS(ctx, self->count, BINS) && SUM_OVER_RANKS(ctx, self->probed, BINS) &&
-         SUM_OVER_RANKS(ctx, self->slopes, BINS) && SUM_OVER_RANKS(ctx, self->rises, BINS) &&
-         SUM_OVER_RANKS(ctx, &self->sloping, 1) && SUM_OVER_RANKS(ctx, &self->pairs[0][0], 6) &&
-         SUM_OVER_RANKS(ctx, &self->squares[0][0], 6);
+         reduce_over_ranks(ctx, self->count, BINS, ARETE_SUM) &&
+         reduce_over_ranks(ctx, self->probed, BINS, ARETE_SUM) &&
+         reduce_over_ranks(ctx, self->slopes, BINS, ARETE_SUM) &&
+         reduce_over_ranks(ctx, self->rises, BINS, ARETE_SUM) &&
+         reduce_over_ranks(ctx, &self->sloping, 1, ARETE_SUM) &&
+         reduce_over_ranks(ctx, &self->pairs[0][0], 6, ARETE_SUM) &&
+         reduce_over_ranks(ctx, &self->squares[0][0], 6, ARETE_SUM);
 }
 
 histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest) {
@@ -260,6 +263,7 @@ histogram *make_histogram(context *ctx, const arete_image *image, double lowest,
   *own = sample_count(&image->grid) > 0 ? overlap_of(*own, &self.subdomain.present)
                                         : (arete_extent){0};
   self.runs_a_row = divide_up(extent_size(own, 0), RUN);
+  self.rows_a_slice = max64(extent_size(own, 1), 1);
   self.run_count = self.runs_a_row * extent_size(own, 1) * extent_size(own, 2);
   histogram *result = NEW_ZEROED(ctx, histogram, 1);
   if (!result || !gather_items(ctx, own, 1, sizeof *own, &self.earlier))

@@ -54,7 +54,7 @@ bool CanBorrow(const std::vector<Block> &blocks) {
 // An array of value(block, index) that runs through the blocks.
 template <typename Number, typename Value>
 ArrayPointer<Number> ThroughBlocks(const std::vector<Block> &blocks, int association, Value value) {
-  const auto array = NewArray<Number>(nullptr, CountOf(blocks, association));
+  auto array = NewArray<Number>(nullptr, CountOf(blocks, association));
   vtkIdType first = 0;
   for (const Block &block : blocks) {
     ForEach(block.Data->GetNumberOfElements(association),

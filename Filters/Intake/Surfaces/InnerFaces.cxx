@@ -81,7 +81,7 @@ std::vector<uint64_t> KeysOf(vtkDataSet *data, vtkIdList *points, bool narrow) {
 
 // VTK cuts a curved face into triangles in float, and perhaps differently on its two sides.
 std::vector<uint64_t> KeysOfWholeFace(const Face &face, vtkGenericCell *solid) {
-  const std::vector<uint64_t> part = KeysOf(face.Surface, face.Points, true);
+  std::vector<uint64_t> part = KeysOf(face.Surface, face.Points, true);
   face.Data->GetCell(face.Cell, solid);
   for (int index = 0; index < solid->GetNumberOfFaces(); index++)
     if (const auto keys = KeysOf(face.Data, solid->GetFace(index)->GetPointIds(), true);
@@ -120,8 +120,8 @@ void VoteByCorners(const Face &face, double grain, vtkGenericCell *scratch,
   }
   // Surfaces that lie back to back are a fault, unless Reflect has put them there. It repeats the
   // cells in their order, and may be applied up to three times.
-  const vtkIdType cells = face.Data->GetNumberOfCells();
-  vote(DimensionOfCell(type) == 3 ? key : key + Scatter(face.Cell % (cells / std::gcd(cells, 8))));
+  const vtkIdType cells = face.Data->GetNumberOfCells(), period = cells / std::gcd(cells, 8);
+  vote(DimensionOfCell(type) == 3 || period == 0 ? key : key + Scatter(face.Cell % period));
   // Tetrahedralize may cut the two sides of a rectangle by different diagonals, which cross in its
   // centre. The triangles' right angle and their common plane tell that from chance.
   const double squares = std::accumulate(

@@ -63,7 +63,7 @@ bool join_points(context *ctx, const arete_mesh *mesh, int32_t *standing_for) {
   for (int64_t point = 0; mesh->point_block && point < points->count; point++)
     joins[leader[point]] |= mesh->point_block[point] != mesh->point_block[leader[point]];
   PARALLEL_FOR(ctx)
-  for (int32_t point = 0; point < points->count; point++)
+  for (int32_t point = 0; point < (int32_t)points->count; point++)
     join_sets_atomically(standing_for, point,
                          joins[leader[point]]
                              ? leader[point]
@@ -172,7 +172,7 @@ static bool answer_callers(context *ctx, const caller *all, int64_t count, nearn
 static bool spread_welds(context *ctx, const int32_t *node, int64_t count, int64_t *labels) {
   bool welded = false;
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(|| : welded)
-  for (int32_t point = 0; point < count; point++)
+  for (int64_t point = 0; point < count; point++)
     welded = welded || node[point] != point;
   if (!on_any_rank(ctx, welded))
     return !failed(ctx);

@@ -168,7 +168,7 @@ static bool weld_bodies(context *ctx, welding *self) {
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t point = 0; point < points; point++)
+  for (int64_t point = 0; point < points; point++)
     if (self->leader[point] != point)
       __atomic_store_n(&doubled[self->leader[point]], true, __ATOMIC_RELAXED);
   PARALLEL_FOR(ctx)
@@ -182,7 +182,7 @@ static bool weld_bodies(context *ctx, welding *self) {
   if (!group_by_key(ctx, lowest, slots, points, &faces))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t point = 0; point < points; point++)
+  for (int64_t point = 0; point < points; point++)
     for (int32_t at = faces.start[point]; at < faces.start[point + 1]; at++)
       for (int32_t other = faces.start[point]; other < at; other++)
         if (key[faces.items[at]] == key[faces.items[other]])

@@ -71,7 +71,7 @@ static bool plan_cells(context *ctx, moving *self) {
   if (owner)
     plan_delivery(ctx, owner, mesh->cells.count, &self->cells);
   RELEASE(ctx, left_out, used, owner, node, (void *)types);
-  return !failed(ctx);
+  return self->labels && !failed(ctx);
 }
 
 static bool plan_points(context *ctx, moving *self, delivery *points) {
