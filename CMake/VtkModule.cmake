@@ -10,7 +10,8 @@ vtk_module_scan(
   REQUEST_MODULES Arete::Filters
   PROVIDES_MODULES modules
   ENABLE_TESTS OFF)
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
+# With VTK's own folder, so that Python can import the filters before it has imported VTK.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../.." "$<TARGET_FILE_DIR:VTK::CommonCore>")
 vtk_module_build(MODULES ${modules} INSTALL_HEADERS OFF)
 vtk_module_wrap_python(
   MODULES ${modules}

@@ -1,4 +1,5 @@
 #include "Intake/Levels.h"
+#include "Common/Versions.h"
 #include "Intake/Cells.h"
 
 #include <vtkCellData.h>
@@ -83,6 +84,19 @@ void FlagUnder(const std::vector<Patch> &patches, unsigned level, vtkImageData *
   image->GetCellData()->AddArray(array);
 }
 
+std::vector<vtkImageData *> ImagesOn(vtkOverlappingAMR *levels, unsigned level) {
+#if ARETE_HAS_VTK_9_6
+  std::vector<vtkImageData *> images(levels->GetNumberOfBlocks(level));
+  for (unsigned i = 0; i < images.size(); i++)
+    images[i] = levels->GetDataSetAsImageData(level, i);
+#else
+  std::vector<vtkImageData *> images(levels->GetNumberOfDataSets(level));
+  for (unsigned i = 0; i < images.size(); i++)
+    images[i] = levels->GetDataSet(level, i);
+#endif
+  return images;
+}
+
 } // namespace
 
 void FlagRefinedCells(const Team &team, vtkDataObject *data) {
@@ -92,8 +106,8 @@ void FlagRefinedCells(const Team &team, vtkDataObject *data) {
   std::vector<std::pair<vtkImageData *, unsigned>> own;
   std::string message;
   for (unsigned level = 0; levels && level < levels->GetNumberOfLevels(); level++)
-    for (unsigned i = 0; i < levels->GetNumberOfDataSets(level); i++)
-      if (vtkImageData *image = levels->GetDataSet(level, i); image && !IsEmpty(image)) {
+    for (vtkImageData *image : ImagesOn(levels, level))
+      if (image && !IsEmpty(image)) {
         own.emplace_back(image, level);
         Append(message, PatchOf(image, level));
       }
