@@ -72,25 +72,15 @@ static bool refuse_worst(context *ctx, const arete_mesh *mesh, const mesh_space 
                 name_cell(mesh, INT32_MAX - (worst & INT32_MAX)).text, fault);
 }
 
-static const char twisted_fault[] = "is inverted in part, or twisted";
-
-bool check_twists(context *ctx, const arete_mesh *mesh, const mesh_space *space,
-                  const mesh_level *level) {
-  uint8_t *twisted = NEW(ctx, uint8_t, level->elements.count);
-  if (!twisted)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t index = 0; index < level->elements.count; index++) {
-    const element_shape cell = element_in_level(space, level, index);
-    twisted[index] = is_twisted(&cell, shape_of(&cell));
-  }
-  const bool sound = refuse_worst(ctx, mesh, space, level, twisted, twisted_fault);
-  release(ctx, twisted);
-  return sound;
+static void measure_root(const element_shape *cell, cell_shape shape, root_cell *root) {
+  const double thickness = slenderness(shape);
+  root->thickness = (float)(thickness > FLAT_SHARE ? copysign(thickness, shape.volume) : 0);
+  root->section = (float)(root->thickness == 0 ? 0 : shape.section);
+  root->part = root->thickness == 0 && faces_with_area(cell) <= cell->type->dimension;
 }
 
-static bool measure_roots(context *ctx, const arete_mesh *mesh, mesh_space *space) {
-  const mesh_level *level = &space->levels[0];
+bool check_twists(context *ctx, const arete_mesh *mesh, const mesh_space *space,
+                  const mesh_level *level, root_cell *roots) {
   uint8_t *twisted = NEW(ctx, uint8_t, level->elements.count);
   if (!twisted)
     return false;
@@ -98,14 +88,12 @@ static bool measure_roots(context *ctx, const arete_mesh *mesh, mesh_space *spac
   for (int32_t index = 0; index < level->elements.count; index++) {
     const element_shape cell = element_in_level(space, level, index);
     const cell_shape shape = shape_of(&cell);
-    root_cell *root = &space->roots[index];
-    const double thickness = slenderness(shape);
-    root->thickness = (float)(thickness > FLAT_SHARE ? copysign(thickness, shape.volume) : 0);
-    root->section = (float)(root->thickness == 0 ? 0 : shape.section);
-    root->part = root->thickness == 0 && faces_with_area(&cell) <= cell.type->dimension;
     twisted[index] = is_twisted(&cell, shape);
+    if (roots)
+      measure_root(&cell, shape, &roots[index]);
   }
-  const bool sound = refuse_worst(ctx, mesh, space, level, twisted, twisted_fault);
+  const bool sound =
+      refuse_worst(ctx, mesh, space, level, twisted, "is inverted in part, or twisted");
   release(ctx, twisted);
   return sound;
 }
@@ -137,7 +125,7 @@ vec3 outward_of_face(const mesh_space *space, int32_t slot) {
 
 bool check_cells_of_mesh(context *ctx, const arete_mesh *mesh, mesh_space *space) {
   const mesh_level *level = &space->levels[0];
-  if (!measure_roots(ctx, mesh, space))
+  if (!check_twists(ctx, mesh, space, level, space->roots))
     return false;
   drop_marked(ctx, mesh, space);
   /* A flat cell between others ties their nodes. One on the boundary only hides their faces. */

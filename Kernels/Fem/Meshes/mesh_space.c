@@ -98,7 +98,7 @@ static bool complete(context *ctx, const arete_solid *solid, mesh_space *self) {
     include_point(&base->extent, finest->position[node]);
   base->extent = bounds_over_ranks(ctx, base->extent);
   return self->input_level == 0 || self->refinements == 0 ||
-         check_twists(ctx, solid->mesh, self, finest);
+         check_twists(ctx, solid->mesh, self, finest, NULL);
 }
 
 static vec3 position(const fem_space *space, int32_t node) {

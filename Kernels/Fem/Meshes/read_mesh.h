@@ -34,8 +34,9 @@ bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_space *space, uint
 
 /* Connects the cells, without those that add nothing. Refuses one that is twisted or folded. */
 bool check_cells_of_mesh(context *ctx, const arete_mesh *mesh, mesh_space *space);
+/* For the input's level, `roots` receives each cell's measures from the same pass. Else NULL. */
 bool check_twists(context *ctx, const arete_mesh *mesh, const mesh_space *space,
-                  const mesh_level *level);
+                  const mesh_level *level, root_cell *roots);
 /* The unit normal of the face MOST_FACES element + face; 0 on a sliver, whose sides are in doubt.
  */
 vec3 outward_of_face(const mesh_space *space, int32_t slot);
