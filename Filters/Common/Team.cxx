@@ -35,9 +35,8 @@ vtkBoundingBox Team::Bounds(const vtkBoundingBox &own) const {
   own.GetBounds(sides.data());
   if (own.IsValid())
     Append(message, sides);
-  for (const std::string &each : this->Gather(message))
-    for (const auto &box : ItemsIn<std::array<double, 6>>(each))
-      all.AddBounds(box.data());
+  for (const auto &box : this->GatherItems<std::array<double, 6>>(message))
+    all.AddBounds(box.data());
   return all;
 }
 

@@ -17,6 +17,17 @@ class vtkMultiProcessController;
 
 namespace arete {
 
+// Messages that are lists of plain structs.
+template <typename Item> void Append(std::string &message, const Item &item) {
+  message.append(reinterpret_cast<const char *>(&item), sizeof item);
+}
+
+template <typename Item> std::vector<Item> ItemsIn(const std::string &message) {
+  std::vector<Item> items(message.size() / sizeof(Item));
+  message.copy(reinterpret_cast<char *>(items.data()), items.size() * sizeof(Item));
+  return items;
+}
+
 class Team {
 public:
   void Join(vtkMultiProcessController *controller);
@@ -46,23 +57,19 @@ public:
   std::vector<std::string> Deliver(std::vector<std::string> sent) const;
   // Every rank's, on every rank.
   std::vector<std::string> Gather(const std::string &own) const;
+  // The items in those messages, in the order of the ranks.
+  template <typename Item> std::vector<Item> GatherItems(const std::string &own) const {
+    std::string all;
+    for (const std::string &each : this->Gather(own))
+      all += each;
+    return ItemsIn<Item>(all);
+  }
   // That of the lowest rank whose message is not empty.
   std::string FromFirst(const std::string &own) const;
 
 private:
   arete_ranks Ranks{0, 1, nullptr, nullptr, nullptr, nullptr, 0, 0, 0}, Alone{};
 };
-
-// Messages that are lists of plain structs.
-template <typename Item> void Append(std::string &message, const Item &item) {
-  message.append(reinterpret_cast<const char *>(&item), sizeof item);
-}
-
-template <typename Item> std::vector<Item> ItemsIn(const std::string &message) {
-  std::vector<Item> items(message.size() / sizeof(Item));
-  message.copy(reinterpret_cast<char *>(items.data()), items.size() * sizeof(Item));
-  return items;
-}
 
 } // namespace arete
 

@@ -111,10 +111,7 @@ void FlagRefinedCells(const Team &team, vtkDataObject *data) {
         own.emplace_back(image, level);
         Append(message, PatchOf(image, level));
       }
-  std::vector<Patch> patches;
-  for (const std::string &each : team.Gather(message))
-    for (const Patch &patch : ItemsIn<Patch>(each))
-      patches.push_back(patch);
+  const auto patches = team.GatherItems<Patch>(message);
   for (const auto &[image, level] : own)
     FlagUnder(patches, level, image);
 }

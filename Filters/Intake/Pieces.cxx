@@ -63,9 +63,8 @@ void KeepAlike(const Team &team, std::string (*describe)(vtkDataObject *),
     Append(message, std::hash<std::string>()(describe(block.Data) + std::to_string(block.Id) + " " +
                                              std::to_string(block.Partition)));
   std::map<size_t, int> ranks;
-  for (const std::string &each : team.Gather(message))
-    for (const size_t hash : ItemsIn<size_t>(each))
-      ranks[hash]++;
+  for (const size_t hash : team.GatherItems<size_t>(message))
+    ranks[hash]++;
   const std::vector<size_t> own = ItemsIn<size_t>(message);
   std::vector<Block> alike;
   for (size_t i = 0; i < own.size(); i++)

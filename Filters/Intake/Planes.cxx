@@ -51,9 +51,8 @@ std::optional<vtkVector3d> CommonPlane(const Team &team, const std::vector<Block
   vtkNew<vtkPolyData> all;
   points->SetDataTypeToDouble();
   all->SetPoints(points);
-  for (const std::string &each : team.Gather(message))
-    for (const auto &point : ItemsIn<std::array<double, 3>>(each))
-      points->InsertNextPoint(point.data());
+  for (const auto &point : team.GatherItems<std::array<double, 3>>(message))
+    points->InsertNextPoint(point.data());
   if (points->GetNumberOfPoints() == 0)
     return {};
   const auto [a, b, c, d] = SpanningPoints(all);

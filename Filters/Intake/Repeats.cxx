@@ -110,10 +110,7 @@ void FlagRepeatedCells(const Run &run, vtkDataObject *data) {
       blocks[i].Set()->GetBounds(piece.Bounds);
     Append(own, piece);
   }
-  std::vector<Piece> all;
-  for (const std::string &each : team.Gather(own))
-    for (const Piece &piece : ItemsIn<Piece>(each))
-      all.push_back(piece);
+  const auto all = team.GatherItems<Piece>(own);
   Items items;
   for (const Piece &piece : ItemsIn<Piece>(own)) {
     std::vector<vtkBoundingBox> others;

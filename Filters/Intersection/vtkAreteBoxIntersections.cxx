@@ -50,9 +50,8 @@ std::set<int32_t> BlocksWithCells(const arete::Team &team, const Blocks &blocks)
     if (block.Set() && arete::DimensionOf(block.Set()) > 0)
       arete::Append(own, block.Id);
   std::set<int32_t> all;
-  for (const std::string &each : team.Gather(own))
-    for (const int32_t id : arete::ItemsIn<int32_t>(each))
-      all.insert(id);
+  for (const int32_t id : team.GatherItems<int32_t>(own))
+    all.insert(id);
   return all;
 }
 

@@ -142,10 +142,7 @@ bool Lattice::Place(const std::vector<Block> &blocks, const std::vector<Frame> &
   std::string own;
   if (!frames.empty())
     Append(own, Finest(frames));
-  std::vector<Frame> finest;
-  for (const std::string &each : this->Ranks->Gather(own))
-    for (const Frame &frame : ItemsIn<Frame>(each))
-      finest.push_back(frame);
+  const auto finest = this->Ranks->GatherItems<Frame>(own);
   this->Whole = Finest(finest);
   bool nested = false;
   for (size_t i = 0; i < blocks.size(); i++)
@@ -241,10 +238,7 @@ bool Lattice::IsTiled() const {
   std::string own;
   for (const Tile &tile : this->Tiles)
     Append(own, Span{tile.Lower, tile.Upper, tile.Data->GetCellGhostArray() != nullptr});
-  std::vector<Span> all;
-  for (const std::string &each : this->Ranks->Gather(own))
-    for (const Span &span : ItemsIn<Span>(each))
-      all.push_back(span);
+  const auto all = this->Ranks->GatherItems<Span>(own);
   const auto overlap = [&](const Span &a, const Span &b) {
     bool shared = !a.HasGhosts && !b.HasGhosts;
     for (int axis = 0; axis < 3; axis++)

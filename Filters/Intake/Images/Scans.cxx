@@ -94,8 +94,8 @@ std::optional<double> ThresholdInBlocks(const Run &run, const std::vector<Block>
   }
   std::string own;
   Append(own, best);
-  for (const std::string &each : run.Ranks.Gather(own))
-    best = std::max(best, ItemsIn<std::array<double, 2>>(each)[0]);
+  for (const auto &ofRank : run.Ranks.GatherItems<std::array<double, 2>>(own))
+    best = std::max(best, ofRank);
   return best[0] > 0 ? std::optional(best[1]) : std::nullopt;
 }
 

@@ -207,9 +207,8 @@ std::set<int64_t> SizesOnLattice(const Team &team, const Surfaces &faces, const 
   }
   for (const int64_t size : sizes)
     Append(own, size);
-  for (const std::string &each : team.Gather(own))
-    for (const int64_t size : ItemsIn<int64_t>(each))
-      sizes.insert(std::max<int64_t>(size, 1));
+  for (const int64_t size : team.GatherItems<int64_t>(own))
+    sizes.insert(std::max<int64_t>(size, 1));
   return sizes;
 }
 

@@ -66,9 +66,7 @@ void MarkNearestRanks(const Team &team, const vtkBoundingBox &own, vtkPolyData *
   own.GetBounds(sides.data());
   std::string message;
   Append(message, sides);
-  std::vector<std::array<double, 6>> boxes;
-  for (const std::string &each : team.Gather(message))
-    boxes.push_back(ItemsIn<std::array<double, 6>>(each)[0]);
+  const auto boxes = team.GatherItems<std::array<double, 6>>(message);
   auto ranks = NewArray<int32_t>(RankName, whole->GetNumberOfCells());
   vtkNew<vtkIdList> points;
   for (vtkIdType cell = 0; cell < whole->GetNumberOfCells(); cell++) {
