@@ -112,6 +112,8 @@ void Subdivide(const arete_subdivision &fine, const ClosedSurface &surface, cons
 void AddSummary(arete_elasticity_result &result, int conditions, vtkFieldData *fields) {
   AddField(fields, "MaximumVonMises", result.maximum_von_mises);
   AddField(fields, "MaximumVonMisesLocation", result.maximum_von_mises_location, 3);
+  if (!std::isnan(result.estimated_error))
+    AddField(fields, "EstimatedError", result.estimated_error);
   AddField(fields, "SolidVolume", result.solid_volume);
   AddField(fields, "SolidBounds", result.solid_bounds, 6);
   AddField(fields, "DegreesOfFreedom", result.degrees_of_freedom);

@@ -93,6 +93,7 @@ arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   options.density = this->Density;
   std::copy_n(this->Gravity, 3, options.gravity);
   options.resolution = this->Resolution;
+  options.error_tolerance = this->ErrorTolerance;
   options.refinements = this->Refinements;
   options.element_order = static_cast<arete_element_order>(this->ElementOrder);
   options.plane_model = static_cast<arete_plane_model>(this->PlaneModel);

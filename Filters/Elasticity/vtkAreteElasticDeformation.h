@@ -29,6 +29,7 @@ public:
   // While Threshold has this value, it does not make a scan of other data than an image.
   vtkSetMacro(ThresholdOfImagesOnly, double);
   vtkSetMacro(Resolution, int);
+  vtkSetMacro(ErrorTolerance, double);
   void AddMaterial(double label, double youngsModulus, double poissonRatio, double density);
   void ClearMaterials();
   vtkSetMacro(Refinements, int);
@@ -80,6 +81,7 @@ private:
   double Gravity[3] = {0, 0, 0};
   double Threshold, ThresholdOfImagesOnly;
   int Resolution = 64;
+  double ErrorTolerance = 0.03;
   double DisplacementScale = 1;
   bool ComputeElements = false;
   bool SubdivideSurface = false;

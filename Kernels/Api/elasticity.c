@@ -34,6 +34,7 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .density = 1,
                                     .threshold = ARETE_AUTOMATIC,
                                     .resolution = 64,
+                                    .error_tolerance = 0.03,
                                     .displacement_scale = 1,
                                     .power_law = {1, 1, 0},
                                     .load_steps = 1,
@@ -139,7 +140,8 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
                                       .convergence = report,
                                       .kinetic_energy = model->outcome.kinetic_energy,
                                       .threshold = model->threshold,
-                                      .reused_set_up = valid > NOTHING};
+                                      .reused_set_up = valid > NOTHING,
+                                      .estimated_error = NAN};
   return recover_fields(ctx, &solid, model, result);
 }
 

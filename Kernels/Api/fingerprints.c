@@ -86,9 +86,9 @@ static void add_options(hasher *self, const arete_elasticity_options *o) {
   const arete_ranks *ranks = self->ctx->ranks;
   ADD_NUMBERS(self, o->execution.backend, self->ctx->threads, ranks ? ranks->count : 0,
               ranks ? ranks->rank : 0, o->youngs_modulus, o->poisson_ratio, o->density,
-              o->threshold, o->resolution, o->modulus_source, o->power_law[0], o->power_law[1],
-              o->power_law[2], o->refinements, o->element_order, o->plane_model, o->model,
-              o->analysis, o->integrator, o->time_step, o->rayleigh_damping[0],
+              o->threshold, o->resolution, o->error_tolerance, o->modulus_source, o->power_law[0],
+              o->power_law[1], o->power_law[2], o->refinements, o->element_order, o->plane_model,
+              o->model, o->analysis, o->integrator, o->time_step, o->rayleigh_damping[0],
               o->rayleigh_damping[1], o->method, o->cycle, o->smoother, o->smoothing_steps,
               o->precision);
   if (o->modulus_source == ARETE_MODULUS_TABLE)

@@ -51,6 +51,6 @@ bool check_elasticity_input(context *ctx, const arete_solid *solid,
                              solid->mesh && options->refinements >= 1 &&
                                  options->model == ARETE_LINEAR) &&
          check_solver_options(ctx, &options->solver) &&
-         check_choice(ctx, "ElementOrder", options->element_order, ARETE_ORDER_QUADRATIC) &&
+         check_choice(ctx, "ElementOrder", options->element_order, ARETE_ORDER_AUTOMATIC) &&
          check_choice(ctx, "PlaneModel", options->plane_model, ARETE_PLANE_STRAIN);
 }

@@ -21,6 +21,7 @@ static bool make_space(context *ctx, const arete_solid *solid, elastic_model *se
                                 options->resolution,
                                 options->refinements,
                                 options->element_order == ARETE_ORDER_QUADRATIC,
+                                options->element_order == ARETE_ORDER_AUTOMATIC,
                                 linear && law->compiled.simd[DOUBLE][0] &&
                                     !needs_assembly(&choice) &&
                                     options->smoother != ARETE_SMOOTHER_GAUSS_SEIDEL,

@@ -16,8 +16,9 @@ typedef struct space_options {
   int resolution;   /* of a surface */
   int refinements;  /* of a mesh, like the rest */
   bool quadratic;
-  bool matrix_free;   /* the operator may do without a stored matrix */
-  bool needs_patches; /* see has_patches */
+  bool without_locking; /* the space chooses the order */
+  bool matrix_free;     /* the operator may do without a stored matrix */
+  bool needs_patches;   /* see has_patches */
 } space_options;
 
 typedef struct fem_space {

@@ -78,6 +78,21 @@
     </PropertyWidgetDecorator>
   </Hints>
 </IntVectorProperty>
+<DoubleVectorProperty name="ErrorTolerance" label="Error Tolerance" command="SetErrorTolerance"
+  number_of_elements="1" default_values="0.03">
+  <Documentation>
+    The cells are refined until the estimated error of the deflection is below this. Unit: a share.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="CompositeDecorator">
+      <Expression type="and">
+        @MayBeClosed@
+        <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+          property="Resolution" values="0"/>
+      </Expression>
+    </PropertyWidgetDecorator>
+  </Hints>
+</DoubleVectorProperty>
 <IntVectorProperty name="Refinements" label="Refinements" command="SetRefinements"
   number_of_elements="1" default_values="0">
   <Documentation>
@@ -96,6 +111,7 @@
 <IntVectorProperty name="ElementOrder" label="Element Order" command="SetElementOrder"
   number_of_elements="1" default_values="0">
   <EnumerationDomain name="enum">
+    <Entry value="2" text="Automatic"/>
     <Entry value="0" text="As Input"/>
     <Entry value="1" text="Quadratic"/>
   </EnumerationDomain>
@@ -139,6 +155,7 @@
   <Property name="AutomaticThreshold"/>
   <Property name="Threshold"/>
   <Property name="Resolution"/>
+  <Property name="ErrorTolerance"/>
   <Property name="Refinements"/>
   <Property name="ElementOrder"/>
   <Property name="PlaneModel"/>

@@ -19,7 +19,8 @@ typedef struct arete_material {
 
 typedef enum arete_element_order {
   ARETE_ORDER_AS_INPUT,
-  ARETE_ORDER_QUADRATIC
+  ARETE_ORDER_QUADRATIC,
+  ARETE_ORDER_AUTOMATIC
 } arete_element_order;
 typedef enum arete_plane_model { ARETE_PLANE_STRESS, ARETE_PLANE_STRAIN } arete_plane_model;
 typedef enum arete_elastic_model { ARETE_LINEAR, ARETE_COROTATIONAL } arete_elastic_model;
@@ -35,7 +36,9 @@ typedef struct arete_elasticity_options {
   double youngs_modulus, poisson_ratio, density, gravity[3];
   /* ARETE_AUTOMATIC: as in threshold.h. With a table, the labels that have a row are solid. */
   double threshold;
-  int resolution;            /* elements along a surface's longest side */
+  /* Voxels along a surface's longest side. 0: finite cells, refined to the tolerance. */
+  int resolution;
+  double error_tolerance;    /* of the deflection, relative */
   double displacement_scale; /* for the moved points */
   bool compute_elements;
   arete_modulus_source modulus_source;
@@ -81,6 +84,7 @@ typedef struct arete_elasticity_result {
   arete_subdivision subdivision; /* if asked for; the fields are then at its points */
   double threshold; /* of an image, as applied; for the rows of a table, the least label */
   bool reused_set_up;
+  double estimated_error; /* of the deflection, relative; finite cells only, else NaN */
 } arete_elasticity_result;
 
 ARETE_API arete_condition arete_condition_defaults(void);
