@@ -87,7 +87,7 @@ private:
   bool SubdivideSurface = false;
   std::vector<std::array<double, 4>> Materials;
   int Refinements = 0;
-  int ElementOrder = 0;
+  int ElementOrder = 2;
   int PlaneModel = 0;
   int Model = 0;
   int LoadSteps = 1;

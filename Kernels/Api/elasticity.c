@@ -36,6 +36,7 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .resolution = 64,
                                     .error_tolerance = 0.03,
                                     .displacement_scale = 1,
+                                    .element_order = ARETE_ORDER_AUTOMATIC,
                                     .power_law = {1, 1, 0},
                                     .load_steps = 1,
                                     .time_step = 0.01};

@@ -109,21 +109,22 @@
   </Hints>
 </IntVectorProperty>
 <IntVectorProperty name="ElementOrder" label="Element Order" command="SetElementOrder"
-  number_of_elements="1" default_values="0">
+  number_of_elements="1" default_values="2">
   <EnumerationDomain name="enum">
     <Entry value="2" text="Automatic"/>
     <Entry value="0" text="As Input"/>
     <Entry value="1" text="Quadratic"/>
   </EnumerationDomain>
   <Documentation>
-    Quadratic gives linear cells, which are too stiff in bending, nodes on their edges.
+    Linear cells are too stiff in bending. Quadratic gives them nodes on their edges, and
+    Automatic does so wherever they would lock.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="CompositeDecorator">
       <Expression type="or">
         @MayBeMesh@
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-          property="ElementOrder" values="0" inverse="1"/>
+          property="ElementOrder" values="2" inverse="1"/>
       </Expression>
     </PropertyWidgetDecorator>
   </Hints>
