@@ -1,0 +1,254 @@
+/* A front sums its elements, or its children's updates, eliminates its pivots, and leaves the Schur
+ * complement on its border as its own update. */
+#include "Linear/Direct/frontal.h"
+#include "Core/memory.h"
+
+#include <string.h>
+
+enum { TILE = FRONT_TILE, AREA = TILE * TILE, PANEL = 4 /* tiles */ };
+
+typedef struct factorization {
+  context *ctx;
+  const frontal_factor *factor;
+  frontal_matrix_function *matrix;
+  const void *source;
+  double *done; /* operations */
+} factorization;
+
+/* A loop of a front: on all threads if they share it. */
+#define FRONT_FOR(ctx, shared) \
+  PRAGMA(omp parallel for schedule(dynamic) num_threads((shared) ? team_size(ctx) : 1) if (shared))
+
+/* The row of a node's first unknown. The border begins at a whole tile. */
+static int32_t row_in(const frontal_factor *self, const front *own, int32_t place, int32_t *from) {
+  const int components = self->given.components;
+  if (place < own->first_pivot + own->pivots)
+    return components * (place - own->first_pivot);
+  for (int32_t count = own->border_count - *from; own->border[*from] != place && count > 1;) {
+    const int32_t half = count / 2;
+    *from += own->border[*from + half] <= place ? half : 0;
+    count -= half;
+  }
+  return own->pivot_tiles * TILE + components * *from;
+}
+
+/* Where a row's entries begin: those of the pivots' columns, and those of the border's. */
+typedef struct row_entries {
+  double *start[2];
+} row_entries;
+
+static row_entries entries_of(const front *own, int32_t row) {
+  const int32_t tile = row / TILE;
+  return (row_entries){
+      {factor_row(own, tile) + row % TILE,
+       tile < own->pivot_tiles ? NULL : update_row(own, tile - own->pivot_tiles) + row % TILE}};
+}
+
+static inline double *entry_at(const front *own, row_entries row, int64_t column) {
+  const int64_t past = column - (int64_t)own->pivot_tiles * TILE;
+  return past < 0 ? row.start[0] + column * TILE : row.start[1] + past * TILE;
+}
+
+static void add_elements(const factorization *job, const front *own) {
+  const frontal_factor *self = job->factor;
+  const connectivity *elements = &self->given.elements;
+  const int components = self->given.components;
+  const int64_t most = components * divide_up(elements->stride, 8) * 8;
+  double *matrix = NEW(job->ctx, double, most *most);
+  uint64_t *rows = NEW(job->ctx, uint64_t, most);
+  for (int32_t at = own->first; rows && at < own->end; at++) {
+    const int32_t element = self->order[at], size = size_of_element(elements, element),
+                  padded = (int32_t)divide_up(size, 8) * 8;
+    job->matrix(job->source, element, components * padded, matrix);
+    for (int k = 0; k < size; k++)
+      rows[k] =
+          (uint64_t)row_in(self, own, self->place_of[nodes_of(elements, element)[k]], &(int32_t){0})
+              << 32 |
+          (uint64_t)k;
+    sort_words(rows, size);
+    for (int k = components * size - 1; k >= 0; k--)
+      rows[k] = rows[k / components] +
+                (uint64_t)(k % components) * ((UINT64_C(1) << 32) + (uint64_t)padded);
+    for (int i = 0; i < components * size; i++) {
+      const row_entries row = entries_of(own, (int32_t)(rows[i] >> 32));
+      const double *given = matrix + (int64_t)(rows[i] & INT32_MAX) * components * padded;
+      for (int j = 0; j <= i; j++)
+        *entry_at(own, row, (int64_t)(rows[j] >> 32)) += given[rows[j] & INT32_MAX];
+    }
+  }
+  RELEASE(job->ctx, matrix, rows);
+}
+
+/* Rows that follow each other in both fronts, within one tile of each, are added together. */
+static void add_update_tiles(const front *child, const int32_t *rows, int32_t count, int32_t tile,
+                             const front *own) {
+  const int32_t end = (int32_t)min64(count, (tile + 1) * (int64_t)TILE);
+  for (int32_t i = tile * TILE, run = 1; i < end; i += run) {
+    for (run = 1; i + run < end && rows[i + run] == rows[i] + run && rows[i + run] % TILE > 0;)
+      run++;
+    const row_entries row = entries_of(own, rows[i]);
+    const double *given = update_row(child, tile) + i % TILE;
+    for (int32_t j = 0; j < i + run; j++, given += TILE) {
+      double *sum = entry_at(own, row, rows[j]);
+#pragma omp simd
+      for (int32_t k = 0; k < run; k++)
+        sum[k] += given[k];
+    }
+  }
+}
+
+static void add_update(const factorization *job, front *child, const front *own, bool shared) {
+  const int components = job->factor->given.components;
+  int32_t *rows = NEW(job->ctx, int32_t, (int64_t)components * child->border_count), from = 0;
+  for (int32_t k = 0; rows && k < child->border_count; k++)
+    for (int32_t axis = 0, row = row_in(job->factor, own, child->border[k], &from);
+         axis < components; axis++)
+      rows[components * k + axis] = row + axis;
+  FRONT_FOR(job->ctx, shared)
+  for (int32_t tile = rows ? child->border_tiles - 1 : -1; tile >= 0; tile--)
+    add_update_tiles(child, rows, components * child->border_count, tile, own);
+  RELEASE(job->ctx, rows, child->update);
+  child->update = NULL;
+}
+
+static tile_range panel_from(int64_t first, int64_t end, int64_t tiles) {
+  return (tile_range){(int)first, (int)min64(first + tiles, end)};
+}
+
+static void factorize_front(const factorization *job, front *own, bool shared) {
+  context *ctx = job->ctx;
+  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
+  const int columns = job->factor->given.components * own->pivots,
+            tiles = own->pivot_tiles + own->border_tiles;
+  if (!(own->update = NEW(ctx, double, AREA *tiles_in_triangle(own->border_tiles))))
+    return;
+  FRONT_FOR(ctx, shared)
+  for (int row = tiles - 1; row >= 0; row--) {
+    memset(factor_row(own, row), 0,
+           sizeof(double[AREA]) * (size_t)min64(row + 1, own->pivot_tiles));
+    if (row < own->border_tiles)
+      memset(update_row(own, row), 0, sizeof(double[AREA]) * (size_t)(row + 1));
+  }
+  if (own->child[0] < 0)
+    add_elements(job, own);
+  double operations = own->operations, done = 0;
+  for (int k = 0; k < 2 && own->child[0] >= 0; k++) {
+    add_update(job, &job->factor->fronts[own->child[k]], own, shared);
+    operations -= job->factor->fronts[own->child[k]].operations;
+  }
+#pragma omp atomic capture
+  done = *job->done += operations;
+  done = (done - operations) / job->factor->operations;
+  for (int first = 0; first < own->pivot_tiles && keep_going(ctx, done); first += PANEL) {
+    const tile_range panel = panel_from(first, own->pivot_tiles, PANEL);
+    loops->eliminate(own, panel, panel, columns);
+    FRONT_FOR(ctx, shared)
+    for (int row = panel.end; row < tiles; row += 2)
+      loops->eliminate(own, panel_from(row, tiles, 2), panel, columns);
+  }
+  const int panels = (int)divide_up(own->border_tiles, PANEL);
+  FRONT_FOR(ctx, shared)
+  for (int64_t k = 0; k < (int64_t)panels * panels; k++)
+    if (k % panels <= k / panels && (shared ? keep_going(ctx, done) : !failed(ctx)))
+      loops->update(own, panel_from(k / panels * PANEL, own->border_tiles, PANEL),
+                    panel_from(k % panels * PANEL, own->border_tiles, PANEL), columns);
+}
+
+/* A subtree's fronts follow each other, up to its root. */
+static int32_t first_below(const frontal_factor *self, int32_t root) {
+  while (self->fronts[root].child[0] >= 0)
+    root = self->fronts[root].child[0];
+  return root;
+}
+
+static bool allocate_factors(context *ctx, frontal_factor *self) {
+  for (int pass = 0; pass < 2; pass++) {
+    int64_t tiles = 0, rows = 0;
+    for (front *own = self->fronts; own < self->fronts + self->front_count; own++) {
+      own->factor = pass ? self->factors + tiles * AREA : NULL;
+      own->work = pass ? self->work + rows * TILE : NULL;
+      tiles += tiles_before_row(own, own->pivot_tiles + own->border_tiles);
+      rows += own->pivot_tiles + own->border_tiles;
+    }
+    if (!pass && !((self->factors = NEW(ctx, double, tiles *AREA)) &&
+                   (self->work = NEW(ctx, double, rows *TILE))))
+      return false;
+  }
+  return true;
+}
+
+bool factorize_fronts(context *ctx, frontal_factor *self, frontal_matrix_function *matrix,
+                      const void *source) {
+  const factorization job = {ctx, self, matrix, source, &(double){0}};
+  if (!self->work && !allocate_factors(ctx, self))
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int32_t k = 0; k < self->subtree_count; k++)
+    for (int32_t i = first_below(self, self->subtrees[k]); i <= self->subtrees[k]; i++)
+      factorize_front(&job, &self->fronts[i], false);
+  for (int32_t k = 0; k < self->shared_count; k++)
+    factorize_front(&job, &self->fronts[self->shared[k]], true);
+  release(ctx, self->fronts[self->front_count - 1].update);
+  return !failed(ctx);
+}
+
+static void substitute_forward(context *ctx, const frontal_factor *self, const front *own,
+                               const double *b, bool shared) {
+  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
+  const int64_t components = self->given.components, tiles = own->pivot_tiles + own->border_tiles;
+  memset(own->work, 0, sizeof(double[TILE]) * (size_t)tiles);
+  for (int64_t k = 0; k < own->pivots; k++)
+    for (int axis = 0; axis < components; axis++)
+      own->work[components * k + axis] = b[components * self->node_at[own->first_pivot + k] + axis];
+  for (int side = 0; side < 2 && own->child[0] >= 0; side++) {
+    const front *child = &self->fronts[own->child[side]];
+    const double *given = child->work + (int64_t)child->pivot_tiles * TILE;
+    for (int32_t k = 0, from = 0; k < child->border_count; k++)
+      for (int32_t axis = 0, row = row_in(self, own, child->border[k], &from); axis < components;
+           axis++)
+        own->work[row + axis] += given[components * k + axis];
+  }
+  for (int row = 0; row < own->pivot_tiles; row++)
+    loops->forward(own, row);
+  FRONT_FOR(ctx, shared)
+  for (int row = own->pivot_tiles; row < tiles; row++)
+    loops->forward(own, row);
+}
+
+static void substitute_backward(context *ctx, const frontal_factor *self, const front *own,
+                                double *x, bool shared) {
+  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
+  const int64_t components = self->given.components;
+  double *known = own->work + (int64_t)own->pivot_tiles * TILE;
+  for (int64_t k = 0; k < own->border_count; k++)
+    for (int axis = 0; axis < components; axis++)
+      known[components * k + axis] = x[components * self->node_at[own->border[k]] + axis];
+  FRONT_FOR(ctx, shared)
+  for (int column = 0; column < own->pivot_tiles; column++)
+    loops->backward(own, column,
+                    (tile_range){own->pivot_tiles, own->pivot_tiles + own->border_tiles});
+  for (int column = own->pivot_tiles - 1; column >= 0; column--)
+    loops->backward(own, column, (tile_range){column, own->pivot_tiles});
+  for (int64_t k = 0; k < own->pivots; k++)
+    for (int axis = 0; axis < components; axis++)
+      x[components * self->node_at[own->first_pivot + k] + axis] = own->work[components * k + axis];
+}
+
+static void solve(context *ctx, const void *factor, vector b, vector x) {
+  const frontal_factor *self = factor;
+  PARALLEL_TASKS(ctx)
+  for (int32_t k = 0; k < self->subtree_count; k++)
+    for (int32_t i = first_below(self, self->subtrees[k]); i <= self->subtrees[k]; i++)
+      substitute_forward(ctx, self, &self->fronts[i], b.data, false);
+  for (int32_t k = 0; k < self->shared_count; k++)
+    substitute_forward(ctx, self, &self->fronts[self->shared[k]], b.data, true);
+  vector_zero(ctx, x);
+  for (int32_t k = self->shared_count - 1; k >= 0; k--)
+    substitute_backward(ctx, self, &self->fronts[self->shared[k]], x.data, true);
+  PARALLEL_TASKS(ctx)
+  for (int32_t k = 0; k < self->subtree_count; k++)
+    for (int32_t i = self->subtrees[k], first = first_below(self, i); i >= first; i--)
+      substitute_backward(ctx, self, &self->fronts[i], x.data, false);
+}
+
+linear_map frontal_solver(const frontal_factor *self) { return (linear_map){solve, self}; }
