@@ -109,10 +109,6 @@ static inline bool build_triangle_mesh(context *ctx, const arete_surface *surfac
          weld(ctx, &surface->points, mesh) && connect_triangles(ctx, mesh);
 }
 
-/* 1 for each triangle of a closed surface whose normal points into the solid, however it is wound.
- * A cavity is outside. */
-int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh);
-
 /* Marks the triangles that are reached from the one nearest to the point without crossing a crease
  * of more than `angle` degrees. */
 bool *find_smooth_face(context *ctx, const triangle_mesh *mesh, vec3 point, double angle);

@@ -1,11 +1,17 @@
-/* Casts rays along all three axes and counts crossings. Along a ray the inside is measured
- * exactly, so a wall thinner than the rays' distance still fills its cells. */
+/* Casts rays along all three axes and follows the winding number. Along a ray the inside is
+ * measured exactly, so a wall thinner than the rays' distance still fills its cells. */
 #include "Geometry/voxelize.h"
+#include "Geometry/inside.h"
 #include "Parallel/Ranks/team.h"
 
-enum { RAYS = 3 /* along each side of a cell */, DEPTH_BITS = 34, LARGEST_RESOLUTION = 8192 };
+enum {
+  RAYS = 3 /* along each side of a cell */,
+  DEPTH_BITS = 34 /* with the last bit of a hit */,
+  LARGEST_RESOLUTION = 8192
+};
 
 typedef struct ray_family {
+  const int8_t *inward; /* of each triangle */
   int axis, across[2];
   arete_extent part;
   int64_t first_ray[2], rays[2]; /* those before `rays` that pass through the part */
@@ -38,16 +44,6 @@ bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_gri
                         "Lower Resolution.");
 }
 
-/* Which side of the edge the ray passes. Both triangles on an edge compute the same number, and a
- * ray exactly on it goes to one of them. */
-static double edge_side(vec3 a, vec3 b, double x, double y, bool *left) {
-  const bool reversed = a.x > b.x || (a.x == b.x && a.y > b.y);
-  const vec3 from = reversed ? b : a, to = reversed ? a : b;
-  const double side = (to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x);
-  *left = (side >= 0) != reversed;
-  return reversed ? -side : side;
-}
-
 /* The rays that can hit the triangle within the row y. */
 static void span_in_row(const vec3 corner[3], double y, double *lowest, double *highest) {
   *lowest = INFINITY;
@@ -62,9 +58,10 @@ static void span_in_row(const vec3 corner[3], double y, double *lowest, double *
   }
 }
 
-/* Corners are in units of rays across, and of depth along. A hit is its ray above its depth. */
+/* Corners are in units of rays across, and of depth along. A hit is its ray, above its depth,
+ * above a bit that is set where it leaves a body. */
 static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corner[3],
-                         double progress, list *hits) {
+                         bool mirrored, double progress, list *hits) {
   const double bottom = lesser(corner[0].y, lesser(corner[1].y, corner[2].y));
   const double top =
       lesser(greater(corner[0].y, greater(corner[1].y, corner[2].y)), (double)family->rays[1] - 1);
@@ -74,21 +71,15 @@ static bool hit_triangle(context *ctx, const ray_family *family, const vec3 corn
     span_in_row(corner, (double)j, &lowest, &highest);
     for (int64_t i = (int64_t)ceil(greater(lowest, (double)family->first_ray[0]));
          (double)i <= highest && i < family->rays[0]; i++) {
-      bool left[3];
-      double total = 0, depth = 0;
-      for (int k = 0; k < 3; k++) {
-        const double weight =
-            edge_side(corner[(k + 1) % 3], corner[(k + 2) % 3], (double)i, (double)j, &left[k]);
-        total += weight;
-        depth += weight * corner[k].z;
-      }
-      if (left[0] != left[1] || left[1] != left[2] || total == 0)
+      double depth = 0;
+      const int sign = cross_along_z(corner, (double)i, (double)j, &depth);
+      if (sign == 0)
         continue;
       uint64_t *hit = APPEND(ctx, hits, uint64_t, 1);
       if (!hit || (hits->count % 65536 == 0 && !keep_going(ctx, progress)))
         return false;
       *hit = (uint64_t)(j * family->rays[0] + i) << DEPTH_BITS |
-             (uint64_t)llround(greater(depth / total, 0));
+             (uint64_t)llround(greater(depth, 0)) << 1 | ((sign > 0) != mirrored);
     }
   }
   return true;
@@ -106,7 +97,8 @@ static bool cast_rays(context *ctx, const triangle_mesh *mesh, const arete_grid 
                         p.at[family->axis] / family->depth_unit);
     }
     const double progress = (family->axis + (double)triangle / mesh->triangle_count / 2) / 3;
-    if (!hit_triangle(ctx, family, corner, progress, hits) ||
+    if (!hit_triangle(ctx, family, corner, family->inward[triangle] != (family->axis == 1),
+                      progress, hits) ||
         (triangle % 4096 == 0 && !keep_going(ctx, progress)))
       return false;
   }
@@ -122,13 +114,18 @@ static void fill_along_ray(ray_family *family, const uint64_t *hits, int64_t cou
       (ray % family->rays[0] - family->first_ray[0]) / RAYS * family->stride[family->across[0]] +
       (ray / family->rays[0] - family->first_ray[1]) / RAYS * family->stride[family->across[1]];
   family->crossing_rays++;
-  if (count % 2) {
+  int64_t winding = 0;
+  for (int64_t i = 0; i < count; i++)
+    winding += hits[i] & 1 ? -1 : 1;
+  if (winding != 0) {
     family->leaking_rays++;
     return;
   }
-  for (int64_t i = 0; i < count; i += 2) {
-    const double from = (double)(hits[i] & depth_mask) * family->depth_unit;
-    const double to = (double)(hits[i + 1] & depth_mask) * family->depth_unit;
+  for (int64_t i = 0; i + 1 < count; i++) {
+    if ((winding += hits[i] & 1 ? -1 : 1) <= 0)
+      continue;
+    const double from = (double)((hits[i] & depth_mask) >> 1) * family->depth_unit;
+    const double to = (double)((hits[i + 1] & depth_mask) >> 1) * family->depth_unit;
     family->inside_length += to - from;
     for (int64_t cell = max64((int64_t)from, first); (double)cell < to && cell < end; cell++)
       line[(cell - first) * family->stride[family->axis]] +=
@@ -190,16 +187,17 @@ static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_fami
   return true;
 }
 
-static ray_family rays_along(int axis, arete_extent part) {
+static ray_family rays_along(const int8_t *inward, int axis, arete_extent part) {
   const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
   const int64_t width = extent_size(&part, 0);
-  return (ray_family){.axis = axis,
+  return (ray_family){.inward = inward,
+                      .axis = axis,
                       .across = {first, second},
                       .part = part,
                       .first_ray = {RAYS * part.lower[first], RAYS * part.lower[second]},
                       .rays = {RAYS * part.upper[first], RAYS * part.upper[second]},
                       .stride = {1, width, width * extent_size(&part, 1)},
-                      .depth_unit = 0x1p-20};
+                      .depth_unit = 0x1p-19};
 }
 
 double estimate_filled_share(context *ctx, const triangle_mesh *mesh, arete_grid cells) {
@@ -209,27 +207,30 @@ double estimate_filled_share(context *ctx, const triangle_mesh *mesh, arete_grid
     cells.size[axis] = COARSE;
   }
   float *fill = NEW_ZEROED(ctx, float, sample_count(&cells));
+  int8_t *inward = find_inward_triangles(ctx, mesh);
   double least = INFINITY;
   for (int axis = 0; axis < 3 && !failed(ctx); axis++) {
-    ray_family family = rays_along(axis, extent_of_size(cells.size));
+    ray_family family = rays_along(inward, axis, extent_of_size(cells.size));
     fill_along_axis(ctx, mesh, &cells, &family, fill);
     least = lesser(least, family.inside_length);
   }
-  release(ctx, fill);
+  RELEASE(ctx, fill, inward);
   return least / (RAYS * RAYS * (double)sample_count(&cells));
 }
 
 float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
                 arete_extent part) {
   float *fill = NEW_ZEROED(ctx, float, extent_count(&part));
-  if (!fill)
+  int8_t *inward = find_inward_triangles(ctx, mesh);
+  if (!fill || !inward)
     return NULL;
   ray_family family[3];
   for (int axis = 0; axis < 3; axis++) {
-    family[axis] = rays_along(axis, part);
+    family[axis] = rays_along(inward, axis, part);
     if (!fill_along_axis(ctx, mesh, cells, &family[axis], fill))
       return NULL;
   }
+  release(ctx, inward);
   PARALLEL_FOR(ctx)
   for (int64_t cell = 0; cell < extent_count(&part); cell++)
     fill[cell] /= 3 * RAYS * RAYS;

@@ -7,7 +7,7 @@
 /* Fits a grid of nearly cubic cells to the mesh's bounds. Its origin is the lowest corner. */
 bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_grid *cells);
 
-/* The share of each cell of `part` that lies inside the mesh, whatever its winding; NULL on an
+/* The share of each cell of `part` that lies inside the mesh, as inside.h has it; NULL on an
  * error. The ranks' parts make up the grid. */
 float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
                 arete_extent part);

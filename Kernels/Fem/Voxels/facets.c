@@ -1,4 +1,5 @@
 #include "Fem/Voxels/boundary.h"
+#include "Geometry/polygon.h"
 
 static bool list_exposed_faces(context *ctx, const voxel_space *space, list *facets) {
   double area[3];
@@ -26,36 +27,6 @@ static bool list_exposed_faces(context *ctx, const voxel_space *space, list *fac
   return cells;
 }
 
-/* A triangle cut by a cell's six planes has at most nine corners; rounding may add a few. */
-enum { MOST_CORNERS = 16 };
-
-typedef struct polygon {
-  int count;
-  vec3 corner[MOST_CORNERS];
-} polygon;
-
-static void add_corner(polygon *self, vec3 corner) {
-  if (self->count < MOST_CORNERS)
-    self->corner[self->count++] = corner;
-}
-
-/* Returns the part below the plane, and leaves the rest. */
-static polygon split_off(polygon *self, int axis, double plane) {
-  polygon below = {0}, above = {0};
-  for (int i = 0; i < self->count; i++) {
-    const vec3 a = self->corner[i], b = self->corner[(i + 1) % self->count];
-    add_corner(a.at[axis] < plane ? &below : &above, a);
-    if ((a.at[axis] < plane) != (b.at[axis] < plane)) {
-      vec3 crossing = add_scaled3(a, (plane - a.at[axis]) / (b.at[axis] - a.at[axis]), sub3(b, a));
-      crossing.at[axis] = plane;
-      add_corner(&below, crossing);
-      add_corner(&above, crossing);
-    }
-  }
-  *self = above;
-  return below;
-}
-
 /* Three points a triangle integrate the shape functions exactly on a face along the grid. */
 static bool add_piece(context *ctx, const voxel_space *space, const polygon *piece, list *facets) {
   for (int i = 1; i + 1 < piece->count; i++) {
@@ -75,16 +46,20 @@ static bool add_piece(context *ctx, const voxel_space *space, const polygon *pie
   return true;
 }
 
-static bool cut_along_grid(context *ctx, const voxel_space *space, polygon rest, int axis,
+static bool cut_along_grid(context *ctx, const voxel_space *space, polygon *rest, int axis,
                            list *facets) {
   if (axis == 3)
-    return add_piece(ctx, space, &rest, facets);
-  double lowest = INFINITY;
-  for (int i = 0; i < rest.count; i++)
-    lowest = lesser(lowest, rest.corner[i].at[axis]);
-  for (int64_t plane = (int64_t)floor(lowest) + 1; rest.count >= 3; plane++) {
-    const polygon slice = split_off(&rest, axis, (double)plane);
-    if (slice.count >= 3 && !cut_along_grid(ctx, space, slice, axis + 1, facets))
+    return add_piece(ctx, space, rest, facets);
+  plane cut = {0};
+  double range[2];
+  cut.normal.at[axis] = 1;
+  find_heights(rest->corner, rest->count, cut, range);
+  for (int64_t at = (int64_t)floor(range[0]) + 1; rest->count >= 3; at++) {
+    polygon parts[2];
+    cut.offset = (double)at;
+    split_polygon(rest->corner, rest->count, cut, parts);
+    set_polygon(rest, parts[1].corner, parts[1].count);
+    if (parts[0].count >= 3 && !cut_along_grid(ctx, space, &parts[0], axis + 1, facets))
       return false;
   }
   return true;
@@ -104,7 +79,8 @@ bool list_facets(context *ctx, const voxel_space *space, list *facets) {
   for (int64_t triangle = 0; triangle < space->surface->triangle_count; triangle++) {
     if (is_collapsed(space->surface, triangle))
       continue;
-    polygon whole = {0};
+    polygon whole;
+    whole.count = 0;
     for (int k = 0; k < 3; k++)
       add_corner(&whole,
                  world_to_grid(&space->grid, corner_position(space->surface, 3 * triangle + k)));
@@ -114,7 +90,7 @@ bool list_facets(context *ctx, const voxel_space *space, list *facets) {
     if (!is_near(space, box))
       continue;
     int64_t kept = facets->count;
-    if (!cut_along_grid(ctx, space, whole, 0, facets))
+    if (!cut_along_grid(ctx, space, &whole, 0, facets))
       return false;
     facet *all = facets->items;
     for (int64_t i = kept; i < facets->count; i++)

@@ -1,5 +1,5 @@
 #include "Fem/Voxels/boundary.h"
-#include "Geometry/triangle_mesh.h"
+#include "Geometry/inside.h"
 
 #include <string.h>
 
