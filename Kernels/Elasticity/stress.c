@@ -137,7 +137,8 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
                           &self->constraints, self->loads.last, FIELD_COUNT, field_at, store_stress,
                           measure_stress, &result->fields,
                           .elements = options->compute_elements ? &result->elements : NULL,
-                          .subdivision = options->subdivide_surface ? &result->subdivision : NULL},
+                          .subdivision = options->subdivide_surface ? &result->subdivision : NULL,
+                          .solved_form = self->materials.form},
                          self->materials.plane_stress};
   begin_stage(ctx, 0.9, 1);
   if (!sum_reactions(ctx, given, self, result) ||

@@ -47,6 +47,7 @@ typedef struct recovery {
   uint8_t *solid;
   double *moved_points;
   summary all;
+  weak_form solved_form; /* of the equations */
 } recovery;
 
 /* Zeroed. */

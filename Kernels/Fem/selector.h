@@ -22,6 +22,7 @@ typedef struct selector {
   /* What the space prepares, where it needs them. */
   bool *chosen, *marked; /* of each face, and of each node */
   vec3 *values;          /* of each node */
+  int32_t *carriers;     /* of each node: one of its elements if it shares a force, or else -1 */
 } selector;
 
 struct constraining;
