@@ -17,7 +17,17 @@ static void find_lame_constants(const arete_elasticity_options *options,
   c[LAMBDA] = 2 * c[MU] * nu / (1 - (plane_stress ? nu : 2 * nu));
 }
 
-const elastic_law hooke = {
-    .compiled = {MESH_LOOPS, .simd = PRECISION_TABLE(hooke_loops), .has_device_kernels = true},
-    .find_coefficients = find_lame_constants,
-    .is_isotropic = true};
+/* The margin leaves a material alone that has just this ratio, but for rounding. */
+static double limit_lambda(double ratio, double *c) {
+  const double most = 2 * c[MU] * ratio / (1 - 2 * ratio), excess = c[LAMBDA] - most;
+  if (excess <= 1e-6 * most)
+    return 0;
+  c[LAMBDA] = most;
+  return excess;
+}
+
+const elastic_law hooke = {.compiled = {MESH_LOOPS, .simd = PRECISION_TABLE(hooke_loops),
+                                        .has_device_kernels = true,
+                                        .limit_poisson_ratio = limit_lambda},
+                           .find_coefficients = find_lame_constants,
+                           .is_isotropic = true};

@@ -31,7 +31,7 @@ void prepare_forces(context *ctx, device_elements *self, precision kind);
 typedef struct device_voxels {
   device_elements elements;
   double coefficient[VOXEL_COEFFICIENTS], spacing[3], unit;
-  device_block *factor[2], *weights[2], *matrix_index, *matrices, *rotations;
+  device_block *factor[2], *excess, *weights[2], *matrix_index, *matrices, *rotations;
   device_block *finer_start, *finer_nodes, *finer_point, *child_start, *children;
 } device_voxels;
 
@@ -40,7 +40,7 @@ typedef struct device_cells {
   device_elements elements;
   double unit;
   device_block *types, *kind, *position;
-  device_block *coefficients;               /* [coefficient][element] */
+  device_block *coefficients;               /* [coefficient, then the excess][element] */
   device_block *rotations, *node_rotations; /* [entry][element or node], in double */
   device_block *base_rotations; /* those of the nodes when the preconditioner was built */
 } device_cells;

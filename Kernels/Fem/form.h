@@ -16,6 +16,10 @@
 
 enum { MOST_COEFFICIENTS = 21 };
 
+/* Coarse levels lock where the finest does not. A multigrid for a solid that is only this
+ * incompressible preconditions better than one for the true solid. */
+static const double multigrid_poisson_limit = 0.4;
+
 struct element_shape;
 struct rotation;
 struct voxel_level;
@@ -40,6 +44,9 @@ typedef struct compiled_law {
   /* Optional, for a law with two coefficients. Voxels and patches need them. */
   const simd_loops *simd[2][ISA_AVX512 + 1];
   bool has_device_kernels;
+  /* Optional. Lowers a Poisson ratio above the given one to that, and keeps the shear moduli.
+   * Returns the excess: the coefficient of div u div v that it took out. */
+  double (*limit_poisson_ratio)(double ratio, double *c);
 } compiled_law;
 
 /* An element's coefficients are its scale times the row of its label. */
@@ -57,6 +64,14 @@ static inline void coefficients_of(const weak_form *self, const fem_space *space
                                    double *c) {
   scaled_row(self, label_of(space, element), space->scale[element], c);
 }
+
+/* The excess locks an element that integrates it fully. `ratio` may be 0, for no limit. */
+static inline double take_out_excess(const weak_form *self, double ratio, double *c) {
+  return ratio > 0 && self->law->limit_poisson_ratio ? self->law->limit_poisson_ratio(ratio, c) : 0;
+}
+
+/* On any rank. */
+bool has_excess(context *ctx, const weak_form *self, const fem_space *space, double ratio);
 
 static inline const simd_loops *loops_of(const context *ctx, const compiled_law *law,
                                          precision kind) {

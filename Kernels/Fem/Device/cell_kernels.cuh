@@ -74,6 +74,7 @@ struct cells {
   DEVICE void read(int64_t element, element_shape &shape, double *c) const {
     for (int k = 0; k < COEFFICIENTS; k++)
       c[k] = coefficients[k * count + element];
+    shape.excess = coefficients[COEFFICIENTS * count + element];
     shape.type = &types[kind[element]];
     gather(position, 3, element, shape.x);
   }

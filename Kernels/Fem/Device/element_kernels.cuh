@@ -35,13 +35,13 @@ template <int Corners, int Width> struct corners_of {
 
 struct hexahedra : corners_of<8, 3> {
   hexahedron shape;
-  on_device<const float> factor[2];
+  on_device<const float> factor[2], excess;
   on_device<float> rotations;
 
   explicit hexahedra(const device_voxels *level)
       : corners_of(&level->elements), shape(hexahedron_with(level->coefficient, level->spacing)),
         factor{on_device<const float>(level->factor[0]), on_device<const float>(level->factor[1])},
-        rotations(level->rotations) {}
+        excess(level->excess), rotations(level->rotations) {}
 };
 
 void finest_forces(context *ctx, const device_voxels *level, vector u) {
@@ -53,6 +53,10 @@ void finest_forces(context *ctx, const device_voxels *level, vector u) {
     rotate_corners(all.rotations.items(), element, true, moved);
     const real factor[2] = {all.factor[0][element], all.factor[1][element]};
     uniform_hex_forces(&all.shape, factor, moved, force);
+#ifdef WIDE_DOUBLE
+    if (all.excess)
+      add_excess_hex_forces(&all.shape, all.excess[element], moved, force);
+#endif
     rotate_corners(all.rotations.items(), element, false, force);
     all.put(element, force);
   });
@@ -200,8 +204,9 @@ void corotated_voxel_forces(context *ctx, const device_voxels *level, vector now
     if (old_strain != 0 || old_rotation != 0)
       all.gather(old, element, other);
     const real factor[2] = {all.factor[0][element], all.factor[1][element]};
-    const real twice = corotated_hex_forces(&all.shape, &rest, factor, old_strain, old_rotation, u,
-                                            other, all.rotations.items(), element, force);
+    const real twice =
+        corotated_hex_forces(&all.shape, &rest, factor, all.excess.items(), old_strain,
+                             old_rotation, u, other, all.rotations.items(), element, force);
     if (energy)
       energy[element] = twice;
     all.put(element, force);

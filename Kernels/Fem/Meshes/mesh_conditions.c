@@ -1,14 +1,7 @@
 /* Conditions on a mesh. A face is in a region if its corners are. */
 #include "Core/disjoint_sets.h"
 #include "Core/memory.h"
-#include "Fem/Meshes/mesh_space.h"
-#include "Fem/Meshes/outer_faces.h"
-
-static bool selects_node(const selector *where, int32_t node) {
-  return where->marked
-             ? where->marked[node]
-             : selects_position(where, finest_level(mesh_of(where->space))->position[node], 0);
-}
+#include "Fem/Meshes/point_loads.h"
 
 /* Its length is twice the face's area. */
 static vec3 normal_of(const selector *where, const outer_face *face) {
@@ -17,13 +10,6 @@ static vec3 normal_of(const selector *where, const outer_face *face) {
   return corners == 2
              ? cross3(sub3(x[node[1]], x[node[0]]), make3(0, 0, 2))
              : cross3(sub3(x[node[2]], x[node[0]]), sub3(x[node[corners - 1]], x[node[1]]));
-}
-
-static int selected_corners(const selector *where, const outer_face *face) {
-  int inside = 0;
-  for (int k = 0; k < face->type->corner_count; k++)
-    inside += selects_node(where, face->node[k]);
-  return inside;
 }
 
 /* Within a degree. */
@@ -77,6 +63,10 @@ static bool spread_side(context *ctx, selector *where) {
   return true;
 }
 
+static bool may_load_points(const arete_condition *load) {
+  return load->type == ARETE_FORCE && load->region != ARETE_REGION_SIDE;
+}
+
 static bool prepare_selector(context *ctx, selector *where) {
   const mesh_space *space = mesh_of(where->space);
   const arete_condition *condition = where->region.condition;
@@ -94,11 +84,9 @@ static bool prepare_selector(context *ctx, selector *where) {
     choose_smooth_face(ctx, where);
   else if (condition->region == ARETE_REGION_SIDE)
     spread_side(ctx, where);
+  if (may_load_points(condition) && !failed(ctx))
+    prepare_point_loads(ctx, where);
   return !failed(ctx);
-}
-
-static vec3 value_at(const selector *where, int32_t node) {
-  return where->values ? where->values[node] : make3(0, 0, 0);
 }
 
 static void visit_nodes(const selector *where, struct constraining *constraining) {
@@ -186,42 +174,22 @@ static void load_part_of_face(const selector *where, const outer_face *face,
   }
 }
 
-/* A force whose region holds no whole face acts on the corners in it: a load at a point or an edge.
- */
-static void load_corners(const selector *where, const outer_face *face,
-                         struct boundary_integral *integral) {
-  const vec3 *x = finest_level(mesh_of(where->space))->position;
-  const int corners = face->type->corner_count;
-  for (int k = 0; k < corners; k++) {
-    const int32_t node = face->node[k];
-    double length = 1e-9;
-    for (int step = 1; step < corners; step += corners - 2 + (corners == 2))
-      if (selects_node(where, face->node[(k + step) % corners]))
-        length += distance3(x[node], x[face->node[(k + step) % corners]]);
-    if (selects_node(where, node))
-      add_boundary_point(integral, &(boundary_point){.element = face->element,
-                                                     .area = length,
-                                                     .value = value_at(where, node),
-                                                     .count = 1,
-                                                     .node = {node},
-                                                     .shape = {1}});
-  }
-}
-
 /* A loose side is the faces that touch it. A force keeps its total on whole faces, but a load per
  * area also needs the parts of those that its region cuts. */
 static void visit_faces(const selector *where, struct boundary_integral *integral) {
   const arete_condition *load = where->region.condition;
+  if (where->loose && may_load_points(load)) {
+    visit_point_loads(where, integral);
+    return;
+  }
   for (outer_face face = {0}; next_outer_face(mesh_of(where->space), &face);) {
     int inside = 0;
     for (int k = 0; k < face.type->node_count; k++)
       inside += (k < face.type->corner_count || where->loose) && selects_node(where, face.node[k]);
     const bool on_side = load->region == ARETE_REGION_SIDE;
-    if (where->loose && !on_side && load->type == ARETE_FORCE)
-      load_corners(where, &face, integral);
-    else if (where->chosen  ? where->chosen[face.count - 1]
-             : where->loose ? on_side && inside > 0
-                            : inside == face.type->corner_count)
+    if (where->chosen  ? where->chosen[face.count - 1]
+        : where->loose ? on_side && inside > 0
+                       : inside == face.type->corner_count)
       load_face(where, &face, integral);
     else if (!on_side && !where->marked && load->type != ARETE_FORCE)
       load_part_of_face(where, &face, integral);

@@ -1,7 +1,11 @@
 /* A node's strain is the mean of those that its elements have there. The flux jumps where the
  * coefficients do, so each label has its own mean: its own side of the node. */
+#define WIDE_DOUBLE
 #include "Core/memory.h"
+#include "Fem/Meshes/Cells/dilatation.h"
 #include "Fem/Meshes/mesh_space.h"
+#include "Fem/corotation.h"
+#include "Fem/excess.h"
 
 enum { MOST_SIDES = 16, ITEMS_PER_BLOCK = 2048, ANY_BLOCK = -1 };
 
@@ -24,6 +28,7 @@ typedef struct solution {
   recovery *job;
   const double *displacement;
   int rank;
+  bool has_excess;
   groups slots;      /* of each node */
   int32_t *stand_in; /* optional; see slivers.h */
   /* Of each shared node, those of all ranks, in the order that one rank would have. */
@@ -87,19 +92,51 @@ static inline int32_t stand_in_for(const solution *self, int32_t index) {
   return self->stand_in ? self->stand_in[self->level->root[index]] : -1;
 }
 
-static inline void find_central_gradient(const solution *self, int32_t index, double g[3][3]) {
-  const element_shape cell = element_in_level(
-      self->space, self->level, stand_in_for(self, index) < 0 ? index : stand_in_for(self, index));
+/* In the frame in which a corotational element has found its forces. */
+static double projected_divergence(const solution *self, const element_shape *cell, vec3 place) {
+  const fem_space *base = &self->space->base;
+  const int n = cell->type->node_count;
+  vec3 u[MOST_ELEMENT_NODES];
+  for (int k = 0; k < n; k++)
+    u[k] = scale3(1 / base->unit, node_vector(self->displacement, base->components, cell->node[k]));
+  if (self->job->corotational) {
+    vec3 offset[MOST_ELEMENT_NODES], slope[MOST_ELEMENT_NODES];
+    find_gradients(cell, &cell->type->at_centre, slope);
+    for (int k = 0; k < n; k++)
+      offset[k] = sub3(cell->x[k], cell->x[0]);
+    take_out_rotation(
+        &(rest_shape){n, base->components, (const double(*)[3])offset, (const double(*)[3])slope},
+        (double(*)[3])u);
+  }
+  dilatation modes;
+  find_dilatation(cell, &modes);
+  return dilatation_at(&modes, place, u, n);
+}
+
+/* From the gradient at that place. */
+static inline tensor strain_in(const solution *self, int32_t index, const element_shape *cell,
+                               const shape_values *at, double g[3][3]) {
+  const tensor strain = strain_from(self->job, g);
+  const double share = self->has_excess ? share_of_excess(self->job, index,
+                                                          poisson_limit_of(self->space, cell->type))
+                                        : 0;
+  return share > 0 ? with_dilatation(strain, projected_divergence(self, cell, at->place), share)
+                   : strain;
+}
+
+static tensor central_strain(const solution *self, int32_t index) {
+  index = stand_in_for(self, index) < 0 ? index : stand_in_for(self, index);
+  const element_shape cell = element_in_level(self->space, self->level, index);
+  double g[3][3];
   find_gradient(self, &cell, &cell.type->at_centre, g);
+  return strain_in(self, index, &cell, &cell.type->at_centre, g);
 }
 
 /* Where a cell narrows to nothing, as Clip leaves some, its centre stands in. */
 static inline tensor strain_at_node(const solution *self, int32_t index, int k) {
   double g[3][3] = {{0}};
-  if (stand_in_for(self, index) >= 0) {
-    find_central_gradient(self, index, g);
-    return strain_from(self->job, g);
-  }
+  if (stand_in_for(self, index) >= 0)
+    return central_strain(self, index);
   if (self->level->kind[index] == QUADRILATERAL_4 && find_corner_gradient(self, index, k, g))
     return strain_from(self->job, g);
   const element_shape cell = element_in_level(self->space, self->level, index);
@@ -107,8 +144,8 @@ static inline tensor strain_at_node(const solution *self, int32_t index, int k) 
   if (!(find_gradient(self, &cell, &cell.type->at_node[k], g) /
             invert_tangents(&cell, &cell.type->at_centre, unused) >
         least_corner))
-    find_gradient(self, &cell, &cell.type->at_centre, g);
-  return strain_from(self->job, g);
+    return central_strain(self, index);
+  return strain_in(self, index, &cell, &cell.type->at_node[k], g);
 }
 
 static inline corner corner_at(const solution *self, int32_t node, int32_t slot) {
@@ -310,15 +347,13 @@ static bool list_cells(context *ctx, const solution *self, const int64_t *corner
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < count; index++) {
     const element_shape cell = element_in_level(self->space, self->level, index);
-    double g[3][3];
     mesh->types[index] = cell_kinds[cell.type->kind].vtk_type;
     for (int k = 0; k < cell.type->node_count; k++)
       mesh->connectivity[mesh->offsets[index] + k] =
           corner_sides[(int64_t)index * base->elements.stride + k];
-    find_central_gradient(self, index, g);
-    store_side(self,
-               &(side){label_of(base, index), 0, 1, base->scale[index], strain_from(self->job, g)},
-               index, &mesh->at_elements);
+    store_side(
+        self, &(side){label_of(base, index), 0, 1, base->scale[index], central_strain(self, index)},
+        index, &mesh->at_elements);
   }
   return true;
 }
@@ -353,6 +388,7 @@ bool recover_on_mesh(context *ctx, const arete_solid *solid, recovery *job) {
   const mesh_space *mesh = mesh_of(job->space);
   solution self = {mesh,          finest_level(mesh), job,
                    job->solution, own_rank(ctx),      .stand_in = find_stand_ins(ctx, mesh)};
+  self.has_excess = has_excess(ctx, &job->solved_form, job->space, multigrid_poisson_limit);
   int64_t *side_counts =
       job->elements ? NEW(ctx, int64_t, mesh->base.elements.node_count + 1) : NULL;
   if (!side_counts && !solid->mesh->point_block && mesh->refinements == 0)

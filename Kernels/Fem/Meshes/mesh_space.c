@@ -40,16 +40,20 @@ static bool require_room(context *ctx, const mesh_space *self) {
   const mesh_level *level = &self->levels[0];
   const int components = self->base.components;
   double slots = 0, bytes = 0;
+  bool upgrades = false;
   for (int32_t index = 0; index < level->elements.count; index++) {
     const cell_type *type = &self->types[level->kind[index]];
     const double n = (type + (self->upgrade && type == type->linear))->node_count;
+    upgrades |= n > type->node_count;
     slots = greater(slots, n);
     bytes += n * n * (type->kind == TETRAHEDRON_4 && !self->upgrade ? 0.2 : 0.5) * 24 * components *
              components;
   }
   const double children = ldexp(1, components * self->refinements),
                count = children * level->elements.count;
-  const char *remedy = self->refinements > 0 ? "Lower Refinements." : "Use a coarser mesh.";
+  const char *remedy = self->refinements > 0 ? "Lower Refinements."
+                       : upgrades ? "Use a coarser mesh, or set ElementOrder to As Input."
+                                  : "Use a coarser mesh.";
   if (count * greater(slots, 8) > MOST_SLOTS)
     return fail(ctx, ARETE_TOO_LARGE, "The mesh would have %.3g elements; the limit is %.3g. %s",
                 count, MOST_SLOTS / greater(slots, 8), remedy);
@@ -156,9 +160,11 @@ fem_space *new_mesh_space(context *ctx, const arete_solid *solid, const space_op
   base->methods = &methods;
   base->boundary = &mesh_boundary;
   self->refinements = options->refinements;
-  self->upgrade = options->quadratic;
-  base->has_patches = options->matrix_free && self->refinements > 0 && !self->upgrade &&
-                      kinds_in(ctx, &self->levels[0]) == 1U << QUADRILATERAL_4;
+  /* Patches keep their elements with every solver, so that all solve the same problem. */
+  const bool patches = self->refinements > 0 && !options->quadratic &&
+                       kinds_in(ctx, &self->levels[0]) == 1U << QUADRILATERAL_4;
+  self->upgrade = options->quadratic || (options->without_locking && !patches);
+  base->has_patches = options->matrix_free && patches;
   if (options->needs_patches && !base->has_patches)
     record_error(ctx, ARETE_BAD_INPUT,
                  "Block Multigrid BiCGStab needs linear quadrilaterals, and there are other "

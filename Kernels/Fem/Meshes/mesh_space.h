@@ -8,6 +8,9 @@
 
 enum { MOST_MESH_LEVELS = 20 };
 
+/* A Poisson ratio. */
+static const double nearly_incompressible = 0.48;
+
 /* An element of the input's mesh. */
 typedef struct root_cell {
   int32_t cell, block, part;
@@ -21,7 +24,7 @@ typedef struct mesh_space {
   const cell_type *types;
 
   int refinements;
-  bool upgrade;
+  bool upgrade; /* all elements are then quadratic, and project their dilatation */
 
   /* Coarsest first. The input's is the first, or else follows its own corners. */
   mesh_level levels[MOST_MESH_LEVELS];
@@ -57,9 +60,18 @@ static inline element_shape element_in_level(const mesh_space *space, const mesh
   element_shape self;
   self.type = &space->types[level->kind[index]];
   self.node = nodes_of(&level->elements, index);
+  self.excess = 0;
   for (int k = 0; k < self.type->node_count; k++)
     self.x[k] = level->position[self.node[k]];
   return self;
+}
+
+/* See take_out_excess. A constant pressure makes a bent element too soft by what lies between the
+ * limit and its own ratio, so it starts as late as it can without locking. */
+static inline double poisson_limit_of(const mesh_space *self, const cell_type *type) {
+  return !self->upgrade             ? 0
+         : type->pressure_count > 1 ? multigrid_poisson_limit
+                                    : nearly_incompressible;
 }
 
 /* See space_methods. */

@@ -56,6 +56,9 @@ point_blend blend_at_node(const arete_solid *solid, const voxel_space *space,
 
 /* The first `numbers` of each point. */
 vec3 blended_value(const arete_values *values, int numbers, const point_blend *blend);
+/* At a corner of an image's voxels, or at the centre of a face, in grid coordinates. */
+vec3 value_between_samples(const voxel_space *space, const arete_values *values, int numbers,
+                           vec3 position);
 int count_marked(const arete_values *values, const point_blend *blend);
 
 extern const boundary_methods voxel_boundary;

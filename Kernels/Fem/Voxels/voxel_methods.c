@@ -74,6 +74,8 @@ fem_space *new_voxel_space(context *ctx, const arete_solid *solid, const space_o
     return NULL;
   space->base.methods = &methods;
   space->base.components = 3;
+  space->poisson_limit =
+      options->without_locking || options->quadratic ? multigrid_poisson_limit : 0;
   space->base.boundary = &voxel_boundary;
   const bool empty = on_every_rank(ctx, space->level.element_count == 0);
   if (empty && solid->image)

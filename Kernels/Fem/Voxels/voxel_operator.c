@@ -15,6 +15,7 @@ static const struct {
 
 typedef struct voxel_operator {
   fem_operator base;
+  voxel_level finest; /* the first level, with the law's excess */
   voxel_level level[MAXIMUM_LEVELS];
   exact_operator exact[MAXIMUM_LEVELS];
   level_matrices *finest_matrices;
@@ -213,10 +214,16 @@ static bool fill_level(context *ctx, void *source, const multigrid_options *opti
 /* If all elements have the same row of coefficients, their scales are the only factor. */
 static bool set_coefficients(context *ctx, const fem_operator *a, voxel_level *level) {
   double most[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}; /* of each, and of its negative */
-  for (int32_t element = 0; element < (a->space->label ? level->element_count : 1); element++)
+  const double limit = voxels_of(a->space)->poisson_limit;
+  for (int32_t element = 0; element < (a->space->label ? level->element_count : 1); element++) {
+    if (element > 0 && label_of(a->space, element) == label_of(a->space, element - 1))
+      continue;
+    double c[MOST_COEFFICIENTS];
+    scaled_row(&a->form, label_of(a->space, element), 1, c);
+    take_out_excess(&a->form, limit, c);
     for (int k = 0; k < 4; k++)
-      most[k] = greater(most[k],
-                        (k < 2 ? 1 : -1) * a->form.rows[2 * label_of(a->space, element) + k % 2]);
+      most[k] = greater(most[k], (k < 2 ? 1 : -1) * c[k % 2]);
+  }
   reduce_over_ranks(ctx, most, 4, ARETE_MAXIMUM);
   const bool mixed = most[0] != -most[2] || most[1] != -most[3];
   level->law = a->form.law;
@@ -232,10 +239,26 @@ static bool set_coefficients(context *ctx, const fem_operator *a, voxel_level *l
   for (int32_t element = 0; element < level->element_count; element++) {
     double c[MOST_COEFFICIENTS];
     coefficients_of(&a->form, a->space, element, c);
+    take_out_excess(&a->form, limit, c);
     level->factor[0][element] = (float)c[0];
     level->factor[1][element] = (float)c[1];
   }
   return true;
+}
+
+static bool add_excess(context *ctx, const fem_operator *a, voxel_level *level) {
+  const double limit = voxels_of(a->space)->poisson_limit;
+  if (!has_excess(ctx, &a->form, a->space, limit))
+    return !failed(ctx);
+  if (!(level->excess = NEW_ZEROED(ctx, float, padded_count(level->element_count))))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < level->element_count; element++) {
+    double c[MOST_COEFFICIENTS];
+    coefficients_of(&a->form, a->space, element, c);
+    level->excess[element] = (float)take_out_excess(&a->form, limit, c);
+  }
+  return !level->copy || upload_excess(ctx, level);
 }
 
 static bool prepare(context *ctx, fem_operator *base) {
@@ -244,19 +267,22 @@ static bool prepare(context *ctx, fem_operator *base) {
   *level = voxels_of(base->space)->level;
   level->constraints = base->constraints;
 
-  base->matrix = constrained_matrix(level);
-  base->magnitudes = voxel_magnitudes(level);
+  base->matrix = constrained_matrix(&self->finest);
+  base->magnitudes = voxel_magnitudes(&self->finest);
   base->states_on_device = base->use.on_device;
-  return set_coefficients(ctx, base, level) &&
-         (!base->corotational || allocate_rotations(ctx, level)) &&
-         (self->finest_matrices = tabulate_level(ctx, level, NULL)) &&
-         (!base->mass_diagonal.data ||
-          set_mass_diagonal(ctx, level, base->mass_diagonal, base->use.inner)) &&
-         (!base->use.on_device || upload_level(ctx, level, DOUBLE));
+  if (!set_coefficients(ctx, base, level) ||
+      (base->corotational && !allocate_rotations(ctx, level)) ||
+      (base->mass_diagonal.data &&
+       !set_mass_diagonal(ctx, level, base->mass_diagonal, base->use.inner)) ||
+      (base->use.on_device && !upload_level(ctx, level, DOUBLE)))
+    return false;
+  self->finest = *level;
+  return add_excess(ctx, base, &self->finest) &&
+         (self->finest_matrices = tabulate_level(ctx, &self->finest, NULL));
 }
 
 static void multiply(context *ctx, const fem_operator *base, vector u, vector force) {
-  const voxel_level *level = ((const voxel_operator *)base)->level;
+  const voxel_level *level = &((const voxel_operator *)base)->finest;
   if (u.device) {
     device_product(ctx, level, false, u, force);
     return;
@@ -266,7 +292,7 @@ static void multiply(context *ctx, const fem_operator *base, vector u, vector fo
 }
 
 static void corotate(context *ctx, fem_operator *base, const force_blend *blend, vector force) {
-  const voxel_level *level = ((const voxel_operator *)base)->level;
+  const voxel_level *level = &((const voxel_operator *)base)->finest;
   if (force.device) {
     device_corotated_forces(ctx, level, blend, force);
     if (base->use.assembled)

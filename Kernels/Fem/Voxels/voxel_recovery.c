@@ -1,4 +1,5 @@
 #include "Fem/Voxels/voxel_space.h"
+#include "Fem/excess.h"
 #include "Geometry/subdivide.h"
 
 enum { MIDDLE = -1, ELEMENTS_PER_BLOCK = 4096 };
@@ -67,9 +68,12 @@ static void add_corner_strains(const voxel_level *level, const void *source, voi
     const double weight = self->space->base.scale[element], fill = fill_of(self->space, element);
     double c[MOST_COEFFICIENTS];
     coefficients_in(self, element, c);
+    const double share = share_of_excess(self->job, element, self->space->poisson_limit),
+                 dilatation = share > 0 ? trace_of(strain_in(self, element, MIDDLE)) : 0;
     for (int corner = 0; corner < 8; corner++) {
       node_strain *at = (node_strain *)target + level->node[element][corner];
-      add_tensor(&at->sum, weight, strain_in(self, element, corner));
+      const tensor strain = strain_in(self, element, corner);
+      add_tensor(&at->sum, weight, share > 0 ? with_dilatation(strain, dilatation, share) : strain);
       for (int k = 0; k < VOXEL_COEFFICIENTS; k++)
         at->coefficient[k] += fill * c[k];
       at->weight += weight;

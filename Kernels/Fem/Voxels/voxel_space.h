@@ -19,6 +19,7 @@ typedef struct voxel_space {
   sparse_index nearby;          /* the solid cells, ghosts included; on one rank, `cells` */
   float *fill;                  /* of every cell; NULL for an image */
   const triangle_mesh *surface; /* NULL for an image */
+  double poisson_limit;         /* see take_out_excess */
   voxel_level level;
   int32_t (*node_place)[3];
 

@@ -26,6 +26,7 @@ static double monomial(const uint8_t power[4], vec3 place, vec3 *slope) {
 
 void evaluate_shapes(const cell_type *type, vec3 place, shape_values *result) {
   memset(result, 0, sizeof *result);
+  result->place = place;
   for (int m = 0; m < type->node_count; m++) {
     vec3 slope;
     const double value = monomial(type->power[m], place, &slope);
@@ -125,6 +126,10 @@ static void describe(cell_kind kind, cell_type *types) {
   type->corner_count = family->corner_count;
   type->node_count = own->node_count;
   type->linear = &types[kind_with(own->family, family->corner_count)];
+  /* A linear pressure would lock the cells that have few nodes of their own. */
+  const bool is_prism =
+      own->family == QUADRILATERAL || own->family == HEXAHEDRON || own->family == WEDGE;
+  type->pressure_count = is_prism && type != type->linear ? 1 + family->dimension : 1;
   const char *nodes = family->nodes, *letter = family->monomials;
   for (int node = 0; node < own->node_count; node++, letter++) {
     type->corners_of[node] = next_corners(&nodes);

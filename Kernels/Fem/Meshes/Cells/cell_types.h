@@ -9,6 +9,7 @@
 enum { MOST_FACES = 6, MOST_RULE_POINTS = 27 };
 
 typedef struct shape_values {
+  vec3 place;
   double value[MOST_ELEMENT_NODES];
   vec3 slope[MOST_ELEMENT_NODES]; /* in the reference cell */
 } shape_values;
@@ -30,6 +31,7 @@ typedef struct cell_type {
   cell_kind kind;
   family_name family;
   int dimension, corner_count, node_count, face_count;
+  int pressure_count;             /* see dilatation.h */
   const struct cell_type *linear; /* of the same family */
   unsigned corners_of[MOST_ELEMENT_NODES];
   cell_face face[MOST_FACES];

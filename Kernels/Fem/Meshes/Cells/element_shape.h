@@ -10,6 +10,7 @@
 typedef struct element_shape {
   const cell_type *type;
   const int32_t *node;
+  double excess; /* of its law, on top of its coefficients; see form.h and dilatation.h */
   vec3 x[MOST_ELEMENT_NODES];
 } element_shape;
 

@@ -23,9 +23,9 @@ static void upload_cells(context *ctx, const fem_operator *a, device_cells *self
   const mesh_space *mesh = mesh_of(a->space);
   const connectivity *elements = &a->space->elements;
   const int64_t count = elements->count, numbers = a->form.law->coefficient_count;
-  double *all = NEW(ctx, double, numbers *count), c[MOST_COEFFICIENTS];
+  double *all = NEW(ctx, double, (numbers + 1) * count), c[MOST_COEFFICIENTS];
   for (int32_t index = 0; all && index < count; index++) {
-    coefficients_of(&a->form, a->space, index, c);
+    all[numbers * count + index] = element_of(a, index, c).excess;
     for (int k = 0; k < numbers; k++)
       all[k * count + index] = c[k];
   }
@@ -34,7 +34,7 @@ static void upload_cells(context *ctx, const fem_operator *a, device_cells *self
                      .types = UPLOADED(ctx, mesh->types, KIND_COUNT),
                      .kind = UPLOADED(ctx, finest_level(mesh)->kind, count),
                      .position = UPLOADED(ctx, finest_level(mesh)->position, elements->node_count),
-                     .coefficients = UPLOADED(ctx, all, numbers * count),
+                     .coefficients = UPLOADED(ctx, all, (numbers + 1) * count),
                      .rotations = upload_identities(ctx, count),
                      .node_rotations = upload_identities(ctx, elements->node_count)};
   self->base_rotations = device_allocate(ctx, 9 * (int64_t)elements->node_count, sizeof(double));

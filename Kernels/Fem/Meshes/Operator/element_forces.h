@@ -3,8 +3,21 @@
 #ifndef ARETE_ELEMENT_FORCES_H
 #define ARETE_ELEMENT_FORCES_H
 
-#include "Fem/Meshes/Cells/element_shape.h"
+#include "Fem/Meshes/Cells/dilatation.h"
 #include "Fem/corotation.h"
+
+INLINE double add_excess_forces(const element_shape *self, const vec3 *u, vec3 *force) {
+  dilatation modes;
+  double energy = 0;
+  find_dilatation(self, &modes);
+  for (int m = 0; m < modes.count; m++) {
+    const double strain = dilatation_mode(&modes, m, u, self->type->node_count);
+    energy += self->excess * strain * strain;
+    for (int k = 0; k < self->type->node_count; k++)
+      force[k] = add_scaled3(force[k], self->excess * strain, modes.row[m][k]);
+  }
+  return energy;
+}
 
 /* force = K u. Returns u . force. */
 INLINE double find_element_forces(const element_shape *self, const double *c, const vec3 *u,
@@ -30,7 +43,7 @@ INLINE double find_element_forces(const element_shape *self, const double *c, co
       for (int i = 0; i < 3; i++)
         force[k].at[i] += dot3(flux[i], gradient[k]);
   }
-  return energy;
+  return self->excess > 0 ? energy + add_excess_forces(self, u, force) : energy;
 }
 
 INLINE void rotate_nodes(const element_shape *self, const rotation *r, bool back, vec3 *values) {

@@ -11,6 +11,21 @@ static void block_of(const double *c, double products[3][3], double block[3][3])
   find_block(c, 3, products, block);
 }
 
+static void add_excess_matrix(const element_shape *self, const rotation *r, double *blocks) {
+  const int n = self->type->node_count, components = self->type->dimension;
+  dilatation modes;
+  find_dilatation(self, &modes);
+  for (int m = 0; m < modes.count; m++) {
+    const vec3 *row = modes.row[m];
+    rotate_nodes(self, r, false, modes.row[m]);
+    double *entry = blocks;
+    for (int pair = 0; pair < n * n; pair++)
+      for (int i = 0; i < components; i++)
+        for (int j = 0; j < components; j++)
+          *entry++ += self->excess * (row[pair / n].at[i] * row[pair % n].at[j]);
+  }
+}
+
 /* See element_matrices. The gradients take the rotation, if any, which needs an isotropic law. */
 static void element_matrix(const element_shape *self, const double *c, const rotation *r,
                            double *blocks) {
@@ -39,6 +54,8 @@ static void element_matrix(const element_shape *self, const double *c, const rot
           blocks[((a * n + b) * components + k / 3) * components + k % 3] =
               blocks[((b * n + a) * components + k % 3) * components + k / 3] = block[k / 3][k % 3];
     }
+  if (self->excess > 0)
+    add_excess_matrix(self, r, blocks);
 }
 
 static void gather(const element_shape *self, const double *field, vec3 *values) {

@@ -1,6 +1,7 @@
 #define WIDE_DOUBLE
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Fem/corotation.h"
+#include "Linear/Matrices/shared_blocks.h"
 
 static bool prepare(context *ctx, fem_operator *base) {
   mesh_operator *self = (mesh_operator *)base;
@@ -48,13 +49,36 @@ static element_matrices matrices(const fem_operator *base) {
       base->space->elements, base->space->components, compute_blocks, base, NULL, NULL};
 }
 
+static void compute_compressible_blocks(const void *source, int32_t index, double *blocks) {
+  const mesh_operator *self = source;
+  double c[MOST_COEFFICIENTS];
+  element_shape cell = element_of(&self->base, index, c);
+  cell.excess = 0;
+  take_out_excess(&self->base.form, multigrid_poisson_limit, c);
+  self->base.form.law->element_matrix(&cell, c, self->rotations ? &self->rotations[index] : NULL,
+                                      blocks);
+}
+
+static block_csr *matrix_for_multigrid(context *ctx, mesh_operator *self) {
+  fem_operator *a = &self->base;
+  if (!mesh_of(a->space)->upgrade || !has_excess(ctx, &a->form, a->space, nearly_incompressible))
+    return &a->assembled.matrix;
+  const element_matrices source = {a->space->elements,          a->space->components,
+                                   compute_compressible_blocks, self,
+                                   a->mass_diagonal.data,       a->constraints->axes};
+  return assemble_elements(ctx, &source, &self->compressible) &&
+                 move_diagonal_to_owners(ctx, a->space->halo, &self->compressible.matrix)
+             ? &self->compressible.matrix
+             : NULL;
+}
+
 static bool describe_level(context *ctx, void *source, const multigrid_options *options, int depth,
                            multigrid_level *level) {
   mesh_operator *self = source;
   if (depth == 0)
     begin_galerkin_levels(ctx, &self->base, mesh_of(self->base.space)->level_count - 1,
-                          &self->base.assembled.matrix, &self->levels);
-  return describe_galerkin_level(ctx, &self->levels, options, depth, level);
+                          matrix_for_multigrid(ctx, self), &self->levels);
+  return self->levels.matrix && describe_galerkin_level(ctx, &self->levels, options, depth, level);
 }
 
 const operator_methods mesh_operator_methods = {

@@ -30,6 +30,7 @@ typedef struct mesh_operator {
   fem_operator base;
   struct rotation *rotations; /* of each element, if it is corotational */
   galerkin_levels levels;
+  assembly compressible; /* the multigrid's matrix, if the law has an excess */
   struct device_mesh *copy;
 } mesh_operator;
 
@@ -42,8 +43,11 @@ typedef struct force_job {
 } force_job;
 
 static inline element_shape element_of(const fem_operator *a, int32_t index, double *coefficients) {
+  const mesh_space *mesh = mesh_of(a->space);
+  element_shape self = element_in_level(mesh, finest_level(mesh), index);
   coefficients_of(&a->form, a->space, index, coefficients);
-  return element_in_level(mesh_of(a->space), finest_level(mesh_of(a->space)), index);
+  self.excess = take_out_excess(&a->form, poisson_limit_of(mesh, self.type), coefficients);
+  return self;
 }
 
 /* A corotational mesh on the device. The product integrates each element anew. The preconditioner

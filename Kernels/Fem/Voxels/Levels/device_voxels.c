@@ -45,6 +45,15 @@ bool upload_level(context *ctx, voxel_level *level, precision kind) {
   return !failed(ctx);
 }
 
+bool upload_excess(context *ctx, voxel_level *level) {
+  const device_voxels *shared = level->copy;
+  if (!(level->copy = NEW(ctx, device_voxels, 1)))
+    return false;
+  *level->copy = *shared;
+  level->copy->excess = UPLOADED(ctx, level->excess, level->element_count);
+  return !failed(ctx);
+}
+
 void device_product(context *ctx, const voxel_level *level, bool constrained, vector u,
                     vector force) {
   const element_kernels *kernels = ctx->device->elements[u.precision];

@@ -74,6 +74,19 @@ INLINE void uniform_hex_forces(const hexahedron *shape, const real factor[VOXEL_
   transform_corners(force, 1);
 }
 
+/* The law's excess acts on the divergence at the centre only; see form.h. Takes the monomials that
+ * uniform_hex_forces has left in u. */
+INLINE void add_excess_hex_forces(const hexahedron *shape, real excess, real u[8][3],
+                                  real force[8][3]) {
+  const real pressure =
+      shape->volume * excess *
+      (shape->slope[0] * u[1][0] + shape->slope[1] * u[2][1] + shape->slope[2] * u[4][2]);
+  UNROLL
+  for (int k = 0; k < 24; k++)
+    force[k / 3][k % 3] +=
+        (k / 3 >> k % 3 & 1 ? shape->slope[k % 3] : -shape->slope[k % 3]) * pressure;
+}
+
 /* The value of a monomial at one of the 27 points {-1, 0, 1}^3. */
 INLINE int monomial_at(int monomial, int point) {
   return (monomial & 1 ? point % 3 - 1 : 1) * (monomial & 2 ? point / 3 % 3 - 1 : 1) *
@@ -168,11 +181,13 @@ INLINE hex_at_rest hex_at_rest_with(double unit, const double spacing[3]) {
   return rest;
 }
 
-/* See force_blend. Stores the rotation, overwrites u and `before`, and returns twice the energy. */
+/* See force_blend. Stores the rotation, overwrites u and `before`, and returns twice the energy.
+ * `excesses`, of all elements, may be NULL. */
 INLINE real corotated_hex_forces(const hexahedron *shape, const hex_at_rest *at_rest,
-                                 const real factor[VOXEL_COEFFICIENTS], double old_strain,
-                                 double old_rotation, real u[8][3], real before[8][3],
-                                 float *rotations, int64_t element, real force[8][3]) {
+                                 const real factor[VOXEL_COEFFICIENTS], const float *excesses,
+                                 double old_strain, double old_rotation, real u[8][3],
+                                 real before[8][3], float *rotations, int64_t element,
+                                 real force[8][3]) {
   const rest_shape rest = {8, 3, at_rest->offset, at_rest->slope};
   rotation r = take_out_rotation(&rest, u);
   store_rotation(rotations, element, &r);
@@ -182,6 +197,8 @@ INLINE real corotated_hex_forces(const hexahedron *shape, const hex_at_rest *at_
   for (int k = 0; k < 24; k++)
     before[k / 3][k % 3] = u[k / 3][k % 3];
   uniform_hex_forces(shape, factor, before, force);
+  if (excesses)
+    add_excess_hex_forces(shape, load_floats(excesses + element), before, force);
   real energy = splat(0);
   UNROLL
   for (int corner = 0; corner < 8; corner++) {

@@ -54,3 +54,13 @@ void full_hex_matrix(const voxel_level *level, int term, hex_matrix *matrix) {
   for (int point = 0; point < HEX_POINTS; point++)
     add_point_matrix(level, term, point, weights[point], matrix);
 }
+
+void excess_hex_matrix(const voxel_level *level, hex_matrix *matrix) {
+  const vec3 h = level->spacing;
+  double slope[HEX_UNKNOWNS];
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    slope[i] = shape_gradient(i / 3, HEX_POINTS / 2, h).at[i % 3];
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      matrix->at[i][j] = h.x * h.y * h.z * (slope[i] * slope[j]);
+}

@@ -12,6 +12,8 @@ level_matrices *tabulate_level(context *ctx, const voxel_level *level,
     point_matrices(level, term, self->at_point[term]);
     full_hex_matrix(level, term, &self->full[term]);
   }
+  if (level->excess)
+    excess_hex_matrix(level, &self->of_excess);
   return self;
 }
 
@@ -41,6 +43,8 @@ static void compute_blocks(const void *matrices, int32_t element, double *blocks
     for (int point = 0; level->finer && point < HEX_POINTS; point++)
       add_matrix(self->exact->weights[term][element][point], &self->at_point[term][point], &sum);
   }
+  if (level->excess)
+    add_matrix(level->excess[element], &self->of_excess, &sum);
   vec3 r[3];
   for (int k = 0; level->rotations && k < 9; k++)
     r[k / 3].at[k % 3] = level->rotations[lane_position(element, k, 9)];

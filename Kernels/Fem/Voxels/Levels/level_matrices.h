@@ -8,7 +8,7 @@ typedef struct level_matrices {
   const voxel_level *level;
   const exact_operator *exact; /* not for the finest level */
   /* For each of the level's moduli. */
-  hex_matrix at_point[2][HEX_POINTS], full[2];
+  hex_matrix at_point[2][HEX_POINTS], full[2], of_excess;
 } level_matrices;
 
 level_matrices *tabulate_level(context *ctx, const voxel_level *level, const exact_operator *exact);

@@ -72,14 +72,18 @@ static void apply_constrained(context *ctx, const void *self, vector u, vector f
 static void add_magnitudes(const voxel_level *level, const void *source, void *target,
                            int32_t first, int32_t end) {
   hex_matrix k;
-  for (int term = 0; term < level->terms; term++) {
-    full_hex_matrix(level, term, &k);
+  for (int term = 0; term < level->terms + !!level->excess; term++) {
+    const float *factor = term < level->terms ? level->factor[term] : level->excess;
+    if (term < level->terms)
+      full_hex_matrix(level, term, &k);
+    else
+      excess_hex_matrix(level, &k);
     for (int32_t element = first; element < end; element++) {
       const int32_t *node = level->node[element];
       double sum[HEX_UNKNOWNS] = {0};
       for (int j = 0; j < HEX_UNKNOWNS; j++) {
-        const double value = level->factor[term][element] *
-                             ((const double *)source)[3 * (int64_t)node[j / 3] + j % 3];
+        const double value =
+            factor[element] * ((const double *)source)[3 * (int64_t)node[j / 3] + j % 3];
         for (int i = 0; i < HEX_UNKNOWNS; i++)
           sum[i] += fabs(k.at[j][i] * value);
       }

@@ -32,6 +32,9 @@ typedef struct voxel_level {
   int32_t chunk_count, *chunk_start;
 
   float *factor[2]; /* padded */
+  /* Optional, padded: the law's excess, which the factors then lack; see form.h. For products in
+   * double. The multigrid's levels have none. */
+  float *excess;
 
   const constraints *constraints; /* the finest level only */
 
@@ -80,6 +83,8 @@ linear_map prolongation_from(const voxel_level *coarse);
 void point_matrices(const voxel_level *level, int term, hex_matrix matrices[HEX_POINTS]);
 /* The weights of a full hexahedron: Simpson's rule. */
 void full_hex_weights(const voxel_level *level, double weights[HEX_POINTS]);
+/* For an excess of 1. */
+void excess_hex_matrix(const voxel_level *level, hex_matrix *matrix);
 void full_hex_matrix(const voxel_level *level, int term, hex_matrix *matrix);
 
 PRECISION_DECLARE(chunk_function, add_restricted);
@@ -91,6 +96,8 @@ ISA_DECLARE(chunk_function, rotate_with_children);
 
 /* After any finer level, with room for forces of that precision. */
 bool upload_level(context *ctx, voxel_level *level, precision kind);
+/* For a level that differs from an uploaded one only by its excess. */
+bool upload_excess(context *ctx, voxel_level *level);
 /* With `constrained`, as constrained_matrix. */
 void device_product(context *ctx, const voxel_level *level, bool constrained, vector u,
                     vector force);

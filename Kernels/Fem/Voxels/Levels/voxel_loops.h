@@ -40,6 +40,10 @@ static void add_finest_forces(const voxel_level *level, const void *source, void
     gather_corners(level, source, element, u);
     rotate_corners(level->rotations, element, true, u);
     factored_hex_forces(level, &shape, element, u, force);
+#ifdef WIDE_DOUBLE
+    if (level->excess)
+      add_excess_hex_forces(&shape, load_floats(level->excess + element), u, force);
+#endif
     rotate_corners(level->rotations, element, false, force);
     scatter_corners(level, target, element, end, force);
   }
@@ -85,8 +89,8 @@ static void add_corotated_forces(const voxel_level *level, const void *source, v
     const real factor[2] = {load_floats(level->factor[0] + element),
                             load_floats(level->factor[1] + element)};
     const real energy =
-        corotated_hex_forces(&shape, &rest, factor, blend->old_strain, blend->old_rotation, u,
-                             before, level->rotations, element, force);
+        corotated_hex_forces(&shape, &rest, factor, level->excess, blend->old_strain,
+                             blend->old_rotation, u, before, level->rotations, element, force);
     if (blend->energies.data)
       store((double *)blend->energies.data + element, energy);
     scatter_corners(level, target, element, end, force);
