@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from bridge import add_array, array, field, output, points_of, polydata, source
-from checks import LOG, assert_refused, warned
+from checks import assert_refused, warned
 from feast_models import QUAD
 from paraview import simple
 from paraview.simple import BoundaryCondition, ElasticDeformation
@@ -54,7 +54,6 @@ def test_a_mirrored_mesh_takes_pressure_and_weight(kind):
     assert_uniform(output(ElasticDeformation(loaded, PoissonRatio=0, Tolerance=1e-10)))
     weighed = output(ElasticDeformation(loaded, Gravity=[0, -1e-4, 0], Density=3))
     assert array(weighed, "Reactions")[0] == pytest.approx([-0.01, 6e-4, 0], abs=1e-7)
-    assert all("too stiff" in message for message in LOG.take())
 
 
 @pytest.mark.parametrize(
@@ -188,7 +187,7 @@ def test_loose_parts_and_unused_points_are_left_out():
 def test_linear_tetrahedra_are_warned_of_and_quadratic_ones_bend_right():
     held = BoundaryCondition(block("tetrahedron 4", (20, 2, 2), (10, 1, 1)).source())
     loaded = BoundaryCondition(held, Type="Force", Side="X Max", Vector=[0, 1e-5, 0])
-    warned(ElasticDeformation(loaded), "too stiff.*ElementOrder")
+    warned(ElasticDeformation(loaded, ElementOrder="As Input"), "too stiff.*ElementOrder")
     result = output(ElasticDeformation(loaded, ElementOrder="Quadratic"))
     assert array(result, "Displacement")[:, 1].max() == pytest.approx(
         1e-5 * (4000 + 31.2), rel=0.015

@@ -54,7 +54,9 @@ def test_distorted_hexahedra_agree_with_calculix(tmp_path, kind):
         gravity,
     )
     assert_same(
-        ElasticDeformation(BoundaryCondition(mesh.source()), Gravity=gravity),
+        ElasticDeformation(
+            BoundaryCondition(mesh.source()), Gravity=gravity, ElementOrder="As Input"
+        ),
         calculix.run_job(tmp_path),
     )
 
@@ -102,7 +104,9 @@ def test_refined_quadrilaterals_equal_their_elements_given_as_input(choice, more
         **choice,
     )
     elements = output(refined, 1)
-    plain = solve(known_answers.quadrilaterals_of(elements).source(), Solver="Direct")
+    plain = solve(
+        known_answers.quadrilaterals_of(elements).source(), Solver="Direct", ElementOrder="As Input"
+    )
     assert_same(plain, array(elements, "Displacement"))
     assert array(output(plain), "VonMises") == pytest.approx(array(elements, "VonMises"), abs=1e-6)
 
@@ -134,7 +138,13 @@ def test_algebraic_multigrid_hardly_slows_with_the_size(kind):
         )
         assert (
             field(
-                output(ElasticDeformation(BoundaryCondition(mesh.source()), Gravity=[0, -1e-4, 0])),
+                output(
+                    ElasticDeformation(
+                        BoundaryCondition(mesh.source()),
+                        Gravity=[0, -1e-4, 0],
+                        ElementOrder="As Input",
+                    )
+                ),
                 "Iterations",
             )
             <= 16

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from bars import STRAIN, assert_stretched_evenly, pulled
 from bridge import add_array, array, cell_array, field, output, points_of, polydata, source
-from checks import LOG, assert_refused
+from checks import assert_refused
 from paraview import simple
 from solid_meshes import Mesh, block
 from stock_answers import result_field, size_of, through
@@ -15,12 +15,6 @@ from vtkmodules.vtkCommonDataModel import (
     vtkUnstructuredGrid,
 )
 from vtkmodules.vtkFiltersCore import vtkConvertToPolyhedra
-
-
-@pytest.fixture(autouse=True)
-def _linear_tetrahedra_do_for_a_uniform_strain():
-    yield
-    assert all("Linear tetrahedra" in each for each in LOG.take())
 
 
 def bar():

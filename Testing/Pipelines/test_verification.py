@@ -11,11 +11,11 @@ from solid_meshes import VTK_TYPES
 
 
 @pytest.mark.parametrize("kind", VTK_TYPES)
-@pytest.mark.parametrize("more", [{}, {"Refinements": 1}, {"ElementOrder": "Quadratic"}], ids=str)
+@pytest.mark.parametrize("more", known.PATCH_VARIANTS, ids=str)
 def test_the_patch_test(kind, more):
     assert known.patch_test(kind, **more) < known.PATCH_LIMIT
-    stiff = (kind == "tetrahedron 4" and "ElementOrder" not in more) or (
-        kind == "pyramid 5" and "Refinements" in more
+    stiff = "ElementOrder" in more and (
+        kind == "tetrahedron 4" or (kind == "pyramid 5" and "Refinements" in more)
     )
     assert ["too stiff" in message for message in LOG.take()] == [True] * stiff
 

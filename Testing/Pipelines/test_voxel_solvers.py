@@ -59,7 +59,10 @@ CHOICES = [
 @pytest.mark.parametrize("precision", ["Mixed", "Double"])
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: " ".join(map(str, choice.values())))
 def test_every_solver_agrees_with_calculix(by_calculix, choice, precision):
-    solved, _ = labelled_solid(Precision=precision, MaximumIterations=5000, **choice)
+    """Its C3D8 is integrated fully, even for the material with a Poisson ratio of 0.45."""
+    solved, _ = labelled_solid(
+        ElementOrder="As Input", Precision=precision, MaximumIterations=5000, **choice
+    )
     assert field(output(solved), "Residual") <= 1e-6
     error = np.abs(array(output(solved, 1), "Displacement") - by_calculix).max()
     assert error < 1e-5 * np.abs(by_calculix).max()

@@ -21,6 +21,11 @@ NU = 0.3
 MU, LAMBDA = 1 / (2 + 2 * NU), NU / ((1 + NU) * (1 - 2 * NU))
 STRAIN = {"PlaneModel": "Plane Strain", "DisplacementScale": 0}
 PATCH_LIMIT = 2e-7  # the rounding of a float
+PATCH_VARIANTS: list[dict[str, Any]] = [
+    {"ElementOrder": "As Input"},
+    {"ElementOrder": "As Input", "Refinements": 1},
+    {},
+]
 BLOCK_ITERATIONS = {0.4: 4, 0.45: 5, 0.48: 7.5}
 Manufactured = Callable[[int, str], tuple[float, float]]
 

@@ -67,9 +67,8 @@ def beams() -> tuple[str, str]:
 
 
 def page(scratch: Path) -> str:
-    variants: list[dict[str, object]] = [{}, {"Refinements": 1}, {"ElementOrder": "Quadratic"}]
     patches = (
-        [kind, *(f"{known.patch_test(kind, **each):.0e}" for each in variants)]
+        [kind, *(f"{known.patch_test(kind, **each):.0e}" for each in known.PATCH_VARIANTS)]
         for kind in VTK_TYPES
     )
     blocks = (
