@@ -253,7 +253,7 @@ bool analyse_fronts(context *ctx, const frontal_elements *given, frontal_factor 
   return true;
 }
 
-void release_fronts(context *ctx, frontal_factor *self) {
+void release_frontal_factor(context *ctx, frontal_factor *self) {
   for (int32_t i = 0; i < self->front_count; i++)
     release(ctx, self->fronts[i].border);
   RELEASE(ctx, self->order, self->place_of, self->node_at, self->fronts, self->subtrees,

@@ -52,7 +52,7 @@ bool factorize_fronts(context *ctx, frontal_factor *self, frontal_matrix_functio
                       const void *source);
 /* On vectors in double. */
 linear_map frontal_solver(const frontal_factor *self);
-void release_fronts(context *ctx, frontal_factor *self);
+void release_frontal_factor(context *ctx, frontal_factor *self);
 
 static inline int64_t tiles_in_triangle(int64_t rows) { return rows * (rows + 1) / 2; }
 
