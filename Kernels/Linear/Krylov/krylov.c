@@ -16,7 +16,7 @@ typedef struct solve {
   vector b;
   double b_norm;
   int iterations;
-  bool broke_down, ended_half_way;
+  bool broke_down, gave_up, ended_half_way;
   list check_iterations, check_residuals;
 } solve;
 
@@ -101,7 +101,10 @@ static bool run(context *ctx, solve *self, double residual) {
       return false;
     self->broke_down =
         norm2 > s->goal2 ? last.residual == before.residual || last.residual > 1e8 : isnan(norm2);
-    if (self->broke_down || norm2 <= s->goal2 ||
+    self->gave_up = norm2 > s->goal2 && s->system->gives_up &&
+                    s->system->gives_up(ctx, s->system->owner, self->iterations,
+                                        self->options.maximum_iterations);
+    if (self->broke_down || self->gave_up || norm2 <= s->goal2 ||
         last.iteration - least.iteration > max64(patience, least.iteration))
       break;
   }
@@ -131,7 +134,7 @@ static bool converge(context *ctx, solve *self, first_guess guess, arete_converg
   double residual = guess == FROM_ZERO ? 1 : true_residual(ctx, self);
   if (!record_check(ctx, self, residual))
     return false;
-  for (double before = INFINITY; residual > tolerance && residual < before / 2;) {
+  for (double before = INFINITY; residual > tolerance && residual < before / 2 && !self->gave_up;) {
     before = residual;
     if (!run(ctx, self, residual))
       return false;

@@ -20,6 +20,9 @@ typedef struct linear_system {
   precision inner;
   bool on_device;        /* b and x may be on the host all the same */
   bool cheap_iterations; /* so that a wait for the device would count */
+  /* Optional. Asked at each check that finds no convergence; true ends the solve. */
+  bool (*gives_up)(context *ctx, void *owner, int iterations, int most_iterations);
+  void *owner;
 } linear_system;
 
 arete_solver_options solver_defaults(double tolerance);
