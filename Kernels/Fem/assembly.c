@@ -54,15 +54,6 @@ static bool find_sparsity(context *ctx, const connectivity *elements, block_csr 
   return true;
 }
 
-static inline int64_t entry_of(const csr *a, int32_t row, int32_t column) {
-  if (row == column)
-    return a->start[row];
-  int64_t low = a->start[row] + 1;
-  for (int64_t length = a->start[row + 1] - low; length > 1; length -= length / 2)
-    low += a->column[low + length / 2] <= column ? length / 2 : 0;
-  return low;
-}
-
 typedef struct assembly_job {
   context *ctx;
   const element_matrices *source;

@@ -24,4 +24,14 @@ typedef struct assembly {
 /* Finds the sparsity if `self` is all zeros. */
 bool assemble_elements(context *ctx, const element_matrices *source, assembly *self);
 
+/* A row begins with its diagonal, and the rest is sorted. The entry must exist. */
+static inline int64_t entry_of(const csr *a, int32_t row, int32_t column) {
+  if (row == column)
+    return a->start[row];
+  int64_t low = a->start[row] + 1;
+  for (int64_t length = a->start[row + 1] - low; length > 1; length -= length / 2)
+    low += a->column[low + length / 2] <= column ? length / 2 : 0;
+  return low;
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "Fem/solver.h"
 #include "Linear/Krylov/jacobi.h"
+#include "Linear/Krylov/refinement.h"
 #include "Linear/Matrices/shared_blocks.h"
 
 enum { MOST_SMOOTHING_STEPS = 64 };
@@ -77,7 +78,8 @@ static linear_map build_cycle(context *ctx, solver *self) {
 
 static bool build_preconditioner(context *ctx, solver *self) {
   const arete_elasticity_method method = self->choice.method;
-  self->system.preconditioner = method == ARETE_PLAIN_CG          ? no_preconditioner()
+  self->system.preconditioner = self->factorizes ? factorize_operator(ctx, self->last_resort)
+                                : method == ARETE_PLAIN_CG        ? no_preconditioner()
                                 : method == ARETE_BLOCK_JACOBI_CG ? build_block_jacobi(ctx, self)
                                 : method == ARETE_DIRECT          ? build_factor(ctx, self)
                                                                   : build_cycle(ctx, self);
@@ -92,6 +94,12 @@ static krylov_method krylov_method_for(const solver_choice *choice) {
   case ARETE_MULTIGRID_CG: return choice->cycle == ARETE_F_CYCLE ? FLEXIBLE_CG : CG;
   default: return CG;
   }
+}
+
+static bool gives_up(context *ctx, void *owner, int iterations, int most_iterations) {
+  solver *self = owner;
+  return self->factorizes =
+             is_time_to_factorize(ctx, self->last_resort, iterations, most_iterations);
 }
 
 static bool set_up(context *ctx, solver *self) {
@@ -113,6 +121,11 @@ static bool set_up(context *ctx, solver *self) {
                                  .on_device = use.on_device,
                                  .cheap_iterations =
                                      method == ARETE_PLAIN_CG || method == ARETE_BLOCK_JACOBI_CG};
+  release_last_resort(ctx, self->last_resort);
+  self->last_resort = method == ARETE_AUTOMATIC_METHOD ? new_last_resort(ctx, a) : NULL;
+  self->factorizes = false;
+  self->system.gives_up = self->last_resort ? gives_up : NULL;
+  self->system.owner = self;
   return build_preconditioner(ctx, self);
 }
 
@@ -171,9 +184,30 @@ bool update_solver(context *ctx, solver *self, bool with_preconditioner) {
   return !with_preconditioner || build_preconditioner(ctx, self);
 }
 
+/* Elements find their forces from strains, to which a large rigid motion adds little rounding. */
+static void multiply_by_elements(context *ctx, const void *given, vector u, vector force) {
+  const fem_operator *a = given;
+  a->methods->multiply(ctx, a, u, force);
+  const double *diagonal = a->mass_diagonal.data;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < (diagonal ? u.size : 0); i++)
+    write_entry(force, i, read_entry(force, i) + diagonal[i] * read_entry(u, i));
+  clear_constrained(a->constraints, force);
+}
+
+static bool solve_directly(context *ctx, const solver *self, vector b, vector x,
+                           const arete_solver_options *options, arete_convergence *report) {
+  linear_system system = self->system;
+  system.matrix = (linear_map){multiply_by_elements, self->a};
+  return solve_by_refinement(ctx, &system, b, x, options, report);
+}
+
 static bool solve_once(context *ctx, solver *self, vector b, vector x,
                        const arete_solver_options *options, arete_convergence *report) {
   self->used = true;
+  /* A corotational factor may be that of earlier rotations, and its caller refines anyway. */
+  if ((self->factorizes || self->choice.method == ARETE_DIRECT) && !self->a->corotational)
+    return solve_directly(ctx, self, b, x, options, report);
   if (!self->krylov)
     self->krylov = new_krylov_state(ctx, &self->system, x.size);
   return self->krylov && allocate_work_vectors(ctx, &self->multigrid) &&
@@ -190,6 +224,19 @@ static bool fall_back(context *ctx, solver *self) {
   return set_up(ctx, self);
 }
 
+static bool has_stalled(const arete_solver_options *options, const arete_convergence *report) {
+  return !(report->residual <= options->tolerance) &&
+         report->iterations < options->maximum_iterations;
+}
+
+static bool change_to_factor(context *ctx, solver *self) {
+  suspend_solver(ctx, self);
+  release_multigrid(ctx, &self->multigrid);
+  self->system.gives_up = NULL;
+  self->system.inner = DOUBLE;
+  return build_preconditioner(ctx, self);
+}
+
 /* A preconditioner has aged too much once it takes over twice the iterations that it first took. */
 bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
                          const arete_solver_options *options, arete_convergence *report) {
@@ -201,11 +248,16 @@ bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
   if (!solve_once(ctx, self, b, x, &first, report))
     return false;
   self->fresh_iterations = aged ? self->fresh_iterations : report->iterations;
-  if (report->converged || !(aged || self->may_fall_back))
+  if (self->system.gives_up && !self->factorizes && has_stalled(options, report))
+    self->factorizes = is_worth_factorizing(ctx, self->last_resort, report->converged);
+  const bool gave_up = self->factorizes && self->system.gives_up;
+  if (!gave_up && (report->converged || !(aged || self->may_fall_back)))
     return true;
-  const int spent = aged ? report->iterations : 0;
+  const int spent = aged || gave_up ? report->iterations : 0;
   self->stale = aged;
-  if (!(aged ? update_solver(ctx, self, true) : fall_back(ctx, self)) ||
+  if (!(gave_up ? change_to_factor(ctx, self)
+        : aged  ? update_solver(ctx, self, true)
+                : fall_back(ctx, self)) ||
       !solve_linear_system(ctx, self, b, x, options, report))
     return false;
   report->iterations += spent;

@@ -3,7 +3,7 @@
 #ifndef ARETE_SOLVER_H
 #define ARETE_SOLVER_H
 
-#include "Fem/operator.h"
+#include "Fem/last_resort.h"
 #include "Linear/Direct/direct.h"
 #include "Linear/Krylov/krylov.h"
 
@@ -25,7 +25,9 @@ typedef struct solver {
   multigrid multigrid;
   vector inverse_blocks;
   direct_factor *factor;
-  gathering *gathering; /* for the factor, on several ranks */
+  gathering *gathering;     /* for the factor, on several ranks */
+  last_resort *last_resort; /* where the method is left open */
+  bool factorizes;          /* with that, from now on */
   /* Of a preconditioner that ages. */
   bool used, stale;
   int fresh_iterations; /* of the first solve since it was built; 0 before that */

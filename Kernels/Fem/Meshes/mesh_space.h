@@ -9,7 +9,7 @@
 enum { MOST_MESH_LEVELS = 20 };
 
 /* A Poisson ratio. */
-static const double nearly_incompressible = 0.48;
+static const double nearly_incompressible = 0.45;
 
 /* An element of the input's mesh. */
 typedef struct root_cell {

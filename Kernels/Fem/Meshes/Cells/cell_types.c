@@ -127,9 +127,8 @@ static void describe(cell_kind kind, cell_type *types) {
   type->node_count = own->node_count;
   type->linear = &types[kind_with(own->family, family->corner_count)];
   /* A linear pressure would lock the cells that have few nodes of their own. */
-  const bool is_prism =
-      own->family == QUADRILATERAL || own->family == HEXAHEDRON || own->family == WEDGE;
-  type->pressure_count = is_prism && type != type->linear ? 1 + family->dimension : 1;
+  const bool is_box = own->family == QUADRILATERAL || own->family == HEXAHEDRON;
+  type->pressure_count = is_box && type != type->linear ? 1 + family->dimension : 1;
   const char *nodes = family->nodes, *letter = family->monomials;
   for (int node = 0; node < own->node_count; node++, letter++) {
     type->corners_of[node] = next_corners(&nodes);
