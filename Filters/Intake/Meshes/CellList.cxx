@@ -96,6 +96,9 @@ CellList ConvertCells(const std::vector<Block> &blocks, const CellConverter &con
     part.FirstAdded = points + static_cast<int64_t>(all.Added.size());
     MoveBlends(part, part.Cells.Added, true, all.Added);
     MoveBlends(part, part.Cells.Dropped, false, all.Dropped);
+    for (const auto &[key, point] : part.Cells.Places)
+      all.Places.emplace_back(key + static_cast<uint64_t>(part.FirstOfBlock),
+                              point + part.FirstOfBlock);
   }
   RequireMemory(8 * static_cast<double>(corners) + 17 * static_cast<double>(cells));
   all.Offsets.resize(cells + 1);

@@ -16,13 +16,18 @@ struct Blend {
   int64_t Point;
   vtkVector3d Position;
   std::vector<std::pair<int64_t, double>> Weights;
+  // It lies between its first two points, which alone say whether it is marked.
+  bool IsMiddle = false;
 };
+
+using Named = std::pair<uint64_t, int64_t>; // a key, and a point
 
 struct CellList {
   std::vector<int64_t> Offsets{0}, Points, Sources;
   std::vector<uint8_t> Types;
   std::vector<Blend> Added;   // points that the data lacks
   std::vector<Blend> Dropped; // points of the data that the cells lack
+  std::vector<Named> Places;  // points of the data, by where they lie between their cell's corners
 
   template <typename Ids = std::initializer_list<int64_t>> void Add(int type, const Ids &points) {
     this->Points.insert(this->Points.end(), std::begin(points), std::end(points));

@@ -4,6 +4,7 @@
 #include "Intake/Masks.h"
 #include "Intake/Meshes/HigherOrder.h"
 #include "Intake/Meshes/Polyhedra.h"
+#include "Intake/Meshes/Subcells.h"
 #include "Intake/Pieces.h"
 
 #include <vtkGenericCell.h>
@@ -36,7 +37,8 @@ void AddElements(vtkDataSet *data, vtkIdType cell, vtkIdList &points, vtkGeneric
     AddTriangles(loaded, elements);
   else if (HasAnyCorners(type))
     AddSolids(data, loaded, elements);
-  else if (!MayChange(type) || !AddAsElement(data, type, points, loaded, elements))
+  else if (!MayChange(type) || !(AddAsElement(data, type, points, loaded, elements) ||
+                                 AddSubcells(data, cell, loaded, elements)))
     elements.Add<std::vector<int64_t>>(type, {points.begin(), points.end()});
 }
 
@@ -92,6 +94,7 @@ ElementMesh::ElementMesh(const Team &team, std::vector<Block> blocks)
     this->View.hidden = HiddenIn(this->Memory, grid, true, true);
   } else {
     this->Elements = ConvertCells(this->Blocks, AddElements);
+    JoinSubcells(this->Elements);
     this->View.cells = this->Elements.View();
     this->View.types = this->Elements.Types.data();
   }
@@ -127,8 +130,8 @@ vtkSmartPointer<vtkDataArray> ElementMesh::WithAddedPoints(vtkDataArray *array, 
     const auto isMarked = [&](const auto &corner) {
       return std::abs(array->GetComponent(corner.first, k)) > 0;
     };
-    return marks ? std::all_of(blend.Weights.begin(), blend.Weights.end(), isMarked)
-                 : Blended(blend, array, k);
+    const auto end = blend.IsMiddle ? blend.Weights.begin() + 2 : blend.Weights.end();
+    return marks ? std::all_of(blend.Weights.begin(), end, isMarked) : Blended(blend, array, k);
   });
   return longer;
 }
@@ -142,17 +145,25 @@ vtkSmartPointer<vtkDataArray> ElementMesh::OfSources(vtkDataArray *array) const 
 
 // Pieces of one block that lie on one rank are joined as blocks are.
 void ElementMesh::NamePoints() {
-  const auto extended = [&](vtkDataArray *array, auto sourceOfAdded) {
+  const auto extended = [&](auto array, auto ofAdded) {
     const vtkIdType given = array->GetNumberOfTuples();
-    return this->Memory
-        .ValuesOrNone(Gathered(array, this->View.points.count,
-                               [&](vtkIdType i) {
-                                 return i < given ? i
-                                                  : sourceOfAdded(this->Elements.Added[i - given]);
-                               }))
-        .data;
+    using Number = std::conditional_t<sizeof array->GetValue(0) == 8, int64_t, int32_t>;
+    const auto all = NewArray<Number>(nullptr, this->View.points.count);
+    ForEach(this->View.points.count, [&](vtkIdType i) {
+      all->SetValue(i, i < given ? array->GetValue(i)
+                                 : ofAdded(*array, this->Elements.Added[i - given]));
+    });
+    return this->Memory.ValuesOrNone(all).data;
   };
-  const auto ofCorner = [](const Blend &blend) { return blend.Weights[0].first; };
+  const auto ofCorner = [](const auto &array, const Blend &blend) {
+    return array.GetValue(blend.Weights[0].first);
+  };
+  // Only coincident points compare their ids, so a sum tells the lips of a crack apart.
+  const auto ofEnds = [&](const auto &ids, const Blend &blend) -> int64_t {
+    const int64_t a = ofCorner(ids, blend),
+                  b = blend.IsMiddle ? ids.GetValue(blend.Weights[1].first) : 0;
+    return a < 0 || b < 0 ? -1 : (a & INT64_MAX >> 1) + (b & INT64_MAX >> 1);
+  };
   const auto idsOf = [](const Block &block) {
     return block.Data->GetAttributes(vtkDataObject::POINT)->GetGlobalIds();
   };
@@ -165,7 +176,7 @@ void ElementMesh::NamePoints() {
                                                      ? static_cast<int64_t>(ids->GetComponent(i, 0))
                                                      : -1;
                                         }),
-                 ofCorner));
+                 ofEnds));
   const int32_t numbers =
       this->Ranks.Most(this->Blocks.empty() ? 0 : this->Blocks.back().Number) + 1;
   if (HasSeveralBlocks(this->Ranks, this->Blocks))
