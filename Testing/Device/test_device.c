@@ -255,6 +255,7 @@ static void every_solver_takes_the_iterations_of_the_cpu(NO_STATE) {
     options.model = variant < 2 ? ARETE_COROTATIONAL : ARETE_LINEAR;
     options.integrator = (arete_integrator)(variant == 0);
     options.refinements = 1;
+    options.element_order = ARETE_ORDER_AS_INPUT;
     expect_like_cpu((arete_solid){.mesh = &solid}, options);
     options.modulus_source = ARETE_MODULUS_TABLE;
     options.materials = table;
@@ -274,11 +275,27 @@ static void every_solver_takes_the_iterations_of_the_cpu(NO_STATE) {
   free_mesh(&solid);
 }
 
+static void rubber_deforms_as_on_the_cpu(NO_STATE) {
+  arete_image bar = sample_image(24, 10, 10, two_materials);
+  arete_mesh solid = lattice_mesh(3, 5);
+  for (int variant = 0; variant < 2; variant++) {
+    arete_elasticity_options options = arete_elasticity_defaults();
+    options.poisson_ratio = 0.49;
+    options.method = variant ? ARETE_MULTIGRID_CG : ARETE_AUTOMATIC_METHOD;
+    options.model = variant ? ARETE_COROTATIONAL : ARETE_LINEAR;
+    expect_like_cpu((arete_solid){.image = &bar}, options);
+    expect_like_cpu((arete_solid){.mesh = &solid}, options);
+  }
+  free_image(&bar);
+  free_mesh(&solid);
+}
+
 #define ON_DEVICE(test) cmocka_unit_test_teardown(test, reset_device)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       ON_DEVICE(every_scene_agrees_with_the_cpu),
+      ON_DEVICE(rubber_deforms_as_on_the_cpu),
       ON_DEVICE(the_self_check_notices_a_faulty_device),
       ON_DEVICE(auto_takes_the_device_for_large_work_after_a_check),
       ON_DEVICE(auto_finishes_on_the_cpu_where_cuda_reports_the_failure),
