@@ -77,7 +77,7 @@ def test_a_cell_that_folds_over_its_neighbours_is_an_error(kind):
     assert_refused(pulled(mesh.source()), r"Cell \d+ is inverted")
 
 
-@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("order", [1, 2, 3, 4])
 @pytest.mark.parametrize(
     "shape", ["Triangle", "Quadrilateral", "Tetrahedron", "Hexahedron", "Wedge"]
 )
@@ -87,14 +87,6 @@ def test_lagrange_and_bezier_cells(family, shape, order):
         CellType=f"{family} {shape}", BlocksDimensions=[3, 2, 2], CellOrder=order
     )
     assert_stretched_evenly(pulled(given), 6 if shape in ("Triangle", "Quadrilateral") else 12)
-
-
-def test_cells_of_a_higher_order_work_once_the_advice_is_followed():
-    given = simple.UnstructuredCellTypes(
-        CellType="Lagrange Hexahedron", BlocksDimensions=[3, 2, 2], CellOrder=3
-    )
-    assert_refused(pulled(given), "Tetrahedralize")
-    assert_stretched_evenly(pulled(simple.Tetrahedralize(given)), 12)
 
 
 @pytest.mark.parametrize(("sides", "kind"), [(5, VTK_PENTAGONAL_PRISM), (6, VTK_HEXAGONAL_PRISM)])

@@ -3,7 +3,8 @@
 import feast_models
 import numpy as np
 import pytest
-from bridge import add_array, polydata
+from bridge import add_array, image, polydata
+from known_answers import lagrange_cells
 from paraview.simple import BoundaryCondition, ElasticDeformation, HarmonicParameterization
 from pieces import (
     assert_same,
@@ -69,6 +70,9 @@ def test_hexahedra_with_a_loose_part(layout):
         ("hexahedron 8", (2, 1, 1), {"Refinements": 3, "Precision": "Double"}),
         ("hexahedron 8", (9, 3, 3), {"Solver": "Block Jacobi CG"}),
         ("hexahedron 8", (14, 6, 6), {"Model": "Corotational", "vector": (0, -5e-3, 0)}),
+        ("hexahedron 8", (9, 3, 3), {"PoissonRatio": 0.4999}),
+        ("tetrahedron 4", (9, 3, 3), {"PoissonRatio": 0.4999}),
+        ("hexahedron 8", (16, 7, 7), {"ElementOrder": "As Input"}),
         ("triangle 6", (40, 20), {}),
         ("quadrilateral 4", (6, 3), {"Refinements": 4}),
         ("quadrilateral 4", (6, 3), {"Refinements": 4, "Solver": feast_models.FEAST}),
@@ -92,6 +96,46 @@ def test_elements_and_solvers(layout, kind, counts, properties):
 @layouts((2, "even"), (4, "scattered"), only=True)
 def test_linear_cells_beside_quadratic_ones(layout):
     data = merged(bar("hexahedron 20", (4, 4, 4), jitter=0), bar("hexahedron 8", (4, 4, 4), 3, 0))
+    assert_same_solution(*both(layout, lambda s: bend(s, DOWN), data))
+
+
+@FEW
+@pytest.mark.parametrize("kind", ["hexahedron 20", "tetrahedron 10"])
+def test_a_thin_plate(layout, kind):
+    data = block(kind, (12, 6, 1), (3, 1, 0.003)).grid()
+    assert_same_solution(*both(layout, lambda s: bend(s, (0, 0, -1e-11)), data), 2e-5)
+
+
+@FEW
+@pytest.mark.parametrize("scan", [False, True])
+@pytest.mark.parametrize(
+    "region",
+    [
+        {"Region": "Sphere", "Center": [6, 3, 3], "Radius": 1.2},
+        {"Region": "Cylinder", "Center": [6, 6, 6], "Axis": [1, 0, 0], "Radius": 0.1},
+    ],
+    ids=["inner nodes", "a line"],
+)
+def test_a_force_on_nodes(layout, scan, region):
+    def make(source):
+        loaded = BoundaryCondition(BoundaryCondition(source), Type="Force", Vector=DOWN, **region)
+        return ElasticDeformation(
+            loaded, Tolerance=1e-9, **{"Threshold": 0.5, "PoissonRatio": 0.49} if scan else {}
+        )
+
+    data = (
+        image(np.ones((7, 7, 12))) if scan else block("hexahedron 8", (12, 6, 6), (12, 6, 6)).grid()
+    )
+    assert_same_solution(*both(layout, make, data))
+
+
+@FEW
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_cubic_cells(layout, with_ids):
+    data = lagrange_cells("Hexahedron", 3, (4, 2, 2))
+    if with_ids:
+        add_array(data.GetPointData(), "Id", np.arange(data.GetNumberOfPoints()))
+        data.GetPointData().SetActiveGlobalIds("Id")
     assert_same_solution(*both(layout, lambda s: bend(s, DOWN), data))
 
 

@@ -1,6 +1,6 @@
 """Elastic problems on meshes whose answers are published or in closed form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from bridge import array, field, output, points_of
 from feast_models import FEAST, QUAD, on
 from numpy.typing import NDArray
-from paraview.simple import BoundaryCondition, ElasticDeformation
+from paraview.simple import BoundaryCondition, ElasticDeformation, UnstructuredCellTypes
 from solid_meshes import Mesh, lattice
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
@@ -48,6 +48,16 @@ def is_flat(kind: str) -> bool:
 
 def value_at(mesh: Mesh, solved: Any, name: str, point: list[float]) -> NDArray:
     return array(output(solved), name)[np.linalg.norm(mesh.points - point, axis=1).argmin()]
+
+
+def lagrange_cells(shape: str, order: int, counts: Sequence[int]) -> Any:
+    """A grid of unit squares or cubes, whose points the caller may move."""
+    made = UnstructuredCellTypes(
+        CellType=f"Lagrange {shape}", BlocksDimensions=counts, CellOrder=order, OutputPrecision=1
+    )
+    grid = output(made).NewInstance()
+    grid.DeepCopy(output(made))
+    return grid
 
 
 def patch_test(kind: str, **properties: Any) -> float:
@@ -207,14 +217,18 @@ def kirsch(kind: str) -> list[Answer]:
     return [Answer(title, value_at(mesh, solved, "Stress", [0, 1, 0])[0], 3, 0.02)]
 
 
-def lame(kind: str, refinements: int) -> list[Answer]:
+def pressed_cylinder(kind: str) -> tuple[Mesh, Any]:
     """Radii 1 and 2, a pressure of 1 inside, and no strain along the axis."""
     mesh, held = quarter_ring(
         kind, [6, 12, 1][: 2 if is_flat(kind) else 3], lambda r: [1 + r] * 2, 0.2
     )
     for side in () if is_flat(kind) else ("Z Min", "Z Max"):
         held = BoundaryCondition(held, Side=side, Axes=[0, 0, 1])
-    loaded = BoundaryCondition(held, Type="Pressure", Pressure=1, **on("inner"))
+    return mesh, BoundaryCondition(held, Type="Pressure", Pressure=1, **on("inner"))
+
+
+def lame(kind: str, refinements: int) -> list[Answer]:
+    mesh, loaded = pressed_cylinder(kind)
     solved = ElasticDeformation(loaded, YoungsModulus=1e3, Refinements=refinements, **STRAIN)
     how = f"6×12 of {kind}, refined {refinements}×"
     moved, stress = (value_at(mesh, solved, name, [1, 0, 0]) for name in ("Displacement", "Stress"))
