@@ -1,6 +1,6 @@
 #include "Api/call.h"
 #include "Api/fingerprints.h"
-#include "Elasticity/model.h"
+#include "Elasticity/refinement.h"
 #include "Fem/Ranks/distribution.h"
 
 #include <string.h>
@@ -33,7 +33,6 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .poisson_ratio = 0.3,
                                     .density = 1,
                                     .threshold = ARETE_AUTOMATIC,
-                                    .resolution = 64,
                                     .error_tolerance = 0.03,
                                     .displacement_scale = 1,
                                     .element_order = ARETE_ORDER_AUTOMATIC,
@@ -74,9 +73,9 @@ static bool reach(const context *ctx, stage reached, arete_solid_model *self) {
   return true;
 }
 
-static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_solid_model *self) {
+/* As far as a solver that is ready for the loads. */
+static bool prepare(context *ctx, const arete_solid *solid, stage valid, arete_solid_model *self) {
   elastic_model *model = &self->model;
-  const arete_elasticity_options *options = model->options;
   if (valid < SET_UP ? !set_up_model(ctx, solid, model) || !reach(ctx, SET_UP, self)
                      : !resume_solver(ctx, &model->solver))
     return false;
@@ -85,11 +84,21 @@ static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_sol
   if (valid < LOADED && !(apply_loads(ctx, solid, model) && reach(ctx, LOADED, self)))
     return false;
   begin_stage(ctx, 0.1, 0.25);
-  if ((valid < SET_UP || (valid < SOLVED && model->solver.has_fallen_back)) &&
-      !prepare_solver(ctx, model->stiffness, solver_choice_in(options), &model->solver))
+  return !(valid < SET_UP || (valid < SOLVED && model->solver.has_fallen_back)) ||
+         prepare_solver(ctx, model->stiffness, solver_choice_in(model->options), &model->solver);
+}
+
+static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_solid_model *self) {
+  elastic_model *model = &self->model;
+  const arete_elasticity_options *options = model->options;
+  if (needs_refinement(solid, options) ? !(refine_model(ctx, solid, valid < LOADED, model) &&
+                                           (valid >= LOADED || reach(ctx, LOADED, self)))
+                                       : !prepare(ctx, solid, valid, self))
     return false;
   for (int part = valid < SET_UP ? 0 : OF_LOADS; part < FINGERPRINT_PARTS; part++)
     self->fingerprints[part] = fingerprint(ctx, solid, options, (fingerprint_part)part);
+  if (model->refinement && model->refinement->is_solved && valid < SOLVED)
+    return reach(ctx, SOLVED, self);
   return valid == SOLVED ||
          (begin_outcome(ctx, model) &&
           (options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, model, options->frame)
@@ -128,6 +137,12 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
     memcpy(ctx->status->warnings, (*kept)->warnings[valid], sizeof ctx->status->warnings);
   (*kept)->model.options = options;
   ctx->lasting = &(*kept)->memory;
+  /* Finite cells are too few to share, so each rank solves them all. */
+  const double least_memory = reduced(ctx, ctx->bytes_available, ARETE_MINIMUM);
+  if (needs_refinement(&solid, options)) {
+    ctx->bytes_available = least_memory;
+    ctx->ranks = NULL;
+  }
   const bool solved = solve(ctx, &solid, valid, *kept);
   ctx->lasting = NULL;
   if (!solved)
@@ -135,14 +150,15 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
   arete_convergence report = model->outcome.convergence;
   report.check_iterations = copy_of(ctx, report.check_iterations, report.checks, sizeof(int32_t));
   report.check_residuals = copy_of(ctx, report.check_residuals, report.checks, sizeof(double));
-  *result = (arete_elasticity_result){.strain_energy = model->outcome.strain_energy,
-                                      .degrees_of_freedom = total_unknowns(model->space),
-                                      .removed_elements = model->removed_elements,
-                                      .convergence = report,
-                                      .kinetic_energy = model->outcome.kinetic_energy,
-                                      .threshold = model->threshold,
-                                      .reused_set_up = valid > NOTHING,
-                                      .estimated_error = NAN};
+  *result = (arete_elasticity_result){
+      .strain_energy = model->outcome.strain_energy,
+      .degrees_of_freedom = total_unknowns(model->space),
+      .removed_elements = model->removed_elements,
+      .convergence = report,
+      .kinetic_energy = model->outcome.kinetic_energy,
+      .threshold = model->threshold,
+      .reused_set_up = model->refinement ? model->refinement->was_reused : valid > NOTHING,
+      .estimated_error = model->refinement ? model->refinement->estimate : NAN};
   return recover_fields(ctx, &solid, model, result);
 }
 
@@ -152,9 +168,12 @@ arete_code arete_deform(const arete_solid *solid, const arete_elasticity_options
   arete_solid_model *own = NULL, **kept = options->solid_model ? options->solid_model : &own;
   context_begin(&ctx, &options->execution, status);
   join_ranks(&ctx);
+  const arete_ranks *ranks = ctx.ranks;
   do {
     *result = (arete_elasticity_result){0};
-    if (!failed(&ctx) && deform(&ctx, solid, options, kept, result) && conclude(&ctx)) {
+    const bool deformed = !failed(&ctx) && deform(&ctx, solid, options, kept, result);
+    ctx.ranks = ranks;
+    if (deformed && conclude(&ctx)) {
       HAND_OVER(&ctx, RESULT_ARRAYS(result));
     } else {
       *result = (arete_elasticity_result){0};

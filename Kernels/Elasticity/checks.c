@@ -43,6 +43,9 @@ bool check_elasticity_input(context *ctx, const arete_solid *solid,
     return false;
   if (!finite3(from_doubles(options->gravity)))
     return refuse(ctx, "Gravity is NaN or infinite. Use finite numbers.");
+  if (solid->surface && !(options->error_tolerance > 0 && options->error_tolerance < 1))
+    return refuse(ctx, "ErrorTolerance is %g. Use a number above 0 and below 1.",
+                  options->error_tolerance);
   if (!isfinite(options->displacement_scale))
     return refuse(ctx, "DisplacementScale is %g. Use a finite number.",
                   options->displacement_scale);

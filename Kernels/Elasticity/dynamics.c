@@ -35,22 +35,44 @@ static double stiffness_factor(const arete_elasticity_options *options) {
   return weight_of_step(options) + options->rayleigh_damping[1] / options->time_step;
 }
 
-vector mass_diagonal_of_step(context *ctx, const elastic_model *self) {
+/* From a mass to the operator's D. */
+static double inertia_of_step(const elastic_model *self) {
   const arete_elasticity_options *options = self->options;
-  const vector diagonal = new_vector(ctx, self->mass.size, DOUBLE);
-  const double dt = options->time_step,
-               inertia = (1 / (weight_of_step(options) * dt) + options->rayleigh_damping[0]) /
-                         (dt * stiffness_factor(options) * force_unit(self));
+  const double dt = options->time_step;
+  return (1 / (weight_of_step(options) * dt) + options->rayleigh_damping[0]) /
+         (dt * stiffness_factor(options) * force_unit(self));
+}
+
+void add_mass_of_step(context *ctx, elastic_model *self, fem_operator *a) {
+  const double inertia = inertia_of_step(self), density = self->materials.rows[0].density,
+               unit = self->space->unit;
+  if (self->refinement) {
+    a->mass_factor = inertia * density;
+  } else {
+    self->mass = lump_masses(ctx, self);
+    a->mass_diagonal = new_vector(ctx, self->mass.size, DOUBLE);
+  }
   if (failed(ctx))
-    return diagonal;
-  if (!(inertia * read_entry(self->mass, 0) < 1e20))
+    return;
+  if (!(inertia * (self->refinement ? density * unit * unit * unit : read_entry(self->mass, 0)) <
+        1e20))
     record_error(ctx, ARETE_BAD_INPUT,
                  "TimeStep is %g, in which no wave moves. Check its unit, and those of "
                  "Density and YoungsModulus.",
-                 dt);
+                 self->options->time_step);
+  if (self->refinement)
+    return;
   clear_constrained(&self->constraints, self->mass);
-  vector_combine(ctx, inertia, self->mass, 0, diagonal);
-  return diagonal;
+  vector_combine(ctx, inertia, self->mass, 0, a->mass_diagonal);
+}
+
+static void find_momentum(context *ctx, const elastic_model *self, vector v, vector momentum) {
+  if (has_entries(self->mass)) {
+    vector_multiply(ctx, self->mass, v, momentum);
+    return;
+  }
+  vector_combine(ctx, 1 / inertia_of_step(self), v, 0, momentum);
+  multiply_by_mass(ctx, self->stiffness, momentum);
 }
 
 static void copy_state(context *ctx, const time_stepper *self, const state *from, state *to) {
@@ -129,7 +151,7 @@ static bool take_step(context *ctx, elastic_model *model) {
   if (now->frame % restart_interval(&model->solver) == 0)
     restart_solver(&model->solver);
   step->load_share = load_share_at(model, ++now->frame);
-  vector_multiply(ctx, model->mass, now->v, step->load);
+  find_momentum(ctx, model, now->v, step->load);
   step->reference = step->load_share * self->balance.static_reference / factor +
                     length_of(ctx, &self->balance, step->load) / (t * dt * unit);
   vector_combine(ctx, step->load_share / unit, model->loads.force, 1 / (t * dt * unit), step->load);
@@ -186,7 +208,7 @@ bool follow_motion(context *ctx, elastic_model *self, int frame) {
   result->load_share = load_share_at(self, frame);
   result->strain_energy =
       force_unit(self) * energy_of(ctx, self->stiffness, stepper->now.u, balance->scratch);
-  vector_multiply(ctx, self->mass, stepper->now.v, balance->scratch);
+  find_momentum(ctx, self, stepper->now.v, balance->scratch);
   vector_dot(ctx, stepper->now.v, balance->scratch, balance->sum);
   result->kinetic_energy = read_number(ctx, balance->sum) / 2;
   if (result->convergence.converged)

@@ -84,11 +84,11 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
     linear_forces(ctx, a, self->scratch, self->residual);
   }
   vector_combine(ctx, 1, step->load, -1, self->residual);
-  if (!has_entries(a->mass_diagonal))
+  if (!has_mass(a))
     return;
   vector_copy(ctx, u, self->scratch);
   vector_combine(ctx, 1, step->before, -1, self->scratch);
-  multiply_by_diagonal(ctx, a, self->scratch);
+  multiply_by_mass(ctx, a, self->scratch);
   vector_combine(ctx, 1, self->scratch, 1, self->residual);
 }
 
@@ -137,7 +137,7 @@ static bool find_change(context *ctx, equilibrium *self, double residual) {
 
 bool find_equilibrium(context *ctx, equilibrium *self, const step_equations *step, vector u) {
   elastic_model *model = self->model;
-  const bool nonlinear = model->stiffness->corotational, in_motion = has_entries(model->mass);
+  const bool nonlinear = model->stiffness->corotational, in_motion = has_mass(model->stiffness);
   const double tolerance = model->options->solver.tolerance;
   /* A guess is stretched, and the mean rotation would turn that stretch into a bending load. */
   double old_rotation = nonlinear ? 0 : step->old_rotation, last = INFINITY, floor = 0;

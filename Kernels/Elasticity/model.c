@@ -1,4 +1,5 @@
 #include "Elasticity/model.h"
+#include "Elasticity/refinement.h"
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Fem/Meshes/Quads/quad_level.h"
 #include "Fem/Ranks/distribution.h"
@@ -26,7 +27,9 @@ static bool make_space(context *ctx, const arete_solid *solid, elastic_model *se
                                     !needs_assembly(&choice) &&
                                     options->smoother != ARETE_SMOOTHER_GAUSS_SEIDEL,
                                 patches};
-  if (!(self->space = (solid->mesh ? new_mesh_space : new_voxel_space)(ctx, solid, &wanted)))
+  if (!(self->space = self->refinement
+                          ? new_cell_space(ctx, solid, self->refinement->tree)
+                          : (solid->mesh ? new_mesh_space : new_voxel_space)(ctx, solid, &wanted)))
     return false;
   if (self->space->has_linear_tetrahedra)
     warn(ctx,
@@ -89,12 +92,11 @@ bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
     return false;
   fem_operator stiffness = {self->space, self->materials.form, &self->constraints,
                             .corotational = options->model == ARETE_COROTATIONAL};
-  if (options->analysis == ARETE_DYNAMIC) {
-    self->mass = lump_masses(ctx, self);
-    stiffness.mass_diagonal = mass_diagonal_of_step(ctx, self);
-  }
+  if (options->analysis == ARETE_DYNAMIC)
+    add_mass_of_step(ctx, self, &stiffness);
   self->stiffness = new_operator(ctx,
-                                 !solid->mesh               ? &voxel_operator_methods
+                                 self->refinement           ? &cell_operator_methods
+                                 : !solid->mesh             ? &voxel_operator_methods
                                  : self->space->has_patches ? &quad_operator_methods
                                                             : &mesh_operator_methods,
                                  stiffness);

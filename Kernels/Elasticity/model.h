@@ -27,6 +27,7 @@ typedef struct outcome {
 
 typedef struct elastic_model {
   const arete_elasticity_options *options; /* of the current call */
+  struct refinement *refinement;           /* for finite cells */
   double threshold;
   struct distribution *distribution;
   fem_space *space;
@@ -36,7 +37,7 @@ typedef struct elastic_model {
   dirichlet_report *reports;
   int64_t removed_elements;
   rigid_modes modes;
-  vector mass; /* lumped; in motion only */
+  vector mass; /* lumped; in motion only, and not for finite cells */
   fem_operator *stiffness;
   solver solver;
   load_case loads;
@@ -68,7 +69,7 @@ bool choose_solid_samples(context *ctx, const arete_elasticity_options *options,
                           double *threshold);
 bool check_lost_loads(context *ctx, const selector *boundary, const constrained_parts *parts);
 vector lump_masses(context *ctx, const elastic_model *self);
-vector mass_diagonal_of_step(context *ctx, const elastic_model *self);
+void add_mass_of_step(context *ctx, elastic_model *self, fem_operator *a);
 
 static inline solver_choice solver_choice_in(const arete_elasticity_options *options) {
   return (solver_choice){options->method, options->cycle, options->smoother,

@@ -1,8 +1,11 @@
 /* From the displacement to everything that is reported about it. */
 #include "Elasticity/model.h"
+#include "Fem/FiniteCells/cell_space.h"
 #include "Fem/Meshes/mesh_space.h"
 #include "Fem/Ranks/distribution.h"
 #include "Fem/Voxels/voxel_space.h"
+
+#include <stdio.h>
 
 static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {0, 2}};
 
@@ -27,13 +30,6 @@ static inline tensor stress_of(const recovery *job, const double *c, tensor *str
     add_tensor(&stress, strain->at[2], across);
   }
   return stress;
-}
-
-static inline double von_mises(tensor stress) {
-  const double *s = stress.at;
-  const double normal =
-      (s[0] - s[1]) * (s[0] - s[1]) + (s[1] - s[2]) * (s[1] - s[2]) + (s[2] - s[0]) * (s[2] - s[0]);
-  return sqrt(normal / 2 + 3 * (s[3] * s[3] + s[4] * s[4] + s[5] * s[5]));
 }
 
 static double measure_stress(const recovery *job, const double *c, tensor strain) {
@@ -97,6 +93,22 @@ static field_array field_at(arete_fields *fields, int index) {
       {(void **)&fields->strain_energy_density, ARETE_FLOAT32, 1}}[index];
 }
 
+/* A uniform stress beside a support is no peak. */
+static void report_singular_peak(context *ctx, const recovery *job) {
+  const vec3 at = job->all.peak_position, other = job->elsewhere.peak_position;
+  char rest[160] = "";
+  if (!job->peak_is_singular || !(job->all.peak > 1.01 * job->elsewhere.peak))
+    return;
+  if (job->elsewhere.peak > 0)
+    snprintf(rest, sizeof rest, " Away from such places the peak is %.4g, at (%.4g, %.4g, %.4g).",
+             job->elsewhere.peak, other.x, other.y, other.z);
+  warn(ctx,
+       "MaximumVonMises lies at (%.4g, %.4g, %.4g), by a sharp inner corner or the edge of a "
+       "support, where the stress keeps growing as the cells get smaller. Model the fillet to "
+       "quote it.%s",
+       at.x, at.y, at.z, rest);
+}
+
 static bool report_summary(context *ctx, const recovery *job, arete_elasticity_result *result) {
   const summary *all = &job->all;
   result->solid_volume = all->volume;
@@ -112,6 +124,7 @@ static bool report_summary(context *ctx, const recovery *job, arete_elasticity_r
          "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
          "Set Model to Corotational, or check the units of the loads and the modulus.",
          100 * all->rotated_volume / all->volume, largest_small_rotation * 180 / PI);
+  report_singular_peak(ctx, job);
   return true;
 }
 
@@ -128,21 +141,29 @@ static bool sum_reactions(context *ctx, const arete_solid *solid, const elastic_
   return true;
 }
 
+/* Every rank has solved all finite cells. */
+static bool repeats_first_rank(const context *ctx, const elastic_model *self) {
+  return self->refinement && ctx->execution.ranks && ctx->execution.ranks->rank > 0;
+}
+
 bool recover_fields(context *ctx, const arete_solid *given, const elastic_model *self,
                     arete_elasticity_result *result) {
   const arete_elasticity_options *options = self->options;
   const arete_solid *solid = local_solid(self->distribution, given);
-  stress_recovery job = {{self->space, self->materials.solid_form, self->outcome.displacement.data,
-                          self->stiffness->corotational, options->displacement_scale,
-                          &self->constraints, self->loads.last, FIELD_COUNT, field_at, store_stress,
-                          measure_stress, &result->fields,
-                          .elements = options->compute_elements ? &result->elements : NULL,
-                          .subdivision = options->subdivide_surface ? &result->subdivision : NULL,
-                          .solved_form = self->materials.form},
-                         self->materials.plane_stress};
+  stress_recovery job = {
+      {self->space, self->materials.solid_form, self->outcome.displacement.data,
+       self->stiffness->corotational, options->displacement_scale, &self->constraints,
+       self->loads.last, FIELD_COUNT, field_at, store_stress, measure_stress, &result->fields,
+       .elements =
+           options->compute_elements && !repeats_first_rank(ctx, self) ? &result->elements : NULL,
+       .subdivision = options->subdivide_surface ? &result->subdivision : NULL,
+       .solved_form = self->materials.form, .load_share = self->outcome.load_share},
+      self->materials.plane_stress};
   begin_stage(ctx, 0.9, 1);
   if (!sum_reactions(ctx, given, self, result) ||
-      !(solid->mesh ? recover_on_mesh : recover_on_voxels)(ctx, solid, &job.base) ||
+      !(self->refinement ? recover_on_finite_cells
+        : solid->mesh    ? recover_on_mesh
+                         : recover_on_voxels)(ctx, solid, &job.base) ||
       !return_fields(ctx, self->distribution, given, &job.base))
     return false;
   result->solid = job.base.solid;

@@ -1,27 +1,38 @@
 #include "Fem/neumann.h"
 
-void add_boundary_point(boundary_integral *self, const boundary_point *at) {
+static bool counts(const boundary_integral *self, const boundary_point *at) {
   const constrained_parts *parts = self->parts;
-  const bool counts =
-      at->element >= 0 && (!parts || parts->constrained[parts->part_of[at->element]]);
+  return at->element >= 0 && (!parts || parts->constrained[parts->part_of[at->element]]);
+}
+
+vec3 count_boundary_point(boundary_integral *self, const boundary_point *at) {
   self->found.selected_area += at->area;
-  self->found.counted_area += counts ? at->area : 0;
-  if (!counts || !self->flux)
-    return;
-  const int components = self->where->space->components;
+  self->found.counted_area += counts(self, at) ? at->area : 0;
+  if (!counts(self, at) || !self->flux)
+    return make3(0, 0, 0);
   const vec3 flux = scale3(self->factor * at->area, self->flux(self->where, at));
   self->found.total = add3(self->found.total, flux);
   self->found.across += fabs(flux.z);
-  for (int k = 0; k < at->count; k++)
-    for (int axis = 0; axis < components; axis++) {
-      const double share = at->shape[k] * flux.at[axis];
-      if (fabs(at->shape[k]) > 1e-9)
-        self->last_condition[at->node[k]] = (int16_t)self->where->index;
-      ((double *)self->sums.data)[(int64_t)components * at->node[k] + axis] += share;
-      self->found.size += fabs(share);
-      if (condition_of(self->constraints, components, at->node[k], axis) < 0)
-        self->found.on_free_unknowns += fabs(share);
-    }
+  return flux;
+}
+
+void add_nodal_load(boundary_integral *self, int32_t node, vec3 share, int held) {
+  const int components = self->where->space->components;
+  for (int axis = 0; axis < components; axis++) {
+    ((double *)self->sums.data)[(int64_t)components * node + axis] += share.at[axis];
+    self->found.size += fabs(share.at[axis]);
+    if (!(held >> axis & 1) && condition_of(self->constraints, components, node, axis) < 0)
+      self->found.on_free_unknowns += fabs(share.at[axis]);
+  }
+}
+
+void add_boundary_point(boundary_integral *self, const boundary_point *at) {
+  const vec3 flux = count_boundary_point(self, at);
+  for (int k = 0; counts(self, at) && self->flux && k < at->count; k++) {
+    if (fabs(at->shape[k]) > 1e-9)
+      self->last_condition[at->node[k]] = (int16_t)self->where->index;
+    add_nodal_load(self, at->node[k], scale3(at->shape[k], flux), 0);
+  }
 }
 
 bool integrate_over_boundary(context *ctx, selector *where, boundary_integral *self) {

@@ -45,8 +45,11 @@ void corotated_forces(context *ctx, fem_operator *self, const force_blend *blend
   sum_shared(ctx, self->space->halo, force);
 }
 
-void multiply_by_diagonal(context *ctx, const fem_operator *self, vector u) {
-  vector_multiply(ctx, self->state_diagonal, u, u);
+void multiply_by_mass(context *ctx, const fem_operator *self, vector u) {
+  if (self->mass_factor > 0 && !failed(ctx))
+    self->methods->multiply_by_mass(ctx, self, u);
+  else
+    vector_multiply(ctx, self->state_diagonal, u, u);
   sum_shared(ctx, self->space->halo, u);
 }
 

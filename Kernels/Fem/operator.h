@@ -1,6 +1,6 @@
 /* A = K + D, with zeros in the rows and columns of constrained unknowns. K is the matrix of a weak
- * form on a space, and D a diagonal, such as a time step's mass. A corotational K is the sum of
- * R K_e R^T over the elements; see corotation.h.
+ * form on a space, and D a time step's mass, which is diagonal where the space can lump it. A
+ * corotational K is the sum of R K_e R^T over the elements; see corotation.h.
  *
  * A "state" is a vector of all unknowns, in double, wherever the operator works with it. */
 #ifndef ARETE_OPERATOR_H
@@ -31,6 +31,7 @@ typedef struct fem_operator {
   const constraints *constraints;
   vector mass_diagonal; /* may have no entries */
   bool corotational;
+  double mass_factor; /* where it cannot, D is this times the integrals of N_a N_b */
   /* Its own. */
   const struct operator_methods *methods;
   operator_use use;
@@ -40,6 +41,7 @@ typedef struct fem_operator {
   vector state_diagonal; /* D as a state */
   /* Its rotations lie on the device. A preconditioner is then built seldom, and ages. */
   bool ages;
+  double factor_bytes; /* if it factorizes itself */
 } fem_operator;
 
 typedef struct operator_methods {
@@ -55,6 +57,10 @@ typedef struct operator_methods {
   /* If it ages: before a preconditioner is built, and to make that follow the rotations. */
   void (*fetch)(context *ctx, fem_operator *self);
   linear_map (*follow)(context *ctx, fem_operator *self, linear_map preconditioner);
+  /* For a mass_factor: u = D u. */
+  void (*multiply_by_mass)(context *ctx, const fem_operator *self, vector u);
+  /* In place of matrices and levels: its own direct solver, for its rotations as they are now. */
+  linear_map (*factorize)(context *ctx, fem_operator *self);
 } operator_methods;
 
 /* From the fields of `given` that are not an operator's own. */
@@ -66,11 +72,15 @@ bool assemble_operator(context *ctx, fem_operator *self);
 void linear_forces(context *ctx, const fem_operator *self, vector u, vector force);
 void corotated_forces(context *ctx, fem_operator *self, const force_blend *blend, vector force);
 /* u = D u */
-void multiply_by_diagonal(context *ctx, const fem_operator *self, vector u);
+void multiply_by_mass(context *ctx, const fem_operator *self, vector u);
 /* u . K u / 2, or its corotational counterpart. */
 double energy_of(context *ctx, fem_operator *self, vector u, vector scratch);
 /* |A| (|u| + floor), which bounds the rounding error of a residual. */
 void bound_forces(context *ctx, const fem_operator *self, vector u, double floor, vector bound);
+
+static inline bool has_mass(const fem_operator *self) {
+  return has_entries(self->mass_diagonal) || self->mass_factor > 0;
+}
 
 static inline vector new_state(context *ctx, const fem_operator *self) {
   return new_vector_on(ctx, self->states_on_device, unknown_count(self->space), DOUBLE);

@@ -48,6 +48,10 @@ typedef struct recovery {
   double *moved_points;
   summary all;
   weak_form solved_form; /* of the equations */
+  double load_share;
+  /* Finite cells tell whether the peak has no bound, and find the greatest one that has. */
+  bool peak_is_singular;
+  summary elsewhere;
 } recovery;
 
 /* Zeroed. */
@@ -75,6 +79,14 @@ static inline int32_t condition_at(const recovery *self, int64_t node) {
 static inline void add_tensor(tensor *sum, double factor, tensor term) {
   for (int i = 0; i < 6; i++)
     sum->at[i] += factor * term.at[i];
+}
+
+/* Of any flux: the size of its deviator, so scaled that a pull along one axis keeps its own. */
+static inline double von_mises(tensor stress) {
+  const double *s = stress.at;
+  const double normal =
+      (s[0] - s[1]) * (s[0] - s[1]) + (s[1] - s[2]) * (s[1] - s[2]) + (s[2] - s[0]) * (s[2] - s[0]);
+  return sqrt(normal / 2 + 3 * (s[3] * s[3] + s[4] * s[4] + s[5] * s[5]));
 }
 
 /* g[i][j] is du_i / dx_j. */

@@ -61,10 +61,10 @@ static inline rigid_mode row_of(const fem_space *space, const body *own, int64_t
   return row;
 }
 
-static inline void add_square(rigid_mode matrix[6], rigid_mode row) {
+static inline void add_square(rigid_mode matrix[6], double weight, rigid_mode row) {
   for (int i = 0; i < 6; i++)
     if (row.at[i] != 0)
-      add_scaled6(&matrix[i], row.at[i], row);
+      add_scaled6(&matrix[i], weight * row.at[i], row);
 }
 
 /* Gram-Schmidt over the constrained unknowns: what it leaves without any length there is free. */

@@ -47,7 +47,7 @@ static bool measure_bodies(context *ctx, const fem_space *space, rigid_bodies *s
 
 static void constrain_at(const fem_space *space, body *own, int64_t node) {
   for (int axis = 0; axis < space->components; axis++)
-    add_square(own->constrained, row_of(space, own, space->components * node + axis));
+    add_square(own->constrained, 1, row_of(space, own, space->components * node + axis));
 }
 
 static bool join_over_ranks(context *ctx, int32_t *sets, int32_t count) {
@@ -109,7 +109,7 @@ static void find_all_free(context *ctx, const fem_space *space, const constraint
        unknown++) {
     body *own = &self->bodies[self->body_of[*unknown / space->components]];
     if (owns_unknown(space->halo, *unknown))
-      add_square(own->constrained, row_of(space, own, *unknown));
+      add_square(own->constrained, 1, row_of(space, own, *unknown));
   }
   SUM_BODIES(ctx, self, constrained);
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++)
@@ -130,8 +130,12 @@ static bool leave_out_largest(context *ctx, const rigid_bodies *parts, int32_t a
   return largest;
 }
 
+static double weight_of(const fem_space *space, int64_t unknown) {
+  return space->node_weight ? space->node_weight[unknown / space->components] : 1;
+}
+
 /* Subtracts the field's part along the free modes, which stays in each body's `sum`. */
-static void project(context *ctx, const fem_space *space, const rigid_bodies *self,
+static void project(context *ctx, const fem_space *space, const rigid_bodies *self, bool is_load,
                     bool translations_only, double *field) {
   const int64_t unknowns = unknown_count(space);
   for (int32_t i = 0; i < self->body_count; i++)
@@ -139,7 +143,8 @@ static void project(context *ctx, const fem_space *space, const rigid_bodies *se
   for (int64_t unknown = 0; unknown < unknowns; unknown++) {
     body *own = &self->bodies[self->body_of[unknown / space->components]];
     if (field[unknown] != 0 && owns_unknown(space->halo, unknown))
-      add_scaled6(&own->sum, field[unknown], row_of(space, own, unknown));
+      add_scaled6(&own->sum, field[unknown] * (is_load ? 1 : weight_of(space, unknown)),
+                  row_of(space, own, unknown));
   }
   SUM_BODIES(ctx, self, sum);
   for (body *own = self->bodies; own < self->bodies + self->body_count; own++) {
@@ -150,12 +155,13 @@ static void project(context *ctx, const fem_space *space, const rigid_bodies *se
   }
   for (int64_t unknown = 0; unknown < unknowns; unknown++) {
     const body *own = &self->bodies[self->body_of[unknown / space->components]];
-    field[unknown] -= dot6(own->sum, row_of(space, own, unknown));
+    field[unknown] -=
+        (is_load ? weight_of(space, unknown) : 1) * dot6(own->sum, row_of(space, own, unknown));
   }
 }
 
 static bool check_balance(context *ctx, const fem_space *space, const body *own) {
-  if (sqrt(own->nodes * product(own->mass, own->sum, own->sum)) <=
+  if (sqrt(own->mass[0].at[0] * product(own->mass, own->sum, own->sum)) <=
       greatest_imbalance * own->load_size)
     return true;
   const vec3 linear = from_doubles(own->sum.at), angular = from_doubles(own->sum.at + 3);
@@ -184,7 +190,7 @@ static bool orthonormalise_modes(context *ctx, const fem_space *space, const rig
   for (int64_t unknown = 0; unknown < unknown_count(space); unknown++) {
     body *own = &self->bodies[self->body_of[unknown / space->components]];
     if (own->free_count > 0 && owns_unknown(space->halo, unknown))
-      add_square(own->mass, row_of(space, own, unknown));
+      add_square(own->mass, weight_of(space, unknown), row_of(space, own, unknown));
   }
   if (!SUM_BODIES(ctx, self, mass))
     return false;
@@ -205,7 +211,7 @@ static bool balance_on(context *ctx, const fem_space *space, const rigid_bodies 
           fabs(read_entry(load, unknown));
   if (!SUM_BODIES(ctx, self, load_size))
     return false;
-  project(ctx, space, self, false, load.data);
+  project(ctx, space, self, true, false, load.data);
   for (int32_t i = 0; i < self->body_count; i++)
     if (!check_balance(ctx, space, &self->bodies[i]))
       return false;
@@ -317,5 +323,5 @@ bool pin_rigid_modes(context *ctx, const fem_space *space, constraints *fixed, r
 void remove_rigid_modes(context *ctx, const fem_space *space, const rigid_modes *self,
                         bool translations_only, double *solution) {
   if (any_is_free(&self->assemblies))
-    project(ctx, space, &self->assemblies, translations_only, solution);
+    project(ctx, space, &self->assemblies, false, translations_only, solution);
 }

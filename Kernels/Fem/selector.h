@@ -80,5 +80,10 @@ typedef struct boundary_point {
 } boundary_point;
 
 void add_boundary_point(struct boundary_integral *self, const boundary_point *at);
+/* Its two steps, for a space that sums the forces of many points first. The first returns the
+ * point's force, and needs no nodes. `held` has a bit for each axis along which a share deforms
+ * nothing. */
+vec3 count_boundary_point(struct boundary_integral *self, const boundary_point *at);
+void add_nodal_load(struct boundary_integral *self, int32_t node, vec3 share, int held);
 
 #endif

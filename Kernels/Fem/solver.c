@@ -78,7 +78,9 @@ static linear_map build_cycle(context *ctx, solver *self) {
 
 static bool build_preconditioner(context *ctx, solver *self) {
   const arete_elasticity_method method = self->choice.method;
-  self->system.preconditioner = self->factorizes ? factorize_operator(ctx, self->last_resort)
+  self->system.preconditioner = self->a->methods->factorize
+                                    ? self->a->methods->factorize(ctx, self->a)
+                                : self->factorizes ? factorize_operator(ctx, self->last_resort)
                                 : method == ARETE_PLAIN_CG        ? no_preconditioner()
                                 : method == ARETE_BLOCK_JACOBI_CG ? build_block_jacobi(ctx, self)
                                 : method == ARETE_DIRECT          ? build_factor(ctx, self)
@@ -110,7 +112,7 @@ static bool set_up(context *ctx, solver *self) {
                       method != ARETE_PLAIN_CG && !patches;
   /* FEAST's outer solver stays on the host; its patches go to the device by themselves. */
   const operator_use use = {narrow ? SINGLE : DOUBLE, self->on_device && !patches,
-                            needs_assembly(&self->choice)};
+                            needs_assembly(&self->choice) && !a->methods->factorize};
   if (!prepare_operator(ctx, a, use))
     return false;
   self->system = (linear_system){a->matrix,
@@ -134,7 +136,7 @@ static bool choose_device(context *ctx, const fem_operator *a) {
   const double unknowns = (double)total_unknowns(a->space) / rank_count(ctx),
                seconds = (a->corotational || a->mass_diagonal.data ? 2e-5 : 1e-6) * unknowns;
   const char *backend = ctx->status->backend;
-  if (on_every_rank(ctx, a->form.law->has_device_kernels &&
+  if (on_every_rank(ctx, a->form.law->has_device_kernels && !a->methods->factorize &&
                              use_device(ctx, ELASTICITY_FEATURE, seconds, 100 * unknowns)))
     return true;
   ctx->device = NULL;
@@ -145,6 +147,8 @@ static bool choose_device(context *ctx, const fem_operator *a) {
 bool prepare_solver(context *ctx, fem_operator *a, solver_choice choice, solver *self) {
   self->a = a;
   self->choice = choice;
+  if (a->methods->factorize)
+    self->choice.method = ARETE_DIRECT;
   self->has_fallen_back = false;
   self->on_device = choose_device(ctx, a);
   self->may_fall_back = a->space->has_stretched_patches && !a->mass_diagonal.data &&
@@ -170,6 +174,7 @@ void suspend_solver(context *ctx, solver *self) {
 bool update_solver(context *ctx, solver *self, bool with_preconditioner) {
   fem_operator *a = self->a;
   const block_csr *matrix = &a->assembled.matrix;
+  with_preconditioner |= a->methods->factorize != NULL;
   if (a->ages && !self->stale)
     return true;
   if (a->ages) {
@@ -198,7 +203,8 @@ static void multiply_by_elements(context *ctx, const void *given, vector u, vect
 static bool solve_directly(context *ctx, const solver *self, vector b, vector x,
                            const arete_solver_options *options, arete_convergence *report) {
   linear_system system = self->system;
-  system.matrix = (linear_map){multiply_by_elements, self->a};
+  if (!self->a->methods->factorize)
+    system.matrix = (linear_map){multiply_by_elements, self->a};
   return solve_by_refinement(ctx, &system, b, x, options, report);
 }
 

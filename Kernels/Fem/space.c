@@ -27,8 +27,8 @@ static void integrate_run(const void *given, void *sums, int32_t first, int32_t 
   for (int32_t element = first; element < end; element++) {
     const int32_t *node = nodes_of(&space->elements, element);
     const int count = size_of_element(&space->elements, element);
-    double shares[MOST_ELEMENT_NODES];
-    vec3 density[MOST_ELEMENT_NODES];
+    double shares[MOST_SPACE_NODES];
+    vec3 density[MOST_SPACE_NODES];
     space->methods->share_volume(space, element, self->lumped, shares);
     self->density(self->source, element, count, density);
     for (int k = 0; k < count; k++)

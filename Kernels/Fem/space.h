@@ -1,5 +1,5 @@
-/* A finite-element space: Lagrange elements with a vector of unknowns at each node. Voxels and
- * meshes implement it.
+/* A finite-element space: Lagrange elements with a vector of unknowns at each node. Voxels,
+ * meshes and finite cells implement it.
  *
  * Vectors are along the space's axes. Positions are in units of `unit`, about an element's size, so
  * that float holds them in any system of units. The unknowns are in the world's units. */
@@ -10,6 +10,8 @@
 #include "Core/views.h"
 #include "Linear/Vectors/halo.h"
 #include "arete/solid.h"
+
+enum { MOST_SPACE_NODES = 96 }; /* of an element of any space */
 
 typedef struct space_options {
   double threshold; /* of an image */
@@ -39,6 +41,7 @@ typedef struct fem_space {
    * are padded with zeros to whole vectors. Without labels, all are 0. */
   float *scale;
   uint16_t *label;
+  const float *node_weight; /* optional: how much each counts in the mean motion of a body */
 } fem_space;
 
 typedef struct space_methods {

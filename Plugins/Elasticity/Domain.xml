@@ -60,9 +60,10 @@
   </Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
-  number_of_elements="1" default_values="64">
+  number_of_elements="1" default_values="0">
   <Documentation>
-    How many elements lie along the longest side of the closed surface. Unit: elements.
+    0 refines cells that follow the true surface until Error Tolerance is met. Any other number
+    is that of the voxels along the longest side of the closed surface. Unit: elements.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="CompositeDecorator">
@@ -72,7 +73,7 @@
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
             name="vtkPolyData"/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Resolution" values="64" inverse="1"/>
+            property="Resolution" values="0" inverse="1"/>
         </Expression>
       </Expression>
     </PropertyWidgetDecorator>

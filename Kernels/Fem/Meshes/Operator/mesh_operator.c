@@ -81,6 +81,12 @@ static bool describe_level(context *ctx, void *source, const multigrid_options *
   return self->levels.matrix && describe_galerkin_level(ctx, &self->levels, options, depth, level);
 }
 
-const operator_methods mesh_operator_methods = {
-    sizeof(mesh_operator), prepare, multiply,          corotate,          matrices,
-    describe_level,        NULL,    fetch_device_mesh, follow_device_mesh};
+const operator_methods mesh_operator_methods = {sizeof(mesh_operator),
+                                                prepare,
+                                                multiply,
+                                                corotate,
+                                                matrices,
+                                                describe_level,
+                                                NULL,
+                                                .fetch = fetch_device_mesh,
+                                                .follow = follow_device_mesh};

@@ -1,0 +1,139 @@
+/* Which cells to split: those with the most error in the deflection (Doerfler, 1996), and those
+ * that may hide the peak of the stress. */
+#include "Elasticity/refinement.h"
+#include "Fem/FiniteCells/cell_errors.h"
+
+#include <stdio.h>
+static double knob(const char *n, double d) {
+  const char *s = getenv(n);
+  return s ? atof(s) : d;
+}
+
+/* Of the part's length. A peak without a bound is followed no further than the first. The second is
+ * for a model that rotates each cell as a whole. */
+static const double least_singular_width = 1.0 / 64, widest_rotated_cell = 1.0 / 12;
+
+typedef struct marking {
+  const cell_space *space;
+  const cell_error *errors;
+  bool *marked;
+  uint64_t *order;
+  int64_t count, most;
+} marking;
+
+static bool mark(marking *self, int32_t element) {
+  const octree *tree = self->space->tree;
+  const cut_piece *piece = self->space->cells[element].piece;
+  if (!self->marked[piece->cell] && self->count < self->most &&
+      cell_at(tree, piece->cell)->level < DEEPEST_LEVEL && width_of(piece) > 64 * tree->tolerance) {
+    self->marked[piece->cell] = true;
+    self->count += cell_at(tree, piece->cell)->piece_count;
+  }
+  return self->marked[piece->cell];
+}
+
+static int32_t greatest_but(const marking *self, int32_t rank) {
+  return (int32_t)(self->order[self->space->cell_count - 1 - rank] & INT32_MAX);
+}
+
+/* Returns the estimate. Splitting a cell leaves about a third of its error. */
+static double mark_for_deflection(context *ctx, marking *self, double tolerance) {
+  const int32_t count = self->space->cell_count;
+  double left[2] = {0, 0};
+  for (int32_t element = 0; element < count; element++) {
+    left[0] += self->errors[element].of_energy;
+    left[1] += self->errors[element].of_deflection;
+  }
+  const double sign = left[1] < 0 ? -1 : 1;
+  left[1] *= sign;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < count; element++)
+    self->order[element] = sortable_word(
+        (float)greater(sign * self->errors[element].of_deflection, self->errors[element].of_energy),
+        element);
+  const double estimate = greater(left[0], left[1]),
+               goal = greater(knob("GOAL", 0.7) * tolerance, knob("KEEP", 0.42) * estimate);
+  if (!(estimate > tolerance) || !radix_sort(ctx, &self->order, count, 32, 64))
+    return estimate;
+  for (int32_t rank = 0; rank < count && greater(left[0], left[1]) > goal; rank++) {
+    const cell_error *own = &self->errors[greatest_but(self, rank)];
+    mark(self, greatest_but(self, rank));
+    left[0] -= own->of_energy * 2 / 3;
+    left[1] -= sign * own->of_deflection * 2 / 3;
+  }
+  return estimate;
+}
+
+/* A traction that is missing may raise the stress by twice its size, as it does at a hole. */
+static void mark_for_stress(context *ctx, marking *self, double tolerance) {
+  const cell_space *space = self->space;
+  bool *singular = find_singular_cells(ctx, space);
+  double peak[2] = {0, 0};
+  for (int32_t element = 0; singular && element < space->cell_count; element++) {
+    const cell_error *own = &self->errors[element];
+    peak[singular[element]] = greater(peak[singular[element]], own->peak);
+    self->order[element] = sortable_word((float)(own->peak + 2 * own->defect), element);
+  }
+  if (!singular || !radix_sort(ctx, &self->order, space->cell_count, 32, 64))
+    return;
+  const double smooth = greater(peak[0], peak[1] / 2),
+               allowed = knob("TAU", 0.1) * sqrt(tolerance / 0.03) * smooth;
+  if (getenv("TRACE"))
+    fprintf(stderr, " peaks %g %g marked %ld", peak[0], peak[1], self->count);
+  for (int32_t rank = 0; rank < space->cell_count; rank++) {
+    const int32_t element = greatest_but(self, rank);
+    const cell_error *own = &self->errors[element];
+    const cut_piece *piece = space->cells[element].piece;
+    const double least = least_singular_width * space->tree->length,
+                 trust = lesser(space->cells[element].fullness / knob("FULL", 0.25), 1),
+                 error =
+                     trust * greater(own->defect * knob("DEF", 1), own->scatter * knob("SCA", 2));
+    if (own->peak + knob("POT", 2) * error > smooth && error > allowed &&
+        width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
+      mark(self, element);
+  }
+  release(ctx, singular);
+}
+
+int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool *marked,
+                   double *estimate) {
+  const cell_space *space = finite_cells_of(model->space);
+  const bool is_held = !model->modes.assemblies.bodies && !model->modes.parts.bodies;
+  cell_error *errors = estimate_cell_errors(
+      ctx, model->stiffness, is_held ? model->solver.system.preconditioner : (linear_map){0},
+      model->outcome.displacement.data, force_unit(model));
+  /* Keeping the levels in balance adds about as many cells again. */
+  marking self = {
+      space, errors,
+      NULL,  NEW(ctx, uint64_t, space->cell_count),
+      0,     growth < 1.2 ? 0 : (int64_t)lesser((growth - 1) * space->cell_count / 8, 1e9)};
+  self.marked = marked;
+  if (failed(ctx))
+    return 0;
+  *estimate = mark_for_deflection(ctx, &self, model->options->error_tolerance);
+  if (getenv("TRACE")) {
+    double a = 0, b = 0;
+    for (int i = 0; i < space->cell_count; i++) {
+      a += errors[i].of_energy;
+      b += errors[i].of_deflection;
+    }
+    static double t0;
+    double t = omp_get_wtime();
+    fprintf(stderr,
+            "%.3f cells %d nodes %d anchors %ld stride %d MB %.0f it %d res %.1e energy %.6g est "
+            "%.4f %.4f",
+            t - t0 < 100 ? t - t0 : 0, space->cell_count, space->cell_nodes, space->anchors.count,
+            space->base.elements.stride, model->stiffness->factor_bytes / 1e6,
+            model->outcome.convergence.iterations, model->outcome.convergence.residual,
+            model->outcome.strain_energy, a, b);
+    t0 = t;
+  }
+  mark_for_stress(ctx, &self, model->options->error_tolerance);
+  for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
+    if (width_of(space->cells[element].piece) > widest_rotated_cell * space->tree->length)
+      mark(&self, element);
+  if (getenv("TRACE"))
+    fprintf(stderr, " %ld\n", self.count);
+  RELEASE(ctx, errors, self.order);
+  return self.count;
+}

@@ -1,0 +1,176 @@
+/* Anchors for the Dirichlet conditions, and integration points for the loads. */
+#include "Fem/FiniteCells/cell_regions.h"
+
+typedef struct anchoring {
+  context *ctx;
+  const cell_space *space;
+  const cut_piece *piece;
+  list *anchors;
+  int32_t condition, label;
+} anchoring;
+
+static void add_anchors(const anchoring *self, const vec3 *corner, int count, int32_t triangle,
+                        double share) {
+  weighted_point points[MOST_POLYGON_POINTS];
+  const int found =
+      place_points(corner, count, perimeter_of(corner, count) / width_of(self->piece), points);
+  anchor *added = APPEND(self->ctx, self->anchors, anchor, found);
+  for (int k = 0; added && k < found; k++)
+    added[k] = (anchor){points[k].position, share * points[k].area, triangle, self->condition};
+}
+
+static void anchor_section(void *user, int32_t label, const vec3 *corner, int count) {
+  if (label == ((const anchoring *)user)->label && count >= 3)
+    add_anchors(user, corner, count, -1, 1);
+}
+
+/* A region with a volume holds all in it. Its own faces, where they cut the solid, close it off. */
+static void anchor_sections(anchoring *self, const cell_region *zone) {
+  const cut_cell *cell = cell_at(self->space->tree, self->piece->cell);
+  const bounds box = box_of_cell(self->space->tree, cell);
+  const vec3 middle = scale3(0.5, add3(box.lower, box.upper));
+  const double reach = distance3(middle, box.upper);
+  self->label = (int32_t)(self->piece - cell->pieces);
+  for (int k = 0; k < zone->plane_count; k++)
+    if (height_above(zone->planes[k], middle) > reach)
+      return;
+  for (int k = 0; k < zone->plane_count; k++) {
+    polygon face;
+    cover_box(zone->planes[k], &box, &face);
+    bool any = clip_to_box(&face, &box);
+    for (int other = 0; any && other < zone->plane_count; other++)
+      any = other == k || clip_polygon(&face, zone->planes[other]);
+    if (any)
+      visit_leaves(cell->partition.nodes, cell->partition.root, face.corner, face.count,
+                   anchor_section, self);
+  }
+}
+
+static void anchor_element(anchoring *self, const arete_condition *condition,
+                           const cell_region *zone, finite_cell *cell) {
+  const int64_t before = self->anchors->count;
+  const int axes = condition->axes[0] | condition->axes[1] << 1 | condition->axes[2] << 2;
+  for (int32_t k = 0; k < cell->piece->facet_count; k++) {
+    const cut_facet *facet = &cell->piece->facets[k];
+    facet_state *state = &self->space->facets[cell->first_facet + k];
+    polygon part;
+    set_polygon(&part, facet->corner, facet->count);
+    if (!clip_to_region(zone, facet->triangle, &part))
+      continue;
+    add_anchors(self, part.corner, part.count, facet->triangle, facet->share);
+    state->has_condition = true;
+    if (2 * area_of(part.corner, part.count) > area_of(facet->corner, facet->count))
+      state->held_axes |= (uint8_t)axes;
+  }
+  if (zone->is_volume && !has_values(condition))
+    anchor_sections(self, zone);
+  cell->is_clamped |= self->anchors->count > before && (axes & (axes - 1));
+}
+
+bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self) {
+  list *of_cells = NEW_ZEROED(ctx, list, self->cell_count);
+  for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
+    selector where = {0};
+    cell_region zone;
+    if (is_dirichlet(&solid->conditions[index]) &&
+        begin_selecting(ctx, &(selector){solid, &self->base, .sides = self->base.extent}, index,
+                        &where)) {
+      describe_region(&where, &zone);
+      PARALLEL_TASKS(ctx)
+      for (int32_t element = 0; element < self->cell_count; element++)
+        anchor_element(
+            &(anchoring){ctx, self, self->cells[element].piece, &of_cells[element], index, 0},
+            &solid->conditions[index], &zone, &self->cells[element]);
+    }
+    end_selecting(ctx, &where);
+  }
+  self->anchors.count = 0;
+  for (int32_t element = 0; element < self->cell_count && !failed(ctx); element++) {
+    self->cells[element].first_anchor = (int32_t)self->anchors.count;
+    self->cells[element].anchor_count = (int32_t)of_cells[element].count;
+    move_items(ctx, &of_cells[element], &self->anchors, sizeof(anchor));
+  }
+  release(ctx, of_cells);
+  return !failed(ctx);
+}
+
+static bool forget_loads(context *ctx, selector *base) {
+  const cell_space *self = finite_cells_of(base->space);
+  PARALLEL_FOR(ctx)
+  for (int64_t k = 0; k < self->facet_count; k++) {
+    self->facets[k].force = make3(0, 0, 0);
+    self->facets[k].loaded_area = 0;
+  }
+  return true;
+}
+
+/* Those of other conditions too, where they lie in the region. */
+static void visit_anchors(const selector *where, struct constraining *constraining) {
+  const cell_space *self = finite_cells_of(where->space);
+  cell_region zone;
+  describe_region(where, &zone);
+  for (int32_t index = 0; index < self->anchors.count; index++) {
+    const anchor *at = anchor_at(self, index);
+    if (at->condition == where->index ||
+        ((at->triangle >= 0 || !has_values(where->region.condition)) &&
+         region_holds(&zone, at->triangle, at->position)))
+      constrain_node(constraining, self->cell_nodes + index,
+                     value_on_triangle(where, at->triangle, at->position));
+  }
+}
+
+/* Adds to the integrals of the load with the monomials: of its part along free axes, and along
+ * held. */
+static bool load_facet(const selector *where, const cell_region *zone, int32_t element,
+                       int32_t index, struct boundary_integral *integral, cell_field sums[2]) {
+  const cell_space *self = finite_cells_of(where->space);
+  const cut_piece *piece = self->cells[element].piece;
+  const cut_facet *facet = &piece->facets[index];
+  facet_state *state = &self->facets[self->cells[element].first_facet + index];
+  polygon part;
+  weighted_point points[MOST_POLYGON_POINTS];
+  set_polygon(&part, facet->corner, facet->count);
+  if (!clip_to_region(zone, facet->triangle, &part))
+    return false;
+  boundary_point at = {element, .normal = normal_of_facet(self->tree, facet)};
+  double area = 0, monomials[TERMS];
+  for (int k = 0,
+           count = place_points(part.corner, part.count,
+                                perimeter_of(part.corner, part.count) / width_of(piece), points);
+       k < count; k++) {
+    at.area = facet->share * points[k].area * self->base.unit * self->base.unit;
+    at.value = value_on_triangle(where, facet->triangle, points[k].position);
+    const vec3 force = count_boundary_point(integral, &at);
+    if (force.x == 0 && force.y == 0 && force.z == 0)
+      continue;
+    area += points[k].area;
+    state->force = add_scaled3(state->force, 1 / facet->share, force);
+    monomials_at(self, element, points[k].position, monomials);
+    for (int axis = 0; axis < 3; axis++)
+      for (int m = 0; m < TERMS; m++)
+        sums[state->held_axes >> axis & 1].at[axis][m] += force.at[axis] * monomials[m];
+  }
+  state->loaded_area = greater(state->loaded_area, area);
+  state->has_condition = true;
+  return area > 0;
+}
+
+static void visit_faces(const selector *where, struct boundary_integral *integral) {
+  const cell_space *self = finite_cells_of(where->space);
+  cell_region zone;
+  describe_region(where, &zone);
+  for (int32_t element = 0; element < self->cell_count; element++) {
+    const finite_cell *cell = &self->cells[element];
+    cell_field sums[2] = {{{{0}}}};
+    bool any = false;
+    for (int32_t k = 0; k < cell->piece->facet_count; k++)
+      any |= load_facet(where, &zone, element, k, integral, sums);
+    for (int k = 0; any && k < 2 * cell->node_count; k++)
+      add_nodal_load(integral, nodes_of(&self->base.elements, element)[k / 2],
+                     value_of_field(&sums[k % 2], self->shape[cell->first_shape + k / 2]),
+                     k % 2 ? 7 : 0);
+  }
+}
+
+const boundary_methods cell_boundary = {forget_loads, NULL, choose_triangles, visit_anchors,
+                                        visit_faces};

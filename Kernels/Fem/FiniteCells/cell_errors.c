@@ -1,0 +1,337 @@
+/* A residual estimate (Babuska and Rheinboldt, 1978): tractions that jump between cells, or differ
+ * from the load on the surface, stand for an error of the stress within the cell's depth. At an odd
+ * degree they outweigh the residual in the volume, which is left out. The error of the greatest
+ * deflection is the product of that with the error for a load at its place (Becker and
+ * Rannacher, 2001). */
+#include "Fem/FiniteCells/cell_errors.h"
+#include "Fem/FiniteCells/cell_fields.h"
+#include "Fem/FiniteCells/cell_regions.h"
+
+/* Fitted to the parts of the verification page, so that the estimate is rather too large. */
+static const double residual_factor = 0.5;
+
+typedef struct cell_stress {
+  double at[12][TERMS]; /* two tensors */
+} cell_stress;
+
+/* For the solution, and for the load at the greatest deflection. */
+typedef struct residuals {
+  const cell_space *space;
+  cell_law law;
+  const uint8_t *held;
+  double load_scale; /* from a facet's force to the stresses' units, times an area */
+  int count;
+  const double *u[2];
+  cell_solution *solutions[2];
+  cell_stress *stress;
+  const cell_loops *loops;
+  double (*squares)[2]; /* for each cell: the products of the first one's error with that of each */
+  cell_error *errors;
+} residuals;
+
+static vec3 traction_of(tensor s, vec3 n) {
+  return make3(s.at[0] * n.x + s.at[3] * n.y + s.at[5] * n.z,
+               s.at[3] * n.x + s.at[1] * n.y + s.at[4] * n.z,
+               s.at[5] * n.x + s.at[4] * n.y + s.at[2] * n.z);
+}
+
+typedef struct stress_batch {
+  double at[12][BATCH];
+} stress_batch;
+
+/* Evaluates the stresses anew at the first point of each batch. */
+static void stresses_at(const residuals *self, int32_t element, const weighted_point *points,
+                        int index, int count, stress_batch *batch, tensor stress[2]) {
+  if (index % BATCH == 0)
+    self->loops->evaluate(&self->space->shapes, self->space->cells[element].piece, points + index,
+                          (int)min64(count - index, BATCH),
+                          (const double(*)[TERMS])self->stress[element].at, 12, batch->at);
+  for (int k = 0; k < 12; k++)
+    stress[k / 6].at[k % 6] = batch->at[k][index % BATCH];
+}
+
+/* A narrow strip lies beside others, and needs few points. */
+static int sample_polygon(const vec3 *corner, int count, const cut_piece *piece,
+                          weighted_point *points) {
+  return place_points(corner, count,
+                      1.5 * sqrt(area_of(corner, count)) / width_of(piece) +
+                          perimeter_of(corner, count) / width_of(piece) / 8,
+                      points);
+}
+
+/* In the units in which stress times strain is the operator's energy. Returns that, doubled. */
+static double find_stress(const residuals *self, int problem, int32_t element, bool with_energy) {
+  static const int entry[6] = {0, 4, 8, 1, 5, 2}, of_entry[9] = {0, 3, 5, 3, 1, 4, 5, 4, 2};
+  const double(*strain)[TERMS] = (const double(*)[TERMS])self->solutions[problem][element].strain,
+        unit = self->space->base.unit;
+  double(*stress)[TERMS] = self->stress[element].at + 6 * (int64_t)problem, energy = 0;
+  memset(stress, 0, sizeof(double[6][TERMS]));
+  for (int k = 0; k < 6 * 9; k++) {
+    const double factor = unit * (self->law.tangent[entry[k / 9]][k % 9] +
+                                  (k / 9 < 3 && k % 9 % 4 == 0 ? self->law.excess : 0));
+    for (int m = 0; factor != 0 && m < TERMS; m++)
+      stress[k / 9][m] += factor * strain[of_entry[k % 9]][m];
+  }
+  for (int m = 0; with_energy && m < TERMS; m++) {
+    double row[TERMS];
+    for (int k = 0; k < TERMS; k++)
+      row[k] = self->space->cells[element].piece->moments[self->space->shapes.product[m][k]];
+    for (int k = 0; k < 6; k++)
+      energy += (k < 3 ? 1 : 2) * unit * strain[k][m] * sum_terms(row, stress[k]);
+  }
+  return energy;
+}
+
+static double weight_of_area(const residuals *self, double depth) {
+  return residual_factor * depth / self->law.shear;
+}
+
+/* Where a shearing load ends, or any load within a face, no smooth stress matches it. */
+static double find_rough_load(const residuals *self, const finite_cell *cell) {
+  double most = 0;
+  for (int32_t k = 0; k < cell->piece->facet_count; k++) {
+    const cut_facet *facet = &cell->piece->facets[k];
+    const facet_state *state = &self->space->facets[cell->first_facet + k];
+    if (state->loaded_area > 0)
+      most = greater(
+          most, self->load_scale / state->loaded_area *
+                    length3(state->loaded_area < 0.99 * area_of(facet->corner, facet->count)
+                                ? state->force
+                                : cross3(state->force, normal_of_facet(self->space->tree, facet))));
+  }
+  return most;
+}
+
+static vec3 load_on(const residuals *self, const finite_cell *cell, int32_t index) {
+  const cut_facet *facet = &cell->piece->facets[index];
+  return scale3(self->load_scale / greater(area_of(facet->corner, facet->count), 1e-300),
+                self->space->facets[cell->first_facet + index].force);
+}
+
+static vec3 without_axes(vec3 v, int axes) {
+  return make3(axes & 1 ? 0 : v.x, axes & 2 ? 0 : v.y, axes & 4 ? 0 : v.z);
+}
+
+static void add_facet_residuals(const residuals *self, int32_t element, int32_t index) {
+  const cell_space *space = self->space;
+  const finite_cell *cell = &space->cells[element];
+  const cut_facet *facet = &cell->piece->facets[index];
+  const vec3 normal = normal_of_facet(space->tree, facet), load = load_on(self, cell, index);
+  weighted_point points[MOST_POLYGON_POINTS];
+  stress_batch batch;
+  for (int k = 0, count = sample_polygon(facet->corner, facet->count, cell->piece, points);
+       k < count; k++) {
+    tensor stress[2];
+    vec3 defect[2];
+    stresses_at(self, element, points, k, count, &batch, stress);
+    for (int problem = 0; problem < self->count; problem++) {
+      defect[problem] =
+          without_axes(add_scaled3(traction_of(stress[problem], normal), problem ? 0 : -1, load),
+                       space->facets[cell->first_facet + index].held_axes);
+      self->squares[element][problem] += weight_of_area(self, depth_of_piece(cell->piece)) *
+                                         points[k].area * dot3(defect[0], defect[problem]);
+    }
+  }
+}
+
+/* With the smoothed stress, and the raw one. Facets of a curved face leave a traction of half their
+ * angle times the stress, which is no error. */
+static void probe_surface(const residuals *self, int32_t element) {
+  const cell_space *space = self->space;
+  const finite_cell *cell = &space->cells[element];
+  const double rough_load = find_rough_load(self, cell);
+  cell_error *error = &self->errors[element];
+  for (int32_t index = 0; index < cell->piece->facet_count; index++) {
+    const cut_facet *facet = &cell->piece->facets[index];
+    const vec3 normal = normal_of_facet(space->tree, facet), load = load_on(self, cell, index);
+    weighted_point points[MOST_POLYGON_POINTS];
+    stress_batch batch;
+    for (int k = 0, count = sample_polygon(facet->corner, facet->count, cell->piece, points);
+         k < count; k++) {
+      tensor stress[2];
+      stresses_at(self, element, points, k, count, &batch, stress);
+      const double smooth = von_mises(stress[0]), raw = von_mises(stress[1]),
+                   traction =
+                       length3(without_axes(sub3(traction_of(stress[1], normal), load),
+                                            space->facets[cell->first_facet + index].held_axes));
+      error->peak = greater(error->peak, smooth);
+      error->defect = greater(error->defect,
+                              traction - raw * space->tree->kink[facet->triangle] / 2 - rough_load);
+      error->scatter = greater(error->scatter, fabs(raw - smooth));
+    }
+  }
+}
+
+/* What the springs give way is an error too. */
+static void add_cell_residuals(const residuals *self, int32_t element) {
+  const cell_space *space = self->space;
+  const finite_cell *cell = &space->cells[element];
+  for (int32_t k = 0; k < cell->piece->facet_count; k++)
+    add_facet_residuals(self, element, k);
+  for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
+    const int64_t node = space->cell_nodes + k;
+    double monomials[TERMS];
+    vec3 stretch[2];
+    monomials_at(space, element, anchor_at(space, k)->position, monomials);
+    for (int problem = 0; problem < self->count; problem++) {
+      stretch[problem] = without_axes(
+          sub3(value_of_field(&self->solutions[problem][element].displacement, monomials),
+               node_vector(self->u[problem], 3, node)),
+          ~self->held[node]);
+      self->squares[element][problem] += stiffness_of_anchors(&self->law, cell->piece) *
+                                         anchor_at(space, k)->area *
+                                         dot3(stretch[0], stretch[problem]);
+    }
+  }
+}
+
+static void integrate_jumps(const residuals *self, int64_t link, const int32_t pair[2],
+                            double squares[2]) {
+  const cell_space *space = self->space;
+  const listed_polygon *face = polygon_at(&space->tree->links, link);
+  const vec3 *corner = corners_of(&space->tree->links, face),
+             normal = from_grid_axes(space->tree, unit3(area_vector_of(corner, face->count)));
+  const cut_piece *fine = space->cells[pair[0]].piece;
+  const int axis = largest_axis(area_vector_of(corner, face->count));
+  const bounds a = fine->box, b = space->cells[pair[1]].piece->box;
+  const double weight = weight_of_area(
+      self, lesser(a.upper.at[axis] - a.lower.at[axis], b.upper.at[axis] - b.lower.at[axis]) / 6);
+  weighted_point points[MOST_POLYGON_POINTS];
+  stress_batch batch[2];
+  for (int k = 0, count = sample_polygon(corner, face->count, fine, points); k < count; k++) {
+    tensor stress[2][2];
+    vec3 jump[2];
+    for (int side = 0; side < 2; side++)
+      stresses_at(self, pair[side], points, k, count, &batch[side], stress[side]);
+    for (int problem = 0; problem < self->count; problem++) {
+      add_tensor(&stress[0][problem], -1, stress[1][problem]);
+      jump[problem] = traction_of(stress[0][problem], normal);
+      squares[problem] += weight * points[k].area * dot3(jump[0], jump[problem]);
+    }
+  }
+}
+
+/* The wider cell is the more to blame. */
+static bool add_jumps(context *ctx, const residuals *self) {
+  const cell_space *space = self->space;
+  const int64_t links = space->tree->links.entries.count;
+  double(*squares)[2] = allocate_filled(ctx, links, sizeof *squares, 0);
+  int32_t pair[2];
+  if (!squares)
+    return false;
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) private(pair)
+  for (int64_t link = 0; link < links; link++)
+    if (find_linked(space, link, pair))
+      integrate_jumps(self, link, pair, squares[link]);
+  for (int64_t link = 0; link < links; link++)
+    for (int k = find_linked(space, link, pair) ? 0 : 4; k < 4; k++) {
+      const bool uneven =
+          width_of(space->cells[pair[0]].piece) < width_of(space->cells[pair[1]].piece);
+      self->squares[pair[k / 2]][k % 2] += (!uneven ? 0.5
+                                            : k / 2 ? 0.8
+                                                    : 0.2) *
+                                           squares[link][k % 2];
+    }
+  release(ctx, squares);
+  return true;
+}
+
+/* Loads the cell with the greatest mean deflection, by a unit along that. Returns the deflection.
+ */
+static double load_furthest_cell(const residuals *self, double *load) {
+  const cell_space *space = self->space;
+  vec3 furthest = {0};
+  const finite_cell *loaded = space->cells;
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    const cut_piece *piece = space->cells[element].piece;
+    const vec3 mean =
+        scale3(1 / piece->moments[0],
+               value_of_field(&self->solutions[0][element].displacement, piece->moments));
+    if (space->cells[element].fullness > 0.25 && length3(mean) > length3(furthest)) {
+      furthest = mean;
+      loaded = &space->cells[element];
+    }
+  }
+  for (int k = 0; k < loaded->node_count; k++)
+    to_doubles(load + 3 * (int64_t)nodes_of(&space->base.elements, loaded - space->cells)[k],
+               scale3(sum_terms(space->shape[loaded->first_shape + k], loaded->piece->moments) /
+                          loaded->piece->moments[0],
+                      unit3(furthest)));
+  return length3(furthest);
+}
+
+static bool add_residuals(context *ctx, const residuals *self, double deflection) {
+  const cell_space *space = self->space;
+  double energy = 0;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    for (int problem = self->count - 1; problem >= 0; problem--)
+      self->errors[element].of_energy = find_stress(self, problem, element, problem == 0);
+    add_cell_residuals(self, element);
+  }
+  if (!add_jumps(ctx, self) || !smooth_strains(ctx, space, self->solutions[0]))
+    return false;
+  /* A motion without strain leaves only rounding, which no refinement would lessen. */
+  const double least_strain = 1e-7 * deflection / space->tree->length;
+  for (int32_t element = 0; element < space->cell_count; element++)
+    energy += self->errors[element].of_energy +
+              self->law.shear * least_strain * least_strain * space->cells[element].piece->volume;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    const double *squares = self->squares[element];
+    cell_error *own = &self->errors[element];
+    own->of_energy = deflection > 0 ? squares[0] / energy : 0;
+    own->of_deflection =
+        self->count > 1 && deflection > 0 ? squares[1] / deflection : own->of_energy;
+    memcpy(self->stress[element].at + 6, self->stress[element].at, sizeof(double[6][TERMS]));
+    find_stress(self, 0, element, false);
+    probe_surface(self, element);
+    own->defect = greater(own->defect - self->law.shear * least_strain, 0);
+  }
+  return true;
+}
+
+cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map solve,
+                                 const double *u, double force_unit) {
+  const cell_space *space = finite_cells_of(a->space);
+  const vector load = new_vector(ctx, unknown_count(a->space), DOUBLE),
+               dual = new_vector(ctx, load.size, DOUBLE);
+  residuals self = {space,
+                    probe_law(&a->form),
+                    a->constraints->axes,
+                    1 / force_unit,
+                    solve.apply ? 2 : 1,
+                    {u, dual.data},
+                    .stress = NEW_ZEROED(ctx, cell_stress, space->cell_count),
+                    .loops = ISA_CALL(ctx, finite_cell_loops),
+                    .squares = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
+                    .errors = NEW_ZEROED(ctx, cell_error, space->cell_count)};
+  if (!(self.solutions[0] = find_cell_solutions(ctx, space, &self.law, u, false)))
+    return NULL;
+  const double deflection = load_furthest_cell(&self, load.data);
+  if (solve.apply) {
+    apply_map(ctx, solve, load, dual);
+    self.solutions[1] = find_cell_solutions(ctx, space, &self.law, dual.data, false);
+  }
+  if (failed(ctx) || !add_residuals(ctx, &self, deflection))
+    return NULL;
+  RELEASE(ctx, load.data, dual.data, self.solutions[0], self.solutions[1], self.stress,
+          self.squares);
+  return self.errors;
+}
+
+static bool is_singular(const finite_cell *cell) {
+  return cell->is_clamped || cell->piece->has_sharp_corner;
+}
+
+bool *find_singular_cells(context *ctx, const cell_space *space) {
+  bool *singular = NEW(ctx, bool, space->cell_count);
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < (singular ? space->cell_count : 0); element++) {
+    singular[element] = is_singular(&space->cells[element]);
+    for (int32_t at = space->neighbours.start[element]; at < space->neighbours.start[element + 1];
+         at++)
+      singular[element] |= is_singular(&space->cells[space->neighbours.items[at]]);
+  }
+  return singular;
+}

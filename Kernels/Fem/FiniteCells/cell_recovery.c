@@ -1,0 +1,193 @@
+#include "Fem/FiniteCells/cell_recovery.h"
+#include "Fem/FiniteCells/cell_errors.h"
+#include "Geometry/subdivide.h"
+#include <stdio.h>
+
+tensor strain_in_cell(const cell_recovery *self, int32_t element, vec3 point) {
+  double monomials[TERMS];
+  monomials_at(self->space, element, point, monomials);
+  return tensor_at((const double(*)[TERMS])self->solutions[element].strain, monomials);
+}
+
+static bool lies_on(const cut_facet *facet, vec3 point, double tolerance) {
+  const vec3 normal = unit3(area_vector_of(facet->corner, facet->count));
+  bool on = fabs(dot3(normal, sub3(point, facet->corner[0]))) <= tolerance && length3(normal) > 0;
+  for (int i = 0, before = facet->count - 1; on && i < facet->count; before = i++) {
+    const vec3 edge = sub3(facet->corner[i], facet->corner[before]);
+    on = dot3(cross3(edge, sub3(point, facet->corner[i])), normal) >= -tolerance * length3(edge);
+  }
+  return on;
+}
+
+/* A held point gets its value exactly, without what the springs give way. */
+static void apply_conditions(const cell_recovery *self, int32_t triangle, vec3 point,
+                             int32_t last[2], vec3 *moved) {
+  for (int index = 0; index < self->condition_count; index++) {
+    const arete_condition *condition = self->selectors[index].region.condition;
+    const bool holds = is_dirichlet(condition);
+    if ((triangle < 0 && (!holds || has_values(condition))) ||
+        !region_holds(&self->regions[index], triangle, point))
+      continue;
+    const vec3 value = condition->type == ARETE_FIXED ? make3(0, 0, 0)
+                       : has_values(condition)
+                           ? value_on_triangle(&self->selectors[index], triangle, point)
+                           : from_doubles(condition->vector);
+    for (int axis = 0; holds && index >= last[1] && axis < 3; axis++)
+      moved->at[axis] =
+          condition->axes[axis] ? self->job->load_share * value.at[axis] : moved->at[axis];
+    last[holds] = (int32_t)max64(last[holds], index);
+  }
+}
+
+int32_t store_cell_point(const cell_recovery *self, int32_t element, vec3 point, int64_t index,
+                         const arete_fields *fields) {
+  const cell_space *space = self->space;
+  const finite_cell *cell = &space->cells[element];
+  double monomials[TERMS];
+  int32_t last[2] = {-1, -1};
+  monomials_at(space, element, point, monomials);
+  vec3 moved = value_of_field(&self->solutions[element].displacement, monomials);
+  apply_conditions(self, -1, point, last, &moved);
+  for (int32_t k = 0;
+       k < cell->piece->facet_count && (cell->anchor_count > 0 || fields != self->job->at_points);
+       k++)
+    if (space->facets[cell->first_facet + k].has_condition &&
+        lies_on(&cell->piece->facets[k], point, 4 * space->tree->tolerance))
+      apply_conditions(self, cell->piece->facets[k].triangle, point, last, &moved);
+  to_doubles(fields->displacement + 3 * index, moved);
+  self->job->store(self->job, self->coefficients, strain_in_cell(self, element, point), index,
+                   fields);
+  return last[1] >= 0 ? last[1] : last[0];
+}
+
+static void try_peak(const cell_recovery *self, int32_t element, vec3 point, summary *own) {
+  const double value =
+      self->job->measure(self->job, self->coefficients, strain_in_cell(self, element, point));
+  if (!(value <= own->peak)) {
+    own->peak = value;
+    own->peak_position = world_point(self->space->tree, point);
+  }
+}
+
+static summary summarise_cell(const cell_recovery *self, int32_t element) {
+  const octree *tree = self->space->tree;
+  const cut_piece *piece = self->space->cells[element].piece;
+  const double volume = piece->volume * tree->unit * tree->unit * tree->unit;
+  summary own = {volume, self->solutions[element].rotates_far ? volume : 0, -1,
+                 .box = empty_bounds()};
+  for (const cut_facet *facet = piece->facets; facet < piece->facets + piece->facet_count;
+       facet++) {
+    const vec3 middle = mean_of(facet->corner, facet->count);
+    try_peak(self, element, middle, &own);
+    for (int k = 0; k < facet->count; k++) {
+      const vec3 corner = facet->corner[k], next = facet->corner[(k + 1) % facet->count];
+      include_point(&own.box, world_point(tree, corner));
+      try_peak(self, element, corner, &own);
+      if (distance3(corner, next) > width_of(piece) / 4)
+        try_peak(self, element, scale3(0.5, add3(corner, next)), &own);
+    }
+  }
+  return own;
+}
+
+/* The points of a part that was left out stay 0. */
+static bool recover_on_points(context *ctx, const cell_recovery *self, const arete_points *points,
+                              int32_t *element_of) {
+  const octree *tree = self->space->tree;
+  if (!element_of || !allocate_fields(ctx, self->job, points->count, true, self->job->at_points))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t index = 0; index < points->count; index++) {
+    const vec3 point = grid_point(tree, point_at(points, index));
+    int32_t piece = -1;
+    for (int step = 0;
+         step < 4 && piece < 0 &&
+         (index % 4096 ? !failed(ctx) : keep_going(ctx, (double)index / (double)points->count));
+         step++)
+      piece = find_piece(tree, point, 4 * tree->tolerance * (1 << 4 * step));
+    if ((element_of[index] = piece < 0 ? -1 : self->space->element_of[piece]) >= 0)
+      store_cell_point(self, element_of[index], point, index, self->job->at_points);
+  }
+  return move_points(ctx, points, self->job);
+}
+
+/* The output's own points may lie between those that were tried. */
+static void include_points(context *ctx, const cell_recovery *self, const arete_points *points,
+                           const int32_t *element_of, summary *cells) {
+  groups of_cells;
+  if (!group_by_key(ctx, element_of, points->count, self->space->cell_count, &of_cells))
+    return;
+  PARALLEL_TASKS(ctx)
+  for (int32_t element = 0; element < self->space->cell_count; element++) {
+    cells[element] = summarise_cell(self, element);
+    for (int32_t at = of_cells.start[element]; at < of_cells.start[element + 1]; at++)
+      try_peak(self, element, grid_point(self->space->tree, point_at(points, of_cells.items[at])),
+               &cells[element]);
+  }
+  release_groups(ctx, &of_cells);
+}
+
+static bool summarise(context *ctx, const cell_recovery *self, const arete_points *points,
+                      const int32_t *element_of) {
+  recovery *job = self->job;
+  summary *cells = NEW(ctx, summary, self->space->cell_count);
+  bool *singular = find_singular_cells(ctx, self->space);
+  if (singular)
+    include_points(ctx, self, points, element_of, cells);
+  if (failed(ctx) || !add_summaries(ctx, cells, self->space->cell_count, job))
+    return false;
+  for (int32_t element = 0; element < self->space->cell_count; element++) {
+    if (getenv("TRACE") && cells[element].peak > 0.97 * job->all.peak) {
+      const cut_piece *p = self->space->cells[element].piece;
+      vec3 g = grid_point(self->space->tree, cells[element].peak_position), l = local_point(p, g);
+      double u = self->space->tree->unit;
+      fprintf(stderr,
+              "peak %g at %g %g %g h %g fill %g host %d local %.2f %.2f %.2f box %.2f %.2f %.2f "
+              "sing %d\n",
+              cells[element].peak, cells[element].peak_position.x, cells[element].peak_position.y,
+              cells[element].peak_position.z, width_of(p) * u,
+              p->volume / (p->size.x * p->size.y * p->size.z),
+              (int)(100 * self->space->cells[element].fullness), l.x, l.y, l.z,
+              (p->box.upper.x - p->box.lower.x) / p->size.x,
+              (p->box.upper.y - p->box.lower.y) / p->size.y,
+              (p->box.upper.z - p->box.lower.z) / p->size.z, singular[element]);
+    }
+    job->peak_is_singular |= singular[element] && cells[element].peak == job->all.peak;
+    if (!singular[element] && cells[element].peak > job->elsewhere.peak)
+      job->elsewhere = cells[element];
+  }
+  RELEASE(ctx, cells, singular);
+  return true;
+}
+
+bool recover_on_finite_cells(context *ctx, const arete_solid *solid, recovery *job) {
+  const cell_space *space = finite_cells_of(job->space);
+  const cell_law law = probe_law(&job->form);
+  cell_recovery self = {space,
+                        job,
+                        find_cell_solutions(ctx, space, &law, job->solution, job->corotational),
+                        .condition_count = solid->condition_count,
+                        .selectors = NEW(ctx, selector, solid->condition_count),
+                        .regions = NEW(ctx, cell_region, solid->condition_count)};
+  scaled_row(&job->form, 0, 1, self.coefficients);
+  if (failed(ctx) || !smooth_strains(ctx, space, self.solutions))
+    return false;
+  for (int index = 0; index < solid->condition_count && !failed(ctx); index++)
+    if (begin_selecting(ctx, &(selector){solid, job->space, .sides = job->space->extent}, index,
+                        &self.selectors[index]))
+      describe_region(&self.selectors[index], &self.regions[index]);
+  arete_points points = solid->surface->points;
+  subdivided_surface fine;
+  if (job->subdivision && !failed(ctx) &&
+      subdivide_surface(ctx, solid->surface,
+                        output_spacing * space->tree->length * space->tree->unit, &fine)) {
+    *job->subdivision =
+        (arete_subdivision){fine.source_cells.count, fine.corners.items, fine.source_cells.items,
+                            fine.midpoint_ends.count / 2, fine.midpoint_ends.items};
+    points = (arete_points){fine.positions.items, ARETE_FLOAT64, fine.positions.count};
+  }
+  int32_t *element_of = NEW(ctx, int32_t, points.count);
+  return recover_on_points(ctx, &self, &points, element_of) &&
+         summarise(ctx, &self, &points, element_of) &&
+         (!job->elements || recover_cell_elements(ctx, &self, job->elements));
+}

@@ -1,0 +1,204 @@
+#include "Fem/FiniteCells/cell_regions.h"
+
+enum { CIRCLE_SIDES = 48 };
+
+/* A side without a flat face is a cap, as deep as this share of the part's length. */
+static const double cap_depth = 1.0 / 64;
+
+/* Its front is the rest of the solid. */
+static plane plane_of_side(const selector *where, double depth) {
+  const double sign = where->side_plane > where->sides.lower.at[where->side_axis] ? 1 : -1;
+  vec3 normal = {0};
+  normal.at[where->side_axis] = -sign;
+  return (plane){to_grid_axes(finite_cells_of(where->space)->tree, normal),
+                 depth - sign * where->side_plane};
+}
+
+/* Takes the triangles in the side's plane. Without any, it takes those of the cap that nearly face
+ * that way, if they are most of it: the end of a part that lies a little askew. */
+static bool choose_side(context *ctx, const selector *where) {
+  const octree *tree = finite_cells_of(where->space)->tree;
+  const plane side = plane_of_side(where, 0), cap = plane_of_side(where, cap_depth * tree->length);
+  double facing = 0, all = 0;
+  bool any = false;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(|| : any)
+  for (int32_t triangle = 0; triangle < tree->mesh.triangle_count; triangle++) {
+    bool flat = !is_collapsed(&tree->mesh, triangle);
+    for (int k = 0; k < 3 && flat; k++)
+      flat =
+          height_above(side, corner_position(&tree->mesh, 3 * triangle + k)) <= 4 * tree->tolerance;
+    where->chosen[triangle] = flat && length3(area_vector(&tree->mesh, triangle)) > 0;
+    any = any || where->chosen[triangle];
+  }
+  for (int32_t triangle = 0; !any && triangle < tree->mesh.triangle_count; triangle++) {
+    polygon part;
+    part.count = is_collapsed(&tree->mesh, triangle) ? 0 : 3;
+    for (int k = 0; k < part.count; k++)
+      part.corner[k] = corner_position(&tree->mesh, 3 * triangle + k);
+    if (!clip_polygon(&part, cap))
+      continue;
+    const vec3 area = area_vector_of(part.corner, part.count);
+    const double seen = dot3(area, side.normal) * (2 * tree->solid.inward[triangle] - 1);
+    where->chosen[triangle] = seen > cos(3 * PI / 180) * length3(area);
+    facing += where->chosen[triangle] ? seen : 0;
+    all += greater(seen, 0);
+  }
+  return any || facing > 0.9 * all;
+}
+
+bool choose_triangles(context *ctx, selector *where) {
+  const arete_condition *condition = where->region.condition;
+  const octree *tree = finite_cells_of(where->space)->tree;
+  if (condition->region == ARETE_REGION_FACE)
+    return (where->chosen = find_smooth_face(ctx, &tree->given, from_doubles(condition->face_point),
+                                             condition->feature_angle));
+  if (condition->region != ARETE_REGION_SIDE && condition->region != ARETE_REGION_ARRAY)
+    return true;
+  if (!(where->chosen = NEW(ctx, bool, tree->mesh.triangle_count)))
+    return false;
+  if (condition->region == ARETE_REGION_SIDE) {
+    if (!choose_side(ctx, where)) {
+      release(ctx, where->chosen);
+      where->chosen = NULL;
+    }
+    return true;
+  }
+  PARALLEL_FOR(ctx)
+  for (int32_t triangle = 0; triangle < tree->mesh.triangle_count; triangle++) {
+    bool marked = !is_collapsed(&tree->mesh, triangle);
+    for (int k = 0; k < 3 && marked; k++)
+      marked =
+          fabs(read_tuple(&condition->region_array, tree->corner_point[3 * triangle + k], 1).x) > 0;
+    where->chosen[triangle] = marked;
+  }
+  return true;
+}
+
+/* In the world, so far from a point along the normal. */
+static void add_plane(const selector *where, vec3 point, vec3 normal, double distance,
+                      cell_region *self) {
+  const octree *tree = finite_cells_of(where->space)->tree;
+  plane *added = &self->planes[self->plane_count++];
+  *added = plane_through(grid_point(tree, point), to_grid_axes(tree, normal));
+  added->offset += (distance + where->region.tolerance) / tree->unit;
+}
+
+static vec3 around(vec3 axis, double angle) {
+  const vec3 first = any_perpendicular(axis);
+  return add_scaled3(scale3(cos(angle), first), sin(angle), cross3(axis, first));
+}
+
+void describe_region(const selector *where, cell_region *self) {
+  const arete_condition *c = where->region.condition;
+  const octree *tree = finite_cells_of(where->space)->tree;
+  const vec3 *direction = where->region.direction, centre = from_doubles(c->center);
+  *self =
+      (cell_region){where->chosen, .is_volume = !where->chosen && c->region != ARETE_REGION_SIDE};
+  if (c->region == ARETE_REGION_SIDE && !where->chosen)
+    self->planes[self->plane_count++] = plane_of_side(where, cap_depth * tree->length);
+  if (c->region == ARETE_REGION_PLANE)
+    add_plane(where, from_doubles(c->origin), scale3(-1, direction[0]), 0, self);
+  for (int side = 0; c->region == ARETE_REGION_BOX && side < 6; side++)
+    add_plane(where, from_doubles(c->box_position), scale3(side % 2 ? 1 : -1, direction[side / 2]),
+              side % 2 ? c->box_length[side / 2] : 0, self);
+  for (int k = 0; c->region == ARETE_REGION_CYLINDER && k < 2 + CIRCLE_SIDES; k++)
+    add_plane(where, centre,
+              k < 2 ? scale3(k ? 1 : -1, direction[0])
+                    : around(direction[0], 2 * PI * k / CIRCLE_SIDES),
+              k < 2 ? c->length / 2 : c->radius, self);
+  /* A Fibonacci lattice. */
+  for (int k = 0; c->region == ARETE_REGION_SPHERE && k < MOST_REGION_PLANES; k++) {
+    const double z = (2 * k + 1.0) / MOST_REGION_PLANES - 1;
+    add_plane(where, centre,
+              add_scaled3(make3(0, 0, z), sqrt(1 - z * z),
+                          around(make3(0, 0, 1), k * PI * (3 - sqrt(5)))),
+              c->radius, self);
+    self->centre = grid_point(tree, centre);
+    self->radius = (c->radius + where->region.tolerance) / tree->unit;
+  }
+}
+
+/* By a regular polygon of the area of the circle in its plane. */
+static bool clip_to_sphere(const cell_region *self, polygon *part) {
+  const vec3 normal = unit3(area_vector_of(part->corner, part->count));
+  const double height = dot3(normal, sub3(self->centre, part->corner[0])), step = PI / CIRCLE_SIDES,
+               square = self->radius * self->radius - height * height;
+  double reach = 0;
+  bool within = true;
+  for (int k = 0; k < part->count; k++) {
+    within &= distance3(part->corner[k], self->centre) <= self->radius;
+    reach = greater(reach, distance3(part->corner[k], part->corner[0]));
+  }
+  if (within || square <= 0 || distance3(part->corner[0], self->centre) > reach + self->radius)
+    return within;
+  for (int k = 0; k < CIRCLE_SIDES; k++) {
+    plane side = plane_through(self->centre, around(normal, 2 * step * k));
+    side.offset += sqrt(square * step / tan(step));
+    if (!clip_polygon(part, side))
+      return false;
+  }
+  return true;
+}
+
+bool clip_to_region(const cell_region *self, int32_t triangle, polygon *part) {
+  if (self->chosen)
+    return self->chosen[triangle];
+  if (self->radius > 0)
+    return clip_to_sphere(self, part);
+  for (int k = 0; k < self->plane_count; k++)
+    if (!clip_polygon(part, self->planes[k]))
+      return false;
+  return true;
+}
+
+bool region_holds(const cell_region *self, int32_t triangle, vec3 point) {
+  if (self->chosen)
+    return triangle >= 0 && self->chosen[triangle];
+  if (self->radius > 0)
+    return distance3(point, self->centre) <= self->radius;
+  for (int k = 0; k < self->plane_count; k++)
+    if (height_above(self->planes[k], point) > 0)
+      return false;
+  return triangle >= 0 || self->is_volume;
+}
+
+vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point) {
+  const arete_condition *condition = where->region.condition;
+  const octree *tree = finite_cells_of(where->space)->tree;
+  vec3 sum = {0};
+  double total = 1e-300;
+  for (int32_t corner = 3 * triangle; has_values(condition) && corner < 3 * triangle + 3;
+       corner++) {
+    const int32_t opposite = next_corner(corner);
+    const double weight = length3(cross3(edge_vector(&tree->mesh, opposite),
+                                         sub3(point, corner_position(&tree->mesh, opposite))));
+    sum = add_scaled3(
+        sum, weight,
+        read_tuple(&condition->value_array, tree->corner_point[corner], value_count(condition)));
+    total += weight;
+  }
+  return scale3(1 / total, sum);
+}
+
+/* Radon's seven points of degree 5, three of degree 2, or the centroid. An orbit has three points,
+ * with the barycentric coordinates (1 - 2 a, a, a) in turn. */
+int place_points(const vec3 *corner, int count, double size, weighted_point *points) {
+  static const struct orbit {
+    double a, weight;
+  } orbits[] = {{0.10128650732345634, 0.12593918054482714},
+                {0.47014206410511509, 0.13239415278850619},
+                {1.0 / 6, 1.0 / 3}};
+  const int first = size > 0.8 ? 0 : 2, end = size > 0.8 ? 2 : size > 0.2 ? 3 : 2;
+  int found = 0;
+  for (int i = 2; i < count; i++) {
+    const vec3 triangle[3] = {corner[0], corner[i - 1], corner[i]}, middle = mean_of(triangle, 3);
+    const double area = area_of(triangle, 3);
+    if (area > 0 && end == 2)
+      points[found++] = (weighted_point){middle, first == 0 ? 0.225 * area : area};
+    for (int k = 3 * first; area > 0 && k < 3 * end; k++)
+      points[found++] = (weighted_point){add_scaled3(scale3(3 * orbits[k / 3].a, middle),
+                                                     1 - 3 * orbits[k / 3].a, triangle[k % 3]),
+                                         orbits[k / 3].weight * area};
+  }
+  return found;
+}

@@ -1,0 +1,44 @@
+/* A condition's region on the true surface, and integration points in it. */
+#ifndef ARETE_CELL_REGIONS_H
+#define ARETE_CELL_REGIONS_H
+
+#include "Fem/FiniteCells/cell_space.h"
+
+enum { MOST_REGION_PLANES = 96 };
+
+/* In the grid. It is some triangles, or what lies behind some planes. */
+typedef struct cell_region {
+  const bool *chosen;
+  plane planes[MOST_REGION_PLANES];
+  int plane_count;
+  vec3 centre; /* of a sphere, which the planes touch */
+  double radius;
+  bool is_volume;
+} cell_region;
+
+/* Sets the selector's `chosen`, unless its region is planes. */
+bool choose_triangles(context *ctx, selector *where);
+void describe_region(const selector *where, cell_region *self);
+
+/* Replaces a polygon of that triangle by its part in the region, and returns whether there is any.
+ */
+bool clip_to_region(const cell_region *self, int32_t triangle, polygon *part);
+/* The triangle may be -1. */
+bool region_holds(const cell_region *self, int32_t triangle, vec3 point);
+
+/* From the condition's value array. */
+vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point);
+
+enum { MOST_POLYGON_POINTS = 7 * MOST_CORNERS };
+
+/* The polygon's `size` is its perimeter over its cell's width, which integrates the shape
+ * functions; or less, for fewer points. Returns how many. */
+int place_points(const vec3 *corner, int count, double size, weighted_point *points);
+
+/* Along the world's axes. */
+static inline vec3 normal_of_facet(const octree *tree, const cut_facet *facet) {
+  return from_grid_axes(tree, scale3(1 - 2 * tree->solid.inward[facet->triangle],
+                                     unit3(area_vector(&tree->mesh, facet->triangle))));
+}
+
+#endif

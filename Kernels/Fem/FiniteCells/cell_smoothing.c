@@ -1,0 +1,104 @@
+/* A cubic overshoots in the thin tips of a cut cell, which hold little energy. So the strain that
+ * is reported is a quadratic, fitted by least squares over the cell and, with less weight, over
+ * those beside it (after Zienkiewicz and Zhu, 1992). */
+#include "Fem/FiniteCells/cell_fields.h"
+
+enum { FITTED = 10 /* the first monomials, up to degree 2 */ };
+
+static double knob(const char *n, double d) {
+  const char *s = getenv(n);
+  return s ? atof(s) : d;
+}
+
+typedef struct fit {
+  double normal[FITTED][FITTED + 6]; /* the right-hand sides follow the matrix */
+} fit;
+
+/* The integrals over a cell of its own fitted monomials, with each other and with the strain. */
+static void integrate_cell_strain(const basis *shapes, const cut_piece *piece,
+                                  const cell_solution *solution, fit *sums) {
+  for (int i = 0; i < FITTED; i++) {
+    double row[TERMS];
+    for (int m = 0; m < TERMS; m++)
+      row[m] = piece->moments[shapes->product[i][m]];
+    memcpy(sums->normal[i], row, sizeof(double[FITTED]));
+    for (int k = 0; k < 6; k++)
+      sums->normal[i][FITTED + k] = sum_terms(row, solution->strain[k]);
+  }
+}
+
+/* Row i is a piece's monomial i in those of another. */
+static void change_origin(const basis *shapes, const cut_piece *own, const cut_piece *other,
+                          double change[FITTED][FITTED]) {
+  const vec3 offset = local_point(own, other->centre);
+  memset(change, 0, sizeof(double[FITTED][FITTED]));
+  change[0][0] = 1;
+  for (int i = 1; i < FITTED; i++) {
+    const int axis = shapes->first_axis[i], lower = shapes->lower[i][axis];
+    for (int k = 0; k < LINEAR_TERMS; k++) {
+      change[i][k] += offset.at[axis] * change[lower][k];
+      change[i][shapes->product[k][1 + axis]] +=
+          other->size.at[axis] / own->size.at[axis] * change[lower][k];
+    }
+  }
+}
+
+static void add_neighbour(const double change[FITTED][FITTED], double weight, const fit *other,
+                          fit *sums) {
+  for (int i = 0; i < FITTED; i++) {
+    double row[FITTED + 6] = {0};
+    for (int j = 0; j < FITTED; j++)
+      for (int k = 0; k < FITTED + 6; k++)
+        row[k] += weight * change[i][j] * other->normal[j][k];
+    for (int k = 0; k < FITTED * FITTED; k++)
+      sums->normal[i][k / FITTED] += row[k % FITTED] * change[k / FITTED][k % FITTED];
+    for (int k = FITTED; k < FITTED + 6; k++)
+      sums->normal[i][k] += row[k];
+  }
+}
+
+/* Gauss-Jordan. The fictitious solid keeps the matrix positive. */
+static void solve_fit(fit *self, cell_solution *solution) {
+  for (int i = 0; i < FITTED; i++) {
+    const double inverse = self->normal[i][i] > 0 ? 1 / self->normal[i][i] : 0;
+    for (int k = 0; k < FITTED + 6; k++)
+      self->normal[i][k] *= inverse;
+    for (int row = 0; row < FITTED; row++)
+      for (int k = FITTED + 5; row != i && k >= i; k--)
+        self->normal[row][k] -= self->normal[row][i] * self->normal[i][k];
+  }
+  for (int k = 0; k < 6 * TERMS; k++)
+    solution->strain[k / TERMS][k % TERMS] =
+        k % TERMS < FITTED ? self->normal[k % TERMS][FITTED + k / TERMS] : 0;
+}
+
+bool smooth_strains(context *ctx, const cell_space *space, cell_solution *solutions) {
+  const double neighbour_weight = knob("NW", 0.003);
+  fit *own = NEW(ctx, fit, space->cell_count);
+  if (!own)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < space->cell_count; element++)
+    integrate_cell_strain(&space->shapes, space->cells[element].piece, &solutions[element],
+                          &own[element]);
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    const cut_piece *piece = space->cells[element].piece;
+    fit sums = own[element];
+    for (int32_t at = space->neighbours.start[element]; at < space->neighbours.start[element + 1];
+         at++) {
+      const int32_t other = space->neighbours.items[at];
+      const double ratio = lesser(piece->size.x / space->cells[other].piece->size.x, 1);
+      double change[FITTED][FITTED];
+      change_origin(&space->shapes, piece, space->cells[other].piece, change);
+      add_neighbour(
+          (const double(*)[FITTED])change,
+          lesser(neighbour_weight / pow(space->cells[element].fullness, knob("FP", 2)), 1) *
+              pow(ratio, 6),
+          &own[other], &sums);
+    }
+    solve_fit(&sums, &solutions[element]);
+  }
+  release(ctx, own);
+  return true;
+}

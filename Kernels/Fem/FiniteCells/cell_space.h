@@ -1,0 +1,89 @@
+/* The finite cell method (Parvizian, Duester and Rank, 2007): cubic elements on the cells of an
+ * octree, integrated over the solid alone.
+ *
+ * No node lies on the surface. So a Dirichlet condition gets anchors, nodes of their own at its
+ * integration points, which stiff springs tie to the solid: a penalty method (Babuska, 1973). It
+ * constrains those like any other nodes. The space's axes are the world's. */
+#ifndef ARETE_CELL_SPACE_H
+#define ARETE_CELL_SPACE_H
+
+#include "Fem/FiniteCells/cell_loops.h"
+#include "Fem/operator.h"
+#include "Fem/recovery.h"
+
+typedef struct anchor {
+  vec3 position;
+  double area;
+  int32_t triangle, condition; /* the triangle is -1 within the solid */
+} anchor;
+
+/* What the conditions do to a facet. */
+typedef struct facet_state {
+  vec3 force;
+  double loaded_area;
+  uint8_t held_axes;
+  bool has_condition;
+} facet_state;
+
+typedef struct finite_cell {
+  const cut_piece *piece;
+  int32_t node_count, first_anchor, anchor_count;
+  int64_t first_shape, first_facet;
+  double fullness; /* its share of its cell, over that of the fullest beside it; at most 1 */
+  bool is_clamped; /* along two axes or more */
+} finite_cell;
+
+/* The elements are the cells, and then groups of anchors, each with a node of their cell. The nodes
+ * are the cells', and then the anchors. */
+typedef struct cell_space {
+  fem_space base;
+  const octree *tree;
+  basis shapes;
+  bool *dropped;       /* of each piece */
+  int32_t *element_of; /* each piece, or -1 */
+  finite_cell *cells;
+  groups neighbours; /* of each cell, those that it is linked with */
+  int32_t cell_count, cell_nodes;
+  vec3 *node_position;
+  double (*shape)[TERMS];
+  list anchors;
+  facet_state *facets;
+  int64_t facet_count;
+  coloured_chunks chunks;
+} cell_space;
+
+fem_space *new_cell_space(context *ctx, const arete_solid *solid, const octree *tree);
+/* Its steps. The first makes the elements that are cells. */
+bool connect_finite_cells(context *ctx, cell_space *self);
+bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self);
+
+extern const boundary_methods cell_boundary;
+extern const operator_methods cell_operator_methods;
+bool recover_on_finite_cells(context *ctx, const arete_solid *solid, recovery *job);
+
+static inline const cell_space *finite_cells_of(const fem_space *space) {
+  return (const cell_space *)space;
+}
+
+static inline const anchor *anchor_at(const cell_space *self, int64_t index) {
+  return (const anchor *)self->anchors.items + index;
+}
+
+static inline void monomials_at(const cell_space *self, int32_t element, vec3 point,
+                                double values[TERMS]) {
+  find_monomials(&self->shapes, local_point(self->cells[element].piece, point), values);
+}
+
+static inline vec3 value_of_field(const cell_field *field, const double monomials[TERMS]) {
+  return make3(sum_terms(field->at[0], monomials), sum_terms(field->at[1], monomials),
+               sum_terms(field->at[2], monomials));
+}
+
+/* The elements on the two sides of a link; false if they were left out. */
+static inline bool find_linked(const cell_space *self, int64_t link, int32_t pair[2]) {
+  for (int side = 0; side < 2; side++)
+    pair[side] = self->element_of[polygon_at(&self->tree->links, link)->tag[side]];
+  return pair[0] >= 0 && pair[1] >= 0;
+}
+
+#endif
