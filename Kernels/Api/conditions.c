@@ -1,6 +1,6 @@
 #include "Api/call.h"
 #include "Fem/regions.h"
-#include "Geometry/triangle_mesh.h"
+#include "Geometry/smooth_face.h"
 #include "arete/elasticity.h"
 
 arete_condition arete_condition_defaults(void) {
@@ -28,8 +28,8 @@ static bool list_face(context *ctx, const arete_surface *surface, const arete_co
   if (!build_triangle_mesh(ctx, surface, &mesh))
     return false;
   begin_stage(ctx, 0.3, 0.8);
-  const bool *reached =
-      find_smooth_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle);
+  const bool *reached = find_picked_face(ctx, &mesh, from_doubles(condition->face_point),
+                                         condition->feature_angle, condition->stop_at_fillets);
   for (int32_t corner = 0; reached && corner < 3 * mesh.triangle_count; corner++) {
     vec3 *added = reached[corner / 3] ? APPEND(ctx, corners, vec3, 1) : NULL;
     if (added)

@@ -111,7 +111,8 @@ uint64_t fingerprint(context *ctx, const arete_solid *solid,
              solid->mesh && solid->body_forces_at_points ? points : elements, 3, with_load_arrays);
   for (const arete_condition *c = solid->conditions; c < solid->conditions + solid->condition_count;
        c++) {
-    ADD_NUMBERS(self, c->type, c->region, c->side, c->axes[0], c->axes[1], c->axes[2]);
+    ADD_NUMBERS(self, c->type, c->region, c->side, c->axes[0], c->axes[1], c->axes[2],
+                c->stop_at_fillets);
     ADD_FIELDS(self, c->box_position, c->normal);
     ADD_FIELDS(self, c->face_point, c->feature_angle);
     add_values(self, &c->region_array, c->region == ARETE_REGION_ARRAY ? points : 0, 1,

@@ -1,5 +1,5 @@
 #include "Fem/Voxels/boundary.h"
-#include "Geometry/triangle_mesh.h"
+#include "Geometry/smooth_face.h"
 
 /* The source of the nearest facet on any rank; of several, the first. */
 static int64_t nearest_source(context *ctx, const voxel_space *space, const list *facets,
@@ -80,8 +80,8 @@ bool choose_face(context *ctx, const voxel_space *space, const boundary *outer,
     return flood_voxel_faces(
         ctx, space, &outer->facets,
         nearest_source(ctx, space, &outer->facets, from_doubles(condition->face_point)), chosen);
-  bool *reached = find_smooth_face(ctx, space->surface, from_doubles(condition->face_point),
-                                   condition->feature_angle);
+  bool *reached = find_picked_face(ctx, space->surface, from_doubles(condition->face_point),
+                                   condition->feature_angle, condition->stop_at_fillets);
   for (int64_t i = 0; reached && i < outer->facets.count; i++)
     chosen[i] = reached[all[i].source];
   release(ctx, reached);

@@ -49,7 +49,15 @@ typedef struct arete_condition {
    * are. */
   arete_values region_array; /* not 0 inside */
   arete_values value_array;  /* optional: replaces the vector (stride 3 or more) or the pressure */
+  bool stop_at_fillets;      /* a face also ends between a flat part and a curved one */
 } arete_condition;
+
+/* A triangle of a surface, or a part of one, on which a condition acts. */
+typedef struct arete_patch {
+  double corners[3][3], normal[3]; /* outward */
+  double value[3];                 /* the vector there, or the traction of the pressure */
+  int condition;
+} arete_patch;
 
 /* Only the cells of the highest dimension are elements. Those of dimension 2 must lie in a plane.
  * They may be wound either way. Bodies whose faces coincide are one, unless point ids differ. */
@@ -126,5 +134,12 @@ typedef struct arete_subdivision {
  * least and greatest x, y and z; the radius by a tenth of their longest side, and the length by
  * twice that side. arete_deform does so with the bounds of its input. */
 ARETE_API void arete_place_region(const double bounds[6], arete_condition *condition);
+
+/* For drawing: where the conditions act on a closed surface, in their order. Their regions must be
+ * placed, and are followed to 1/500 of the surface's size. If `wound_outward` is set, the surface
+ * need not be closed. Free the patches with arete_free. */
+ARETE_API arete_code arete_find_patches(const arete_solid *solid, bool wound_outward,
+                                        const arete_execution *execution, arete_patch **patches,
+                                        int64_t *count, arete_status *status);
 
 #endif
