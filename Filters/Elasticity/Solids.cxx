@@ -167,12 +167,13 @@ std::unique_ptr<Solid> CellsAboveThreshold(const Run &run, Scan scan,
   if (nested && run.Ranks.Several())
     throw UserError("Flat cells of several sizes cannot be joined on several ranks. Apply Resample "
                     "To Image first.");
-  if (options.Source == ARETE_MODULUS_TABLE && !options.Scan.IsThresholdSet)
+  if (options.Source == ARETE_MODULUS_TABLE && !options.Scan.IsThresholdSet && !scan.IsBesideMesh)
     scan.Threshold = -FLT_MAX;
   if (scan.Threshold == ARETE_AUTOMATIC)
     scan.Threshold = ChooseThreshold(run, scan.Image, scan.Scalars).value;
   for (ArrayChoice *choice : {&options.Moduli, &options.Labels})
-    *choice = choice->IsSet() || !scan.Scalars.OnCells ? *choice : scan.Scalars;
+    *choice =
+        choice->IsSet() || !scan.Scalars.OnCells || scan.IsBesideMesh ? *choice : scan.Scalars;
   std::vector<vtkSmartPointer<vtkDataSet>> copies;
   std::vector<Block> elements = nested ? std::vector<Block>{{scan.Image}} : blocks;
   for (Block &block : elements)

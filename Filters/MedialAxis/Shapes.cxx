@@ -7,8 +7,45 @@
 #include "Intake/Surfaces/Surfaces.h"
 
 namespace arete {
+namespace {
 
-Shape::Shape(Run &run, const ScanOptions &options, int resolution) {
+constexpr const char *LevelName = "AreteLevel";
+
+// An image whose level is 1 or more in the meshes, and between the scan's thresholds.
+vtkSmartPointer<vtkImageData> JoinWithMeshes(const Team &team, const Scan &scan, double upper,
+                                             std::vector<Block> blocks, int dimension,
+                                             const arete_execution &execution) {
+  // Later blocks cover earlier ones, and a mesh may lie in the scan's background.
+  std::stable_partition(blocks.begin(), blocks.end(),
+                        [&](const Block &block) { return scan.Holds(block.Set()); });
+  const bool onCells = team.Any(!blocks.empty() && scan.Holds(blocks[0].Set()) &&
+                                LookUp(scan.Scalars, blocks[0].Data).OnCells);
+  const int kind = onCells ? vtkDataObject::CELL : vtkDataObject::POINT;
+  std::vector<vtkSmartPointer<vtkDataSet>> copies;
+  for (Block &block : blocks) {
+    vtkDataSet *data = block.Set();
+    const ChosenArray chosen =
+        scan.Holds(data) ? FindArray({scan.Scalars.Name, onCells}, data, "Scalars") : ChosenArray{};
+    if (chosen.Array && chosen.OnCells != onCells)
+      throw UserError(
+          "Scalars is a point array in some blocks, and a cell array in others. Convert "
+          "one of them.");
+    const auto values = chosen.Array ? OneChannel(chosen.Array) : nullptr;
+    const auto levels = NewArray<double>(LevelName, data->GetNumberOfElements(kind));
+    ForEach(levels->GetNumberOfValues(), [&](vtkIdType i) {
+      const double value = values ? values->GetComponent(i, 0) : 0;
+      levels->SetValue(i, values ? 1 + std::min(value - scan.Threshold, upper - value) : 2);
+    });
+    block.Data = copies.emplace_back(vtk::TakeSmartPointer(data->NewInstance()));
+    block.Data->ShallowCopy(data);
+    block.Data->GetAttributes(kind)->AddArray(levels);
+  }
+  return Resample(team, blocks, dimension, {}, execution);
+}
+
+} // namespace
+
+Shape::Shape(Run &run, const ScanOptions &options, int resolution, double upperThreshold) {
   constexpr int LargestResolution = 8192;
   const Team &team = run.Ranks;
   std::vector<Block> blocks = DataSetsOf(team, run.Input, "MedialAxis");
@@ -28,7 +65,14 @@ Shape::Shape(Run &run, const ScanOptions &options, int resolution) {
   if (scan.Is == Scan::Regular) {
     this->Image = scan.Image;
     this->IsAllShape = scan.IsAllShape;
+    this->Thresholded = scan.IsAllShape ? "" : scan.Scalars.Name;
+  } else if (scan.IsBesideMesh) {
+    this->Image = JoinWithMeshes(team, scan, upperThreshold, blocks, dimension, first.Execution());
+    this->Scalars = {LevelName};
+    this->IsAllShape = true;
+    this->Thresholded = scan.Scalars.Name;
   } else if (cutsCells) {
+    this->Thresholded = scan.Scalars.Name;
     this->Image = Resample(team, blocks, dimension, {}, first.Execution());
   } else if (flat) {
     if (resolution < 1 || resolution > LargestResolution)
@@ -36,7 +80,6 @@ Shape::Shape(Run &run, const ScanOptions &options, int resolution) {
                       std::to_string(LargestResolution) + ".");
     this->Image = Resample(team, blocks, dimension, {{}, resolution}, first.Execution());
     this->Scalars = FillWithOnes(this->Image, false);
-    this->Threshold = 1;
     this->IsAllShape = true;
   } else {
     const OuterSurface outer(run, blocks, first.Execution());

@@ -45,7 +45,7 @@ vtkAreteMedialAxis::vtkAreteMedialAxis()
 
 arete::Shape vtkAreteMedialAxis::TakeShape(arete::Run &run) const {
   const bool isSet = this->Threshold != ARETE_AUTOMATIC || this->UpperThreshold != NoUpperThreshold;
-  return {run, {run.Arrays[0], this->Threshold, isSet, {}}, this->Resolution};
+  return {run, {run.Arrays[0], this->Threshold, isSet, {}}, this->Resolution, this->UpperThreshold};
 }
 
 arete_medial_axis_options vtkAreteMedialAxis::Options(const arete::Run &run) const {
@@ -100,7 +100,7 @@ void vtkAreteMedialAxis::FindAxis(arete::Run &run, const arete::Shape &shape) {
       shape.Image ? arete_surface{} : arete::VisibleSurface(views, shape.Surface);
   const arete_shape view{shape.Image ? &samples.View : nullptr, shape.Image ? nullptr : &surface};
   arete_medial_axis_options options = this->Options(run);
-  options.threshold = shape.Threshold;
+  options.threshold = shape.IsAllShape ? 1 : shape.Threshold;
   options.upper_threshold = shape.IsAllShape ? NoUpperThreshold : options.upper_threshold;
   arete::Owned<arete_medial_axis_result, arete_medial_axis_result_free> result;
   arete_find_medial_axis(&view, &options, &result, &run.Status);
@@ -115,8 +115,8 @@ void vtkAreteMedialAxis::FindAxis(arete::Run &run, const arete::Shape &shape) {
     arete::ProbeArrays(shape.Image, options.execution, axis);
   axis->GetFieldData()->ShallowCopy(
       (run.Ranks.Several() && shape.Image ? shape.Image.Get() : run.Input.Get())->GetFieldData());
-  arete::ReportThreshold(shape.Image && !shape.IsAllShape ? shape.Scalars.Name : "",
-                         result.threshold, axis->GetFieldData());
+  arete::ReportThreshold(shape.Thresholded, shape.IsAllShape ? shape.Threshold : result.threshold,
+                         axis->GetFieldData());
   if (this->ComputeClassification) {
     run.Output<vtkImageData>(1)->ShallowCopy(shape.Image ? shape.Image : ImageOn(result.grid));
     AddClassification(result, samples.OnCells, run.Output<vtkImageData>(1));

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from bars import assert_stretched_evenly, pulled
 from bridge import add_array, array, field, image, output, points_of, source
-from checks import LOG, assert_refused, real
+from checks import LOG, real
 from paraview import simple
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.transform import Rotation
@@ -164,15 +164,47 @@ def test_scans_that_make_no_image_together_keep_their_background(origin):
     assert 2 * 23 * (corners > 2).sum() <= round(volume) <= 2 * 23 * (corners >= 2).sum()
 
 
-def test_a_scan_beside_a_mesh_works_once_the_advice_is_followed():
-    mesh = simple.Threshold(
-        source(image(GREY, origin=[0, 30, 0])), LowerThreshold=100, UpperThreshold=200
-    )
-    mesh = transformed(mesh, Translate=[0, 0.5, 0])
-    assert_refused(pulled(simple.GroupDatasets(Input=[scan(), mesh])), "scan beside.*Threshold")
-    solid = simple.Threshold(scan(), LowerThreshold=100, UpperThreshold=200)
-    volume = result_field(pulled(simple.GroupDatasets(Input=[solid, mesh])), "SolidVolume")
-    assert volume == pytest.approx(2 * output(solid).GetNumberOfCells())
+def bar_beside(y):
+    """Of 23 by 3 by 3 and without arrays, off the scan's lattice."""
+    bar = source(image(np.ones((4, 4, 24)), origin=[0, y + 0.3, 0.3]))
+    return simple.Tetrahedralize(simple.PassArrays(bar, PointDataArrays=[]))
+
+
+BESIDE = {"image": scan, "moved": lambda: transformed(scan(), Translate=[0, -1, 0])}
+
+
+@pytest.mark.parametrize("form", BESIDE)
+@pytest.mark.parametrize("settings", [{}, {"Threshold": 100}])
+def test_of_a_scan_beside_a_mesh_only_the_scan_is_thresholded(form, settings):
+    both = simple.GroupDatasets(Input=[bar_beside(20), BESIDE[form]()])
+    solved = pulled(both, ElementOrder="Quadratic", **settings)
+    threshold = result_field(solved, "AppliedThreshold")
+    assert 30 < threshold <= 180
+    grey = GREY[:, :, 0].astype(float)
+    cells = (grey[1:, 1:] + grey[:-1, 1:] + grey[1:, :-1] + grey[:-1, :-1]) / 4 >= threshold
+    assert result_field(solved, "SolidVolume") == pytest.approx(23 * (cells.sum() + 9))
+
+
+def test_a_mesh_with_the_scalars_of_the_scan_beside_it_stays_whole():
+    dark = simple.Calculator(bar_beside(20), Function="0", ResultArrayName="Value")
+    groups = [simple.GroupDatasets(Input=[scan(), mesh]) for mesh in (dark, bar_beside(20))]
+    volumes = [result_field(pulled(g, ElementOrder="Quadratic"), "SolidVolume") for g in groups]
+    assert volumes[0] == pytest.approx(volumes[1])
+
+
+@pytest.mark.parametrize("y", [20, 0], ids=["apart", "in the background"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_scan_and_a_mesh_beside_it_have_an_axis_each(y, first):
+    both = [bar_beside(y - 1), scan()]
+    made = simple.MedialAxis(simple.GroupDatasets(Input=[both[first], both[1 - first]]))
+    axis = output(made)
+    assert field(axis, "AppliedScalars") == "Value"
+    points = points_of(axis)
+    gaps = np.array([np.hypot(*(points[:, 1:] - at).T) for at in ([7, 6], [y + 0.8, 1.8])])
+    middle = abs(points[:, 0] - 11.5) < 6
+    # The sheets of a square bar run into its edges.
+    assert (gaps.min(axis=0)[middle] < np.array([1, 2.2])[gaps.argmin(axis=0)[middle]]).all()
+    assert set(gaps.argmin(axis=0)[middle]) == {0, 1}
 
 
 def test_what_is_transparent_is_no_part_of_a_picture():

@@ -9,29 +9,10 @@
 #include <vtkInformation.h>
 #include <vtkPointData.h>
 
+#include <cfloat>
+
 namespace arete {
 namespace {
-
-// By ITU-R BT.601. In whole thousandths, so that a grey keeps its value. NaN where a picture is
-// transparent, unless all of it is.
-vtkSmartPointer<vtkDataArray> OneChannel(vtkDataArray *array) {
-  if (array->GetNumberOfComponents() == 1 || !IsPicture(array)) {
-    RequireScalar(array, "Scalars");
-    return array;
-  }
-  const auto luminance = NewArray<float>(array->GetName(), array->GetNumberOfTuples());
-  const int channels = array->GetNumberOfComponents();
-  const bool masks = channels % 2 == 0 && AnyOf(array->GetNumberOfTuples(), [&](vtkIdType i) {
-                       return array->GetComponent(i, channels - 1) > 0;
-                     });
-  ForEach(array->GetNumberOfTuples(), [&](vtkIdType i) {
-    double c[4];
-    array->GetTuple(i, c);
-    const double grey = channels > 2 ? (299 * c[0] + 587 * c[1] + 114 * c[2]) / 1000 : c[0];
-    luminance->SetValue(i, masks && c[channels - 1] == 0 ? NAN : static_cast<float>(grey));
-  });
-  return luminance;
-}
 
 bool CanBeScan(const Team &team, const std::vector<Block> &blocks, const ArrayChoice &scalars) {
   return team.All(scalars.IsSet() &&
@@ -121,18 +102,40 @@ std::optional<double> ThresholdOfGrids(const Run &run, const std::vector<Block> 
              : ThresholdOfClasses(run, Straightened(blocks), scalars);
 }
 
-// Its background would count as solid.
-void RefuseScanBesideMesh(const Run &run, const std::vector<Block> &blocks,
-                          const ScanOptions &options) {
-  std::vector<Block> images;
-  std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(images),
-               [](const Block &block) { return block.Data->IsA("vtkImageData"); });
-  const ArrayChoice scalars =
-      ChooseScalars(run.Ranks, images, options.Scalars, options.OtherArrays);
-  if (CanBeScan(run.Ranks, images, scalars) && !HasOtherJob(scalars, options) &&
-      ThresholdInBlocks(run, images, scalars))
-    throw UserError("The input has a scan beside other bodies. Choose one with Extract Block, or "
-                    "turn the scan into a mesh with Threshold.");
+bool IsGrid(const Block &block) { return GridSizeOf(block.Set())[0] > 0; }
+
+// Of blocks that are not all one scan: the grids that have the scalars. Curved ones do not
+// choose a threshold.
+Scan FindScanBesideMesh(const Run &run, const std::vector<Block> &blocks,
+                        const ScanOptions &options) {
+  const Team &team = run.Ranks;
+  const auto those = [&](auto holds) {
+    std::vector<Block> chosen;
+    std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(chosen), holds);
+    return chosen;
+  };
+  const auto images = those([](const Block &block) { return block.Data->IsA("vtkImageData"); });
+  Scan scan;
+  scan.Scalars = ChooseScalars(team, team.Any(!images.empty()) ? images : those(IsGrid),
+                               options.Scalars, options.OtherArrays);
+  const auto grids = those([&](const Block &block) {
+    return IsGrid(block) && LookUp(scan.Scalars, block.Data).Array &&
+           (options.IsThresholdSet || FrameOf(block.Set()).Is != Frame::Curved);
+  });
+  if (!team.Any(!grids.empty()) || !CanBeScan(team, grids, scan.Scalars))
+    return {};
+  const auto threshold = options.IsThresholdSet ? std::optional(options.Threshold)
+                         : HasOtherJob(scan.Scalars, options)
+                             ? std::nullopt
+                             : ThresholdInBlocks(run, grids, scan.Scalars);
+  if (!threshold)
+    return {};
+  scan.Is = Scan::Uneven;
+  scan.IsBesideMesh = true;
+  scan.Threshold = *threshold == ARETE_AUTOMATIC
+                       ? ThresholdInBlocks(run, grids, scan.Scalars).value_or(-FLT_MAX)
+                       : *threshold;
+  return scan;
 }
 
 // A mesh of equal hexahedra often has flags and results on its points, but no grey values.
@@ -148,6 +151,27 @@ bool HasGreyValues(const Team &team, const std::vector<Block> &blocks, const Arr
 }
 
 } // namespace
+
+// By ITU-R BT.601. In whole thousandths, so that a grey keeps its value. NaN where a picture is
+// transparent, unless all of it is.
+vtkSmartPointer<vtkDataArray> OneChannel(vtkDataArray *array) {
+  if (array->GetNumberOfComponents() == 1 || !IsPicture(array)) {
+    RequireScalar(array, "Scalars");
+    return array;
+  }
+  const auto luminance = NewArray<float>(array->GetName(), array->GetNumberOfTuples());
+  const int channels = array->GetNumberOfComponents();
+  const bool masks = channels % 2 == 0 && AnyOf(array->GetNumberOfTuples(), [&](vtkIdType i) {
+                       return array->GetComponent(i, channels - 1) > 0;
+                     });
+  ForEach(array->GetNumberOfTuples(), [&](vtkIdType i) {
+    double c[4];
+    array->GetTuple(i, c);
+    const double grey = channels > 2 ? (299 * c[0] + 587 * c[1] + 114 * c[2]) / 1000 : c[0];
+    luminance->SetValue(i, masks && c[channels - 1] == 0 ? NAN : static_cast<float>(grey));
+  });
+  return luminance;
+}
 
 Samples::Samples(const Team &team, vtkImageData *image, const ArrayChoice &scalars) {
   if (image) {
@@ -181,11 +205,10 @@ Scan FindScan(const Run &run, const std::vector<Block> &blocks, const ScanOption
   if (options.IsThresholdSet || (scan.Grid && scan.Grid->OfImages))
     scan.Threshold = options.Threshold;
   if (!scan.Grid) {
-    const bool structured =
-        team.All(std::all_of(blocks.begin(), blocks.end(),
-                             [](const Block &block) { return GridSizeOf(block.Set())[0] > 0; }));
-    if (!structured)
-      RefuseScanBesideMesh(run, blocks, options);
+    const bool structured = team.All(std::all_of(blocks.begin(), blocks.end(), IsGrid));
+    if (Scan part = structured && usable ? Scan{} : FindScanBesideMesh(run, blocks, options);
+        part.Is != Scan::None)
+      return part;
     const auto threshold = !structured || !usable   ? std::nullopt
                            : options.IsThresholdSet ? std::optional(scan.Threshold)
                            : tells                  ? ThresholdOfGrids(run, blocks, scan.Scalars)
@@ -234,7 +257,17 @@ void ReportThreshold(const std::string &scalars, double threshold, vtkFieldData 
   AddField(fields, "AppliedThreshold", threshold);
 }
 
+bool HasGrids(const Team &team, const std::vector<Block> &blocks) {
+  return team.Any(std::any_of(blocks.begin(), blocks.end(), IsGrid));
+}
+
+bool Scan::Holds(vtkDataSet *block) const {
+  return !this->IsBesideMesh || (IsGrid({block}) && LookUp(this->Scalars, block).Array);
+}
+
 vtkSmartPointer<vtkDataSet> HideBackground(const Scan &scan, vtkDataSet *data) {
+  if (!scan.Holds(data))
+    return data;
   const ChosenArray chosen = FindArray(scan.Scalars, data, "Scalars");
   const auto values = OneChannel(chosen.Array);
   const auto flags =

@@ -8,6 +8,9 @@
 
 namespace arete {
 
+// Scalars as they are, and a colour as its luminance. Refuses other vectors.
+vtkSmartPointer<vtkDataArray> OneChannel(vtkDataArray *array);
+
 // The scalars of an image as a kernel takes them, with a colour as its luminance. On several ranks
 // the image is this rank's part, or null.
 class Samples {
@@ -34,7 +37,10 @@ struct Scan {
   double Threshold = ARETE_AUTOMATIC;
   std::optional<Lattice> Grid;
   vtkSmartPointer<vtkImageData> Image;
-  bool IsAllShape = false; // `Scalars` is no array of the data's, but all ones
+  bool IsAllShape = false;   // `Scalars` is no array of the data's, but all ones
+  bool IsBesideMesh = false; // only its structured blocks with `Scalars` have a background
+
+  bool Holds(vtkDataSet *block) const;
 };
 
 struct ScanOptions {
@@ -53,7 +59,11 @@ arete_threshold ChooseThreshold(const Run &run, vtkImageData *image, const Array
 // Sets AppliedScalars and AppliedThreshold, or without a name removes those of a filter upstream.
 void ReportThreshold(const std::string &scalars, double threshold, vtkFieldData *fields);
 
-// A copy of an uneven scan's block, in which the cells below the threshold are hidden.
+// Whether any block is an image, or a rectilinear or curvilinear grid.
+bool HasGrids(const Team &team, const std::vector<Block> &blocks);
+
+// A copy of an uneven scan's block, in which the cells below the threshold are hidden. A mesh
+// beside the scan is returned as it is.
 vtkSmartPointer<vtkDataSet> HideBackground(const Scan &scan, vtkDataSet *data);
 
 // Makes all of the image a shape, and returns the array that says so.
