@@ -4,7 +4,7 @@
       class="vtkAreteBoundaryCondition">
       <Documentation short_help="Adds one support or load for Elastic Deformation.">
         Attaches a support or a load to its input. Chain one for each, then apply Elastic
-        Deformation. To see the region, turn on the output Preview in the Pipeline Browser.
+        Deformation. The view shows supports in blue, displacements in green and loads in red.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -185,6 +185,18 @@
             property="Region" values="1"/>
         </Hints>
       </DoubleVectorProperty>
+      <IntVectorProperty name="StopAtFillets" label="Stop At Fillets" command="SetStopAtFillets"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          A flat face ends where a fillet begins. A curved face, such as a hole, stays whole, and
+          ends where a flat one begins.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Region" values="1"/>
+        </Hints>
+      </IntVectorProperty>
       <DoubleVectorProperty name="BoxPosition" label="Box Position" command="SetBoxPosition"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
@@ -357,6 +369,8 @@
       <OutputPort name="Preview" index="1"/>
       <Hints>
         <ShowInMenu category="Arete"/>
+        <InitializationHelper class="vtkSMAreteWidgetPlacement"/>
+        <RepresentationType view="RenderView" type="Elastic Solid" port="0"/>
         <View type="None" port="1"/>
       </Hints>
     </SourceProxy>

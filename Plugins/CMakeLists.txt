@@ -3,9 +3,10 @@ string(REGEX REPLACE ".*\\((.*)\\)" "\\1" Automatic "${Automatic}")
 
 # Each part is pasted in where @NAME@ stands: in a filter, or in a later part.
 foreach(part
-    Visibility/IfCubes Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
+    Visibility/IfCubes Visibility/IfNoPreset
+    Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
     Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold
-    Elasticity/Analysis Elasticity/Domain Elasticity/Material
+    Elasticity/Analysis Elasticity/Domain Elasticity/Material Elasticity/AsElasticSolid
     Shared/Execution Shared/Solver)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
   get_filename_component(name ${part} NAME)
@@ -21,11 +22,13 @@ foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDe
   list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
 endforeach()
 
+configure_file(Elasticity/Representation.xml Representation.xml @ONLY)
+
 paraview_add_plugin(Arete
   VERSION "${PROJECT_VERSION}"
   MODULES Arete::Filters Arete::Proxies
   MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module" "${CMAKE_CURRENT_SOURCE_DIR}/Proxies/vtk.module"
-  SERVER_MANAGER_XML ${descriptions})
+  SERVER_MANAGER_XML ${descriptions} "${CMAKE_CURRENT_BINARY_DIR}/Representation.xml")
 
 # ParaView makes the help pages from the XML, and embeds them as bytes, without linking Qt.
 # Version 5.11 forgets to remake them when the XML changes.

@@ -28,20 +28,32 @@
       <DoubleVectorProperty name="DisplacementScale" label="Displacement Scale" command="SetDisplacementScale"
         number_of_elements="1" default_values="1">
         <Documentation>
-          Points move by this many times their displacement; 0 leaves them in place. An image is
-          never moved, but its Elements are. Unit: none.
+          Points move by this many times their displacement; 0 leaves them in place. A scan's own
+          points never move, but its Elements and its solid in the view do. Unit: none.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="CompositeDecorator">
             <Expression type="or">
-              <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
-                name="vtkImageData" exclude="1"/>
               <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                property="ComputeElements" values="1"/>
+                property="ExaggerateDisplacement" values="0"/>
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="Analysis" values="1"/>
             </Expression>
           </PropertyWidgetDecorator>
         </Hints>
       </DoubleVectorProperty>
+      <IntVectorProperty name="ExaggerateDisplacement" label="Exaggerate Displacement"
+        command="SetExaggerateDisplacement" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Chooses the Displacement Scale at which the largest displacement is a tenth of the solid's
+          diagonal. The arrays keep their true values.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Analysis" values="1" inverse="1"/>
+        </Hints>
+      </IntVectorProperty>
       <IntVectorProperty name="SubdivideSurface" label="Subdivide Surface" command="SetSubdivideSurface"
         number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
@@ -67,6 +79,7 @@
         </Documentation>
       </IntVectorProperty>
       <PropertyGroup label="Output">
+        <Property name="ExaggerateDisplacement"/>
         <Property name="DisplacementScale"/>
         <Property name="SubdivideSurface"/>
         <Property name="ComputeElements"/>
@@ -164,8 +177,8 @@
       <OutputPort name="Convergence" index="2"/>
       <Hints>
         <ShowInMenu category="Arete"/>
-        <!-- Only images have this type, and would otherwise show as an outline. -->
-        <RepresentationType view="RenderView" type="Slice" port="0"/>
+        <InitializationHelper class="vtkSMAreteStressColoring"/>
+        <RepresentationType view="RenderView" type="Elastic Solid" port="0"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
       </Hints>

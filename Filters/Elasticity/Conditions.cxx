@@ -15,7 +15,7 @@ namespace {
 constexpr const char *ArrayName = "AreteConditions";
 constexpr const char *NamesName = "AreteConditionArrays";
 constexpr const char *SelectionPrefix = "AreteSelection";
-constexpr int RecordLength = 37;
+constexpr int RecordLength = 38, ShortestRecord = 37;
 
 // The record's layout. Saved data sets hold it, so new fields go at the end.
 template <typename Visitor> void EachField(arete_condition &c, Visitor visit) {
@@ -34,6 +34,7 @@ template <typename Visitor> void EachField(arete_condition &c, Visitor visit) {
   for (double &coordinate : c.face_point)
     visit(coordinate);
   visit(c.feature_angle);
+  visit(c.stop_at_fillets);
 }
 
 arete_values PointArray(const std::function<arete_values(const std::string &, bool)> &onPoints,
@@ -94,7 +95,8 @@ std::vector<Condition> ReadConditions(const Team &team, const std::vector<Block>
   const std::string damaged = std::string("The field array ") + ArrayName +
                               " is damaged, or comes from a newer Arete. Remove it with Pass "
                               "Arrays and apply the conditions again.";
-  if (records->GetNumberOfComponents() != RecordLength ||
+  const int length = records->GetNumberOfComponents();
+  if (length < ShortestRecord || length > RecordLength ||
       (names && names->GetNumberOfValues() != 2 * records->GetNumberOfTuples()))
     throw UserError(damaged);
   std::vector<Condition> conditions(records->GetNumberOfTuples());
@@ -102,6 +104,8 @@ std::vector<Condition> ReadConditions(const Team &team, const std::vector<Block>
     int position = 0;
     EachField(conditions[record].Numbers, [&](auto &field) {
       using Field = std::remove_reference_t<decltype(field)>;
+      if (position == length)
+        return;
       const double value = records->GetComponent(record, position++);
       if (std::is_enum_v<Field> && !(value >= 0 && value < 8))
         throw UserError(damaged);

@@ -58,6 +58,7 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   condition.pressure = this->Pressure;
   std::copy_n(this->FacePoint, 3, condition.face_point);
   condition.feature_angle = this->FeatureAngle;
+  condition.stop_at_fillets = this->StopAtFillets;
 
   arete::PlaceRegion(run.Ranks, blocks, condition);
   if (this->Region == SelectionRegion) {

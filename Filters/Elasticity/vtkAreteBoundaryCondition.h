@@ -29,6 +29,7 @@ public:
   vtkSetMacro(Pressure, double);
   vtkSetVector3Macro(FacePoint, double);
   vtkSetMacro(FeatureAngle, double);
+  vtkSetMacro(StopAtFillets, bool);
 
 protected:
   vtkAreteBoundaryCondition();
@@ -55,6 +56,7 @@ private:
   double Pressure = 0;
   double FacePoint[3] = {0, 0, 0};
   double FeatureAngle = 30;
+  bool StopAtFillets = false;
 };
 
 #endif

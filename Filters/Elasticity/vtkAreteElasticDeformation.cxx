@@ -1,6 +1,8 @@
 #include "Elasticity/vtkAreteElasticDeformation.h"
 
 #include "Elasticity/Deformations.h"
+#include "Elasticity/Materials.h"
+#include "Elasticity/Scaling.h"
 #include "Elasticity/Solids.h"
 #include "Intake/Pieces.h"
 
@@ -47,6 +49,15 @@ bool vtkAreteElasticDeformation::HasTimes() const {
          std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
 }
 
+bool vtkAreteElasticDeformation::HasPreset() const {
+  return this->Material != 0 && this->ModulusSource == ARETE_MODULUS_CONSTANT;
+}
+
+// A scale for each frame would hide a motion.
+bool vtkAreteElasticDeformation::Exaggerates() const {
+  return this->ExaggerateDisplacement && this->Analysis != ARETE_DYNAMIC;
+}
+
 int vtkAreteElasticDeformation::RequestInformation(vtkInformation *request,
                                                    vtkInformationVector **inputs,
                                                    vtkInformationVector *outputs) {
@@ -91,13 +102,15 @@ arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   std::copy_n(this->PowerLaw, 3, options.power_law);
   options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
+  if (this->HasPreset())
+    arete::ApplyPreset(this->Material, this->Units, options);
   std::copy_n(this->Gravity, 3, options.gravity);
   options.resolution = this->Resolution;
   options.error_tolerance = this->ErrorTolerance;
   options.refinements = this->Refinements;
   options.element_order = static_cast<arete_element_order>(this->ElementOrder);
   options.plane_model = static_cast<arete_plane_model>(this->PlaneModel);
-  options.displacement_scale = this->DisplacementScale;
+  options.displacement_scale = this->Exaggerates() ? 0 : this->DisplacementScale;
   options.compute_elements = this->ComputeElements;
   options.subdivide_surface = this->SubdivideSurface;
   options.model = static_cast<arete_elastic_model>(this->Model);
@@ -128,6 +141,32 @@ arete::SolidOptions vtkAreteElasticDeformation::OptionsOfSolid(arete::Run &run) 
           this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC};
 }
 
+// Returns the scale for the output's points.
+double vtkAreteElasticDeformation::ScaleResult(arete::Run &run, arete_elasticity_result &result,
+                                               vtkFieldData *fields) const {
+  const bool isLinear = this->Model == ARETE_LINEAR,
+             lacksModulus = isLinear && this->Analysis == ARETE_STATIC && !this->HasPreset() &&
+                            this->ModulusSource == ARETE_MODULUS_CONSTANT &&
+                            this->YoungsModulus == 1;
+  double applied = this->DisplacementScale, drawn = applied;
+  if (this->Exaggerates() || lacksModulus) {
+    const arete::Bend bend(run.Ranks, result);
+    // A large rotation is distorted by any scale but 1.
+    if (this->Exaggerates()) {
+      drawn = applied = isLinear ? bend.VisibleScale() : std::max(bend.VisibleScale(), 1.0);
+      arete::MovePoints(applied, result);
+    }
+    if (lacksModulus && arete::IsBeyondLinear(run, bend)) {
+      const double shrinking = applied == 1 ? std::min(bend.VisibleScale(), 1.0) : 1;
+      drawn *= shrinking;
+      arete::WarnOfModulus(run, bend, shrinking);
+    }
+  }
+  arete::AddField(fields, arete::AppliedScaleName, applied);
+  arete::AddField(fields, arete::DrawnScaleName, drawn);
+  return applied;
+}
+
 void vtkAreteElasticDeformation::Summarize(arete::Run &run, arete_elasticity_result &result,
                                            int conditions, vtkFieldData *fields) {
   arete::AddSummary(result, conditions, fields);
@@ -152,6 +191,7 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   if (moves && (this->NumberOfTimeSteps < 1 || this->NumberOfTimeSteps > MostTimeSteps))
     throw arete::UserError("NumberOfTimeSteps is " + std::to_string(this->NumberOfTimeSteps) +
                            ". Use 1 to " + std::to_string(MostTimeSteps) + ".");
+  arete::CheckYieldStrength(this->YieldStrength);
   std::vector<arete::Block> blocks = arete::CopyDataSets(run, "ElasticDeformation");
   const std::vector<arete::Condition> records = arete::ReadConditions(run.Ranks, blocks);
   arete::SolidOptions taken = this->OptionsOfSolid(run);
@@ -186,11 +226,19 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
       run.Output<vtkDataObject>(port)->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
                                                              options.frame * this->TimeStep);
   }
-  solid->Deform(result, this->DisplacementScale);
+  vtkNew<vtkFieldData> fields;
+  solid->Deform(result, this->ScaleResult(run, result, fields));
   if (this->ComputeElements)
     arete::AdoptElements(result.elements, run.Output<vtkUnstructuredGrid>(1));
-  vtkNew<vtkFieldData> fields;
   this->Summarize(run, result, solid->View.condition_count, fields);
+  if (this->HasPreset())
+    arete::ReportPreset(options, fields);
+  if (this->YieldStrength > 0) {
+    for (const int port : {0, 1})
+      arete::AddSafetyFactors(this->YieldStrength, run.Output<vtkDataObject>(port));
+    arete::AddField(fields, "MinimumSafetyFactor",
+                    arete::SafetyFactor(this->YieldStrength, result.maximum_von_mises));
+  }
   blocks.push_back({run.Output<vtkDataObject>(0)});
   for (const arete::Block &block : blocks) {
     for (int i = 0; i < fields->GetNumberOfArrays(); i++)

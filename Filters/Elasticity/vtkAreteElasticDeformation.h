@@ -19,6 +19,9 @@ public:
   static vtkAreteElasticDeformation *New();
   vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
 
+  vtkSetMacro(Material, int);
+  vtkSetMacro(Units, int);
+  vtkSetMacro(YieldStrength, double);
   vtkSetMacro(YoungsModulus, double);
   vtkSetMacro(ModulusSource, int);
   vtkSetVector3Macro(PowerLaw, double);
@@ -51,6 +54,7 @@ public:
   vtkSetMacro(Precision, int);
 
   vtkSetMacro(DisplacementScale, double);
+  vtkSetMacro(ExaggerateDisplacement, bool);
   vtkSetMacro(ComputeElements, bool);
   vtkSetMacro(SubdivideSurface, bool);
 
@@ -66,13 +70,19 @@ protected:
 
 private:
   bool HasTimes() const;
+  bool HasPreset() const;
+  bool Exaggerates() const;
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
   arete::SolidOptions OptionsOfSolid(arete::Run &run) const;
 
+  double ScaleResult(arete::Run &run, arete_elasticity_result &result, vtkFieldData *fields) const;
   void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
                  vtkFieldData *fields);
 
+  int Material = 0;
+  int Units = 0;
+  double YieldStrength = 0;
   double YoungsModulus = 1;
   int ModulusSource = 0;
   double PowerLaw[3] = {1, 1, 0};
@@ -83,6 +93,7 @@ private:
   int Resolution = 64;
   double ErrorTolerance = 0.03;
   double DisplacementScale = 1;
+  bool ExaggerateDisplacement = false;
   bool ComputeElements = false;
   bool SubdivideSurface = false;
   std::vector<std::array<double, 4>> Materials;

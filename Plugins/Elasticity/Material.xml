@@ -19,12 +19,54 @@
     </PropertyWidgetDecorator>
   </Hints>
 </IntVectorProperty>
+<IntVectorProperty name="Material" label="Material" command="SetMaterial"
+  number_of_elements="1" default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Custom"/>
+    <Entry value="1" text="Steel"/>
+    <Entry value="2" text="Aluminium"/>
+    <Entry value="3" text="Stainless Steel"/>
+    <Entry value="4" text="Titanium"/>
+    <Entry value="5" text="Copper"/>
+    <Entry value="6" text="ABS"/>
+    <Entry value="7" text="PLA"/>
+    <Entry value="8" text="Polycarbonate"/>
+    <Entry value="9" text="Concrete"/>
+  </EnumerationDomain>
+  <Documentation>
+    Typical values, in place of Young's Modulus, Poisson Ratio and Density.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="0"/>
+  </Hints>
+</IntVectorProperty>
+<IntVectorProperty name="Units" label="Units" command="SetUnits"
+  number_of_elements="1" default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="mm N MPa"/>
+    <Entry value="1" text="m N Pa"/>
+    <Entry value="2" text="in lbf psi"/>
+  </EnumerationDomain>
+  <Documentation>
+    The units of your coordinates, forces and stresses, in which the Material is given. Times are
+    seconds, so gravity is 9810, 9.81 or 386.1.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="ModulusSource" values="0"/>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="Material" values="0" inverse="1"/>
+  </Hints>
+</IntVectorProperty>
 <DoubleVectorProperty name="YoungsModulus" label="Young's Modulus" command="SetYoungsModulus"
   number_of_elements="1" default_values="1">
   <Documentation>
     The stiffness. Unit: force per area, such as MPa with mm and N.
   </Documentation>
   <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="Material" values="0"/>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
       property="ModulusSource" values="0"/>
   </Hints>
@@ -101,7 +143,14 @@
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
       property="ModulusSource" values="0 1 2"/>
+    @IfNoPreset@
   </Hints>
+</DoubleVectorProperty>
+<DoubleVectorProperty name="YieldStrength" label="Yield Strength" command="SetYieldStrength"
+  number_of_elements="1" default_values="0">
+  <Documentation>
+    Adds SafetyFactor, which is this over VonMises; 0 for none. Unit: force per area.
+  </Documentation>
 </DoubleVectorProperty>
 <DoubleVectorProperty name="Gravity" label="Gravity" command="SetGravity"
   number_of_elements="3" default_values="0 0 0">
@@ -118,6 +167,7 @@
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
       property="ModulusSource" values="0 1 2"/>
+    @IfNoPreset@
     <PropertyWidgetDecorator type="CompositeDecorator">
       <Expression type="or">
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -156,12 +206,15 @@
 </StringVectorProperty>
 <PropertyGroup label="Material">
   <Property name="ModulusSource"/>
+  <Property name="Material"/>
+  <Property name="Units"/>
   <Property name="YoungsModulus"/>
   <Property name="ModulusArray"/>
   <Property name="PowerLaw"/>
   <Property name="MaterialArray"/>
   <Property name="MaterialTable"/>
   <Property name="PoissonRatio"/>
+  <Property name="YieldStrength"/>
   <Property name="Gravity"/>
   <Property name="Density"/>
   <Property name="BodyForceArray"/>

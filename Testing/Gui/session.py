@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import bridge
 import numpy as np
 from paraview import servermanager, simple, smtrace
 from results import arrays_of
@@ -18,6 +19,27 @@ def save(stem: str) -> None:
 
 def save_picture(path: str) -> None:
     simple.SaveScreenshot(path, ImageResolution=[300, 300])
+
+
+def save_widgets(stem: str, condition: Any) -> None:
+    names = ("FacePoint", "BoxPosition", "BoxLength")
+    np.save(stem, [list(getattr(condition, name)) for name in names])
+
+
+def scan_of_a_bar() -> Any:
+    """Of 20 by 4 by 4, around (110, 52, 32)."""
+    grey = np.pad(np.full((4, 4, 20), 180, np.uint8), [(2, 2), (2, 2), (0, 0)], constant_values=30)
+    return bridge.source(bridge.image(grey, origin=[100.5, 48.5, 28.5]))
+
+
+def look_from_the_side() -> None:
+    """At that bar, on black, with ten pixels to a unit in a picture."""
+    view = simple.GetActiveView()
+    simple.Render()
+    view.UseColorPaletteForBackground, view.Background = 0, [0, 0, 0]
+    view.OrientationAxesVisibility, view.CameraParallelProjection = 0, 1
+    view.CameraPosition, view.CameraFocalPoint = [110, 0, 32], [110, 52, 32]
+    view.CameraViewUp, view.CameraParallelScale = [0, 0, 1], 15
 
 
 def clear() -> None:

@@ -4,9 +4,10 @@ from xml.etree.ElementTree import parse
 
 from player import BUILD, FILTERS, PANEL, PROPERTIES, WINDOW, check, event, play, python
 
-ELASTIC = "Gravity Model Analysis ComputeElements YoungsModulus PoissonRatio"
-MESH = f"{ELASTIC} DisplacementScale Refinements ElementOrder ModulusSource"
-SURFACE = f"{ELASTIC} DisplacementScale Resolution SubdivideSurface"
+COMMON = "Gravity Model Analysis ComputeElements Material YieldStrength ExaggerateDisplacement"
+ELASTIC = f"{COMMON} YoungsModulus PoissonRatio DisplacementScale"
+MESH = f"{ELASTIC} Refinements ElementOrder ModulusSource"
+SURFACE = f"{ELASTIC} Resolution SubdivideSurface"
 SCAN = "Scalars AutomaticThreshold"
 BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
 
@@ -29,7 +30,19 @@ PANELS = [
         {"Threshold": 100},
         f"{ELASTIC} {SCAN} Threshold ModulusSource",
     ),
+    (
+        "ElasticDeformation",
+        "Wavelet()",
+        {"Material": "Steel", "Gravity": [0, 0, 1], "ExaggerateDisplacement": 1},
+        f"{COMMON} {SCAN} ModulusSource Units",
+    ),
     ("BoundaryCondition", "Box()", {}, "Type Axes Region Side"),
+    (
+        "BoundaryCondition",
+        "Box()",
+        {"Region": "Face"},
+        "Type Axes Region InteractiveHandle FeatureAngle StopAtFillets",
+    ),
     (
         "BoundaryCondition",
         "Box()",
