@@ -1,5 +1,5 @@
 #include "Fem/Meshes/outer_faces.h"
-#include "Geometry/triangle_mesh.h"
+#include "Geometry/smooth_face.h"
 
 /* Every rank gets the whole boundary. Returns where its own triangles begin. */
 static int64_t pool_boundary(context *ctx, const mesh_space *space, const int32_t *vertex_of,
@@ -76,7 +76,8 @@ bool choose_smooth_face(context *ctx, selector *where) {
   if (!triangulate_boundary(ctx, space, &mesh, &first))
     return false;
   bool *reached = where->chosen =
-      find_smooth_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle);
+      find_picked_face(ctx, &mesh, from_doubles(condition->face_point), condition->feature_angle,
+                       condition->stop_at_fillets);
   where->marked = NEW_ZEROED(ctx, bool, space->base.elements.node_count);
   for (outer_face face = {0}; reached && where->marked && next_outer_face(space, &face);) {
     const int64_t i = face.count - 1;
