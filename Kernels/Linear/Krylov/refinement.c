@@ -54,6 +54,9 @@ static void record(arete_convergence *report, double residual) {
 static void refine(context *ctx, const refinement *self, const arete_solver_options *options,
                    arete_convergence *report) {
   const double load = norm(ctx, self, self->b);
+  if (!isfinite(load))
+    record_error(ctx, ARETE_BAD_INPUT,
+                 "The problem's numbers are too large to compute with. Use other units.");
   double curvature = 1, least = INFINITY;
   bool at_floor = false;
   record(report, load != 0);
