@@ -85,8 +85,8 @@ CASES: dict[str, Callable[[], Maker]] = {
     "Elasticity, surface at 150": lambda: bent(sphere(700), Resolution=150),
     "Elasticity, 100^3, corotational": lambda: bent(gyroid(100), Threshold=0, Model="Corotational"),
     "Elasticity, quadratic mesh": lambda: bent(cube_mesh(36), ElementOrder="Quadratic"),
-    "Elasticity, refined mesh": lambda: bent(cube_mesh(20), Refinements=2),
-    "Elasticity, direct": lambda: bent(cube_mesh(32), Solver="Direct"),
+    "Elasticity, refined mesh": lambda: bent(cube_mesh(20), Refinements=2, ElementOrder="As Input"),
+    "Elasticity, direct": lambda: bent(cube_mesh(32), Solver="Direct", ElementOrder="As Input"),
     "Boxes, 20M cubes": lambda: cloud(EdgeLength=0.003),
     "Boxes, 20M spheres, clusters": lambda: cloud(
         Boxes="Spheres at Points", Radius=0.002, ComputeClusters=1

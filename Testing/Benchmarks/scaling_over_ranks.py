@@ -141,7 +141,11 @@ def weak_scaling(_: Path) -> None:
         "1 M cubes": (boxes, lambda shape: clouds(int(np.prod(shape)), shape, 1_000_000), {}),
         "A cube of 64³ voxels": (pressed, lambda shape: tiled(np.ones_like(foam), shape), {}),
         "A foam of 64³ voxels": (pressed, lambda shape: tiled(foam, shape), {}),
-        "32³ hexahedra": (pressed, lambda shape: lattices("hexahedron 8", (32,) * 3, shape), {}),
+        "32³ hexahedra": (
+            pressed,
+            lambda shape: lattices("hexahedron 8", (32,) * 3, shape),
+            {"ElementOrder": "As Input"},
+        ),
         "4 patches of 256²": (pressed, plate, {"axis": "Y", "Refinements": 8}),
         "The same by FEAST's scheme": (
             pressed,
