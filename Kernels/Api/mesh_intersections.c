@@ -1,6 +1,6 @@
 #include "Api/call.h"
 #include "Intersection/NarrowPhase/crossings.h"
-#include "Intersection/Ranks/mesh_ranks.h"
+#include "Intersection/Ranks/ghost_boxes.h"
 
 arete_mesh_intersection_options arete_mesh_intersection_defaults(void) {
   return (arete_mesh_intersection_options){.maximum_pairs = 1e7};

@@ -3,7 +3,6 @@
 #include "Ridges/Tracing/trace.h"
 #include "Ridges/ridge_options.h"
 #include "Ridges/scan.h"
-#include "Skeleton/territory.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "Image/division.h"
+#include "Image/histogram.h"
 
 /* The first bin of the upper class, in the middle of any gap. */
 static int otsu(bin_range of) {

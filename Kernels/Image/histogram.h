@@ -5,7 +5,7 @@
 
 #include "Core/context.h"
 
-enum { BINS = 4096 };
+enum { BINS = 4096, FEW_VALUES = 16 };
 
 typedef struct histogram {
   double origin, width; /* bin b begins at origin + b width */
@@ -38,5 +38,25 @@ typedef struct moments {
 } moments;
 
 moments moments_of(bin_range of);
+
+/* The division of a histogram into two classes. Otsu's (1979) has the greatest variance between
+ * them, w0 w1 (m1 - m0)^2. */
+typedef struct division {
+  bin_range lower, upper;
+  moments below, above;            /* of the two classes */
+  moments low_peak, high_peak, at; /* of a window in each, and around the threshold */
+  double distance;                 /* between the means, in bins */
+} division;
+
+division divide(bin_range of);
+
+/* `bin` is the first of the upper class. */
+division divide_at(bin_range of, int bin);
+
+/* Deeper than chance would make it. */
+bool has_valley(const division *d);
+
+/* Whether few samples lie near the threshold. */
+bool is_distinct(const division *d);
 
 #endif

@@ -3,7 +3,7 @@
  * not. */
 #include "Image/threshold.h"
 #include "Core/extents.h"
-#include "Image/division.h"
+#include "Image/histogram.h"
 #include "Parallel/Ranks/team.h"
 
 #include <float.h>

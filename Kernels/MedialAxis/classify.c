@@ -1,5 +1,4 @@
-#include "MedialAxis/classify.h"
-#include "Skeleton/territory.h"
+#include "MedialAxis/medial_axis.h"
 
 typedef struct flood {
   const sample_mask *mask;

@@ -76,6 +76,20 @@ static inline int64_t next_place_with(const cell_complex *self, int64_t place, i
 typedef void mark_function(const cell_complex *self, int64_t first_word, int64_t end_word);
 ISA_DECLARE(mark_function, mark_medial_faces);
 
+/* One bit a place. */
+typedef struct thinning_state {
+  int64_t stride[3];
+  uint8_t *solid;
+  uint8_t *waiting; /* tested, and to be tested again when a neighbour goes */
+  uint8_t *isthmus; /* was once part of a curve, so it stays if it becomes that curve's end */
+} thinning_state;
+
+/* Removes each sample or lets it wait, and gives the waiting neighbours of those that went. No two
+ * samples that are thinned at the same time may be neighbours. */
+typedef void thin_function(const thinning_state *state, const int64_t *places, int64_t count,
+                           uint32_t *to_wake);
+ISA_DECLARE(thin_function, thin_samples);
+
 /* Peels the mask, shallowest sample first, without changing its topology. What is left of it (the
  * marked cubes and thin branches) becomes the complex, with all its cubes marked. */
 bool thin_mask(context *ctx, cell_complex *self);

@@ -1,6 +1,5 @@
 /* From the collapsed complex to links and triangles. */
 #include "MedialAxis/complex.h"
-#include "MedialAxis/placement.h"
 
 enum { SMOOTHING_PASSES = 2 };
 

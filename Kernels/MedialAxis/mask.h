@@ -70,6 +70,12 @@ static inline double depth_at(const sample_mask *mask, int64_t place) {
   for (int64_t rest = (bits), place = 0; \
        rest && ((place) = 32 * (word) + __builtin_ctzll(rest), 1); rest &= rest - 1)
 
+/* The radius of the largest ball around a position in the frame; 0 outside. */
+double radius_at(const sample_mask *mask, vec3 position);
+
+/* Prunes, centres and smooths the curves, and ends each where its last ball touches the tip. */
+bool finish_curves(context *ctx, const sample_mask *mask, double pruning, skeleton *graph);
+
 /* Bit i is set where lowest <= values[i] <= highest, for a whole number of words. */
 typedef void pack_function(const double *values, int64_t words, double lowest, double highest,
                            uint32_t *bits);

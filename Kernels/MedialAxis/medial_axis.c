@@ -1,7 +1,6 @@
 #include "MedialAxis/medial_axis.h"
 #include "Geometry/voxelize.h"
 #include "Image/threshold.h"
-#include "MedialAxis/classify.h"
 #include "MedialAxis/complex.h"
 
 #include <inttypes.h>

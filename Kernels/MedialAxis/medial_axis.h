@@ -1,12 +1,15 @@
 #ifndef ARETE_MEDIALAXIS_MEDIAL_AXIS_H
 #define ARETE_MEDIALAXIS_MEDIAL_AXIS_H
 
-#include "Core/context.h"
+#include "MedialAxis/mask.h"
 #include "arete/medial_axis.h"
 
 bool find_medial_axis(context *ctx, const arete_shape *shape,
                       const arete_medial_axis_options *options, arete_medial_axis_result *result);
 
 arete_grid samples_of(arete_grid cells);
+
+/* Gives each inside sample the nearest segment of its own piece of the shape. */
+bool classify_samples(context *ctx, const sample_mask *mask, arete_medial_axis_result *result);
 
 #endif

@@ -1,4 +1,5 @@
-#include "MedialAxis/placement.h"
+/* Moves a skeleton from the corners of voxels to the middle of the shape. */
+#include "MedialAxis/mask.h"
 
 enum { SMOOTHING_PASSES = 6, LONGEST_EXTENSION = 8 };
 /* In units. What is shorter is a trace of the voxels, whatever its radius. */

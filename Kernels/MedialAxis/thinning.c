@@ -1,7 +1,7 @@
 /* Samples go layer by layer. Within a layer they go in eight subfields, by the parity of their
  * coordinates: no two of a subfield are neighbours, so all can be judged at once. */
-#include "MedialAxis/thinning.h"
 #include "Core/grouping.h"
+#include "MedialAxis/complex.h"
 
 enum { SUBFIELDS = 8, BATCH = 512, MOST_LAYERS = 1 << 15 };
 static const double layers_per_unit = 1.5;

@@ -3,7 +3,6 @@
  * squeezed by the outline instead, and becomes a chart of its own. */
 #include "Core/disjoint_sets.h"
 #include "Parameterization/chart_repair.h"
-#include "Parameterization/disks.h"
 
 /* Fewer triangles are slivers, which vanish by their own shape. */
 enum { FEWEST_IN_A_LIMB = 12 };

@@ -2,7 +2,7 @@
 #ifndef ARETE_CHARTS_H
 #define ARETE_CHARTS_H
 
-#include "Geometry/manifold.h"
+#include "Geometry/shortest_paths.h"
 
 typedef struct border_loop {
   const int32_t *edges; /* half-edges, with the surface on their left */
@@ -40,5 +40,14 @@ static inline bool is_hole(const atlas *self, int32_t loop) {
 
 /* The exterior angle at the start of a border edge. */
 double turning_at(const triangle_mesh *mesh, int32_t edge);
+
+/* Cuts closed charts, handles and tubes until every unsettled chart is a disk, perhaps with holes,
+ * and describes the result in `charts`. The vertices must have been split. */
+bool cut_into_disks(context *ctx, manifold *surface, const bool *settled, atlas *charts);
+
+/* The shortest paths to the outer borders of the chosen charts. In a closed chart they lead to one
+ * of its extremities. */
+bool find_paths_to_borders(context *ctx, const manifold *surface, const atlas *charts,
+                           const bool *chosen, path_tree *paths);
 
 #endif

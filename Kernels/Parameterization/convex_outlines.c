@@ -1,5 +1,5 @@
 #include "Core/memory.h"
-#include "Parameterization/outlines.h"
+#include "Parameterization/flatten.h"
 
 /* The length from a loop's start to each of its vertices, twice around. */
 static void walk_twice(const layout *self, const border_loop *loop, double *walked) {

@@ -1,4 +1,4 @@
-#include "Parameterization/export.h"
+#include "Parameterization/distortion.h"
 #include "Parameterization/seams.h"
 
 static bool export_points(context *ctx, int64_t given, const layout *self,

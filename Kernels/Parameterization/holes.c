@@ -1,6 +1,6 @@
 /* A hole gets a fan around its centre, which keeps every symmetry of the surface. */
-#include "Parameterization/holes.h"
 #include "Core/memory.h"
+#include "Parameterization/flatten.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "Parameterization/laplace.h"
 #include "Core/memory.h"
 #include "Linear/sparse_solver.h"
+#include "Parameterization/flatten.h"
 
 static int32_t number_unknowns(context *ctx, const layout *from, const triangle_mesh *mesh,
                                int32_t *unknown) {

@@ -2,7 +2,7 @@
  * which only a free border can. */
 #include "Geometry/shortest_paths.h"
 #include "Parameterization/chart_repair.h"
-#include "Parameterization/outlines.h"
+#include "Parameterization/flatten.h"
 
 /* A loop is divided into so many, each with at most one crossing, so that the cuts are few. */
 enum { STRETCHES = 64, SHORTEST_STRETCH = 200 };

@@ -1,7 +1,7 @@
 /* Sizes the charts by their area, and stands their bounding boxes on shelves, tallest first. Lower
  * boxes are stacked within a shelf. */
 #include "Core/memory.h"
-#include "Parameterization/outlines.h"
+#include "Parameterization/flatten.h"
 
 /* Of the whole area, for each triangle: a smaller chart would vanish in float. */
 static const double least_share = 1e-9;

@@ -5,8 +5,6 @@
 #include "Linear/Krylov/krylov.h"
 #include "Parallel/Device/device.h"
 #include "Parameterization/chart_repair.h"
-#include "Parameterization/disks.h"
-#include "Parameterization/export.h"
 
 #include <inttypes.h>
 #include <stdio.h>

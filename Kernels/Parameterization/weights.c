@@ -1,6 +1,6 @@
-#include "Parameterization/weights.h"
 #include "Core/memory.h"
 #include "Geometry/triangle_mesh.h"
+#include "Parameterization/flatten.h"
 
 /* A flatter triangle counts as this flat. Scaling its three weights alike keeps the matrix
  * definite. */

@@ -1,6 +1,6 @@
-#include "Ridges/noise.h"
 #include "Core/grouping.h"
 #include "Parallel/Ranks/team.h"
+#include "Ridges/scale_space.h"
 
 #include <stdlib.h>
 

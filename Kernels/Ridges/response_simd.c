@@ -1,4 +1,4 @@
-#include "Ridges/response.h"
+#include "Ridges/best_scale.h"
 #include "Ridges/scan.h"
 
 float ISA_NAME(strongest_in_tile)(const scale_space *space, const scan_tile *tile, float so_far) {

@@ -17,7 +17,6 @@ SHARED crossing *add_crossings(crossing_sink *sink, int count) {
 }
 
 #include "Ridges/crossing_search.h"
-#include "Ridges/response.h"
 }
 
 namespace {

@@ -1,5 +1,4 @@
 #include "Ridges/ridge_options.h"
-#include "Ridges/noise.h"
 
 /* In samples of the finest axis. Beyond it, second differences of floats are mostly rounding. */
 static const double largest_sigma = 64;

@@ -1,7 +1,6 @@
 #include "Ridges/scale_space.h"
 #include "Core/Simd/denormals.h"
 #include "Parallel/Ranks/team.h"
-#include "Ridges/noise.h"
 #include "Ridges/scan.h"
 
 #include <float.h>

@@ -167,6 +167,11 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how);
 bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex);
 
+/* For each sample of `part`, the segment of the nearest skeleton point, or -1 if that is farther
+ * than so many of its radii. Points are first moved to their nearest sample. */
+int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
+                          const arete_skeleton *found, double radii);
+
 #define SKELETON_ARRAYS(s)                                                                       \
   (s).points, (s).radius, (s).degree, (s).line_offsets, (s).line_points, (s).triangle_offsets,   \
       (s).triangle_points, (s).dimension, (s).component_id, (s).segment_id, (s).component_size,  \

@@ -1,5 +1,5 @@
-#include "Skeleton/territory.h"
 #include "Skeleton/distance_transform.h"
+#include "Skeleton/skeleton.h"
 
 /* A point that a curve shares with a sheet belongs to the sheet. */
 static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {

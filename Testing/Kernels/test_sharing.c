@@ -1,6 +1,6 @@
 /* The machine's limits, from files as Linux writes them, and its other users. */
-#include "Core/contention.h"
 #include "Core/control_groups.h"
+#include "Core/threads.h"
 #include "support.h"
 
 #include <stdio.h>

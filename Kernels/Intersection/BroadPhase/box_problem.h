@@ -199,6 +199,17 @@ typedef bool record_hits_function(hit_sink *sink, working_copy *boxes, swept_box
                                   sweep_steps *steps, int count);
 ISA_DECLARE(record_hits_function, record_hits);
 
+/* ---- Sets with too many pairs to find them one by one: dense_sets.c ---- */
+
+/* The share of the pairs in a small sample whose closed boxes meet. */
+double sampled_share_of_pairs(const context *ctx, const box_set *set);
+
+typedef enum dense_set { MIXED_SET, ALL_MEET, NONE_MEET } dense_set;
+/* What the bounds of all boxes together prove. Reads every box. */
+dense_set classify_dense_set(const context *ctx, const box_set *set);
+
+/* ---- On the device: device_boxes.c and grid_cuts.c ---- */
+
 /* For a problem whose entries are ids. Leaves *done false, and the search as it was, where a grid
  * would take too long; the CPU's divisions then make problems that suit one. */
 bool search_on_device(hit_sink *sink, const box_problem *problem, bool *done);

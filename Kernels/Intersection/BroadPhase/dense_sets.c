@@ -1,4 +1,3 @@
-#include "Intersection/BroadPhase/dense_sets.h"
 #include "Intersection/BroadPhase/box_problem.h"
 
 double sampled_share_of_pairs(const context *ctx, const box_set *set) {

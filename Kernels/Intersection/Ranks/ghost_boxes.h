@@ -3,6 +3,7 @@
 #define ARETE_GHOST_BOXES_H
 
 #include "Intersection/BroadPhase/box_problem.h"
+#include "Intersection/NarrowPhase/triangle_soup.h"
 #include "Parallel/Ranks/partition.h"
 
 /* Names sort as one rank would number the boxes: by side, block and id. */
@@ -58,5 +59,9 @@ static inline uint64_t name_of_box(const box_set *set, int64_t box) {
 /* All of arete_intersect_box_blocks that follows the checks. */
 bool intersect_on_ranks(context *ctx, box_set *given, const arete_box_options *options,
                         arete_box_result *result);
+
+/* Like intersect_soup, with the soups of all ranks. */
+bool intersect_soups(context *ctx, const triangle_soup *given, double most_pairs,
+                     arete_mesh_intersection_result *result);
 
 #endif
