@@ -52,8 +52,7 @@ bool group_by_key(context *ctx, const int32_t *keys, int64_t count, int64_t key_
 }
 
 void release_groups(context *ctx, groups *self) {
-  release(ctx, self->start);
-  release(ctx, self->items);
+  RELEASE(ctx, self->start, self->items);
   *self = (groups){0};
 }
 
@@ -110,7 +109,6 @@ bool radix_sort(context *ctx, uint64_t **words, int64_t count, int low_bit, int 
     spare = *words;
     *words = sorted;
   }
-  release(ctx, spare);
-  release(ctx, cursors);
+  RELEASE(ctx, spare, cursors);
   return true;
 }

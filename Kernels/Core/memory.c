@@ -113,6 +113,19 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte) {
   return array;
 }
 
+void *copy_with_room(context *ctx, const void *items, int64_t count, int64_t more, size_t size) {
+  void *copy = allocate(ctx, count + more, size);
+  return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
+}
+
+void *pick_items(context *ctx, const void *items, const int32_t *index, int64_t count,
+                 size_t size) {
+  char *picked = allocate(ctx, count, size);
+  for (int64_t i = 0; picked && i < count; i++)
+    memcpy(picked + i * size, (const char *)items + index[i] * size, size);
+  return picked;
+}
+
 static void unlink_block(context *ctx, memory_block *block) {
   omp_set_lock(&ctx->lock);
   if (block->previous)

@@ -13,6 +13,12 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte);
 /* Every integer is -1. */
 #define NEW_UNSET(ctx, type, count) ((type *)allocate_filled(ctx, count, sizeof(type), 0xff))
 
+/* A copy of `count` items, with room for `more`. */
+void *copy_with_room(context *ctx, const void *items, int64_t count, int64_t more, size_t size);
+#define COPY(ctx, array, count) copy_with_room(ctx, array, count, 0, sizeof *(array))
+/* A copy of items[index[0]], items[index[1]] and so on. */
+void *pick_items(context *ctx, const void *items, const int32_t *index, int64_t count, size_t size);
+
 /* Frees a block before the end of the call. NULL is allowed. */
 void release(context *ctx, void *array);
 void release_blocks(context *ctx, void *const *arrays, size_t count);
@@ -54,6 +60,15 @@ static inline void *list_extend(context *ctx, list *self, int64_t count, size_t 
   return (char *)self->items + (size_t)(self->count - count) * size;
 }
 #define APPEND(ctx, self, type, count) ((type *)list_extend(ctx, self, count, sizeof(type)))
+
+/* Appends one item: a value, or an initializer in braces. */
+#define PUSH(ctx, self, type, ...) list_push(ctx, self, (type[]){__VA_ARGS__}, sizeof(type))
+
+#include <string.h>
+static inline bool list_push(context *ctx, list *self, const void *item, size_t size) {
+  void *added = list_extend(ctx, self, 1, size);
+  return added && memcpy(added, item, size);
+}
 
 /* Appends one list to another, and releases it. */
 bool move_items(context *ctx, list *from, list *to, size_t size);

@@ -16,7 +16,7 @@ static int32_t first_of_fan(const triangle_mesh *mesh, int32_t start) {
 }
 
 static bool is_one_fan(const triangle_mesh *mesh, int32_t vertex) {
-  int32_t left = mesh->corners.start[vertex + 1] - mesh->corners.start[vertex];
+  int32_t left = valence_of(mesh, vertex);
   if (left == 0)
     return true;
   const int32_t start = mesh->corners.items[mesh->corners.start[vertex]];
@@ -39,11 +39,8 @@ static bool split_vertex(context *ctx, triangle_mesh *mesh, int32_t vertex, list
     if (mesh->vertex[mesh->corners.items[at]] >= 0)
       continue;
     const int32_t own = at == first ? vertex : mesh->vertex_count + (int32_t)added->count;
-    vec3 *copy = APPEND(ctx, added, vec3, at > first);
-    if (!copy)
+    if (at > first && !PUSH(ctx, added, vec3, mesh->position[vertex]))
       return false;
-    if (at > first)
-      *copy = mesh->position[vertex];
     for (int32_t corner = first_of_fan(mesh, mesh->corners.items[at]);
          corner >= 0 && mesh->vertex[corner] < 0; corner = turn_left(mesh, corner))
       mesh->vertex[corner] = own;
@@ -65,10 +62,10 @@ bool split_vertices(context *ctx, triangle_mesh *mesh) {
   release(ctx, whole);
   if (added.count == 0)
     return true;
-  vec3 *position = NEW(ctx, vec3, mesh->vertex_count + added.count);
+  vec3 *position =
+      copy_with_room(ctx, mesh->position, mesh->vertex_count, added.count, sizeof *position);
   if (!position)
     return false;
-  memcpy(position, mesh->position, (size_t)mesh->vertex_count * sizeof *position);
   memcpy(position + mesh->vertex_count, added.items, (size_t)added.count * sizeof *position);
   RELEASE(ctx, mesh->position, added.items);
   mesh->position = position;

@@ -53,7 +53,7 @@ static inline void notice(context *ctx, const fire *self, slab *own, front at) {
   if (is_one(cofaces))
     send_front(ctx, own, at);
   else if (cofaces == 0 && (at.cell & CUBE))
-    append_front(ctx, &own->ripening[own->round % ROUNDS_TO_RIPEN], at);
+    PUSH(ctx, &own->ripening[own->round % ROUNDS_TO_RIPEN], front, at);
 }
 
 /* The front after crossing to a neighbouring cell. */

@@ -28,16 +28,10 @@ typedef struct fronts {
 bool create_fronts(context *ctx, const sample_mask *mask, fronts *self);
 void release_fronts(context *ctx, fronts *self);
 
-static inline void append_front(context *ctx, list *to, front added) {
-  front *slot = APPEND(ctx, to, front, 1);
-  if (slot)
-    *slot = added;
-}
-
 /* For the next round. The cell lies in this slab, or next to it. */
 static inline void send_front(context *ctx, slab *own, front added) {
   const int where = (added.cell >= own->first_cell) + (added.cell >= own->end_cell);
-  append_front(ctx, &own->sent[(own->round + 1) % 2][where], added);
+  PUSH(ctx, &own->sent[(own->round + 1) % 2][where], front, added);
 }
 
 typedef void visit_function(context *ctx, const void *user, slab *own, const front *at,

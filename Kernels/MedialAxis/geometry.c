@@ -49,9 +49,8 @@ static bool list_cells(context *ctx, const cell_complex *self, const sparse_inde
   EACH_PLACE_WITH (place, self, VERTEX_BIT) {
     for (int axis = 0; axis < 3; axis++) {
       const int64_t edge = 8 * place + (1 << axis), face = edge ^ CUBE;
-      int64_t *added = has_cell(self->present, face) ? APPEND(ctx, faces, int64_t, 1) : NULL;
-      if (added)
-        *added = face;
+      if (has_cell(self->present, face))
+        PUSH(ctx, faces, int64_t, face);
       const int cofaces = has_cell(self->present, edge) ? count_bits(cofaces_of(self, edge)) : 2;
       const int32_t other =
           cofaces < 2 ? index_rank(vertices, place + self->mask->stride[axis]) : 0;

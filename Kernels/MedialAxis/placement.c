@@ -120,11 +120,9 @@ static bool is_curve_only(const skeleton *graph, int32_t vertex) {
 
 static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *graph) {
   list found = {0};
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-    int32_t *added = is_curve_only(graph, vertex) ? APPEND(ctx, &found, int32_t, 1) : NULL;
-    if (added)
-      *added = vertex;
-  }
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+    if (is_curve_only(graph, vertex))
+      PUSH(ctx, &found, int32_t, vertex);
   const int32_t *on_curves = found.items;
   vec3 *moved = NEW(ctx, vec3, found.count);
   for (int pass = 0; moved && pass <= SMOOTHING_PASSES; pass++) {

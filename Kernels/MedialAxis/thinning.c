@@ -97,10 +97,8 @@ static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t p
     if (!has_cell(self->state.waiting, neighbour))
       continue;
     clear_cell(self->state.waiting, neighbour);
-    int64_t *added = APPEND(ctx, &self->pending[subfield ^ self->parity[which]], int64_t, 1);
-    if (!added)
+    if (!PUSH(ctx, &self->pending[subfield ^ self->parity[which]], int64_t, neighbour))
       return false;
-    *added = neighbour;
   }
   return true;
 }

@@ -28,11 +28,9 @@ static int32_t next_on_border(const triangle_mesh *mesh, int32_t edge) {
 static bool trace_loops(context *ctx, const manifold *surface, atlas *self) {
   const triangle_mesh *mesh = &surface->mesh;
   list border = {0}, loops = {0};
-  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
-    uint64_t *added = mesh->twin[edge] < 0 ? APPEND(ctx, &border, uint64_t, 1) : NULL;
-    if (added)
-      *added = (uint64_t)surface->source[edge / 3] << 32 | (uint64_t)edge;
-  }
+  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
+    if (mesh->twin[edge] < 0)
+      PUSH(ctx, &border, uint64_t, (uint64_t)surface->source[edge / 3] << 32 | (uint64_t)edge);
   bool *traced = NEW_ZEROED(ctx, bool, mesh->vertex_count);
   int32_t *next = self->loop_edges = NEW(ctx, int32_t, border.count);
   if (failed(ctx))

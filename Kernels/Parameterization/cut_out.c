@@ -50,10 +50,9 @@ static void cut_between(layout *self, const uint8_t *label, to_solve parts, uint
 
 bool cut_out_labelled(context *ctx, layout *self, const uint8_t *label, to_solve parts,
                       change *changes) {
-  const size_t triangles = (size_t)self->surface.mesh.triangle_count;
-  uint8_t *grown = NEW(ctx, uint8_t, self->surface.mesh.triangle_count);
+  uint8_t *grown = COPY(ctx, label, self->surface.mesh.triangle_count);
   uint8_t *marks = NEW_ZEROED(ctx, uint8_t, self->atlas.chart_count);
-  if (!grown || !marks || !grow_labels(ctx, &self->surface, memcpy(grown, label, triangles)))
+  if (!grown || !marks || !grow_labels(ctx, &self->surface, grown))
     return false;
   cut_between(self, grown, parts, 1, marks);
   /* Where the labels have grown over a whole chart. */

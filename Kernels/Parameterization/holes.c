@@ -96,12 +96,6 @@ static bool fill_hole(context *ctx, const layout *from, const border_loop *loop,
   return true;
 }
 
-static void *copy_with_room(context *ctx, const void *data, int64_t count, int64_t more,
-                            size_t size) {
-  void *copy = allocate(ctx, count + more, size);
-  return copy ? memcpy(copy, data, (size_t)count * size) : NULL;
-}
-
 bool fill_holes(context *ctx, const layout *from, bool always_copy, filled_surface *self) {
   const atlas *charts = &from->atlas;
   *self = (filled_surface){from->surface.mesh, from->concession,

@@ -108,8 +108,7 @@ bool solve_laplace(context *ctx, laplace_system *self,
       values[vertex] = ((const uv_pair *)solution.data)[self->unknown[vertex]];
   release_csr(ctx, &self->matrix);
   release_csr(ctx, &self->symmetric);
-  release_vector(ctx, self->load);
-  release_vector(ctx, solution);
+  RELEASE_VECTORS(ctx, self->load, solution);
   release(ctx, self->unknown);
   return true;
 }

@@ -21,6 +21,7 @@ static bool straddles(uv_pair a, uv_pair b, uv_pair c, uv_pair d) {
 /* Sweeps the edges from left to right. The outline has a length of 1, around the origin. */
 static void find_crossings(context *ctx, const layout *self, const border_loop *loop,
                            uint64_t *words, list *found) {
+  const int64_t length = max64(loop->count / STRETCHES + 1, SHORTEST_STRETCH);
   bool taken[STRETCHES] = {false};
   for (int32_t i = 0; i < loop->count; i++)
     words[i] = sortable_word(
@@ -34,13 +35,9 @@ static void find_crossings(context *ctx, const layout *self, const border_loop *
       const int32_t j = (int32_t)(words[n] & INT32_MAX);
       const uv_pair c = *place_of(self, loop, j), d = *place_of(self, loop, j + 1);
       if (greater(c.v, d.v) > lesser(a.v, b.v) && lesser(c.v, d.v) < greater(a.v, b.v) &&
-          straddles(a, b, c, d) && straddles(c, d, a, b)) {
-        const int64_t length = max64(loop->count / STRETCHES + 1, SHORTEST_STRETCH);
-        crossing_edges *added =
-            taken[i / length] || taken[j / length] ? NULL : APPEND(ctx, found, crossing_edges, 1);
-        if (!added)
-          continue;
-        *added = (crossing_edges){loop->chart, {loop->edges[i], loop->edges[j]}};
+          straddles(a, b, c, d) && straddles(c, d, a, b) && !taken[i / length] &&
+          !taken[j / length]) {
+        PUSH(ctx, found, crossing_edges, {loop->chart, {loop->edges[i], loop->edges[j]}});
         taken[i / length] = taken[j / length] = true;
       }
     }

@@ -110,7 +110,6 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
 
 static bool lay_out(context *ctx, layout *self, faults *found) {
   triangle_mesh *mesh = &self->surface.mesh;
-  const size_t triangles = (size_t)mesh->triangle_count;
   self->concession = NEW_ZEROED(ctx, uint8_t, mesh->triangle_count);
   self->settled = NEW_ZEROED(ctx, bool, mesh->triangle_count);
   int32_t *vertex_before = NULL;
@@ -121,17 +120,15 @@ static bool lay_out(context *ctx, layout *self, faults *found) {
         !flatten_charts(ctx, self, vertex_before))
       return false;
     release(ctx, vertex_before);
-    memset(self->settled, true, triangles);
+    memset(self->settled, true, (size_t)mesh->triangle_count);
     bool again = false;
     if (!pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
         !repair_charts(ctx, self, found, round, &again))
       return false;
     if (!again)
       break;
-    vertex_before = NEW(ctx, int32_t, 3 * (int64_t)mesh->triangle_count);
-    if (!vertex_before)
+    if (!(vertex_before = COPY(ctx, mesh->vertex, 3 * (int64_t)mesh->triangle_count)))
       return false;
-    memcpy(vertex_before, mesh->vertex, 3 * triangles * sizeof(int32_t));
     split_vertices(ctx, mesh);
   }
   if (!self->outline_convergence.converged)

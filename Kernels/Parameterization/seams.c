@@ -24,10 +24,8 @@ static int32_t copy_for(context *ctx, list *copies, int32_t *first_copy, int32_t
   int32_t at = first_copy[vertex];
   while (at >= 0 && ((const point_copy *)copies->items)[at].point != point)
     at = ((const point_copy *)copies->items)[at].next;
-  point_copy *added = at < 0 ? APPEND(ctx, copies, point_copy, 1) : NULL;
-  if (!added)
+  if (at >= 0 || !PUSH(ctx, copies, point_copy, {point, vertex, first_copy[vertex]}))
     return at;
-  *added = (point_copy){point, vertex, first_copy[vertex]};
   return first_copy[vertex] = (int32_t)copies->count - 1;
 }
 
@@ -60,14 +58,10 @@ static bool copy_points(context *ctx, const tailor *self, int32_t triangles) {
 
 /* Returns the place for the cell's points. */
 static int64_t *add_cell(context *ctx, cell_lists *to, piece own, int64_t size) {
-  int64_t *points = APPEND(ctx, &to->points, int64_t, size),
-          *end = APPEND(ctx, &to->offsets, int64_t, 1);
-  piece *added = APPEND(ctx, &to->pieces, piece, 1);
-  if (!points || !end || !added)
-    return NULL;
-  *end = to->points.count;
-  *added = own;
-  return points;
+  int64_t *points = APPEND(ctx, &to->points, int64_t, size);
+  return PUSH(ctx, &to->offsets, int64_t, to->points.count) && PUSH(ctx, &to->pieces, piece, own)
+             ? points
+             : NULL;
 }
 
 /* Sets `renamed` for the cell's points. False if its triangles disagree on one, or on the winding.
@@ -156,12 +150,10 @@ static void rewrite_cell(context *ctx, const tailor *self, int64_t cell) {
 }
 
 static bool begin_lists(context *ctx, cell_lists *lists, int64_t cells) {
-  if (!list_grow(ctx, &lists->offsets, cells + 1, sizeof(int64_t)) ||
-      !list_grow(ctx, &lists->points, 3 * cells, sizeof(int64_t)) ||
-      !list_grow(ctx, &lists->pieces, cells, sizeof(piece)))
-    return false;
-  ((int64_t *)lists->offsets.items)[lists->offsets.count++] = 0;
-  return true;
+  return list_grow(ctx, &lists->offsets, cells + 1, sizeof(int64_t)) &&
+         list_grow(ctx, &lists->points, 3 * cells, sizeof(int64_t)) &&
+         list_grow(ctx, &lists->pieces, cells, sizeof(piece)) &&
+         PUSH(ctx, &lists->offsets, int64_t, 0);
 }
 
 bool follow_seams(context *ctx, const arete_surface *input, const manifold *surface,

@@ -136,14 +136,9 @@ bool find_crossings_on_device(context *ctx, const scale_space *space, const scan
     device_block *there = ctx->device->ridges->find_crossings(ctx, &walk.slab, &count);
     crossing *all = NEW(ctx, crossing, count);
     download(ctx, there, 0, count * (int64_t)sizeof *all, all);
-    for (int64_t i = 0; i < count && !failed(ctx); i++) {
-      crossing *added =
-          place_crossing(space, &all[i])
-              ? APPEND(ctx, &found->of_tile[tile_holding(space, all[i].sample)], crossing, 1)
-              : NULL;
-      if (added)
-        *added = all[i];
-    }
+    for (int64_t i = 0; i < count && !failed(ctx); i++)
+      if (place_crossing(space, &all[i]))
+        PUSH(ctx, &found->of_tile[tile_holding(space, all[i].sample)], crossing, all[i]);
     RELEASE(ctx, there, all);
   }
   return !failed(ctx);

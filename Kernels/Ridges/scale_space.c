@@ -95,8 +95,7 @@ static bool smooth_along(context *ctx, const scale_space *space, int axis, int s
     }
     restore_denormals(mode);
   }
-  release(ctx, scratch);
-  release(ctx, kernel.weight);
+  RELEASE(ctx, scratch, kernel.weight);
   return true;
 }
 

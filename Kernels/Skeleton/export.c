@@ -53,19 +53,12 @@ static bool export_points(context *ctx, const skeleton *self, bool whole, int32_
   return true;
 }
 
-static bool append_id(context *ctx, list *ids, int64_t id) {
-  int64_t *added = APPEND(ctx, ids, int64_t, 1);
-  if (added)
-    *added = id;
-  return added;
-}
-
 /* Branches start at their ends; what is left after those are closed loops. Lists vertices. */
 static bool trace_lines(context *ctx, const skeleton *self, const bool *own, branches *all,
                         arete_skeleton *result) {
   bool *traced = NEW_ZEROED(ctx, bool, self->links.count / 2);
   list offsets = {0}, vertices = {0};
-  if (!traced || !append_id(ctx, &offsets, 0) || !APPEND(ctx, &vertices, int64_t, 0))
+  if (!traced || !PUSH(ctx, &offsets, int64_t, 0) || !APPEND(ctx, &vertices, int64_t, 0))
     return false;
   for (int loops = 0; loops < 2; loops++)
     for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
@@ -73,17 +66,17 @@ static bool trace_lines(context *ctx, const skeleton *self, const bool *own, bra
         if (traced[first / 2] || (!loops && continue_branch(self, first ^ 1) >= 0))
           continue;
         const int64_t before = vertices.count;
-        append_id(ctx, &vertices, vertex);
+        PUSH(ctx, &vertices, int64_t, vertex);
         for (int32_t half = first; half >= 0 && !traced[half / 2];
              half = continue_branch(self, half)) {
           traced[half / 2] = true;
-          append_id(ctx, &vertices, link_at(self, half).to);
+          PUSH(ctx, &vertices, int64_t, link_at(self, half).to);
         }
         if (own && !own[vertex])
           vertices.count = before;
-        else if (append_id(ctx, &offsets, vertices.count))
-          append_id(ctx, &all->exported, all->first_vertex.count);
-        if (!append_id(ctx, &all->first_vertex, vertex) || failed(ctx))
+        else if (PUSH(ctx, &offsets, int64_t, vertices.count))
+          PUSH(ctx, &all->exported, int64_t, all->first_vertex.count);
+        if (!PUSH(ctx, &all->first_vertex, int64_t, vertex) || failed(ctx))
           return false;
       }
   result->line_count = offsets.count - 1;

@@ -21,18 +21,16 @@ static bool list_borders(context *ctx, const triangle_mesh *mesh, const int8_t *
       continue;
     const int32_t ends[2] = {mesh->vertex[next_corner(edge)], mesh->vertex[edge]},
                   from = ends[reversed[edge / 3]];
-    border_edge *added = APPEND(ctx, &found->edges, border_edge, 1);
-    if (!added)
+    if (!PUSH(ctx, &found->edges, border_edge, {ends[!reversed[edge / 3]], found->first[from]}))
       return false;
-    *added = (border_edge){ends[!reversed[edge / 3]], found->first[from]};
     found->first[from] = (int32_t)found->edges.count - 1;
   }
   return found->first;
 }
 
 static bool has_edge(const triangle_mesh *mesh, int32_t a, int32_t b) {
-  for (int32_t at = mesh->corners.start[a]; at < mesh->corners.start[a + 1]; at++) {
-    const int32_t *vertex = mesh->vertex + (mesh->corners.items[at] - mesh->corners.items[at] % 3);
+  EACH_CORNER (corner, mesh, a) {
+    const int32_t *vertex = mesh->vertex + (corner - corner % 3);
     if (vertex[0] == b || vertex[1] == b || vertex[2] == b)
       return true;
   }
@@ -134,8 +132,5 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how) {
     if (holes.borders.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
       return false;
   RELEASE(ctx, reversed, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);
-  int32_t *added = APPEND(ctx, &self->triangles, int32_t, holes.patches.count);
-  for (int64_t i = 0; added && i < holes.patches.count; i++)
-    added[i] = ((const int32_t *)holes.patches.items)[i];
-  return added;
+  return move_items(ctx, &holes.patches, &self->triangles, sizeof(int32_t));
 }

@@ -42,14 +42,11 @@ static bool list_spurs(context *ctx, const skeleton *self, branch_limit limit, l
     if (!is_free_end(self, vertex))
       continue;
     const branch found = measure_branch(self, self->first_link[vertex]);
-    if (!is_short(self, found, limit))
-      continue;
-    uint64_t *word = APPEND(ctx, spurs, uint64_t, 1);
-    if (!word)
-      return false;
-    *word = (uint64_t)lesser(16 * found.length, (1 << 20) - 1) << 32 | (uint64_t)vertex;
+    if (is_short(self, found, limit))
+      PUSH(ctx, spurs, uint64_t,
+           (uint64_t)lesser(16 * found.length, (1 << 20) - 1) << 32 | (uint64_t)vertex);
   }
-  return true;
+  return !failed(ctx);
 }
 
 static bool remove_short_loops(context *ctx, skeleton *self, branch_limit limit) {

@@ -169,7 +169,6 @@ bool remove_small_sheets(context *ctx, skeleton *self, const skeleton *measured,
   for (int32_t sheet = 0; sheet < self->sheet_count; sheet++)
     kept[sheet] = size[sheet] >= least_area;
   keep_triangles(self, self->sheet, kept);
-  release(ctx, size);
-  release(ctx, kept);
+  RELEASE(ctx, size, kept);
   return true;
 }

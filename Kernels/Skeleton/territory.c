@@ -41,7 +41,6 @@ int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
       const double reach = radii * found->radius[nearest[i]] / place->unit;
       nearest[i] = squared[i] > reach * reach ? -1 : segment[nearest[i]];
     }
-  release(ctx, squared);
-  release(ctx, segment);
+  RELEASE(ctx, squared, segment);
   return nearest;
 }

@@ -23,12 +23,9 @@ arete_values copy_as_doubles(context *ctx, const arete_values *values, const int
 }
 
 static bool copy_solid(context *ctx, const arete_solid *given, arete_solid *copy) {
-  arete_condition *conditions = NEW(ctx, arete_condition, given->condition_count);
-  for (int index = 0; conditions && index < given->condition_count; index++)
-    conditions[index] = given->conditions[index];
   *copy = *given;
-  copy->conditions = conditions;
-  return conditions;
+  copy->conditions = COPY(ctx, given->conditions, given->condition_count);
+  return copy->conditions;
 }
 
 static bool has_data(const arete_solid *solid) {

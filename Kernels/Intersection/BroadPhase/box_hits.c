@@ -101,11 +101,8 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   if (sink->room < count) {
     sink->room =
         min64(NARROW_BATCH * (INT64_C(4) << min64(2 * sink->chunks.count, 16)), LARGEST_CHUNK);
-    void **chunk = APPEND(sink->ctx, &sink->chunks, void *, 1);
-    if (!chunk)
-      return false;
-    *chunk = sink->next = NEW(sink->ctx, id_pair, sink->room);
-    if (!sink->next)
+    sink->next = NEW(sink->ctx, id_pair, sink->room);
+    if (!sink->next || !PUSH(sink->ctx, &sink->chunks, void *, sink->next))
       return false;
   }
   pair_run *run = sink->runs->count ? (pair_run *)sink->runs->items + sink->runs->count - 1 : NULL;

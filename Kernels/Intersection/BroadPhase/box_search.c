@@ -17,7 +17,7 @@ static const double most_copies = 2.5;
 typedef struct job_list {
   const box_set *set;
   list jobs;
-  list storage; /* of lists, which hold the entries */
+  list storage; /* of pointers: the memory of the entries */
   box_workspace planner;
 } job_list;
 
@@ -25,12 +25,8 @@ static bool add_job(context *ctx, job_list *all, const box_problem *problem, int
                     int halvings) {
   if (possible_pairs(problem) < 1)
     return true;
-  if (halvings == 0) {
-    box_job *added = APPEND(ctx, &all->jobs, box_job, 1);
-    if (added)
-      *added = (box_job){.problem = *problem, .axis = axis};
-    return added != NULL;
-  }
+  if (halvings == 0)
+    return PUSH(ctx, &all->jobs, box_job, {.problem = *problem, .axis = axis});
   box_group halves[2][2];
   for (int s = 0; s < 2; s++) {
     const box_group group = problem->side[s];
@@ -67,12 +63,11 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
   divided_group divided[2] = {0};
   int64_t entries = 0;
   for (int s = 0; s < problem->sides; s++) {
-    list *storage = APPEND(ctx, &all->storage, list, 1);
-    if (storage)
-      *storage = (list){0};
-    if (!storage || !ISA_CALL(ctx, divide_group)(
-                        ctx, &(box_source){.set = all->set, .frame = &frame}, &plan,
-                        &problem->side[s], &all->planner.scratch, storage, &divided[s]))
+    list storage = {0};
+    if (!ISA_CALL(ctx, divide_group)(ctx, &(box_source){.set = all->set, .frame = &frame}, &plan,
+                                     &problem->side[s], &all->planner.scratch, &storage,
+                                     &divided[s]) ||
+        !PUSH(ctx, &all->storage, void *, storage.items))
       return false;
     entries += divided[s].start[plan.groups];
   }
@@ -166,8 +161,7 @@ bool search_boxes(context *ctx, box_search *search) {
   release_workspace(ctx, &all.planner);
   if (!run_jobs(ctx, search, all.jobs.items, all.jobs.count))
     return false;
-  for (int64_t i = 0; i < all.storage.count; i++)
-    release(ctx, ((list *)all.storage.items)[i].items);
+  release_blocks(ctx, all.storage.items, (size_t)all.storage.count);
   RELEASE(ctx, all.storage.items, all.jobs.items);
   return true;
 }

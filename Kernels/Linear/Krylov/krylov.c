@@ -121,13 +121,8 @@ static double norm(context *ctx, const solve *self, vector v) {
 }
 
 static bool record_check(context *ctx, solve *self, double residual) {
-  int32_t *iteration = APPEND(ctx, &self->check_iterations, int32_t, 1);
-  double *value = APPEND(ctx, &self->check_residuals, double, 1);
-  if (!iteration || !value)
-    return false;
-  *iteration = self->iterations;
-  *value = residual;
-  return keep_going(ctx, 0);
+  return PUSH(ctx, &self->check_iterations, int32_t, self->iterations) &&
+         PUSH(ctx, &self->check_residuals, double, residual) && keep_going(ctx, 0);
 }
 
 static void restart(context *ctx, krylov_state *s) {

@@ -54,10 +54,7 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, halo *shared
     v = next;
     previous_length = length;
   }
-  release_vector(ctx, v);
-  release_vector(ctx, previous);
-  release_vector(ctx, z);
-  release_vector(ctx, product);
+  RELEASE_VECTORS(ctx, v, previous, z, product);
   release_number(ctx, sum);
   return largest_of_tridiagonal(diagonal, beside, steps);
 }

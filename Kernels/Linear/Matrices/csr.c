@@ -17,9 +17,7 @@ bool finish_csr_lengths(context *ctx, csr *self) {
 }
 
 void release_csr(context *ctx, csr *self) {
-  release(ctx, self->start);
-  release(ctx, self->column);
-  release(ctx, self->value);
+  RELEASE(ctx, self->start, self->column, self->value);
   release_copies(ctx, self->copies);
   *self = (csr){0};
 }
@@ -118,9 +116,7 @@ bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
     const int64_t own = omp_get_thread_num() * stride;
     fill_product_row(a, b, row, last_row + own, sums + own, met + own, result);
   }
-  release(ctx, last_row);
-  release(ctx, met);
-  release(ctx, sums);
+  RELEASE(ctx, last_row, met, sums);
   return true;
 }
 

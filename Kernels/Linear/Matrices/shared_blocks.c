@@ -90,11 +90,11 @@ static uint64_t key_of(const context *ctx, const known_columns *self, int32_t co
 static bool learn_columns(context *ctx, known_columns *self, const list *entries) {
   block_entry *all = entries->items;
   const int64_t known = self->foreign.count;
-  uint64_t *keys = NEW(ctx, uint64_t, known + entries->count);
+  uint64_t *keys = copy_with_room(ctx, self->foreign.items, known, entries->count, sizeof *keys);
   if (!keys)
     return false;
-  for (int64_t i = 0; i < known + entries->count; i++)
-    keys[i] = i < known ? ((const uint64_t *)self->foreign.items)[i] : all[i - known].column;
+  for (int64_t i = 0; i < entries->count; i++)
+    keys[known + i] = all[i].column;
   const int count = (int)sort_distinct(keys, known + entries->count);
   int32_t *column = NEW_UNSET(ctx, int32_t, count);
   if (!column)
@@ -102,14 +102,11 @@ static bool learn_columns(context *ctx, known_columns *self, const list *entries
   for (int32_t i = 0; i < known; i++)
     column[range_holding((int64_t *)keys, count, ((const int64_t *)self->foreign.items)[i])] =
         self->own_count + i;
-  for (int i = 0; i < count; i++) {
-    const bool own = keys[i] >> 32 == (uint64_t)own_rank(ctx);
-    uint64_t *added = own || column[i] >= 0 ? NULL : APPEND(ctx, &self->foreign, uint64_t, 1);
-    if (added)
-      *added = keys[i];
-    if (own || added)
-      column[i] = own ? (int32_t)keys[i] : self->own_count + (int32_t)self->foreign.count - 1;
-  }
+  for (int i = 0; i < count; i++)
+    if (keys[i] >> 32 == (uint64_t)own_rank(ctx))
+      column[i] = (int32_t)keys[i];
+    else if (column[i] < 0 && PUSH(ctx, &self->foreign, uint64_t, keys[i]))
+      column[i] = self->own_count + (int32_t)self->foreign.count - 1;
   for (int64_t i = 0; i < entries->count; i++)
     all[i].column = column[range_holding((int64_t *)keys, count, (int64_t)all[i].column)];
   RELEASE(ctx, keys, column);

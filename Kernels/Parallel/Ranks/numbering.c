@@ -9,11 +9,9 @@ enum { SAMPLES_PER_RANK = 64 };
 static int32_t *choose_sorters(context *ctx, const uint64_t *keys, int64_t count) {
   const int ranks = rank_count(ctx);
   list sample = {0};
-  for (int64_t i = 0; i < count; i += divide_up(count, SAMPLES_PER_RANK)) {
-    uint64_t *added = keys[i] == NO_KEY ? NULL : APPEND(ctx, &sample, uint64_t, 1);
-    if (added)
-      *added = keys[i];
-  }
+  for (int64_t i = 0; i < count; i += divide_up(count, SAMPLES_PER_RANK))
+    if (keys[i] != NO_KEY)
+      PUSH(ctx, &sample, uint64_t, keys[i]);
   int64_t *first_key = NEW_ZEROED(ctx, int64_t, ranks);
   int32_t *sorter = NEW(ctx, int32_t, count);
   if (!first_key || !sorter || !pool_items(ctx, &sample, sizeof *keys))

@@ -31,9 +31,7 @@ sharing *share_by_keys(context *ctx, int64_t item_count, list *candidates);
 void release_sharing(context *ctx, sharing *self);
 
 static inline void add_candidate(context *ctx, list *candidates, candidate added) {
-  candidate *target = APPEND(ctx, candidates, candidate, 1);
-  if (target)
-    *target = added;
+  PUSH(ctx, candidates, candidate, added);
 }
 
 /* Without a sharing, every item is the rank's own. */

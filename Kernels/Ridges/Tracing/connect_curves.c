@@ -99,8 +99,7 @@ static bool add_links(context *ctx, const connector *self) {
     if (!add_link(ctx, self->graph, vertex[0], vertex[1]))
       return false;
   }
-  release(ctx, order);
-  release(ctx, sets);
+  RELEASE(ctx, order, sets);
   return true;
 }
 
@@ -210,13 +209,9 @@ static bridge find_bridge(const connector *self, int32_t end) {
 
 /* From the free ends that this rank owns, in the graph of its cells. */
 static bool find_bridges(context *ctx, const connector *self, list *found) {
-  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++) {
-    bridge *added = is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex)
-                        ? APPEND(ctx, found, bridge, 1)
-                        : NULL;
-    if (added)
-      added->vertex[0] = vertex;
-  }
+  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++)
+    if (is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex))
+      PUSH(ctx, found, bridge, {.vertex = {vertex, -1}});
   bridge *bridges = found->items;
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 16)
   for (int64_t i = 0; i < found->count; i++) {

@@ -98,8 +98,7 @@ relabel_small(context *ctx, const ridge_cells *cells, const float *quad_area, ui
   for (int32_t cell = 0; cell < cells->count; cell++)
     if (label[cell] == dimension && size[sets[cell]] < least)
       label[cell] = instead;
-  release(ctx, sets);
-  release(ctx, size);
+  RELEASE(ctx, sets, size);
   return true;
 }
 
@@ -168,11 +167,10 @@ static bool spread_labels(context *ctx, const ridge_cells *cells, uint8_t *label
   for (int32_t cell = 0; cell < cells->count; cell++) {
     if (self.steps.start[cell + 1] == self.steps.start[cell])
       continue;
-    int32_t *place = label[cell] != UNDECIDED       ? &self.queue[self.queued++]
-                     : owns_cell(cells->zone, cell) ? NULL
-                                                    : APPEND(ctx, &self.waiting, int32_t, 1);
-    if (place)
-      *place = cell;
+    if (label[cell] != UNDECIDED)
+      self.queue[self.queued++] = cell;
+    else if (!owns_cell(cells->zone, cell))
+      PUSH(ctx, &self.waiting, int32_t, cell);
   }
   while (on_any_rank(ctx, self.done < self.queued)) {
     advance(cells, &self, label);

@@ -8,11 +8,10 @@ typedef struct vertex_record {
 } vertex_record;
 
 static void list_vertex(context *ctx, const outline *self, int32_t cell, list *records) {
-  vertex_record *added = APPEND(ctx, records, vertex_record, 1);
   const cell_mean *curve = curve_in(self->cells, cell);
-  if (added)
-    *added = (vertex_record){self->cells->zone->key[cell], self->local->vertices[cell],
-                             self->local->sheet[cell], curve ? curve->terrain : 0};
+  PUSH(ctx, records, vertex_record,
+       {self->cells->zone->key[cell], self->local->vertices[cell], self->local->sheet[cell],
+        curve ? curve->terrain : 0});
 }
 
 static int32_t vertex_with(const outline *self, uint64_t key) {
@@ -118,9 +117,7 @@ typedef struct span_record {
 static void list_span(context *ctx, const outline *self, uint64_t order, cell_link span,
                       list *spans, list *vertices) {
   const uint64_t *key = self->cells->zone->key;
-  span_record *added = APPEND(ctx, spans, span_record, 1);
-  if (added)
-    *added = (span_record){order, {key[span.vertex[0]], key[span.vertex[1]]}, span.strength};
+  PUSH(ctx, spans, span_record, {order, {key[span.vertex[0]], key[span.vertex[1]]}, span.strength});
   for (int k = 0; k < 2; k++)
     list_vertex(ctx, self, span.vertex[k], vertices);
 }

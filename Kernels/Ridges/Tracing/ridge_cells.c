@@ -58,10 +58,8 @@ static int64_t mark_cells(const list *tile, ridge_cells *cells) {
 
 static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
   if (cells->curve_slot[vertex] < 0) {
-    cell_mean *added = APPEND(ctx, &cells->curves, cell_mean, 1);
-    if (!added)
+    if (!PUSH(ctx, &cells->curves, cell_mean, {.count = 0}))
       return NULL;
-    *added = (cell_mean){0};
     cells->curve_slot[vertex] = (int32_t)cells->curves.count - 1;
   }
   return (cell_mean *)cells->curves.items + cells->curve_slot[vertex];
@@ -111,9 +109,8 @@ static bool add_curve_crossing(context *ctx, crossing at, ridge_cells *cells) {
     if (sum)
       accumulate(sum, &at, crossing_position(&cells->frame, &at));
   }
-  cell_link *added = (around[0] | around[1]) >= 0 ? APPEND(ctx, &cells->links, cell_link, 1) : NULL;
-  if (added)
-    *added = link;
+  if ((around[0] | around[1]) >= 0)
+    PUSH(ctx, &cells->links, cell_link, link);
   return !failed(ctx);
 }
 
