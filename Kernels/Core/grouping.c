@@ -1,5 +1,4 @@
 #include "Core/grouping.h"
-#include "Core/memory.h"
 
 #include <string.h>
 
@@ -111,4 +110,27 @@ bool radix_sort(context *ctx, uint64_t **words, int64_t count, int low_bit, int 
   }
   RELEASE(ctx, spare, cursors);
   return true;
+}
+
+int compare_tallies(const void *a, const void *b) {
+  const tally *x = a, *y = b;
+  const int which = x->key[0] == y->key[0];
+  return compare_words(x->key + which, y->key + which);
+}
+
+void add_tally(context *ctx, list *tallies, tally added) {
+  tally *last = tallies->count > 0 ? (tally *)tallies->items + tallies->count - 1 : NULL;
+  if (last && compare_tallies(last, &added) == 0)
+    last->count += added.count;
+  else
+    PUSH(ctx, tallies, tally, added);
+}
+
+void merge_tallies(context *ctx, list *tallies) {
+  const int64_t count = tallies->count;
+  if (count > 0)
+    qsort(tallies->items, (size_t)count, sizeof(tally), compare_tallies);
+  tallies->count = 0;
+  for (int64_t i = 0; i < count; i++)
+    add_tally(ctx, tallies, ((const tally *)tallies->items)[i]);
 }

@@ -2,7 +2,7 @@
 #ifndef ARETE_GROUPING_H
 #define ARETE_GROUPING_H
 
-#include "Core/context.h"
+#include "Core/memory.h"
 
 #include <stdlib.h>
 
@@ -91,6 +91,18 @@ static inline int64_t find_word(const uint64_t *words, int64_t count, uint64_t w
                 : NULL;
   return found ? found - words : -1;
 }
+
+/* How often a pair of keys occurs. */
+typedef struct tally {
+  uint64_t key[2];
+  int64_t count;
+} tally;
+
+int compare_tallies(const void *a, const void *b);
+/* Adds to the list's last tally if that has the same keys, and else appends. */
+void add_tally(context *ctx, list *tallies, tally added);
+/* Sorts the list by its keys, and leaves one tally for each pair. */
+void merge_tallies(context *ctx, list *tallies);
 
 /* For qsort. */
 static inline int compare_doubles(const void *a, const void *b) {

@@ -16,7 +16,7 @@ typedef struct box_set {
   /* Rounding can make the boxes of overlapping spheres merely touch, so those are always closed. */
   bool touching, spheres_touch;
   bool exact_in_float; /* every bound is a float */
-  bool ids_are_names;  /* see Ranks/owners.h */
+  bool ids_are_names;  /* see Ranks/ghost_boxes.h */
   double padding;
 } box_set;
 

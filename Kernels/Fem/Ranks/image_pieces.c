@@ -1,13 +1,11 @@
 #include "Fem/Ranks/distribution.h"
 #include "Fem/Voxels/voxel_space.h"
 
-/* Uses the copy up. */
-static void move_copy(context *ctx, const subdomain_move *move, arete_values *copy) {
-  void *moved = copy->data
-                    ? move_samples(ctx, move, copy->data, (size_t)copy->stride * sizeof(double))
-                    : NULL;
-  release(ctx, (void *)copy->data);
-  copy->data = moved;
+/* Replaces the array. */
+static void move_array(context *ctx, const subdomain_move *move, void **array, size_t size) {
+  void *moved = move_samples(ctx, move, *array, size);
+  release(ctx, *array);
+  *array = moved;
 }
 
 static bool plan_for_points(context *ctx, const arete_subdomain *from, const arete_subdomain *to,
@@ -33,7 +31,7 @@ bool distribute_image(context *ctx, const arete_solid *given, double threshold,
     return false;
   /* A selection of cells marks a point between two pieces in only one of them. */
   of_points.overlay = true;
-  move_copy(ctx, &of_samples, &values);
+  move_array(ctx, &of_samples, (void **)&values.data, sizeof(double));
   self->image = (arete_image){self->subdomain.whole, values, NULL, &self->subdomain};
   for (int axis = 0; axis < 3; axis++)
     self->image.grid.size[axis] = extent_size(&self->subdomain.present, axis);
@@ -44,15 +42,9 @@ bool distribute_image(context *ctx, const arete_solid *given, double threshold,
     if (!array.values->data)
       continue;
     *array.values = copy_as_doubles(ctx, array.values, NULL, extent_count(&move->present));
-    move_copy(ctx, move, array.values);
+    move_array(ctx, move, (void **)&array.values->data, array.values->stride * sizeof(double));
   }
   return !failed(ctx);
-}
-
-static void move_back(context *ctx, const subdomain_move *move, void **array, size_t size) {
-  void *moved = move_samples(ctx, move, *array, size);
-  release(ctx, *array);
-  *array = moved;
 }
 
 /* A corner between two subdomains may be a node in only one of them. */
@@ -65,9 +57,9 @@ bool return_to_image(context *ctx, const distribution *self, const arete_solid *
   move.overlay = corners;
   for (int index = 0; index < job->field_count; index++) {
     const field_array next = job->field_at(job->at_points, index);
-    move_back(ctx, &move, next.array, bytes_in(next));
+    move_array(ctx, &move, next.array, bytes_in(next));
   }
-  move_back(ctx, &move, (void **)&job->solid, 1);
+  move_array(ctx, &move, (void **)&job->solid, 1);
   const arete_extent points = widened(given->image->subdomain->present, 0, corners);
   job->at_points->count = extent_count(&points);
   return !failed(ctx);

@@ -79,25 +79,22 @@ static bool plan_points(context *ctx, moving *self, delivery *points) {
   const groups *cells = &self->cells.sent;
   int32_t *last = NEW_UNSET(ctx, int32_t, mesh->points.count);
   self->corners = NEW_UNSET(ctx, int32_t, (int64_t)self->stride * cells->start[rank_count(ctx)]);
-  send_list sent = {0};
+  outbox sent = {0};
   for (int rank = 0; rank < rank_count(ctx) && !failed(ctx); rank++)
-    for (int64_t at = cells->start[rank], first = sent.box.count; at < cells->start[rank + 1]; at++)
+    for (int64_t at = cells->start[rank], first = sent.items.count; at < cells->start[rank + 1];
+         at++)
       for (int64_t k = 0, start = cell_start(&mesh->cells, cells->items[at]);
            start + k < cell_start(&mesh->cells, cells->items[at] + 1); k++) {
         const int64_t point = cell_point(&mesh->cells, start + k);
         if (last[point] < first) {
           self->labels[point] |= last[point] < 0 ? 0 : MAY_BE_SHARED;
-          last[point] = (int32_t)sent.box.count;
-          add_to_send_list(ctx, &sent, point, rank);
+          last[point] = (int32_t)sent.items.count;
+          POST(ctx, &sent, rank, int32_t, (int32_t)point);
         }
         self->corners[at * self->stride + k] = (int32_t)(last[point] - first);
       }
-  if (failed(ctx) || !plan_delivery(ctx, sent.rank.items, sent.rank.count, points))
-    return false;
-  for (int64_t at = 0; at < sent.box.count; at++)
-    points->sent.items[at] = ((const int32_t *)sent.box.items)[at];
-  RELEASE(ctx, last, sent.box.items, sent.rank.items);
-  return true;
+  release(ctx, last);
+  return plan_outbox(ctx, &sent, points);
 }
 
 static bool send_points(context *ctx, const moving *self, const delivery *route, arete_mesh *mesh) {
@@ -150,7 +147,7 @@ static bool send_arrays(context *ctx, const delivery *cells, distribution *self)
     if (!array.values->data)
       continue;
     const arete_values packed =
-        copy_as_doubles(ctx, array.values, route->sent.items, route->sent.start[rank_count(ctx)]);
+        copy_as_doubles(ctx, array.values, route->sent.items, sent_count(ctx, route));
     *array.values = packed;
     array.values->data = deliver_packed(ctx, route, packed.data, packed.stride * sizeof(double));
     release(ctx, (void *)packed.data);
@@ -167,7 +164,7 @@ static bool plan_questions(context *ctx, const moving *moved, distribution *self
     rank[point] = moved->labels[point] == NO_LABEL ? -1 : rank_in_label(moved->labels[point]);
     original[point] = point_in_label(moved->labels[point]);
   }
-  for (int64_t at = 0; at < self->points.sent.start[rank_count(ctx)]; at++)
+  for (int64_t at = 0; at < sent_count(ctx, &self->points); at++)
     rank[self->points.sent.items[at]] = -1;
   if (plan_delivery(ctx, rank, count, &self->askers))
     self->asked = deliver(ctx, &self->askers, original, sizeof *original);
@@ -189,11 +186,11 @@ bool distribute_mesh(context *ctx, const arete_mesh *given, distribution *self) 
 }
 
 /* A node of a part that was left out has zeros, and may belong to a kept part on another rank. */
-static void take_answers(context *ctx, const delivery *route, char *values, size_t size,
-                         char *target) {
+static void lay_answers_over(context *ctx, const delivery *route, char *values, size_t size,
+                             char *target) {
   static const char zeros[6 * sizeof(double)];
   char *answers = send_back(ctx, route, values, size);
-  for (int64_t at = 0; answers && at < route->sent.start[rank_count(ctx)]; at++)
+  for (int64_t at = 0; answers && at < sent_count(ctx, route); at++)
     if (memcmp(answers + at * size, zeros, size) != 0)
       memcpy(target + route->sent.items[at] * size, answers + at * size, size);
   RELEASE(ctx, answers, values);
@@ -208,11 +205,10 @@ bool return_to_mesh(context *ctx, const distribution *self, const arete_mesh *gi
   for (int index = 0; index < job->field_count && !failed(ctx); index++) {
     const field_array next = job->field_at(job->at_points, index);
     const size_t size = bytes_in(next);
-    char *target = *next.array, *originals = allocate(ctx, self->askers.count, size);
-    take_answers(ctx, &self->points, *job->field_at(&solved, index).array, size, target);
-    for (int64_t i = 0; originals && i < self->askers.count; i++)
-      memcpy(originals + i * size, target + self->asked[i] * size, size);
-    take_answers(ctx, &self->askers, originals, size, target);
+    char *target = *next.array;
+    lay_answers_over(ctx, &self->points, *job->field_at(&solved, index).array, size, target);
+    lay_answers_over(ctx, &self->askers,
+                     pick_items(ctx, target, self->asked, self->askers.count, size), size, target);
   }
   return !failed(ctx) && move_points(ctx, &given->points, job);
 }

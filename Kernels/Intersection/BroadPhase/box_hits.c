@@ -1,4 +1,5 @@
 /* From a sweep's hits to results: the verdict, the counts, the clusters and the list. */
+#include "Core/disjoint_sets.h"
 #include "Intersection/BroadPhase/box_problem.h"
 #include "Intersection/intervals.h"
 
@@ -7,23 +8,18 @@
 /* The largest chunk, with its header, just fills two huge pages. */
 enum { LARGEST_CHUNK = (1 << 19) - 8192, BOXES_PER_RARE_TIE = 64 };
 
-/* The boxes from `first` on in the copy, as [box][axis][lower, upper]. */
-static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t first, int count,
-                         double *target) {
+void read_rows(const context *ctx, const box_set *set, const int32_t *ids, int64_t count,
+               double *rows) {
   entry entries[BOX_BATCH];
   box_batch batch;
-  for (int i = 0; i < count; i++)
-    entries[i] = (entry){record_at(copy, first + i)->id, 0};
-  /* The ids ascend within a page. */
-  for (int start = 0, end = 1; start < count; start = end++) {
-    while (end < count && entries[end].box >= entries[end - 1].box)
-      end++;
-    ISA_CALL(sink->ctx, read_boxes)
-    (sink->search->set, &(box_group){entries, 0, end}, start, &batch);
-    for (int i = 0; i < end - start; i++)
-      for (int axis = 0; axis < copy->dimensions; axis++) {
-        *target++ = batch.lower[axis][i];
-        *target++ = batch.upper[axis][i];
+  for (int32_t run = 0; count > 0; ids += run, count -= run) {
+    for (run = 0; run < min64(BOX_BATCH, count) && (run == 0 || ids[run] >= ids[run - 1]); run++)
+      entries[run] = (entry){ids[run], 0};
+    ISA_CALL(ctx, read_boxes)(set, &(box_group){entries, 0, run}, 0, &batch);
+    for (int i = 0; i < run; i++)
+      for (int axis = 0; axis < set->dimensions; axis++) {
+        *rows++ = batch.lower[axis][i];
+        *rows++ = batch.upper[axis][i];
       }
   }
 }
@@ -31,9 +27,12 @@ static void read_exactly(const hit_sink *sink, const box_copy *copy, int64_t fir
 static bool keep_exact_boxes(const hit_sink *sink, working_copy *boxes) {
   const int64_t count = boxes->copy.count, numbers = 2 * (int64_t)boxes->copy.dimensions;
   double *exact = reuse(sink->ctx, boxes->exact_storage, count * numbers, sizeof *exact);
-  for (int64_t first = 0; exact && first < count; first += BOX_BATCH)
-    read_exactly(sink, &boxes->copy, first, (int)min64(BOX_BATCH, count - first),
-                 exact + first * numbers);
+  for (int64_t first = 0; exact && first < count; first += BOX_BATCH) {
+    int32_t ids[BOX_BATCH], size = 0;
+    for (; size < min64(BOX_BATCH, count - first); size++)
+      ids[size] = record_at(&boxes->copy, first + size)->id;
+    read_rows(sink->ctx, sink->search->set, ids, size, exact + first * numbers);
+  }
   boxes->exact = exact;
   return exact != NULL;
 }
@@ -43,7 +42,7 @@ static const double *exact_box(const hit_sink *sink, working_copy *boxes, int64_
   if (boxes->exact)
     return boxes->exact + place * 2 * boxes->copy.dimensions;
   boxes->ties++;
-  read_exactly(sink, &boxes->copy, place, 1, space);
+  read_rows(sink->ctx, sink->search->set, &record_at(&boxes->copy, place)->id, 1, space);
   return space;
 }
 
@@ -73,27 +72,6 @@ bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *place
     steps->meet[i] = (int32_t)meet;
   }
   return true;
-}
-
-static int32_t find_root(int32_t *parent, int32_t member) {
-  for (;;) {
-    const int32_t above = __atomic_load_n(&parent[member], __ATOMIC_RELAXED),
-                  beyond = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
-    if (above == beyond)
-      return above;
-    __atomic_store_n(&parent[member], beyond, __ATOMIC_RELAXED);
-    member = beyond;
-  }
-}
-
-/* Like join_sets, on many threads at once. */
-static void join_clusters(int32_t *parent, int32_t a, int32_t b) {
-  while ((a = find_root(parent, a)) != (b = find_root(parent, b))) {
-    int32_t later = a > b ? a : b;
-    if (__atomic_compare_exchange_n(&parent[later], &later, a > b ? b : a, false, __ATOMIC_RELAXED,
-                                    __ATOMIC_RELAXED))
-      return;
-  }
 }
 
 /* Pairs go into chunks that never move, since a list that grew would copy them all. */
@@ -126,7 +104,7 @@ bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
     return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
   for (int i = 0; search->clusters && i < count; i++)
-    join_clusters(search->clusters, pairs[i].first, pairs[i].second);
+    join_sets_atomically(search->clusters, pairs[i].first, pairs[i].second);
   return !search->list_pairs || list_pairs(sink, pairs, count);
 }
 
@@ -137,12 +115,8 @@ bool pair_meets(const hit_sink *sink, id_pair pair) {
     search->narrow_phase(search->objects, &pair, 1, &keep);
     return keep;
   }
-  const entry both[2] = {{pair.first, 0}, {pair.second, 0}};
-  box_batch batch;
-  ISA_CALL(sink->ctx, read_boxes)(search->set, &(box_group){both, 0, 2}, 0, &batch);
-  bool meet = true;
-  for (int axis = 0; axis < search->set->dimensions; axis++)
-    meet &= intervals_meet(batch.lower[axis][0], batch.upper[axis][0], batch.lower[axis][1],
-                           batch.upper[axis][1], search->set->touching);
-  return meet;
+  const box_set *set = search->set;
+  double rows[4 * MAXIMUM_AXES];
+  read_rows(sink->ctx, set, (int32_t[]){pair.first, pair.second}, 2, rows);
+  return boxes_meet(rows, rows + 2 * (int64_t)set->dimensions, set->dimensions, set->touching);
 }

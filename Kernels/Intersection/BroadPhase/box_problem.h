@@ -166,6 +166,9 @@ typedef struct hit_sink {
   int64_t room;  /* ...which has this much left */
 } hit_sink;
 
+/* Any boxes in double, as [box][axis][lower, upper]. Quickest where the ids ascend. */
+void read_rows(const context *ctx, const box_set *set, const int32_t *ids, int64_t count,
+               double *rows);
 /* The verdict in double, on one pair. */
 bool pair_meets(const hit_sink *sink, id_pair pair);
 /* Everything but the counts of the boxes. At most NARROW_BATCH. */

@@ -154,19 +154,7 @@ static bool trace_lines(context *ctx, const triangle_soup *soup, const crossings
   return !failed(ctx);
 }
 
-typedef struct meeting {
-  uint64_t parts; /* both, each with a bias that makes it positive */
-  int64_t pairs;
-} meeting;
-
-static void add_meeting(context *ctx, list *meetings, meeting next) {
-  meeting *last = meetings->count > 0 ? (meeting *)meetings->items + meetings->count - 1 : NULL;
-  if (last && last->parts == next.parts)
-    last->pairs += next.pairs;
-  else if ((last = APPEND(ctx, meetings, meeting, 1)))
-    *last = next;
-}
-
+/* A word holds both parts, each with a bias that makes it positive. */
 static bool list_meetings(context *ctx, const triangle_soup *soup, const crossings *found,
                           arete_mesh_intersection_result *result) {
   const int64_t count = result->pair_count, bias = INT64_C(1) << 31;
@@ -178,24 +166,22 @@ static bool list_meetings(context *ctx, const triangle_soup *soup, const crossin
   }
   if (!words || !radix_sort(ctx, &words, count, 0, 64))
     return false;
-  list own = {0}, all = {0};
+  list all = {0};
   for (int64_t i = 0; i < count; i++)
-    add_meeting(ctx, &own, (meeting){words[i], 1});
-  if (!pool_items(ctx, &own, sizeof(meeting)))
+    add_tally(ctx, &all, (tally){{words[i] >> 32, (uint32_t)words[i]}, 1});
+  if (!pool_items(ctx, &all, sizeof(tally)))
     return false;
   if (ctx->ranks)
-    qsort(own.items, (size_t)own.count, sizeof(meeting), compare_words);
-  for (int64_t i = 0; i < own.count; i++)
-    add_meeting(ctx, &all, ((const meeting *)own.items)[i]);
+    merge_tallies(ctx, &all);
   result->meeting_count = all.count;
   result->first_part = NEW(ctx, int64_t, all.count);
   result->second_part = NEW(ctx, int64_t, all.count);
   result->pairs_of_meeting = NEW(ctx, int64_t, all.count);
   for (int64_t i = 0; !failed(ctx) && i < all.count; i++) {
-    const meeting next = ((const meeting *)all.items)[i];
-    result->first_part[i] = (int64_t)(next.parts >> 32) - bias;
-    result->second_part[i] = (uint32_t)next.parts - bias;
-    result->total_pair_count += result->pairs_of_meeting[i] = next.pairs;
+    const tally next = ((const tally *)all.items)[i];
+    result->first_part[i] = (int64_t)next.key[0] - bias;
+    result->second_part[i] = (int64_t)next.key[1] - bias;
+    result->total_pair_count += result->pairs_of_meeting[i] = next.count;
   }
   return !failed(ctx);
 }

@@ -23,12 +23,12 @@ static bool settle(context *ctx, const box_set *given, const arete_box_options *
   for (int side = 0; owner && side < self->sides; side++) {
     const int32_t first = side ? given->first_other : 0,
                   count = (side ? given->count : given->first_other) - first;
-    send_list all = {0};
-    int32_t *box = APPEND(ctx, &all.box, int32_t, count),
-            *rank = APPEND(ctx, &all.rank, int32_t, count);
+    outbox all = {0};
+    int32_t *box = APPEND(ctx, &all.items, int32_t, count),
+            *rank = APPEND(ctx, &all.ranks, int32_t, count);
     for (int32_t i = 0; box && rank && i < count; i++)
       rank[i] = owner[box[i] = first + i];
-    if (failed(ctx) || !send_ghost_set(ctx, given, self->form, &all, &self->owner[side]))
+    if (!send_ghost_set(ctx, given, self->form, &all, &self->owner[side]))
       return false;
   }
   release(ctx, owner);
@@ -43,7 +43,7 @@ static const ghost_set *visitors_of(const searches *self, int side) {
 }
 
 static bool search_all(context *ctx, const arete_box_options *options, searches *self) {
-  send_list visits[2] = {0}, hosts[2] = {0};
+  outbox visits[2] = {0}, hosts[2] = {0};
   if (!list_ghosts(ctx, reader_of(self->set), visits, hosts))
     return false;
   for (int side = 0; side < self->sides; side++)
@@ -60,29 +60,19 @@ static bool search_all(context *ctx, const arete_box_options *options, searches 
   return true;
 }
 
-/* Adds what a ghost set's boxes have met to their senders' counts. */
-static bool return_counts(context *ctx, const ghost_set *sent, const int32_t *found,
-                          int32_t *counts) {
-  int32_t *back = send_back(ctx, &sent->route, found, sizeof *found);
-  for (int64_t i = 0; back && i < sent->sent; i++)
-    counts[sent->box[i]] += back[i];
-  release(ctx, back);
-  return back;
-}
-
 static int32_t *collect_counts(context *ctx, const box_set *given, const searches *self) {
   int32_t *at_owner = self->search[0].counts,
           *counts = self->moved ? NEW_ZEROED(ctx, int32_t, given->count) : at_owner;
   for (int side = 0; counts && side < self->sides; side++) {
     const int32_t *found = self->search[1 + side].counts;
-    if (!return_counts(ctx, &self->hosts[side], found, at_owner) ||
-        !return_counts(ctx, visitors_of(self, side), found + self->set[1 + side].first_other,
-                       at_owner))
+    if (!add_answers(ctx, &self->hosts[side].route, found, at_owner) ||
+        !add_answers(ctx, &visitors_of(self, side)->route, found + self->set[1 + side].first_other,
+                     at_owner))
       return NULL;
   }
   for (int side = 0; counts && self->moved && side < self->sides; side++)
-    if (!return_counts(ctx, &self->owner[side], at_owner + (int64_t)side * self->set->first_other,
-                       counts))
+    if (!add_answers(ctx, &self->owner[side].route,
+                     at_owner + (int64_t)side * self->set->first_other, counts))
       return NULL;
   return counts;
 }
@@ -95,9 +85,9 @@ typedef struct labels {
 } labels;
 
 static void send_labels(context *ctx, const labels *self, const ghost_set *sent, uint64_t *target) {
-  uint64_t *packed = NEW(ctx, uint64_t, sent->sent);
-  for (int64_t i = 0; packed && i < sent->sent; i++)
-    packed[i] = self->at_root[find_set(self->sets, sent->box[i])];
+  uint64_t *packed = NEW(ctx, uint64_t, sent_count(ctx, &sent->route));
+  for (int64_t i = 0; packed && i < sent_count(ctx, &sent->route); i++)
+    packed[i] = self->at_root[find_set(self->sets, sent->route.sent.items[i])];
   uint64_t *came = deliver_packed(ctx, &sent->route, packed, sizeof *packed);
   if (came)
     memcpy(target, came, (size_t)sent->route.count * sizeof *came);
@@ -107,8 +97,8 @@ static void send_labels(context *ctx, const labels *self, const ghost_set *sent,
 static void return_labels(context *ctx, labels *self, const ghost_set *sent,
                           const uint64_t *found) {
   uint64_t *back = send_back(ctx, &sent->route, found, sizeof *found);
-  for (int64_t i = 0; back && i < sent->sent; i++) {
-    uint64_t *own = &self->at_root[find_set(self->sets, sent->box[i])];
+  for (int64_t i = 0; back && i < sent_count(ctx, &sent->route); i++) {
+    uint64_t *own = &self->at_root[find_set(self->sets, sent->route.sent.items[i])];
     self->changed |= back[i] < *own;
     *own = back[i] < *own ? back[i] : *own;
   }
@@ -165,14 +155,9 @@ static bool number_clusters(context *ctx, const box_set *given, const searches *
       pass_labels(ctx, self, side, &own);
   }
   share_least(own.sets, self->set->count, own.at_root);
-  for (int side = 0; self->moved && side < self->sides; side++) {
-    const ghost_set *sent = &self->owner[side];
-    uint64_t *back = send_back(ctx, &sent->route,
-                               own.at_root + (int64_t)side * self->set->first_other, sizeof *back);
-    for (int64_t i = 0; back && i < sent->sent; i++)
-      label[sent->box[i]] = back[i];
-    release(ctx, back);
-  }
+  for (int side = 0; self->moved && side < self->sides; side++)
+    take_answers(ctx, &self->owner[side].route,
+                 own.at_root + (int64_t)side * self->set->first_other, sizeof *label, label);
   result->cluster_ids = number_keys(ctx, label, given->count, &result->cluster_count);
   return result->cluster_ids;
 }

@@ -46,15 +46,16 @@ static void *send_and_release(context *ctx, const ghost_set *self, void *packed,
 }
 
 static bool send_points(context *ctx, const box_set *set, ghost_set_form form, ghost_set *self) {
-  vec3 *centres = NEW(ctx, vec3, self->sent);
-  double *sizes = form.size < 0 ? NEW(ctx, double, self->sent) : NULL;
+  const int32_t count = sent_count(ctx, &self->route), *box = self->route.sent.items;
+  vec3 *centres = NEW(ctx, vec3, count);
+  double *sizes = form.size < 0 ? NEW(ctx, double, count) : NULL;
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < self->sent; i++) {
-    const int index = range_holding(set->block_start, set->block_count, self->box[i]);
+  for (int64_t i = 0; i < count; i++) {
+    const int index = range_holding(set->block_start, set->block_count, box[i]);
     const arete_boxes *block = &set->blocks[index];
-    const int64_t within = self->box[i] - set->block_start[index];
+    const int64_t within = box[i] - set->block_start[index];
     centres[i] = point_at(&block->points, within);
     if (sizes)
       sizes[i] = set->spheres ? size_at(&block->radii, block->radius, within)
@@ -73,21 +74,10 @@ static bool send_points(context *ctx, const box_set *set, ghost_set_form form, g
 /* Without the padding, which the search adds with the same rounding as on one rank. */
 static bool send_columns(context *ctx, box_set bare, ghost_set *self) {
   const int64_t width = 2 * (int64_t)bare.dimensions;
-  double *rows = NEW(ctx, double, width * self->sent);
+  double *rows = NEW(ctx, double, width *sent_count(ctx, &self->route));
   bare.padding = 0;
-  for (int64_t first = 0, count = 0; rows && first < self->sent; first += count) {
-    const int32_t *box = self->box + first;
-    entry entries[BOX_BATCH];
-    box_batch batch;
-    for (count = 0; count < min64(BOX_BATCH, self->sent - first) &&
-                    (count == 0 || box[count] > box[count - 1]);
-         count++)
-      entries[count] = (entry){box[count], 0};
-    ISA_CALL(ctx, read_boxes)(&bare, &(box_group){entries, 0, (int32_t)count}, 0, &batch);
-    for (int64_t i = 0; i < count; i++)
-      for (int64_t side = 0; side < width; side++)
-        rows[width * (first + i) + side] = (side % 2 ? batch.upper : batch.lower)[side / 2][i];
-  }
+  if (rows)
+    read_rows(ctx, &bare, self->route.sent.items, sent_count(ctx, &self->route), rows);
   const double *received = send_and_release(ctx, self, rows, (size_t)width * sizeof *rows);
   self->boxes.row_count = self->route.count;
   self->boxes.dimensions = bare.dimensions;
@@ -97,18 +87,16 @@ static bool send_columns(context *ctx, box_set bare, ghost_set *self) {
   return received;
 }
 
-bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, send_list *which,
+bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbox *which,
                     ghost_set *self) {
   *self = (ghost_set){.boxes.kind = form.kind};
-  if (!plan_delivery(ctx, which->rank.items, which->rank.count, &self->route))
+  if (!plan_outbox(ctx, which, &self->route))
     return false;
-  self->sent = self->route.sent.start[rank_count(ctx)];
-  self->box = self->route.sent.items;
-  uint64_t *names = NEW(ctx, uint64_t, self->sent);
+  const int32_t count = sent_count(ctx, &self->route);
+  uint64_t *names = NEW(ctx, uint64_t, count);
   PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < (names ? self->sent : 0); i++)
-    names[i] = name_of_box(set, self->box[i] = ((const int32_t *)which->box.items)[self->box[i]]);
-  RELEASE(ctx, which->box.items, which->rank.items);
+  for (int32_t i = 0; i < (names ? count : 0); i++)
+    names[i] = name_of_box(set, self->route.sent.items[i]);
   self->boxes.ids = send_and_release(ctx, self, names, sizeof *names);
   return self->boxes.ids && (form.kind == ARETE_COLUMNS ? send_columns(ctx, *set, self)
                                                         : send_points(ctx, set, form, self));

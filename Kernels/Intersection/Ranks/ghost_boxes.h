@@ -35,12 +35,10 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form);
 
 typedef struct ghost_set {
   arete_boxes boxes; /* their ids are names */
-  delivery route;
-  int32_t *box; /* the sender's, in the order of route.sent */
-  int64_t sent;
+  delivery route;    /* its items are the sender's boxes */
 } ghost_set;
 
-bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, send_list *which,
+bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbox *which,
                     ghost_set *self);
 
 /* The set of one ghost set, or of two sides. */

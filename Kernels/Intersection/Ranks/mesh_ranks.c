@@ -12,8 +12,7 @@ typedef struct traveller {
 
 typedef struct party {
   traveller *members;
-  delivery route;
-  int32_t *source; /* for each one sent, in the order of the route: its cell, or its triangle */
+  delivery route; /* its items are cells on the way to their owners, and then members */
 } party;
 
 static bool is_other(const traveller *self) { return self->name >> (ID_BITS + BLOCK_BITS); }
@@ -45,16 +44,15 @@ static bool move_to_owners(context *ctx, const triangle_soup *soup, party *self)
   }
   if (!plan_delivery(ctx, rank, soup->count, &self->route))
     return false;
-  const int32_t count = self->route.sent.start[rank_count(ctx)];
+  int32_t count = sent_count(ctx, &self->route), *source = self->route.sent.items;
   traveller *packed = NEW(ctx, traveller, count);
-  self->source = self->route.sent.items;
   PARALLEL_FOR(ctx)
   for (int32_t at = 0; at < (packed ? count : 0); at++) {
-    const int32_t triangle = of_cell.items[self->source[at]];
+    const int32_t triangle = of_cell.items[source[at]];
     packed[at] = (traveller){triangle_at(soup, triangle), name_of_cell(soup, triangle),
                              (int32_t)part_of_triangle(soup, triangle),
                              soup->in_strip && soup->in_strip[triangle]};
-    self->source[at] = soup->cell[triangle];
+    source[at] = soup->cell[triangle];
   }
   self->members = deliver_packed(ctx, &self->route, packed, sizeof *packed);
   RELEASE(ctx, packed, rank, (void *)owner, of_cell.start, of_cell.items);
@@ -121,27 +119,18 @@ static void release_meeting_place(context *ctx, const meeting_place *self) {
 static bool pay_visits(context *ctx, const party *owner, bool two_meshes, party *visitors) {
   meeting_place own;
   box_set set;
-  send_list visits[2] = {0}, hosts[2] = {0};
+  outbox visits[2] = {0}, hosts[2] = {0};
   if (!gather_parties(ctx, owner, &(party){0}, two_meshes, &own) ||
       !boxes_of_soup(ctx, &own.soup, &set) || !list_ghosts(ctx, reader_of(&set), visits, hosts) ||
-      !move_items(ctx, &visits[1].box, &visits[0].box, sizeof(int32_t)) ||
-      !move_items(ctx, &visits[1].rank, &visits[0].rank, sizeof(int32_t)) ||
-      !plan_delivery(ctx, visits->rank.items, visits->rank.count, &visitors->route))
+      !move_items(ctx, &visits[1].items, &visits[0].items, sizeof(int32_t)) ||
+      !move_items(ctx, &visits[1].ranks, &visits[0].ranks, sizeof(int32_t)) ||
+      !plan_outbox(ctx, visits, &visitors->route))
     return false;
-  visitors->source = visitors->route.sent.items;
-  for (int64_t at = 0; at < visits->box.count; at++)
-    visitors->source[at] = own.member[((const int32_t *)visits->box.items)[visitors->source[at]]];
+  for (int32_t at = 0; at < sent_count(ctx, &visitors->route); at++)
+    visitors->route.sent.items[at] = own.member[visitors->route.sent.items[at]];
   release_meeting_place(ctx, &own);
   visitors->members = deliver(ctx, &visitors->route, owner->members, sizeof(traveller));
   return visitors->members;
-}
-
-static bool add_back(context *ctx, const party *sent, const int32_t *found, int32_t *counts) {
-  int32_t *back = send_back(ctx, &sent->route, found, sizeof *found);
-  for (int32_t at = 0; back && at < sent->route.sent.start[rank_count(ctx)]; at++)
-    counts[sent->source[at]] += back[at];
-  release(ctx, back);
-  return back;
 }
 
 /* A cell's first triangle carries its count. */
@@ -153,8 +142,8 @@ static bool return_counts(context *ctx, const meeting_place *all, const party *o
     return false;
   for (int32_t at = 0; at < all->soup.count; at++)
     carried[all->member[at]] = at == 0 || cell[at] != cell[at - 1] ? of_cell[cell[at]] : 0;
-  return add_back(ctx, visitors, carried + owner->route.count, carried) &&
-         add_back(ctx, owner, carried, result->counts);
+  return add_answers(ctx, &visitors->route, carried + owner->route.count, carried) &&
+         add_answers(ctx, &owner->route, carried, result->counts);
 }
 
 static void name_pairs(const meeting_place *all, const arete_mesh_intersection_result *result) {

@@ -57,12 +57,26 @@ void *send_back(context *ctx, const delivery *self, const void *answers, size_t 
   return carry(ctx, self, answers, size, true);
 }
 
+bool take_answers(context *ctx, const delivery *self, const void *answers, size_t size,
+                  void *items) {
+  char *back = send_back(ctx, self, answers, size);
+  PARALLEL_FOR(ctx)
+  for (int64_t at = 0; at < (back ? sent_count(ctx, self) : 0); at++)
+    memcpy((char *)items + self->sent.items[at] * size, back + at * size, size);
+  release(ctx, back);
+  return back;
+}
+
+bool add_answers(context *ctx, const delivery *self, const int32_t *answers, int32_t *items) {
+  int32_t *back = send_back(ctx, self, answers, sizeof *answers);
+  for (int64_t at = 0; back && at < sent_count(ctx, self); at++)
+    items[self->sent.items[at]] += back[at];
+  release(ctx, back);
+  return back;
+}
+
 void *deliver(context *ctx, const delivery *self, const void *items, size_t size) {
-  const int64_t count = self->sent.start[rank_count(ctx)];
-  char *packed = allocate(ctx, count, size);
-  for (int64_t at = 0; packed && at < count; at++)
-    memcpy(packed + (size_t)at * size, (const char *)items + (size_t)self->sent.items[at] * size,
-           size);
+  void *packed = pick_items(ctx, items, self->sent.items, sent_count(ctx, self), size);
   void *received = deliver_packed(ctx, self, packed, size);
   release(ctx, packed);
   return received;
@@ -76,4 +90,14 @@ void *send_outbox(context *ctx, outbox *self, size_t size, delivery *route) {
   RELEASE(ctx, self->items.items, self->ranks.items);
   *self = (outbox){0};
   return received;
+}
+
+bool plan_outbox(context *ctx, outbox *self, delivery *route) {
+  if (failed(ctx) || !plan_delivery(ctx, self->ranks.items, self->ranks.count, route))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t at = 0; at < sent_count(ctx, route); at++)
+    route->sent.items[at] = ((const int32_t *)self->items.items)[route->sent.items[at]];
+  RELEASE(ctx, self->items.items, self->ranks.items);
+  return true;
 }

@@ -30,13 +30,9 @@ int32_t *number_keys(context *ctx, const uint64_t *keys, int64_t count, int64_t 
   int32_t *number = choose_sorters(ctx, keys, count);
   if (!number || !plan_delivery(ctx, number, count, &route))
     return NULL;
-  uint64_t *came = deliver(ctx, &route, keys, sizeof *keys),
-           *sorted = NEW(ctx, uint64_t, route.count);
+  uint64_t *came = deliver(ctx, &route, keys, sizeof *keys), *sorted = COPY(ctx, came, route.count);
   int32_t *answers = NEW(ctx, int32_t, route.count), kept = 0;
-  if (!came || !sorted || !answers)
-    return NULL;
-  memcpy(sorted, came, (size_t)route.count * sizeof *came);
-  if (!radix_sort(ctx, &sorted, route.count, 0, 63))
+  if (failed(ctx) || !radix_sort(ctx, &sorted, route.count, 0, 63))
     return NULL;
   for (int64_t i = 0; i < route.count; i++)
     if (i == 0 || sorted[i] != sorted[kept - 1])
@@ -51,10 +47,8 @@ int32_t *number_keys(context *ctx, const uint64_t *keys, int64_t count, int64_t 
   for (int64_t i = 0; i < route.count; i++)
     answers[i] = (int32_t)(start[own_rank(ctx)] +
                            range_holding((const int64_t *)sorted, kept, (int64_t)came[i]));
-  int32_t *back = send_back(ctx, &route, answers, sizeof *answers);
-  for (int32_t at = 0; back && at < route.sent.start[rank_count(ctx)]; at++)
-    number[route.sent.items[at]] = back[at];
-  RELEASE(ctx, came, sorted, answers, start, back);
+  take_answers(ctx, &route, answers, sizeof *answers, number);
+  RELEASE(ctx, came, sorted, answers, start);
   release_delivery(ctx, &route);
   return failed(ctx) ? NULL : number;
 }

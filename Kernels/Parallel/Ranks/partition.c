@@ -189,16 +189,16 @@ static uint64_t reaching(const box_batch *batch, int count, int dimensions, cons
   return bits;
 }
 
-static void add_all_to_send_lists(context *ctx, const box_reader *set, const box_batch *batch,
-                                  int64_t first, uint64_t bits, int rank, send_list sides[2]) {
+static void post_boxes(context *ctx, const box_reader *set, const box_batch *batch, int64_t first,
+                       uint64_t bits, int rank, outbox sides[2]) {
   for (; bits; bits &= bits - 1) {
     const int i = __builtin_ctzll(bits);
     if (batch->lower[0][i] <= batch->upper[0][i])
-      add_to_send_list(ctx, &sides[first + i >= set->first_other], first + i, rank);
+      POST(ctx, &sides[first + i >= set->first_other], rank, int32_t, (int32_t)(first + i));
   }
 }
 
-bool list_ghosts(context *ctx, box_reader boxes, send_list visits[2], send_list hosts[2]) {
+bool list_ghosts(context *ctx, box_reader boxes, outbox visits[2], outbox hosts[2]) {
   const box_reader *set = &boxes;
   const wide_box own = hull_of(ctx, set);
   list all;
@@ -216,11 +216,11 @@ bool list_ghosts(context *ctx, box_reader boxes, send_list visits[2], send_list 
     for (const int *rank = near; rank < near + near_count; rank++) {
       const uint64_t bits = reaching(&batch, count, set->dimensions, &own, &hulls[*rank]);
       if (*rank > own_rank(ctx))
-        add_all_to_send_lists(ctx, set, &batch, first, bits, *rank, visits);
+        post_boxes(ctx, set, &batch, first, bits, *rank, visits);
       else
         hosting |= bits;
     }
-    add_all_to_send_lists(ctx, set, &batch, first, hosting, own_rank(ctx), hosts);
+    post_boxes(ctx, set, &batch, first, hosting, own_rank(ctx), hosts);
   }
   RELEASE(ctx, near, all.items);
   return !failed(ctx);

@@ -22,25 +22,11 @@ typedef struct box_reader {
   const void *self;
 } box_reader;
 
-/* Some boxes, each with a rank. Start from all zeros. */
-typedef struct send_list {
-  list box, rank;
-} send_list;
-
-static inline void add_to_send_list(context *ctx, send_list *self, int64_t box, int rank) {
-  int32_t *which = APPEND(ctx, &self->box, int32_t, 1),
-          *where = APPEND(ctx, &self->rank, int32_t, 1);
-  if (which && where) {
-    *which = (int32_t)box;
-    *where = rank;
-  }
-}
-
 /* Divides space among the ranks, by recursive coordinate bisection of a sample. Gives -1 to a box
  * that takes no part. NULL, without an error, if the boxes lie well as they are. */
 int32_t *partition_boxes(context *ctx, box_reader boxes);
 
 /* For each side: the visits, and the boxes that visitors may meet, which go to their own rank. */
-bool list_ghosts(context *ctx, box_reader boxes, send_list visits[2], send_list hosts[2]);
+bool list_ghosts(context *ctx, box_reader boxes, outbox visits[2], outbox hosts[2]);
 
 #endif

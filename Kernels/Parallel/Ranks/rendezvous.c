@@ -42,13 +42,10 @@ static int64_t drop_repeats(visitor *group, int64_t count) {
 
 static void introduce(context *ctx, const visitor *group, int64_t count, outbox *answers) {
   for (int64_t told = 0; told < count; told++)
-    for (int64_t other = 0; other < count; other++) {
-      partner *added =
-          told == other ? NULL : add_to_outbox(ctx, answers, (int)group[told].rank, sizeof *added);
-      if (added)
-        *added =
-            (partner){group->own.key, group[told].own.item, (int32_t)group[other].rank, told > 0};
-    }
+    for (int64_t other = 0; other < count; other++)
+      if (told != other)
+        POST(ctx, answers, (int32_t)group[told].rank, partner,
+             {group->own.key, group[told].own.item, (int32_t)group[other].rank, told > 0});
 }
 
 static partner *find_partners(context *ctx, list *candidates, int64_t *count) {

@@ -46,15 +46,8 @@ static bool sum_over_ranks(context *ctx, const uint64_t *keys, int32_t *values, 
     return false;
   const uint64_t *met = deliver(ctx, &route, keys, sizeof *keys);
   int32_t *sums = deliver(ctx, &route, values, sizeof *values);
-  const int32_t *answers = met && sums && sum_here(ctx, met, sums, route.count)
-                               ? send_back(ctx, &route, sums, sizeof *sums)
-                               : NULL;
-  if (!answers)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t at = 0; at < count; at++)
-    values[route.sent.items[at]] = answers[at];
-  return true;
+  return met && sums && sum_here(ctx, met, sums, route.count) &&
+         take_answers(ctx, &route, sums, sizeof *sums, values);
 }
 
 bool sum_by_key(context *ctx, const uint64_t *keys, int32_t *values, int64_t count) {

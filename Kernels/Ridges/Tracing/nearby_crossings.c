@@ -54,11 +54,8 @@ static void send_to_zone(context *ctx, const crossings *found, arete_extent zone
   for (const list *tile = found->of_tile; tile < found->of_tile + found->tile_count; tile++)
     for (int64_t i = 0; i < tile->count; i++) {
       const crossing *at = (const crossing *)tile->items + i;
-      crossing *added = extent_has(&zone, at->sample[0], at->sample[1], at->sample[2])
-                            ? add_to_outbox(ctx, sent, rank, sizeof *added)
-                            : NULL;
-      if (added)
-        *added = *at;
+      if (extent_has(&zone, at->sample[0], at->sample[1], at->sample[2]))
+        POST(ctx, sent, rank, crossing, *at);
     }
 }
 

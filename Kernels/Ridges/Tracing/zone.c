@@ -57,70 +57,39 @@ bool find_owners(context *ctx, const sparse_index *index, arete_extent window, r
   return true;
 }
 
-/* Returns the owners' values, in the order of the ghosts that were sent. */
-static void *ask_owners(context *ctx, const ridge_zone *self, const void *values, size_t size) {
-  char *answers = allocate(ctx, self->ghosts.count, size);
-  for (int64_t i = 0; answers && i < self->ghosts.count; i++)
-    memcpy(answers + i * size, (const char *)values + self->asked[i] * size, size);
-  void *came = send_back(ctx, &self->ghosts, answers, size);
-  release(ctx, answers);
-  return came;
-}
-
 bool refresh_labels(context *ctx, const ridge_zone *self, uint8_t *label) {
-  uint8_t *came = self ? ask_owners(ctx, self, label, 1) : NULL;
-  for (int64_t at = 0; came && at < self->ghosts.sent.start[rank_count(ctx)]; at++)
-    label[self->ghosts.sent.items[at]] = came[at];
-  release(ctx, came);
+  uint8_t *answers = self ? pick_items(ctx, label, self->asked, self->ghosts.count, 1) : NULL;
+  if (answers)
+    take_answers(ctx, &self->ghosts, answers, 1, label);
+  release(ctx, answers);
   return !failed(ctx);
 }
 
-/* Two sets, each named by its rank above its number, and how many entries they share. */
-typedef struct meeting {
-  uint64_t set[2];
-  int64_t entries;
-} meeting;
-
-static int compare_sets(const void *a, const void *b) {
-  const int first = compare_words(a, b);
-  return first != 0 ? first
-                    : compare_words(((const meeting *)a)->set + 1, ((const meeting *)b)->set + 1);
-}
-
 static int compare_entries(const void *a, const void *b) {
-  const int64_t more = ((const meeting *)b)->entries - ((const meeting *)a)->entries;
-  return more != 0 ? (more > 0) - (more < 0) : compare_sets(a, b);
+  const int64_t more = ((const tally *)b)->count - ((const tally *)a)->count;
+  return more != 0 ? (more > 0) - (more < 0) : compare_tallies(a, b);
 }
 
-static void add_meeting(context *ctx, list *meetings, meeting next) {
-  meeting *last = meetings->count > 0 ? (meeting *)meetings->items + meetings->count - 1 : NULL;
-  if (last && compare_sets(last, &next) == 0)
-    last->entries += next.entries;
-  else if ((last = APPEND(ctx, meetings, meeting, 1)))
-    *last = next;
-}
-
+/* Tallies the entries that two sets share. Each is named by its rank above its number. */
 static bool list_meetings(context *ctx, const ridge_zone *self, const int32_t *set_of_entry,
                           int64_t width, bool paired, list *meetings) {
-  int32_t *theirs = ask_owners(ctx, self, set_of_entry, width * sizeof *theirs);
+  const size_t size = width * sizeof *set_of_entry;
+  int32_t *answers = pick_items(ctx, set_of_entry, self->asked, self->ghosts.count, size),
+          *theirs = send_back(ctx, &self->ghosts, answers, size);
   const groups *ghosts = &self->ghosts.sent;
-  list runs = {0};
   for (uint64_t rank = 0; theirs && rank < (uint64_t)rank_count(ctx); rank++)
     for (int64_t at = width * ghosts->start[rank]; at < width * ghosts->start[rank + 1]; at++) {
       const int32_t own = set_of_entry[width * ghosts->items[at / width] + at % width],
                     side = own & paired;
       if (own >= 0 && theirs[at] >= 0)
-        add_meeting(ctx, &runs,
-                    (meeting){{(uint64_t)own_rank(ctx) << 32 | (uint64_t)(own ^ side),
-                               rank << 32 | (uint64_t)(theirs[at] ^ side)},
-                              1});
+        add_tally(ctx, meetings,
+                  (tally){{(uint64_t)own_rank(ctx) << 32 | (uint64_t)(own ^ side),
+                           rank << 32 | (uint64_t)(theirs[at] ^ side)},
+                          1});
     }
-  if (runs.count > 0)
-    qsort(runs.items, (size_t)runs.count, sizeof(meeting), compare_sets);
-  for (int64_t i = 0; i < runs.count; i++)
-    add_meeting(ctx, meetings, ((const meeting *)runs.items)[i]);
-  RELEASE(ctx, theirs, runs.items);
-  return pool_items(ctx, meetings, sizeof(meeting));
+  merge_tallies(ctx, meetings);
+  RELEASE(ctx, answers, theirs);
+  return pool_items(ctx, meetings, sizeof(tally));
 }
 
 int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *set_of_entry,
@@ -132,17 +101,17 @@ int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *
                         : NULL;
   if (!joined || !names)
     return NULL;
-  meeting *all = pooled.items;
+  tally *all = pooled.items;
   qsort(all, (size_t)pooled.count, sizeof *all, compare_entries);
   for (int64_t i = 0; i < 4 * pooled.count; i++)
-    names[i] = all[i / 4].set[i % 2] ^ (paired & i >> 1);
+    names[i] = all[i / 4].key[i % 2] ^ (paired & i >> 1);
   const int64_t distinct = sort_distinct(names, 4 * pooled.count);
   int32_t *sets = new_sets(ctx, distinct);
   if (!sets)
     return NULL;
   for (int64_t i = 0; i < pooled.count; i++) {
-    const int32_t a = (int32_t)find_word(names, distinct, all[i].set[0]),
-                  b = (int32_t)find_word(names, distinct, all[i].set[1]);
+    const int32_t a = (int32_t)find_word(names, distinct, all[i].key[0]),
+                  b = (int32_t)find_word(names, distinct, all[i].key[1]);
     if (paired && find_set(sets, a) == find_set(sets, b ^ 1))
       continue;
     join_sets(sets, a, b);
