@@ -61,13 +61,6 @@ static bool choose_backend(context *ctx) {
                 (int)ctx->execution.backend);
 }
 
-static bool check_device(int feature, int threads, char *complaint, size_t size) {
-  comparison check = {0};
-  const bool passed = compare_with_cpu((device_feature)feature, threads, &check);
-  snprintf(complaint, size, "%.300s", check.complaint);
-  return passed;
-}
-
 bool context_begin(context *ctx, const arete_execution *execution, arete_status *status) {
   *status = (arete_status){.backend = ""};
   *ctx = (context){.execution = *execution,
@@ -75,7 +68,7 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
                    .threads = 1,
                    .stage_end = 1,
                    .processes = execution->ranks ? (int)max64(execution->ranks->local_count, 1) : 1,
-                   .check_device = check_device};
+                   .check_device = compare_with_cpu};
   omp_init_lock(&ctx->lock);
   ctx->caller_level = omp_get_level();
   const bool chosen = choose_backend(ctx) && start_threads(ctx);

@@ -59,21 +59,14 @@ static inline void flatten_sets(context *ctx, int32_t *parent, int64_t count) {
     __atomic_store_n(&parent[member], find_set_atomically(parent, member), __ATOMIC_RELAXED);
 }
 
-/* Replaces each entry by the number of its set, in order of first members. Returns how many. */
+/* Replaces each entry by the number of its set, in order of first members. Returns how many. An
+ * entry of -1 belongs to none, and stays. */
 static inline int32_t number_sets(int32_t *parent, int64_t count) {
   int32_t sets = 0;
   for (int64_t i = 0; i < count; i++)
-    parent[i] = parent[i] == i ? sets++ : parent[parent[i]];
+    if (parent[i] >= 0)
+      parent[i] = parent[i] == i ? sets++ : parent[parent[i]];
   return sets;
-}
-
-/* Like number_sets, for sets in which -1 marks an entry that belongs to none. */
-static inline int32_t number_used_sets(int32_t *sets, int32_t count) {
-  int32_t found = 0;
-  for (int32_t i = 0; i < count; i++)
-    if (sets[i] >= 0)
-      sets[i] = sets[i] == i ? found++ : sets[sets[i]];
-  return found;
 }
 
 #endif

@@ -13,6 +13,17 @@ int64_t counts_to_offsets(int64_t *counts, int64_t count) {
   return total;
 }
 
+void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t keys,
+                       int64_t *start) {
+  int64_t total = start[0] = 0;
+  for (int64_t key = 0; key < keys; start[++key] = total)
+    for (int64_t part = 0; part < parts; part++) {
+      const int64_t own = counts[part * stride + key];
+      counts[part * stride + key] = total;
+      total += own;
+    }
+}
+
 /* Each part of the input counts into a histogram of its own. Their number is capped, since each
  * is as long as the result. */
 bool group_by_key(context *ctx, const int32_t *keys, int64_t count, int64_t key_count,
@@ -81,13 +92,8 @@ static void sort_by_digit(context *ctx, const uint64_t *source, uint64_t *target
     for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
       cursors[part][source[i] >> shift & digit_mask]++;
   }
-  int64_t total = 0;
-  for (int digit = 0; digit < DIGITS; digit++)
-    for (int64_t part = 0; part < parts; part++) {
-      const int64_t own = cursors[part][digit];
-      cursors[part][digit] = total;
-      total += own;
-    }
+  int64_t start[DIGITS + 1];
+  counts_to_cursors((int64_t *)cursors, parts, DIGITS, DIGITS, start);
   PARALLEL_FOR(ctx)
   for (int64_t part = 0; part < parts; part++)
     for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
@@ -113,24 +119,24 @@ bool radix_sort(context *ctx, uint64_t **words, int64_t count, int low_bit, int 
 }
 
 int compare_tallies(const void *a, const void *b) {
-  const tally *x = a, *y = b;
+  const pair_tally *x = a, *y = b;
   const int which = x->key[0] == y->key[0];
   return compare_words(x->key + which, y->key + which);
 }
 
-void add_tally(context *ctx, list *tallies, tally added) {
-  tally *last = tallies->count > 0 ? (tally *)tallies->items + tallies->count - 1 : NULL;
+void add_tally(context *ctx, list *tallies, pair_tally added) {
+  pair_tally *last = tallies->count > 0 ? (pair_tally *)tallies->items + tallies->count - 1 : NULL;
   if (last && compare_tallies(last, &added) == 0)
     last->count += added.count;
   else
-    PUSH(ctx, tallies, tally, added);
+    PUSH(ctx, tallies, pair_tally, added);
 }
 
 void merge_tallies(context *ctx, list *tallies) {
   const int64_t count = tallies->count;
   if (count > 0)
-    qsort(tallies->items, (size_t)count, sizeof(tally), compare_tallies);
+    qsort(tallies->items, (size_t)count, sizeof(pair_tally), compare_tallies);
   tallies->count = 0;
   for (int64_t i = 0; i < count; i++)
-    add_tally(ctx, tallies, ((const tally *)tallies->items)[i]);
+    add_tally(ctx, tallies, ((const pair_tally *)tallies->items)[i]);
 }

@@ -9,6 +9,11 @@
 /* Turns counts[0 .. count) into offsets[0 .. count] in place and returns the total. */
 int64_t counts_to_offsets(int64_t *counts, int64_t count);
 
+/* Each part of a counting sort has `stride` counters. Turns its count of each key into the place of
+ * its first item with that key, and sets start[0 .. keys]. */
+void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t keys,
+                       int64_t *start);
+
 /* The last of `count` ascending starts that is not past the id. */
 static inline int range_holding(const int64_t *start, int count, int64_t id) {
   int low = 0;
@@ -93,14 +98,14 @@ static inline int64_t find_word(const uint64_t *words, int64_t count, uint64_t w
 }
 
 /* How often a pair of keys occurs. */
-typedef struct tally {
+typedef struct pair_tally {
   uint64_t key[2];
   int64_t count;
-} tally;
+} pair_tally;
 
 int compare_tallies(const void *a, const void *b);
 /* Adds to the list's last tally if that has the same keys, and else appends. */
-void add_tally(context *ctx, list *tallies, tally added);
+void add_tally(context *ctx, list *tallies, pair_tally added);
 /* Sorts the list by its keys, and leaves one tally for each pair. */
 void merge_tallies(context *ctx, list *tallies);
 

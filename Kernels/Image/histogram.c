@@ -193,20 +193,13 @@ static void probe_run(const reader *self, run own, const double *values, histogr
 }
 
 static void add_histogram(histogram *sum, const histogram *part) {
+  _Static_assert(offsetof(histogram, sums) + sizeof sum->sums == sizeof *sum, "SUMS counts all");
+  for (int i = 0; i < SUMS; i++)
+    sum->sums[i] += part->sums[i];
   for (int bin = 0; bin < BINS; bin++) {
-    sum->count[bin] += part->count[bin];
-    sum->probed[bin] += part->probed[bin];
-    sum->slopes[bin] += part->slopes[bin];
-    sum->rises[bin] += part->rises[bin];
     sum->least[bin] = lesser(sum->least[bin], part->least[bin]);
     sum->most[bin] = greater(sum->most[bin], part->most[bin]);
   }
-  for (int far = 0; far < 2; far++)
-    for (int axis = 0; axis < 3; axis++) {
-      sum->pairs[far][axis] += part->pairs[far][axis];
-      sum->squares[far][axis] += part->squares[far][axis];
-    }
-  sum->sloping += part->sloping;
   sum->whole_numbers &= part->whole_numbers;
 }
 
@@ -247,13 +240,7 @@ static bool add_other_ranks(context *ctx, histogram *self) {
   self->whole_numbers = on_every_rank(ctx, self->whole_numbers);
   return reduce_over_ranks(ctx, self->least, BINS, ARETE_MINIMUM) &&
          reduce_over_ranks(ctx, self->most, BINS, ARETE_MAXIMUM) &&
-         reduce_over_ranks(ctx, self->count, BINS, ARETE_SUM) &&
-         reduce_over_ranks(ctx, self->probed, BINS, ARETE_SUM) &&
-         reduce_over_ranks(ctx, self->slopes, BINS, ARETE_SUM) &&
-         reduce_over_ranks(ctx, self->rises, BINS, ARETE_SUM) &&
-         reduce_over_ranks(ctx, &self->sloping, 1, ARETE_SUM) &&
-         reduce_over_ranks(ctx, &self->pairs[0][0], 6, ARETE_SUM) &&
-         reduce_over_ranks(ctx, &self->squares[0][0], 6, ARETE_SUM);
+         reduce_over_ranks(ctx, self->sums, SUMS, ARETE_SUM);
 }
 
 histogram *make_histogram(context *ctx, const arete_image *image, double lowest, double highest) {

@@ -5,20 +5,25 @@
 
 #include "Core/context.h"
 
-enum { BINS = 4096, FEW_VALUES = 16 };
+enum { BINS = 4096, SUMS = 4 * BINS + 13, FEW_VALUES = 16 };
 
 typedef struct histogram {
   double origin, width; /* bin b begins at origin + b width */
   bool whole_numbers;
-  double count[BINS], least[BINS], most[BINS];
-  /* From a part of the rows, and in bins: how many samples, and the sum of their slopes. A slope is
-   * 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. A rise is
-   * the height above the mean of the neighbours. */
-  double probed[BINS], slopes[BINS], rises[BINS];
-  double sloping; /* samples whose slope is not 0 */
-  /* Pairs of samples, next to each other or 4 apart along each axis, and their squared differences.
-   */
-  double pairs[2][3], squares[2][3];
+  double least[BINS], most[BINS];
+  union {
+    double sums[SUMS]; /* all that follows: whole numbers, which add up in any order */
+    struct {
+      double count[BINS];
+      /* From a part of the rows, and in bins: how many samples, and the sum of their slopes. A
+       * slope is 0 in a uniform region and at its sharp edge, and the step of a sample on a ramp. A
+       * rise is the height above the mean of the neighbours. */
+      double probed[BINS], slopes[BINS], rises[BINS];
+      double sloping; /* samples whose slope is not 0 */
+      /* Pairs of samples, adjacent or 4 apart along each axis, and their squared differences. */
+      double pairs[2][3], squares[2][3];
+    };
+  };
 } histogram;
 
 /* Of the samples from `lowest` to `highest`. All counts are 0 if there are none. */

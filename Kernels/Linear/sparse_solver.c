@@ -1,48 +1,49 @@
 #include "Linear/sparse_solver.h"
-#include "Core/memory.h"
+#include "Linear/Direct/direct.h"
 #include "Linear/Krylov/jacobi.h"
-#include "Linear/Vectors/placement.h"
+#include "Linear/Multigrid/amg.h"
 
-bool prepare_sparse_solver(context *ctx, const csr *matrix, const csr *symmetric,
-                           sparse_method method, sparse_solver *self) {
-  *self = (sparse_solver){.system = {csr_product(matrix), csr_magnitudes(matrix),
-                                     no_preconditioner(), NULL, matrix == symmetric ? CG : BICGSTAB,
-                                     SINGLE, ctx->device, method <= JACOBI}};
+bool solve_sparse(context *ctx, const csr *matrix, const csr *symmetric, sparse_method method,
+                  vector b, vector x, const arete_solver_options *options,
+                  arete_convergence *report) {
+  linear_system system = {csr_product(matrix),
+                          csr_magnitudes(matrix),
+                          no_preconditioner(),
+                          NULL,
+                          matrix == symmetric ? CG : BICGSTAB,
+                          SINGLE,
+                          ctx->device,
+                          method <= JACOBI};
+  vector inverse_diagonal = {0};
+  amg *hierarchy = NULL;
+  direct_factor *factor = NULL;
   switch (matrix->rows > 0 ? method : UNPRECONDITIONED) {
   case UNPRECONDITIONED: break;
   case JACOBI:
-    self->inverse_diagonal = inverse_diagonal_of(ctx, matrix);
+    inverse_diagonal = inverse_diagonal_of(ctx, matrix);
     if (ctx->device)
-      move_to_device(ctx, &self->inverse_diagonal);
-    self->system.preconditioner = jacobi_preconditioner(&self->inverse_diagonal);
+      move_to_device(ctx, &inverse_diagonal);
+    system.preconditioner = jacobi_preconditioner(&inverse_diagonal);
     break;
   case ALGEBRAIC_MULTIGRID:
-    self->hierarchy = NEW_ZEROED(ctx, amg, 1);
-    if (self->hierarchy && build_amg(ctx, symmetric, self->hierarchy))
-      self->system.preconditioner = multigrid_cycle(&self->hierarchy->multigrid);
+    hierarchy = NEW_ZEROED(ctx, amg, 1);
+    if (hierarchy && build_amg(ctx, symmetric, hierarchy))
+      system.preconditioner = multigrid_cycle(&hierarchy->multigrid);
     break;
   case FACTORIZED:
-    self->factor = factorize_directly(ctx, symmetric);
-    self->system.preconditioner = direct_solver(self->factor);
+    factor = factorize_directly(ctx, symmetric);
+    system.preconditioner = direct_solver(factor);
     break;
   }
-  return !failed(ctx);
-}
-
-void release_sparse_solver(context *ctx, sparse_solver *self) {
-  release_vector(ctx, self->inverse_diagonal);
-  release(ctx, self->factor);
-  if (self->hierarchy)
-    release_amg(ctx, self->hierarchy);
-  release(ctx, self->hierarchy);
-}
-
-/* A direct solution is checked, and refined if need be, like any other. */
-bool solve_sparse(context *ctx, const sparse_solver *self, vector b, vector x,
-                  const arete_solver_options *options, arete_convergence *report) {
-  const bool exact = self->factor && self->system.method == CG;
+  /* A direct solution is checked, and refined if need be, like any other. */
+  const bool exact = factor && system.method == CG;
   if (exact)
-    apply_map(ctx, self->system.preconditioner, b, x);
-  return solve_iteratively(ctx, &self->system, b, x, exact ? FROM_GIVEN_X : FROM_ZERO, options,
-                           report);
+    apply_map(ctx, system.preconditioner, b, x);
+  if (!solve_iteratively(ctx, &system, b, x, exact ? FROM_GIVEN_X : FROM_ZERO, options, report))
+    return false;
+  release_vector(ctx, inverse_diagonal);
+  if (hierarchy)
+    release_amg(ctx, hierarchy);
+  RELEASE(ctx, factor, hierarchy);
+  return true;
 }

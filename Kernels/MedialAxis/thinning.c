@@ -15,8 +15,8 @@ typedef struct thinner {
 } thinner;
 
 typedef struct layers {
-  int64_t count; /* of layers */
-  int64_t *end;  /* of each subfield of each layer, among the places */
+  int64_t count;  /* of layers */
+  int64_t *start; /* of each subfield of each layer, among the places */
   int64_t *places;
 } layers;
 
@@ -62,9 +62,9 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
   sorted->count = (int64_t)lesser(layers_per_unit * deepest, MOST_LAYERS) + 1;
   const int64_t key_count = SUBFIELDS * sorted->count + 1, rows = mask->size[1] * mask->size[2],
                 parts = min64(4 * (int64_t)ctx->threads, 64);
-  int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * key_count), total = 0;
+  int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * key_count);
   int32_t *keys = NEW(ctx, int32_t, mask->count);
-  sorted->end = NEW(ctx, int64_t, key_count);
+  sorted->start = NEW(ctx, int64_t, key_count + 1);
   sorted->places = NEW(ctx, int64_t, mask->count);
   if (failed(ctx))
     return false;
@@ -75,11 +75,7 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
                     keys, cursors + part * key_count);
   if (failed(ctx))
     return false;
-  for (int64_t key = 0; key < key_count; sorted->end[key++] = total)
-    for (int64_t part = 0; part < parts; part++) {
-      total += cursors[part * key_count + key];
-      cursors[part * key_count + key] = total - cursors[part * key_count + key];
-    }
+  counts_to_cursors(cursors, parts, key_count, key_count, sorted->start);
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < parts; part++)
     if (keep_going(ctx, 0))
@@ -121,8 +117,8 @@ static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64
 
 static bool thin_layer(context *ctx, thinner *self, const layers *sorted, int64_t layer) {
   for (int subfield = 0; subfield < SUBFIELDS; subfield++) {
-    const int64_t key = SUBFIELDS * layer + subfield, first = key > 0 ? sorted->end[key - 1] : 0;
-    if (!thin_subfield(ctx, self, subfield, sorted->places + first, sorted->end[key] - first))
+    const int64_t *start = sorted->start + SUBFIELDS * layer + subfield;
+    if (!thin_subfield(ctx, self, subfield, sorted->places + start[0], start[1] - start[0]))
       return false;
   }
   for (int subfield = 0, idle = 0; idle < SUBFIELDS; subfield = (subfield + 1) % SUBFIELDS) {
@@ -165,10 +161,10 @@ bool thin_mask(context *ctx, cell_complex *self) {
       work.neighbour[which] += (rest % 3 - 1) * mask->stride[axis];
       work.parity[which] |= (rest % 3 != 1) << axis;
     }
-  const double total = (double)sorted.end[SUBFIELDS * sorted.count - 1] + 1;
+  const double total = (double)sorted.start[SUBFIELDS * sorted.count] + 1;
   for (int64_t layer = 0; layer < sorted.count; layer++)
     if (!thin_layer(ctx, &work, &sorted, layer) ||
-        !keep_going(ctx, (double)sorted.end[SUBFIELDS * layer] / total))
+        !keep_going(ctx, (double)sorted.start[SUBFIELDS * layer + 1] / total))
       return false;
   RELEASE(ctx, sorted.places, work.to_wake.items, work.state.waiting, work.state.isthmus);
   self->present = NEW_ZEROED(ctx, uint8_t, mask->places);

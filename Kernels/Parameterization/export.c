@@ -81,27 +81,3 @@ bool export_layout(context *ctx, const arete_surface *input, const layout *self,
     export_cell(self, measured, &seamed, cell, result);
   return true;
 }
-
-bool export_unmapped(context *ctx, const arete_surface *input,
-                     arete_parameterization_result *result) {
-  const int64_t points = result->point_count = input->points.count,
-                cells = result->cell_count = input->polygons.count + input->strips.count;
-  result->uv = NEW_ZEROED(ctx, float, 2 * points);
-  result->flat_points = NEW_ZEROED(ctx, float, 3 * points);
-  result->original_point = NEW(ctx, int64_t, points);
-  result->chart_id = NEW_UNSET(ctx, int32_t, cells);
-  result->angle_distortion = NEW(ctx, float, cells);
-  result->area_distortion = NEW(ctx, float, cells);
-  if (failed(ctx))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t point = 0; point < points; point++)
-    result->original_point[point] = point;
-  PARALLEL_FOR(ctx)
-  for (int64_t cell = 0; cell < cells; cell++)
-    result->angle_distortion[cell] = result->area_distortion[cell] = 1;
-  warn(ctx,
-       "The faces have no width, so none belongs to a chart. If they come from Ribbon or Tube, "
-       "raise its Width or Radius.");
-  return result->convergence.converged = true;
-}

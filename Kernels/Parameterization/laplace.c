@@ -92,15 +92,9 @@ bool solve_laplace(context *ctx, laplace_system *self,
                                           [ARETE_LAPLACE_JACOBI_CG] = JACOBI,
                                           [ARETE_LAPLACE_MULTIGRID_CG] = ALGEBRAIC_MULTIGRID,
                                           [ARETE_LAPLACE_DIRECT] = FACTORIZED};
-  sparse_solver solver;
-  prepare_sparse_solver(ctx, &self->matrix,
-                        self->symmetric.start ? &self->symmetric : &self->matrix,
-                        methods[options->method], &solver);
   const vector solution = new_vector(ctx, self->load.size, DOUBLE);
-  const bool solved =
-      !failed(ctx) && solve_sparse(ctx, &solver, self->load, solution, &options->solver, report);
-  release_sparse_solver(ctx, &solver);
-  if (!solved)
+  if (!solve_sparse(ctx, &self->matrix, self->symmetric.start ? &self->symmetric : &self->matrix,
+                    methods[options->method], self->load, solution, &options->solver, report))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < count; vertex++)

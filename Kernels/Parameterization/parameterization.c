@@ -29,11 +29,6 @@ typedef struct faults {
   list crossings;
 } faults;
 
-static bool find_faults(context *ctx, const layout *self, faults *found) {
-  return find_overlaps(ctx, self, &found->crossings) &&
-         measure_distortion(ctx, self, &found->distortion);
-}
-
 static bool repair_charts(context *ctx, layout *self, const faults *found, int round, bool *any) {
   const distortion *measured = &found->distortion;
   const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
@@ -122,7 +117,8 @@ static bool lay_out(context *ctx, layout *self, faults *found) {
     release(ctx, vertex_before);
     memset(self->settled, true, (size_t)mesh->triangle_count);
     bool again = false;
-    if (!pack_charts(ctx, self) || !find_faults(ctx, self, found) ||
+    if (!pack_charts(ctx, self) || !find_overlaps(ctx, self, &found->crossings) ||
+        !measure_distortion(ctx, self, &found->distortion) ||
         !repair_charts(ctx, self, found, round, &again))
       return false;
     if (!again)
@@ -151,6 +147,21 @@ static bool has_polygons(const arete_surface *surface) {
   return false;
 }
 
+/* For a surface all of whose faces have collapsed. */
+static bool export_unmapped(context *ctx, const arete_surface *surface, layout *self,
+                            arete_parameterization_result *result) {
+  if (!has_polygons(surface))
+    return refuse(
+        ctx,
+        "The surface has no polygon with three distinct points. Use a surface with some area.");
+  warn(ctx,
+       "The faces have no width, so none belongs to a chart. If they come from Ribbon or Tube, "
+       "raise its Width or Radius.");
+  result->convergence.converged = true;
+  self->uv = NEW_ZEROED(ctx, float, 2 * (int64_t)self->surface.mesh.vertex_count);
+  return export_layout(ctx, surface, self, &(distortion){0}, result);
+}
+
 bool parameterize(context *ctx, const arete_surface *surface,
                   const arete_parameterization_options *options,
                   arete_parameterization_result *result) {
@@ -165,12 +176,8 @@ bool parameterize(context *ctx, const arete_surface *surface,
   if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
       !build_manifold(ctx, surface, options->reorder, &self.surface))
     return false;
-  if (self.surface.mesh.triangle_count == 0 && has_polygons(surface))
-    return export_unmapped(ctx, surface, result);
   if (self.surface.mesh.triangle_count == 0)
-    return refuse(
-        ctx,
-        "The surface has no polygon with three distinct points. Use a surface with some area.");
+    return export_unmapped(ctx, surface, &self, result);
   use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count,
              300.0 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */

@@ -30,23 +30,17 @@ void read_samples(const arete_ridge_image *input, int64_t first, int64_t count, 
 
 sample_range find_range(context *ctx, const arete_ridge_image *input) {
   const int64_t count = sample_count(&input->image.grid);
-  double lowest = INFINITY, highest = -INFINITY;
-  bool has_holes = false;
-#pragma omp parallel for num_threads(team_size(ctx)) reduction(min                            \
-                                                               : lowest) reduction(max        \
-                                                                                   : highest) \
-    reduction(||                                                                              \
-              : has_holes)
+  double most[3] = {-INFINITY, -INFINITY, 0}; /* of the negated values, the values and the holes */
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : most)
   for (int64_t first = 0; first < count; first += SAMPLE_BLOCK) {
     double values[SAMPLE_BLOCK];
-    sample_range range = {lowest, highest, has_holes};
+    sample_range range = {-most[0], most[1], most[2] > 0};
     read_samples(input, first, min64(SAMPLE_BLOCK, count - first), values);
     ISA_CALL(ctx, widen_range)(values, min64(SAMPLE_BLOCK, count - first), &range);
-    lowest = range.lowest;
-    highest = range.highest;
-    has_holes = range.has_holes;
+    most[0] = -range.lowest;
+    most[1] = range.highest;
+    most[2] = range.has_holes;
   }
-  double most[3] = {-lowest, highest, has_holes};
   reduce_over_ranks(ctx, most, 3, ARETE_MAXIMUM);
   return (sample_range){-most[0], most[1], most[2] > 0};
 }

@@ -22,13 +22,15 @@ static scan_tile tile_at(const scale_space *space, int64_t index) {
   return tile;
 }
 
-static scan_tile own_part_of_tile(const scale_space *space, int64_t index) {
-  scan_tile tile = overlap_of(tile_at(space, index), &space->own);
+/* This rank's part of a tile. False if it has none, or if the call has ended. */
+static bool take_tile(context *ctx, const scale_space *space, int64_t index, double progress,
+                      scan_tile *tile) {
+  *tile = overlap_of(tile_at(space, index), &space->own);
   for (int axis = 0; axis < 3; axis++) {
-    tile.lower[axis] -= space->present.lower[axis];
-    tile.upper[axis] -= space->present.lower[axis];
+    tile->lower[axis] -= space->present.lower[axis];
+    tile->upper[axis] -= space->present.lower[axis];
   }
-  return tile;
+  return keep_going(ctx, progress) && extent_count(tile) > 0;
 }
 
 int tile_colour(const scale_space *space, int64_t index) {
@@ -86,10 +88,8 @@ double find_strongest(context *ctx, const scale_space *space) {
   float strongest = 0;
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic) reduction(max : strongest)
   for (int64_t index = 0; index < count; index++) {
-    if (!keep_going(ctx, (double)index / (double)count))
-      continue;
-    const scan_tile tile = own_part_of_tile(space, index);
-    if (extent_count(&tile) == 0)
+    scan_tile tile;
+    if (!take_tile(ctx, space, index, (double)index / (double)count, &tile))
       continue;
     const unsigned mode = flush_denormals();
     strongest = ISA_CALL(ctx, strongest_in_tile)(space, &tile, strongest > 0 ? strongest : 0);
@@ -110,10 +110,8 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
     return false;
 #pragma omp parallel for num_threads(team_within(ctx, threads)) schedule(dynamic)
   for (int64_t index = 0; index < count; index++) {
-    if (!keep_going(ctx, (double)index / (double)count))
-      continue;
-    const scan_tile tile = own_part_of_tile(space, index);
-    if (extent_count(&tile) == 0)
+    scan_tile tile;
+    if (!take_tile(ctx, space, index, (double)index / (double)count, &tile))
       continue;
     const unsigned mode = flush_denormals();
     list own = {0};
@@ -133,10 +131,8 @@ bool describe_samples(context *ctx, const scale_space *space, float *strength, f
     return describe_on_device(ctx, space, strength, tubularity);
   PARALLEL_TASKS(ctx)
   for (int64_t index = 0; index < count_tiles(space); index++) {
-    if (!keep_going(ctx, 0))
-      continue;
-    const scan_tile tile = own_part_of_tile(space, index);
-    if (extent_count(&tile) == 0)
+    scan_tile tile;
+    if (!take_tile(ctx, space, index, 0, &tile))
       continue;
     const unsigned mode = flush_denormals();
     ISA_CALL(ctx, describe_tile)(space, &tile, strength, tubularity);

@@ -7,14 +7,17 @@ typedef struct border_edge {
   int32_t to, next; /* next: another that leaves the same vertex, or -1 */
 } border_edge;
 
-typedef struct borders {
-  int32_t *first; /* of each vertex */
-  list edges;
-} borders;
+typedef struct mender {
+  const skeleton *skeleton;
+  const triangle_mesh *mesh;
+  mending how;
+  int32_t *first; /* of each vertex: a border edge, or -1 */
+  list edges, patches;
+} mender;
 
 /* Directed against their triangles, which is the way a patch must run. */
-static bool list_borders(context *ctx, const triangle_mesh *mesh, const int8_t *reversed,
-                         borders *found) {
+static bool list_borders(context *ctx, const int8_t *reversed, mender *found) {
+  const triangle_mesh *mesh = found->mesh;
   found->first = NEW_UNSET(ctx, int32_t, mesh->vertex_count);
   for (int32_t edge = 0; found->first && edge < 3 * mesh->triangle_count; edge++) {
     if (mesh->twin[edge] != BORDER)
@@ -73,18 +76,10 @@ static bool patch_hole(context *ctx, const skeleton *self, const triangle_mesh *
   return true;
 }
 
-typedef struct mender {
-  const skeleton *skeleton;
-  const triangle_mesh *mesh;
-  borders borders;
-  mending how;
-  list patches;
-} mender;
-
 /* Walks the border, using up its edges and keeping its last few vertices. Meeting one of them
  * again closes a loop, which also separates holes that touch at a vertex. */
 static bool walk_border(context *ctx, mender *self, int32_t vertex) {
-  int32_t trail[LONGEST_LOOP + 1], *first = self->borders.first;
+  int32_t trail[LONGEST_LOOP + 1], *first = self->first;
   int length = 0;
   for (;;) {
     int met = length - 1;
@@ -104,7 +99,7 @@ static bool walk_border(context *ctx, mender *self, int32_t vertex) {
       length--;
     }
     trail[length++] = vertex;
-    const border_edge edge = ((const border_edge *)self->borders.edges.items)[first[vertex]];
+    const border_edge edge = ((const border_edge *)self->edges.items)[first[vertex]];
     first[vertex] = edge.next;
     vertex = edge.to;
   }
@@ -122,15 +117,15 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how) {
     return false;
   int8_t *reversed =
       how.find_turned ? how.find_turned(ctx, how.user, &mesh) : find_reversed_triangles(ctx, &mesh);
-  if (!reversed || (how.may_close && !list_borders(ctx, &mesh, reversed, &holes.borders)))
+  if (!reversed || (how.may_close && !list_borders(ctx, reversed, &holes)))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t triangle = 0; triangle < mesh.triangle_count; triangle++)
     if (reversed[triangle])
       turn_triangle(triangle_at(self, triangle));
   for (int32_t vertex = 0; how.may_close && vertex < self->vertex_count; vertex++)
-    if (holes.borders.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
+    if (holes.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
       return false;
-  RELEASE(ctx, reversed, mesh.twin, mesh.corners.start, mesh.corners.items, holes.borders.first);
+  RELEASE(ctx, reversed, mesh.twin, mesh.corners.start, mesh.corners.items, holes.first);
   return move_items(ctx, &holes.patches, &self->triangles, sizeof(int32_t));
 }

@@ -70,6 +70,22 @@ bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, s
   return !failed(ctx);
 }
 
+/* Triangles that share a vertex are one sheet. */
+static void number_sheets(skeleton *self) {
+  int32_t *sets = self->sheet;
+  memset(sets, 0xff, (size_t)self->vertex_count * sizeof *sets);
+  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
+    const int32_t *vertex = triangle_at(self, triangle);
+    for (int k = 0; k < 3; k++)
+      if (sets[vertex[k]] < 0)
+        sets[vertex[k]] = vertex[k];
+    for (int k = 1; k < 3; k++)
+      if (sets[vertex[k]] != sets[vertex[0]])
+        join_sets(sets, vertex[0], vertex[k]);
+  }
+  self->sheet_count = number_sets(sets, self->vertex_count);
+}
+
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count) {
   /* With room for the patches of holes. */
   if (!list_grow(ctx, &self->triangles, 7 * count, sizeof(int32_t)))
@@ -100,21 +116,6 @@ vec3 heading_at(const skeleton *self, int32_t end, double stretch) {
   return unit3(sub3(position_of(self, end), position_of(self, behind)));
 }
 
-void number_sheets(skeleton *self) {
-  int32_t *sets = self->sheet;
-  memset(sets, 0xff, (size_t)self->vertex_count * sizeof *sets);
-  for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
-    const int32_t *vertex = triangle_at(self, triangle);
-    for (int k = 0; k < 3; k++)
-      if (sets[vertex[k]] < 0)
-        sets[vertex[k]] = vertex[k];
-    for (int k = 1; k < 3; k++)
-      if (sets[vertex[k]] != sets[vertex[0]])
-        join_sets(sets, vertex[0], vertex[k]);
-  }
-  self->sheet_count = number_used_sets(sets, self->vertex_count);
-}
-
 int32_t *number_components(context *ctx, const skeleton *self, int32_t *count) {
   int32_t *sets = NEW(ctx, int32_t, self->vertex_count),
           *first_of_sheet = NEW_UNSET(ctx, int32_t, self->sheet_count);
@@ -131,7 +132,7 @@ int32_t *number_components(context *ctx, const skeleton *self, int32_t *count) {
     }
   }
   release(ctx, first_of_sheet);
-  *count = number_used_sets(sets, self->vertex_count);
+  *count = number_sets(sets, self->vertex_count);
   return sets;
 }
 

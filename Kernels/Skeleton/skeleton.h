@@ -52,7 +52,7 @@ typedef struct skeleton {
   int32_t vertex_count;
   skeleton_vertex *vertices;
   int32_t *first_link; /* of each vertex, or -1 */
-  int32_t *sheet;      /* of each vertex, or -1; set by number_sheets */
+  int32_t *sheet;      /* of each vertex, or -1; set by set_quads */
   int32_t sheet_count;
   list links;     /* of half_link */
   list triangles; /* of int32_t, three each */
@@ -122,8 +122,6 @@ bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int
 /* The direction in which a curve leaves through its free end, taken over a stretch. */
 vec3 heading_at(const skeleton *self, int32_t end, double stretch);
 
-/* Triangles that share a vertex are one sheet. */
-void number_sheets(skeleton *self);
 /* The component of each vertex, or -1 for one that is not in use. */
 int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
 /* Removes the links and triangles of the groups that are not kept. */

@@ -6,6 +6,7 @@ function(add_host_device name system)
   set_target_properties(arete_on_${name} PROPERTIES CXX_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE nested)
   target_include_directories(arete_on_${name} SYSTEM PRIVATE ${nested} ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(arete_on_${name} PRIVATE "${PROJECT_SOURCE_DIR}/Testing/Device")
   target_include_directories(arete_on_${name} PUBLIC
     "${PROJECT_SOURCE_DIR}/Kernels" "${PROJECT_SOURCE_DIR}/Kernels/include")
   target_compile_definitions(arete_on_${name} PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${system})

@@ -17,9 +17,9 @@ static bool check_scenes(int size, double bandwidth) {
     comparison found;
     if (compare_scene(own, size, 0, &found)) {
       printf("%-24s %11.1e %10.1f %10.1f %9.1f%%  %d, %d\n", own->name, found.difference,
-             1e3 * found.cpu_seconds, 1e3 * found.device_seconds,
-             100 * found.least_bytes / found.device_seconds / bandwidth, found.cpu_iterations,
-             found.device_iterations);
+             1e3 * found.cpu.seconds, 1e3 * found.card.seconds,
+             100 * found.cpu.least_bytes / found.card.seconds / bandwidth, found.cpu.iterations,
+             found.card.iterations);
     } else {
       printf("FAILED %s\n", found.complaint);
       all_agree = false;

@@ -28,7 +28,7 @@ static void every_scene_agrees_with_the_cpu(NO_STATE) {
 static void the_self_check_notices_a_faulty_device(NO_STATE) {
   the_test_device.corrupts_downloads = true;
   for (device_feature feature = 0; feature < FEATURE_COUNT; feature++)
-    expect(!compare_with_cpu(feature, 0, &(comparison){0}));
+    expect(!compare_with_cpu((int)feature, 0, (char[400]){0}, 400));
 }
 
 static void auto_takes_the_device_for_large_work_after_a_check(NO_STATE) {

@@ -12,6 +12,6 @@ int main(void) {
     fprintf(stderr, "%s\n", found.complaint);
     return 1;
   }
-  printf("seconds %g\ncpu_seconds %g\n", found.device_seconds, found.cpu_seconds);
+  printf("seconds %g\ncpu_seconds %g\n", found.card.seconds, found.cpu.seconds);
   return 0;
 }

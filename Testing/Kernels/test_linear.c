@@ -91,15 +91,14 @@ static void every_method_solves_with_and_without_symmetry(NO_STATE) {
     expect(csr_from_triplets(ctx, &entries, &matrices[windy]));
     const vector b = load_for(self, 1), x = new_vector(ctx, NODES, DOUBLE);
     for (sparse_method method = UNPRECONDITIONED; method <= ALGEBRAIC_MULTIGRID; method++) {
-      sparse_solver solver;
       arete_convergence report = {0};
-      expect(prepare_sparse_solver(ctx, &matrices[windy], &matrices[0], method, &solver));
-      expect(solve_sparse(ctx, &solver, b, x, &options, &report));
+      expect(solve_sparse(ctx, &matrices[windy], &matrices[0], method, b, x, &options, &report));
       expect_truth(x, &report);
       expect((report.iterations < 30) == (method == ALGEBRAIC_MULTIGRID));
-      expect(solve_iteratively(ctx, &solver.system, b, x, FROM_GIVEN_X, &options, &report) &&
+      const linear_system system = {csr_product(&matrices[windy]), csr_magnitudes(&matrices[windy]),
+                                    no_preconditioner(), .method = windy ? BICGSTAB : CG};
+      expect(solve_iteratively(ctx, &system, b, x, FROM_GIVEN_X, &options, &report) &&
              report.iterations == 0);
-      release_sparse_solver(ctx, &solver);
     }
   }
   end(self);
@@ -181,12 +180,10 @@ static void a_tolerance_below_rounding_stops_and_says_so(NO_STATE) {
   arete_solver_options options = solver_defaults(1e-300);
   options.maximum_iterations = 1000000;
   csr a;
-  sparse_solver solver;
   arete_convergence report = {0};
-  expect(csr_from_triplets(ctx, &entries, &a) &&
-         prepare_sparse_solver(ctx, &a, &a, JACOBI, &solver));
+  expect(csr_from_triplets(ctx, &entries, &a));
   const vector x = new_vector(ctx, NODES, DOUBLE);
-  expect(solve_sparse(ctx, &solver, load_for(self, 1), x, &options, &report) &&
+  expect(solve_sparse(ctx, &a, &a, JACOBI, load_for(self, 1), x, &options, &report) &&
          report_convergence(ctx, &options, &report, ""));
   expect_truth(x, &report);
   expect(report.iterations < 1000 && strstr(self->status.warnings, "as low as rounding allows"));

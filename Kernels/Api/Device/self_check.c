@@ -3,11 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double run_scene(const scene *own, int size, arete_execution execution,
-                        scene_result *result) {
-  *result = (scene_result){.status = {.code = ARETE_TOO_LARGE, .error = "Out of memory."}};
-  own->run(own->variant, size, execution, result);
-  return result->seconds;
+static scene_result run_scene(const scene *own, int size, arete_backend backend, int threads) {
+  scene_result result = {.status = {.code = ARETE_TOO_LARGE, .error = "Out of memory."}};
+  own->run(own->variant, size, (arete_execution){.backend = backend, .threads = threads}, &result);
+  return result;
 }
 
 static double relative_difference(const scene_result *a, const scene_result *b) {
@@ -23,16 +22,9 @@ static double relative_difference(const scene_result *a, const scene_result *b) 
 }
 
 bool compare_scene(const scene *own, int size, int threads, comparison *result) {
-  scene_result cpu, card;
-  *result = (comparison){0};
-  result->cpu_seconds = run_scene(
-      own, size, (arete_execution){.backend = ARETE_BACKEND_OPENMP, .threads = threads}, &cpu);
-  result->device_seconds = run_scene(
-      own, size, (arete_execution){.backend = ARETE_BACKEND_CUDA, .threads = threads}, &card);
-  result->cpu_iterations = cpu.iterations;
-  result->device_iterations = card.iterations;
-  result->least_bytes = cpu.least_bytes;
-  result->difference = relative_difference(&cpu, &card);
+  const scene_result cpu = run_scene(own, size, ARETE_BACKEND_OPENMP, threads);
+  const scene_result card = run_scene(own, size, ARETE_BACKEND_CUDA, threads);
+  *result = (comparison){.cpu = cpu, .card = card, .difference = relative_difference(&cpu, &card)};
   if (cpu.status.code != ARETE_OK || card.status.code != ARETE_OK)
     snprintf(result->complaint, sizeof result->complaint, "%s: %s", own->name,
              cpu.status.code != ARETE_OK ? cpu.status.error : card.status.error);
@@ -52,9 +44,11 @@ bool compare_scene(const scene *own, int size, int threads, comparison *result) 
   return !result->complaint[0];
 }
 
-bool compare_with_cpu(device_feature feature, int threads, comparison *result) {
-  for (const scene *own = self_check_scenes; own->name; own++)
-    if (own->feature == feature && !compare_scene(own, SELF_CHECK_SIZE, threads, result))
-      return false;
-  return true;
+bool compare_with_cpu(int feature, int threads, char *complaint, size_t size) {
+  comparison result = {0};
+  for (const scene *own = self_check_scenes; own->name && !result.complaint[0]; own++)
+    if ((int)own->feature == feature)
+      compare_scene(own, SELF_CHECK_SIZE, threads, &result);
+  snprintf(complaint, size, "%.300s", result.complaint);
+  return !result.complaint[0];
 }

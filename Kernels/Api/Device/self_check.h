@@ -30,13 +30,13 @@ extern const scene self_check_scenes[];
 
 typedef struct comparison {
   char complaint[600];
-  double cpu_seconds, device_seconds, least_bytes, difference;
-  int cpu_iterations, device_iterations;
+  scene_result cpu, card; /* without their numbers */
+  double difference;
 } comparison;
 
 /* `threads` may be 0, for all. */
 bool compare_scene(const scene *own, int size, int threads, comparison *result);
 /* All scenes of the feature at SELF_CHECK_SIZE, up to the first that fails. */
-bool compare_with_cpu(device_feature feature, int threads, comparison *result);
+bool compare_with_cpu(int feature, int threads, char *complaint, size_t size);
 
 #endif

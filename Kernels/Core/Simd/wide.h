@@ -41,11 +41,30 @@ typedef scalar_bits lane_mask __attribute__((vector_size(VECTOR_BYTES)));
 INLINE real choose(lane_mask condition, real yes, real no) {
   return (real)(((lane_mask)yes & condition) | ((lane_mask)no & ~condition));
 }
+INLINE real splat(scalar value) { return value - (real){0}; }
+
+INLINE real load(const scalar *source) {
+  real value;
+  memcpy(&value, source, sizeof value);
+  return value;
+}
+
+INLINE void store(scalar *target, real value) { memcpy(target, &value, sizeof value); }
+INLINE real real_abs(real a) { return (real)((lane_mask)a & ~(lane_mask)splat(-0.0F)); }
+INLINE int count_lanes(unsigned bits) { return __builtin_popcount(bits); }
+INLINE int lowest_lane(unsigned bits) { return __builtin_ctz(bits); }
 #else
 typedef scalar real;
 typedef int lane_mask;
 #define LANE(value, index) ((&(value))[index])
 INLINE real choose(lane_mask condition, real yes, real no) { return condition ? yes : no; }
+INLINE real splat(scalar value) { return value; }
+INLINE real load(const scalar *source) { return *source; }
+INLINE void store(scalar *target, real value) { *target = value; }
+INLINE real real_abs(real a) { return a > -a ? a : -a; }
+/* With one lane these need no builtin, which the device lacks. */
+INLINE int count_lanes(unsigned bits) { return (int)bits; }
+INLINE int lowest_lane(unsigned bits) { return (int)bits - 1; }
 #endif
 
 #if defined(__x86_64__) && VECTOR_BYTES && !defined(WIDE_DOUBLE)
@@ -57,22 +76,6 @@ INLINE real choose(lane_mask condition, real yes, real no) { return condition ? 
 #else
 #define FLOAT_INTRINSIC(name) _mm_##name##_ps
 #endif
-#endif
-
-#if VECTOR_BYTES
-INLINE real splat(scalar value) { return value - (real){0}; }
-
-INLINE real load(const scalar *source) {
-  real value;
-  memcpy(&value, source, sizeof value);
-  return value;
-}
-
-INLINE void store(scalar *target, real value) { memcpy(target, &value, sizeof value); }
-#else
-INLINE real splat(scalar value) { return value; }
-INLINE real load(const scalar *source) { return *source; }
-INLINE void store(scalar *target, real value) { *target = value; }
 #endif
 
 /* Coefficients are kept in float for either precision. */
@@ -101,12 +104,6 @@ INLINE real real_sqrt(real a) {
         sizeof(scalar) == sizeof(float) ? sqrtf((float)LANE(a, lane)) : (scalar)sqrt(LANE(a, lane));
   return a;
 }
-#endif
-
-#if VECTOR_BYTES
-INLINE real real_abs(real a) { return (real)((lane_mask)a & ~(lane_mask)splat(-0.0F)); }
-#else
-INLINE real real_abs(real a) { return real_max(a, -a); }
 #endif
 
 /* Bit l is set where a >= b in lane l. */
@@ -147,14 +144,5 @@ INLINE lane_mask load_bits(const scalar_bits *source) {
 INLINE unsigned first_lanes(int64_t remaining) {
   return (1U << (remaining < LANES ? remaining : LANES)) - 1;
 }
-
-/* With one lane these need no builtin, which the device lacks. */
-#if VECTOR_BYTES
-INLINE int count_lanes(unsigned bits) { return __builtin_popcount(bits); }
-INLINE int lowest_lane(unsigned bits) { return __builtin_ctz(bits); }
-#else
-INLINE int count_lanes(unsigned bits) { return (int)bits; }
-INLINE int lowest_lane(unsigned bits) { return (int)bits - 1; }
-#endif
 
 #endif

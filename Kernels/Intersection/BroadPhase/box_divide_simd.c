@@ -77,17 +77,8 @@ bool ISA_NAME(divide_group)(context *ctx, const box_source *source, const box_pl
       find_all_spans(source, plan, part_of(*group, start, end), spans + start);
     count_spans(spans + start, end - start, plan->groups, cursors + part * COUNTERS);
   }
-  int64_t total = 0;
-  for (int slab = 0; slab < plan->groups; slab++) {
-    result->start[slab] = total;
-    for (int64_t part = 0; part < parts; part++) {
-      const int64_t own = cursors[part * COUNTERS + slab];
-      cursors[part * COUNTERS + slab] = total;
-      total += own;
-    }
-  }
-  result->start[plan->groups] = total;
-  result->entries = reuse(ctx, storage, total + 32, sizeof(entry));
+  counts_to_cursors(cursors, parts, COUNTERS, plan->groups, result->start);
+  result->entries = reuse(ctx, storage, result->start[plan->groups] + 32, sizeof(entry));
   if (!result->entries)
     return false;
 #pragma omp parallel for num_threads(team_within(ctx, parts)) if (parts > 1)

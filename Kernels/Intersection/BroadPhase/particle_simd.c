@@ -40,7 +40,7 @@ INLINE bool find_places(const particle_grid *grid, bool single, int64_t first, i
 }
 
 /* From counts at start[1] on, to the cursors of a counting sort there. */
-INLINE void counts_to_cursors(int32_t *start, int keys) {
+INLINE void start_cursors(int32_t *start, int keys) {
   for (int32_t key = 1, sum = 0; key <= keys; key++) {
     const int32_t own = start[key];
     start[key] = sum;
@@ -62,7 +62,7 @@ bool ISA_NAME(sort_particle_block)(const particle_grid *grid, int64_t block, uin
     start[1 + key_of(shift, reach, places[i], ACROSS_SLABS)]++;
     __builtin_prefetch(sorted + i, 1);
   }
-  counts_to_cursors(start, keys);
+  start_cursors(start, keys);
   for (int i = 0; i < count; i++)
     sorted[start[1 + key_of(shift, reach, places[i], ACROSS_SLABS)]++] =
         (particle){places[i], (int32_t)(first + i)};
@@ -88,7 +88,7 @@ static column sort_column(const particle_grid *grid, const particle *given, int3
   memset(start, 0, (size_t)(buckets + 1) * sizeof *start);
   for (int32_t i = 0; i < count; i++)
     start[1 + (coordinate_of(given[i].place, ALONG) >> shift)]++;
-  counts_to_cursors(start, buckets);
+  start_cursors(start, buckets);
   for (int32_t i = 0; i < count; i++) {
     const particle own = given[i];
     const int32_t to = start[1 + (coordinate_of(own.place, ALONG) >> shift)]++;
@@ -216,7 +216,7 @@ void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, particl
   particle *sorted = total > 1 ? reuse(ctx, &own->slab, total + 8, sizeof *sorted) : NULL;
   if (!sorted)
     return;
-  counts_to_cursors(start, keys);
+  start_cursors(start, keys);
   visit_slab(grid, slab, start, sorted);
   for (int band = 0; band < keys / 2 && !own->dense; band++) {
     const int32_t first = start[max64(2 * band - 1, 0)], count = start[2 * band + 2] - first;

@@ -1,5 +1,5 @@
-#include "Intersection/NarrowPhase/crossings.h"
 #include "Core/grouping.h"
+#include "Intersection/NarrowPhase/triangle_soup.h"
 #include "Parallel/Ranks/team.h"
 
 #include <stdio.h>
@@ -168,8 +168,8 @@ static bool list_meetings(context *ctx, const triangle_soup *soup, const crossin
     return false;
   list all = {0};
   for (int64_t i = 0; i < count; i++)
-    add_tally(ctx, &all, (tally){{words[i] >> 32, (uint32_t)words[i]}, 1});
-  if (!pool_items(ctx, &all, sizeof(tally)))
+    add_tally(ctx, &all, (pair_tally){{words[i] >> 32, (uint32_t)words[i]}, 1});
+  if (!pool_items(ctx, &all, sizeof(pair_tally)))
     return false;
   if (ctx->ranks)
     merge_tallies(ctx, &all);
@@ -178,7 +178,7 @@ static bool list_meetings(context *ctx, const triangle_soup *soup, const crossin
   result->second_part = NEW(ctx, int64_t, all.count);
   result->pairs_of_meeting = NEW(ctx, int64_t, all.count);
   for (int64_t i = 0; !failed(ctx) && i < all.count; i++) {
-    const tally next = ((const tally *)all.items)[i];
+    const pair_tally next = ((const pair_tally *)all.items)[i];
     result->first_part[i] = (int64_t)next.key[0] - bias;
     result->second_part[i] = (int64_t)next.key[1] - bias;
     result->total_pair_count += result->pairs_of_meeting[i] = next.count;

@@ -44,4 +44,12 @@ static inline bool are_welded(const triangle_soup *soup, id_pair pair) {
 /* Its objects are a triangle_soup. */
 ISA_DECLARE(narrow_phase_function, test_triangles);
 
+bool boxes_of_soup(context *ctx, const triangle_soup *soup, box_set *set);
+
+/* Finds the triangles whose boxes meet, tests them, and reports by cell and by part. `visiting`, of
+ * each triangle, is optional: a pair of two such is another rank's. The totals and the parts that
+ * meet are those of all ranks. */
+bool intersect_soup(context *ctx, const triangle_soup *soup, const uint8_t *visiting,
+                    double most_pairs, arete_mesh_intersection_result *result);
+
 #endif

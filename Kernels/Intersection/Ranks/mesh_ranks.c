@@ -1,7 +1,6 @@
 /* Triangles go owner and visit as boxes do. A cell's triangles have one owner, and stay next to
  * each other, so that a pair of cells is found on one rank. */
 #include "Core/disjoint_sets.h"
-#include "Intersection/NarrowPhase/crossings.h"
 #include "Intersection/Ranks/ghost_boxes.h"
 
 typedef struct traveller {

@@ -49,19 +49,8 @@ static void add_product(context *ctx, const void *a, vector x, vector y) {
   share_rows(ctx, a, x, y, true);
 }
 
-static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector y) {
-  const block_csr *a = matrix;
-  const int64_t components = a->components;
-  PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < y.size; i++) {
-    double sum = 0;
-    for (int64_t at = a->blocks.start[i / components]; at < a->blocks.start[i / components + 1];
-         at++)
-      for (int k = 0; k < components; k++)
-        sum += fabs(block_at(a, at)[i % components * components + k] *
-                    ((const double *)x.data)[components * a->blocks.column[at] + k]);
-    ((double *)y.data)[i] = sum;
-  }
+static void apply_magnitudes(context *ctx, const void *a, vector x, vector y) {
+  multiply_magnitudes(ctx, rows_of_blocks(a), x, y);
 }
 
 linear_map block_csr_product(const block_csr *self) { return (linear_map){apply_product, self}; }

@@ -25,10 +25,7 @@ static inline int64_t block_count(const block_csr *self) {
 }
 
 static inline matrix_rows rows_of_blocks(const block_csr *self) {
-  const csr *a = &self->blocks;
-  return (matrix_rows){
-      a->rows,  self->components, 1, 1, a->start, NULL, a->column, {a->value, 0, DOUBLE, NULL},
-      a->copies};
+  return rows_of_csr(&self->blocks, self->components);
 }
 
 /* After begin_csr, with each row's length in start[row]. The values are zeros. */

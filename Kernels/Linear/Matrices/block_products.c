@@ -2,22 +2,6 @@
 #include "Core/memory.h"
 #include "Linear/Matrices/block_csr.h"
 
-static bool transpose_blocks(context *ctx, const block_csr *a, block_csr *result) {
-  const int64_t count = block_count(a), components = a->components;
-  int32_t *source = NULL;
-  *result = (block_csr){.components = a->components};
-  if (!transpose_sparsity(ctx, &a->blocks, &result->blocks, &source) ||
-      !(result->blocks.value = NEW_ZEROED(ctx, double, count *components *components + 1)))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t at = 0; at < count; at++)
-    for (int64_t i = 0; i < components; i++)
-      for (int64_t j = 0; j < components; j++)
-        block_at(result, at)[i * components + j] = block_at(a, source[at])[j * components + i];
-  release(ctx, source);
-  return true;
-}
-
 /* Of one thread. `place` is -1 for every column between two rows. */
 typedef struct row_work {
   int32_t *place;
@@ -91,7 +75,9 @@ bool multiply_block_matrices(context *ctx, const block_csr *a, const block_csr *
 bool galerkin_product(context *ctx, const block_csr *a, const block_csr *prolongation,
                       block_csr *restriction, block_csr *coarse) {
   block_csr half = {0};
-  if (!transpose_blocks(ctx, prolongation, restriction) ||
+  *restriction = (block_csr){.components = prolongation->components};
+  if (!transpose_blocks(ctx, &prolongation->blocks, prolongation->components,
+                        &restriction->blocks) ||
       !multiply_block_matrices(ctx, restriction, a, false, &half) ||
       !multiply_block_matrices(ctx, &half, prolongation, true, coarse))
     return false;

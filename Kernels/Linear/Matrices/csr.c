@@ -22,13 +22,14 @@ void release_csr(context *ctx, csr *self) {
   *self = (csr){0};
 }
 
-bool transpose_sparsity(context *ctx, const csr *a, csr *result, int32_t **source) {
-  const int64_t entries = a->start[a->rows];
+bool transpose_blocks(context *ctx, const csr *a, int64_t components, csr *result) {
+  const int64_t entries = a->start[a->rows], numbers = components * components;
   int32_t *row_of = NEW(ctx, int32_t, entries);
   groups by_column = {0};
   if (!row_of || !group_by_key(ctx, a->column, entries, a->columns, &by_column) ||
       !begin_csr(ctx, result, a->columns, a->rows) ||
-      !(result->column = NEW(ctx, int32_t, entries)))
+      !(result->column = NEW(ctx, int32_t, entries)) ||
+      !(result->value = NEW(ctx, double, entries *numbers + 1)))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++)
@@ -37,23 +38,17 @@ bool transpose_sparsity(context *ctx, const csr *a, csr *result, int32_t **sourc
   for (int32_t column = 0; column <= a->columns; column++)
     result->start[column] = by_column.start[column];
   PARALLEL_FOR(ctx)
-  for (int64_t at = 0; at < entries; at++)
-    result->column[at] = row_of[by_column.items[at]];
+  for (int64_t at = 0; at < entries; at++) {
+    const int64_t source = by_column.items[at];
+    result->column[at] = row_of[source];
+    for (int64_t i = 0; i < components; i++)
+      for (int64_t j = 0; j < components; j++)
+        result->value[at * numbers + i * components + j] =
+            a->value[source * numbers + j * components + i];
+  }
+  result->value[entries * numbers] = 0;
   result->sides = a->sides;
-  *source = by_column.items;
-  RELEASE(ctx, row_of, by_column.start);
-  return true;
-}
-
-bool transpose_csr(context *ctx, const csr *a, csr *result) {
-  const int64_t entries = a->start[a->rows];
-  int32_t *source = NULL;
-  if (!transpose_sparsity(ctx, a, result, &source) || !(result->value = NEW(ctx, double, entries)))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t at = 0; at < entries; at++)
-    result->value[at] = a->value[source[at]];
-  release(ctx, source);
+  RELEASE(ctx, row_of, by_column.start, by_column.items);
   return true;
 }
 
@@ -137,17 +132,8 @@ int32_t first_row_of_part(const csr *a, int part, int parts) {
 static void apply_product(context *ctx, const void *matrix, vector x, vector y) {
   const csr *a = matrix;
   if (x.device) {
-    multiply_on_device(ctx,
-                       &(matrix_rows){a->rows,
-                                      1,
-                                      a->sides,
-                                      1,
-                                      a->start,
-                                      NULL,
-                                      a->column,
-                                      {a->value, 0, DOUBLE, NULL},
-                                      a->copies},
-                       x, y, false);
+    const matrix_rows rows = rows_of_csr(a, 1);
+    multiply_on_device(ctx, &rows, x, y, false);
     return;
   }
   const int parts = a->start[a->rows] < 20000 ? 1 : team_size(ctx);
@@ -157,16 +143,21 @@ static void apply_product(context *ctx, const void *matrix, vector x, vector y) 
   (a, x, y, first_row_of_part(a, part, parts), first_row_of_part(a, part + 1, parts));
 }
 
-static void apply_magnitudes(context *ctx, const void *matrix, vector x, vector y) {
-  const csr *a = matrix;
-  const double *source = x.data;
+void multiply_magnitudes(context *ctx, matrix_rows a, vector x, vector y) {
+  const double *value = a.values.data, *source = x.data;
+  const int64_t n = a.components, width = n * a.sides;
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < y.size; i++) {
     double sum = 0;
-    for (int64_t at = a->start[i / a->sides]; at < a->start[i / a->sides + 1]; at++)
-      sum += fabs(a->value[at] * source[a->sides * (int64_t)a->column[at] + i % a->sides]);
+    for (int64_t at = a.start[i / width]; at < a.start[i / width + 1]; at++)
+      for (int64_t k = 0, first = width * a.column[at] + i % a.sides; k < n; k++)
+        sum += fabs(value[(at * n + i % n) * n + k] * source[first + k]);
     ((double *)y.data)[i] = sum;
   }
+}
+
+static void apply_magnitudes(context *ctx, const void *a, vector x, vector y) {
+  multiply_magnitudes(ctx, rows_of_csr(a, 1), x, y);
 }
 
 linear_map csr_product(const csr *self) { return (linear_map){apply_product, self}; }

@@ -18,11 +18,20 @@ bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns);
 bool finish_csr_lengths(context *ctx, csr *self);
 void release_csr(context *ctx, csr *self);
 
-bool transpose_csr(context *ctx, const csr *a, csr *result);
+/* Each entry has components x components values; see block_csr.h. */
+bool transpose_blocks(context *ctx, const csr *a, int64_t components, csr *result);
+static inline bool transpose_csr(context *ctx, const csr *a, csr *result) {
+  return transpose_blocks(ctx, a, 1, result);
+}
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result);
-/* Their first steps. Entry i of the transpose is entry source[i] of `a`; it gets no values. */
-bool transpose_sparsity(context *ctx, const csr *a, csr *result, int32_t **source);
+/* Its first step. */
 bool begin_product(context *ctx, const csr *a, const csr *b, csr *result);
+
+static inline matrix_rows rows_of_csr(const csr *a, int components) {
+  return (matrix_rows){
+      a->rows,  components,          components > 1 ? 1 : a->sides,         1,
+      a->start, .column = a->column, .values = {a->value, 0, DOUBLE, NULL}, .copies = a->copies};
+}
 
 /* Splits the rows into parts of equal work. */
 int32_t first_row_of_part(const csr *a, int part, int parts);
@@ -30,6 +39,7 @@ int32_t first_row_of_part(const csr *a, int part, int parts);
 /* For double vectors. */
 linear_map csr_product(const csr *self);
 linear_map csr_magnitudes(const csr *self); /* y = |A| |x| */
+void multiply_magnitudes(context *ctx, matrix_rows a, vector x, vector y);
 
 typedef void multiply_rows_function(const csr *a, vector x, vector y, int32_t first, int32_t end);
 ISA_DECLARE(multiply_rows_function, multiply_rows);

@@ -25,17 +25,15 @@ bool transpose_interpolation(context *ctx, const interpolation *self, interpolat
 void interpolate_pairs(context *ctx, const interpolation *self, vector x, vector y, bool add) {
   enum { ROWS_PER_TASK = 8192 };
   if (x.device) {
-    multiply_on_device(ctx,
-                       &(matrix_rows){self->rows,
-                                      1,
-                                      2,
-                                      1,
-                                      NULL,
-                                      self->start,
-                                      self->column,
-                                      {self->weight, 0, SINGLE, NULL},
-                                      self->copies},
-                       x, y, add);
+    const matrix_rows rows = {self->rows,
+                              .components = 1,
+                              .sides = 2,
+                              .interleaved = 1,
+                              .short_start = self->start,
+                              .column = self->column,
+                              .values = {self->weight, 0, SINGLE, NULL},
+                              .copies = self->copies};
+    multiply_on_device(ctx, &rows, x, y, add);
     return;
   }
   interpolate_rows_function *const work = PRECISION_CALL(ctx, x.precision, interpolate_rows);

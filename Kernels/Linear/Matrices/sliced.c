@@ -52,17 +52,11 @@ void release_sliced(context *ctx, sliced *self) {
 static void share_slices(context *ctx, const sliced *a, vector x, vector y, bool add) {
   const csr *slices = &a->slices;
   if (x.device) {
-    multiply_on_device(ctx,
-                       &(matrix_rows){y.size / slices->sides,
-                                      1,
-                                      slices->sides,
-                                      SLICE_ROWS,
-                                      slices->start,
-                                      NULL,
-                                      slices->column,
-                                      {a->value, 0, SINGLE, NULL},
-                                      slices->copies},
-                       x, y, add);
+    matrix_rows rows = rows_of_csr(slices, 1);
+    rows.rows = y.size / slices->sides;
+    rows.interleaved = SLICE_ROWS;
+    rows.values = (vector){a->value, 0, SINGLE, NULL};
+    multiply_on_device(ctx, &rows, x, y, add);
     return;
   }
   const int parts = a->slices.start[a->slices.rows] < 6000 ? 1 : team_size(ctx);

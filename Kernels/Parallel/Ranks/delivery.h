@@ -39,7 +39,7 @@ static inline void *add_to_outbox(context *ctx, outbox *self, int rank, size_t s
   return PUSH(ctx, &self->ranks, int32_t, rank) ? list_extend(ctx, &self->items, 1, size) : NULL;
 }
 #define POST(ctx, self, rank, type, ...) \
-  (PUSH(ctx, &(self)->ranks, int32_t, rank) && PUSH(ctx, &(self)->items, type, __VA_ARGS__))
+  (void)(PUSH(ctx, &(self)->ranks, int32_t, rank) && PUSH(ctx, &(self)->items, type, __VA_ARGS__))
 
 /* Empties the outbox. Returns the received items. */
 void *send_outbox(context *ctx, outbox *self, size_t size, delivery *route);

@@ -69,9 +69,7 @@ static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
   return false;
 }
 
-static int32_t *sets_by_sheet(context *ctx, const skeleton *graph) {
-  return new_sets(ctx, (int64_t)graph->vertex_count + graph->sheet_count);
-}
+/* A sheet is one member of the sets, after the vertices. */
 static int32_t member_of(const skeleton *graph, int32_t vertex) {
   return graph->sheet[vertex] < 0 ? vertex : graph->vertex_count + graph->sheet[vertex];
 }
@@ -82,7 +80,7 @@ static bool add_links(context *ctx, const connector *self) {
   const cell_link *links = all->items;
   const int64_t count = all->count;
   uint64_t *order = NEW(ctx, uint64_t, count);
-  int32_t *sets = sets_by_sheet(ctx, self->graph);
+  int32_t *sets = new_sets(ctx, (int64_t)self->graph->vertex_count + self->graph->sheet_count);
   if (!order || !sets)
     return false;
   for (int64_t i = 0; i < count; i++)
@@ -281,9 +279,9 @@ static bool remove_blobs(context *ctx, const connector *self) {
   return true;
 }
 
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
-                    const double thresholds[2], skeleton *graph, outline *shared) {
-  const connector self = {space, cells, graph, thresholds, shared};
+bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
+                    skeleton *graph, outline *shared) {
+  const connector self = {cells->space, cells, graph, thresholds, shared};
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);

@@ -127,7 +127,7 @@ static void average(context *ctx, cell_mean *sums, int64_t count) {
 }
 
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
-  *cells = (ridge_cells){.frame = space->whole, .window = space->own};
+  *cells = (ridge_cells){.space = space, .frame = space->whole, .window = space->own};
   PARALLEL_TASKS(ctx)
   for (int64_t tile = 0; tile < found->tile_count; tile++)
     drop_unwanted(space, &found->of_tile[tile]);

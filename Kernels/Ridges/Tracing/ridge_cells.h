@@ -23,6 +23,7 @@ typedef struct cell_mean {
 } cell_mean;
 
 typedef struct ridge_cells {
+  const scale_space *space;
   frame frame;
   ridge_zone *zone; /* on several ranks */
   arete_extent window;
@@ -51,7 +52,7 @@ uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, rid
 /* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
  * carries free ends on to what they point at. On several ranks the links go into the outline. */
 struct outline;
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
-                    const double thresholds[2], skeleton *graph, struct outline *shared);
+bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
+                    skeleton *graph, struct outline *shared);
 
 #endif

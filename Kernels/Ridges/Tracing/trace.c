@@ -5,11 +5,6 @@
 /* In radii. The smoothing cannot resolve a shorter branch. */
 static const double shortest_branch = 2.5;
 
-typedef struct tracing {
-  const scale_space *space;
-  ridge_cells cells;
-} tracing;
-
 /* The response of a solid tube peaks at sigma = r / sqrt(2); that of a slab, or of a band in 2D,
  * at half its thickness. */
 static bool build_graph(context *ctx, const ridge_cells *cells, const uint8_t *label,
@@ -47,7 +42,7 @@ static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
 
 /* A hole is a crack, and no true opening, if the image does not sink in its middle. */
 static bool is_crack(const void *user, const skeleton *graph, const int32_t *loop, int length) {
-  const scale_space *space = ((const tracing *)user)->space;
+  const scale_space *space = ((const ridge_cells *)user)->space;
   const double sigma = graph->vertices[loop[0]].scale;
   vec3 centre = {0};
   double rim = 0, strength = 0;
@@ -63,7 +58,7 @@ static bool is_crack(const void *user, const skeleton *graph, const int32_t *loo
 }
 
 static int8_t *wind_sheets(context *ctx, const void *user, triangle_mesh *mesh) {
-  return wind_across_ranks(ctx, ((const tracing *)user)->cells.zone, mesh);
+  return wind_across_ranks(ctx, ((const ridge_cells *)user)->zone, mesh);
 }
 
 /* The patches, from `first_patch` on, are those that this rank made. */
@@ -85,8 +80,7 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
                   const double thresholds[2], traced_ridges *result) {
   const scan_settings settings = settings_for(space, options, thresholds[0]);
   const double unit = space->frame.unit;
-  tracing self = {.space = space};
-  ridge_cells *cells = &self.cells;
+  ridge_cells all, *cells = &all;
   crossings found;
   begin_stage(ctx, 0.4, 0.7);
   if (!find_crossings(ctx, space, &settings, &found) || !gather_cells(ctx, space, &found, cells))
@@ -98,7 +92,7 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
   skeleton local, *lines = zone ? &shared.graph : &local;
   if (!label || !keep_going(ctx, 0) || !build_graph(ctx, cells, label, &local) ||
       (zone && !begin_outline(ctx, cells, &local, &shared)) ||
-      !connect_curves(ctx, space, cells, thresholds, lines, zone ? &shared : NULL))
+      !connect_curves(ctx, cells, thresholds, lines, zone ? &shared : NULL))
     return false;
   RELEASE(ctx, cells->index.words, cells->sheet, cells->curve_slot, cells->curves.items,
           cells->links.items, cells->quads.items);
@@ -113,7 +107,7 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
   const int64_t first_patch = triangle_count(&local);
   if (!orient_and_mend(
           ctx, &local,
-          (mending){(int)(20 * space->sigma[0]), is_crack, zone ? wind_sheets : NULL, &self}))
+          (mending){(int)(20 * space->sigma[0]), is_crack, zone ? wind_sheets : NULL, cells}))
     return false;
   *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local)};
   if (zone && fill_in_sheets(ctx, &shared, &result->graph, &result->own))

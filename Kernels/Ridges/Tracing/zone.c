@@ -66,7 +66,7 @@ bool refresh_labels(context *ctx, const ridge_zone *self, uint8_t *label) {
 }
 
 static int compare_entries(const void *a, const void *b) {
-  const int64_t more = ((const tally *)b)->count - ((const tally *)a)->count;
+  const int64_t more = ((const pair_tally *)b)->count - ((const pair_tally *)a)->count;
   return more != 0 ? (more > 0) - (more < 0) : compare_tallies(a, b);
 }
 
@@ -83,13 +83,13 @@ static bool list_meetings(context *ctx, const ridge_zone *self, const int32_t *s
                     side = own & paired;
       if (own >= 0 && theirs[at] >= 0)
         add_tally(ctx, meetings,
-                  (tally){{(uint64_t)own_rank(ctx) << 32 | (uint64_t)(own ^ side),
-                           rank << 32 | (uint64_t)(theirs[at] ^ side)},
-                          1});
+                  (pair_tally){{(uint64_t)own_rank(ctx) << 32 | (uint64_t)(own ^ side),
+                                rank << 32 | (uint64_t)(theirs[at] ^ side)},
+                               1});
     }
   merge_tallies(ctx, meetings);
   RELEASE(ctx, answers, theirs);
-  return pool_items(ctx, meetings, sizeof(tally));
+  return pool_items(ctx, meetings, sizeof(pair_tally));
 }
 
 int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *set_of_entry,
@@ -101,7 +101,7 @@ int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *
                         : NULL;
   if (!joined || !names)
     return NULL;
-  tally *all = pooled.items;
+  pair_tally *all = pooled.items;
   qsort(all, (size_t)pooled.count, sizeof *all, compare_entries);
   for (int64_t i = 0; i < 4 * pooled.count; i++)
     names[i] = all[i / 4].key[i % 2] ^ (paired & i >> 1);

@@ -1,0 +1,57 @@
+// The launches of Parallel/Device/launch.cuh without nvcc: on one of Thrust's host systems or, with
+// ARETE_SHUFFLED, in the tests' shuffled order.
+#ifndef ARETE_HOST_LAUNCHES_H
+#define ARETE_HOST_LAUNCHES_H
+
+#ifndef ARETE_SHUFFLED
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#endif
+
+#ifdef ARETE_SHUFFLED
+// The tests' runtime counts the launch, may fail it, and picks a step that is coprime to the count.
+int64_t begin_shuffled_launch(context *ctx, int64_t count);
+
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+  if (failed(ctx) || count <= 0)
+    return;
+  const int64_t step = begin_shuffled_launch(ctx, count);
+  for (int64_t done = 0, index = 0; !failed(ctx) && done < count; done++) {
+    index += step - (index + step >= count ? count : 0);
+    body(index);
+  }
+}
+#else
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+  if (!failed(ctx))
+    thrust::for_each_n(thrust::device, thrust::counting_iterator<int64_t>(0), count, body);
+}
+#endif
+
+template <typename Body>
+void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body body) {
+  const int64_t parts = std::clamp<int64_t>(count / 256, 1, SUM_PARTS);
+  for_each_index(ctx, parts, [=](int64_t part) {
+    sum[1 + part] = 0;
+    for (int64_t index = part; index < count; index += parts)
+      sum[1 + part] += body(index);
+  });
+  for_each_index(ctx, 1, [=](int64_t) {
+    sum[0] = 0;
+    for (int64_t part = 0; part < parts; part++)
+      sum[0] += sum[1 + part];
+  });
+}
+
+inline void add_atomically(int32_t &target, int32_t value) {
+  __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+}
+inline void raise_atomically(int32_t &target, int32_t value) {
+  int32_t seen = __atomic_load_n(&target, __ATOMIC_RELAXED);
+  while (value > seen && !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+}
+
+#endif
