@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-
 #include <string.h>
 
 void record_error(context *ctx, arete_code code, const char *format, ...) {

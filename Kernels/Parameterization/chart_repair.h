@@ -7,25 +7,24 @@
 #define ARETE_CHART_REPAIR_H
 
 #include "Core/memory.h"
-#include "Parameterization/distortion.h"
+#include "Parameterization/layout.h"
 
 typedef enum change { UNCHANGED, CUT_IN_PLACE, SOLVE_AGAIN } change;
 
 /* Slits to the tips of collapsed regions or, late or where that cannot help, cuts them out. */
-bool repair_area_collapse(context *ctx, layout *self, const distortion *measured, bool late,
-                          change *changes);
+bool repair_area_collapse(context *ctx, layout *self, bool late, change *changes);
 /* Raises the concessions of flipped triangles, and at last cuts them out if cuts are allowed. */
-bool mend_flips(context *ctx, layout *self, const distortion *measured, bool late, change *changes);
+bool mend_flips(context *ctx, layout *self, bool late, change *changes);
 
 /* Two half-edges of a chart's outer border. */
 typedef struct crossing_edges {
   int32_t chart, edge[2];
 } crossing_edges;
 
-/* Lists a few crossings of each chart that has any, chart after chart. */
-bool find_overlaps(context *ctx, const layout *self, list *crossings);
+/* Sets `crossings`. */
+bool find_overlaps(context *ctx, layout *self);
 /* Cuts between the two edges of each crossing. */
-bool separate_overlaps(context *ctx, layout *self, const list *crossings, change *changes);
+bool separate_overlaps(context *ctx, layout *self, change *changes);
 
 typedef enum to_solve { SOLVE_NEITHER, SOLVE_LABELLED, SOLVE_BOTH } to_solve;
 /* Cuts around the triangles labelled 1, along a smoother line that leaves polygons whole if it can.

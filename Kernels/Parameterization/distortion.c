@@ -1,5 +1,5 @@
-#include "Parameterization/distortion.h"
 #include "Core/memory.h"
+#include "Parameterization/layout.h"
 
 enum { BLOCK = 8192 };
 
@@ -40,7 +40,8 @@ static void add_blocks(const distortion *blocks, int64_t count, distortion *tota
   }
 }
 
-bool measure_distortion(context *ctx, const layout *from, distortion *self) {
+bool measure_distortion(context *ctx, layout *from) {
+  distortion *self = &from->measured;
   const triangle_mesh *mesh = &from->surface.mesh;
   const int64_t count = mesh->triangle_count, block_count = divide_up(count, BLOCK);
   release(ctx, self->of_triangle);

@@ -1,4 +1,4 @@
-#include "Parameterization/distortion.h"
+#include "Parameterization/layout.h"
 #include "Parameterization/seams.h"
 
 static bool export_points(context *ctx, int64_t given, const layout *self,
@@ -31,8 +31,8 @@ static piece piece_at(const triangle_mesh *mesh, const seamed_cells *seamed, int
                          : ((const piece *)seamed->strips.pieces.items)[cell - polygons];
 }
 
-static void export_cell(const layout *self, const distortion *measured, const seamed_cells *seamed,
-                        int64_t cell, arete_parameterization_result *result) {
+static void export_cell(const layout *self, const seamed_cells *seamed, int64_t cell,
+                        arete_parameterization_result *result) {
   const piece own = piece_at(&self->surface.mesh, seamed, cell);
   double area = 0, mapped = 0, angle = 0;
   result->chart_id[cell] = -1;
@@ -40,7 +40,7 @@ static void export_cell(const layout *self, const distortion *measured, const se
     const int32_t triangle = seamed->triangle_of[source];
     if (triangle < 0)
       continue;
-    const stretch part = measured->of_triangle[triangle];
+    const stretch part = self->measured.of_triangle[triangle];
     area += part.area;
     mapped += fabsf(part.mapped);
     angle += (double)part.area * part.angle;
@@ -48,7 +48,7 @@ static void export_cell(const layout *self, const distortion *measured, const se
                                  ? 0
                                  : chart_of_triangle(&self->atlas, &self->surface.mesh, triangle);
   }
-  const double share = mapped / greater(measured->mapped_area, 1e-300) * measured->area;
+  const double share = mapped / greater(self->measured.mapped_area, 1e-300) * self->measured.area;
   result->angle_distortion[cell] = area > 0 ? (float)(angle / area) : 1;
   result->area_distortion[cell] = area > 0 ? (float)lesser(share / area, worst_distortion) : 1;
   if (result->original_cell)
@@ -60,7 +60,7 @@ static arete_cell_list list_of(const cell_lists *lists) {
 }
 
 bool export_layout(context *ctx, const arete_surface *input, const layout *self,
-                   const distortion *measured, arete_parameterization_result *result) {
+                   arete_parameterization_result *result) {
   seamed_cells seamed;
   if (!follow_seams(ctx, input, &self->surface, &seamed) ||
       !export_points(ctx, input->points.count, self, &seamed, result))
@@ -78,6 +78,6 @@ bool export_layout(context *ctx, const arete_surface *input, const layout *self,
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t cell = 0; cell < count; cell++)
-    export_cell(self, measured, &seamed, cell, result);
+    export_cell(self, &seamed, cell, result);
   return true;
 }

@@ -5,23 +5,22 @@
 enum { FEW_TRIANGLES = 50 };
 
 /* So thin that the next packing's rounding may flip it. */
-static bool is_marginal(const layout *self, const distortion *measured, int64_t triangle) {
+static bool is_marginal(const layout *self, int64_t triangle) {
   const int32_t *vertex = self->surface.mesh.vertex + 3 * triangle;
   double longest = 0;
   for (int k = 0; k < 6; k++)
     longest = greater(longest, fabsf(self->uv[2 * (int64_t)vertex[k / 2] + k % 2] -
                                      self->uv[2 * (int64_t)vertex[(k / 2 + 1) % 3] + k % 2]));
-  return measured->of_triangle[triangle].area > 0 &&
-         2 * measured->of_triangle[triangle].mapped <= 2e-7 * longest;
+  return self->measured.of_triangle[triangle].area > 0 &&
+         2 * self->measured.of_triangle[triangle].mapped <= 2e-7 * longest;
 }
 
 /* Flags the charts with a flipped triangle that no other repair has changed. */
-static bool *find_flipping_charts(context *ctx, const layout *self, const distortion *measured,
-                                  const change *changes) {
+static bool *find_flipping_charts(context *ctx, const layout *self, const change *changes) {
   bool *flipping = NEW_ZEROED(ctx, bool, self->atlas.chart_count);
   for (int32_t triangle = 0; flipping && triangle < self->surface.mesh.triangle_count; triangle++) {
     const int32_t c = chart_of_triangle(&self->atlas, &self->surface.mesh, triangle);
-    flipping[c] |= changes[c] == UNCHANGED && is_flipped(measured->of_triangle[triangle]);
+    flipping[c] |= changes[c] == UNCHANGED && is_flipped(self->measured.of_triangle[triangle]);
   }
   return flipping;
 }
@@ -39,18 +38,17 @@ static void concede_around(layout *self, const uint8_t *at_vertex, const bool *f
   }
 }
 
-bool mend_flips(context *ctx, layout *self, const distortion *measured, bool late,
-                change *changes) {
+bool mend_flips(context *ctx, layout *self, bool late, change *changes) {
   const triangle_mesh *mesh = &self->surface.mesh;
   const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
   uint8_t *hopeless = NEW_ZEROED(ctx, uint8_t, mesh->triangle_count);
   uint8_t *at_vertex = NEW_ZEROED(ctx, uint8_t, mesh->vertex_count);
-  bool *flipping = find_flipping_charts(ctx, self, measured, changes);
+  bool *flipping = find_flipping_charts(ctx, self, changes);
   if (!hopeless || !at_vertex || !flipping)
     return false;
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
     const int32_t c = chart_of_triangle(&self->atlas, mesh, triangle);
-    if (!flipping[c] || !is_marginal(self, measured, triangle))
+    if (!flipping[c] || !is_marginal(self, triangle))
       continue;
     uint8_t *concession = &self->concession[triangle];
     const bool hurried = late && may_cut && self->atlas.charts[c].triangle_count > FEW_TRIANGLES;

@@ -17,6 +17,36 @@ enum {
   HOPELESS  /* if it flips now, it becomes a chart of its own */
 };
 
+/* What the float UVs, as users get them, do to each triangle. */
+typedef struct stretch {
+  float area;   /* 0 for a triangle that is degenerate in the input */
+  float mapped; /* its signed area in the texture */
+  float angle;  /* the largest stretch over the smallest */
+} stretch;
+
+typedef struct distortion {
+  stretch *of_triangle;
+  double area, mapped_area, collapsed_area;
+  int64_t flipped, vanished, degenerate;
+} distortion;
+
+/* Keeps the arrays finite where a triangle collapses. */
+static const double worst_distortion = 1e6;
+
+static inline bool is_flipped(stretch own) { return own.area > 0 && !(own.mapped > 0); }
+
+/* It has shrunk below what a float resolves. */
+static inline bool has_vanished(stretch own) { return is_flipped(own) && own.mapped > -1e-13F; }
+
+/* It gets less than a hundredth of its fair share of the whole texture. Charts too thin to fill
+ * a quarter of it count as if they did. */
+static inline bool has_area_collapse(const distortion *self, stretch own) {
+  return fabsf(own.mapped) * self->area < 0.01 * own.area * lesser(4 * self->mapped_area, 1);
+}
+static inline bool has_severe_collapse(double collapsed_area, double area) {
+  return collapsed_area > 0.05 * area;
+}
+
 typedef struct layout {
   const arete_parameterization_options *options;
   manifold surface;
@@ -26,6 +56,8 @@ typedef struct layout {
   uv_pair *place;      /* of each vertex, within its own chart */
   float *uv;           /* of each vertex, in the texture */
   double padding;      /* as applied */
+  distortion measured;
+  list crossings; /* of crossing_edges: a few of each chart that has any, chart after chart */
   int32_t most_unknowns;
   arete_convergence convergence;         /* of the last large solve, or of one that failed */
   arete_convergence outline_convergence; /* of the solve that a free border needs first */
@@ -42,5 +74,10 @@ static inline bool is_settled_at(const layout *self, int32_t vertex) {
 bool flatten_charts(context *ctx, layout *self, const int32_t *vertex_before);
 /* Sets `uv` and `padding`. */
 bool pack_charts(context *ctx, layout *self);
+/* Sets `measured`. */
+bool measure_distortion(context *ctx, layout *from);
+/* Fills the arrays of points and cells. */
+bool export_layout(context *ctx, const arete_surface *input, const layout *self,
+                   arete_parameterization_result *result);
 
 #endif

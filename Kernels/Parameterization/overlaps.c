@@ -44,26 +44,27 @@ static void find_crossings(context *ctx, const layout *self, const border_loop *
   }
 }
 
-bool find_overlaps(context *ctx, const layout *self, list *crossings) {
-  crossings->count = 0;
+bool find_overlaps(context *ctx, layout *self) {
+  self->crossings.count = 0;
   if (self->options->boundary != ARETE_BOUNDARY_FREE)
     return true;
   uint64_t *words = NEW(ctx, uint64_t, self->surface.mesh.vertex_count);
   for (int32_t c = 0; words && c < self->atlas.chart_count; c++)
-    find_crossings(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], words, crossings);
+    find_crossings(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], words,
+                   &self->crossings);
   release(ctx, words);
   return !failed(ctx);
 }
 
-bool separate_overlaps(context *ctx, layout *self, const list *crossings, change *changes) {
-  const crossing_edges *all = crossings->items;
+bool separate_overlaps(context *ctx, layout *self, change *changes) {
+  const crossing_edges *all = self->crossings.items;
   const triangle_mesh *mesh = &self->surface.mesh;
   path_tree from[2];
   uint8_t *label = NEW(ctx, uint8_t, mesh->triangle_count);
   for (int side = 0; side < 2; side++) {
     if (!label || !create_path_tree(ctx, mesh, &from[side]))
       return false;
-    for (int64_t i = 0; i < crossings->count; i++)
+    for (int64_t i = 0; i < self->crossings.count; i++)
       if (changes[all[i].chart] == UNCHANGED)
         add_root(ctx, &from[side], mesh->vertex[all[i].edge[side]]);
     if (!grow_path_tree(ctx, &self->surface, &from[side]))
@@ -75,7 +76,7 @@ bool separate_overlaps(context *ctx, layout *self, const list *crossings, change
       sum[k / 3] += from[k / 3].distance[mesh->vertex[3 * triangle + k % 3]];
     label[triangle] = sum[0] < sum[1];
   }
-  for (int64_t i = 0; i < crossings->count; i++)
+  for (int64_t i = 0; i < self->crossings.count; i++)
     for (int side = 0; side < 2 && changes[all[i].chart] == UNCHANGED; side++)
       label[all[i].edge[side] / 3] = side == 0;
   const bool cut = cut_out_labelled(ctx, self, label, SOLVE_NEITHER, changes);

@@ -24,17 +24,12 @@ static bool check_options(context *ctx, const arete_parameterization_options *op
          check_solver_options(ctx, &options->solver);
 }
 
-typedef struct faults {
-  distortion distortion;
-  list crossings;
-} faults;
-
-static bool repair_charts(context *ctx, layout *self, const faults *found, int round, bool *any) {
-  const distortion *measured = &found->distortion;
+static bool repair_charts(context *ctx, layout *self, int round, bool *any) {
+  const distortion *measured = &self->measured;
   const bool may_cut = self->options->cuts == ARETE_CUTS_AUTOMATIC;
   const bool shrunk = may_cut && (has_severe_collapse(measured->collapsed_area, measured->area) ||
                                   measured->vanished > 0),
-             overlapping = may_cut && found->crossings.count > 0,
+             overlapping = may_cut && self->crossings.count > 0,
              flipped = self->options->weights == ARETE_WEIGHTS_AUTOMATIC && measured->flipped > 0;
   *any = false;
   if (!(shrunk || overlapping || flipped) || round == MOST_ROUNDS || !self->convergence.converged ||
@@ -43,9 +38,9 @@ static bool repair_charts(context *ctx, layout *self, const faults *found, int r
   triangle_mesh *mesh = &self->surface.mesh;
   change *changes = NEW_ZEROED(ctx, change, self->atlas.chart_count);
   if (!changes || !group_corners(ctx, mesh) ||
-      (shrunk && !repair_area_collapse(ctx, self, measured, round >= EARLY_ROUNDS, changes)) ||
-      (overlapping && !separate_overlaps(ctx, self, &found->crossings, changes)) ||
-      (flipped && !mend_flips(ctx, self, measured, round >= EARLY_ROUNDS, changes)))
+      (shrunk && !repair_area_collapse(ctx, self, round >= EARLY_ROUNDS, changes)) ||
+      (overlapping && !separate_overlaps(ctx, self, changes)) ||
+      (flipped && !mend_flips(ctx, self, round >= EARLY_ROUNDS, changes)))
     return false;
   for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
     const change own = changes[chart_of_triangle(&self->atlas, mesh, triangle)];
@@ -75,8 +70,8 @@ static void report_repairs(context *ctx, const repairs *done, int64_t degenerate
     warn(ctx, "Repaired the surface (%s).", text);
 }
 
-static void warn_of_faults(context *ctx, const layout *self, const faults *found) {
-  const distortion *measured = &found->distortion;
+static void warn_of_faults(context *ctx, const layout *self) {
+  const distortion *measured = &self->measured;
   const char *remedy = self->options->cuts != ARETE_CUTS_AUTOMATIC ? "Set Cuts to Automatic."
                                                                    : "Remesh the surface.";
   const bool shrunk = self->options->cuts == ARETE_CUTS_AUTOMATIC &&
@@ -91,11 +86,11 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
          "%.0f %% of the surface gets less than a hundredth of its fair share of the texture (see "
          "AreaDistortion). %s",
          100 * measured->collapsed_area / measured->area, remedy);
-  if (found->crossings.count > 0)
+  if (self->crossings.count > 0)
     warn(ctx,
          "The free border of chart %d crosses itself, so the chart overlaps. Set Cuts to "
          "Automatic, or Boundary to Circle.",
-         ((const crossing_edges *)found->crossings.items)->chart);
+         ((const crossing_edges *)self->crossings.items)->chart);
   if (self->padding < self->options->chart_padding)
     warn(ctx,
          "ChartPadding was lowered to %.2g, to leave room for %d charts. If the pieces belong "
@@ -103,7 +98,7 @@ static void warn_of_faults(context *ctx, const layout *self, const faults *found
          self->padding, self->atlas.chart_count);
 }
 
-static bool lay_out(context *ctx, layout *self, faults *found) {
+static bool lay_out(context *ctx, layout *self) {
   triangle_mesh *mesh = &self->surface.mesh;
   self->concession = NEW_ZEROED(ctx, uint8_t, mesh->triangle_count);
   self->settled = NEW_ZEROED(ctx, bool, mesh->triangle_count);
@@ -117,9 +112,8 @@ static bool lay_out(context *ctx, layout *self, faults *found) {
     release(ctx, vertex_before);
     memset(self->settled, true, (size_t)mesh->triangle_count);
     bool again = false;
-    if (!pack_charts(ctx, self) || !find_overlaps(ctx, self, &found->crossings) ||
-        !measure_distortion(ctx, self, &found->distortion) ||
-        !repair_charts(ctx, self, found, round, &again))
+    if (!pack_charts(ctx, self) || !find_overlaps(ctx, self) || !measure_distortion(ctx, self) ||
+        !repair_charts(ctx, self, round, &again))
       return false;
     if (!again)
       break;
@@ -159,7 +153,7 @@ static bool export_unmapped(context *ctx, const arete_surface *surface, layout *
        "raise its Width or Radius.");
   result->convergence.converged = true;
   self->uv = NEW_ZEROED(ctx, float, 2 * (int64_t)self->surface.mesh.vertex_count);
-  return export_layout(ctx, surface, self, &(distortion){0}, result);
+  return export_layout(ctx, surface, self, result);
 }
 
 bool parameterize(context *ctx, const arete_surface *surface,
@@ -171,7 +165,6 @@ bool parameterize(context *ctx, const arete_surface *surface,
   if (surface->points.count == 0 && cells == 0)
     return result->convergence.converged = true;
   layout self = {.options = options, .outline_convergence.converged = true};
-  faults found = {0};
   begin_stage(ctx, 0, 0.1);
   if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
       !build_manifold(ctx, surface, options->reorder, &self.surface))
@@ -182,18 +175,18 @@ bool parameterize(context *ctx, const arete_surface *surface,
              300.0 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
-  if (!lay_out(ctx, &self, &found) || !count_triangles(ctx, surface, &self.surface.mesh))
+  if (!lay_out(ctx, &self) || !count_triangles(ctx, surface, &self.surface.mesh))
     return false;
-  report_repairs(ctx, &self.surface.repaired, found.distortion.degenerate);
+  report_repairs(ctx, &self.surface.repaired, self.measured.degenerate);
   if (!report_convergence(ctx, &options->solver, &self.convergence,
                           options->method == ARETE_LAPLACE_AUTOMATIC
                               ? "If the mesh has very thin triangles, remesh it."
                               : "Or set Solver to Automatic."))
     return false;
   if (self.convergence.converged)
-    warn_of_faults(ctx, &self, &found);
+    warn_of_faults(ctx, &self);
   result->convergence = self.convergence;
   result->chart_count = self.atlas.chart_count;
-  result->flipped_triangles = found.distortion.flipped;
-  return export_layout(ctx, surface, &self, &found.distortion, result);
+  result->flipped_triangles = self.measured.flipped;
+  return export_layout(ctx, surface, &self, result);
 }

@@ -1,6 +1,6 @@
 #define WIDE_DOUBLE
 #include "Core/Simd/wide.h"
-#include "Ridges/samples.h"
+#include "Ridges/scale_space.h"
 
 void ISA_NAME(widen_range)(const double *values, int64_t count, sample_range *range) {
   real lowest = splat(range->lowest), highest = splat(range->highest), holes = splat(0);

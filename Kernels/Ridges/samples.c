@@ -1,5 +1,5 @@
-#include "Ridges/samples.h"
 #include "Parallel/Ranks/team.h"
+#include "Ridges/scale_space.h"
 
 static void mix_channels(const arete_ridge_image *input, int64_t first, int64_t count,
                          double *target) {

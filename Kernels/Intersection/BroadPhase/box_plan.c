@@ -31,12 +31,6 @@ box_problem pick_sample(const box_problem *problem, entry *entries) {
   return sample;
 }
 
-static void insert_sorted(double *values, int count, double value) {
-  for (; count > 0 && values[count - 1] > value; count--)
-    values[count] = values[count - 1];
-  values[count] = value;
-}
-
 /* Floats are finest around 0, so the median goes there. */
 box_frame fit_frame(const context *ctx, const box_set *set, const box_group *group) {
   entry entries[FRAME_SAMPLE];
@@ -49,7 +43,8 @@ box_frame fit_frame(const context *ctx, const box_set *set, const box_group *gro
     int finite = 0;
     for (int i = 0; i < count; i++)
       if (isfinite(batch.lower[axis][i]))
-        insert_sorted(sorted, finite++, batch.lower[axis][i]);
+        sorted[finite++] = batch.lower[axis][i];
+    qsort(sorted, (size_t)finite, sizeof *sorted, compare_doubles);
     const double spread = finite ? sorted[3 * finite / 4] - sorted[finite / 4] : 0;
     frame.origin[axis] = finite ? sorted[finite / 2] : 0;
     frame.scale[axis] = spread > 1e-300 && spread < 1e300 ? ldexp(1, -ilogb(spread)) : 1;

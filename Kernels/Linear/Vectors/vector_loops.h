@@ -14,42 +14,12 @@
 #define INNER(k) ((scalar *)job->operand[k].data)
 #define OUTER(k) ((double *)job->operand[k].data)
 
-INLINE void zero(scalar *y, int64_t first, int64_t end) {
-  EACH (i) {
-    y[i] = 0;
-  }
-}
-
 INLINE void noise(scalar *y, int64_t first, int64_t end) {
   EACH (i) {
     uint32_t hash = (uint32_t)i * 0x9e3779b1U + 0x7f4a7c15U;
     hash = (hash ^ hash >> 15) * 0x85ebca6bU;
     hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
     y[i] = (scalar)(int32_t)(hash ^ hash >> 16) * 0x1p-31F;
-  }
-}
-
-INLINE void combine(scalar a, const scalar *x, scalar b, scalar *y, int64_t first, int64_t end) {
-  EACH (i) {
-    y[i] = a * x[i] + b * y[i];
-  }
-}
-
-INLINE void multiply(const scalar *a, const scalar *b, scalar *y, int64_t first, int64_t end) {
-  EACH (i) {
-    y[i] = a[i] * b[i];
-  }
-}
-
-INLINE void narrow(double scale, const double *x, scalar *y, int64_t first, int64_t end) {
-  EACH (i) {
-    y[i] = (scalar)(scale * x[i]);
-  }
-}
-
-INLINE void widen(const scalar *x, double *y, int64_t first, int64_t end) {
-  EACH (i) {
-    y[i] = x[i];
   }
 }
 
@@ -84,12 +54,6 @@ INLINE double advance_block(const vector_job *job, int64_t first, int64_t end) {
   return sum;
 }
 
-INLINE void cg_direction(const scalar *z, double keep, double *p, int64_t first, int64_t end) {
-  EACH (i) {
-    p[i] = (double)z[i] + keep * p[i];
-  }
-}
-
 INLINE void bicgstab_direction_block(const vector_job *job, int64_t first, int64_t end) {
   const double *r = OUTER(1), *q = OUTER(2), share = job->a, keep = job->b, scale = job->c;
   double *p = OUTER(3);
@@ -117,16 +81,37 @@ INLINE void relax(const vector_job *job, int64_t first, int64_t end) {
 }
 
 INLINE double run_entries(const vector_job *job, int64_t first, int64_t end) {
+  const double a = job->a, b = job->b;
+  scalar *x = INNER(0), *y = INNER(1), *z = INNER(2);
+  double *wide = OUTER(1);
   switch (job->operation) {
-  case ZERO: zero(INNER(0), first, end); break;
-  case NOISE: noise(INNER(0), first, end); break;
-  case COMBINE: combine((scalar)job->a, INNER(0), (scalar)job->b, INNER(1), first, end); break;
-  case MULTIPLY: multiply(INNER(0), INNER(1), INNER(2), first, end); break;
-  case NARROW: narrow(job->a, OUTER(1), INNER(0), first, end); break;
-  case WIDEN: widen(INNER(0), OUTER(1), first, end); break;
-  case DOT: return dot(job->operand[1], INNER(0), first, end);
+  case ZERO:
+    EACH (i)
+      x[i] = 0;
+    break;
+  case NOISE: noise(x, first, end); break;
+  case COMBINE:
+    EACH (i)
+      y[i] = (scalar)a * x[i] + (scalar)b * y[i];
+    break;
+  case MULTIPLY:
+    EACH (i)
+      z[i] = x[i] * y[i];
+    break;
+  case NARROW:
+    EACH (i)
+      x[i] = (scalar)(a * wide[i]);
+    break;
+  case WIDEN:
+    EACH (i)
+      wide[i] = x[i];
+    break;
+  case DOT: return dot(job->operand[1], x, first, end);
   case ADVANCE: return advance_block(job, first, end);
-  case CG_DIRECTION: cg_direction(INNER(0), job->a, OUTER(1), first, end); break;
+  case CG_DIRECTION:
+    EACH (i)
+      wide[i] = (double)x[i] + a * wide[i];
+    break;
   case BICGSTAB_DIRECTION: bicgstab_direction_block(job, first, end); break;
   case RELAX: relax(job, first, end); break;
   }
