@@ -2,7 +2,6 @@
 #include "Api/Device/self_check.h"
 #include "Core/threads.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

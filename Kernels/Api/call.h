@@ -2,7 +2,6 @@
 #ifndef ARETE_CALL_H
 #define ARETE_CALL_H
 
-#include "Core/memory.h"
 #include "Parallel/Ranks/team.h"
 
 /* Always pair with context_end, also when this returns false. */

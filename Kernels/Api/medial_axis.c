@@ -1,7 +1,6 @@
 #include "MedialAxis/medial_axis.h"
 #include "Api/call.h"
 #include "Geometry/voxelize.h"
-#include "Skeleton/skeleton.h"
 
 #include <float.h>
 

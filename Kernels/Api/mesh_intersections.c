@@ -1,5 +1,4 @@
 #include "Api/call.h"
-#include "Intersection/NarrowPhase/triangle_soup.h"
 #include "Intersection/Ranks/ghost_boxes.h"
 
 arete_mesh_intersection_options arete_mesh_intersection_defaults(void) {

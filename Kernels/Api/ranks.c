@@ -1,5 +1,4 @@
 #include "Api/call.h"
-#include "Core/extents.h"
 #include "Parallel/Ranks/subdomains.h"
 
 #include <string.h>

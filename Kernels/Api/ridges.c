@@ -2,7 +2,6 @@
 #include "Parallel/Device/device.h"
 #include "Ridges/Tracing/trace.h"
 #include "Ridges/ridge_options.h"
-#include "Ridges/scan.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
 #include "Core/chunks.h"
-#include "Core/memory.h"
 
 /* The last colour takes what fits no other, and runs on one thread. */
 enum { COLOURS = 32, LAST = COLOURS - 1 };

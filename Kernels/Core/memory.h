@@ -5,6 +5,8 @@
 
 #include "Core/context.h"
 
+#include <string.h>
+
 /* Aligned to 64 bytes. */
 void *allocate(context *ctx, int64_t count, size_t size);
 void *allocate_filled(context *ctx, int64_t count, size_t size, int byte);
@@ -63,8 +65,6 @@ static inline void *list_extend(context *ctx, list *self, int64_t count, size_t 
 
 /* Appends one item: a value, or an initializer in braces. */
 #define PUSH(ctx, self, type, ...) list_push(ctx, self, (type[]){__VA_ARGS__}, sizeof(type))
-
-#include <string.h>
 static inline bool list_push(context *ctx, list *self, const void *item, size_t size) {
   void *added = list_extend(ctx, self, 1, size);
   return added && memcpy(added, item, size);

@@ -1,7 +1,6 @@
 #include "Core/control_groups.h"
 #include "Core/memory.h"
 
-#include <math.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Geometry/triangle_mesh.h"
 
 /* Of the mean edge. Added to all lengths, it gives every triangle some area (Sharp and Crane,

@@ -1,5 +1,4 @@
 #include "Geometry/manifold.h"
-#include "Core/memory.h"
 
 enum { MOST_TO_PAIR = 8 };
 

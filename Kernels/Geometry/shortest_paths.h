@@ -3,7 +3,6 @@
 #ifndef ARETE_SHORTEST_PATHS_H
 #define ARETE_SHORTEST_PATHS_H
 
-#include "Core/memory.h"
 #include "Geometry/manifold.h"
 
 typedef struct path_tree {

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Geometry/manifold.h"
 
 #include <string.h>

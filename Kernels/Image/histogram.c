@@ -3,8 +3,6 @@
 #include "Core/grouping.h"
 #include "Parallel/Ranks/team.h"
 
-#include <string.h>
-
 enum { RUN = 512, MOST_PROBED = 1 << 17 };
 
 enum { LEAST_TALLIED = INT16_MIN, TALLIED = UINT16_MAX + 1 - LEAST_TALLIED };

@@ -1,5 +1,4 @@
 #include "Intersection/box_set.h"
-#include "Parallel/Ranks/team.h"
 
 #include <inttypes.h>
 #include <stdio.h>

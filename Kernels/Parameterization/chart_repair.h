@@ -6,7 +6,6 @@
 #ifndef ARETE_CHART_REPAIR_H
 #define ARETE_CHART_REPAIR_H
 
-#include "Core/memory.h"
 #include "Parameterization/layout.h"
 
 typedef enum change { UNCHANGED, CUT_IN_PLACE, SOLVE_AGAIN } change;

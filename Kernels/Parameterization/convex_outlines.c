@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Parameterization/flatten.h"
 
 /* The length from a loop's start to each of its vertices, twice around. */

@@ -1,7 +1,4 @@
-#include "Core/memory.h"
 #include "Parameterization/chart_repair.h"
-
-#include <string.h>
 
 /* A triangle between two labelled ones is a tooth of the outline, and joins them. */
 static bool should_join(const manifold *surface, const uint8_t *label, int32_t triangle) {

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Parameterization/layout.h"
 
 enum { BLOCK = 8192 };

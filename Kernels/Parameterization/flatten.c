@@ -1,7 +1,6 @@
 /* The harmonic map: the outer borders are placed, and each inner vertex is the weighted mean of its
  * neighbours. */
 #include "Parameterization/flatten.h"
-#include "Core/memory.h"
 
 static bool place_outlines(context *ctx, layout *self, filled_surface *filled) {
   if (self->options->boundary == ARETE_BOUNDARY_FREE)

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Parameterization/chart_repair.h"
 
 /* A chart this small is solved again at no cost. */

@@ -1,7 +1,6 @@
 /* Boundary first flattening (Sawhney and Crane, 2017). The logarithm s of the conformal scale is 0
  * on the border and solves L s = -curvature inside. What flows out at a border vertex adds to its
  * turning; the border is then drawn with those angles and nearly its own lengths. */
-#include "Core/memory.h"
 #include "Parameterization/flatten.h"
 
 static double flat_turning(const triangle_mesh *filled, const double *weight, const uv_pair *scale,

@@ -1,5 +1,4 @@
 /* A hole gets a fan around its centre, which keeps every symmetry of the surface. */
-#include "Core/memory.h"
 #include "Parameterization/flatten.h"
 
 #include <string.h>

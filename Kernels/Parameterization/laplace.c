@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Linear/sparse_solver.h"
 #include "Parameterization/flatten.h"
 

@@ -1,6 +1,5 @@
 /* A chart without flipped triangles covers no place twice unless its outer border crosses itself,
  * which only a free border can. */
-#include "Geometry/shortest_paths.h"
 #include "Parameterization/chart_repair.h"
 #include "Parameterization/flatten.h"
 

@@ -1,6 +1,5 @@
 /* Sizes the charts by their area, and stands their bounding boxes on shelves, tallest first. Lower
  * boxes are stacked within a shelf. */
-#include "Core/memory.h"
 #include "Parameterization/flatten.h"
 
 /* Of the whole area, for each triangle: a smaller chart would vanish in float. */

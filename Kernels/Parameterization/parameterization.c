@@ -1,9 +1,7 @@
 /* Cut into disks, flatten, pack, measure; then repair what is wrong, and again. */
 #include "Parameterization/parameterization.h"
-#include "Core/memory.h"
 #include "Linear/Direct/direct.h"
 #include "Linear/Krylov/krylov.h"
-#include "Parallel/Device/device.h"
 #include "Parameterization/chart_repair.h"
 
 #include <inttypes.h>

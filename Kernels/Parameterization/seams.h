@@ -2,7 +2,6 @@
 #ifndef ARETE_SEAMS_H
 #define ARETE_SEAMS_H
 
-#include "Core/memory.h"
 #include "Geometry/manifold.h"
 
 /* A cell of the result: a whole one of the input, or one triangle of a cell that a seam tears. */

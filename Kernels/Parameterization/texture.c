@@ -1,7 +1,6 @@
 /* Each pixel is owned by the triangle that covers its centre, or else by the nearest, so that
  * filtering never mixes in a background. */
 
-#include "Core/memory.h"
 #include "Geometry/triangle_mesh.h"
 #include "Parameterization/parameterization.h"
 

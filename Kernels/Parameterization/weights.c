@@ -1,5 +1,3 @@
-#include "Core/memory.h"
-#include "Geometry/triangle_mesh.h"
 #include "Parameterization/flatten.h"
 
 /* A flatter triangle counts as this flat. Scaling its three weights alike keeps the matrix

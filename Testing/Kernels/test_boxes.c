@@ -246,19 +246,19 @@ static void cell_bounds_equal_brute_force(NO_STATE) {
                          .points = round % 2 ? (arete_points){points, ARETE_FLOAT64, count}
                                              : (arete_points){singles, ARETE_FLOAT32, count}};
     const int list_start[] = {0, 5, count / 2 + 1, count - 99, count};
-    for (int list = 0; list < ARETE_CELL_LISTS; list++)
-      boxes.cells[list] = place_cells(list_start[list + 1] - list_start[list],
-                                      sizes[variant % COUNT_OF(sizes)][list],
-                                      (list + round / 2) % 2 ? ARETE_INT32 : ARETE_INT64, points,
-                                      count, options.padding, expected + list_start[list], &seed);
+    for (int kind = 0; kind < ARETE_CELL_LISTS; kind++)
+      boxes.cells[kind] = place_cells(list_start[kind + 1] - list_start[kind],
+                                      sizes[variant % COUNT_OF(sizes)][kind],
+                                      (kind + round / 2) % 2 ? ARETE_INT32 : ARETE_INT64, points,
+                                      count, options.padding, expected + list_start[kind], &seed);
     arete_box_result result;
     arete_status status;
     expect_ok(arete_intersect_boxes(&boxes, &options, &result, &status), status);
     expect(result.pair_count > count / 2);
     expect_brute_force(&result, expected, 3, true, 0, round == 4 ? 199 : 1);
-    for (int list = 0; list < ARETE_CELL_LISTS; list++) {
-      free((void *)boxes.cells[list].offsets);
-      free((void *)boxes.cells[list].connectivity);
+    for (int kind = 0; kind < ARETE_CELL_LISTS; kind++) {
+      free((void *)boxes.cells[kind].offsets);
+      free((void *)boxes.cells[kind].connectivity);
     }
     free(points);
     free(singles);

@@ -1,6 +1,5 @@
 #include "Intersection/BroadPhase/box_pairs.h"
 #include "Core/disjoint_sets.h"
-#include "Core/grouping.h"
 #include "Intersection/BroadPhase/box_problem.h"
 
 #include <stdio.h>

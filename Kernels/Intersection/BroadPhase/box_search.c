@@ -1,6 +1,5 @@
 /* Divides the whole problem into jobs, and runs them. */
 #include "Intersection/BroadPhase/box_jobs.h"
-#include "Intersection/BroadPhase/box_problem.h"
 #include "Intersection/BroadPhase/particles.h"
 #include "Parallel/Device/device.h"
 

@@ -11,7 +11,6 @@
 #ifndef ARETE_BOX_SEARCH_H
 #define ARETE_BOX_SEARCH_H
 
-#include "Core/memory.h"
 #include "Intersection/box_set.h"
 
 /* Sets `keep` to whether the objects in each pair of boxes meet. At most NARROW_BATCH. */

@@ -1,4 +1,3 @@
-#include "Core/grouping.h"
 #include "Intersection/BroadPhase/box_problem.h"
 
 /* Keys have 32 bits, of which two are not the cell's. */

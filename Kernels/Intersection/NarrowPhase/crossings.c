@@ -1,6 +1,4 @@
-#include "Core/grouping.h"
 #include "Intersection/NarrowPhase/triangle_soup.h"
-#include "Parallel/Ranks/team.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -74,7 +74,7 @@ static bool send_points(context *ctx, const box_set *set, ghost_set_form form, g
 /* Without the padding, which the search adds with the same rounding as on one rank. */
 static bool send_columns(context *ctx, box_set bare, ghost_set *self) {
   const int64_t width = 2 * (int64_t)bare.dimensions;
-  double *rows = NEW(ctx, double, width *sent_count(ctx, &self->route));
+  double *rows = NEW(ctx, double, sent_count(ctx, &self->route) * width);
   bare.padding = 0;
   if (rows)
     read_rows(ctx, &bare, self->route.sent.items, sent_count(ctx, &self->route), rows);

@@ -1,7 +1,5 @@
 #include "Linear/Krylov/krylov.h"
-#include "Core/memory.h"
 #include "Linear/Krylov/lazy_checks.h"
-#include "Linear/Vectors/placement.h"
 
 #include <float.h>
 

@@ -1,7 +1,5 @@
 #include "Linear/Krylov/krylov.h"
 
-#include <math.h>
-
 enum { STEPS = 10 };
 
 /* Bisection: a shift lies above every eigenvalue if it makes the matrix negative definite. */

@@ -5,8 +5,6 @@
 
 #include "Core/context.h"
 
-#include <math.h>
-
 typedef struct residual_check {
   int iteration;
   double residual;

@@ -1,6 +1,5 @@
 #include "Linear/Matrices/block_csr.h"
 #include "Core/grouping.h"
-#include "Core/memory.h"
 
 bool finish_block_lengths(context *ctx, block_csr *self) {
   const int64_t count = counts_to_offsets(self->blocks.start, self->blocks.rows);

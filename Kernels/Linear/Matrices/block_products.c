@@ -1,5 +1,4 @@
 #include "Core/grouping.h"
-#include "Core/memory.h"
 #include "Linear/Matrices/block_csr.h"
 
 /* Of one thread. `place` is -1 for every column between two rows. */

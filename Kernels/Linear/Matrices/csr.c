@@ -1,8 +1,5 @@
 #include "Linear/Matrices/csr.h"
 #include "Core/grouping.h"
-#include "Core/memory.h"
-
-#include <math.h>
 
 bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns) {
   *self = (csr){.rows = rows, .columns = columns, .sides = 1, .start = NEW(ctx, int64_t, rows + 1)};

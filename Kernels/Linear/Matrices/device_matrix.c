@@ -1,6 +1,5 @@
 #include "Linear/Matrices/device_matrix.h"
 #include "Core/grouping.h"
-#include "Core/memory.h"
 
 static int64_t start_of(const matrix_rows *a, int64_t group) {
   return a->start ? a->start[group] : a->short_start[group];

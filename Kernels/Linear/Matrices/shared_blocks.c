@@ -1,5 +1,4 @@
 #include "Linear/Matrices/shared_blocks.h"
-#include "Core/grouping.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "Linear/Matrices/sliced.h"
 #include "Core/grouping.h"
-#include "Core/memory.h"
 
 static int64_t length_of(const csr *a, int64_t row) {
   return row < a->rows ? a->start[row + 1] - a->start[row] : 0;

@@ -1,8 +1,5 @@
-#include "Core/memory.h"
 #include "Linear/Vectors/device_kernels.h"
 #include "Linear/Vectors/halo.h"
-
-#include <math.h>
 
 /* Sums are taken block by block, so that they do not depend on the number of threads. */
 enum { BLOCK = 4096, BLOCKS_WORTH_THREADS = 4 };

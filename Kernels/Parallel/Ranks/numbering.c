@@ -1,8 +1,6 @@
 #include "Parallel/Ranks/delivery.h"
 #include "Parallel/Ranks/sharing.h"
 
-#include <string.h>
-
 enum { SAMPLES_PER_RANK = 64 };
 
 /* Keys must be below 2^63. */

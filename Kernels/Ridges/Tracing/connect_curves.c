@@ -1,7 +1,6 @@
 /* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
  * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
 #include "Core/disjoint_sets.h"
-#include "Core/grouping.h"
 #include "Ridges/Tracing/outline.h"
 
 /* In units of sigma. */

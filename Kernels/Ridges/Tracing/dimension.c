@@ -2,7 +2,6 @@
  * are seeds; all others take the dimension of the seed that is fewest steps away along the ridge.
  * Both fronts advance a whole step at a time, so the order of the cells does not matter. */
 #include "Core/disjoint_sets.h"
-#include "Core/grouping.h"
 #include "Ridges/Tracing/ridge_cells.h"
 
 /* In units of sigma. Anything smaller is a fluctuation, such as the flat spot in a fork. */

@@ -1,5 +1,4 @@
 #include "Ridges/Tracing/ridge_cells.h"
-#include "Core/grouping.h"
 
 static vec3 crossing_position(const frame *place, const crossing *at) {
   return index_to_frame(

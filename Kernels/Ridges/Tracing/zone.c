@@ -1,8 +1,6 @@
 #include "Ridges/Tracing/zone.h"
 #include "Core/disjoint_sets.h"
 
-#include <string.h>
-
 /* The search begins with the rank of the cell before. */
 static int owner_of(const ridge_zone *self, const int64_t at[3], int rank) {
   for (int64_t tried = 0; tried < self->subdomains.count;
