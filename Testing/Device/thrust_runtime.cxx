@@ -1,4 +1,5 @@
 // One of Thrust's host systems as a device for the boxes alone, for the benchmark.
+#include "Parallel/Device/algorithms.cuh"
 #include "Parallel/Device/tables.cuh"
 
 namespace {
