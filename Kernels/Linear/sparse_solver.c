@@ -9,11 +9,10 @@ bool solve_sparse(context *ctx, const csr *matrix, const csr *symmetric, sparse_
   linear_system system = {csr_product(matrix),
                           csr_magnitudes(matrix),
                           no_preconditioner(),
-                          NULL,
-                          matrix == symmetric ? CG : BICGSTAB,
-                          SINGLE,
-                          ctx->device,
-                          method <= JACOBI};
+                          .method = matrix == symmetric ? CG : BICGSTAB,
+                          .inner = SINGLE,
+                          .on_device = ctx->device,
+                          .cheap_iterations = method <= JACOBI};
   vector inverse_diagonal = {0};
   amg *hierarchy = NULL;
   direct_factor *factor = NULL;
