@@ -2,12 +2,17 @@
 #ifndef ARETE_GROUPING_H
 #define ARETE_GROUPING_H
 
-#include "Core/context.h"
+#include "Core/memory.h"
 
 #include <stdlib.h>
 
 /* Turns counts[0 .. count) into offsets[0 .. count] in place and returns the total. */
 int64_t counts_to_offsets(int64_t *counts, int64_t count);
+
+/* Each part of a counting sort has `stride` counters. Turns its count of each key into the place of
+ * its first item with that key, and sets start[0 .. keys]. */
+void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t keys,
+                       int64_t *start);
 
 /* The last of `count` ascending starts that is not past the id. */
 static inline int range_holding(const int64_t *start, int count, int64_t id) {
@@ -91,6 +96,18 @@ static inline int64_t find_word(const uint64_t *words, int64_t count, uint64_t w
                 : NULL;
   return found ? found - words : -1;
 }
+
+/* How often a pair of keys occurs. */
+typedef struct pair_tally {
+  uint64_t key[2];
+  int64_t count;
+} pair_tally;
+
+int compare_tallies(const void *a, const void *b);
+/* Adds to the list's last tally if that has the same keys, and else appends. */
+void add_tally(context *ctx, list *tallies, pair_tally added);
+/* Sorts the list by its keys, and leaves one tally for each pair. */
+void merge_tallies(context *ctx, list *tallies);
 
 /* For qsort. */
 static inline int compare_doubles(const void *a, const void *b) {

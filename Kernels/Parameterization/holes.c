@@ -1,6 +1,5 @@
 /* A hole gets a fan around its centre, which keeps every symmetry of the surface. */
-#include "Parameterization/holes.h"
-#include "Core/memory.h"
+#include "Parameterization/flatten.h"
 
 #include <string.h>
 
@@ -94,12 +93,6 @@ static bool fill_hole(context *ctx, const layout *from, const border_loop *loop,
     most = (uint8_t)max64(most, from->concession[loop->edges[i] / 3]);
   memset(self->concession + first, most, (size_t)(mesh->triangle_count - first));
   return true;
-}
-
-static void *copy_with_room(context *ctx, const void *data, int64_t count, int64_t more,
-                            size_t size) {
-  void *copy = allocate(ctx, count + more, size);
-  return copy ? memcpy(copy, data, (size_t)count * size) : NULL;
 }
 
 bool fill_holes(context *ctx, const layout *from, bool always_copy, filled_surface *self) {

@@ -1,8 +1,7 @@
 /* A chart without flipped triangles covers no place twice unless its outer border crosses itself,
  * which only a free border can. */
-#include "Geometry/shortest_paths.h"
 #include "Parameterization/chart_repair.h"
-#include "Parameterization/outlines.h"
+#include "Parameterization/flatten.h"
 
 /* A loop is divided into so many, each with at most one crossing, so that the cuts are few. */
 enum { STRETCHES = 64, SHORTEST_STRETCH = 200 };
@@ -21,6 +20,7 @@ static bool straddles(uv_pair a, uv_pair b, uv_pair c, uv_pair d) {
 /* Sweeps the edges from left to right. The outline has a length of 1, around the origin. */
 static void find_crossings(context *ctx, const layout *self, const border_loop *loop,
                            uint64_t *words, list *found) {
+  const int64_t length = max64(loop->count / STRETCHES + 1, SHORTEST_STRETCH);
   bool taken[STRETCHES] = {false};
   for (int32_t i = 0; i < loop->count; i++)
     words[i] = sortable_word(
@@ -34,39 +34,36 @@ static void find_crossings(context *ctx, const layout *self, const border_loop *
       const int32_t j = (int32_t)(words[n] & INT32_MAX);
       const uv_pair c = *place_of(self, loop, j), d = *place_of(self, loop, j + 1);
       if (greater(c.v, d.v) > lesser(a.v, b.v) && lesser(c.v, d.v) < greater(a.v, b.v) &&
-          straddles(a, b, c, d) && straddles(c, d, a, b)) {
-        const int64_t length = max64(loop->count / STRETCHES + 1, SHORTEST_STRETCH);
-        crossing_edges *added =
-            taken[i / length] || taken[j / length] ? NULL : APPEND(ctx, found, crossing_edges, 1);
-        if (!added)
-          continue;
-        *added = (crossing_edges){loop->chart, {loop->edges[i], loop->edges[j]}};
+          straddles(a, b, c, d) && straddles(c, d, a, b) && !taken[i / length] &&
+          !taken[j / length]) {
+        PUSH(ctx, found, crossing_edges, {loop->chart, {loop->edges[i], loop->edges[j]}});
         taken[i / length] = taken[j / length] = true;
       }
     }
   }
 }
 
-bool find_overlaps(context *ctx, const layout *self, list *crossings) {
-  crossings->count = 0;
+bool find_overlaps(context *ctx, layout *self) {
+  self->crossings.count = 0;
   if (self->options->boundary != ARETE_BOUNDARY_FREE)
     return true;
   uint64_t *words = NEW(ctx, uint64_t, self->surface.mesh.vertex_count);
   for (int32_t c = 0; words && c < self->atlas.chart_count; c++)
-    find_crossings(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], words, crossings);
+    find_crossings(ctx, self, &self->atlas.loops[self->atlas.charts[c].outer], words,
+                   &self->crossings);
   release(ctx, words);
   return !failed(ctx);
 }
 
-bool separate_overlaps(context *ctx, layout *self, const list *crossings, change *changes) {
-  const crossing_edges *all = crossings->items;
+bool separate_overlaps(context *ctx, layout *self, change *changes) {
+  const crossing_edges *all = self->crossings.items;
   const triangle_mesh *mesh = &self->surface.mesh;
   path_tree from[2];
   uint8_t *label = NEW(ctx, uint8_t, mesh->triangle_count);
   for (int side = 0; side < 2; side++) {
     if (!label || !create_path_tree(ctx, mesh, &from[side]))
       return false;
-    for (int64_t i = 0; i < crossings->count; i++)
+    for (int64_t i = 0; i < self->crossings.count; i++)
       if (changes[all[i].chart] == UNCHANGED)
         add_root(ctx, &from[side], mesh->vertex[all[i].edge[side]]);
     if (!grow_path_tree(ctx, &self->surface, &from[side]))
@@ -78,7 +75,7 @@ bool separate_overlaps(context *ctx, layout *self, const list *crossings, change
       sum[k / 3] += from[k / 3].distance[mesh->vertex[3 * triangle + k % 3]];
     label[triangle] = sum[0] < sum[1];
   }
-  for (int64_t i = 0; i < crossings->count; i++)
+  for (int64_t i = 0; i < self->crossings.count; i++)
     for (int side = 0; side < 2 && changes[all[i].chart] == UNCHANGED; side++)
       label[all[i].edge[side] / 3] = side == 0;
   const bool cut = cut_out_labelled(ctx, self, label, SOLVE_NEITHER, changes);

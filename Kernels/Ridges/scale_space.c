@@ -1,7 +1,6 @@
 #include "Ridges/scale_space.h"
 #include "Core/Simd/denormals.h"
 #include "Parallel/Ranks/team.h"
-#include "Ridges/noise.h"
 #include "Ridges/scan.h"
 
 #include <float.h>
@@ -96,8 +95,7 @@ static bool smooth_along(context *ctx, const scale_space *space, int axis, int s
     }
     restore_denormals(mode);
   }
-  release(ctx, scratch);
-  release(ctx, kernel.weight);
+  RELEASE(ctx, scratch, kernel.weight);
   return true;
 }
 

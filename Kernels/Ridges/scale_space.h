@@ -2,8 +2,30 @@
 #ifndef ARETE_SCALE_SPACE_H
 #define ARETE_SCALE_SPACE_H
 
-#include "Ridges/samples.h"
 #include "Skeleton/skeleton.h"
+#include "arete/ridges.h"
+
+enum { SAMPLE_BLOCK = 1024 };
+
+/* The input as one number a sample, with NaN in its holes. At most SAMPLE_BLOCK at a time.
+ * Infinities are left as they are. */
+void read_samples(const arete_ridge_image *input, int64_t first, int64_t count, double *target);
+
+static inline double read_sample(const arete_ridge_image *input, int64_t sample) {
+  double value = 0;
+  read_samples(input, sample, 1, &value);
+  return value;
+}
+
+typedef struct sample_range {
+  double lowest, highest;
+  bool has_holes;
+} sample_range;
+
+sample_range find_range(context *ctx, const arete_ridge_image *input);
+
+typedef void widen_range_function(const double *values, int64_t count, sample_range *range);
+ISA_DECLARE(widen_range_function, widen_range);
 
 /* Each volume has an apron of one sample, so that differences need no special case. The image is
  * continued by repeating its outer samples: a mirror would make ridges of its faces. */
@@ -54,6 +76,22 @@ double smoothed_value(const scale_space *space, double sigma, vec3 position);
 /* Smoothing carries a ridge across a gap, but there all samples lie below the smoothed image. On a
  * faint thread between two bright beads, some lie above it by more than the noise. */
 bool is_in_gap(const scale_space *space, double sigma, vec3 position);
+
+/* ---- How strongly an image responds where it holds nothing but noise. Both responses are the
+ * standard deviation of sigma^2 f_xx at the finest scale, in the space's own values. ---- */
+
+/* The deviation of the samples themselves, from the differences between neighbours. */
+double white_noise(context *ctx, const scale_space *space);
+
+/* From white_noise. It never mistakes structure for noise, but it
+ * misses most of the noise that a reconstruction or a compression has blurred. */
+double white_noise_response(const scale_space *space);
+
+/* From the calmest quarter of the smoothed image; 0 if most of it is flat. In an image that is full
+ * of structure it measures the structure. */
+double background_response(context *ctx, const scale_space *space);
+
+/* ---- Smoothing ---- */
 
 typedef struct gaussian {
   int radius;

@@ -52,7 +52,7 @@ typedef struct skeleton {
   int32_t vertex_count;
   skeleton_vertex *vertices;
   int32_t *first_link; /* of each vertex, or -1 */
-  int32_t *sheet;      /* of each vertex, or -1; set by number_sheets */
+  int32_t *sheet;      /* of each vertex, or -1; set by set_quads */
   int32_t sheet_count;
   list links;     /* of half_link */
   list triangles; /* of int32_t, three each */
@@ -122,8 +122,6 @@ bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int
 /* The direction in which a curve leaves through its free end, taken over a stretch. */
 vec3 heading_at(const skeleton *self, int32_t end, double stretch);
 
-/* Triangles that share a vertex are one sheet. */
-void number_sheets(skeleton *self);
 /* The component of each vertex, or -1 for one that is not in use. */
 int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
 /* Removes the links and triangles of the groups that are not kept. */
@@ -166,6 +164,11 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how);
  * the lines that begin at those vertices, and its table is summed over the ranks. */
 bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex);
+
+/* For each sample of `part`, the segment of the nearest skeleton point, or -1 if that is farther
+ * than so many of its radii. Points are first moved to their nearest sample. */
+int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
+                          const arete_skeleton *found, double radii);
 
 #define SKELETON_ARRAYS(s)                                                                       \
   (s).points, (s).radius, (s).degree, (s).line_offsets, (s).line_points, (s).triangle_offsets,   \

@@ -1,5 +1,5 @@
-#include "Skeleton/territory.h"
 #include "Skeleton/distance_transform.h"
+#include "Skeleton/skeleton.h"
 
 /* A point that a curve shares with a sheet belongs to the sheet. */
 static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
@@ -41,7 +41,6 @@ int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
       const double reach = radii * found->radius[nearest[i]] / place->unit;
       nearest[i] = squared[i] > reach * reach ? -1 : segment[nearest[i]];
     }
-  release(ctx, squared);
-  release(ctx, segment);
+  RELEASE(ctx, squared, segment);
   return nearest;
 }

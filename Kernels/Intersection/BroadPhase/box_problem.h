@@ -166,6 +166,9 @@ typedef struct hit_sink {
   int64_t room;  /* ...which has this much left */
 } hit_sink;
 
+/* Any boxes in double, as [box][axis][lower, upper]. Quickest where the ids ascend. */
+void read_rows(const context *ctx, const box_set *set, const int32_t *ids, int64_t count,
+               double *rows);
 /* The verdict in double, on one pair. */
 bool pair_meets(const hit_sink *sink, id_pair pair);
 /* Everything but the counts of the boxes. At most NARROW_BATCH. */
@@ -198,6 +201,17 @@ bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *place
 typedef bool record_hits_function(hit_sink *sink, working_copy *boxes, swept_boxes swept,
                                   sweep_steps *steps, int count);
 ISA_DECLARE(record_hits_function, record_hits);
+
+/* ---- Sets with too many pairs to find them one by one: dense_sets.c ---- */
+
+/* The share of the pairs in a small sample whose closed boxes meet. */
+double sampled_share_of_pairs(const context *ctx, const box_set *set);
+
+typedef enum dense_set { MIXED_SET, ALL_MEET, NONE_MEET } dense_set;
+/* What the bounds of all boxes together prove. Reads every box. */
+dense_set classify_dense_set(const context *ctx, const box_set *set);
+
+/* ---- On the device: device_boxes.c and grid_cuts.c ---- */
 
 /* For a problem whose entries are ids. Leaves *done false, and the search as it was, where a grid
  * would take too long; the CPU's divisions then make problems that suit one. */

@@ -3,6 +3,7 @@
 #define ARETE_GHOST_BOXES_H
 
 #include "Intersection/BroadPhase/box_problem.h"
+#include "Intersection/NarrowPhase/triangle_soup.h"
 #include "Parallel/Ranks/partition.h"
 
 /* Names sort as one rank would number the boxes: by side, block and id. */
@@ -34,12 +35,10 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form);
 
 typedef struct ghost_set {
   arete_boxes boxes; /* their ids are names */
-  delivery route;
-  int32_t *box; /* the sender's, in the order of route.sent */
-  int64_t sent;
+  delivery route;    /* its items are the sender's boxes */
 } ghost_set;
 
-bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, send_list *which,
+bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbox *which,
                     ghost_set *self);
 
 /* The set of one ghost set, or of two sides. */
@@ -58,5 +57,9 @@ static inline uint64_t name_of_box(const box_set *set, int64_t box) {
 /* All of arete_intersect_box_blocks that follows the checks. */
 bool intersect_on_ranks(context *ctx, box_set *given, const arete_box_options *options,
                         arete_box_result *result);
+
+/* Like intersect_soup, with the soups of all ranks. */
+bool intersect_soups(context *ctx, const triangle_soup *given, double most_pairs,
+                     arete_mesh_intersection_result *result);
 
 #endif

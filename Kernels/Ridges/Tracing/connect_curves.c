@@ -1,7 +1,6 @@
 /* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
  * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
 #include "Core/disjoint_sets.h"
-#include "Core/grouping.h"
 #include "Ridges/Tracing/outline.h"
 
 /* In units of sigma. */
@@ -69,9 +68,7 @@ static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
   return false;
 }
 
-static int32_t *sets_by_sheet(context *ctx, const skeleton *graph) {
-  return new_sets(ctx, (int64_t)graph->vertex_count + graph->sheet_count);
-}
+/* A sheet is one member of the sets, after the vertices. */
 static int32_t member_of(const skeleton *graph, int32_t vertex) {
   return graph->sheet[vertex] < 0 ? vertex : graph->vertex_count + graph->sheet[vertex];
 }
@@ -82,7 +79,7 @@ static bool add_links(context *ctx, const connector *self) {
   const cell_link *links = all->items;
   const int64_t count = all->count;
   uint64_t *order = NEW(ctx, uint64_t, count);
-  int32_t *sets = sets_by_sheet(ctx, self->graph);
+  int32_t *sets = new_sets(ctx, (int64_t)self->graph->vertex_count + self->graph->sheet_count);
   if (!order || !sets)
     return false;
   for (int64_t i = 0; i < count; i++)
@@ -99,8 +96,7 @@ static bool add_links(context *ctx, const connector *self) {
     if (!add_link(ctx, self->graph, vertex[0], vertex[1]))
       return false;
   }
-  release(ctx, order);
-  release(ctx, sets);
+  RELEASE(ctx, order, sets);
   return true;
 }
 
@@ -210,13 +206,9 @@ static bridge find_bridge(const connector *self, int32_t end) {
 
 /* From the free ends that this rank owns, in the graph of its cells. */
 static bool find_bridges(context *ctx, const connector *self, list *found) {
-  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++) {
-    bridge *added = is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex)
-                        ? APPEND(ctx, found, bridge, 1)
-                        : NULL;
-    if (added)
-      added->vertex[0] = vertex;
-  }
+  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++)
+    if (is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex))
+      PUSH(ctx, found, bridge, {.vertex = {vertex, -1}});
   bridge *bridges = found->items;
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 16)
   for (int64_t i = 0; i < found->count; i++) {
@@ -286,9 +278,9 @@ static bool remove_blobs(context *ctx, const connector *self) {
   return true;
 }
 
-bool connect_curves(context *ctx, const scale_space *space, const ridge_cells *cells,
-                    const double thresholds[2], skeleton *graph, outline *shared) {
-  const connector self = {space, cells, graph, thresholds, shared};
+bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
+                    skeleton *graph, outline *shared) {
+  const connector self = {cells->space, cells, graph, thresholds, shared};
   if (!add_links(ctx, &self))
     return false;
   trim_steep_ends(&self);

@@ -1,5 +1,4 @@
 #include "Ridges/Tracing/ridge_cells.h"
-#include "Core/grouping.h"
 
 static vec3 crossing_position(const frame *place, const crossing *at) {
   return index_to_frame(
@@ -58,10 +57,8 @@ static int64_t mark_cells(const list *tile, ridge_cells *cells) {
 
 static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
   if (cells->curve_slot[vertex] < 0) {
-    cell_mean *added = APPEND(ctx, &cells->curves, cell_mean, 1);
-    if (!added)
+    if (!PUSH(ctx, &cells->curves, cell_mean, {.count = 0}))
       return NULL;
-    *added = (cell_mean){0};
     cells->curve_slot[vertex] = (int32_t)cells->curves.count - 1;
   }
   return (cell_mean *)cells->curves.items + cells->curve_slot[vertex];
@@ -111,9 +108,8 @@ static bool add_curve_crossing(context *ctx, crossing at, ridge_cells *cells) {
     if (sum)
       accumulate(sum, &at, crossing_position(&cells->frame, &at));
   }
-  cell_link *added = (around[0] | around[1]) >= 0 ? APPEND(ctx, &cells->links, cell_link, 1) : NULL;
-  if (added)
-    *added = link;
+  if ((around[0] | around[1]) >= 0)
+    PUSH(ctx, &cells->links, cell_link, link);
   return !failed(ctx);
 }
 
@@ -130,7 +126,7 @@ static void average(context *ctx, cell_mean *sums, int64_t count) {
 }
 
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
-  *cells = (ridge_cells){.frame = space->whole, .window = space->own};
+  *cells = (ridge_cells){.space = space, .frame = space->whole, .window = space->own};
   PARALLEL_TASKS(ctx)
   for (int64_t tile = 0; tile < found->tile_count; tile++)
     drop_unwanted(space, &found->of_tile[tile]);
