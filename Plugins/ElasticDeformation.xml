@@ -55,18 +55,17 @@
         </Hints>
       </IntVectorProperty>
       <IntVectorProperty name="SubdivideSurface" label="Subdivide Surface" command="SetSubdivideSurface"
-        number_of_elements="1" default_values="0">
+        number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>
-          Splits long triangles of a closed surface to the size of the elements, so that the stress
-          shows.
+          Splits long triangles of a closed surface, so that the bend and the stress show.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="CompositeDecorator">
             <Expression type="or">
               @MayBeClosed@
               <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                property="SubdivideSurface" values="0" inverse="1"/>
+                property="SubdivideSurface" values="1" inverse="1"/>
             </Expression>
           </PropertyWidgetDecorator>
         </Hints>

@@ -90,12 +90,12 @@ private:
   double Density = 1;
   double Gravity[3] = {0, 0, 0};
   double Threshold, ThresholdOfImagesOnly;
-  int Resolution = 64;
+  int Resolution = 0;
   double ErrorTolerance = 0.03;
   double DisplacementScale = 1;
   bool ExaggerateDisplacement = false;
   bool ComputeElements = false;
-  bool SubdivideSurface = false;
+  bool SubdivideSurface = true;
   std::vector<std::array<double, 4>> Materials;
   int Refinements = 0;
   int ElementOrder = 2;

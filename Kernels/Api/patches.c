@@ -1,6 +1,7 @@
 /* Where conditions act on a surface, for drawing them. */
 #include "Api/call.h"
 #include "Fem/regions.h"
+#include "Geometry/inside.h"
 #include "Geometry/smooth_face.h"
 
 typedef struct patch_search {

@@ -122,7 +122,7 @@ static bool report_summary(context *ctx, const recovery *job, arete_elasticity_r
   if (!job->corotational && all->rotated_volume > 0.01 * all->volume)
     warn(ctx,
          "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
-         "Set Model to Corotational, or check the units of the loads and the modulus.",
+         "Check YoungsModulus and the units of the loads, or set Model to Corotational.",
          100 * all->rotated_volume / all->volume, largest_small_rotation * 180 / PI);
   report_singular_peak(ctx, job);
   return true;

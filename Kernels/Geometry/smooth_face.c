@@ -221,7 +221,3 @@ bool *find_picked_face(context *ctx, const triangle_mesh *mesh, vec3 point, doub
              ? reached
              : NULL;
 }
-
-bool *find_smooth_face(context *ctx, const triangle_mesh *mesh, vec3 point, double angle) {
-  return find_picked_face(ctx, mesh, point, angle, false);
-}

@@ -109,10 +109,6 @@ static inline bool build_triangle_mesh(context *ctx, const arete_surface *surfac
          weld(ctx, &surface->points, mesh) && connect_triangles(ctx, mesh);
 }
 
-/* Marks the triangles that are reached from the one nearest to the point without crossing a crease
- * of more than `angle` degrees. */
-bool *find_smooth_face(context *ctx, const triangle_mesh *mesh, vec3 point, double angle);
-
 /* Flips edges within the surface, which keeps its shape, until no cotangent weight is negative
  * (Bobenko and Springborn, 2007). An edge may then join a vertex to itself, or repeat another.
  * Changes vertex, twin and corners, and gives half the cotangent opposite each half-edge. */

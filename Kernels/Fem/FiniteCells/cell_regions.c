@@ -1,4 +1,5 @@
 #include "Fem/FiniteCells/cell_regions.h"
+#include "Geometry/smooth_face.h"
 
 enum { CIRCLE_SIDES = 48 };
 
@@ -50,8 +51,8 @@ bool choose_triangles(context *ctx, selector *where) {
   const arete_condition *condition = where->region.condition;
   const octree *tree = finite_cells_of(where->space)->tree;
   if (condition->region == ARETE_REGION_FACE)
-    return (where->chosen = find_smooth_face(ctx, &tree->given, from_doubles(condition->face_point),
-                                             condition->feature_angle));
+    return (where->chosen = find_picked_face(ctx, &tree->given, from_doubles(condition->face_point),
+                                             condition->feature_angle, condition->stop_at_fillets));
   if (condition->region != ARETE_REGION_SIDE && condition->region != ARETE_REGION_ARRAY)
     return true;
   if (!(where->chosen = NEW(ctx, bool, tree->mesh.triangle_count)))
