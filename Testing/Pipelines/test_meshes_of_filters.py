@@ -12,6 +12,7 @@ from vtkmodules.vtkCommonDataModel import (
     VTK_HEXAGONAL_PRISM,
     VTK_PENTAGONAL_PRISM,
     VTK_TRIANGLE_STRIP,
+    vtkLagrangeHexahedron,
     vtkUnstructuredGrid,
 )
 from vtkmodules.vtkFiltersCore import vtkConvertToPolyhedra
@@ -87,6 +88,27 @@ def test_lagrange_and_bezier_cells(family, shape, order):
         CellType=f"{family} {shape}", BlocksDimensions=[3, 2, 2], CellOrder=order
     )
     assert_stretched_evenly(pulled(given), 6 if shape in ("Triangle", "Quadrilateral") else 12)
+
+
+def lagrange_hexahedron(count, degrees):
+    cell = vtkLagrangeHexahedron()
+    cell.SetOrder(*degrees)
+    points = np.zeros((np.prod(np.add(degrees, 1)), 3))
+    for place in np.ndindex(*np.add(degrees, 1)):
+        points[cell.PointIndexFromIJK(*place)] = 2 * np.divide(place, degrees)
+    grid = vtkUnstructuredGrid()
+    grid.SetPoints(polydata(points).GetPoints())
+    grid.SetCells(cell.GetCellType(), cell_array(np.arange(count)[None]))
+    add_array(grid.GetCellData(), "Degrees", np.array([degrees], float))
+    grid.GetCellData().SetActiveHigherOrderDegrees("Degrees")
+    return source(grid)
+
+
+@pytest.mark.parametrize("degrees", [(3, 1, 2), (1, 4, 1), (2, 2, 1)])
+def test_a_lagrange_cell_with_an_order_for_each_axis(degrees):
+    count = np.prod(np.add(degrees, 1))
+    assert_stretched_evenly(pulled(lagrange_hexahedron(count, degrees)), 8)
+    assert_refused(pulled(lagrange_hexahedron(count - 1, degrees)), f"{count - 1} points")
 
 
 @pytest.mark.parametrize(("sides", "kind"), [(5, VTK_PENTAGONAL_PRISM), (6, VTK_HEXAGONAL_PRISM)])

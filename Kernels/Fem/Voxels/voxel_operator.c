@@ -218,7 +218,7 @@ static bool set_coefficients(context *ctx, const fem_operator *a, voxel_level *l
   for (int32_t element = 0; element < (a->space->label ? level->element_count : 1); element++) {
     if (element > 0 && label_of(a->space, element) == label_of(a->space, element - 1))
       continue;
-    double c[MOST_COEFFICIENTS];
+    double c[MOST_COEFFICIENTS] = {0};
     scaled_row(&a->form, label_of(a->space, element), 1, c);
     take_out_excess(&a->form, limit, c);
     for (int k = 0; k < 4; k++)

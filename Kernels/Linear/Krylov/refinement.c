@@ -87,9 +87,10 @@ static void refine(context *ctx, const refinement *self, const arete_solver_opti
 bool solve_by_refinement(context *ctx, const linear_system *system, vector b, vector x,
                          const arete_solver_options *options, arete_convergence *report) {
   refinement self = {.system = system};
-  vector *const vectors[] = {&self.b, &self.x, &self.r, &self.z, &self.p, &self.q, &self.scratch};
-  for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
-    *vectors[i] = new_vector(ctx, b.size, DOUBLE);
+  vector *const vectors[] = {&self.b, &self.x, &self.r,       &self.z,
+                             &self.p, &self.q, &self.scratch, NULL};
+  for (vector *const *each = vectors; *each; each++)
+    **each = new_vector(ctx, b.size, DOUBLE);
   self.sum = new_number(ctx, self.b, system->halo);
   RELEASE(ctx, report->check_iterations, report->check_residuals);
   *report = (arete_convergence){.check_iterations = NEW(ctx, int32_t, MOST_CORRECTIONS + 1),
