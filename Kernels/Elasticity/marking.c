@@ -77,21 +77,23 @@ static void mark_for_stress(context *ctx, marking *self, double tolerance) {
   if (!singular || !radix_sort(ctx, &self->order, space->cell_count, 32, 64))
     return;
   const double smooth = greater(peak[0], peak[1] / 2),
-               allowed = knob("TAU", 0.1) * sqrt(tolerance / 0.03) * smooth;
+               allowed = knob("TAU", 0.16) * sqrt(tolerance / 0.03) * smooth;
   if (getenv("TRACE"))
     fprintf(stderr, " peaks %g %g marked %ld", peak[0], peak[1], self->count);
-  for (int32_t rank = 0; rank < space->cell_count; rank++) {
-    const int32_t element = greatest_but(self, rank);
-    const cell_error *own = &self->errors[element];
-    const cut_piece *piece = space->cells[element].piece;
-    const double least = least_singular_width * space->tree->length,
-                 trust = lesser(space->cells[element].fullness / knob("FULL", 0.25), 1),
-                 error =
-                     trust * greater(own->defect * knob("DEF", 1), own->scatter * knob("SCA", 2));
-    if (own->peak + knob("POT", 2) * error > smooth && error > allowed &&
-        width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
-      mark(self, element);
-  }
+  for (int pass = self->count > 0; pass < 2 && (pass == 0 || self->count > 0); pass++)
+    for (int32_t rank = 0; rank < space->cell_count; rank++) {
+      const int32_t element = greatest_but(self, rank);
+      const cell_error *own = &self->errors[element];
+      const cut_piece *piece = space->cells[element].piece;
+      const double least = least_singular_width * space->tree->length,
+                   trust = lesser(space->cells[element].fullness / knob("FULL", 0.25), 1),
+                   error =
+                       trust * greater(own->defect * knob("DEF", 1), own->scatter * knob("SCA", 2));
+      if (own->peak + knob("POT", 1) * error > smooth &&
+          error > allowed * (pass ? knob("HYS", 0.75) : 1) &&
+          width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
+        mark(self, element);
+    }
   release(ctx, singular);
 }
 

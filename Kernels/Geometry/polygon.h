@@ -34,6 +34,15 @@ static inline plane side_of_box(const bounds *box, int side) {
   return plane_through(side % 2 ? box->upper : box->lower, normal);
 }
 
+/* Along the axis on which it is furthest; 0 within. */
+static inline double distance_to_box(const bounds *box, vec3 point) {
+  double away = 0;
+  for (int axis = 0; axis < 3; axis++)
+    away = greater(
+        away, greater(box->lower.at[axis] - point.at[axis], point.at[axis] - box->upper.at[axis]));
+  return away;
+}
+
 static inline void set_polygon(polygon *self, const vec3 *corner, int count) {
   self->count = count;
   memcpy(self->corner, corner, (size_t)count * sizeof *corner);

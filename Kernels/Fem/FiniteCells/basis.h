@@ -12,11 +12,13 @@ enum {
   DEGREE = 3,
   TERMS = 32,    /* the monomials, and the nodes */
   MOMENTS = 171, /* the products of two monomials */
-  LINEAR_TERMS = 4
+  LINEAR_TERMS = 4,
+  QUADRATIC_TERMS = 10
 };
 
 typedef struct basis {
-  /* The first TERMS moments are the monomials, beginning with 1, x, y and z. */
+  /* The first TERMS moments are the monomials, beginning with 1, x, y, z, xx, xy, yy, xz, yz and
+   * zz. */
   uint8_t power[MOMENTS][3];
   /* With a power less along an axis, which comes earlier; or MOMENTS. */
   uint8_t lower[MOMENTS][3];

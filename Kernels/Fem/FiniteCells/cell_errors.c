@@ -195,7 +195,7 @@ static void integrate_jumps(const residuals *self, int64_t link, const int32_t p
   const int axis = largest_axis(area_vector_of(corner, face->count));
   const bounds a = fine->box, b = space->cells[pair[1]].piece->box;
   const double weight = weight_of_area(
-      self, lesser(a.upper.at[axis] - a.lower.at[axis], b.upper.at[axis] - b.lower.at[axis]) / 6);
+      self, lesser(a.upper.at[axis] - a.lower.at[axis], b.upper.at[axis] - b.lower.at[axis]) / 4.5);
   weighted_point points[MOST_POLYGON_POINTS];
   stress_batch batch[2];
   for (int k = 0, count = sample_polygon(corner, face->count, fine, points); k < count; k++) {

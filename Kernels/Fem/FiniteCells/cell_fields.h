@@ -40,6 +40,7 @@ void rotate_terms(const cell_rotation *r, bool back, int count, double (*terms)[
 typedef struct cell_solution {
   cell_field displacement;
   double strain[6][TERMS]; /* for the whole law, and along the axes of the deformed solid */
+  double inverse[QUADRATIC_TERMS][QUADRATIC_TERMS]; /* of the smoothing's normal matrix */
   bool rotates_far;
 } cell_solution;
 
@@ -49,11 +50,7 @@ cell_solution *find_cell_solutions(context *ctx, const cell_space *space, const 
 
 bool smooth_strains(context *ctx, const cell_space *space, cell_solution *solutions);
 
-static inline tensor tensor_at(const double terms[6][TERMS], const double monomials[TERMS]) {
-  tensor found;
-  for (int k = 0; k < 6; k++)
-    found.at[k] = sum_terms(terms[k], monomials);
-  return found;
-}
+/* After that. The point is the piece's local one. Sets the variance of the fit there. */
+tensor smooth_strain_at(const cell_solution *self, vec3 p, double *variance);
 
 #endif

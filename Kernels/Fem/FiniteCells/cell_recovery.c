@@ -3,10 +3,35 @@
 #include "Geometry/subdivide.h"
 #include <stdio.h>
 
+/* Of a cell's width: how far its strain blends into those beside it. */
+static const double blend_width = 0.2;
+
+/* The fits of two cells tend to err opposite ways where they meet. Each counts by the inverse of
+ * its variance there, and a finer cell for more. */
 tensor strain_in_cell(const cell_recovery *self, int32_t element, vec3 point) {
-  double monomials[TERMS];
-  monomials_at(self->space, element, point, monomials);
-  return tensor_at((const double(*)[TERMS])self->solutions[element].strain, monomials);
+  const cell_space *space = self->space;
+  const double own_width = width_of(space->cells[element].piece);
+  tensor sum = {{0}}, mean = {{0}};
+  double total = 0;
+  for (int32_t at = space->neighbours.start[element] - 1; at < space->neighbours.start[element + 1];
+       at++) {
+    const int32_t other =
+        at < space->neighbours.start[element] ? element : space->neighbours.items[at];
+    const cut_piece *piece = space->cells[other].piece;
+    const double width = width_of(piece),
+                 away = other == element ? 0 : distance_to_box(&piece->box, point),
+                 fade = 1 - away / (blend_width * lesser(width, own_width));
+    if (fade <= 0)
+      continue;
+    double variance = 0;
+    const tensor strain =
+        smooth_strain_at(&self->solutions[other], local_point(piece, point), &variance);
+    const double weight = fade / (variance * width * width * width * width);
+    add_tensor(&sum, weight, strain);
+    total += weight;
+  }
+  add_tensor(&mean, 1 / total, sum);
+  return mean;
 }
 
 static bool lies_on(const cut_facet *facet, vec3 point, double tolerance) {

@@ -3,7 +3,7 @@
  * those beside it (after Zienkiewicz and Zhu, 1992). */
 #include "Fem/FiniteCells/cell_fields.h"
 
-enum { FITTED = 10 /* the first monomials, up to degree 2 */ };
+enum { FITTED = QUADRATIC_TERMS };
 
 static double knob(const char *n, double d) {
   const char *s = getenv(n);
@@ -43,33 +43,65 @@ static void change_origin(const basis *shapes, const cut_piece *own, const cut_p
   }
 }
 
+/* Most of the change is zeros. */
 static void add_neighbour(const double change[FITTED][FITTED], double weight, const fit *other,
                           fit *sums) {
+  double turned[FITTED][FITTED];
   for (int i = 0; i < FITTED; i++) {
     double row[FITTED + 6] = {0};
-    for (int j = 0; j < FITTED; j++)
-      for (int k = 0; k < FITTED + 6; k++)
+    for (int j = 0; j <= i; j++)
+      for (int k = 0; change[i][j] != 0 && k < FITTED + 6; k++)
         row[k] += weight * change[i][j] * other->normal[j][k];
-    for (int k = 0; k < FITTED * FITTED; k++)
-      sums->normal[i][k / FITTED] += row[k % FITTED] * change[k / FITTED][k % FITTED];
+    for (int k = 0; k < FITTED; k++)
+      turned[k][i] = row[k];
     for (int k = FITTED; k < FITTED + 6; k++)
       sums->normal[i][k] += row[k];
   }
+  for (int i = 0; i < FITTED; i++)
+    for (int j = 0; j <= i; j++)
+      for (int k = 0; change[i][j] != 0 && k < FITTED; k++)
+        sums->normal[i][k] += change[i][j] * turned[j][k];
 }
 
-/* Gauss-Jordan. The fictitious solid keeps the matrix positive. */
+/* Gauss-Jordan, in place. The fictitious solid keeps the matrix positive. */
 static void solve_fit(fit *self, cell_solution *solution) {
   for (int i = 0; i < FITTED; i++) {
     const double inverse = self->normal[i][i] > 0 ? 1 / self->normal[i][i] : 0;
+    double pivot_row[FITTED + 6];
+    self->normal[i][i] = 1;
     for (int k = 0; k < FITTED + 6; k++)
-      self->normal[i][k] *= inverse;
-    for (int row = 0; row < FITTED; row++)
-      for (int k = FITTED + 5; row != i && k >= i; k--)
-        self->normal[row][k] -= self->normal[row][i] * self->normal[i][k];
+      pivot_row[k] = self->normal[i][k] * inverse;
+    for (int row = 0; row < FITTED; row++) {
+      const double factor = self->normal[row][i];
+      self->normal[row][i] = 0;
+      for (int k = 0; k < FITTED + 6; k++)
+        self->normal[row][k] -= factor * pivot_row[k];
+    }
+    memcpy(self->normal[i], pivot_row, sizeof pivot_row);
   }
-  for (int k = 0; k < 6 * TERMS; k++)
-    solution->strain[k / TERMS][k % TERMS] =
-        k % TERMS < FITTED ? self->normal[k % TERMS][FITTED + k / TERMS] : 0;
+  memset(solution->strain, 0, sizeof solution->strain);
+  for (int i = 0; i < FITTED; i++) {
+    memcpy(solution->inverse[i], self->normal[i], sizeof solution->inverse[i]);
+    for (int k = 0; k < 6; k++)
+      solution->strain[k][i] = self->normal[i][FITTED + k];
+  }
+}
+
+tensor smooth_strain_at(const cell_solution *self, vec3 p, double *variance) {
+  const double monomials[FITTED] = {1,         p.x,       p.y,       p.z,       p.x * p.x,
+                                    p.x * p.y, p.y * p.y, p.x * p.z, p.y * p.z, p.z * p.z};
+  double sums[FITTED] = {0}, total = 0;
+  tensor found = {{0}};
+  for (int m = 0; m < FITTED; m++) {
+    for (int k = 0; k < FITTED; k++)
+      sums[k] += self->inverse[m][k] * monomials[m];
+    for (int k = 0; k < 6; k++)
+      found.at[k] += self->strain[k][m] * monomials[m];
+  }
+  for (int m = 0; m < FITTED; m++)
+    total += sums[m] * monomials[m];
+  *variance = greater(total, self->inverse[0][0] / 100);
+  return found;
 }
 
 bool smooth_strains(context *ctx, const cell_space *space, cell_solution *solutions) {
@@ -93,7 +125,7 @@ bool smooth_strains(context *ctx, const cell_space *space, cell_solution *soluti
       change_origin(&space->shapes, piece, space->cells[other].piece, change);
       add_neighbour(
           (const double(*)[FITTED])change,
-          lesser(neighbour_weight / pow(space->cells[element].fullness, knob("FP", 2)), 1) *
+          lesser(neighbour_weight / pow(space->cells[element].fullness, knob("FP", 2)), knob("CAP",1)) *
               pow(ratio, 6),
           &own[other], &sums);
     }

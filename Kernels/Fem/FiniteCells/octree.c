@@ -20,10 +20,7 @@ static cut_cell *find_cell(const octree *self, int level, const int32_t at[3]) {
 static void search_cell(const octree *self, const cut_cell *cell, vec3 point, double *reach,
                         int32_t *found) {
   const bounds box = box_of_cell(self, cell);
-  double away = 0;
-  for (int axis = 0; axis < 3; axis++)
-    away = greater(
-        away, greater(box.lower.at[axis] - point.at[axis], point.at[axis] - box.upper.at[axis]));
+  const double away = distance_to_box(&box, point);
   if (!(away < *reach))
     return;
   const vec3 side = sub3(scale3(2, point), add3(box.lower, box.upper));
