@@ -107,13 +107,8 @@ static double rounding_floor(context *ctx, equilibrium *self, const step_equatio
 }
 
 static bool record(context *ctx, equilibrium *self, int iterations, double residual) {
-  int32_t *iteration = APPEND(ctx, &self->check_iterations, int32_t, 1);
-  double *value = APPEND(ctx, &self->check_residuals, double, 1);
-  if (!iteration || !value)
-    return false;
-  *iteration = self->report.iterations + iterations;
-  *value = residual;
-  return true;
+  return PUSH(ctx, &self->check_iterations, int32_t, self->report.iterations + iterations) &&
+         PUSH(ctx, &self->check_residuals, double, residual);
 }
 
 /* Returns whether the solve converged. */

@@ -82,10 +82,9 @@ arete_material *sorted_materials(context *ctx, const arete_elasticity_options *o
   const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
   const int count = table ? options->material_count : 1;
   const arete_material plain = plain_material(options);
-  arete_material *rows = NEW(ctx, arete_material, count);
+  arete_material *rows = COPY(ctx, table ? options->materials : &plain, count);
   if (!rows)
     return NULL;
-  memcpy(rows, table ? options->materials : &plain, (size_t)count * sizeof *rows);
   qsort(rows, (size_t)count, sizeof *rows, compare_doubles);
   for (int row = 1; row < count; row++)
     if (rows[row].label == rows[row - 1].label)

@@ -11,11 +11,9 @@ bool list_constraints(context *ctx, const fem_space *space, const dirichlet_mark
                       constraints *self) {
   list unknowns = {0};
   for (int64_t node = 0; node < space->elements.node_count; node++)
-    for (int axis = 0; self->axes[node] >> axis; axis++) {
-      int64_t *added = self->axes[node] >> axis & 1 ? APPEND(ctx, &unknowns, int64_t, 1) : NULL;
-      if (added)
-        *added = space->components * node + axis;
-    }
+    for (int axis = 0; self->axes[node] >> axis; axis++)
+      if (self->axes[node] >> axis & 1)
+        PUSH(ctx, &unknowns, int64_t, space->components * node + axis);
   RELEASE(ctx, self->unknown, self->condition, self->value);
   *self = (constraints){self->axes, unknowns.count, unknowns.items,
                         NEW(ctx, int16_t, unknowns.count), NEW(ctx, double, unknowns.count)};

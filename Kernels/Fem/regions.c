@@ -151,13 +151,11 @@ bool place_regions(context *ctx, arete_solid *solid) {
     needed |= has_place(&solid->conditions[index]);
   if (!needed)
     return true;
-  arete_condition *placed = NEW(ctx, arete_condition, solid->condition_count);
+  arete_condition *placed = COPY(ctx, solid->conditions, solid->condition_count);
   double box[6];
   store_bounds(bounds_of_input(ctx, solid), box);
-  for (int index = 0; placed && index < solid->condition_count; index++) {
-    placed[index] = solid->conditions[index];
+  for (int index = 0; placed && index < solid->condition_count; index++)
     arete_place_region(box, &placed[index]);
-  }
   solid->conditions = placed;
   return !failed(ctx);
 }

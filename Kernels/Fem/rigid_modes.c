@@ -51,19 +51,16 @@ static void constrain_at(const fem_space *space, body *own, int64_t node) {
 }
 
 static bool join_over_ranks(context *ctx, int32_t *sets, int32_t count) {
+  typedef int32_t join[2];
   list joins = {0};
-  for (int32_t i = 0; ctx->ranks && i < count; i++) {
-    int32_t *pair = sets[i] == i ? NULL : list_extend(ctx, &joins, 1, 2 * sizeof *pair);
-    if (pair) {
-      pair[0] = i;
-      pair[1] = sets[i];
-    }
-  }
-  if (!pool_items(ctx, &joins, 2 * sizeof *sets))
+  for (int32_t i = 0; ctx->ranks && i < count; i++)
+    if (sets[i] != i)
+      PUSH(ctx, &joins, join, {i, sets[i]});
+  if (!pool_items(ctx, &joins, sizeof(join)))
     return false;
+  join *all = joins.items;
   for (int64_t i = 0; i < joins.count; i++)
-    join_sets(sets, ((const int32_t *)joins.items)[2 * i],
-              ((const int32_t *)joins.items)[2 * i + 1]);
+    join_sets(sets, all[i][0], all[i][1]);
   release(ctx, joins.items);
   return true;
 }
@@ -243,10 +240,10 @@ static bool choose_pins(context *ctx, const fem_space *space, const rigid_bodies
  * later ones are made to vanish there. */
 static bool pin_modes(context *ctx, const fem_space *space, const rigid_bodies *self,
                       const float *firmness, uint8_t *axes) {
-  body *bodies = NEW(ctx, body, self->body_count);
-  if (!bodies || !orthonormalise_modes(ctx, space, self))
+  body *bodies =
+      orthonormalise_modes(ctx, space, self) ? COPY(ctx, self->bodies, self->body_count) : NULL;
+  if (!bodies)
     return false;
-  memcpy(bodies, self->bodies, (size_t)self->body_count * sizeof *bodies);
   for (int k = 0; k < 6; k++) {
     for (int64_t unknown = 0; unknown < unknown_count(space); unknown++) {
       body *own = &bodies[self->body_of[unknown / space->components]];

@@ -101,9 +101,8 @@ static void send_to_cubes(context *ctx, caller point, nearness near, outbox *sen
     for (int earlier = 0; earlier < count; earlier++)
       exists &= hosts[earlier] != hosts[count];
     point.at_owner = corner == 0;
-    caller *added = exists ? add_to_outbox(ctx, sent, hosts[count++], sizeof point) : NULL;
-    if (added)
-      *added = point;
+    if (exists)
+      POST(ctx, sent, hosts[count++], caller, point);
   }
 }
 
@@ -154,11 +153,9 @@ static bool answer_callers(context *ctx, const caller *all, int64_t count, nearn
     const int32_t *range = together.start + leader[i];
     if (!all[i].at_owner || range[1] - range[0] < 2)
       continue;
-    answer *added = add_to_outbox(ctx, answers, rank_in_label(all[i].label), sizeof *added);
-    if (added)
-      *added = (answer){
-          point_in_label(all[i].label),
-          label_among(&all[i], all, together.items + range[0], range[1] - range[0], &unmerged)};
+    const int64_t label =
+        label_among(&all[i], all, together.items + range[0], range[1] - range[0], &unmerged);
+    POST(ctx, answers, rank_in_label(all[i].label), answer, {point_in_label(all[i].label), label});
   }
   if (unmerged)
     warn(ctx, "A piece has points that coincide. They stay apart within it, but are joined between "

@@ -152,9 +152,7 @@ static bool share_nodes(context *ctx, const arete_mesh *mesh, mesh_space *space)
 
 static void add_rim_face(context *ctx, int32_t slot, uint64_t key, list *slots, list *candidates) {
   add_candidate(ctx, candidates, (candidate){key, (int32_t)slots->count, 0});
-  int32_t *added = APPEND(ctx, slots, int32_t, 1);
-  if (added)
-    *added = slot;
+  PUSH(ctx, slots, int32_t, slot);
 }
 
 /* Lists the outer faces whose corners are all shared. */

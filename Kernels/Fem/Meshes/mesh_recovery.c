@@ -138,12 +138,9 @@ static bool share_corners(context *ctx, solution *self) {
   const sharing *nodes = self->level->halo->nodes;
   list all = {0}, received = {0};
   for (const int32_t *node = nodes->item; node < nodes->item + nodes->count; node++)
-    for (int32_t at = self->slots.start[*node]; at < self->slots.start[*node + 1]; at++) {
-      corner *added = APPEND(ctx, &all, corner, 1);
-      if (!added)
+    for (int32_t at = self->slots.start[*node]; at < self->slots.start[*node + 1]; at++)
+      if (!PUSH(ctx, &all, corner, corner_at(self, *node, self->slots.items[at])))
         return false;
-      *added = corner_at(self, *node, self->slots.items[at]);
-    }
   self->first_corner = NEW_ZEROED(ctx, int64_t, nodes->item_count + 1);
   if (!self->first_corner || !tell_sharers(ctx, nodes, &all, sizeof(corner), &received) ||
       !move_items(ctx, &received, &all, sizeof(corner)))

@@ -62,9 +62,7 @@ static bool make_patterns(context *ctx, const cell_type *types, deriving *self) 
 }
 
 static int32_t add_node(context *ctx, deriving *self, new_node node) {
-  new_node *added = APPEND(ctx, &self->nodes, new_node, 1);
-  if (added)
-    *added = node;
+  PUSH(ctx, &self->nodes, new_node, node);
   return (int32_t)self->nodes.count - 1;
 }
 

@@ -24,13 +24,10 @@ static int64_t coordinate_of(const voxel_space *space, int64_t source, int axis)
 static bool list_plane(context *ctx, const voxel_space *space, const list *facets, int64_t seed,
                        list *plane) {
   const int axis = (int)(seed % 6 / 2);
-  for (const facet *at = facets->items; at < (const facet *)facets->items + facets->count; at++) {
-    const bool within = at->source % 6 == seed % 6 &&
-                        coordinate_of(space, at->source, axis) == coordinate_of(space, seed, axis);
-    int64_t *added = within ? APPEND(ctx, plane, int64_t, 1) : NULL;
-    if (added)
-      *added = at->source;
-  }
+  for (const facet *at = facets->items; at < (const facet *)facets->items + facets->count; at++)
+    if (at->source % 6 == seed % 6 &&
+        coordinate_of(space, at->source, axis) == coordinate_of(space, seed, axis))
+      PUSH(ctx, plane, int64_t, at->source);
   if (!pool_items(ctx, plane, sizeof(int64_t)))
     return false;
   plane->count = sort_distinct(plane->items, plane->count);

@@ -14,11 +14,9 @@ static bool join_across_subdomains(context *ctx, const voxel_space *space, int32
         continue;
       int64_t at[3] = {cell[0], cell[1], cell[2]};
       at[axis] += high ? 1 : -1;
-      int32_t *added =
-          is_solid(space, at[0], at[1], at[2]) ? APPEND(ctx, &part_of_face, int32_t, 1) : NULL;
-      if (!added)
+      if (!is_solid(space, at[0], at[1], at[2]) ||
+          !PUSH(ctx, &part_of_face, int32_t, part[element]))
         continue;
-      *added = part[element];
       at[axis] += !high;
       add_candidate(ctx, &faces,
                     (candidate){(uint64_t)(3 * place_in(&all, at[0], at[1], at[2]) + axis),

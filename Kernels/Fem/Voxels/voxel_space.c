@@ -206,10 +206,8 @@ static bool number_nodes(context *ctx, voxel_space *space) {
 
 bool number_voxels(context *ctx, voxel_space *space) {
   voxel_level *level = &space->level;
-  void *const old[] = {level->cell,        level->node,       space->base.scale,
-                       level->chunk_start, space->node_place, space->nodes.words};
-  for (size_t i = 0; i < sizeof old / sizeof *old; i++)
-    release(ctx, old[i]);
+  RELEASE(ctx, level->cell, level->node, space->base.scale, level->chunk_start, space->node_place,
+          space->nodes.words);
   const int64_t count = index_finish(&space->cells), *size = space->grid.size;
   const char *remedy =
       space->surface ? "Lower Resolution." : "Crop or shrink the image with Extract Subset.";

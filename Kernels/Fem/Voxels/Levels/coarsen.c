@@ -79,9 +79,7 @@ static bool find_parents(context *ctx, voxel_level *coarse, const coarsening *st
   PARALLEL_FOR(ctx)
   for (int32_t at = 0; at < fine->element_count; at++)
     parent[by_cell.items[at]] = sets[at];
-  release(ctx, sets);
-  release(ctx, last_visitor);
-  release_groups(ctx, &by_cell);
+  RELEASE(ctx, sets, last_visitor, by_cell.start, by_cell.items);
   return true;
 }
 
