@@ -146,8 +146,8 @@ static bool share_nodes(context *ctx, const arete_mesh *mesh, mesh_space *space)
   }
   release(ctx, listed);
   release_halo(ctx, level->halo);
-  return (level->halo = new_halo(ctx, share_by_keys(ctx, level->elements.node_count, &candidates),
-                                 space->base.components));
+  return (level->halo =
+              new_halo(ctx, level->elements.node_count, &candidates, space->base.components));
 }
 
 static void add_rim_face(context *ctx, int32_t slot, uint64_t key, list *slots, list *candidates) {

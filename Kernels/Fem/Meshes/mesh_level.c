@@ -60,8 +60,8 @@ static bool share_corners(context *ctx, const mesh_level *fine, mesh_level *coar
     if (is_shared(fine->halo->nodes, fine->node_of_coarser[node]))
       add_candidate(ctx, &candidates,
                     (candidate){key_of_node(fine, fine->node_of_coarser[node]), node, 0});
-  return (coarse->halo = new_halo(ctx, share_by_keys(ctx, coarse->elements.node_count, &candidates),
-                                  fine->halo->components));
+  return (coarse->halo =
+              new_halo(ctx, coarse->elements.node_count, &candidates, fine->halo->components));
 }
 
 bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, mesh_level *coarse) {

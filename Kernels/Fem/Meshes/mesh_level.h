@@ -33,11 +33,10 @@ static inline uint64_t key_of_node(const mesh_level *self, int32_t node) {
 bool settle_shared(context *ctx, const mesh_level *self, const void *coarse, arete_type type,
                    int components, void *fine);
 
-/* Children follow each other, in the order of their parents. */
-bool refine_level(context *ctx, const cell_type *types, const mesh_level *coarse, mesh_level *fine);
-/* Gives the linear cells nodes on their edges. */
-bool upgrade_level(context *ctx, const cell_type *types, const mesh_level *coarse,
-                   mesh_level *fine);
+/* Splits the cells: children follow each other, in the order of their parents. With `upgrade` it
+ * gives the linear cells nodes on their edges instead. */
+bool derive_level(context *ctx, const cell_type *types, const mesh_level *coarse, bool upgrade,
+                  mesh_level *fine);
 /* The corners alone, of which only the nodes are set. It becomes the level before `fine`. */
 bool find_corner_level(context *ctx, const cell_type *types, mesh_level *fine, mesh_level *coarse);
 

@@ -58,7 +58,7 @@ static bool require_room(context *ctx, const mesh_space *self) {
 
 static bool add_level(context *ctx, mesh_space *self, bool upgrade) {
   mesh_level *fine = &self->levels[self->level_count++];
-  return (upgrade ? upgrade_level : refine_level)(ctx, self->types, fine - 1, fine);
+  return derive_level(ctx, self->types, fine - 1, upgrade, fine);
 }
 
 /* Linear cells beside quadratic ones are upgraded at once, or the mesh would have gaps. */

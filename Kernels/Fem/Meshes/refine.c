@@ -157,8 +157,8 @@ static bool share_nodes(context *ctx, const deriving *self) {
     if (find_key(self, &nodes[node], &added.key))
       add_candidate(ctx, &candidates, added);
   }
-  return (self->fine->halo = new_halo(ctx, share_by_keys(ctx, self->nodes.count, &candidates),
-                                      self->coarse->halo->components));
+  return (self->fine->halo =
+              new_halo(ctx, self->nodes.count, &candidates, self->coarse->halo->components));
 }
 
 /* Ranks must interpolate a node alike. One that lacks the node's parent, because its cell is
@@ -221,34 +221,24 @@ static bool place_nodes(context *ctx, const deriving *self) {
   return true;
 }
 
-static bool derive(context *ctx, const cell_type *types, deriving *self) {
-  const int64_t nodes = self->coarse->elements.node_count;
-  if (!make_patterns(ctx, types, self))
+bool derive_level(context *ctx, const cell_type *types, const mesh_level *coarse, bool upgrade,
+                  mesh_level *fine) {
+  deriving self = {.coarse = coarse, .fine = fine, .upgrade = upgrade};
+  const int64_t nodes = coarse->elements.node_count;
+  if (!make_patterns(ctx, types, &self))
     return false;
-  self->fine->node_of_coarser = NEW_UNSET(ctx, int32_t, nodes);
-  self->last_at = NEW_UNSET(ctx, int32_t, nodes);
-  if (!list_grow(ctx, &self->nodes, nodes > 0 ? nodes << types[self->coarse->kind[0]].dimension : 0,
+  fine->node_of_coarser = NEW_UNSET(ctx, int32_t, nodes);
+  self.last_at = NEW_UNSET(ctx, int32_t, nodes);
+  if (!list_grow(ctx, &self.nodes, nodes > 0 ? nodes << types[coarse->kind[0]].dimension : 0,
                  sizeof(new_node)) ||
-      !make_children(ctx, self) || (self->coarse->halo && !share_nodes(ctx, self)))
+      !make_children(ctx, &self) || (coarse->halo && !share_nodes(ctx, &self)))
     return false;
-  pattern_point *replaced =
-      self->fine->halo && self->upgrade ? fall_back_on_corners(ctx, self) : NULL;
-  if (failed(ctx) || !place_nodes(ctx, self) ||
-      !settle_shared(ctx, self->fine, self->coarse->position, ARETE_FLOAT64, 3,
-                     self->fine->position))
+  pattern_point *replaced = fine->halo && upgrade ? fall_back_on_corners(ctx, &self) : NULL;
+  if (failed(ctx) || !place_nodes(ctx, &self) ||
+      !settle_shared(ctx, fine, coarse->position, ARETE_FLOAT64, 3, fine->position))
     return false;
   for (int kind = 0; kind < KIND_COUNT; kind++)
-    release(ctx, self->patterns[kind]);
-  RELEASE(ctx, self->last_at, self->nodes.items, replaced);
+    release(ctx, self.patterns[kind]);
+  RELEASE(ctx, self.last_at, self.nodes.items, replaced);
   return true;
-}
-
-bool refine_level(context *ctx, const cell_type *types, const mesh_level *coarse,
-                  mesh_level *fine) {
-  return derive(ctx, types, &(deriving){.coarse = coarse, .fine = fine});
-}
-
-bool upgrade_level(context *ctx, const cell_type *types, const mesh_level *coarse,
-                   mesh_level *fine) {
-  return derive(ctx, types, &(deriving){.coarse = coarse, .fine = fine, .upgrade = true});
 }

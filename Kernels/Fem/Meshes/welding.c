@@ -69,24 +69,22 @@ static void collapse_edges_of(const welding *self, const cell_type *type, const 
 
 static bool collapse_short_edges(context *ctx, welding *self) {
   const arete_mesh *mesh = self->mesh;
-  double shortest = INFINITY, longest = 0;
+  double least = INFINITY, most = 0;
   if (!(self->reach = NEW_ZEROED(ctx, uint64_t, mesh->points.count)))
     return false;
-#pragma omp parallel for num_threads(team_size(ctx)) reduction(min                       \
-                                                               : shortest) reduction(max \
-                                                                                     : longest)
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : least) reduction(max : most)
   for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
     int32_t point[MOST_ELEMENT_NODES];
     const cell_type *type = read_element(self, cell, point);
     ordered size = {0};
     if (!type || type != type->linear)
       continue;
-    shortest = lesser(shortest, measure_cell(self, type, point, &size));
-    longest = greater(longest, size.value);
+    least = lesser(least, measure_cell(self, type, point, &size));
+    most = greater(most, size.value);
     for (int k = 0; k < type->corner_count; k++)
       raise_reach(self, point[k], size);
   }
-  const int64_t count = shortest <= shortest_edge * shortest_edge * longest ? mesh->cells.count : 0;
+  const int64_t count = least <= shortest_edge * shortest_edge * most ? mesh->cells.count : 0;
   PARALLEL_FOR(ctx)
   for (int64_t cell = 0; cell < count; cell++) {
     int32_t point[MOST_ELEMENT_NODES];
@@ -109,16 +107,14 @@ static bool find_bodies(context *ctx, const welding *self) {
       join_sets_atomically(self->body, point[0], point[k]);
   }
   flatten_sets(ctx, self->body, mesh->points.count);
-  int32_t lowest = INT32_MAX, highest = -1;
-#pragma omp parallel for num_threads(team_size(ctx)) reduction(min                     \
-                                                               : lowest) reduction(max \
-                                                                                   : highest)
+  int32_t least = INT32_MAX, most = -1;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(min : least) reduction(max : most)
   for (int64_t cell = 0; cell < mesh->cells.count; cell++)
     if (dimension_of_cell(mesh, cell) == self->dimension) {
-      lowest = (int32_t)min64(lowest, self->body[point_of_cell(mesh, cell, 0)]);
-      highest = (int32_t)max64(highest, self->body[point_of_cell(mesh, cell, 0)]);
+      least = (int32_t)min64(least, self->body[point_of_cell(mesh, cell, 0)]);
+      most = (int32_t)max64(most, self->body[point_of_cell(mesh, cell, 0)]);
     }
-  return lowest < highest;
+  return least < most;
 }
 
 /* Returns the lowest leader of the face's corners if each has a double, or else -1. */

@@ -40,10 +40,6 @@ static void for_each_run(context *ctx, const fem_space *space, run_function *wor
   for_each_chunk(ctx, &voxels_of(space)->level, run_chunk, &(run){work, given}, target);
 }
 
-static int32_t *parts(context *ctx, const fem_space *space, int32_t *count) {
-  return number_parts(ctx, voxels_of(space), count);
-}
-
 static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
                        const int32_t *part, const bool *kept) {
   (void)solid;
@@ -54,8 +50,9 @@ static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
   return refresh_ghosts(ctx, self) && number_voxels(ctx, self);
 }
 
-static const space_methods methods = {position,     source, name_source, share_volume,
-                                      for_each_run, parts,  keep_parts,  NULL};
+static const space_methods methods = {position,     source,       name_source,
+                                      share_volume, for_each_run, number_voxel_parts,
+                                      keep_parts,   NULL};
 
 static bool mark_solid(context *ctx, const arete_solid *solid, const space_options *options,
                        voxel_space *space) {

@@ -31,7 +31,8 @@ static bool join_across_subdomains(context *ctx, const voxel_space *space, int32
   return joined;
 }
 
-int32_t *number_parts(context *ctx, const voxel_space *space, int32_t *count) {
+int32_t *number_voxel_parts(context *ctx, const fem_space *base, int32_t *count) {
+  const voxel_space *space = voxels_of(base);
   const voxel_level *level = &space->level;
   int32_t *part = new_sets(ctx, level->element_count);
   if (!part)

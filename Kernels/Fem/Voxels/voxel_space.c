@@ -118,12 +118,9 @@ bool space_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
          mark_cells(ctx, &(arete_values){space->fill, ARETE_FLOAT32, 1}, NULL, least_fill, space);
 }
 
-static int64_t node_position(const voxel_space *space, const int32_t cell[3], int corner) {
-  const int64_t *lower = space->window.lower, *upper = space->window.upper;
-  return cell[0] - lower[0] + (corner & 1) +
-         (upper[0] - lower[0] + 1) *
-             (cell[1] - lower[1] + (corner >> 1 & 1) +
-              (upper[1] - lower[1] + 1) * (cell[2] - lower[2] + (corner >> 2)));
+static int64_t node_position(const arete_extent *corners, const int32_t cell[3], int corner) {
+  return place_in(corners, cell[0] + (corner & 1), cell[1] + (corner >> 1 & 1),
+                  cell[2] + (corner >> 2));
 }
 
 /* Lists the coordinates of the marked places of a grid. */
@@ -168,7 +165,7 @@ static bool share_nodes(context *ctx, voxel_space *space) {
   }
   release_halo(ctx, space->base.halo);
   return (space->base.halo = space->level.halo =
-              new_halo(ctx, share_by_keys(ctx, space->level.node_count, &candidates), 3));
+              new_halo(ctx, space->level.node_count, &candidates, 3));
 }
 
 static bool number_nodes(context *ctx, voxel_space *space) {
@@ -180,7 +177,7 @@ static bool number_nodes(context *ctx, voxel_space *space) {
   for (int32_t element = 0; element < level->element_count; element++) {
     include_point(&extent, place_of(level->cell[element]));
     for (int corner = 0; corner < 8; corner += 2) {
-      const int64_t position = node_position(space, level->cell[element], corner);
+      const int64_t position = node_position(&corners, level->cell[element], corner);
       index_mark(&space->nodes, position);
       index_mark(&space->nodes, position + 1);
     }
@@ -198,7 +195,7 @@ static bool number_nodes(context *ctx, voxel_space *space) {
   for (int32_t element = 0; element < level->element_count; element++)
     for (int corner = 0; corner < 8; corner += 2) {
       level->node[element][corner] =
-          index_rank(&space->nodes, node_position(space, level->cell[element], corner));
+          index_rank(&space->nodes, node_position(&corners, level->cell[element], corner));
       level->node[element][corner + 1] = level->node[element][corner] + 1;
     }
   return !ctx->ranks || share_nodes(ctx, space);
@@ -257,7 +254,8 @@ static bool find_nearest_cell(const voxel_space *space, vec3 position, int32_t b
 }
 
 location locate(const voxel_space *space, vec3 position) {
-  const arete_extent *own = &space->level.own, near = widened(*own, 2, 2);
+  const arete_extent *own = &space->level.own, near = widened(*own, 2, 2),
+                     corners = with_corners(space->window);
   location found = {-1, {-1, -1, -1, -1, -1, -1, -1, -1}, {0}, false};
   int32_t cell[3];
   bool in_reach = true;
@@ -273,7 +271,7 @@ location locate(const voxel_space *space, vec3 position) {
   if (in_reach)
     found.element = index_find(&space->cells, place_in(&space->window, cell[0], cell[1], cell[2]));
   for (int corner = 0; in_reach && corner < 8; corner++) {
-    found.node[corner] = index_find(&space->nodes, node_position(space, cell, corner));
+    found.node[corner] = index_find(&space->nodes, node_position(&corners, cell, corner));
     found.shape[corner] = (corner & 1 ? local.x : 1 - local.x) *
                           (corner & 2 ? local.y : 1 - local.y) *
                           (corner & 4 ? local.z : 1 - local.z);

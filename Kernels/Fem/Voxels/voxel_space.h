@@ -52,7 +52,7 @@ int32_t (*list_nearby(context *ctx, const voxel_space *space, int64_t *count))[3
 bool refresh_ghosts(context *ctx, voxel_space *space);
 
 /* The part of each element: those that share a face are one. */
-int32_t *number_parts(context *ctx, const voxel_space *space, int32_t *count);
+int32_t *number_voxel_parts(context *ctx, const fem_space *base, int32_t *count);
 
 /* The cell may lie outside the grid. */
 static inline bool is_solid(const voxel_space *space, int64_t i, int64_t j, int64_t k) {

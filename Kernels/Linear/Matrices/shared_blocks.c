@@ -167,5 +167,5 @@ halo *share_columns(context *ctx, const halo *shared, known_columns *columns, co
       add_candidate(ctx, &candidates,
                     (candidate){key_of(ctx, columns, column), column, column < columns->own_count});
   RELEASE(ctx, in_shared_row, columns->foreign.items);
-  return new_halo(ctx, share_by_keys(ctx, p->blocks.columns, &candidates), p->components);
+  return new_halo(ctx, p->blocks.columns, &candidates, p->components);
 }

@@ -3,34 +3,6 @@
 
 enum { ROWS_PER_TASK = 128 };
 
-bool colour_rows(context *ctx, const block_csr *matrix, const sharing *nodes, gauss_seidel *self) {
-  const csr *a = &matrix->blocks;
-  int32_t *colour = NEW_UNSET(ctx, int32_t, a->rows), *taken_for = NEW_UNSET(ctx, int32_t, a->rows);
-  if (!colour || !taken_for)
-    return false;
-  *self = (gauss_seidel){.matrix = matrix, .skips_shared = nodes};
-  for (int32_t row = 0; row < a->rows; row++) {
-    if (is_shared(nodes, row))
-      continue;
-    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
-      if (colour[a->column[at]] >= 0)
-        taken_for[colour[a->column[at]]] = row;
-    for (colour[row] = 0; taken_for[colour[row]] == row;)
-      colour[row]++;
-    self->colour_count = (int32_t)max64(self->colour_count, colour[row] + 1);
-  }
-  group_by_key(ctx, colour, a->rows, self->colour_count, &self->rows);
-  RELEASE(ctx, colour, taken_for);
-  if (ctx->device)
-    self->device_rows = UPLOADED(ctx, self->rows.items, a->rows);
-  return !failed(ctx);
-}
-
-void release_colours(context *ctx, gauss_seidel *self) {
-  RELEASE(ctx, self->rows.start, self->rows.items, self->device_rows);
-  *self = (gauss_seidel){0};
-}
-
 static void sweep_on_device(context *ctx, const gauss_seidel *self, vector b, vector x,
                             bool backward) {
   const matrix_rows rows = rows_of_blocks(self->matrix);
@@ -63,6 +35,31 @@ static void sweep_colours(context *ctx, const void *smoother, vector b, vector x
   }
 }
 
-sweep gauss_seidel_sweep(const gauss_seidel *self) {
-  return (sweep){sweep_colours, self, self->skips_shared};
+sweep prepare_gauss_seidel(context *ctx, const block_csr *matrix, const sharing *nodes,
+                           gauss_seidel *self) {
+  const csr *a = &matrix->blocks;
+  int32_t *colour = NEW_UNSET(ctx, int32_t, a->rows), *taken_for = NEW_UNSET(ctx, int32_t, a->rows);
+  if (!colour || !taken_for)
+    return (sweep){0};
+  *self = (gauss_seidel){.matrix = matrix};
+  for (int32_t row = 0; row < a->rows; row++) {
+    if (is_shared(nodes, row))
+      continue;
+    for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+      if (colour[a->column[at]] >= 0)
+        taken_for[colour[a->column[at]]] = row;
+    for (colour[row] = 0; taken_for[colour[row]] == row;)
+      colour[row]++;
+    self->colour_count = (int32_t)max64(self->colour_count, colour[row] + 1);
+  }
+  group_by_key(ctx, colour, a->rows, self->colour_count, &self->rows);
+  RELEASE(ctx, colour, taken_for);
+  if (ctx->device)
+    self->device_rows = UPLOADED(ctx, self->rows.items, a->rows);
+  return (sweep){sweep_colours, self, nodes != NULL};
+}
+
+void release_colours(context *ctx, gauss_seidel *self) {
+  RELEASE(ctx, self->rows.start, self->rows.items, self->device_rows);
+  *self = (gauss_seidel){0};
 }

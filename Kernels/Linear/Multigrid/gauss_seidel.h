@@ -15,15 +15,14 @@ typedef struct sweep {
 
 typedef struct gauss_seidel {
   const block_csr *matrix;
-  bool skips_shared;
   int32_t colour_count;
   groups rows; /* of each colour */
   device_block *device_rows;
 } gauss_seidel;
 
 /* The matrix's values may change afterwards. Shared rows, which are not complete, get no colour. */
-bool colour_rows(context *ctx, const block_csr *matrix, const sharing *nodes, gauss_seidel *self);
+sweep prepare_gauss_seidel(context *ctx, const block_csr *matrix, const sharing *nodes,
+                           gauss_seidel *self);
 void release_colours(context *ctx, gauss_seidel *self);
-sweep gauss_seidel_sweep(const gauss_seidel *self);
 
 #endif

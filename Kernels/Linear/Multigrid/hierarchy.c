@@ -24,9 +24,8 @@ static vector diagonal_of_shared(context *ctx, const multigrid_level *level, boo
 
 static void choose_smoother(context *ctx, const multigrid_options *options, bool on_device,
                             multigrid_level *level) {
-  if (options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL &&
-      colour_rows(ctx, level->stored, nodes_in(level->halo), &level->colours)) {
-    level->sweep = gauss_seidel_sweep(&level->colours);
+  if (options->smoother == ARETE_SMOOTHER_GAUSS_SEIDEL) {
+    level->sweep = prepare_gauss_seidel(ctx, level->stored, nodes_in(level->halo), &level->colours);
     level->smoothing_steps = (level->smoothing_steps + 1) / 2;
   }
   if (options->smoothing_steps > 0 && !options->patches)

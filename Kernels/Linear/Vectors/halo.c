@@ -1,6 +1,7 @@
 #include "Linear/Vectors/halo.h"
 
-halo *new_halo(context *ctx, sharing *nodes, int components) {
+halo *new_halo(context *ctx, int64_t node_count, list *candidates, int components) {
+  sharing *nodes = share_by_keys(ctx, node_count, candidates);
   halo *self = nodes ? NEW(ctx, halo, 1) : NULL;
   if (!self)
     return NULL;

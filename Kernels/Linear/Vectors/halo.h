@@ -16,8 +16,8 @@ typedef struct halo {
   double *values[2]; /* scratch */
 } halo;
 
-/* Takes the sharing over. NULL for NULL. */
-halo *new_halo(context *ctx, sharing *nodes, int components);
+/* Uses up the list of candidates. */
+halo *new_halo(context *ctx, int64_t node_count, list *candidates, int components);
 void release_halo(context *ctx, halo *self);
 
 static inline const sharing *nodes_in(const halo *self) { return self ? self->nodes : NULL; }

@@ -50,7 +50,7 @@ bool share_coarse_nodes(context *ctx, const int32_t *support, voxel_level *coars
     at_border[node] = true;
   }
   RELEASE(ctx, label, keys, at_border, renumbered);
-  return (coarse->halo = new_halo(ctx, share_by_keys(ctx, coarse->node_count, &candidates), 3));
+  return (coarse->halo = new_halo(ctx, coarse->node_count, &candidates, 3));
 }
 
 typedef struct sent_element {
