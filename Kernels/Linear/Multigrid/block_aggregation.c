@@ -1,4 +1,3 @@
-#include "Linear/Multigrid/block_aggregation.h"
 #include "Core/grouping.h"
 #include "Core/memory.h"
 #include "Linear/Krylov/jacobi.h"

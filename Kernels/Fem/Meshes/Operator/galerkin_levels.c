@@ -1,4 +1,4 @@
-/* Each level's matrix is P^T A P. See block_aggregation.h for the P below the first mesh. */
+/* Each level's matrix is P^T A P. See aggregation.h for the P below the first mesh. */
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Krylov/krylov.h"

@@ -4,7 +4,7 @@
 
 #include "Fem/Meshes/mesh_space.h"
 #include "Fem/operator.h"
-#include "Linear/Multigrid/block_aggregation.h"
+#include "Linear/Multigrid/aggregation.h"
 
 /* Levels with stored Galerkin matrices: down the chain of meshes first, then by aggregation with
  * the rigid-body modes. Start from all zeros. */
