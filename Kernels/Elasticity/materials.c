@@ -1,9 +1,7 @@
 #include "Elasticity/materials.h"
-#include "Core/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_MATERIALS = 65535 };
 

@@ -1,7 +1,4 @@
 #include "Fem/assembly.h"
-#include "Core/memory.h"
-
-#include <string.h>
 
 /* Lists the nodes that share an element with a node, the node itself first. last_row[c] is the
  * stamp of the row that last met column c. */

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Fem/device_kernels.h"
 #include "Linear/Vectors/placement.h"
 

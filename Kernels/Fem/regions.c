@@ -1,6 +1,4 @@
 #include "Fem/regions.h"
-#include "Core/memory.h"
-#include "Core/views.h"
 #include "Parallel/Ranks/team.h"
 
 static bool check_triple(context *ctx, const char *name, const double value[3]) {

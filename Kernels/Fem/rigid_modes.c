@@ -4,8 +4,6 @@
 #include "Core/disjoint_sets.h"
 #include "Fem/rigid_body.h"
 
-#include <string.h>
-
 /* Of the sum of the forces' sizes. A balanced load on a voxel space is this far from balance. */
 static const double greatest_imbalance = 1e-4;
 

@@ -1,7 +1,5 @@
 #include "Geometry/manifold.h"
 
-#include <string.h>
-
 /* The next corner at the same vertex, or BORDER. */
 static int32_t turn_left(const triangle_mesh *mesh, int32_t corner) {
   return mesh->twin[previous_corner(corner)];

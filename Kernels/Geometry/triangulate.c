@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Geometry/triangle_mesh.h"
 
 #include <inttypes.h>

@@ -1,9 +1,6 @@
 /* Sorting by Morton code brings equal points together and gives the numbering in one step. */
-#include "Core/memory.h"
 #include "Core/morton.h"
 #include "Geometry/triangle_mesh.h"
-
-#include <stdlib.h>
 
 enum { BITS_PER_AXIS = 10, SHORT_RUN = 24 };
 

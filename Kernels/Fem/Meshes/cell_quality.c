@@ -1,5 +1,4 @@
 /* A cell may be wound either way. What counts is whether it lies beside its neighbours. */
-#include "Fem/Meshes/mesh_space.h"
 #include "Fem/Meshes/read_mesh.h"
 
 /* Clip and IsoVolume cut curved surfaces with straight faces, and leave small cells that turn

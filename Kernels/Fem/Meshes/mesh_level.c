@@ -1,7 +1,4 @@
 #include "Fem/Meshes/mesh_level.h"
-#include "Core/memory.h"
-
-#include <string.h>
 
 bool allocate_level(context *ctx, int64_t count, int stride, mesh_level *self) {
   *self = (mesh_level){

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Fem/Meshes/read_mesh.h"
 
 #include <float.h>

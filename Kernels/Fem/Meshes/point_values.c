@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Fem/Meshes/mesh_space.h"
 
 /* Where blocks meet, the first one's value counts. */

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { VTK_POLYGON = 7, VTK_PIXEL = 8, VTK_VOXEL = 11 };
 

@@ -1,6 +1,5 @@
 /* New nodes lie where the parent's shape functions put them, so they follow curved cells. Nodes are
  * numbered as the elements first meet them, which keeps neighbours close in memory. */
-#include "Core/memory.h"
 #include "Fem/Meshes/Cells/patterns.h"
 #include "Fem/Meshes/mesh_level.h"
 

@@ -1,4 +1,3 @@
-#include "Core/memory.h"
 #include "Fem/Meshes/mesh_space.h"
 
 /* Of a neighbour's. A thin layer keeps its section, and its own strain. */

@@ -1,7 +1,5 @@
 #include "Fem/Meshes/mesh_space.h"
 
-#include <string.h>
-
 /* In closed form, since the Jacobian is linear. */
 static void share_quadrilateral(const vec3 x[4], double unit, double shares[4]) {
   const double twice_area = cross3(sub3(x[2], x[0]), sub3(x[3], x[1])).z;

@@ -1,5 +1,4 @@
 #include "Core/disjoint_sets.h"
-#include "Fem/Meshes/Cells/element_shape.h"
 #include "Fem/Meshes/coincidence.h"
 #include "Fem/Meshes/read_mesh.h"
 

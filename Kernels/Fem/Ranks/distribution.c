@@ -1,7 +1,5 @@
 #include "Fem/Ranks/distribution.h"
 
-#include <string.h>
-
 solid_array array_of(arete_solid *solid, int index) {
   if (index < 2)
     return index == 0 ? (solid_array){&solid->moduli, false}

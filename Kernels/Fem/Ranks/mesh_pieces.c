@@ -4,8 +4,6 @@
 #include "Fem/Ranks/distribution.h"
 #include "Parallel/Ranks/partition.h"
 
-#include <string.h>
-
 typedef struct moving {
   const arete_mesh *given;
   int stride;

@@ -2,7 +2,6 @@
 #include "Geometry/voxelize.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { SAMPLES_PER_BLOCK = 1024, BYTES_PER_ELEMENT = 500, MOST_ELEMENTS = 250000000 };
 

@@ -1,5 +1,4 @@
 #include "Linear/Multigrid/aggregation.h"
-#include "Core/memory.h"
 
 static bool has_free_neighbourhood(const csr *a, int32_t row, double limit,
                                    const int32_t *aggregate) {

@@ -1,9 +1,6 @@
 #include "Linear/Multigrid/amg.h"
-#include "Core/memory.h"
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Multigrid/aggregation.h"
-
-#include <math.h>
 
 enum { COARSEST_ROWS = 200 };
 

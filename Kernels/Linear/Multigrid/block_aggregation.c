@@ -1,10 +1,5 @@
-#include "Core/grouping.h"
-#include "Core/memory.h"
 #include "Linear/Krylov/jacobi.h"
-#include "Linear/Matrices/block_csr.h"
 #include "Linear/Multigrid/aggregation.h"
-
-#include <string.h>
 
 /* A larger share makes small aggregates, whose coarse matrices fill in. */
 static const double strong_share = 0.04;

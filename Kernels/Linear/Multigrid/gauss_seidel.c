@@ -1,5 +1,4 @@
 #include "Linear/Multigrid/gauss_seidel.h"
-#include "Core/memory.h"
 
 enum { ROWS_PER_TASK = 128 };
 

@@ -1,5 +1,4 @@
 #include "Linear/Multigrid/multigrid.h"
-#include "Linear/Vectors/placement.h"
 
 /* Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, algorithm 12.1). */
 static void apply_polynomial(context *ctx, const multigrid_level *level, bool jacobi, vector b,

@@ -1,7 +1,4 @@
 #include "Fem/Meshes/Cells/cell_types.h"
-#include "Core/memory.h"
-
-#include <string.h>
 
 vec3 reference_place(const cell_type *type, unsigned corners) {
   vec3 sum = {0};

@@ -1,9 +1,7 @@
 /* A patch's matrix is the whole one's rows and columns for the patch's nodes, so the patches
  * overlap by their rims. There their corrections are averaged. */
 #include "Fem/Meshes/Feast/patch_smoother.h"
-#include "Core/memory.h"
 #include "Linear/Multigrid/banded.h"
-#include "Linear/Vectors/placement.h"
 
 /* Without it the rims overshoot, and the iterations grow with the level. */
 static const double damping = 0.85;

@@ -2,7 +2,6 @@
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Krylov/krylov.h"
-#include "Linear/Matrices/block_csr.h"
 
 enum { MOST_LU_UNKNOWNS = 3000, FEWEST_SPREAD_UNKNOWNS = 3000, FEWEST_UNKNOWNS_A_RANK = 48 };
 

@@ -1,6 +1,4 @@
 #include "Fem/Meshes/Quads/quad_level.h"
-#include "Core/memory.h"
-#include "Linear/Vectors/placement.h"
 
 bool store_quad_numbers(context *ctx, quad_level *self, precision kind) {
   const int64_t count =

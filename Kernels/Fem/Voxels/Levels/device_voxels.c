@@ -1,6 +1,4 @@
-#include "Core/memory.h"
 #include "Fem/Voxels/Levels/voxel_level.h"
-#include "Fem/device_kernels.h"
 
 static void upload_terms(context *ctx, const voxel_level *level, float *const source[2],
                          int64_t count, device_block *target[2]) {

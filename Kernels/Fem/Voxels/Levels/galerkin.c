@@ -1,10 +1,7 @@
 /* The coarse operator P^T A P, element by element. The coarse shape functions lie in the fine
  * space, so it is the same energy integrated over the same coefficients: the 27 weights of a child
  * move to its parent's points by quadratic interpolation. */
-#include "Core/memory.h"
 #include "Fem/Voxels/Levels/coarsen.h"
-
-#include <string.h>
 
 typedef struct galerkin_tables {
   double moved[8][HEX_POINTS][HEX_POINTS]; /* octant, child's point, parent's point */

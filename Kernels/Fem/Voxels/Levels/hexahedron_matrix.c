@@ -2,8 +2,6 @@
  * hexahedron.h. */
 #include "Fem/Voxels/Levels/voxel_level.h"
 
-#include <string.h>
-
 static vec3 shape_gradient(int corner, int point, vec3 spacing) {
   const int place[3] = {point % 3, point / 3 % 3, point / 9};
   vec3 gradient = make3(1, 1, 1);

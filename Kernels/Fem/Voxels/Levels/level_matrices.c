@@ -1,5 +1,4 @@
 #include "Fem/Voxels/Levels/level_matrices.h"
-#include "Core/memory.h"
 
 level_matrices *tabulate_level(context *ctx, const voxel_level *level,
                                const exact_operator *exact) {

@@ -1,8 +1,6 @@
 #include "Fem/Voxels/Levels/shared_levels.h"
 #include "Core/disjoint_sets.h"
 
-#include <string.h>
-
 /* Gives each coarse node the least label of those that are one with it, on any rank. */
 static bool spread_labels(context *ctx, const sharing *fine, const int32_t *support,
                           double *label) {

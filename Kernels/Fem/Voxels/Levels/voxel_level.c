@@ -1,7 +1,4 @@
 #include "Fem/Voxels/Levels/voxel_level.h"
-#include "Core/memory.h"
-
-#include <string.h>
 
 bool allocate_elements(context *ctx, voxel_level *level) {
   const int64_t count = level->element_count, padded = padded_count(count);
