@@ -1,6 +1,5 @@
 /* New nodes lie where the parent's shape functions put them, so they follow curved cells. Nodes are
  * numbered as the elements first meet them, which keeps neighbours close in memory. */
-#include "Core/memory.h"
 #include "Fem/Meshes/Cells/patterns.h"
 #include "Fem/Meshes/mesh_level.h"
 
@@ -62,9 +61,7 @@ static bool make_patterns(context *ctx, const cell_type *types, deriving *self) 
 }
 
 static int32_t add_node(context *ctx, deriving *self, new_node node) {
-  new_node *added = APPEND(ctx, &self->nodes, new_node, 1);
-  if (added)
-    *added = node;
+  PUSH(ctx, &self->nodes, new_node, node);
   return (int32_t)self->nodes.count - 1;
 }
 
@@ -159,8 +156,8 @@ static bool share_nodes(context *ctx, const deriving *self) {
     if (find_key(self, &nodes[node], &added.key))
       add_candidate(ctx, &candidates, added);
   }
-  return (self->fine->halo = new_halo(ctx, share_by_keys(ctx, self->nodes.count, &candidates),
-                                      self->coarse->halo->components));
+  return (self->fine->halo =
+              new_halo(ctx, self->nodes.count, &candidates, self->coarse->halo->components));
 }
 
 /* Ranks must interpolate a node alike. One that lacks the node's parent, because its cell is
@@ -223,34 +220,24 @@ static bool place_nodes(context *ctx, const deriving *self) {
   return true;
 }
 
-static bool derive(context *ctx, const cell_type *types, deriving *self) {
-  const int64_t nodes = self->coarse->elements.node_count;
-  if (!make_patterns(ctx, types, self))
+bool derive_level(context *ctx, const cell_type *types, const mesh_level *coarse, bool upgrade,
+                  mesh_level *fine) {
+  deriving self = {.coarse = coarse, .fine = fine, .upgrade = upgrade};
+  const int64_t nodes = coarse->elements.node_count;
+  if (!make_patterns(ctx, types, &self))
     return false;
-  self->fine->node_of_coarser = NEW_UNSET(ctx, int32_t, nodes);
-  self->last_at = NEW_UNSET(ctx, int32_t, nodes);
-  if (!list_grow(ctx, &self->nodes, nodes > 0 ? nodes << types[self->coarse->kind[0]].dimension : 0,
+  fine->node_of_coarser = NEW_UNSET(ctx, int32_t, nodes);
+  self.last_at = NEW_UNSET(ctx, int32_t, nodes);
+  if (!list_grow(ctx, &self.nodes, nodes > 0 ? nodes << types[coarse->kind[0]].dimension : 0,
                  sizeof(new_node)) ||
-      !make_children(ctx, self) || (self->coarse->halo && !share_nodes(ctx, self)))
+      !make_children(ctx, &self) || (coarse->halo && !share_nodes(ctx, &self)))
     return false;
-  pattern_point *replaced =
-      self->fine->halo && self->upgrade ? fall_back_on_corners(ctx, self) : NULL;
-  if (failed(ctx) || !place_nodes(ctx, self) ||
-      !settle_shared(ctx, self->fine, self->coarse->position, ARETE_FLOAT64, 3,
-                     self->fine->position))
+  pattern_point *replaced = fine->halo && upgrade ? fall_back_on_corners(ctx, &self) : NULL;
+  if (failed(ctx) || !place_nodes(ctx, &self) ||
+      !settle_shared(ctx, fine, coarse->position, ARETE_FLOAT64, 3, fine->position))
     return false;
   for (int kind = 0; kind < KIND_COUNT; kind++)
-    release(ctx, self->patterns[kind]);
-  RELEASE(ctx, self->last_at, self->nodes.items, replaced);
+    release(ctx, self.patterns[kind]);
+  RELEASE(ctx, self.last_at, self.nodes.items, replaced);
   return true;
-}
-
-bool refine_level(context *ctx, const cell_type *types, const mesh_level *coarse,
-                  mesh_level *fine) {
-  return derive(ctx, types, &(deriving){.coarse = coarse, .fine = fine});
-}
-
-bool upgrade_level(context *ctx, const cell_type *types, const mesh_level *coarse,
-                   mesh_level *fine) {
-  return derive(ctx, types, &(deriving){.coarse = coarse, .fine = fine, .upgrade = true});
 }

@@ -1,8 +1,7 @@
-/* Each level's matrix is P^T A P. See block_aggregation.h for the P below the first mesh. */
+/* Each level's matrix is P^T A P. See aggregation.h for the P below the first mesh. */
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Krylov/krylov.h"
-#include "Linear/Matrices/block_csr.h"
 
 enum { MOST_LU_UNKNOWNS = 3000, FEWEST_SPREAD_UNKNOWNS = 3000, FEWEST_UNKNOWNS_A_RANK = 48 };
 

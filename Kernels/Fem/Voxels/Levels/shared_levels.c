@@ -1,8 +1,6 @@
 #include "Fem/Voxels/Levels/shared_levels.h"
 #include "Core/disjoint_sets.h"
 
-#include <string.h>
-
 /* Gives each coarse node the least label of those that are one with it, on any rank. */
 static bool spread_labels(context *ctx, const sharing *fine, const int32_t *support,
                           double *label) {
@@ -50,7 +48,7 @@ bool share_coarse_nodes(context *ctx, const int32_t *support, voxel_level *coars
     at_border[node] = true;
   }
   RELEASE(ctx, label, keys, at_border, renumbered);
-  return (coarse->halo = new_halo(ctx, share_by_keys(ctx, coarse->node_count, &candidates), 3));
+  return (coarse->halo = new_halo(ctx, coarse->node_count, &candidates, 3));
 }
 
 typedef struct sent_element {
