@@ -97,7 +97,7 @@ static field_array field_at(arete_fields *fields, int index) {
 static void report_singular_peak(context *ctx, const recovery *job) {
   const vec3 at = job->all.peak_position, other = job->elsewhere.peak_position;
   char rest[160] = "";
-  if (!job->peak_is_singular || !(job->all.peak > 1.01 * job->elsewhere.peak))
+  if (!job->peak_is_singular || !(job->all.peak > 1.02 * job->elsewhere.peak + job->noise))
     return;
   if (job->elsewhere.peak > 0)
     snprintf(rest, sizeof rest, " Away from such places the peak is %.4g, at (%.4g, %.4g, %.4g).",
@@ -107,6 +107,23 @@ static void report_singular_peak(context *ctx, const recovery *job) {
        "support, where the stress keeps growing as the cells get smaller. Model the fillet to "
        "quote it.%s",
        at.x, at.y, at.z, rest);
+}
+
+/* Voxels have their own peak at their centres, which lies below that of a surface's points. */
+static void include_surface(context *ctx, recovery *job) {
+  const arete_fields *fields = job->at_points;
+  uint64_t best = 0;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : best)
+  for (int64_t point = 0; point < fields->count; point++) {
+    const uint64_t word = sortable_word(fields->von_mises[point], (int32_t)point);
+    best = word > best ? word : best;
+  }
+  const int64_t at = (int64_t)(best & INT32_MAX);
+  if (fields->count == 0 || !(fields->von_mises[at] > job->all.peak))
+    return;
+  job->all.peak = fields->von_mises[at];
+  job->all.peak_position = add_scaled3(from_doubles(job->moved_points + 3 * at), -job->scale,
+                                       from_doubles(fields->displacement + 3 * at));
 }
 
 static bool report_summary(context *ctx, const recovery *job, arete_elasticity_result *result) {
@@ -166,6 +183,8 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
                          : recover_on_voxels)(ctx, solid, &job.base) ||
       !return_fields(ctx, self->distribution, given, &job.base))
     return false;
+  if (solid->surface)
+    include_surface(ctx, &job.base);
   result->solid = job.base.solid;
   result->moved_points = job.base.moved_points;
   return report_summary(ctx, &job.base, result);

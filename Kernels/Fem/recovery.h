@@ -52,6 +52,7 @@ typedef struct recovery {
   /* Finite cells tell whether the peak has no bound, and find the greatest one that has. */
   bool peak_is_singular;
   summary elsewhere;
+  double noise; /* a peak that rounding could make */
 } recovery;
 
 /* Zeroed. */

@@ -282,7 +282,9 @@ static bool pin_all(context *ctx, const fem_space *space, const rigid_modes *sel
   float *firmness = NEW_ZEROED(ctx, float, elements->node_count);
   for (int32_t element = 0; firmness && element < elements->count; element++)
     for (int k = 0, size = size_of_element(elements, element); k < size; k++)
-      firmness[nodes_of(elements, element)[k]] += space->scale[element];
+      firmness[nodes_of(elements, element)[k]] +=
+          space->node_weight ? space->node_weight[nodes_of(elements, element)[k]]
+                             : space->scale[element];
   if (!firmness ||
       !reduce_shared(ctx, nodes_in(space->halo), firmness, ARETE_FLOAT32, 1, ARETE_SUM) ||
       (any_is_free(parts) && !pin_modes(ctx, space, parts, firmness, axes)))

@@ -110,10 +110,10 @@ static int32_t prune(box_cutter *self, int32_t *link, const int32_t *piece) {
 
 typedef struct exposure {
   box_cutter *cutter;
-  int32_t triangle;
+  int32_t triangle, whole_root;
   vec3 lift; /* off the surface */
   bool overlaps;
-  double area[2]; /* that is bare, and that is covered */
+  double area[2]; /* in voids, and in solid */
 } exposure;
 
 static void measure_exposure(void *user, int32_t label, const vec3 *corner, int count) {
@@ -138,33 +138,58 @@ static void add_facet(void *user, int32_t label, const vec3 *lifted, int count) 
   append_polygon(self->ctx, &self->facets, facet.corner, count, face->triangle, piece);
 }
 
-/* A part of a triangle is on the union's surface if there is a void just in front of it. */
+/* Of a polygon, moved by that much. Sets its area in voids and in solid, and returns the area that
+ * its rim may be off by. */
+static double measure_moved(exposure *face, const vec3 *corner, int count, double lifts,
+                            polygon *moved) {
+  const box_cutter *self = face->cutter;
+  moved->count = count;
+  for (int k = 0; k < count; k++)
+    moved->corner[k] = add_scaled3(corner[k], lifts, face->lift);
+  face->area[0] = face->area[1] = 0;
+  visit_leaves(self->nodes.items, self->root, moved->corner, count, measure_exposure, face);
+  return lesser(face->area[0], face->area[1]) > 0
+             ? 4 * self->tolerance * perimeter_of(corner, count)
+             : 0;
+}
+
+/* For a polygon just behind the surface. */
+static void add_bare_parts(void *user, int32_t label, const vec3 *sunk, int count) {
+  exposure *face = user;
+  box_cutter *self = face->cutter;
+  polygon lifted;
+  if (label < 0)
+    return;
+  const double rim = measure_moved(face, sunk, count, 2, &lifted);
+  self->has_joints |=
+      face->area[1] >
+      greater(rim, face->area[0] == 0 ? 4 * self->tolerance * perimeter_of(sunk, count) : 0);
+  if (face->overlaps)
+    visit_leaves(self->whole_nodes.items, face->whole_root, lifted.corner, count, add_facet, face);
+  else if (lesser(face->area[0], face->area[1]) > rim)
+    visit_leaves(self->nodes.items, self->root, lifted.corner, count, add_facet, face);
+  else if (face->area[0] > face->area[1])
+    add_facet(face, -1, lifted.corner, count);
+}
+
+/* A part of a triangle is on the union's surface if it has solid just behind it, and a void just in
+ * front. */
 static void find_facets(box_cutter *self, int32_t whole_root, bool overlaps) {
   self->has_joints = overlaps;
   for (int64_t at = 0; at < self->surface.entries.count; at++) {
     const listed_polygon *entry = polygon_at(&self->surface, at);
     const double height = 1.5 * self->tolerance * (1 - 2 * self->solid->inward[entry->tag[0]]);
-    exposure face = {self,
-                     entry->tag[0],
-                     scale3(height, unit3(area_vector(self->solid->tree.mesh, entry->tag[0]))),
-                     overlaps,
-                     {0, 0}};
-    polygon lifted;
-    for (int k = 0; k < entry->count; k++)
-      lifted.corner[k] = add3(corners_of(&self->surface, entry)[k], face.lift);
-    if (overlaps) {
-      visit_leaves(self->whole_nodes.items, whole_root, lifted.corner, entry->count, add_facet,
-                   &face);
-      continue;
-    }
-    visit_leaves(self->nodes.items, self->root, lifted.corner, entry->count, measure_exposure,
-                 &face);
-    const double rim = 4 * self->tolerance * perimeter_of(lifted.corner, entry->count);
-    self->has_joints |= face.area[1] > rim;
+    exposure face = {
+        self,       entry->tag[0],
+        whole_root, scale3(height, unit3(area_vector(self->solid->tree.mesh, entry->tag[0]))),
+        overlaps,   {0, 0}};
+    polygon sunk;
+    const double rim =
+        measure_moved(&face, corners_of(&self->surface, entry), entry->count, -1, &sunk);
     if (lesser(face.area[0], face.area[1]) > rim)
-      visit_leaves(self->nodes.items, self->root, lifted.corner, entry->count, add_facet, &face);
-    else if (face.area[0] > face.area[1])
-      add_facet(&face, -1, lifted.corner, entry->count);
+      visit_leaves(self->nodes.items, self->root, sunk.corner, sunk.count, add_bare_parts, &face);
+    else if (face.area[1] > face.area[0])
+      add_bare_parts(&face, 0, sunk.corner, sunk.count);
   }
 }
 

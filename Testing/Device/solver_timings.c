@@ -84,14 +84,9 @@ static bool time_checks(context *ctx, int size) {
                b = new_vector_on(ctx, true, a.rows, DOUBLE),
                x = new_vector_on(ctx, true, a.rows, DOUBLE);
   vector_noise(ctx, b);
-  const linear_system system = {csr_product(&a),
-                                csr_magnitudes(&a),
-                                jacobi_preconditioner(&inverse),
-                                NULL,
-                                CG,
-                                inverse.precision,
-                                true,
-                                true};
+  const linear_system system = {
+      csr_product(&a),   csr_magnitudes(&a), jacobi_preconditioner(&inverse), NULL, CG,
+      inverse.precision, .on_device = true,  .cheap_iterations = true};
   arete_solver_options options = solver_defaults(1e-8);
   options.maximum_iterations = 10000;
   double least[2] = {INFINITY, INFINITY};

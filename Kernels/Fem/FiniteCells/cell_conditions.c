@@ -31,19 +31,32 @@ static void anchor_sections(anchoring *self, const cell_region *zone) {
   const vec3 middle = scale3(0.5, add3(box.lower, box.upper));
   const double reach = distance3(middle, box.upper);
   self->label = (int32_t)(self->piece - cell->pieces);
-  for (int k = 0; k < zone->plane_count; k++)
-    if (height_above(zone->planes[k], middle) > reach)
+  plane planes[MOST_REGION_PLANES];
+  const int count = bound_region(zone, middle, reach, planes);
+  for (int k = 0; k < count; k++)
+    if (height_above(planes[k], middle) > reach)
       return;
-  for (int k = 0; k < zone->plane_count; k++) {
+  for (int k = 0; k < count; k++) {
     polygon face;
-    cover_box(zone->planes[k], &box, &face);
+    cover_box(planes[k], &box, &face);
     bool any = clip_to_box(&face, &box);
-    for (int other = 0; any && other < zone->plane_count; other++)
-      any = other == k || clip_polygon(&face, zone->planes[other]);
+    for (int other = 0; any && other < count; other++)
+      any = other == k || clip_polygon(&face, planes[other]);
     if (any)
       visit_leaves(cell->partition.nodes, cell->partition.root, face.corner, face.count,
                    anchor_section, self);
   }
+}
+
+static bool borders_free_face(const octree *tree, const bool *chosen, const cut_facet *facet) {
+  for (int32_t edge = 3 * facet->triangle; edge < 3 * facet->triangle + 3; edge++) {
+    const int32_t twin = tree->mesh.twin[edge];
+    if (twin >= 0 && !chosen[twin / 3] && touches_edge(tree, facet, edge) &&
+        fabs(dot3(unit3(area_vector(&tree->mesh, twin / 3)),
+                  unit3(area_vector(&tree->mesh, facet->triangle)))) > cos(feature_angle))
+      return true;
+  }
+  return false;
 }
 
 static void anchor_element(anchoring *self, const arete_condition *condition,
@@ -59,11 +72,17 @@ static void anchor_element(anchoring *self, const arete_condition *condition,
       continue;
     add_anchors(self, part.corner, part.count, facet->triangle, facet->share);
     state->has_condition = true;
-    if (2 * area_of(part.corner, part.count) > area_of(facet->corner, facet->count))
-      state->held_axes |= (uint8_t)axes;
+    const double held = area_of(part.corner, part.count),
+                 whole = area_of(facet->corner, facet->count),
+                 rim = 8 * self->space->tree->tolerance * perimeter_of(part.corner, part.count);
+    state->held_axes |= (uint8_t)(2 * held > whole ? axes : 0);
+    cell->is_partly_held |= zone->chosen ? borders_free_face(self->space->tree, zone->chosen, facet)
+                                         : lesser(held, whole - held) > rim;
   }
+  const int64_t on_surface = self->anchors->count;
   if (zone->is_volume && !has_values(condition))
     anchor_sections(self, zone);
+  cell->is_partly_held |= self->anchors->count > on_surface;
   cell->is_clamped |= self->anchors->count > before && (axes & (axes - 1));
 }
 

@@ -63,9 +63,10 @@ static void add_fan(tessellation *self) {
                                  add_point(self, first, face.corner[i - 1]),
                                  add_point(self, first, face.corner[i])};
       const vec3 triangle[3] = {face.corner[0], face.corner[i - 1], face.corner[i]};
-      if (!failed(self->ctx) && dot3(area_vector_of(triangle, 3),
-                                     sub3(triangle[0], ((const vec3 *)self->points.items)[first])) >
-                                    1e-6 * self->tolerance * area_of(triangle, 3))
+      if (!failed(self->ctx) && is_wider_than(triangle, 3, 0.01 * self->tolerance) &&
+          dot3(unit3(area_vector_of(triangle, 3)),
+               sub3(triangle[0], ((const vec3 *)self->points.items)[first])) >
+              0.01 * self->tolerance)
         add_element(self, corner, 4);
     }
   }

@@ -26,6 +26,7 @@ typedef struct residuals {
   cell_stress *stress;
   const cell_loops *loops;
   double (*squares)[2]; /* for each cell: the products of the first one's error with that of each */
+  double (*energies)[2]; /* of each cell, doubled */
   cell_error *errors;
 } residuals;
 
@@ -185,6 +186,24 @@ static void add_cell_residuals(const residuals *self, int32_t element) {
   }
 }
 
+/* A polynomial that is 0 on a part of a face is 0 on all of it, so a support that ends within a
+ * cell stiffens about half of that. No traction shows it. */
+static void add_excess_support(const residuals *self, int32_t element) {
+  const cell_space *space = self->space;
+  double density[2] = {0, 0};
+  for (int32_t at = space->neighbours.start[element] - 1; at < space->neighbours.start[element + 1];
+       at++) {
+    const int32_t other =
+        at < space->neighbours.start[element] ? element : space->neighbours.items[at];
+    const double volume = space->cells[other].piece->volume / space->cells[other].fullness;
+    for (int problem = 0; problem < self->count; problem++)
+      density[problem] = greater(density[problem], self->energies[other][problem] / volume);
+  }
+  for (int problem = 0; problem < self->count; problem++)
+    self->squares[element][problem] +=
+        sqrt(density[0] * density[problem]) * space->cells[element].piece->volume / 2;
+}
+
 static void integrate_jumps(const residuals *self, int64_t link, const int32_t pair[2],
                             double squares[2]) {
   const cell_space *space = self->space;
@@ -266,7 +285,7 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < space->cell_count; element++) {
     for (int problem = self->count - 1; problem >= 0; problem--)
-      self->errors[element].of_energy = find_stress(self, problem, element, problem == 0);
+      self->energies[element][problem] = find_stress(self, problem, element, true);
     add_cell_residuals(self, element);
   }
   if (!add_jumps(ctx, self) || !smooth_strains(ctx, space, self->solutions[0]))
@@ -274,10 +293,12 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
   /* A motion without strain leaves only rounding, which no refinement would lessen. */
   const double least_strain = 1e-7 * deflection / space->tree->length;
   for (int32_t element = 0; element < space->cell_count; element++)
-    energy += self->errors[element].of_energy +
+    energy += self->energies[element][0] +
               self->law.shear * least_strain * least_strain * space->cells[element].piece->volume;
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < space->cell_count; element++) {
+    if (space->cells[element].is_partly_held)
+      add_excess_support(self, element);
     const double *squares = self->squares[element];
     cell_error *own = &self->errors[element];
     own->of_energy = deflection > 0 ? squares[0] / energy : 0;
@@ -287,6 +308,7 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
     find_stress(self, 0, element, false);
     probe_surface(self, element);
     own->defect = greater(own->defect - self->law.shear * least_strain, 0);
+    own->scatter = greater(own->scatter - self->law.shear * least_strain, 0);
   }
   return true;
 }
@@ -305,6 +327,7 @@ cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map
                     .stress = NEW_ZEROED(ctx, cell_stress, space->cell_count),
                     .loops = ISA_CALL(ctx, finite_cell_loops),
                     .squares = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
+                    .energies = allocate(ctx, space->cell_count, sizeof(double[2])),
                     .errors = NEW_ZEROED(ctx, cell_error, space->cell_count)};
   if (!(self.solutions[0] = find_cell_solutions(ctx, space, &self.law, u, false)))
     return NULL;
@@ -316,7 +339,7 @@ cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map
   if (failed(ctx) || !add_residuals(ctx, &self, deflection))
     return NULL;
   RELEASE(ctx, load.data, dual.data, self.solutions[0], self.solutions[1], self.stress,
-          self.squares);
+          self.squares, self.energies);
   return self.errors;
 }
 

@@ -29,7 +29,7 @@ cell_law probe_law(const weak_form *form) {
 
 /* A wall that is held on its broad side gives way by its thickness, not by its cell's width. */
 double stiffness_of_anchors(const cell_law *law, const cut_piece *piece) {
-  return (penalty * 3 * law->shear + 100 * law->excess) /
+  return ((getenv("PEN") ? atof(getenv("PEN")) : penalty) * 3 * law->shear + 100 * law->excess) /
          greater(6 * depth_of_piece(piece), width_of(piece) / 30);
 }
 

@@ -181,6 +181,13 @@ static bool summarise(context *ctx, const cell_recovery *self, const arete_point
     if (!singular[element] && cells[element].peak > job->elsewhere.peak)
       job->elsewhere = cells[element];
   }
+  double motion = 0;
+  for (int32_t element = 0; element < self->space->cell_count; element++)
+    for (int axis = 0; axis < 3; axis++)
+      motion = greater(motion, fabs(self->solutions[element].displacement.at[axis][0]));
+  /* Rotating a cell back rounds its coordinates too. */
+  job->noise =
+      job->measure(job, self->coefficients, (tensor){{1e-6 * motion / job->space->unit + 1e-12}});
   RELEASE(ctx, cells, singular);
   return true;
 }

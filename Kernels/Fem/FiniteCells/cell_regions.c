@@ -84,11 +84,6 @@ static void add_plane(const selector *where, vec3 point, vec3 normal, double dis
   added->offset += (distance + where->region.tolerance) / tree->unit;
 }
 
-static vec3 around(vec3 axis, double angle) {
-  const vec3 first = any_perpendicular(axis);
-  return add_scaled3(scale3(cos(angle), first), sin(angle), cross3(axis, first));
-}
-
 void describe_region(const selector *where, cell_region *self) {
   const arete_condition *c = where->region.condition;
   const octree *tree = finite_cells_of(where->space)->tree;
@@ -102,65 +97,107 @@ void describe_region(const selector *where, cell_region *self) {
   for (int side = 0; c->region == ARETE_REGION_BOX && side < 6; side++)
     add_plane(where, from_doubles(c->box_position), scale3(side % 2 ? 1 : -1, direction[side / 2]),
               side % 2 ? c->box_length[side / 2] : 0, self);
-  for (int k = 0; c->region == ARETE_REGION_CYLINDER && k < 2 + CIRCLE_SIDES; k++)
-    add_plane(where, centre,
-              k < 2 ? scale3(k ? 1 : -1, direction[0])
-                    : around(direction[0], 2 * PI * k / CIRCLE_SIDES),
-              k < 2 ? c->length / 2 : c->radius, self);
-  /* A Fibonacci lattice. */
-  for (int k = 0; c->region == ARETE_REGION_SPHERE && k < MOST_REGION_PLANES; k++) {
-    const double z = (2 * k + 1.0) / MOST_REGION_PLANES - 1;
-    add_plane(where, centre,
-              add_scaled3(make3(0, 0, z), sqrt(1 - z * z),
-                          around(make3(0, 0, 1), k * PI * (3 - sqrt(5)))),
-              c->radius, self);
+  for (int side = -1; c->region == ARETE_REGION_CYLINDER && side <= 1; side += 2) {
+    add_plane(where, centre, scale3(side, direction[0]), c->length / 2, self);
+    self->axis = to_grid_axes(tree, direction[0]);
+  }
+  if (c->region == ARETE_REGION_CYLINDER || c->region == ARETE_REGION_SPHERE) {
     self->centre = grid_point(tree, centre);
     self->radius = (c->radius + where->region.tolerance) / tree->unit;
   }
 }
 
-/* By a regular polygon of the area of the circle in its plane. */
-static bool clip_to_sphere(const cell_region *self, polygon *part) {
-  const vec3 normal = unit3(area_vector_of(part->corner, part->count));
-  const double height = dot3(normal, sub3(self->centre, part->corner[0])), step = PI / CIRCLE_SIDES,
+/* From the centre, or from the axis, which may be 0. */
+static vec3 radial(vec3 centre, vec3 axis, vec3 point) {
+  const vec3 offset = sub3(point, centre);
+  return add_scaled3(offset, -dot3(offset, axis), axis);
+}
+
+/* Half the angle at which a ball is seen. */
+static double angle_of_ball(vec3 offset, double reach) {
+  return length3(offset) > reach ? asin(reach / length3(offset)) : PI;
+}
+
+/* Tangents to the arc of a circle that passes a ball, so that a large circle is as exact as a small
+ * one. An inner polygon has the circle's area. */
+static void bound_circle(vec3 centre, vec3 axis, double radius, bool inner, vec3 middle,
+                         double reach, plane *planes) {
+  const vec3 offset = radial(centre, axis, middle),
+             ahead = length3(offset) > reach ? unit3(offset) : any_perpendicular(axis);
+  const double step = angle_of_ball(offset, reach) / CIRCLE_SIDES;
+  for (int k = 0; k < CIRCLE_SIDES; k++) {
+    const double angle = (2 * k + 1 - CIRCLE_SIDES) * step;
+    planes[k] = plane_through(
+        centre, add_scaled3(scale3(cos(angle), ahead), sin(angle), cross3(axis, ahead)));
+    planes[k].offset += radius * (inner ? sqrt(step / tan(step)) : 1);
+  }
+}
+
+/* A sphere's planes touch it in a Fibonacci lattice. */
+int bound_region(const cell_region *self, vec3 middle, double reach, plane *planes) {
+  const vec3 offset = radial(self->centre, self->axis, middle);
+  memcpy(planes, self->planes, (size_t)self->plane_count * sizeof *planes);
+  if (self->radius == 0 || length3(offset) + reach < self->radius)
+    return self->plane_count;
+  if (length3(self->axis) > 0) {
+    bound_circle(self->centre, self->axis, self->radius, false, middle, reach,
+                 planes + self->plane_count);
+    return self->plane_count + CIRCLE_SIDES;
+  }
+  const vec3 pole = length3(offset) > reach ? unit3(offset) : make3(0, 0, 1),
+             x = any_perpendicular(pole);
+  const double height = 1 - cos(angle_of_ball(offset, reach));
+  for (int k = 0; k < MOST_REGION_PLANES; k++) {
+    const double drop = height * (k + 0.5) / MOST_REGION_PLANES, angle = k * PI * (3 - sqrt(5));
+    const vec3 across = add_scaled3(scale3(cos(angle), x), sin(angle), cross3(pole, x));
+    planes[k] = plane_through(self->centre,
+                              add_scaled3(scale3(1 - drop, pole), sqrt(drop * (2 - drop)), across));
+    planes[k].offset += self->radius;
+  }
+  return MOST_REGION_PLANES;
+}
+
+/* A sphere cuts a circle out of the polygon's plane. */
+static bool clip_to_radius(const cell_region *self, polygon *part) {
+  const vec3 middle = mean_of(part->corner, part->count),
+             axis = length3(self->axis) > 0 ? self->axis
+                                            : unit3(area_vector_of(part->corner, part->count));
+  const double height = length3(self->axis) > 0 ? 0 : dot3(axis, sub3(self->centre, middle)),
                square = self->radius * self->radius - height * height;
   double reach = 0;
   bool within = true;
   for (int k = 0; k < part->count; k++) {
-    within &= distance3(part->corner[k], self->centre) <= self->radius;
-    reach = greater(reach, distance3(part->corner[k], part->corner[0]));
+    within &= length3(radial(self->centre, self->axis, part->corner[k])) <= self->radius;
+    reach = greater(reach, distance3(part->corner[k], middle));
   }
-  if (within || square <= 0 || distance3(part->corner[0], self->centre) > reach + self->radius)
+  if (within || square <= 0 || length3(radial(self->centre, axis, middle)) > reach + sqrt(square) ||
+      length3(axis) == 0)
     return within;
-  for (int k = 0; k < CIRCLE_SIDES; k++) {
-    plane side = plane_through(self->centre, around(normal, 2 * step * k));
-    side.offset += sqrt(square * step / tan(step));
-    if (!clip_polygon(part, side))
+  plane sides[CIRCLE_SIDES];
+  bound_circle(self->centre, axis, sqrt(square), length3(self->axis) == 0, middle, reach, sides);
+  for (int k = 0; k < CIRCLE_SIDES; k++)
+    if (!clip_polygon(part, sides[k]))
       return false;
-  }
   return true;
 }
 
 bool clip_to_region(const cell_region *self, int32_t triangle, polygon *part) {
   if (self->chosen)
     return self->chosen[triangle];
-  if (self->radius > 0)
-    return clip_to_sphere(self, part);
   for (int k = 0; k < self->plane_count; k++)
     if (!clip_polygon(part, self->planes[k]))
       return false;
-  return true;
+  return self->radius == 0 || clip_to_radius(self, part);
 }
 
 bool region_holds(const cell_region *self, int32_t triangle, vec3 point) {
   if (self->chosen)
     return triangle >= 0 && self->chosen[triangle];
-  if (self->radius > 0)
-    return distance3(point, self->centre) <= self->radius;
   for (int k = 0; k < self->plane_count; k++)
     if (height_above(self->planes[k], point) > 0)
       return false;
-  return triangle >= 0 || self->is_volume;
+  return (triangle >= 0 || self->is_volume) &&
+         (self->radius == 0 || length3(radial(self->centre, self->axis, point)) <= self->radius);
 }
 
 vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point) {

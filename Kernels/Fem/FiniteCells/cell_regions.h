@@ -6,13 +6,13 @@
 
 enum { MOST_REGION_PLANES = 96 };
 
-/* In the grid. It is some triangles, or what lies behind some planes. */
+/* In the grid. It is some triangles, or what lies behind some planes and within a radius. */
 typedef struct cell_region {
   const bool *chosen;
-  plane planes[MOST_REGION_PLANES];
+  plane planes[6];
   int plane_count;
-  vec3 centre; /* of a sphere, which the planes touch */
-  double radius;
+  vec3 centre, axis; /* a sphere has no axis */
+  double radius;     /* 0 for none */
   bool is_volume;
 } cell_region;
 
@@ -23,6 +23,8 @@ void describe_region(const selector *where, cell_region *self);
 /* Replaces a polygon of that triangle by its part in the region, and returns whether there is any.
  */
 bool clip_to_region(const cell_region *self, int32_t triangle, polygon *part);
+/* Planes that bound the region within a ball, closely. Returns how many. */
+int bound_region(const cell_region *self, vec3 middle, double reach, plane *planes);
 /* The triangle may be -1. */
 bool region_holds(const cell_region *self, int32_t triangle, vec3 point);
 

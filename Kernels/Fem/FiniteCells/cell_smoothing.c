@@ -125,7 +125,7 @@ bool smooth_strains(context *ctx, const cell_space *space, cell_solution *soluti
       change_origin(&space->shapes, piece, space->cells[other].piece, change);
       add_neighbour(
           (const double(*)[FITTED])change,
-          lesser(neighbour_weight / pow(space->cells[element].fullness, knob("FP", 2)), knob("CAP",1)) *
+          lesser(neighbour_weight / pow(space->cells[element].fullness, 2), knob("CAP", 1)) *
               pow(ratio, 6),
           &own[other], &sums);
     }

@@ -85,7 +85,6 @@ static double find_fullness(const cell_space *self, int32_t element) {
  * nodes may lie outside it. */
 static bool group_anchors(context *ctx, cell_space *self) {
   const connectivity *elements = &self->base.elements;
-  self->base.scale = NEW_ZEROED(ctx, float, padded_count(elements->count));
   float *weight = NEW_ZEROED(ctx, float, elements->node_count);
   if (!(self->base.node_weight = weight))
     return false;
@@ -97,7 +96,6 @@ static bool group_anchors(context *ctx, cell_space *self) {
         nodes_of(elements, ++group)[0] = nodes_of(elements, element)[0];
       nodes_of(elements, group)[place + 1] = self->cell_nodes + index;
       weight[self->cell_nodes + index] = (float)anchor_at(self, index)->area;
-      self->base.scale[group] = 1;
     }
   return true;
 }

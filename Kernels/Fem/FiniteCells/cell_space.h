@@ -29,8 +29,9 @@ typedef struct finite_cell {
   const cut_piece *piece;
   int32_t node_count, first_anchor, anchor_count;
   int64_t first_shape, first_facet;
-  double fullness; /* its share of its cell, over that of the fullest beside it; at most 1 */
-  bool is_clamped; /* along two axes or more */
+  double fullness;     /* its share of its cell, over that of the fullest beside it; at most 1 */
+  bool is_partly_held; /* a support ends within a smooth face, or within the solid */
+  bool is_clamped;     /* along two axes or more */
 } finite_cell;
 
 /* The elements are the cells, and then groups of anchors, each with a node of their cell. The nodes

@@ -35,13 +35,19 @@ static void add_fictitious_solid(const basis *shapes, const bounds *box, cut_pie
                        mean[1][shapes->power[m][1]] * mean[2][shapes->power[m][2]];
 }
 
-static bool touches_sharp_edge(const octree *tree, const cut_facet *facet) {
+static bool has_facet_of(const cut_piece *piece, int32_t triangle) {
+  for (int32_t k = 0; k < piece->facet_count; k++)
+    if (piece->facets[k].triangle == triangle)
+      return true;
+  return false;
+}
+
+/* The face beyond the edge may be no part of the union's surface. */
+static bool touches_sharp_edge(const octree *tree, const cut_piece *piece, const cut_facet *facet) {
   for (int32_t k = 0, edge = 3 * facet->triangle; k < 3; k++, edge++)
-    for (int i = 0; tree->sharp[facet->triangle] >> k & 1 && i < facet->count; i++)
-      if (length3(cross3(unit3(edge_vector(&tree->mesh, edge)),
-                         sub3(facet->corner[i], corner_position(&tree->mesh, edge)))) <
-          4 * tree->tolerance)
-        return true;
+    if (tree->sharp[facet->triangle] >> k & 1 && touches_edge(tree, facet, edge) &&
+        has_facet_of(piece, tree->mesh.twin[edge] / 3))
+      return true;
   return false;
 }
 
@@ -50,6 +56,17 @@ static double width_of_triangle(const triangle_mesh *mesh, int32_t triangle) {
   for (int32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++)
     longest = greater(longest, edge_length(mesh, edge));
   return 2 * length3(area_vector(mesh, triangle)) / longest;
+}
+
+/* A triangle's facets follow each other. */
+static double find_facet_width(const triangle_mesh *mesh, const cut_piece *piece) {
+  double sum = 0, count = 0;
+  for (int32_t k = 0; k < piece->facet_count; k++)
+    if (k == 0 || piece->facets[k].triangle != piece->facets[k - 1].triangle) {
+      sum += log(width_of_triangle(mesh, piece->facets[k].triangle));
+      count++;
+    }
+  return count > 0 ? exp(sum / count) : 0;
 }
 
 static void copy_facets(const box_cutter *cutter, const octree *tree, cut_piece *pieces,
@@ -70,12 +87,11 @@ static void copy_facets(const box_cutter *cutter, const octree *tree, cut_piece 
            (size_t)entry->count * sizeof *corners);
     *added = (cut_facet){corners + entry->first, entry->count, entry->tag[0],
                          ((const double *)cutter->shares.items)[at]};
-    own->facet_width += log(width_of_triangle(&tree->mesh, added->triangle));
     own->has_sharp_corner =
-        own->has_sharp_corner || cutter->has_joints || touches_sharp_edge(tree, added);
+        own->has_sharp_corner || cutter->has_joints || touches_sharp_edge(tree, own, added);
   }
   for (cut_piece *own = pieces; own < pieces + cutter->piece_count; own++)
-    own->facet_width = own->facet_count > 0 ? exp(own->facet_width / own->facet_count) : 0;
+    own->facet_width = find_facet_width(&tree->mesh, own);
 }
 
 bool integrate_cell(box_cutter *cutter, const octree *tree, const basis *shapes, cut_cell *cell) {

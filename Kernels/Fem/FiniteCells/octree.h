@@ -10,6 +10,9 @@
 
 enum { DEEPEST_LEVEL = 14 };
 
+/* Triangles that meet at a greater angle belong to two faces. */
+static const double feature_angle = 35 * PI / 180;
+
 /* A part of a triangle, wound outward. */
 typedef struct cut_facet {
   const vec3 *corner;
@@ -108,6 +111,16 @@ static inline vec3 world_point(const octree *self, vec3 grid) {
 static inline vec3 local_point(const cut_piece *piece, vec3 grid) {
   const vec3 offset = sub3(grid, piece->centre);
   return make3(offset.x / piece->size.x, offset.y / piece->size.y, offset.z / piece->size.z);
+}
+
+/* For a half-edge of its triangle. */
+static inline bool touches_edge(const octree *self, const cut_facet *facet, int32_t edge) {
+  const vec3 along = unit3(edge_vector(&self->mesh, edge)),
+             from = corner_position(&self->mesh, edge);
+  for (int k = 0; k < facet->count; k++)
+    if (length3(cross3(along, sub3(facet->corner[k], from))) < 4 * self->tolerance)
+      return true;
+  return false;
 }
 
 static inline bool repeats_link(const octree *self, int64_t link) {

@@ -4,9 +4,6 @@
 
 enum { ROOTS_ALONG = 4, CHECKED_RESOLUTION = 64 };
 
-/* Triangles that meet at a greater angle belong to two faces. */
-static const double feature_angle = 35 * PI / 180;
-
 /* Of those that stand at right angles to a direction, which may be 0. */
 static int32_t largest_triangle(context *ctx, const triangle_mesh *mesh, vec3 direction,
                                 double unit) {
