@@ -1,11 +1,13 @@
 #include "Elasticity/vtkAreteElasticDeformation.h"
 
 #include "Elasticity/Deformations.h"
+#include "Elasticity/LoadHistory.h"
 #include "Elasticity/Materials.h"
 #include "Elasticity/Scaling.h"
 #include "Elasticity/Solids.h"
 #include "Intake/Pieces.h"
 
+#include <vtkAlgorithmOutput.h>
 #include <vtkInformation.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
@@ -13,12 +15,33 @@
 #include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
 
+#include <algorithm>
+
 vtkStandardNewMacro(vtkAreteElasticDeformation);
 
 namespace {
 
 using Pipeline = vtkStreamingDemandDrivenPipeline;
 constexpr int MostTimeSteps = 1000000;
+
+// With its conditions, which `conditions` holds.
+std::unique_ptr<arete::Solid> TakeLoadedSolid(arete::Run &run,
+                                              const std::vector<arete::Block> &blocks,
+                                              const std::vector<arete::Condition> &records,
+                                              arete::SolidOptions options,
+                                              std::vector<arete_condition> &conditions) {
+  for (const arete::Condition &record : records)
+    options.Scan.OtherArrays.insert(options.Scan.OtherArrays.end(),
+                                    {record.RegionArray, record.ValueArray});
+  auto solid = arete::TakeSolid(run, blocks, options);
+  conditions.resize(records.size());
+  for (size_t i = 0; i < records.size(); i++)
+    conditions[i] = records[i].With(
+        [&](const std::string &name, bool marks) { return solid->OnPoints(name, marks); });
+  solid->View.conditions = conditions.data();
+  solid->View.condition_count = static_cast<int>(conditions.size());
+  return solid;
+}
 
 } // namespace
 
@@ -73,14 +96,15 @@ int vtkAreteElasticDeformation::RequestInformation(vtkInformation *request,
   return this->Superclass::RequestInformation(request, inputs, outputs);
 }
 
-// A motion starts from the input's first time step.
+// The solid of a motion is that of the input's first time step.
 int vtkAreteElasticDeformation::RequestUpdateExtent(vtkInformation *request,
                                                     vtkInformationVector **inputs,
                                                     vtkInformationVector *outputs) {
   vtkInformation *info = inputs[0]->GetInformationObject(0);
-  if (this->Analysis == ARETE_DYNAMIC)
-    info->Set(Pipeline::UPDATE_TIME_STEP(),
-              info->Has(Pipeline::TIME_RANGE()) ? info->Get(Pipeline::TIME_RANGE())[0] : 0);
+  if (this->Analysis == ARETE_DYNAMIC) {
+    const std::vector<double> first = arete::TimesOfLoads(info, 0, -1);
+    info->Set(Pipeline::UPDATE_TIME_STEP(), first.empty() ? 0 : first[0]);
+  }
   return this->Superclass::RequestUpdateExtent(request, inputs, outputs);
 }
 
@@ -141,6 +165,86 @@ arete::SolidOptions vtkAreteElasticDeformation::OptionsOfSolid(arete::Run &run) 
           this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC};
 }
 
+// Leaves the run's input to be taken in. No rank may fail while the others are in a filter
+// upstream.
+void vtkAreteElasticDeformation::UpdateInput(arete::Run &run, double time) {
+  run.Ranks.Agree();
+  this->GetInputInformation()->Set(Pipeline::UPDATE_TIME_STEP(), time);
+  int port = 0;
+  this->GetInputAlgorithm(0, 0, port)->GetExecutive()->Update(port);
+  if (this->CheckAbort())
+    throw arete::Stopped();
+  run.Input = this->GetInputDataObject(0, 0);
+}
+
+// The options count, since they decide what kind of solid the arrays are laid out for.
+std::string vtkAreteElasticDeformation::SourceOfLoads(arete::Run &run,
+                                                      const std::vector<double> &times) {
+  const arete::SolidOptions options = this->OptionsOfSolid(run);
+  vtkInformation *input = this->GetInputInformation();
+  std::string source;
+  arete::Append(source, Pipeline::SafeDownCast(this->GetInputExecutive())->GetPipelineMTime());
+  arete::Append(source, this->GetInputConnection(0, 0)->GetMTime());
+  for (const double time : times)
+    arete::Append(source, time);
+  for (const int number :
+       {run.Ranks.Rank(), run.Ranks.Count(), input->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS()),
+        this->ModulusSource, int{options.NeedsMesh}, int{options.Scan.IsThresholdSet}})
+    arete::Append(source, number);
+  for (const int index : {0, 1, 2, 3})
+    source += run.Arrays[index].Name + (run.Arrays[index].OnCells ? '\1' : '\0');
+  return source;
+}
+
+// The conditions are those of the first time, at which the input is before and afterwards.
+void vtkAreteElasticDeformation::ReadLoads(arete::Run &run, const std::vector<double> &times) {
+  auto history = std::make_unique<arete::LoadHistory>();
+  const std::vector<arete::Condition> records = arete::ReadConditions(
+      run.Ranks, arete::DataSetsOf(run.Ranks, run.Input, "ElasticDeformation"));
+  if (run.Arrays[2].IsSet() || std::any_of(records.begin(), records.end(), [](const auto &record) {
+        return !record.ValueArray.empty();
+      })) {
+    for (const double time : times) {
+      arete::Run step;
+      step.Ranks = run.Ranks;
+      step.Execution = run.Execution;
+      step.Execution.progress = nullptr;
+      this->UpdateInput(step, time);
+      if (!this->Superclass::TakeIn(step))
+        throw arete::ChangedSolid(time);
+      std::vector<arete_condition> conditions;
+      history->Add(time, TakeLoadedSolid(
+                             step, arete::DataSetsOf(step.Ranks, step.Input, "ElasticDeformation"),
+                             records, this->OptionsOfSolid(step), conditions)
+                             ->View);
+    }
+    history->Finish(run.Ranks);
+    this->UpdateInput(run, times[0]);
+    run.Warnings.clear();
+    this->Superclass::TakeIn(run);
+  }
+  history->Source = this->SourceOfLoads(run, times);
+  this->History = std::move(history);
+  this->HistoryVersion++;
+}
+
+bool vtkAreteElasticDeformation::TakeIn(arete::Run &run) {
+  if (!this->Superclass::TakeIn(run))
+    return false;
+  const std::vector<double> times =
+      this->HasTimes() ? arete::TimesOfLoads(this->GetInputInformation(), this->TimeStep,
+                                             this->NumberOfTimeSteps)
+                       : std::vector<double>{};
+  if (times.size() < 2) {
+    this->History.reset();
+  } else if (run.Ranks.Any(!this->History ||
+                           this->History->Source != this->SourceOfLoads(run, times))) {
+    this->History.reset();
+    this->ReadLoads(run, times);
+  }
+  return true;
+}
+
 // Returns the scale for the output's points.
 double vtkAreteElasticDeformation::ScaleResult(arete::Run &run, arete_elasticity_result &result,
                                                vtkFieldData *fields) const {
@@ -194,17 +298,8 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   arete::CheckYieldStrength(this->YieldStrength);
   std::vector<arete::Block> blocks = arete::CopyDataSets(run, "ElasticDeformation");
   const std::vector<arete::Condition> records = arete::ReadConditions(run.Ranks, blocks);
-  arete::SolidOptions taken = this->OptionsOfSolid(run);
-  for (const arete::Condition &record : records)
-    taken.Scan.OtherArrays.insert(taken.Scan.OtherArrays.end(),
-                                  {record.RegionArray, record.ValueArray});
-  const auto solid = arete::TakeSolid(run, blocks, taken);
-  std::vector<arete_condition> conditions(records.size());
-  for (size_t i = 0; i < records.size(); i++)
-    conditions[i] = records[i].With(
-        [&](const std::string &name, bool marks) { return solid->OnPoints(name, marks); });
-  solid->View.conditions = conditions.data();
-  solid->View.condition_count = static_cast<int>(conditions.size());
+  std::vector<arete_condition> conditions;
+  const auto solid = TakeLoadedSolid(run, blocks, records, this->OptionsOfSolid(run), conditions);
 
   std::vector<arete_material> materials;
   for (const auto &row : this->Materials)
@@ -215,6 +310,8 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   options.materials = materials.data();
   options.material_count = static_cast<int>(materials.size());
   options.frame = this->RequestedFrame(run);
+  if (this->History)
+    options.history = this->History->View(this->HistoryVersion);
   options.solid_model = &this->SolidModel;
   arete::Owned<arete_elasticity_result, arete_elasticity_result_free> result;
   arete_deform(&solid->View, &options, &result, &run.Status);

@@ -6,13 +6,15 @@
 #include "Solver/vtkAreteSolver.h"
 
 #include <array>
+#include <memory>
 
 struct arete_elasticity_options;
 struct arete_solid_model;
 struct arete_elasticity_result;
 namespace arete {
+class LoadHistory;
 struct SolidOptions;
-}
+} // namespace arete
 
 class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteSolver {
 public:
@@ -61,6 +63,7 @@ public:
 protected:
   vtkAreteElasticDeformation();
   ~vtkAreteElasticDeformation() override;
+  bool TakeIn(arete::Run &run) override;
   void Execute(arete::Run &run) override;
   int RequestInformation(vtkInformation *, vtkInformationVector **,
                          vtkInformationVector *) override;
@@ -75,6 +78,9 @@ private:
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
   arete::SolidOptions OptionsOfSolid(arete::Run &run) const;
+  void UpdateInput(arete::Run &run, double time);
+  std::string SourceOfLoads(arete::Run &run, const std::vector<double> &times);
+  void ReadLoads(arete::Run &run, const std::vector<double> &times);
 
   double ScaleResult(arete::Run &run, arete_elasticity_result &result, vtkFieldData *fields) const;
   void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
@@ -115,6 +121,8 @@ private:
 
   int RequestingPort = 0;
   arete_solid_model *SolidModel = nullptr;
+  std::unique_ptr<arete::LoadHistory> History;
+  uint64_t HistoryVersion = 0;
 };
 
 #endif

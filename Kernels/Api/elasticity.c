@@ -1,5 +1,6 @@
 #include "Api/call.h"
 #include "Api/fingerprints.h"
+#include "Elasticity/load_history.h"
 #include "Elasticity/refinement.h"
 #include "Fem/Ranks/distribution.h"
 
@@ -81,7 +82,7 @@ static bool prepare(context *ctx, const arete_solid *solid, stage valid, arete_s
     return false;
   if (valid < LOADED)
     forget_motion(ctx, model);
-  if (valid < LOADED && !(apply_loads(ctx, solid, model) && reach(ctx, LOADED, self)))
+  if (valid < LOADED && !(apply_all_loads(ctx, solid, model) && reach(ctx, LOADED, self)))
     return false;
   begin_stage(ctx, 0.1, 0.25);
   return !(valid < SET_UP || (valid < SOLVED && model->solver.has_fallen_back)) ||
@@ -101,7 +102,7 @@ static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_sol
     return reach(ctx, SOLVED, self);
   return valid == SOLVED ||
          (begin_outcome(ctx, model) &&
-          (options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, model, options->frame)
+          (options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, solid, model, options->frame)
                                               : solve_statics(ctx, model)) &&
           reach(ctx, SOLVED, self));
 }
@@ -114,7 +115,8 @@ static void *copy_of(context *ctx, const void *items, int count, size_t size) {
 static bool deform(context *ctx, const arete_solid *given, const arete_elasticity_options *options,
                    arete_solid_model **kept, arete_elasticity_result *result) {
   const arete_solid *completed = complete_solid(ctx, given);
-  if (!completed || !check_elasticity_input(ctx, completed, options))
+  if (!completed || !check_elasticity_input(ctx, completed, options) ||
+      !check_history(ctx, completed, options))
     return false;
   arete_solid solid = *completed;
   if (on_every_rank(ctx, is_empty(&solid)))
@@ -159,6 +161,10 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
       .threshold = model->threshold,
       .reused_set_up = model->refinement ? model->refinement->was_reused : valid > NOTHING,
       .estimated_error = model->refinement ? model->refinement->estimate : NAN};
+  /* Finite cells read the values of held points from the conditions. */
+  if (model->refinement && has_history(options) &&
+      !interpolate_loads(ctx, &options->history, options->frame * options->time_step, &solid))
+    return false;
   return recover_fields(ctx, &solid, model, result);
 }
 

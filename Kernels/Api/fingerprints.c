@@ -1,6 +1,7 @@
 #include "Api/fingerprints.h"
 #include "Core/grouping.h"
 #include "Core/views.h"
+#include "Elasticity/load_history.h"
 #include "Fem/regions.h"
 #include "arete/ranks.h"
 
@@ -90,9 +91,25 @@ static void add_options(hasher *self, const arete_elasticity_options *o) {
               o->power_law[1], o->power_law[2], o->refinements, o->element_order, o->plane_model,
               o->model, o->analysis, o->integrator, o->time_step, o->rayleigh_damping[0],
               o->rayleigh_damping[1], o->method, o->cycle, o->smoother, o->smoothing_steps,
-              o->precision);
+              o->precision, has_history(o));
   if (o->modulus_source == ARETE_MODULUS_TABLE)
     add_bytes(self, o->materials, o->material_count * (int64_t)sizeof *o->materials);
+}
+
+static void add_history(hasher *self, const arete_solid *solid, const arete_load_history *history,
+                        int64_t points, int64_t body_forces) {
+  add_bytes(self, &history->version, sizeof history->version);
+  for (const arete_timed_loads *step = history->steps; step < history->steps + history->count;
+       step++) {
+    ADD_NUMBERS(self, step->time, !!step->value_arrays);
+    if (history->version != 0)
+      continue;
+    add_values(self, &step->body_forces, body_forces, 3, true);
+    for (int index = 0; step->value_arrays && index < solid->condition_count; index++)
+      add_values(self, &step->value_arrays[index],
+                 has_values(&solid->conditions[index]) ? points : 0,
+                 solid->conditions[index].type == ARETE_PRESSURE ? 1 : 3, true);
+  }
 }
 
 uint64_t fingerprint(context *ctx, const arete_solid *solid,
@@ -107,8 +124,10 @@ uint64_t fingerprint(context *ctx, const arete_solid *solid,
   add_shape(self, solid, part, &points, &elements);
   add_values(self, &solid->moduli, options->modulus_source == ARETE_MODULUS_CONSTANT ? 0 : elements,
              1, part == OF_ARRAYS);
-  add_values(self, &solid->body_forces,
-             solid->mesh && solid->body_forces_at_points ? points : elements, 3, with_load_arrays);
+  const int64_t body_forces = solid->mesh && solid->body_forces_at_points ? points : elements;
+  add_values(self, &solid->body_forces, body_forces, 3, with_load_arrays);
+  if (part == OF_LOADS && has_history(options))
+    add_history(self, solid, &options->history, points, body_forces);
   for (const arete_condition *c = solid->conditions; c < solid->conditions + solid->condition_count;
        c++) {
     ADD_NUMBERS(self, c->type, c->region, c->side, c->axes[0], c->axes[1], c->axes[2],

@@ -34,6 +34,12 @@ void warn(context *ctx, const char *format, ...) {
   memcpy(text + used, line, strlen(line) + 1);
 }
 
+void begin_window(context *ctx, double start, double end) {
+  ctx->before_window = start;
+  ctx->after_window = 1 - end;
+  begin_stage(ctx, 0, 0);
+}
+
 void begin_stage(context *ctx, double start, double end) {
   ctx->stage_start = start;
   ctx->stage_end = end;
@@ -46,7 +52,10 @@ bool keep_going(context *ctx, double fraction) {
   if (!ctx->execution.progress || !on_calling_thread)
     return true;
   const double within = lesser(greater(fraction, 0), 1);
-  const double overall = ctx->stage_start + within * (ctx->stage_end - ctx->stage_start);
-  return ctx->execution.progress(ctx->execution.user, overall) ||
+  const double of_window = ctx->stage_start + within * (ctx->stage_end - ctx->stage_start),
+               overall =
+                   ctx->before_window + of_window * (1 - ctx->before_window - ctx->after_window);
+  ctx->reported = lesser(greater(ctx->reported, overall), 1);
+  return ctx->execution.progress(ctx->execution.user, ctx->reported) ||
          fail(ctx, ARETE_STOPPED, "Stopped on request.");
 }

@@ -32,6 +32,8 @@ typedef struct context {
   double bytes_held, bytes_available;
   unsigned large_blocks;
   double stage_start, stage_end;
+  double before_window, after_window; /* the shares of the call that lie outside it */
+  double reported;
   bool may_use_device, started_again;
   const struct device *device; /* once use_device has chosen it */
   bool (*check_device)(int feature, int threads, char *complaint, size_t size);
@@ -76,10 +78,13 @@ static inline bool failed(const context *ctx) {
   return __atomic_load_n(&ctx->failed, __ATOMIC_RELAXED);
 }
 
-/* The share of the whole call that the following reports of progress cover. */
+/* For work whose stages repeat: the share of the whole call that the following stages divide. It
+ * starts as all of it. */
+void begin_window(context *ctx, double start, double end);
+/* The share of the window that the following reports of progress cover. */
 void begin_stage(context *ctx, double start, double end);
-/* Reports progress within the stage; false once the call has failed or was stopped. Safe on any
- * thread of a parallel loop. */
+/* Reports progress within the stage, never less than before; false once the call has failed or was
+ * stopped. Safe on any thread of a parallel loop. */
 bool keep_going(context *ctx, double fraction);
 
 SHARED int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -2,16 +2,19 @@
  * Euler or 1/2 for Newmark's average acceleration:
  *
  *     u1 - u0 = dt (t v1 + (1 - t) v0)
- *     M (v1 - v0) / dt + C (u1 - u0) / dt + K (t u1 + (1 - t) u0) = f
+ *     M (v1 - v0) / dt + C (u1 - u0) / dt + K (t u1 + (1 - t) u0) = t f1 + (1 - t) f0
  *
- * A step depends on nothing but u0 and v0, so a frame is the same however it was reached. */
+ * A step depends on nothing but the state before it, so a frame is the same however it was reached.
+ */
 #include "Elasticity/equilibrium.h"
+#include "Elasticity/load_history.h"
 
 enum { MOST_SNAPSHOTS = 256 };
 
 typedef struct state {
   int frame;
-  int first_failure; /* the first frame whose step did not converge, or 0 */
+  int first_failure;    /* the first frame whose step did not converge, or 0 */
+  double greatest_load; /* so far, as a static reference */
   vector u, v;
 } state;
 
@@ -19,6 +22,7 @@ typedef struct time_stepper {
   equilibrium balance;
   step_equations step;
   bool constraints_move;
+  double time_of_loads; /* that the model holds, within their history */
   state now;
   /* Snapshot i is of frame i spacing, where the solver restarts. When they run out, every other one
    * goes. */
@@ -85,6 +89,7 @@ static void copy_state(context *ctx, const time_stepper *self, const state *from
   vector_copy(ctx, from->u, to->u);
   vector_copy(ctx, from->v, to->v);
   to->frame = from->frame;
+  to->greatest_load = from->greatest_load;
   to->first_failure = from->first_failure;
 }
 
@@ -103,7 +108,16 @@ static void take_snapshot(context *ctx, time_stepper *self) {
   copy_state(ctx, self, &self->now, &self->snapshots[self->snapshot_count++]);
 }
 
-static bool prepare_stepper(context *ctx, elastic_model *model) {
+static bool moves_constraints(context *ctx, const arete_solid *solid, const elastic_model *model) {
+  if (!has_history(model->options))
+    return any_is_nonzero(ctx, &model->constraints, model->constraints.value);
+  bool any = false;
+  for (int index = 0; index < solid->condition_count; index++)
+    any |= solid->conditions[index].type == ARETE_DISPLACEMENT;
+  return any;
+}
+
+static bool prepare_stepper(context *ctx, const arete_solid *solid, elastic_model *model) {
   const fem_operator *a = model->stiffness;
   const double factor = stiffness_factor(model->options);
   time_stepper *self = model->stepper = NEW(ctx, time_stepper, 1);
@@ -113,8 +127,8 @@ static bool prepare_stepper(context *ctx, elastic_model *model) {
                                   .before = new_state(ctx, a),
                                   .old_strain = (1 - factor) / factor,
                                   .old_rotation = 1 - weight_of_step(model->options)},
-                         .constraints_move =
-                             any_is_nonzero(ctx, &model->constraints, model->constraints.value),
+                         .constraints_move = moves_constraints(ctx, solid, model),
+                         .time_of_loads = NAN,
                          .now = {.u = new_state(ctx, a), .v = new_state(ctx, a)},
                          .spacing = restart_interval(&model->solver)};
   make_state(ctx, a, &model->mass);
@@ -142,7 +156,36 @@ static double load_share_at(const elastic_model *model, int frame) {
   return lesser(1, (double)frame / model->options->load_steps);
 }
 
-static bool take_step(context *ctx, elastic_model *model) {
+/* Gives the model the loads of the frame. Their warnings have all been given. */
+static bool follow_loads(context *ctx, const arete_solid *solid, elastic_model *model, int frame) {
+  time_stepper *self = model->stepper;
+  const arete_elasticity_options *options = model->options;
+  if (!has_history(options))
+    return true;
+  const double time = time_within(&options->history, frame * options->time_step);
+  if (time == self->time_of_loads)
+    return true;
+  self->time_of_loads = time;
+  const size_t warned = strlen(ctx->status->warnings);
+  if (!apply_loads_at(ctx, solid, &options->history, time, model))
+    return false;
+  ctx->status->warnings[warned] = '\0';
+  return measure_loads(ctx, &self->balance);
+}
+
+/* load = share f + keep load, with the f of the state's frame. A solid swings on after its loads
+ * have gone, so the residual is relative to the greatest so far. */
+static bool add_loads(context *ctx, const arete_solid *solid, elastic_model *model, double share,
+                      double keep) {
+  time_stepper *self = model->stepper;
+  if (!follow_loads(ctx, solid, model, self->now.frame))
+    return false;
+  self->now.greatest_load = greater(self->now.greatest_load, self->balance.static_reference);
+  vector_combine(ctx, share, model->loads.force, keep, self->step.load);
+  return true;
+}
+
+static bool take_step(context *ctx, const arete_solid *solid, elastic_model *model) {
   time_stepper *self = model->stepper;
   step_equations *step = &self->step;
   state *now = &self->now;
@@ -150,11 +193,16 @@ static bool take_step(context *ctx, elastic_model *model) {
                factor = stiffness_factor(model->options), unit = force_unit(model) * factor;
   if (now->frame % restart_interval(&model->solver) == 0)
     restart_solver(&model->solver);
-  step->load_share = load_share_at(model, ++now->frame);
+  step->load_share = load_share_at(model, now->frame + 1);
   find_momentum(ctx, model, now->v, step->load);
-  step->reference = step->load_share * self->balance.static_reference / factor +
-                    length_of(ctx, &self->balance, step->load) / (t * dt * unit);
-  vector_combine(ctx, step->load_share / unit, model->loads.force, 1 / (t * dt * unit), step->load);
+  const double momentum = length_of(ctx, &self->balance, step->load) / (t * dt * unit),
+               share = step->load_share / unit, earlier = has_history(model->options) ? 1 - t : 0;
+  if (earlier > 0 && !add_loads(ctx, solid, model, earlier * share * t * dt * unit, 1))
+    return false;
+  now->frame++;
+  if (!add_loads(ctx, solid, model, (1 - earlier) * share, 1 / (t * dt * unit)))
+    return false;
+  step->reference = step->load_share * now->greatest_load / factor + momentum;
   vector_copy(ctx, now->u, step->before);
   /* The jolt of a constraint says nothing about the next step, and Newmark's scheme never forgets
    * it.
@@ -177,7 +225,8 @@ static bool take_step(context *ctx, elastic_model *model) {
 }
 
 /* The step to the frame is always taken, since the outcome reports on it. */
-static bool go_to(context *ctx, elastic_model *model, int frame, arete_convergence *report) {
+static bool go_to(context *ctx, const arete_solid *solid, elastic_model *model, int frame,
+                  arete_convergence *report) {
   time_stepper *self = model->stepper;
   const int before = (int)max64(frame - 1, 0);
   const state *nearest = &self->snapshots[min64(before / self->spacing, self->snapshot_count - 1)];
@@ -188,18 +237,18 @@ static bool go_to(context *ctx, elastic_model *model, int frame, arete_convergen
     const double each = 0.65 / (frame - start), done = 0.25 + each * (self->now.frame - start);
     begin_stage(ctx, done, done + each);
     RELEASE(ctx, report->check_iterations, report->check_residuals);
-    if (!take_step(ctx, model))
+    if (!take_step(ctx, solid, model))
       return false;
     *report = take_report(ctx, &self->balance);
   }
   report->converged = self->now.first_failure == 0;
-  return !failed(ctx);
+  return !failed(ctx) && follow_loads(ctx, solid, model, frame);
 }
 
-bool follow_motion(context *ctx, elastic_model *self, int frame) {
+bool follow_motion(context *ctx, const arete_solid *solid, elastic_model *self, int frame) {
   outcome *result = &self->outcome;
-  if ((!self->stepper && !prepare_stepper(ctx, self)) ||
-      !go_to(ctx, self, frame, &result->convergence))
+  if ((!self->stepper && !prepare_stepper(ctx, solid, self)) ||
+      !go_to(ctx, solid, self, frame, &result->convergence))
     return false;
   time_stepper *stepper = self->stepper;
   equilibrium *balance = &stepper->balance;

@@ -35,24 +35,33 @@ static bool move_constrained(context *ctx, equilibrium *self, double share, vect
 bool prepare_equilibrium(context *ctx, elastic_model *model, equilibrium *self) {
   fem_operator *a = model->stiffness;
   const constraints *fixed = &model->constraints;
-  const vector rest = new_state(ctx, a);
-  make_state(ctx, a, &model->loads.force);
+  const vector residual = new_state(ctx, a);
   *self = (equilibrium){.model = model,
-                        .residual = new_state(ctx, a),
+                        .residual = residual,
                         .change = new_state(ctx, a),
                         .scratch = new_state(ctx, a),
-                        .sum = new_sum(ctx, a, rest),
+                        .sum = new_sum(ctx, a, residual),
                         .constrained = {.index = fixed->unknown, .count = fixed->count},
                         .constrained_values = NEW(ctx, double, fixed->count),
                         .constrained_residual = NEW_ZEROED(ctx, double, fixed->count),
                         .previous_iterations = model->options->solver.previous_iterations};
   if (failed(ctx) ||
-      (a->corotational && !prepare_anderson(ctx, rest, self->sum, &self->accelerator)))
+      (a->corotational && !prepare_anderson(ctx, residual, self->sum, &self->accelerator)))
     return false;
-  /* An earlier analysis has left its rotations. */
+  restart_solver(&model->solver);
+  return measure_loads(ctx, self);
+}
+
+bool measure_loads(context *ctx, equilibrium *self) {
+  elastic_model *model = self->model;
+  fem_operator *a = model->stiffness;
+  const vector rest = new_state(ctx, a);
+  make_state(ctx, a, &model->loads.force);
+  if (failed(ctx))
+    return false;
+  /* An earlier solve has left its rotations. */
   if (a->corotational)
     corotated_forces(ctx, a, &(force_blend){.now = rest}, self->scratch);
-  restart_solver(&model->solver);
   vector_combine(ctx, 1 / force_unit(model), model->loads.force, 0, self->residual);
   move_constrained(ctx, self, 1, rest);
   release_vector(ctx, rest);

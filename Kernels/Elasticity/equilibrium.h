@@ -33,6 +33,8 @@ typedef struct equilibrium {
 
 /* At rest, with the model's loads as a state. */
 bool prepare_equilibrium(context *ctx, elastic_model *model, equilibrium *self);
+/* Sets the static reference for the loads that the model now has, and leaves no rotations. */
+bool measure_loads(context *ctx, equilibrium *self);
 void release_equilibrium(context *ctx, const equilibrium *self);
 
 /* u starts as a guess that has the constrained values of `before`. False on an error only. */

@@ -60,7 +60,7 @@ bool recover_fields(context *ctx, const arete_solid *solid, const elastic_model 
 
 /* Each fills the outcome, which begin_outcome has cleared. */
 bool solve_statics(context *ctx, elastic_model *self);
-bool follow_motion(context *ctx, elastic_model *self, int frame);
+bool follow_motion(context *ctx, const arete_solid *solid, elastic_model *self, int frame);
 bool begin_outcome(context *ctx, elastic_model *self);
 void forget_motion(context *ctx, elastic_model *self);
 

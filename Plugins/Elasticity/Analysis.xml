@@ -15,7 +15,8 @@
     <Entry value="1" text="Dynamic"/>
   </EnumerationDomain>
   <Documentation>
-    Dynamic starts from rest at time 0 and follows the animation.
+    Dynamic starts from rest at time 0 and follows the animation. The solid is that of the input's
+    first time step, and loads from arrays follow the input's time.
   </Documentation>
 </IntVectorProperty>
 <IntVectorProperty name="LoadSteps" label="Load Steps" command="SetLoadSteps"

@@ -80,6 +80,30 @@ const arete_solid *local_solid(distribution *self, const arete_solid *given) {
   return self ? &self->solid : given;
 }
 
+bool move_loads(context *ctx, distribution *self, const arete_solid *given) {
+  arete_solid from = *given;
+  for (int index = 1; self && index < array_count(given) && !failed(ctx); index += 2) {
+    const solid_array array = array_of(&self->solid, index);
+    release(ctx, (void *)array.values->data);
+    *array.values = *array_of(&from, index).values;
+    (given->image ? move_image_array : move_mesh_array)(ctx, self, array);
+  }
+  return !failed(ctx);
+}
+
+int64_t points_of_solid(const arete_solid *solid) {
+  if (!solid->image)
+    return (solid->mesh ? solid->mesh->points : solid->surface->points).count;
+  const int64_t *size = solid->image->grid.size, more = solid->fields_at_corners;
+  return has_data(solid) ? (size[0] + more) * (size[1] + more) * (size[2] + more) : 0;
+}
+
+int64_t length_of_body_forces(const arete_solid *solid) {
+  if (!solid->mesh)
+    return solid->image ? sample_count(&solid->image->grid) : 0;
+  return solid->body_forces_at_points ? solid->mesh->points.count : solid->mesh->cells.count;
+}
+
 bool return_fields(context *ctx, const distribution *self, const arete_solid *given,
                    recovery *job) {
   return !self || (given->mesh ? return_to_mesh(ctx, self, given->mesh, job)

@@ -14,6 +14,14 @@ static bool plan_for_points(context *ctx, const arete_subdomain *from, const are
                    widened(to->present, 0, corners), move);
 }
 
+void move_image_array(context *ctx, const distribution *self, solid_array array) {
+  const subdomain_move *move = array.on_points ? &self->of_points : &self->of_samples;
+  if (!array.values->data)
+    return;
+  *array.values = copy_as_doubles(ctx, array.values, NULL, extent_count(&move->present));
+  move_array(ctx, move, (void **)&array.values->data, array.values->stride * sizeof(double));
+}
+
 bool distribute_image(context *ctx, const arete_solid *given, double threshold,
                       distribution *self) {
   const arete_image *image = given->image;
@@ -23,27 +31,21 @@ bool distribute_image(context *ctx, const arete_solid *given, double threshold,
     read_values(&image->values, 0, count, (double *)values.data);
   for (int64_t i = 0; values.data && image->hidden && i < count; i++)
     ((double *)values.data)[i] = image->hidden[i] ? NAN : ((double *)values.data)[i];
-  subdomain_move of_samples, of_points;
   if (!values.data ||
-      !balance_solid(ctx, image->subdomain, &values, threshold, &self->subdomain, &of_samples) ||
+      !balance_solid(ctx, image->subdomain, &values, threshold, &self->subdomain,
+                     &self->of_samples) ||
       !plan_for_points(ctx, image->subdomain, &self->subdomain, given->fields_at_corners,
-                       &of_points))
+                       &self->of_points))
     return false;
   /* A selection of cells marks a point between two pieces in only one of them. */
-  of_points.overlay = true;
-  move_array(ctx, &of_samples, (void **)&values.data, sizeof(double));
+  self->of_points.overlay = true;
+  move_array(ctx, &self->of_samples, (void **)&values.data, sizeof(double));
   self->image = (arete_image){self->subdomain.whole, values, NULL, &self->subdomain};
   for (int axis = 0; axis < 3; axis++)
     self->image.grid.size[axis] = extent_size(&self->subdomain.present, axis);
   self->solid.image = &self->image;
-  for (int index = 0; index < array_count(given) && !failed(ctx); index++) {
-    const solid_array array = array_of(&self->solid, index);
-    const subdomain_move *move = array.on_points ? &of_points : &of_samples;
-    if (!array.values->data)
-      continue;
-    *array.values = copy_as_doubles(ctx, array.values, NULL, extent_count(&move->present));
-    move_array(ctx, move, (void **)&array.values->data, array.values->stride * sizeof(double));
-  }
+  for (int index = 0; index < array_count(given) && !failed(ctx); index++)
+    move_image_array(ctx, self, array_of(&self->solid, index));
   return !failed(ctx);
 }
 

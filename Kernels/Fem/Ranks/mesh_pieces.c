@@ -140,18 +140,21 @@ static bool send_cells(context *ctx, const moving *self, const delivery *points,
   return !failed(ctx);
 }
 
+void move_mesh_array(context *ctx, const distribution *self, solid_array array) {
+  const delivery *route = array.on_points ? &self->points : &self->cells;
+  if (!array.values->data)
+    return;
+  const arete_values packed =
+      copy_as_doubles(ctx, array.values, route->sent.items, sent_count(ctx, route));
+  *array.values = packed;
+  array.values->data = deliver_packed(ctx, route, packed.data, packed.stride * sizeof(double));
+  release(ctx, (void *)packed.data);
+}
+
 static bool send_arrays(context *ctx, const delivery *cells, distribution *self) {
-  for (int index = 0; index < array_count(&self->solid) && !failed(ctx); index++) {
-    const solid_array array = array_of(&self->solid, index);
-    const delivery *route = array.on_points ? &self->points : cells;
-    if (!array.values->data)
-      continue;
-    const arete_values packed =
-        copy_as_doubles(ctx, array.values, route->sent.items, sent_count(ctx, route));
-    *array.values = packed;
-    array.values->data = deliver_packed(ctx, route, packed.data, packed.stride * sizeof(double));
-    release(ctx, (void *)packed.data);
-  }
+  self->cells = *cells;
+  for (int index = 0; index < array_count(&self->solid) && !failed(ctx); index++)
+    move_mesh_array(ctx, self, array_of(&self->solid, index));
   return !failed(ctx);
 }
 
@@ -180,7 +183,10 @@ bool distribute_mesh(context *ctx, const arete_mesh *given, distribution *self) 
       !send_cells(ctx, &moved, &self->points, &self->mesh) ||
       !send_arrays(ctx, &moved.cells, self) || !plan_questions(ctx, &moved, self))
     return false;
-  release_delivery(ctx, &moved.cells);
+  if (!self->solid.body_forces.data || self->solid.body_forces_at_points) {
+    release_delivery(ctx, &self->cells);
+    self->cells = (delivery){0};
+  }
   RELEASE(ctx, moved.labels, moved.corners);
   return true;
 }

@@ -27,6 +27,24 @@ typedef enum arete_elastic_model { ARETE_LINEAR, ARETE_COROTATIONAL } arete_elas
 typedef enum arete_analysis { ARETE_STATIC, ARETE_DYNAMIC } arete_analysis;
 typedef enum arete_integrator { ARETE_IMPLICIT_EULER, ARETE_NEWMARK } arete_integrator;
 
+/* Each array takes the place of one that the solid has, with the same length and stride. One
+ * without data leaves the solid's own. */
+typedef struct arete_timed_loads {
+  double time;
+  arete_values body_forces;
+  const arete_values *value_arrays; /* optional: one for each condition */
+} arete_timed_loads;
+
+/* The loads are linear between the steps, and held before the first and after the last. On several
+ * ranks all give the same times. */
+typedef struct arete_load_history {
+  const arete_timed_loads *steps; /* by rising time */
+  int count;
+  /* Optional. While it is the same and not 0, a kept model takes the arrays to be the same too, and
+   * need not read them all. */
+  uint64_t version;
+} arete_load_history;
+
 /* The elements, the solver and the last solution of a solid. */
 typedef struct arete_solid_model arete_solid_model;
 
@@ -67,6 +85,8 @@ typedef struct arete_elasticity_options {
   arete_smoother smoother;
   int smoothing_steps; /* 0: automatic */
   arete_precision precision;
+
+  arete_load_history history; /* optional, for a motion */
 } arete_elasticity_options;
 
 typedef struct arete_elasticity_result {

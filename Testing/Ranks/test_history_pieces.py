@@ -1,0 +1,64 @@
+"""Loads that follow the input's time on several ranks, against those on one."""
+
+import numpy as np
+import pytest
+from bridge import field
+from checks import LOG
+from histories import bar, loaded, moving, write_series
+from paraview import simple
+from pieces import assert_same, assert_same_fields, at_points, on_ranks, port, texts
+from ranks import is_first_rank
+from solid_meshes import block
+
+TIMES = [0, 7, 30]
+
+
+def waving(time, places):
+    return 1e-5 * np.sin(time / 9 * (1 + places)) * [1, 1, 3]
+
+
+def pipeline(name, kind, drive):
+    """A reader gives each rank a part of an image, and the first rank all of other data."""
+    given = simple.PVDReader(FileName=name)
+    options = {"Integrator": "Newmark", "TimeStep": 5, "NumberOfTimeSteps": 8, "Tolerance": 1e-9}
+    return moving(given, kind, drive, **options)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize(
+    ("kind", "drive"),
+    [
+        *((kind, "Traction") for kind in ("scan", "mesh", "surface")),
+        *((kind, "Displacement") for kind in ("scan", "mesh", "surface")),
+        *(("scan", "CELLS"), ("mesh", "CELLS"), ("mesh", "POINTS")),
+    ],
+)
+def test_a_motion_follows_the_loads(tmp_path, count, kind, drive):
+    shape = bar(kind)
+    name = write_series(tmp_path, TIMES, lambda time: loaded(shape, waving, time))
+    job = on_ranks(count, lambda *_: pipeline(name, kind, drive))
+    whole = pipeline(name, kind, drive)
+    for time in (10, 40, 5):
+        job.update(time=time)
+        told = LOG.take()
+        whole.GetClientSideObject().UpdateTimeStep(time, 0, 1, 0)
+        expected = LOG.take()
+        assert len(told) == (len(expected) if is_first_rank() else 0), (told, expected)
+        assert field(port(whole), "KineticEnergy") > 0
+        assert_same_fields(whole, job, ["KineticEnergy", "StrainEnergy", "Reactions"], 1e-5)
+        assert_same(whole, job, at_points("Displacement"), 1e-5, repeats=True)
+
+
+@pytest.mark.parametrize("fault", ["NaN", "other points"])
+def test_a_faulty_step_gives_one_error(tmp_path, fault):
+    def make(time):
+        if time < 30:
+            return loaded(bar("mesh"), waving, time)
+        if fault == "NaN":
+            return loaded(bar("mesh"), lambda *_: np.nan, time)
+        return loaded(block("hexahedron 8", (3, 1, 1), (4, 1, 1)).grid(), waving, time)
+
+    name = write_series(tmp_path, TIMES, make)
+    job = on_ranks(3, lambda *_: pipeline(name, "mesh", "POINTS")).update(time=5)
+    assert [fault in text for text in texts(LOG.take())] == [True] * is_first_rank()
+    assert job.each(lambda data: data.GetNumberOfPoints()) == [0] * 3
