@@ -1,5 +1,6 @@
 #include "Elasticity/LoadHistory.h"
 #include "Common/Memory.h"
+#include "Common/Run.h"
 
 #include <vtkInformation.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -7,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <sstream>
 
 namespace arete {
 namespace {
@@ -84,7 +84,9 @@ void LoadHistory::Add(double time, const arete_solid &solid) {
     this->Latest.resize(solid.condition_count + 1);
   }
   if (sizes != this->Sizes)
-    throw ChangedSolid(time);
+    throw UserError("The input has other points or cells than at its first time, so the arrays of "
+                    "its loads do not fit the solid. Hold the solid with Force Time, and bring the "
+                    "arrays onto it with Resample With Dataset.");
   std::vector<arete_values> &arrays = this->ValueArrays.emplace_back();
   arrays.reserve(solid.condition_count);
   for (int index = 0; index < solid.condition_count; index++)
@@ -99,14 +101,6 @@ void LoadHistory::Finish(const Team &team) {
 
 arete_load_history LoadHistory::View(uint64_t version) const {
   return {this->Steps.data(), static_cast<int>(this->Steps.size()), version};
-}
-
-UserError ChangedSolid(double time) {
-  std::ostringstream text;
-  text << "The input has other points or cells at time " << time
-       << " than at its first, so the arrays of its loads do not fit the solid. Hold the solid "
-          "with Force Time, and bring the arrays onto it with Resample With Dataset.";
-  return UserError{text.str()};
 }
 
 } // namespace arete

@@ -3,7 +3,6 @@
 #ifndef Arete_LoadHistory_h
 #define Arete_LoadHistory_h
 
-#include "Common/Run.h"
 #include "arete/elasticity.h"
 
 #include <memory>
@@ -13,6 +12,8 @@
 class vtkInformation;
 
 namespace arete {
+
+class Team;
 
 // The input's first time, then those between which the frames lie. None if it has no times.
 std::vector<double> TimesOfLoads(vtkInformation *input, double timeStep, int frames);
@@ -37,8 +38,6 @@ private:
   std::vector<arete_timed_loads> Steps;
   bool Changes = false;
 };
-
-UserError ChangedSolid(double time);
 
 } // namespace arete
 

@@ -16,6 +16,7 @@
 #include <vtkUnstructuredGrid.h>
 
 #include <algorithm>
+#include <sstream>
 
 vtkStandardNewMacro(vtkAreteElasticDeformation);
 
@@ -196,6 +197,29 @@ std::string vtkAreteElasticDeformation::SourceOfLoads(arete::Run &run,
   return source;
 }
 
+void vtkAreteElasticDeformation::ReadStep(const arete::Run &run, double time,
+                                          const std::vector<arete::Condition> &records,
+                                          arete::LoadHistory &history) {
+  arete::Run step;
+  step.Ranks = run.Ranks;
+  step.Execution = run.Execution;
+  step.Execution.progress = nullptr;
+  this->UpdateInput(step, time);
+  try {
+    if (!this->Superclass::TakeIn(step))
+      throw arete::UserError("The input is empty, and has no loads to follow. Correct it, or leave "
+                             "that step out with Extract Time Steps.");
+    const auto blocks = arete::DataSetsOf(step.Ranks, step.Input, "ElasticDeformation");
+    std::vector<arete_condition> conditions;
+    history.Add(
+        time, TakeLoadedSolid(step, blocks, records, this->OptionsOfSolid(step), conditions)->View);
+  } catch (const arete::UserError &error) {
+    std::ostringstream text;
+    text << error.what() << " This is at time " << time << ".";
+    throw arete::UserError(text.str());
+  }
+}
+
 // The conditions are those of the first time, at which the input is before and afterwards.
 void vtkAreteElasticDeformation::ReadLoads(arete::Run &run, const std::vector<double> &times) {
   auto history = std::make_unique<arete::LoadHistory>();
@@ -204,20 +228,8 @@ void vtkAreteElasticDeformation::ReadLoads(arete::Run &run, const std::vector<do
   if (run.Arrays[2].IsSet() || std::any_of(records.begin(), records.end(), [](const auto &record) {
         return !record.ValueArray.empty();
       })) {
-    for (const double time : times) {
-      arete::Run step;
-      step.Ranks = run.Ranks;
-      step.Execution = run.Execution;
-      step.Execution.progress = nullptr;
-      this->UpdateInput(step, time);
-      if (!this->Superclass::TakeIn(step))
-        throw arete::ChangedSolid(time);
-      std::vector<arete_condition> conditions;
-      history->Add(time, TakeLoadedSolid(
-                             step, arete::DataSetsOf(step.Ranks, step.Input, "ElasticDeformation"),
-                             records, this->OptionsOfSolid(step), conditions)
-                             ->View);
-    }
+    for (const double time : times)
+      this->ReadStep(run, time, records, *history);
     history->Finish(run.Ranks);
     this->UpdateInput(run, times[0]);
     run.Warnings.clear();

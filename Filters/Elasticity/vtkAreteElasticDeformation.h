@@ -12,6 +12,7 @@ struct arete_elasticity_options;
 struct arete_solid_model;
 struct arete_elasticity_result;
 namespace arete {
+struct Condition;
 class LoadHistory;
 struct SolidOptions;
 } // namespace arete
@@ -80,6 +81,8 @@ private:
   arete::SolidOptions OptionsOfSolid(arete::Run &run) const;
   void UpdateInput(arete::Run &run, double time);
   std::string SourceOfLoads(arete::Run &run, const std::vector<double> &times);
+  void ReadStep(const arete::Run &run, double time, const std::vector<arete::Condition> &records,
+                arete::LoadHistory &history);
   void ReadLoads(arete::Run &run, const std::vector<double> &times);
 
   double ScaleResult(arete::Run &run, arete_elasticity_result &result, vtkFieldData *fields) const;

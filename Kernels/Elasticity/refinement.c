@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { MOST_ROUNDS = 24, PROBED_STEPS = 100, MOST_PROBED_TIMES = 8 };
+enum { MOST_ROUNDS = 24, PROBED_STEPS = 100 };
 
 /* Of the factor, at an ErrorTolerance of 0.03. The time grows faster than the memory does. */
 static const double usual_bytes = 2.5e9;
@@ -35,10 +35,81 @@ static bool set_up_cells(context *ctx, const arete_solid *solid,
   return prepare_solver(ctx, model->stiffness, solver_choice_in(options), &model->solver);
 }
 
-static bool solve_cells(context *ctx, const arete_solid *solid, elastic_model *model) {
-  return begin_outcome(ctx, model) &&
+/* The loads that the cells do not yet suit. */
+typedef struct load_cases {
+  const arete_load_history *history; /* NULL for constant loads, which are one case */
+  int count, *steps;
+  double estimate; /* the greatest of those that they do suit */
+} load_cases;
+
+static bool solve_case(context *ctx, const arete_solid *solid, const load_cases *cases, int index,
+                       elastic_model *model) {
+  const arete_load_history *history = cases->history;
+  forget_motion(ctx, model);
+  return (!history ||
+          apply_loads_at(ctx, solid, history, history->steps[cases->steps[index]].time, model)) &&
+         begin_outcome(ctx, model) &&
          (model->options->analysis == ARETE_STATIC ? solve_statics(ctx, model)
                                                    : follow_motion(ctx, solid, model, 1));
+}
+
+/* How many rounds there will be is not known, so each gets a share of the progress that is left. */
+static void begin_round(context *ctx, const refinement *self) {
+  const double start = 1 - ctx->after_window, end = self->is_solved ? 0.9 : 0.5;
+  begin_window(ctx, start, start + (end - start) / 5);
+}
+
+/* Gives the next of `left` cases an equal share of a round that ends there. */
+static void begin_case(context *ctx, double end, int left) {
+  const double start = greater(ctx->before_window, lesser(ctx->reported, end));
+  begin_window(ctx, start, start + (end - start) / left);
+}
+
+/* To 1 %. */
+static bool is_multiple(context *ctx, vector a, vector b, number sum) {
+  double products[3];
+  for (int k = 0; k < 3; k++) {
+    vector_dot(ctx, k < 2 ? a : b, k < 1 ? a : b, sum);
+    products[k] = read_number(ctx, sum);
+  }
+  return fabs(products[1]) >= sqrt(0.9999 * products[0]) * sqrt(products[2]);
+}
+
+/* Of a run of steps that deform the first cells alike, the greatest stands for all. One that
+ * deforms them by less than the tolerance of the greatest of all needs no cells of its own. */
+static bool choose_cases(context *ctx, const arete_solid *solid, load_cases *cases,
+                         elastic_model *model) {
+  const int steps = cases->count;
+  const double end = 1 - ctx->after_window, tolerance = model->options->error_tolerance;
+  double *energy = NEW_ZEROED(ctx, double, steps), greatest = 0;
+  const vector first_of_run = new_vector(ctx, unknown_count(model->space), DOUBLE);
+  const number sum = new_sum(ctx, model->stiffness, first_of_run);
+  int runs = 0;
+  for (int k = 0; k < steps && !failed(ctx); k++) {
+    begin_case(ctx, end, steps - k);
+    cases->steps[k] = k;
+    if (!solve_case(ctx, solid, cases, k, model))
+      return false;
+    const outcome *found = &model->outcome;
+    if (!(found->strain_energy > 0))
+      continue;
+    if (runs == 0 || !is_multiple(ctx, first_of_run, found->displacement, sum)) {
+      vector_copy(ctx, found->displacement, first_of_run);
+      runs++;
+    }
+    if (found->strain_energy > energy[runs - 1]) {
+      greatest = greater(greatest, energy[runs - 1] = found->strain_energy);
+      cases->steps[runs - 1] = k;
+    }
+  }
+  cases->count = runs == 0;
+  for (int run = 0; run < runs; run++)
+    if (energy[run] >= tolerance * tolerance * greatest)
+      cases->steps[cases->count++] = cases->steps[run];
+  release(ctx, energy);
+  release_vector(ctx, first_of_run);
+  release_number(ctx, sum);
+  return !failed(ctx);
 }
 
 /* The factor grows like the cells to the power 4/3. */
@@ -50,15 +121,48 @@ static double allowed_growth(const context *ctx, const elastic_model *model) {
              0.75);
 }
 
-/* Sets whether the cells are good as they are, or must stay so. */
-static bool judge_cells(context *ctx, elastic_model *model, bool may_refine, bool *done) {
+/* Adds the cells that the solved case wants split, and lowers `share`, which is what is left of the
+ * allowed growth. Returns whether it wants any. */
+static bool mark_for_case(context *ctx, const elastic_model *model, bool *marked, double *share) {
   refinement *self = model->refinement;
+  const int64_t count = self->tree->cells.count;
+  const double more = allowed_growth(ctx, model) - 1;
+  bool *own = NEW_ZEROED(ctx, bool, count);
   begin_stage(ctx, 0.9, 1);
+  const bool any = own && mark_cells(ctx, model, 1 + *share * more, own, &self->estimate) > 0;
+  for (int64_t cell = 0; any && cell < count; cell++)
+    if (own[cell] && !marked[cell]) {
+      marked[cell] = true;
+      *share -= 8 / (more * finite_cells_of(model->space)->cell_count);
+    }
+  release(ctx, own);
+  return any;
+}
+
+/* Solves the cases, keeps those that want cells split, and splits these if it may. That does not
+ * harm the others. */
+static bool judge_cells(context *ctx, const arete_solid *solid, load_cases *cases, bool may_refine,
+                        elastic_model *model) {
+  refinement *self = model->refinement;
+  const double end = 1 - ctx->after_window;
   bool *marked = NEW_ZEROED(ctx, bool, self->tree->cells.count);
-  *done =
-      !marked || mark_cells(ctx, model, allowed_growth(ctx, model), marked, &self->estimate) == 0;
+  double share = 1;
+  int kept = 0;
+  for (int k = 0; k < cases->count && !failed(ctx); k++) {
+    const bool waits = may_refine && share < 0.5;
+    begin_case(ctx, end, cases->count - k);
+    if (!waits && !solve_case(ctx, solid, cases, k, model))
+      return false;
+    const bool suited = !waits && !mark_for_case(ctx, model, marked, &share);
+    if (suited || !may_refine)
+      cases->estimate = greater(cases->estimate, self->estimate);
+    if (!suited)
+      cases->steps[kept++] = cases->steps[k];
+  }
+  cases->count = kept;
+  self->estimate = cases->estimate;
   ctx->lasting = &self->of_tree;
-  if (!*done && may_refine && !failed(ctx))
+  if (kept > 0 && may_refine && !failed(ctx))
     refine_octree(ctx, self->tree, marked);
   ctx->lasting = &self->of_model;
   release(ctx, marked);
@@ -78,83 +182,27 @@ static arete_elasticity_options probe_for(const arete_elasticity_options *option
   return probe;
 }
 
-/* How many rounds there will be is not known, so each gets a share of the progress that is left. */
-static void begin_round(context *ctx, const refinement *self) {
-  const double start = 1 - ctx->after_window, end = self->is_solved ? 0.9 : 0.5;
-  begin_window(ctx, start, start + (end - start) / 5);
-}
-
-/* The times of a history that the cells are chosen for. */
-typedef struct probed_times {
-  const arete_load_history *history; /* NULL for constant loads, which count as one time */
-  double time[MOST_PROBED_TIMES];
-  int count;
-} probed_times;
-
-static bool solve_at(context *ctx, const arete_solid *solid, const arete_load_history *history,
-                     double time, elastic_model *model) {
-  forget_motion(ctx, model);
-  return (!history || apply_loads_at(ctx, solid, history, time, model)) &&
-         solve_cells(ctx, solid, model);
-}
-
-/* Loads may move, or take turns. So each of a few spans of the history gives the step that strains
- * the first cells most, unless it has less than a tenth of the greatest energy. */
-static bool choose_times(context *ctx, const arete_solid *solid, elastic_model *model,
-                         probed_times *self) {
-  const arete_load_history *history = self->history;
-  const double start = ctx->before_window, each = (1 - ctx->after_window - start) / history->count;
-  double energy[MOST_PROBED_TIMES] = {0}, greatest = 0;
-  self->time[0] = history->steps[0].time;
-  for (int k = 0; k < history->count; k++) {
-    const int64_t span = (int64_t)k * MOST_PROBED_TIMES / history->count;
-    begin_window(ctx, start + k * each, start + (k + 1) * each);
-    if (!solve_at(ctx, solid, history, history->steps[k].time, model))
-      return false;
-    if (model->outcome.strain_energy > energy[span]) {
-      greatest = greater(greatest, energy[span] = model->outcome.strain_energy);
-      self->time[span] = history->steps[k].time;
-    }
-  }
-  self->count = greatest > 0 ? 0 : 1;
-  for (int span = 0; span < MOST_PROBED_TIMES; span++)
-    if (energy[span] > greatest / 10)
-      self->time[self->count++] = self->time[span];
-  return true;
-}
-
-/* Splitting cells for later loads does not harm the earlier ones. */
 static bool run_rounds(context *ctx, const arete_solid *solid,
-                       const arete_elasticity_options *probe, probed_times *times,
+                       const arete_elasticity_options *probe, load_cases *cases,
                        elastic_model *model) {
-  refinement *self = model->refinement;
-  double estimate = 0;
-  bool done = false;
-  for (int k = 0, round = 0; k < times->count;) {
-    begin_round(ctx, self);
-    if (!done && !set_up_cells(ctx, solid, probe, model))
+  for (int round = 1; cases->count > 0 && round <= MOST_ROUNDS; round++) {
+    begin_round(ctx, model->refinement);
+    if (!set_up_cells(ctx, solid, probe, model))
       return false;
-    round += !done;
-    if (times->history && round == 1 && !done) {
-      begin_round(ctx, self);
-      if (!choose_times(ctx, solid, model, times))
+    if (round == 1 && cases->history) {
+      if (!choose_cases(ctx, solid, cases, model))
         return false;
-      begin_round(ctx, self);
+      begin_round(ctx, model->refinement);
     }
-    if (!solve_at(ctx, solid, times->history, times->time[k], model) ||
-        !judge_cells(ctx, model, round < MOST_ROUNDS, &done))
+    if (!judge_cells(ctx, solid, cases, round < MOST_ROUNDS, model))
       return false;
-    if ((done |= round == MOST_ROUNDS))
-      estimate = k++ == 0 ? self->estimate : greater(estimate, self->estimate);
   }
-  self->estimate = estimate;
   return true;
 }
 
 static bool choose_cells(context *ctx, const arete_solid *solid, elastic_model *model) {
   refinement *self = model->refinement;
   const arete_elasticity_options *options = model->options, probe = probe_for(options);
-  probed_times times = {has_history(options) ? &options->history : NULL, .count = 1};
   empty_arena(ctx, &self->of_model);
   empty_arena(ctx, &self->of_tree);
   ctx->status->warnings[0] = 0;
@@ -163,8 +211,13 @@ static bool choose_cells(context *ctx, const arete_solid *solid, elastic_model *
   if (!(self->tree = new_octree(ctx, solid->surface)))
     return false;
   memcpy(self->warnings[0], ctx->status->warnings, sizeof *self->warnings);
-  if (!run_rounds(ctx, solid, &probe, &times, model))
+  load_cases cases = has_history(options)
+                         ? (load_cases){&options->history, .count = options->history.count}
+                         : (load_cases){.count = 1};
+  if (!(cases.steps = NEW_ZEROED(ctx, int, cases.count)) ||
+      !run_rounds(ctx, solid, &probe, &cases, model))
     return false;
+  release(ctx, cases.steps);
   model->options = options;
   if (self->is_solved)
     return true;
@@ -176,8 +229,9 @@ static bool try_new_loads(context *ctx, const arete_solid *solid, elastic_model 
   refinement *self = model->refinement;
   memcpy(ctx->status->warnings, self->warnings[1], sizeof *self->warnings);
   begin_round(ctx, self);
-  return apply_loads(ctx, solid, model) && solve_cells(ctx, solid, model) &&
-         judge_cells(ctx, model, false, &self->was_reused) && self->was_reused;
+  load_cases cases = {.count = 1, .steps = (int[1]){0}};
+  return self->was_reused = apply_loads(ctx, solid, model) &&
+                            judge_cells(ctx, solid, &cases, false, model) && cases.count == 0;
 }
 
 bool refine_model(context *ctx, const arete_solid *solid, bool has_new_loads,

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from bridge import array, field, source
+from bridge import array, field, polydata, source
 from checks import LOG, one_message
 from histories import KINDS, bar, loaded, moving, write_series
 from paraview import simple
@@ -26,14 +26,19 @@ def tip(result, axis=0):
     return array(result, "Displacement")[positions(result)[:, 0] > 3.999, axis].mean()
 
 
+def assert_only_peaks_are_told():
+    assert [text for text in LOG.take() if "MaximumVonMises lies" not in text] == []
+
+
 def along(values, times, axis=0):
     return lambda time, _: np.interp(time, times, values) * np.eye(3)[axis]
 
 
 @pytest.fixture
-def series(tmp_path):
+def series(tmp_path_factory):
     def read(shape, times, load):
-        name = write_series(tmp_path, times, lambda time: loaded(shape, load, time))
+        folder = tmp_path_factory.mktemp("series")
+        name = write_series(folder, times, lambda time: loaded(shape, load, time))
         return simple.PVDReader(FileName=name)
 
     return read
@@ -43,7 +48,14 @@ def series(tmp_path):
 def test_slow_loads_are_linear_between_the_steps_and_held_outside(series, kind, drive):
     times, values = [0.5, 1, 2.25, 3], [1e-3, 0, 4e-3, -2e-3]
     given = series(bar(kind), times, along(values, times))
-    solved = moving(given, kind, drive, Density=1e-8, TimeStep=0.1, NumberOfTimeSteps=40)
+    # Linear elements are exact at the nodes, with a lumped weight too.
+    options = {
+        "Density": 1e-8,
+        "TimeStep": 0.1,
+        "NumberOfTimeSteps": 40,
+        "ElementOrder": "As Input",
+    }
+    solved = moving(given, kind, drive, **options)
     stretch = {"Traction": 4, "Pressure": -4, "Displacement": 1}.get(drive, 4**2 / 2)
     for time in (0.2, 0.7, 1, 1.6, 2.3, 3, 4, 1.1):
         value, result = np.interp(time, times, values), at(solved, time)
@@ -51,6 +63,7 @@ def test_slow_loads_are_linear_between_the_steps_and_held_outside(series, kind, 
         assert field(result, "Converged") == 1
         if drive == "Traction":
             assert array(result, "Reactions")[:, 0] == pytest.approx([-value, value], abs=4e-6)
+    assert_only_peaks_are_told()
 
 
 @pytest.mark.parametrize("drive", ["Traction", "Displacement"])
@@ -106,19 +119,49 @@ def test_frames_are_the_same_in_any_order(series, kind, drive, model):
 
 
 def test_finite_cells_suit_each_of_the_later_loads(series):
-    """A slender bar is unloaded at first, then pulled hard, and then bent."""
-    shape = simple.Box(XLength=4, YLength=0.1, ZLength=0.1, Center=[2, 0, 0])
-    loads = {0: [0, 0, 0], 1: [1e-4, 0, 0], 2: [0, 0, 1e-6]}
-    given = series(at(shape, 0), list(loads), lambda time, _: loads[time])
-    options = {"Density": 1e-10, "PoissonRatio": 0.3, "TimeStep": 0.25, "NumberOfTimeSteps": 8}
-    solved = moving(given, "surface", "Traction", **options)
-    assert tip(at(solved, 1)) == pytest.approx(4e-4, rel=0.03)
-    assert tip(at(solved, 2), 2) == pytest.approx(1e-6 * 4 * 4**3 / 0.1**2, rel=0.03)
-    cells = field(at(solved, 2), "DegreesOfFreedom")
-    static = moving(given, "surface", "Traction", **options, Analysis="Static")
-    assert cells >= field(at(static, 2), "DegreesOfFreedom")
-    assert cells > field(at(static, 0), "DegreesOfFreedom")
-    LOG.take()
+    """A block is unloaded at first, then dented near one end, and then less so near the other."""
+
+    def denting(time, places):
+        x = places[:, 0]
+        return np.outer([0 * x, 3.5 - x, 0.2 * (x - 0.5)][min(time, 2)], [0, 0, -1e-4])
+
+    end = simple.BoundaryCondition(series(bar("surface"), range(20), denting), Side="Z Min")
+    for x in (0.5, 3.5):
+        spot = {"Region": "Sphere", "Center": [x, 0.5, 1], "Radius": 0.1}
+        end = simple.BoundaryCondition(end, Type="Traction", ValueArray=["POINTS", "Load"], **spot)
+    static, slow = (
+        simple.ElasticDeformation(end, Analysis=name, Density=1e-10, TimeStep=0.5)
+        for name in ("Static", "Dynamic")
+    )
+    for time in (1, 2):
+        found, expected = (field(at(proxy, time), "StrainEnergy") for proxy in (slow, static))
+        assert found == pytest.approx(expected, rel=0.03, abs=0)
+    assert_only_peaks_are_told()
+
+
+def test_blocks_have_their_own_loads(series):
+    halves = [block("hexahedron 8", (4, 1, 1), (2, 1, 1)) for _ in range(2)]
+    halves[1].points[:, 0] += 2
+    readers = [series(half.grid(), [0, 2], along([0, 2e-3], [0, 2])) for half in halves]
+    solved = moving(simple.GroupDatasets(Input=readers), "mesh", "Traction", Density=1e-8)
+    assert tip(at(solved, 0.5).GetBlock(1)) == pytest.approx(2e-3, rel=1e-4)
+
+
+def test_a_motion_goes_on_after_it_was_stopped_while_reading(series):
+    times = np.arange(6)
+    given = series(bar("mesh"), times, along(times / 1000, times))
+    solved = moving(given, "mesh", "Traction", Density=1e-8, TimeStep=1)
+    algorithm, upstream = solved.GetClientSideObject(), solved.Input.GetClientSideObject()
+    runs = count_runs(solved.Input)
+    watch = upstream.AddObserver(
+        "EndEvent", lambda *_: len(runs) == 3 and algorithm.SetAbortExecuteAndUpdateTime()
+    )
+    algorithm.UpdateTimeStep(4)
+    assert len(runs) == 3
+    assert algorithm.GetOutputInformation(0).Get(algorithm.ABORTED()) == 1
+    upstream.RemoveObserver(watch)
+    algorithm.SetAbortExecute(0)
+    assert tip(at(solved, 4)) == pytest.approx(16e-3, rel=1e-4)
 
 
 def count_runs(proxy):
@@ -194,7 +237,7 @@ def test_other_points_are_refused_only_with_load_arrays_and_the_remedy_works(tmp
         return loaded(shape, along([0, 2e-3], [0, 2]), time)
 
     given = simple.PVDReader(FileName=write_series(tmp_path, [0, 2], make))
-    with one_message("ERROR", "other points or cells at time 2 .* Force Time"):
+    with one_message("ERROR", "other points or cells .* Force Time.* at time 2"):
         assert at(moving(given, "mesh", "Traction"), 0.1).GetNumberOfPoints() == 0
     fallen = simple.ElasticDeformation(given, Analysis="Dynamic", Gravity=[1, 0, 0], TimeStep=1)
     assert at(fallen, 2).GetNumberOfCells() == 4
@@ -202,6 +245,25 @@ def test_other_points_are_refused_only_with_load_arrays_and_the_remedy_works(tmp
     resampled = simple.ResampleWithDataset(SourceDataArrays=given, DestinationMesh=held)
     solved = moving(resampled, "mesh", "Traction", Density=1e-8, TimeStep=0.5)
     assert tip(at(solved, 1)) == pytest.approx(4e-3, rel=1e-4)
+
+
+def test_an_empty_step_is_refused_with_its_time(tmp_path):
+    full = loaded(bar("surface"), along([1e-3], [0]), 0)
+    empty = polydata(np.zeros((0, 3)))
+    name = write_series(tmp_path, [0, 1], lambda time: empty if time else full)
+    with one_message("ERROR", "is empty.* at time 1"):
+        at(moving(simple.PVDReader(FileName=name), "surface", "Traction"), 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "drive"), [("scan", "CELLS"), ("mesh", "Displacement"), ("surface", "Traction")]
+)
+def test_memory_does_not_grow_from_frame_to_frame(series, kind, drive):
+    given = series(bar(kind), [0, 1], along([0, 1e-3], [0, 1]))
+    solved = moving(given, kind, drive, Integrator="Newmark", TimeStep=0.1)
+    peaks = [field(at(solved, time), "PeakBytes") for time in (0.9, 0.3) * 4]
+    assert peaks[-1] == peaks[3]
+    assert_only_peaks_are_told()
 
 
 @pytest.mark.parametrize(("kind", "drive"), [("scan", "CELLS"), ("surface", "Traction")])

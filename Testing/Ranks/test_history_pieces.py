@@ -6,7 +6,7 @@ from bridge import field
 from checks import LOG
 from histories import bar, loaded, moving, write_series
 from paraview import simple
-from pieces import assert_same, assert_same_fields, at_points, on_ranks, port, texts
+from pieces import assert_same, assert_same_fields, at_points, on_ranks, piece, port, texts
 from ranks import is_first_rank
 from solid_meshes import block
 
@@ -17,8 +17,31 @@ def waving(time, places):
     return 1e-5 * np.sin(time / 9 * (1 + places)) * [1, 1, 3]
 
 
+def write_pieces(folder, kind, count):
+    """For one reader on all ranks, which cuts an image by itself."""
+    shape = bar(kind)
+    if kind != "mesh":
+        return write_series(folder, TIMES, lambda time: loaded(shape, waving, time))
+    for rank in range(count):
+        own = piece(shape, "scattered", rank, count)
+        (folder / str(rank)).mkdir()
+        write_series(folder / str(rank), TIMES, lambda time, own=own: loaded(own, waving, time))
+    load = '<PDataArray type="Float64" Name="{}" NumberOfComponents="3"/>'.format
+    rows = ""
+    for step, time in enumerate(TIMES):
+        parts = "".join(f'<Piece Source="{rank}/{step}.vtu"/>' for rank in range(count))
+        (folder / f"{step}.pvtu").write_text(
+            f'<VTKFile type="PUnstructuredGrid"><PUnstructuredGrid><PPoints>{load("Points")}'
+            f"</PPoints><PPointData>{load('Load')}</PPointData><PCellData>{load('Weight')}"
+            f"</PCellData>{parts}</PUnstructuredGrid></VTKFile>"
+        )
+        rows += f'<DataSet timestep="{time}" file="{step}.pvtu"/>'
+    path = folder / "series.pvd"
+    path.write_text(f'<VTKFile type="Collection"><Collection>{rows}</Collection></VTKFile>')
+    return str(path)
+
+
 def pipeline(name, kind, drive):
-    """A reader gives each rank a part of an image, and the first rank all of other data."""
     given = simple.PVDReader(FileName=name)
     options = {"Integrator": "Newmark", "TimeStep": 5, "NumberOfTimeSteps": 8, "Tolerance": 1e-9}
     return moving(given, kind, drive, **options)
@@ -34,8 +57,7 @@ def pipeline(name, kind, drive):
     ],
 )
 def test_a_motion_follows_the_loads(tmp_path, count, kind, drive):
-    shape = bar(kind)
-    name = write_series(tmp_path, TIMES, lambda time: loaded(shape, waving, time))
+    name = write_pieces(tmp_path, kind, count)
     job = on_ranks(count, lambda *_: pipeline(name, kind, drive))
     whole = pipeline(name, kind, drive)
     for time in (10, 40, 5):
