@@ -2,16 +2,14 @@
  * that may hide the peak of the stress. */
 #include "Elasticity/refinement.h"
 #include "Fem/FiniteCells/cell_errors.h"
-
-#include <stdio.h>
-static double knob(const char *n, double d) {
-  const char *s = getenv(n);
-  return s ? atof(s) : d;
-}
+#include <stdio.h> /*TRACE*/
 
 /* Of the part's length. A peak without a bound is followed no further than the first. The second is
  * for a model that rotates each cell as a whole. */
 static const double least_singular_width = 1.0 / 64, widest_rotated_cell = 1.0 / 12;
+
+/* Of the peak, at an ErrorTolerance of 0.03. The true error is a third to a half of it. */
+static const double usual_stress_error = 0.16;
 
 typedef struct marking {
   const cell_space *space;
@@ -52,7 +50,7 @@ static double mark_for_deflection(context *ctx, marking *self, double tolerance)
         (float)greater(sign * self->errors[element].of_deflection, self->errors[element].of_energy),
         element);
   const double estimate = greater(left[0], left[1]),
-               goal = greater(knob("GOAL", 0.7) * tolerance, knob("KEEP", 0.42) * estimate);
+               goal = greater(0.7 * tolerance, 0.42 * estimate);
   if (!(estimate > tolerance) || !radix_sort(ctx, &self->order, count, 32, 64))
     return estimate;
   for (int32_t rank = 0; rank < count && greater(left[0], left[1]) > goal; rank++) {
@@ -64,36 +62,44 @@ static double mark_for_deflection(context *ctx, marking *self, double tolerance)
   return estimate;
 }
 
-/* A traction that is missing may raise the stress by twice its size, as it does at a hole. */
+/* A sliver's raw stress is noise. The smoothing moves the stress by about half of its error. */
+static double error_of_stress(const marking *self, int32_t element) {
+  const cell_error *own = &self->errors[element];
+  return lesser(4 * self->space->cells[element].fullness, 1) *
+         greater(own->defect, 2 * own->scatter);
+}
+
+/* Cells that are smaller than the facets would find the kinks between those. */
+static void mark_stress_errors(marking *self, const bool *singular, double peak, double allowed) {
+  const double least = least_singular_width * self->space->tree->length;
+  for (int32_t rank = 0; rank < self->space->cell_count; rank++) {
+    const int32_t element = greatest_but(self, rank);
+    const cut_piece *piece = self->space->cells[element].piece;
+    const double error = error_of_stress(self, element);
+    if (self->errors[element].peak + error > peak && error > allowed &&
+        width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
+      mark(self, element);
+  }
+}
+
+/* If there is another round anyway, it takes the cells that are nearly too coarse as well. */
 static void mark_for_stress(context *ctx, marking *self, double tolerance) {
   const cell_space *space = self->space;
   bool *singular = find_singular_cells(ctx, space);
-  double peak[2] = {0, 0};
-  for (int32_t element = 0; singular && element < space->cell_count; element++) {
-    const cell_error *own = &self->errors[element];
-    peak[singular[element]] = greater(peak[singular[element]], own->peak);
-    self->order[element] = sortable_word((float)(own->peak + 2 * own->defect), element);
-  }
-  if (!singular || !radix_sort(ctx, &self->order, space->cell_count, 32, 64))
+  double peak = 0;
+  if (!singular)
     return;
-  const double smooth = greater(peak[0], peak[1] / 2),
-               allowed = knob("TAU", 0.16) * sqrt(tolerance / 0.03) * smooth;
-  if (getenv("TRACE"))
-    fprintf(stderr, " peaks %g %g marked %ld", peak[0], peak[1], self->count);
-  for (int pass = self->count > 0; pass < 2 && (pass == 0 || self->count > 0); pass++)
-    for (int32_t rank = 0; rank < space->cell_count; rank++) {
-      const int32_t element = greatest_but(self, rank);
-      const cell_error *own = &self->errors[element];
-      const cut_piece *piece = space->cells[element].piece;
-      const double least = least_singular_width * space->tree->length,
-                   trust = lesser(space->cells[element].fullness / knob("FULL", 0.25), 1),
-                   error =
-                       trust * greater(own->defect * knob("DEF", 1), own->scatter * knob("SCA", 2));
-      if (own->peak + knob("POT", 1) * error > smooth &&
-          error > allowed * (pass ? knob("HYS", 0.75) : 1) &&
-          width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
-        mark(self, element);
-    }
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : peak)
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    peak = greater(peak, self->errors[element].peak / (singular[element] ? 2 : 1));
+    self->order[element] = sortable_word(
+        (float)(self->errors[element].peak + error_of_stress(self, element)), element);
+  }
+  const double allowed = usual_stress_error * sqrt(tolerance / 0.03) * peak;
+  if (radix_sort(ctx, &self->order, space->cell_count, 32, 64) && self->count == 0)
+    mark_stress_errors(self, singular, peak, allowed);
+  if (self->count > 0)
+    mark_stress_errors(self, singular, peak, 0.75 * allowed);
   release(ctx, singular);
 }
 

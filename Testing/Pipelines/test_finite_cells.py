@@ -57,7 +57,11 @@ def test_a_wall_may_cross_the_grid_at_any_tilt(thickness, angle):
     loaded = simple.BoundaryCondition(held, Type="Force", Region="Face", FacePoint=tip, Vector=[1e-3 * across.real, 1e-3 * across.imag, 0])
     result = solved(loaded, PoissonRatio=0)
     assert_deflects(result, 4e3 / (STEEL * 10 * thickness**3))
-    assert field(result, "MaximumVonMises") == approx(0.6 / (10 * thickness**2), rel=0.1)
+    arm = 100 - points_of(result)[:, :2] @ [along.real, along.imag]
+    stress = array(result, "VonMises") * 10 * thickness**2 / 0.6
+    on_wall = abs(abs(points_of(result)[:, :2] @ [across.real, across.imag]) - thickness / 2) < 1e-4
+    assert abs(stress - arm / 100)[on_wall & (arm < 94) & (abs(points_of(result)[:, 2] - 5) < 5.1)].max() < 0.1
+    assert stress.max() > 0.9
 
 
 @pytest.mark.parametrize("pose", POSES[::2])

@@ -179,7 +179,7 @@ static void add_cell_residuals(const residuals *self, int32_t element) {
           sub3(value_of_field(&self->solutions[problem][element].displacement, monomials),
                node_vector(self->u[problem], 3, node)),
           ~self->held[node]);
-      self->squares[element][problem] += stiffness_of_anchors(&self->law, cell->piece) *
+      self->squares[element][problem] += stiffness_of_anchors(&self->law, cell) *
                                          anchor_at(space, k)->area *
                                          dot3(stretch[0], stretch[problem]);
     }
@@ -187,7 +187,7 @@ static void add_cell_residuals(const residuals *self, int32_t element) {
 }
 
 /* A polynomial that is 0 on a part of a face is 0 on all of it, so a support that ends within a
- * cell stiffens about half of that. No traction shows it. */
+ * cell stiffens a part of that, or of the fullest beside it. No traction shows it. */
 static void add_excess_support(const residuals *self, int32_t element) {
   const cell_space *space = self->space;
   double density[2] = {0, 0};
@@ -200,8 +200,9 @@ static void add_excess_support(const residuals *self, int32_t element) {
       density[problem] = greater(density[problem], self->energies[other][problem] / volume);
   }
   for (int problem = 0; problem < self->count; problem++)
-    self->squares[element][problem] +=
-        sqrt(density[0] * density[problem]) * space->cells[element].piece->volume / 2;
+    self->squares[element][problem] += sqrt(density[0] * density[problem]) *
+                                       space->cells[element].piece->volume /
+                                       (3 * space->cells[element].fullness);
 }
 
 static void integrate_jumps(const residuals *self, int64_t link, const int32_t pair[2],

@@ -4,8 +4,9 @@
 
 /* Of the bulk modulus to the shear modulus, at a Poisson ratio of 0.4. */
 static const double greatest_local_bulk = 14.0 / 3;
-/* The springs are as stiff as a layer of the solid that is so many times thinner than the cell. */
-static const double penalty = 1000;
+/* The springs are as stiff as a layer of the solid that is so many times thinner than the cell.
+ * Where a support ends within a cell, stiff ones would hold the rest of that too. */
+static const double penalty = 1e4, partial_penalty = 30;
 
 cell_law probe_law(const weak_form *form) {
   cell_law self = {0};
@@ -28,9 +29,10 @@ cell_law probe_law(const weak_form *form) {
 }
 
 /* A wall that is held on its broad side gives way by its thickness, not by its cell's width. */
-double stiffness_of_anchors(const cell_law *law, const cut_piece *piece) {
-  return ((getenv("PEN") ? atof(getenv("PEN")) : penalty) * 3 * law->shear + 100 * law->excess) /
-         greater(6 * depth_of_piece(piece), width_of(piece) / 30);
+double stiffness_of_anchors(const cell_law *law, const finite_cell *cell) {
+  const double factor = cell->is_partly_held ? partial_penalty : penalty;
+  return factor * (3 * law->shear + 0.03 * law->excess) /
+         greater(6 * depth_of_piece(cell->piece), width_of(cell->piece) / 30);
 }
 
 void rotate_terms(const cell_rotation *r, bool back, int count, double (*terms)[TERMS]) {

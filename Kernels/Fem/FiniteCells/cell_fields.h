@@ -25,7 +25,7 @@ static inline cell_element element_at(const cell_space *space, const cell_law *l
 }
 
 /* The spring of an anchor, for each unit of its area. */
-double stiffness_of_anchors(const cell_law *law, const cut_piece *piece);
+double stiffness_of_anchors(const cell_law *law, const finite_cell *cell);
 
 typedef struct cell_rotation {
   double at[3][3];

@@ -43,7 +43,7 @@ static double add_springs(const product *job, int32_t index, const cell_field *f
                           const cell_field *before, cell_field *sums) {
   const cell_space *space = finite_cells_of(job->a->base.space);
   const finite_cell *cell = &space->cells[index];
-  const double stiffness = stiffness_of_anchors(&job->a->law, cell->piece);
+  const double stiffness = stiffness_of_anchors(&job->a->law, cell);
   double monomials[TERMS], energy = 0;
   for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
     const int64_t node = space->cell_nodes + k;
@@ -112,7 +112,7 @@ static void bound_cell(const product *job, int32_t index, cell_field *sums) {
   const cell_space *space = finite_cells_of(job->a->base.space);
   const finite_cell *cell = &space->cells[index];
   const cell_law *law = &job->a->law;
-  const double width = width_of(cell->piece), stiffness = stiffness_of_anchors(law, cell->piece);
+  const double width = width_of(cell->piece), stiffness = stiffness_of_anchors(law, cell);
   double entry = ((law->bulk + law->shear) / (width * width) + element_of(job->a, index).inertia) *
                  cell->piece->volume,
          size = 0;
@@ -205,8 +205,7 @@ static void write_matrix(const void *source, int32_t index, int stride, double *
     monomials_at(space, index, anchor_at(space, k)->position, monomials);
     for (int i = 0; i < 3; i++)
       if (held_axes(self, k) >> i & 1)
-        self->loops->add_square(stiffness_of_anchors(&self->law, cell->piece) *
-                                    anchor_at(space, k)->area,
+        self->loops->add_square(stiffness_of_anchors(&self->law, cell) * anchor_at(space, k)->area,
                                 monomials, springs[i]);
   }
   self->loops->find_matrix(&element,
@@ -235,7 +234,7 @@ static void move_anchors(const cell_operator *self, int32_t index, const double 
   cell_field field;
   self->loops->gather(&element, nodes_of(&space->base.elements, index), x, &field);
   for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
-    const double spring = stiffness_of_anchors(&self->law, cell->piece) * anchor_at(space, k)->area;
+    const double spring = stiffness_of_anchors(&self->law, cell) * anchor_at(space, k)->area;
     if (held_axes(self, k) != 7)
       monomials_at(space, index, anchor_at(space, k)->position, monomials);
     for (int64_t i = 0, first = 3 * (space->cell_nodes + k); i < 3; i++)

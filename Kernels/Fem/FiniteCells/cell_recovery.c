@@ -1,7 +1,6 @@
 #include "Fem/FiniteCells/cell_recovery.h"
 #include "Fem/FiniteCells/cell_errors.h"
 #include "Geometry/subdivide.h"
-#include <stdio.h>
 
 /* Of a cell's width: how far its strain blends into those beside it. */
 static const double blend_width = 0.2;
@@ -115,7 +114,17 @@ static summary summarise_cell(const cell_recovery *self, int32_t element) {
   return own;
 }
 
-/* The points of a part that was left out stay 0. */
+/* Returns the element, or -1 in a part that was left out. A point off the solid, as on a face that
+ * two shells cancel, is moved into the nearest piece. */
+static int32_t locate_point(const cell_space *space, vec3 *point) {
+  const octree *tree = space->tree;
+  int32_t piece = find_piece(tree, *point, 4 * tree->tolerance);
+  for (int step = 1; piece < 0 && step < 6; step++)
+    if ((piece = find_piece(tree, *point, 4 * tree->tolerance * (1 << 4 * step))) >= 0 && step > 1)
+      *point = tree->pieces[piece]->centre;
+  return piece < 0 ? -1 : space->element_of[piece];
+}
+
 static bool recover_on_points(context *ctx, const cell_recovery *self, const arete_points *points,
                               int32_t *element_of) {
   const octree *tree = self->space->tree;
@@ -123,33 +132,13 @@ static bool recover_on_points(context *ctx, const cell_recovery *self, const are
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t index = 0; index < points->count; index++) {
-    const vec3 point = grid_point(tree, point_at(points, index));
-    int32_t piece = -1;
-    for (int step = 0;
-         step < 4 && piece < 0 &&
-         (index % 4096 ? !failed(ctx) : keep_going(ctx, (double)index / (double)points->count));
-         step++)
-      piece = find_piece(tree, point, 4 * tree->tolerance * (1 << 4 * step));
-    if ((element_of[index] = piece < 0 ? -1 : self->space->element_of[piece]) >= 0)
+    vec3 point = grid_point(tree, point_at(points, index));
+    const bool goes_on =
+        index % 4096 ? !failed(ctx) : keep_going(ctx, (double)index / (double)points->count);
+    if ((element_of[index] = goes_on ? locate_point(self->space, &point) : -1) >= 0)
       store_cell_point(self, element_of[index], point, index, self->job->at_points);
   }
   return move_points(ctx, points, self->job);
-}
-
-/* The output's own points may lie between those that were tried. */
-static void include_points(context *ctx, const cell_recovery *self, const arete_points *points,
-                           const int32_t *element_of, summary *cells) {
-  groups of_cells;
-  if (!group_by_key(ctx, element_of, points->count, self->space->cell_count, &of_cells))
-    return;
-  PARALLEL_TASKS(ctx)
-  for (int32_t element = 0; element < self->space->cell_count; element++) {
-    cells[element] = summarise_cell(self, element);
-    for (int32_t at = of_cells.start[element]; at < of_cells.start[element + 1]; at++)
-      try_peak(self, element, grid_point(self->space->tree, point_at(points, of_cells.items[at])),
-               &cells[element]);
-  }
-  release_groups(ctx, &of_cells);
 }
 
 static bool summarise(context *ctx, const cell_recovery *self, const arete_points *points,
@@ -157,26 +146,24 @@ static bool summarise(context *ctx, const cell_recovery *self, const arete_point
   recovery *job = self->job;
   summary *cells = NEW(ctx, summary, self->space->cell_count);
   bool *singular = find_singular_cells(ctx, self->space);
-  if (singular)
-    include_points(ctx, self, points, element_of, cells);
+  groups of_cells;
+  if (!singular ||
+      !group_by_key(ctx, element_of, points->count, self->space->cell_count, &of_cells))
+    return false;
+  /* The output's own points may lie between those that were tried. */
+  PARALLEL_TASKS(ctx)
+  for (int32_t element = 0; element < self->space->cell_count; element++) {
+    summary *own = &cells[element];
+    *own = summarise_cell(self, element);
+    for (int32_t at = of_cells.start[element]; at < of_cells.start[element + 1]; at++)
+      if (job->at_points->von_mises[of_cells.items[at]] > own->peak) {
+        own->peak = job->at_points->von_mises[of_cells.items[at]];
+        own->peak_position = point_at(points, of_cells.items[at]);
+      }
+  }
   if (failed(ctx) || !add_summaries(ctx, cells, self->space->cell_count, job))
     return false;
   for (int32_t element = 0; element < self->space->cell_count; element++) {
-    if (getenv("TRACE") && cells[element].peak > 0.97 * job->all.peak) {
-      const cut_piece *p = self->space->cells[element].piece;
-      vec3 g = grid_point(self->space->tree, cells[element].peak_position), l = local_point(p, g);
-      double u = self->space->tree->unit;
-      fprintf(stderr,
-              "peak %g at %g %g %g h %g fill %g host %d local %.2f %.2f %.2f box %.2f %.2f %.2f "
-              "sing %d\n",
-              cells[element].peak, cells[element].peak_position.x, cells[element].peak_position.y,
-              cells[element].peak_position.z, width_of(p) * u,
-              p->volume / (p->size.x * p->size.y * p->size.z),
-              (int)(100 * self->space->cells[element].fullness), l.x, l.y, l.z,
-              (p->box.upper.x - p->box.lower.x) / p->size.x,
-              (p->box.upper.y - p->box.lower.y) / p->size.y,
-              (p->box.upper.z - p->box.lower.z) / p->size.z, singular[element]);
-    }
     job->peak_is_singular |= singular[element] && cells[element].peak == job->all.peak;
     if (!singular[element] && cells[element].peak > job->elsewhere.peak)
       job->elsewhere = cells[element];
@@ -188,7 +175,7 @@ static bool summarise(context *ctx, const cell_recovery *self, const arete_point
   /* Rotating a cell back rounds its coordinates too. */
   job->noise =
       job->measure(job, self->coefficients, (tensor){{1e-6 * motion / job->space->unit + 1e-12}});
-  RELEASE(ctx, cells, singular);
+  RELEASE(ctx, cells, singular, of_cells.start, of_cells.items);
   return true;
 }
 

@@ -5,10 +5,8 @@
 
 enum { FITTED = QUADRATIC_TERMS };
 
-static double knob(const char *n, double d) {
-  const char *s = getenv(n);
-  return s ? atof(s) : d;
-}
+/* For a cell as full as those beside it; a sliver leans on them far more. */
+static const double least_weight = 0.003, greatest_weight = 0.15;
 
 typedef struct fit {
   double normal[FITTED][FITTED + 6]; /* the right-hand sides follow the matrix */
@@ -105,7 +103,6 @@ tensor smooth_strain_at(const cell_solution *self, vec3 p, double *variance) {
 }
 
 bool smooth_strains(context *ctx, const cell_space *space, cell_solution *solutions) {
-  const double neighbour_weight = knob("NW", 0.003);
   fit *own = NEW(ctx, fit, space->cell_count);
   if (!own)
     return false;
@@ -116,6 +113,8 @@ bool smooth_strains(context *ctx, const cell_space *space, cell_solution *soluti
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < space->cell_count; element++) {
     const cut_piece *piece = space->cells[element].piece;
+    const double fullness = space->cells[element].fullness,
+                 weight = lesser(least_weight / (fullness * fullness), greatest_weight);
     fit sums = own[element];
     for (int32_t at = space->neighbours.start[element]; at < space->neighbours.start[element + 1];
          at++) {

@@ -37,23 +37,6 @@ static bounds choose_axes(context *ctx, octree *self, bounds in_world) {
   const vec3 size = sub3(in_world.upper, in_world.lower);
   self->origin = in_world.lower;
   self->unit = size.at[largest_axis(size)];
-  if (getenv("SEED")) {
-    srand48(atoi(getenv("SEED")));
-    if (atoi(getenv("SEED")) >= 100) {
-      vec3 z = self->axis[2] = unit3(make3(drand48() - .5, drand48() - .5, drand48() - .5));
-      self->axis[1] = any_perpendicular(z);
-      self->axis[0] = cross3(self->axis[1], z);
-    } else
-      for (int a = 0; a < 3; a++)
-        self->axis[a] = make3(a == 0, a == 1, a == 2);
-    bounds b = move_mesh(ctx, self);
-    for (int a = 0; a < 3; a++) {
-      double s = b.upper.at[a] - b.lower.at[a];
-      b.lower.at[a] -= s * .4 * drand48();
-      b.upper.at[a] += s * .4 * drand48();
-    }
-    return b;
-  } /*SEED*/
   const int32_t first = largest_triangle(ctx, &self->given, make3(0, 0, 0), self->unit);
   if (first >= 0) {
     const vec3 z = self->axis[2] = unit3(area_vector(&self->given, first));
