@@ -82,13 +82,14 @@ static void mark_stress_errors(marking *self, const bool *singular, double peak,
   }
 }
 
-/* If there is another round anyway, it takes the cells that are nearly too coarse as well. */
-static void mark_for_stress(context *ctx, marking *self, double tolerance) {
+/* If there is another round anyway, it takes the cells that are nearly too coarse as well.
+ * Returns whether the cell that comes first is far too coarse. */
+static bool mark_for_stress(context *ctx, marking *self, double tolerance) {
   const cell_space *space = self->space;
   bool *singular = find_singular_cells(ctx, space);
   double peak = 0;
   if (!singular)
-    return;
+    return false;
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(max : peak)
   for (int32_t element = 0; element < space->cell_count; element++) {
     peak = greater(peak, self->errors[element].peak / (singular[element] ? 2 : 1));
@@ -100,7 +101,10 @@ static void mark_for_stress(context *ctx, marking *self, double tolerance) {
     mark_stress_errors(self, singular, peak, allowed);
   if (self->count > 0)
     mark_stress_errors(self, singular, peak, 0.75 * allowed);
+  const int32_t first = greatest_but(self, 0);
+  const bool is_open = !singular[first] && error_of_stress(self, first) > 1.5 * allowed;
   release(ctx, singular);
+  return is_open;
 }
 
 int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool *marked,
@@ -136,7 +140,7 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
             model->outcome.strain_energy, a, b);
     t0 = t;
   }
-  mark_for_stress(ctx, &self, model->options->error_tolerance);
+  model->refinement->peak_is_open = mark_for_stress(ctx, &self, model->options->error_tolerance);
   for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
     if (width_of(space->cells[element].piece) > widest_rotated_cell * space->tree->length)
       mark(&self, element);

@@ -10,6 +10,7 @@ typedef struct refinement {
   octree *tree;
   arena of_tree, of_model; /* they end with this block */
   double estimate;
+  bool peak_is_open; /* the cell of the peak stress is still too coarse for it */
   bool is_solved, is_rotated, was_reused;
   char warnings[2][sizeof((arete_status){0}).warnings]; /* up to the tree, and up to the set-up */
 } refinement;

@@ -1,6 +1,5 @@
 /* From the displacement to everything that is reported about it. */
-#include "Elasticity/model.h"
-#include "Fem/FiniteCells/cell_space.h"
+#include "Elasticity/refinement.h"
 #include "Fem/Meshes/mesh_space.h"
 #include "Fem/Ranks/distribution.h"
 #include "Fem/Voxels/voxel_space.h"
@@ -93,11 +92,16 @@ static field_array field_at(arete_fields *fields, int index) {
       {(void **)&fields->strain_energy_density, ARETE_FLOAT32, 1}}[index];
 }
 
-/* A uniform stress beside a support is no peak. */
-static void report_singular_peak(context *ctx, const recovery *job) {
+static void report_singular_peak(context *ctx, const elastic_model *self, const recovery *job) {
   const vec3 at = job->all.peak_position, other = job->elsewhere.peak_position;
   char rest[160] = "";
-  if (!job->peak_is_singular || !(job->all.peak > 1.02 * job->elsewhere.peak + job->noise))
+  if (!job->peak_is_singular && self->refinement && self->refinement->peak_is_open)
+    warn(ctx,
+         "MaximumVonMises lies at (%.4g, %.4g, %.4g), where the stress keeps growing as the cells "
+         "get smaller, down to the size of the triangles or as far as the memory allows. Look "
+         "there for a notch or a dent, and export finer triangles or lower ErrorTolerance.",
+         at.x, at.y, at.z);
+  if (!job->peak_is_singular)
     return;
   if (job->elsewhere.peak > 0)
     snprintf(rest, sizeof rest, " Away from such places the peak is %.4g, at (%.4g, %.4g, %.4g).",
@@ -141,7 +145,6 @@ static bool report_summary(context *ctx, const recovery *job, arete_elasticity_r
          "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
          "Check YoungsModulus and the units of the loads, or set Model to Corotational.",
          100 * all->rotated_volume / all->volume, largest_small_rotation * 180 / PI);
-  report_singular_peak(ctx, job);
   return true;
 }
 
@@ -187,5 +190,8 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
     include_surface(ctx, &job.base);
   result->solid = job.base.solid;
   result->moved_points = job.base.moved_points;
-  return report_summary(ctx, &job.base, result);
+  if (!report_summary(ctx, &job.base, result))
+    return false;
+  report_singular_peak(ctx, self, &job.base);
+  return true;
 }

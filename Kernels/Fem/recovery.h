@@ -49,10 +49,9 @@ typedef struct recovery {
   summary all;
   weak_form solved_form; /* of the equations */
   double load_share;
-  /* Finite cells tell whether the peak has no bound, and find the greatest one that has. */
+  /* Finite cells tell whether the peak has no bound, and find the greatest local one that has. */
   bool peak_is_singular;
   summary elsewhere;
-  double noise; /* a peak that rounding could make */
 } recovery;
 
 /* Zeroed. */

@@ -202,7 +202,7 @@ static void add_excess_support(const residuals *self, int32_t element) {
   for (int problem = 0; problem < self->count; problem++)
     self->squares[element][problem] += sqrt(density[0] * density[problem]) *
                                        space->cells[element].piece->volume /
-                                       (3 * space->cells[element].fullness);
+                                       (6 * space->cells[element].fullness);
 }
 
 static void integrate_jumps(const residuals *self, int64_t link, const int32_t pair[2],

@@ -141,6 +141,14 @@ static bool recover_on_points(context *ctx, const cell_recovery *self, const are
   return move_points(ctx, points, self->job);
 }
 
+static bool is_local_peak(const cell_space *space, const summary *cells, int32_t element) {
+  for (int32_t at = space->neighbours.start[element]; at < space->neighbours.start[element + 1];
+       at++)
+    if (cells[space->neighbours.items[at]].peak > cells[element].peak)
+      return false;
+  return true;
+}
+
 static bool summarise(context *ctx, const cell_recovery *self, const arete_points *points,
                       const int32_t *element_of) {
   recovery *job = self->job;
@@ -163,18 +171,21 @@ static bool summarise(context *ctx, const cell_recovery *self, const arete_point
   }
   if (failed(ctx) || !add_summaries(ctx, cells, self->space->cell_count, job))
     return false;
+  double regular = 0, least = INFINITY, motion = 0;
   for (int32_t element = 0; element < self->space->cell_count; element++) {
-    job->peak_is_singular |= singular[element] && cells[element].peak == job->all.peak;
-    if (!singular[element] && cells[element].peak > job->elsewhere.peak)
-      job->elsewhere = cells[element];
-  }
-  double motion = 0;
-  for (int32_t element = 0; element < self->space->cell_count; element++)
     for (int axis = 0; axis < 3; axis++)
       motion = greater(motion, fabs(self->solutions[element].displacement.at[axis][0]));
-  /* Rotating a cell back rounds its coordinates too. */
-  job->noise =
+    job->peak_is_singular |= singular[element] && cells[element].peak == job->all.peak;
+    least = cells[element].peak < 0 ? least : lesser(least, cells[element].peak);
+    regular = singular[element] ? regular : greater(regular, cells[element].peak);
+    if (!singular[element] && cells[element].peak > job->elsewhere.peak &&
+        is_local_peak(self->space, cells, element))
+      job->elsewhere = cells[element];
+  }
+  /* A uniform stress beside a support is no peak, and neither is rounding. */
+  const double noise =
       job->measure(job, self->coefficients, (tensor){{1e-6 * motion / job->space->unit + 1e-12}});
+  job->peak_is_singular &= job->all.peak > 1.02 * regular + noise && job->all.peak > 1.02 * least;
   RELEASE(ctx, cells, singular, of_cells.start, of_cells.items);
   return true;
 }

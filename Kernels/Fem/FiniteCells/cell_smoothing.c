@@ -122,11 +122,7 @@ bool smooth_strains(context *ctx, const cell_space *space, cell_solution *soluti
       const double ratio = lesser(piece->size.x / space->cells[other].piece->size.x, 1);
       double change[FITTED][FITTED];
       change_origin(&space->shapes, piece, space->cells[other].piece, change);
-      add_neighbour(
-          (const double(*)[FITTED])change,
-          lesser(neighbour_weight / pow(space->cells[element].fullness, 2), knob("CAP", 1)) *
-              pow(ratio, 6),
-          &own[other], &sums);
+      add_neighbour((const double(*)[FITTED])change, weight * pow(ratio, 6), &own[other], &sums);
     }
     solve_fit(&sums, &solutions[element]);
   }
