@@ -63,10 +63,14 @@ bool measure_loads(context *ctx, equilibrium *self) {
   if (a->corotational)
     corotated_forces(ctx, a, &(force_blend){.now = rest}, self->scratch);
   vector_combine(ctx, 1 / force_unit(model), model->loads.force, 0, self->residual);
+  /* The springs of finite cells turn a prescribed value into far more force than the solid feels.
+   */
+  const double of_loads = model->refinement ? length_of(ctx, self, self->residual) : 0,
+               share = model->refinement ? 1e-7 : 1;
   move_constrained(ctx, self, 1, rest);
   release_vector(ctx, rest);
   write_listed(ctx, &self->constrained, NULL, self->residual);
-  self->static_reference = length_of(ctx, self, self->residual);
+  self->static_reference = of_loads + share * length_of(ctx, self, self->residual);
   return !failed(ctx) &&
          (isfinite(self->static_reference) ||
           refuse(ctx, "The problem's numbers are too large to compute with. Use other units."));

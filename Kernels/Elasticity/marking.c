@@ -83,13 +83,13 @@ static void mark_stress_errors(marking *self, const bool *singular, double peak,
 }
 
 /* If there is another round anyway, it takes the cells that are nearly too coarse as well.
- * Returns whether the cell that comes first is far too coarse. */
-static bool mark_for_stress(context *ctx, marking *self, double tolerance) {
+ * A peak is open if it rose when its cell was last split, and that is still far too coarse. */
+static void mark_for_stress(context *ctx, marking *self, double tolerance, refinement *history) {
   const cell_space *space = self->space;
   bool *singular = find_singular_cells(ctx, space);
   double peak = 0;
   if (!singular)
-    return false;
+    return;
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(max : peak)
   for (int32_t element = 0; element < space->cell_count; element++) {
     peak = greater(peak, self->errors[element].peak / (singular[element] ? 2 : 1));
@@ -102,9 +102,12 @@ static bool mark_for_stress(context *ctx, marking *self, double tolerance) {
   if (self->count > 0)
     mark_stress_errors(self, singular, peak, 0.75 * allowed);
   const int32_t first = greatest_but(self, 0);
-  const bool is_open = !singular[first] && error_of_stress(self, first) > 1.5 * allowed;
+  if (fabs(peak - history->peak) > 0.01 * peak)
+    history->peak_rose = peak > 1.1 * history->peak;
+  history->peak = peak;
+  history->peak_is_open =
+      history->peak_rose && !singular[first] && error_of_stress(self, first) > 1.5 * allowed;
   release(ctx, singular);
-  return is_open;
 }
 
 int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool *marked,
@@ -140,7 +143,7 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
             model->outcome.strain_energy, a, b);
     t0 = t;
   }
-  model->refinement->peak_is_open = mark_for_stress(ctx, &self, model->options->error_tolerance);
+  mark_for_stress(ctx, &self, model->options->error_tolerance, model->refinement);
   for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
     if (width_of(space->cells[element].piece) > widest_rotated_cell * space->tree->length)
       mark(&self, element);

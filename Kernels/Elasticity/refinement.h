@@ -10,7 +10,8 @@ typedef struct refinement {
   octree *tree;
   arena of_tree, of_model; /* they end with this block */
   double estimate;
-  bool peak_is_open; /* the cell of the peak stress is still too coarse for it */
+  double peak; /* of the stress, in the last round */
+  bool peak_rose, peak_is_open;
   bool is_solved, is_rotated, was_reused;
   char warnings[2][sizeof((arete_status){0}).warnings]; /* up to the tree, and up to the set-up */
 } refinement;

@@ -205,7 +205,14 @@ static bool solve_directly(context *ctx, const solver *self, vector b, vector x,
   linear_system system = self->system;
   if (!self->a->methods->factorize)
     system.matrix = (linear_map){multiply_by_elements, self->a};
-  return solve_by_refinement(ctx, &system, b, x, options, report);
+  arete_solver_options closer = *options;
+  /* Prescribed values load the stiff springs of finite cells far more than they load the solid. */
+  if (self->a->methods->factorize &&
+      any_is_nonzero(ctx, self->a->constraints, self->a->constraints->value))
+    closer.tolerance *= 1e-6;
+  const bool solved = solve_by_refinement(ctx, &system, b, x, &closer, report);
+  report->converged |= report->residual <= options->tolerance;
+  return solved;
 }
 
 static bool solve_once(context *ctx, solver *self, vector b, vector x,

@@ -12,7 +12,7 @@ int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh);
 typedef struct enclosure {
   triangle_tree tree;
   const int8_t *inward;
-  bool has_holes;
+  bool has_holes; /* or is one-sided */
 } enclosure;
 
 int winding_number(const enclosure *self, vec3 point);

@@ -117,12 +117,14 @@ static void fill_along_ray(ray_family *family, const uint64_t *hits, int64_t cou
   int64_t winding = 0;
   for (int64_t i = 0; i < count; i++)
     winding += hits[i] & 1 ? -1 : 1;
-  if (winding != 0) {
+  /* A one-sided surface has no outward, and leaves the parity. */
+  const bool by_parity = winding != 0;
+  if (count % 2) {
     family->leaking_rays++;
     return;
   }
   for (int64_t i = 0; i + 1 < count; i++) {
-    if ((winding += hits[i] & 1 ? -1 : 1) <= 0)
+    if (by_parity ? i % 2 : (winding += hits[i] & 1 ? -1 : 1) <= 0)
       continue;
     const double from = (double)((hits[i] & depth_mask) >> 1) * family->depth_unit;
     const double to = (double)((hits[i + 1] & depth_mask) >> 1) * family->depth_unit;

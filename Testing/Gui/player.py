@@ -39,7 +39,8 @@ def python(line: str) -> Element:
 
 
 def play(events: Iterable[Element], folder: Path) -> None:
-    """Fails on a failed event or check, and on any message. The folder is emptied first."""
+    """Fails on a failed event or check, and on any message but that of a peak at a support.
+    The folder is emptied first."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     script = Element("pqevents")
@@ -63,4 +64,5 @@ def play(events: Iterable[Element], folder: Path) -> None:
         timeout=400,
     )
     assert done.returncode == 0, done.stdout
-    assert not re.search("WARN|ERR|critical:|Traceback", done.stdout), done.stdout
+    said = [line for line in done.stdout.splitlines() if "edge of a support" not in line]
+    assert not re.search("WARN|ERR|critical:|Traceback", "\n".join(said)), done.stdout

@@ -7,7 +7,7 @@ from player import BUILD, FILTERS, PANEL, PROPERTIES, WINDOW, check, event, play
 COMMON = "Gravity Model Analysis ComputeElements Material YieldStrength ExaggerateDisplacement"
 ELASTIC = f"{COMMON} YoungsModulus PoissonRatio DisplacementScale"
 MESH = f"{ELASTIC} Refinements ElementOrder ModulusSource"
-SURFACE = f"{ELASTIC} Resolution SubdivideSurface"
+SURFACE = f"{ELASTIC} Resolution ErrorTolerance SubdivideSurface"
 SCAN = "Scalars AutomaticThreshold"
 BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
 

@@ -43,9 +43,7 @@ def test_a_thick_sphere_under_pressure_moves_as_lame_says(winding):
     result = output(ElasticDeformation(held, YoungsModulus=1e4, Resolution=48, DisplacementScale=0))
     r = np.linalg.norm(points, axis=1)
     expected = 5 / (1e4 * 7) * ((1 - 0.6) * r + 1.3 * 8 / (2 * r * r))
-    assert (array(result, "Displacement") * points).sum(axis=1) / r == pytest.approx(
-        expected, rel=0.03
-    )
+    assert (array(result, "Displacement")[: len(r)] * points).sum(axis=1) / r == pytest.approx(expected, rel=0.03)
 
 
 @pytest.mark.parametrize(
@@ -181,9 +179,9 @@ def test_a_load_on_a_free_motion_names_it():
 def test_large_rotations_are_warned_of():
     held = BoundaryCondition(simple.Box(XLength=10), Side="X Min")
     bent = BoundaryCondition(held, Type="Force", Side="X Max", Vector=[0, 0, -1])
-    warned(ElasticDeformation(bent, YoungsModulus=600), "linear model")
-    output(ElasticDeformation(bent, YoungsModulus=6000))
-    assert LOG.take() == []
+    for modulus, turns in ((600, True), (6000, False)):
+        output(ElasticDeformation(bent, YoungsModulus=modulus))
+        assert any("linear model" in message for message in LOG.take()) == turns
 
 
 @pytest.mark.parametrize(

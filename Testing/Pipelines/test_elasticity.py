@@ -39,9 +39,8 @@ def test_a_cantilever_bends_as_timoshenko_says():
     )
     tip = (1000 / (3 / 12) + 10 / (5 / 6 * 0.5)) / 1e6
     assert array(result, "Displacement")[:, 2].min() == pytest.approx(-tip, rel=0.005)
-    assert points_of(result) == pytest.approx(
-        points_of(output(held)) + array(result, "Displacement")
-    )
+    at_rest = points_of(result) - array(result, "Displacement")
+    assert at_rest[:24] == pytest.approx(points_of(output(held)))
 
 
 def test_the_bone_meets_its_known_reaction():
@@ -108,9 +107,8 @@ def test_metres_and_millimetres_agree():
             simple.Cylinder(Radius=0.01 * metre, Height=0.1 * metre, Resolution=24), Side="Y Min"
         )
         loaded = simple.BoundaryCondition(held, Type="Force", Side="Y Max", Vector=[100, 0, 0])
-        result = output(
-            simple.ElasticDeformation(loaded, YoungsModulus=2e11 * pascal, PoissonRatio=0.48)
-        )
+        solver = simple.ElasticDeformation(loaded, YoungsModulus=2e11 * pascal, PoissonRatio=0.48)
+        result = warned(solver, "edge of a support")
         return array(result, "Displacement").max() / metre, field(
             result, "MaximumVonMises"
         ) / pascal

@@ -20,7 +20,7 @@ def surface():
 
 
 def solid():
-    held = simple.BoundaryCondition(simple.Box())
+    held = simple.BoundaryCondition(simple.Box(), Axes=[1, 0, 0])
     return simple.BoundaryCondition(held, Type="Force", Side="X Max", Vector=[1e-3, 0, 0])
 
 
@@ -61,7 +61,7 @@ OUT_OF_RANGE = {
         "PoissonRatio": [0.5, -1],
         "Density": [-1],
         "Gravity": [[0, NAN, 0]],
-        "Resolution": [0, 10**6],
+        "Resolution": [-1, 10**6],
         "DisplacementScale": [INF],
     },
     "BoundaryCondition": {"Axes": [[0, 0, 0]]},

@@ -82,7 +82,9 @@ def cantilever(length, force, **properties):
 
 
 def tip_of(result):
-    return array(result, "Displacement")[np.abs(array(result, "Displacement")).sum(1) > 0].mean(0)
+    """The box's own points come first."""
+    corners = array(result, "Displacement")[:24]
+    return corners[np.abs(corners).sum(1) > 0].mean(0)
 
 
 # The elastica's elliptic integrals (Bisshopp and Drucker, 1945).

@@ -6,7 +6,7 @@
 static const double greatest_local_bulk = 14.0 / 3;
 /* The springs are as stiff as a layer of the solid that is so many times thinner than the cell.
  * Where a support ends within a cell, stiff ones would hold the rest of that too. */
-static const double penalty = 1e4, partial_penalty = 30;
+static const double penalty = 3e4, partial_penalty = 30;
 
 cell_law probe_law(const weak_form *form) {
   cell_law self = {0};

@@ -119,14 +119,17 @@ static void bound_cell(const product *job, int32_t index, cell_field *sums) {
   for (int k = 0; k < cell->node_count; k++)
     size += length3(node_vector(job->u, 3, nodes_of(&space->base.elements, index)[k])) /
             cell->node_count;
+  /* The caller has added what rotating rounds, and no spring is rotated. */
+  const double moved = greater(size - (job->a->rotations ? sqrt(3) * space->base.unit : 0), 0);
+  entry *= TERMS * size;
   for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
-    const double spring = stiffness * anchor_at(space, k)->area;
-    to_doubles(job->force + 3 * (space->cell_nodes + k), scale3(spring * size, make3(1, 1, 1)));
-    entry += spring / TERMS;
+    const double spring = stiffness * anchor_at(space, k)->area * moved;
+    to_doubles(job->force + 3 * (space->cell_nodes + k), scale3(spring, make3(1, 1, 1)));
+    entry += spring;
   }
   for (int k = 0; k < cell->node_count; k++)
     job->a->shares[(int64_t)index * space->base.elements.stride + k] =
-        scale3(TERMS * entry * size, make3(1, 1, 1));
+        scale3(entry, make3(1, 1, 1));
   (void)sums;
 }
 

@@ -74,12 +74,16 @@ static void choose_roots(octree *self, bounds box, double rounding) {
   self->tolerance = rounding / self->unit;
 }
 
-static void measure_edges(const octree *self, int32_t triangle) {
+/* Returns whether it is wound against a neighbour even now. */
+static bool measure_edges(const octree *self, int32_t triangle) {
   const triangle_mesh *mesh = &self->mesh;
   const int8_t *inward = self->solid.inward;
   const vec3 normal = scale3(1 - 2 * inward[triangle], unit3(area_vector(mesh, triangle)));
+  bool twisted = false;
   for (int32_t k = 0, edge = 3 * triangle; k < 3; k++, edge++) {
     const int32_t other = mesh->twin[edge] / 3;
+    twisted |=
+        mesh->twin[edge] >= 0 && runs_with_twin(mesh, edge) == (inward[triangle] == inward[other]);
     if (mesh->twin[edge] < 0 ||
         length3(area_vector(mesh, other)) < self->tolerance * edge_length(mesh, edge))
       continue;
@@ -90,6 +94,7 @@ static void measure_edges(const octree *self, int32_t triangle) {
     else if (dot3(beyond, edge_vector(mesh, next_corner(edge))) > 0)
       self->sharp[triangle] |= (uint8_t)(1 << k);
   }
+  return twisted;
 }
 
 /* The rays of a voxel grid tell holes that do no harm from those that do. */
@@ -129,9 +134,10 @@ bool place_octree(context *ctx, const arete_surface *surface, octree *self) {
       ctx, &(arete_points){self->given.position, ARETE_FLOAT64, self->given.vertex_count});
   choose_roots(self, choose_axes(ctx, self, in_world), rounding_of(&surface->points, in_world));
   move_mesh(ctx, self);
-  PARALLEL_FOR(ctx)
+  bool twisted = false;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(| : twisted)
   for (int32_t triangle = 0; triangle < self->mesh.triangle_count; triangle++)
-    if (!is_collapsed(&self->mesh, triangle))
-      measure_edges(self, triangle);
+    twisted |= !is_collapsed(&self->mesh, triangle) && measure_edges(self, triangle);
+  self->solid.has_holes |= twisted;
   return build_triangle_tree(ctx, &self->mesh, &self->solid.tree);
 }
