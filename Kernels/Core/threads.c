@@ -75,7 +75,10 @@ int team_size(const context *ctx) {
 #pragma omp parallel num_threads(team) reduction(+ : waited)
   waited += seconds_without_core();
   const double now = omp_get_wtime(), elapsed = now - watch.since;
-  const bool suffers = elapsed < 2 * short_region_seconds * watch.regions;
+  /* Threads that share one core spin for whole time slices, so even short regions look long. */
+  const double longest =
+      waited > 0.4 * team * elapsed ? 3 * watch_seconds : 2 * short_region_seconds;
+  const bool suffers = elapsed < longest * watch.regions;
   note_waiting(&watch.cores, now, suffers ? waited / elapsed : 0, team);
   watch.since = now;
   watch.regions = 0;

@@ -2,7 +2,6 @@
  * that may hide the peak of the stress. */
 #include "Elasticity/refinement.h"
 #include "Fem/FiniteCells/cell_errors.h"
-#include <stdio.h> /*TRACE*/
 
 /* Of the part's length. A peak without a bound is followed no further than the first. The second is
  * for a model that rotates each cell as a whole. */
@@ -69,15 +68,19 @@ static double error_of_stress(const marking *self, int32_t element) {
          greater(own->defect, 2 * own->scatter);
 }
 
-/* Cells that are smaller than the facets would find the kinks between those. */
+/* Cells that are smaller than the facets would find the kinks between those. A singular place
+ * among the flat faces of a bulky part is left sooner than others. */
 static void mark_stress_errors(marking *self, const bool *singular, double peak, double allowed) {
-  const double least = least_singular_width * self->space->tree->length;
+  const double least = least_singular_width * self->space->tree->length,
+               depth = self->space->tree->depth;
   for (int32_t rank = 0; rank < self->space->cell_count; rank++) {
     const int32_t element = greatest_but(self, rank);
     const cut_piece *piece = self->space->cells[element].piece;
     const double error = error_of_stress(self, element);
     if (self->errors[element].peak + error > peak && error > allowed &&
-        width_of(piece) > 1.5 * (singular[element] ? least : lesser(least, piece->facet_width)))
+        width_of(piece) > 1.5 * (singular[element]
+                                     ? greater(least, lesser(depth / 2, piece->facet_width))
+                                     : lesser(least, piece->facet_width)))
       mark(self, element);
   }
 }
@@ -110,6 +113,16 @@ static void mark_for_stress(context *ctx, marking *self, double tolerance, refin
   release(ctx, singular);
 }
 
+/* A load or a support on a line or a point leaves a deflection that has no limit. */
+static bool has_stalled(refinement *history, int32_t cells, double estimate, double tolerance) {
+  if (cells <= history->cells_at_halving || cells < 500 ||
+      estimate < history->halved_estimate / 2 || estimate <= tolerance) {
+    history->cells_at_halving = cells;
+    history->halved_estimate = estimate;
+  }
+  return cells > 10 * history->cells_at_halving;
+}
+
 int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool *marked,
                    double *estimate) {
   const cell_space *space = finite_cells_of(model->space);
@@ -126,29 +139,15 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
   if (failed(ctx))
     return 0;
   *estimate = mark_for_deflection(ctx, &self, model->options->error_tolerance);
-  if (getenv("TRACE")) {
-    double a = 0, b = 0;
-    for (int i = 0; i < space->cell_count; i++) {
-      a += errors[i].of_energy;
-      b += errors[i].of_deflection;
-    }
-    static double t0;
-    double t = omp_get_wtime();
-    fprintf(stderr,
-            "%.3f cells %d nodes %d anchors %ld stride %d MB %.0f it %d res %.1e energy %.6g est "
-            "%.4f %.4f",
-            t - t0 < 100 ? t - t0 : 0, space->cell_count, space->cell_nodes, space->anchors.count,
-            space->base.elements.stride, model->stiffness->factor_bytes / 1e6,
-            model->outcome.convergence.iterations, model->outcome.convergence.residual,
-            model->outcome.strain_energy, a, b);
-    t0 = t;
+  if (has_stalled(model->refinement, space->cell_count, *estimate,
+                  model->options->error_tolerance)) {
+    memset(marked, 0, (size_t)space->tree->cells.count);
+    self.count = self.most = 0;
   }
   mark_for_stress(ctx, &self, model->options->error_tolerance, model->refinement);
   for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
     if (width_of(space->cells[element].piece) > widest_rotated_cell * space->tree->length)
       mark(&self, element);
-  if (getenv("TRACE"))
-    fprintf(stderr, " %ld\n", self.count);
   RELEASE(ctx, errors, self.order);
   return self.count;
 }

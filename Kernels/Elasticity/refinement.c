@@ -205,6 +205,8 @@ static bool choose_cells(context *ctx, const arete_solid *solid, elastic_model *
   const arete_elasticity_options *options = model->options, probe = probe_for(options);
   empty_arena(ctx, &self->of_model);
   empty_arena(ctx, &self->of_tree);
+  self->cells_at_halving = 0;
+  self->peak = 0;
   ctx->status->warnings[0] = 0;
   begin_window(ctx, 1 - ctx->after_window, 1.05 - ctx->after_window);
   begin_stage(ctx, 0, 1);
@@ -257,11 +259,10 @@ bool refine_model(context *ctx, const arete_solid *solid, bool has_new_loads,
   if (self->is_solved)
     begin_window(ctx, 0, 1);
   if (self->estimate > options->error_tolerance)
-    warn(
-        ctx,
-        "The memory or the rounding of the coordinates ended the refinement at an estimated error "
-        "of %.2g %% in the deflection, and ErrorTolerance is %.2g %%. Simplify the part, spread "
-        "loads and supports over wider regions, or lower ErrorTolerance, which allows more memory.",
-        100 * self->estimate, 100 * options->error_tolerance);
+    warn(ctx,
+         "The refinement ended at an estimated error of %.2g %% in the deflection, and "
+         "ErrorTolerance is %.2g %%. It ran out of memory, or more cells did not help. Spread "
+         "loads and supports over wider regions, or simplify the part.",
+         100 * self->estimate, 100 * options->error_tolerance);
   return true;
 }

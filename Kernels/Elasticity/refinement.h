@@ -10,7 +10,9 @@ typedef struct refinement {
   octree *tree;
   arena of_tree, of_model; /* they end with this block */
   double estimate;
-  double peak; /* of the stress, in the last round */
+  double halved_estimate;   /* when it last fell by half, */
+  int32_t cells_at_halving; /* and the cells at that time */
+  double peak;              /* of the stress, in the last round */
   bool peak_rose, peak_is_open;
   bool is_solved, is_rotated, was_reused;
   char warnings[2][sizeof((arete_status){0}).warnings]; /* up to the tree, and up to the set-up */

@@ -76,7 +76,7 @@ def test_each_condition_adds_its_colour_to_the_view(kind):
 @pytest.mark.parametrize("kind", PARTS)
 def test_the_solid_is_red_at_the_clamp_and_one_checkbox_bends_it(kind):
     solved, bent = picture(kind, "solved")[:, :240], picture(kind, "exaggerated")[:, :240]
-    assert np.median(columns_where(0, solved[110:190])) < 100
+    assert np.median(columns_where(0, solved[120:190])) < 100
     assert np.median(columns_where(2, solved[110:190])) > 150
     # Ten pixels are one unit: the bar is 4 high, and its tip sinks by about 2.
     before, after = (np.nonzero(each[110:190, 235].any(axis=1))[0] for each in (solved, bent))

@@ -36,6 +36,7 @@ class Part:
     feature: Feature | None  # None where the peak is singular, and so means nothing
     modulus: float = 210e3
     poisson_ratio: float = 0.3
+    facet_angle: float = 0.22  # as Gmsh takes it
     sag: float = 0.2  # how far the STL may lie from the true surface
 
 
@@ -173,6 +174,7 @@ PARTS = [
         [fixed("X Min"), force("X Max", (0, -1, 0))],
         12,
         Feature((24.5, -0.25, 0), (25.5, 0.25, 10), 0.9),
+        facet_angle=0.05,  # the usual facets would thicken the neck by 2 %
     ),
     Part(
         "split_ring",
@@ -216,7 +218,7 @@ def run_gmsh(folder: Path, part: Part, settings: str, *options: str) -> None:
 
 def write_stl(part: Part, path: Path) -> None:
     """With no mesh, Gmsh saves OpenCASCADE's own facets: few on flat faces, about 6° on curved."""
-    settings = f"Mesh.StlAngularDeflection = 0.22; Mesh.StlLinearDeflection = {part.sag};"
+    settings = ff"Mesh.StlAngularDeflection = {part.facet_angle}; Mesh.StlLinearDeflection = {part.sag};"
     with tempfile.TemporaryDirectory() as name:
         run_gmsh(Path(name), part, settings, "-0", "-bin", "-format", "stl", "-o", "part.stl")
         content = (Path(name) / "part.stl").read_bytes()

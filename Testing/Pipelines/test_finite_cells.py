@@ -229,11 +229,11 @@ def test_a_strip_follows_the_elastica():
 
 @pytest.mark.parametrize("thickness", [2, 0.2])
 def test_a_prescribed_tip_takes_the_force_of_the_elastica(thickness):
+    """The end cannot turn, so each half is the cantilever above."""
     part = Placed(block((0, -5, -thickness / 2), (100, 5, thickness / 2))).add("Fixed", (0, 0, 0))
-    line = {"BoxPosition": [99.99, -6, -thickness / 50], "BoxLength": [1, 12, thickness / 25]}
-    moved = simple.BoundaryCondition(part.last, Type="Displacement", Region="Box", Vector=[0, 0, -30.17], Axes=[0, 0, 1], **line)
-    result = solved(moved, Model="Corotational", PoissonRatio=0)
-    assert array(result, "Reactions")[0, 2] == approx(STEEL * 10 * thickness**3 / 12e4, rel=0.03)
+    part.add("Displacement", (100, 0, 0), (-16.064, 0, -49.346))
+    result = part.solve(Model="Corotational", PoissonRatio=0)
+    assert array(result, "Reactions")[0, 2] == approx(2 * STEEL * 10 * thickness**3 / 12 / 50**2, rel=0.03)
 
 
 @pytest.mark.parametrize("model", ["Linear", "Corotational"])

@@ -143,7 +143,18 @@ octree *new_octree(context *ctx, const arete_surface *surface) {
   cut_cell *cells = APPEND(ctx, &self->cells, cut_cell, count);
   for (int32_t i = 0; cells && i < count; i++)
     cells[i] = (cut_cell){.at = {i % roots[0], i / roots[0] % roots[1], i / roots[0] / roots[1]}};
-  return cells && fill_cells(ctx, self, 0) ? self : NULL;
+  if (!cells || !fill_cells(ctx, self, 0))
+    return NULL;
+  double volume = 0, area = 1e-300;
+  for (int32_t k = 0; k < self->piece_count; k++) {
+    volume += self->pieces[k]->volume;
+    area += self->pieces[k]->hull_area;
+  }
+  for (int64_t link = 0; link < self->links.entries.count; link++)
+    area -= 2 * area_of(corners_of(&self->links, polygon_at(&self->links, link)),
+                        polygon_at(&self->links, link)->count);
+  self->depth = volume / area;
+  return self;
 }
 
 bool refine_octree(context *ctx, octree *self, bool *marked) {

@@ -50,6 +50,7 @@ typedef struct octree {
   double tolerance;
   vec3 origin, axis[3]; /* in the world */
   double unit, length;  /* the second is the longest side, in the grid */
+  double depth;         /* the solid's volume over its surface */
   int32_t roots[3];
   vec3 root_size;
   list cells; /* the roots come first */
