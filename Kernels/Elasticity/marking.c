@@ -113,6 +113,17 @@ static void mark_for_stress(context *ctx, marking *self, double tolerance, refin
   release(ctx, singular);
 }
 
+/* A cell that is rotated as a whole, and bends by an angle, is falsely strained by an eighth of the
+ * angle's square. A linear solution overstates large angles, so this goes only so far. */
+static bool is_too_wide_to_rotate(const marking *self, int32_t element) {
+  const cell_error *own = &self->errors[element];
+  const double width = width_of(self->space->cells[element].piece) / self->space->tree->length;
+  return width > widest_rotated_cell ||
+         (width > 1.5 * least_singular_width &&
+          (own->turn > 0.06 ||
+           (own->turn > 0.01 && own->strain > 0 && own->turn * own->turn / 8 > 0.2 * own->strain)));
+}
+
 /* A load or a support on a line or a point leaves a deflection that has no limit. */
 static bool has_stalled(refinement *history, int32_t cells, double estimate, double tolerance) {
   if (cells <= history->cells_at_halving || cells < 500 ||
@@ -146,7 +157,7 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
   }
   mark_for_stress(ctx, &self, model->options->error_tolerance, model->refinement);
   for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
-    if (width_of(space->cells[element].piece) > widest_rotated_cell * space->tree->length)
+    if (is_too_wide_to_rotate(&self, element))
       mark(&self, element);
   RELEASE(ctx, errors, self.order);
   return self.count;

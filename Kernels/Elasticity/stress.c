@@ -92,22 +92,31 @@ static field_array field_at(arete_fields *fields, int index) {
       {(void **)&fields->strain_energy_density, ARETE_FLOAT32, 1}}[index];
 }
 
+/* To about a ten-thousandth of the solid's size. */
+static vec3 rounded_place(const recovery *job, vec3 place) {
+  const double step = pow(10, round(log10(distance3(job->all.box.lower, job->all.box.upper))) - 4);
+  for (int axis = 0; axis < 3; axis++)
+    place.at[axis] = step * round(place.at[axis] / step) + 0.0;
+  return place;
+}
+
 static void report_singular_peak(context *ctx, const elastic_model *self, const recovery *job) {
-  const vec3 at = job->all.peak_position, other = job->elsewhere.peak_position;
+  const vec3 at = rounded_place(job, job->all.peak_position),
+             other = rounded_place(job, job->elsewhere.peak_position);
   char rest[160] = "";
   if (!job->peak_is_singular && self->refinement && self->refinement->peak_is_open)
     warn(ctx,
-         "MaximumVonMises lies at (%.4g, %.4g, %.4g), where the stress keeps growing as the cells "
+         "MaximumVonMises lies at (%.7g, %.7g, %.7g), where the stress keeps growing as the cells "
          "get smaller, down to the size of the triangles or as far as the memory allows. Look "
          "there for a notch or a dent, and export finer triangles or lower ErrorTolerance.",
          at.x, at.y, at.z);
   if (!job->peak_is_singular)
     return;
   if (job->elsewhere.peak > 0)
-    snprintf(rest, sizeof rest, " Away from such places the peak is %.4g, at (%.4g, %.4g, %.4g).",
+    snprintf(rest, sizeof rest, " Away from such places the peak is %.4g, at (%.7g, %.7g, %.7g).",
              job->elsewhere.peak, other.x, other.y, other.z);
   warn(ctx,
-       "MaximumVonMises lies at (%.4g, %.4g, %.4g), by a sharp inner corner or the edge of a "
+       "MaximumVonMises lies at (%.7g, %.7g, %.7g), by a sharp inner corner or the edge of a "
        "support, where the stress keeps growing as the cells get smaller. Model the fillet to "
        "quote it.%s",
        at.x, at.y, at.z, rest);

@@ -79,12 +79,19 @@ static void turn_shell(const shells *self, int32_t index) {
     self->reversed[self->triangles.items[at]] ^= 1;
 }
 
+/* Or -1. */
+static int32_t any_large_triangle(const shells *self, int32_t index) {
+  const shell *own = &self->all[index];
+  const int best = largest_axis(from_doubles(own->largest_area));
+  return own->largest_area[best] > 0 ? own->largest[best] : -1;
+}
+
 /* The crossings of a ray with some of the shells. */
 typedef struct ray {
   const shells *shells;
   vec3 origin;
   int axis;
-  int32_t from;       /* a triangle */
+  int32_t from;       /* the triangle that it starts in, or -1 */
   const bool *counts; /* optional, of each shell */
   int32_t only;       /* a shell, or -1 */
   int crossings, winding;
@@ -110,7 +117,7 @@ static ray cast_from(const shells *self, int32_t triangle, double depth, const b
   ray cast = {self,
               add_scaled3(place_on(self->mesh, triangle), -depth, normal),
               largest_axis(normal),
-              triangle,
+              depth == 0 ? triangle : -1,
               counts,
               only,
               0,
@@ -160,16 +167,33 @@ static bool is_closed(const shells *self, int32_t index) {
   return rim == 0 || (rim * rim < 0.25 * own->area && length3(own->normal_sum) < 0.01 * own->area);
 }
 
+/* Bodies with faces in common may each be wound alike, and yet against each other. */
+static bool has_both_windings(context *ctx, const shells *self, const bool *open) {
+  int signs = 0;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(| : signs)
+  for (int32_t index = 0; index < self->count; index++)
+    for (int side = -1; open[index] && side <= 1; side += 2) {
+      const int32_t triangle = any_large_triangle(self, index);
+      const int winding =
+          triangle < 0 ? 0
+                       : cast_from(self, triangle, 2 * side * self->tolerance, open, -1).winding;
+      signs |= (winding > 0) | (winding < 0) << 1;
+    }
+  return signs == 3;
+}
+
 static bool join_open_parts(context *ctx, shells *self) {
   bool *open = NEW(ctx, bool, self->count), *inward = NEW_ZEROED(ctx, bool, self->count);
   int32_t first = INT32_MAX;
-  if (!inward)
+  if (!inward || !build_triangle_tree(ctx, self->mesh, &self->tree))
     return false;
+  self->tolerance = rounding_within(self->tree.box[1]);
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(min : first)
   for (int32_t index = 0; index < self->count; index++)
     if ((open[index] = !is_closed(self, index)))
       first = (int32_t)min64(first, index);
-  const bool votes = first < self->count && !is_wound_alike(ctx, self, open);
+  const bool votes = first < self->count &&
+                     (!is_wound_alike(ctx, self, open) || has_both_windings(ctx, self, open));
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < (votes ? self->count : 0); index++)
     inward[index] = open[index] && !failed(ctx) && faces_inward(self, index, open);
@@ -261,21 +285,49 @@ static int depth_of(const shells *self, int32_t index) {
   return depth;
 }
 
+static bool is_cavity(const shells *self, int32_t index) { return depth_of(self, index) % 2; }
+
+typedef struct crossing_search {
+  const shells *shells;
+  int32_t triangle;
+  bool found;
+} crossing_search;
+
+static void test_cavity(void *user, int32_t other) {
+  crossing_search *self = user;
+  const shells *all = self->shells;
+  piercing test = {all, self->triangle, all->shell_of[other], false};
+  if (all->all[test.outer].volume * all->all[all->shell_of[self->triangle]].volume < 0 &&
+      is_cavity(all, test.outer))
+    test_piercing(&test, other);
+  self->found |= test.found;
+}
+
+/* A shell that is wound like the one around it, and crosses a cavity that is not, is a body in
+ * that. */
+static bool spans_cavity(const shells *self, int32_t index) {
+  crossing_search test = {self, 0, false};
+  if (self->all[index].volume * self->all[self->all[index].around[0]].volume < 0)
+    return false;
+  for (int32_t at = self->triangles.start[index];
+       !test.found && at < self->triangles.start[index + 1]; at++)
+    if (!is_collapsed(self->mesh, test.triangle = self->triangles.items[at]))
+      visit_triangles(&self->tree, bounds_of_triangle(self->mesh, test.triangle), test_cavity,
+                      &test);
+  return test.found;
+}
+
 /* Any shell around another is met by a ray from that. */
 static void turn_cavities(context *ctx, const shells *self) {
   PARALLEL_TASKS(ctx)
   for (int32_t index = 0; index < self->count; index++)
-    if (self->all[index].largest_area[self->triangles.start[index] % VOTES] > 0 &&
-        keep_going(ctx, 0))
-      visit_triangles(
-          &self->tree,
-          ray_from(
-              place_on(self->mesh, self->all[index].largest[self->triangles.start[index] % VOTES]),
-              0),
-          try_shell, &(search){self, index, .tried_count = 0});
+    if (any_large_triangle(self, index) >= 0 && keep_going(ctx, 0))
+      visit_triangles(&self->tree,
+                      ray_from(place_on(self->mesh, any_large_triangle(self, index)), 0), try_shell,
+                      &(search){self, index, .tried_count = 0});
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < self->count; index++)
-    if (depth_of(self, index) % 2)
+    if (is_cavity(self, index) && !spans_cavity(self, index))
       turn_shell(self, index);
 }
 
@@ -291,18 +343,14 @@ int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh) {
     if (mesh->twin[edge] > edge)
       join_sets_atomically(self.shell_of, edge / 3, mesh->twin[edge] / 3);
   self.count = number_sets(self.shell_of, mesh->triangle_count);
-  if (!measure_shells(ctx, &self) ||
-      (self.count > 1 &&
-       !(build_triangle_tree(ctx, mesh, &self.tree) && join_open_parts(ctx, &self))))
+  if (!measure_shells(ctx, &self) || (self.count > 1 && !join_open_parts(ctx, &self)))
     return NULL;
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < self.count; index++)
     if (self.all[index].volume < 0)
       turn_shell(&self, index);
-  if (self.count > 1) {
-    self.tolerance = rounding_within(self.tree.box[1]);
+  if (self.count > 1)
     turn_cavities(ctx, &self);
-  }
   RELEASE(ctx, self.shell_of, self.all, self.triangles.start, self.triangles.items, self.tree.order,
           self.tree.box);
   return failed(ctx) ? NULL : self.reversed;

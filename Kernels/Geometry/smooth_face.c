@@ -1,5 +1,6 @@
 #include "Geometry/smooth_face.h"
 #include "Core/memory.h"
+#include "Geometry/triangle_tree.h"
 
 static double distance_to_triangle(const triangle_mesh *mesh, int32_t triangle, vec3 point) {
   const vec3 normal = unit3(area_vector(mesh, triangle));
@@ -27,30 +28,80 @@ typedef struct reached_triangle {
   vec3 normal; /* by its own winding */
 } reached_triangle;
 
-/* Does not enter the triangles that are `barred`, if that is given. */
+typedef struct flood {
+  const triangle_mesh *mesh;
+  double least_cosine;
+  const bool *barred; /* optional: the triangles that it does not enter */
+  bool *reached;
+  reached_triangle *queue;
+  int32_t count;
+  triangle_tree tree; /* once it has met an edge without a twin */
+  /* Of that edge. */
+  vec3 normal, middle, outward;
+  double reach;
+} flood;
+
+static void enter(flood *self, int32_t next, vec3 expected) {
+  if (self->reached[next] || (self->barred && self->barred[next]))
+    return;
+  const vec3 normal = is_sliver(self->mesh, next) ? expected : unit3(area_vector(self->mesh, next));
+  if ((self->reached[next] = dot3(normal, expected) >= self->least_cosine))
+    self->queue[self->count++] = (reached_triangle){next, normal};
+}
+
+/* One that has an open edge too, and lies beyond the edge, not behind it as a wall's other side
+ * does. */
+static void cross_crack(void *user, int32_t next) {
+  flood *self = user;
+  const int32_t *twin = self->mesh->twin + 3 * (int64_t)next;
+  vec3 offset = scale3(-3, self->middle);
+  for (int k = 0; k < 3; k++)
+    offset = add3(offset, corner_position(self->mesh, 3 * (int64_t)next + k));
+  if ((twin[0] < 0 || twin[1] < 0 || twin[2] < 0) && !is_sliver(self->mesh, next) &&
+      dot3(offset, self->outward) > 0 &&
+      distance_to_triangle(self->mesh, next, self->middle) <= self->reach)
+    enter(self, next,
+          scale3(dot3(self->normal, area_vector(self->mesh, next)) < 0 ? -1 : 1, self->normal));
+}
+
+/* A face goes on across a T-junction, and across an edge that more than two triangles share. */
+static void cross_open_edge(context *ctx, flood *self, int32_t edge, vec3 normal) {
+  const triangle_mesh *mesh = self->mesh;
+  if (!self->tree.box && !build_triangle_tree(ctx, mesh, &self->tree))
+    return;
+  const double length = edge_length(mesh, edge);
+  self->normal = normal;
+  self->middle = add_scaled3(corner_position(mesh, edge), 0.47, edge_vector(mesh, edge));
+  self->outward = cross3(edge_vector(mesh, edge), area_vector(mesh, edge / 3));
+  self->reach =
+      0.02 * lesser(length, 2 * length3(area_vector(mesh, edge / 3)) / length) + 1e-4 * length;
+  const vec3 margin = make3(self->reach, self->reach, self->reach);
+  visit_triangles(&self->tree, (bounds){sub3(self->middle, margin), add3(self->middle, margin)},
+                  cross_crack, self);
+}
+
 static bool flood_triangles(context *ctx, const triangle_mesh *mesh, int32_t seed,
                             double least_cosine, const bool *barred, bool *reached) {
-  reached_triangle *queue = NEW(ctx, reached_triangle, mesh->triangle_count);
-  if (!queue)
+  flood self = {
+      mesh,      least_cosine, barred, reached, NEW(ctx, reached_triangle, mesh->triangle_count),
+      .count = 1};
+  if (!self.queue)
     return false;
-  queue[0] = (reached_triangle){seed, unit3(area_vector(mesh, seed))};
+  self.queue[0] = (reached_triangle){seed, unit3(area_vector(mesh, seed))};
   reached[seed] = true;
-  for (int32_t done = 0, count = 1; done < count; done++) {
+  for (int32_t done = 0; done < self.count; done++) {
+    const reached_triangle from = self.queue[done];
     if (done % 65536 == 0 && !keep_going(ctx, barred ? 1 : 0.5 + 0.5 * done / mesh->triangle_count))
       return false;
-    for (int32_t edge = 3 * queue[done].triangle; edge < 3 * queue[done].triangle + 3; edge++) {
-      const int32_t next = mesh->twin[edge] / 3;
-      if (mesh->twin[edge] < 0 || reached[next] || (barred && barred[next]))
-        continue;
-      const vec3 expected = scale3(runs_with_twin(mesh, edge) ? -1 : 1, queue[done].normal);
-      const vec3 normal = is_sliver(mesh, next) ? expected : unit3(area_vector(mesh, next));
-      reached[next] = dot3(normal, expected) >= least_cosine;
-      if (reached[next])
-        queue[count++] = (reached_triangle){next, normal};
-    }
+    for (int32_t edge = 3 * from.triangle; edge < 3 * from.triangle + 3 && !failed(ctx); edge++)
+      if (mesh->twin[edge] >= 0)
+        enter(&self, mesh->twin[edge] / 3,
+              scale3(runs_with_twin(mesh, edge) ? -1 : 1, from.normal));
+      else
+        cross_open_edge(ctx, &self, edge, from.normal);
   }
-  release(ctx, queue);
-  return true;
+  RELEASE(ctx, self.queue, self.tree.order, self.tree.box);
+  return !failed(ctx);
 }
 
 /* Connected triangles in one plane: a flat face, or one facet of a curved one. */

@@ -218,7 +218,8 @@ def run_gmsh(folder: Path, part: Part, settings: str, *options: str) -> None:
 
 def write_stl(part: Part, path: Path) -> None:
     """With no mesh, Gmsh saves OpenCASCADE's own facets: few on flat faces, about 6° on curved."""
-    settings = ff"Mesh.StlAngularDeflection = {part.facet_angle}; Mesh.StlLinearDeflection = {part.sag};"
+    settings = f"Mesh.StlAngularDeflection = {part.facet_angle};"
+    settings += f"Mesh.StlLinearDeflection = {part.sag};"
     with tempfile.TemporaryDirectory() as name:
         run_gmsh(Path(name), part, settings, "-0", "-bin", "-format", "stl", "-o", "part.stl")
         content = (Path(name) / "part.stl").read_bytes()

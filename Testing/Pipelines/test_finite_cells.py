@@ -122,6 +122,40 @@ def test_bodies_that_meet_are_one(shells, pose):
     assert_deflects(result, BAR_TIP)
 
 
+@pytest.mark.parametrize("size", [(700, 10, 10), (1000, 20, 2), (5000, 10, 10)])
+def test_a_slender_bar_is_clamped_at_both_ends(size):
+    length, _, height = size
+    part = Placed(block((0, 0, 0), size)).add("Fixed", (0, 1, 1)).add("Fixed", (length, 1, 1))
+    result = part.add("Pressure", (length / 2, 1, height), Pressure=1e-6).solve(PoissonRatio=0)
+    assert_deflects(result, 1e-6 * length**4 / (32 * STEEL * height**3))
+
+
+def test_layers_that_are_wound_against_each_other_are_one_bar():
+    part = Placed(block((0, -5, -5), (100, 5, 1)), inside_out(block((0, -5, 1), (100, 5, 5))))
+    result = part.add("Fixed", (0, 0, 0)).add("Force", (100, 0, 0), (0, 0, -100)).solve()
+    assert field(result, "SolidVolume") == approx(1e4, rel=1e-5)
+    assert_deflects(result, BAR_TIP)
+
+
+def test_a_bulkhead_in_a_hollow_bar_is_solid():
+    result = bent(BAR, inside_out(block((10, -3, -3), (90, 3, 3))), block((49, -4, -4), (51, 4, 4)))
+    assert field(result, "SolidVolume") == approx(1e4 - 78 * 36, rel=1e-5)
+
+
+def test_a_face_goes_on_across_a_t_junction():
+    points, faces = block((0, -5, -5), (100, 5, 5))
+    faces[5] = [3, 0, 4]
+    split = np.vstack([points, 0.6 * points[3] + 0.4 * points[4]]), [*faces, [8, 4, 7], [3, 8, 7]]
+    assert_deflects(bent(split), BAR_TIP)
+
+
+def test_a_load_on_a_support_deforms_nothing():
+    part = Placed(BAR).add("Fixed", (0, 0, 0)).add("Force", (0, 0, 0), (1, 2, 3))
+    result = warned(simple.ElasticDeformation(part.last), "deforms nothing")
+    assert deflection(result) == 0
+    assert array(result, "Reactions") == approx(np.array([[-1, -2, -3], [1, 2, 3]]))
+
+
 def test_bodies_with_a_gap_are_two():
     part = Placed(block((0, -5, -5), (50, 5, 5)), block((50.001, -5, -5), (100, 5, 5)))
     part.add("Fixed", (0, 0, 0)).add("Force", (100, 0, 0), (0, 0, -1))
@@ -228,12 +262,14 @@ def test_a_strip_follows_the_elastica():
 
 
 @pytest.mark.parametrize("thickness", [2, 0.2])
-def test_a_prescribed_tip_takes_the_force_of_the_elastica(thickness):
+def test_a_prescribed_tip_stores_the_energy_of_the_elastica(thickness):
     """The end cannot turn, so each half is the cantilever above."""
     part = Placed(block((0, -5, -thickness / 2), (100, 5, thickness / 2))).add("Fixed", (0, 0, 0))
     part.add("Displacement", (100, 0, 0), (-16.064, 0, -49.346))
     result = part.solve(Model="Corotational", PoissonRatio=0)
-    assert array(result, "Reactions")[0, 2] == approx(2 * STEEL * 10 * thickness**3 / 12 / 50**2, rel=0.03)
+    # Twice the integral of M^2 / 2 E I, which is F L (sin of the tip's 0.78175 - the drop).
+    energy = 2 * (2 * STEEL * 10 * thickness**3 / 12 / 50) * (np.sin(0.78175) - 0.49346)
+    assert field(result, "StrainEnergy") == approx(energy, rel=0.01)
 
 
 @pytest.mark.parametrize("model", ["Linear", "Corotational"])

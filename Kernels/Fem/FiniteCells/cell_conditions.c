@@ -13,7 +13,10 @@ static void add_anchors(const anchoring *self, const vec3 *corner, int count, in
                         double share) {
   weighted_point points[MOST_POLYGON_POINTS];
   const int found =
-      place_points(corner, count, perimeter_of(corner, count) / width_of(self->piece), points);
+      place_points(corner, count,
+                   rule_for_size(self->piece, perimeter_of(corner, count),
+                                 self->piece->facet_count <= 64 ? SEVEN_POINTS : THREE_POINTS),
+                   points);
   anchor *added = APPEND(self->ctx, self->anchors, anchor, found);
   for (int k = 0; added && k < found; k++)
     added[k] = (anchor){points[k].position, share * points[k].area, triangle, self->condition};
@@ -61,7 +64,6 @@ static bool borders_free_face(const octree *tree, const bool *chosen, const cut_
 
 static void anchor_element(anchoring *self, const arete_condition *condition,
                            const cell_region *zone, finite_cell *cell) {
-  const int64_t before = self->anchors->count;
   const int axes = condition->axes[0] | condition->axes[1] << 1 | condition->axes[2] << 2;
   for (int32_t k = 0; k < cell->piece->facet_count; k++) {
     const cut_facet *facet = &cell->piece->facets[k];
@@ -72,6 +74,9 @@ static void anchor_element(anchoring *self, const arete_condition *condition,
       continue;
     add_anchors(self, part.corner, part.count, facet->triangle, facet->share);
     state->has_condition = true;
+    const vec3 normal = normal_of_facet(self->space->tree, facet);
+    cell->is_clamped |=
+        axes != 1 << largest_axis(normal) || fabs(normal.at[largest_axis(normal)]) < 0.99;
     const double held = area_of(part.corner, part.count),
                  whole = area_of(facet->corner, facet->count),
                  rim = 8 * self->space->tree->tolerance * perimeter_of(part.corner, part.count);
@@ -83,7 +88,7 @@ static void anchor_element(anchoring *self, const arete_condition *condition,
   if (zone->is_volume && !has_values(condition))
     anchor_sections(self, zone);
   cell->is_partly_held |= self->anchors->count > on_surface;
-  cell->is_clamped |= self->anchors->count > before && (axes & (axes - 1));
+  cell->is_clamped |= cell->is_partly_held;
 }
 
 bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self) {
@@ -138,6 +143,16 @@ static void visit_anchors(const selector *where, struct constraining *constraini
   }
 }
 
+/* An anchor that takes a load on a held facet straight to its support, or -1. */
+static int32_t find_carrier(const cell_space *self, const finite_cell *cell,
+                            const cut_facet *facet) {
+  for (int32_t k = cell->first_anchor + cell->anchor_count - 1;
+       !cell->is_partly_held && k >= cell->first_anchor; k--)
+    if (anchor_at(self, k)->triangle == facet->triangle)
+      return k;
+  return -1;
+}
+
 /* Adds to the integrals of the load with the monomials: of its part along free axes, and along
  * held. */
 static bool load_facet(const selector *where, const cell_region *zone, int32_t element,
@@ -152,16 +167,25 @@ static bool load_facet(const selector *where, const cell_region *zone, int32_t e
   if (!clip_to_region(zone, facet->triangle, &part))
     return false;
   boundary_point at = {element, .normal = normal_of_facet(self->tree, facet)};
+  const int32_t carrier = state->held_axes ? find_carrier(self, &self->cells[element], facet) : -1;
   double area = 0, monomials[TERMS];
   for (int k = 0,
-           count = place_points(part.corner, part.count,
-                                perimeter_of(part.corner, part.count) / width_of(piece), points);
+           count = place_points(
+               part.corner, part.count,
+               rule_for_size(piece, perimeter_of(part.corner, part.count), ONE_POINT), points);
        k < count; k++) {
     at.area = facet->share * points[k].area * self->base.unit * self->base.unit;
     at.value = value_on_triangle(where, facet->triangle, points[k].position);
-    const vec3 force = count_boundary_point(integral, &at);
+    vec3 force = count_boundary_point(integral, &at);
     if (force.x == 0 && force.y == 0 && force.z == 0)
       continue;
+    for (int axis = 0; axis < 3 && carrier >= 0; axis++)
+      if (state->held_axes >> axis & 1) {
+        add_nodal_load(integral, self->cell_nodes + carrier,
+                       make3(force.x * (axis == 0), force.y * (axis == 1), force.z * (axis == 2)),
+                       7);
+        force.at[axis] = 0;
+      }
     area += points[k].area;
     state->force = add_scaled3(state->force, 1 / facet->share, force);
     monomials_at(self, element, points[k].position, monomials);

@@ -54,10 +54,11 @@ static void stresses_at(const residuals *self, int32_t element, const weighted_p
 /* A narrow strip lies beside others, and needs few points. */
 static int sample_polygon(const vec3 *corner, int count, const cut_piece *piece,
                           weighted_point *points) {
-  return place_points(corner, count,
-                      1.5 * sqrt(area_of(corner, count)) / width_of(piece) +
-                          perimeter_of(corner, count) / width_of(piece) / 8,
-                      points);
+  return place_points(
+      corner, count,
+      rule_for_size(piece, 1.5 * sqrt(area_of(corner, count)) + perimeter_of(corner, count) / 8,
+                    ONE_POINT),
+      points);
 }
 
 /* In the units in which stress times strain is the operator's energy. Returns that, doubled. */
@@ -218,7 +219,11 @@ static void integrate_jumps(const residuals *self, int64_t link, const int32_t p
       self, lesser(a.upper.at[axis] - a.lower.at[axis], b.upper.at[axis] - b.lower.at[axis]) / 4.5);
   weighted_point points[MOST_POLYGON_POINTS];
   stress_batch batch[2];
-  for (int k = 0, count = sample_polygon(corner, face->count, fine, points); k < count; k++) {
+  for (int k = 0,
+           count = place_points(
+               corner, face->count,
+               rule_for_size(fine, 2 * sqrt(area_of(corner, face->count)), THREE_POINTS), points);
+       k < count; k++) {
     tensor stress[2][2];
     vec3 jump[2];
     for (int side = 0; side < 2; side++)
@@ -280,6 +285,15 @@ static double load_furthest_cell(const residuals *self, double *load) {
   return length3(furthest);
 }
 
+static double find_turn(const residuals *self, int32_t element) {
+  const groups *neighbours = &self->space->neighbours;
+  double most = 0;
+  for (int32_t at = neighbours->start[element]; at < neighbours->start[element + 1]; at++)
+    most = greater(most, distance3(self->solutions[0][element].rotation,
+                                   self->solutions[0][neighbours->items[at]].rotation));
+  return most;
+}
+
 static bool add_residuals(context *ctx, const residuals *self, double deflection) {
   const cell_space *space = self->space;
   double energy = 0;
@@ -308,6 +322,8 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
     memcpy(self->stress[element].at + 6, self->stress[element].at, sizeof(double[6][TERMS]));
     find_stress(self, 0, element, false);
     probe_surface(self, element);
+    own->turn = find_turn(self, element);
+    own->strain = own->peak / (3 * self->law.shear * space->base.unit);
     own->defect = greater(own->defect - self->law.shear * least_strain, 0);
     own->scatter = greater(own->scatter - self->law.shear * least_strain, 0);
   }

@@ -11,7 +11,8 @@ typedef struct cell_error {
   /* On the surface: the greatest von Mises stress, and the greatest traction that should not be
    * there. */
   double peak, defect;
-  double scatter; /* how far the smoothing moves that stress */
+  double scatter;      /* how far the smoothing moves that stress */
+  double turn, strain; /* the greatest rotation against a cell beside it, and the peak's strain */
 } cell_error;
 
 /* Of each cell, for a linear solution. `solve` inverts the operator; without one, the deflection's

@@ -77,6 +77,8 @@ static void solve_cell(const cell_loops *loops, const cell_element *element, con
   double mean[3][3], linear[TERMS] = {0};
   loops->differentiate(element, &found->displacement, &g);
   find_mean(element, unit, &g, mean);
+  found->rotation =
+      scale3(0.5, make3(mean[2][1] - mean[1][2], mean[0][2] - mean[2][0], mean[1][0] - mean[0][1]));
   found->rotates_far = rotates_far(mean);
   if (corotational) {
     const cell_rotation r = rotate_cell_back(element, unit, &g);

@@ -220,13 +220,13 @@ vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point) {
 
 /* Radon's seven points of degree 5, three of degree 2, or the centroid. An orbit has three points,
  * with the barycentric coordinates (1 - 2 a, a, a) in turn. */
-int place_points(const vec3 *corner, int count, double size, weighted_point *points) {
+int place_points(const vec3 *corner, int count, triangle_rule rule, weighted_point *points) {
   static const struct orbit {
     double a, weight;
   } orbits[] = {{0.10128650732345634, 0.12593918054482714},
                 {0.47014206410511509, 0.13239415278850619},
                 {1.0 / 6, 1.0 / 3}};
-  const int first = size > 0.8 ? 0 : 2, end = size > 0.8 ? 2 : size > 0.2 ? 3 : 2;
+  const int first = rule == SEVEN_POINTS ? 0 : 2, end = rule == THREE_POINTS ? 3 : 2;
   int found = 0;
   for (int i = 2; i < count; i++) {
     const vec3 triangle[3] = {corner[0], corner[i - 1], corner[i]}, middle = mean_of(triangle, 3);

@@ -33,9 +33,20 @@ vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point);
 
 enum { MOST_POLYGON_POINTS = 7 * MOST_CORNERS };
 
-/* The polygon's `size` is its perimeter over its cell's width, which integrates the shape
- * functions; or less, for fewer points. Returns how many. */
-int place_points(const vec3 *corner, int count, double size, weighted_point *points);
+typedef enum triangle_rule { ONE_POINT, THREE_POINTS, SEVEN_POINTS } triangle_rule;
+
+/* Returns how many. */
+int place_points(const vec3 *corner, int count, triangle_rule rule, weighted_point *points);
+
+/* Seven points integrate the shape functions. Fewer do on a polygon that is small, but only as one
+ * of many: a slender part's whole section is small beside its cell. */
+static inline triangle_rule rule_for_size(const cut_piece *piece, double size,
+                                          triangle_rule least) {
+  return size > 0.8 * width_of(piece) ? SEVEN_POINTS
+         : size > 0.2 * width_of(piece) || piece->facet_count <= 64
+             ? (triangle_rule)max64(least, THREE_POINTS)
+             : least;
+}
 
 /* Along the world's axes. */
 static inline vec3 normal_of_facet(const octree *tree, const cut_facet *facet) {

@@ -31,7 +31,7 @@ typedef struct finite_cell {
   int64_t first_shape, first_facet;
   double fullness;     /* its share of its cell, over that of the fullest beside it; at most 1 */
   bool is_partly_held; /* a support ends within a smooth face, or within the solid */
-  bool is_clamped;     /* along two axes or more */
+  bool is_clamped;     /* in any way but as by a plane of symmetry */
 } finite_cell;
 
 /* The elements are the cells, and then groups of anchors, each with a node of their cell. The nodes
