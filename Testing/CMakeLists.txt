@@ -11,7 +11,7 @@ set(share_cores OMP_WAIT_POLICY=passive)
 
 # One ctest test for each pytest file, run by pvpython with the plugin loaded.
 function(add_python_tests folder label)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file ${files})
     get_filename_component(name ${file} NAME_WE)
     string(REPLACE "test_" "${label}." name ${name})

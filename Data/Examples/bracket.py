@@ -34,14 +34,13 @@ def press(part: Any, resolution: int) -> Any:
         YoungsModulus=ALUMINIUM_PSI,
         PoissonRatio=0.33,
         Resolution=resolution,
-        SubdivideSurface=1,
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", type=Path)
-    parser.add_argument("--resolution", type=int, default=200)
+    parser.add_argument("--resolution", type=int, default=0)
     parser.add_argument("--picture", type=Path, default=Path("bracket.png"))
     arguments = parser.parse_args()
     solved, picture = (

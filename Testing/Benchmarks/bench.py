@@ -7,9 +7,10 @@ from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Support")]
+sys.path += [str(ROOT / each) for each in ("Data/Examples", "Testing/Parts", "Testing/Support")]
 
 import centre_lines
+import closed_parts
 import harmonic_maps
 import intersections
 import mesh_elasticity
@@ -31,6 +32,7 @@ STUDIES = {
     "boxes-scaling": intersections.box_scaling,
     "boxes-thrust": intersections.thrust_systems,
     **voxel_elasticity.STUDIES,
+    **closed_parts.STUDIES,
     **mesh_elasticity.STUDIES,
     **ordinary_use.STUDIES,
     **scaling_over_ranks.STUDIES,

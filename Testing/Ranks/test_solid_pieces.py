@@ -149,6 +149,23 @@ def test_a_closed_surface(layout):
     assert_same(whole, job, at_cells(), 1e-6)
 
 
+@layouts((3, "scattered"), (3, "ghosts"))
+def test_finite_cells(layout):
+    def make(source):
+        below = {"Region": "Plane", "Origin": [0, 0, 0], "Normal": [0, 0, -1]}
+        pressed = BoundaryCondition(
+            BoundaryCondition(source, **below),
+            Type="Pressure",
+            Pressure=1e-3,
+            Region="Sphere",
+            Radius=99,
+        )
+        return ElasticDeformation(pressed, ErrorTolerance=0.5, PoissonRatio=0)
+
+    whole, job = both(layout, make, polydata(*torus()))
+    assert_same_solution(whole, job)
+
+
 @layouts((2, "even"), only=True)
 @pytest.mark.parametrize("marking", [0, 1])
 def test_a_mark_between_two_pieces_counts_if_either_has_it(layout, marking):

@@ -38,7 +38,11 @@ def revolved(outline: Sequence[Point] | NDArray, sides: int = 64) -> Shell:
     n = len(outline)
     points = np.array([(r * x, r * y, z) for x, y in circle(1, sides) for r, z in outline])
     corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
-    faces = [[(k + a) % sides * n + (i + b) % n for a, b in corners] for k in range(sides) for i in range(n)]
+    faces = [
+        [(k + a) % sides * n + (i + b) % n for a, b in corners]
+        for k in range(sides)
+        for i in range(n)
+    ]
     return points, [half for a, b, c, d in faces for half in ([a, b, c], [a, c, d])]
 
 
@@ -52,7 +56,9 @@ class Placed:
     def __init__(self, *shells: Shell, angles: Point = (0, 0, 0), offset: Point = (0, 0, 0)):
         self.rotation, self.offset = Rotation.from_euler("xyz", angles, degrees=True), offset
         starts = np.cumsum([0, *(len(points) for points, _ in shells)])
-        faces = [[start + k for k in face] for start, shell in zip(starts, shells) for face in shell[1]]
+        faces = [
+            [start + k for k in face] for start, shell in zip(starts, shells) for face in shell[1]
+        ]
         points = self.place(np.vstack([points for points, _ in shells]))
         self.last = source(polydata(points.astype("f4"), faces))
 
@@ -61,7 +67,9 @@ class Placed:
 
     def add(self, kind: str, at: Point, vector: Point = (0, 0, 0), **more: Any) -> "Placed":
         where = {"Region": "Face", "FacePoint": self.place(at)}
-        self.last = simple.BoundaryCondition(self.last, Type=kind, Vector=self.rotation.apply(vector), **where, **more)
+        self.last = simple.BoundaryCondition(
+            self.last, Type=kind, Vector=self.rotation.apply(vector), **where, **more
+        )
         return self
 
     def solve(self, **properties: Any) -> Any:

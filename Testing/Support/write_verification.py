@@ -6,10 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "Data" / "Examples"))
+sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Parts")]
 
+import comparison
 import known_answers as known
+import real_data
+from bridge import field, output
+from demo import read
 from feast_models import FEAST
+from paraview import simple
+from parts import PARTS
 from solid_meshes import VTK_TYPES
 from vtkmodules.vtkCommonCore import vtkLogger
 
@@ -66,6 +72,46 @@ def beams() -> tuple[str, str]:
     ), answers(tips)
 
 
+def machine_parts(scratch: Path) -> str:
+    rows = []
+    for part in PARTS:
+        given, truth = comparison.loaded(part, scratch), comparison.reference(part)
+        solver, finer = (comparison.deformed(part, given, ErrorTolerance=t) for t in (0.03, 0.003))
+        found = comparison.figures(solver)
+        deflection, peak = found.errors(truth)
+        rows.append(
+            [
+                part.name.replace("_", " ").capitalize(),
+                f"{truth.deflection:.4g}",
+                f"{deflection:+.1%}",
+                f"{found.errors(comparison.figures(finer))[0]:+.1%}",
+                f"{field(output(solver), 'EstimatedError'):.1%}",
+                *([f"{truth.peak:.4g}", f"{peak:+.1%}"] if truth.peak else ["At the clamp", ""]),
+            ]
+        )
+        simple.Delete(finer)
+        simple.Delete(solver)
+    header = ["Part", "Deflection, mm", "Error", "Against finer cells", "`EstimatedError`"]
+    return table([*header, "Peak stress, MPa", "Error"], rows)
+
+
+def housing() -> str:
+    path, rows = real_data.find("surfaces/piboy_case.vtp"), []
+    assert path, "the page needs piboy_case.vtp under ARETE_DATA"
+    for tolerance in (0.1, 0.03, 0.01):
+        solver = comparison.pressed_case(read(path), ErrorTolerance=tolerance)
+        rows.append(
+            [
+                tolerance,
+                f"{field(output(solver), 'DegreesOfFreedom'):,}",
+                f"{comparison.figures(solver).deflection:.4g}",
+                f"{field(output(solver), 'EstimatedError'):.1%}",
+            ]
+        )
+        simple.Delete(solver)
+    return table(["`ErrorTolerance`", "Unknowns", "Deflection, mm", "`EstimatedError`"], rows)
+
+
 def page(scratch: Path) -> str:
     patches = (
         [kind, *(f"{known.patch_test(kind, **each):.0e}" for each in known.PATCH_VARIANTS)]
@@ -76,12 +122,28 @@ def page(scratch: Path) -> str:
         for ratio, paper in known.BLOCK_ITERATIONS.items()
     )
     counts, tips = beams()
-    return f"""# Verification of elasticity on meshes
+    return f"""# Verification of elasticity
 
 This page is written by `./arete pvpython Testing/Support/write_verification.py`. The tests hold the same problems
-to their limits. Stresses are those at the nodes.
+to their limits.
 
-## Published answers
+## Closed surfaces
+
+Each part of `Testing/Parts` is solved from its STL with default settings. The reference is CalculiX, on Gmsh's quadratic tetrahedra of the exact
+faces, refined until two meshes agree within 0.5 % and 2 %. So the errors include that of the STL's facets. The finer cells are Arete's own
+on the same STL, at an `ErrorTolerance` of 0.003. The curved sheet's wall is 1/500 of its width, the split ring's gap 0.1 mm, and the rubber's ν 0.4999.
+
+{machine_parts(scratch)}
+
+The housing `piboy_case.vtp` has no reference, and converges so:
+
+{housing()}
+
+The tests also sweep a wall's thickness and its tilt against the cells, gaps, holes and overlaps, beside closed forms.
+
+## Published answers on meshes
+
+Stresses are those at the nodes.
 
 {answers([answer for case in known.PUBLISHED for answer in case()])}
 

@@ -43,7 +43,9 @@ def test_a_thick_sphere_under_pressure_moves_as_lame_says(winding):
     result = output(ElasticDeformation(held, YoungsModulus=1e4, Resolution=48, DisplacementScale=0))
     r = np.linalg.norm(points, axis=1)
     expected = 5 / (1e4 * 7) * ((1 - 0.6) * r + 1.3 * 8 / (2 * r * r))
-    assert (array(result, "Displacement")[: len(r)] * points).sum(axis=1) / r == pytest.approx(expected, rel=0.03)
+    assert (array(result, "Displacement")[: len(r)] * points).sum(axis=1) / r == pytest.approx(
+        expected, rel=0.03
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from bridge import add_array, array, field, output, points_of, polydata, source
 from checks import LOG, assert_refused, warned
-from closed_solids import STEEL, Placed, block, circle, deflection, inside_out, prism, revolved, solved
+from closed_solids import (
+    STEEL,
+    Placed,
+    block,
+    circle,
+    deflection,
+    inside_out,
+    prism,
+    revolved,
+    solved,
+)
 from paraview import simple
 from pytest import approx
 
@@ -47,20 +57,35 @@ def test_a_strip_bends_as_a_beam_however_thin(thickness, pose):
 @pytest.mark.parametrize("thickness", [2, 0.2])
 def test_a_wall_may_cross_the_grid_at_any_tilt(thickness, angle):
     """The strip stands on a foot, which is held and gives the grid its axes."""
-    along, across = np.array([[1, 1j], [1j, -1]]).dot([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
-    ends = [s * along + t * thickness / 2 * across for s, t in [(-1, -1), (100, -1), (100, 1), (-1, 1)]]
+    along, across = np.array([[1, 1j], [1j, -1]]).dot(
+        [np.cos(np.radians(angle)), np.sin(np.radians(angle))]
+    )
+    ends = [
+        s * along + t * thickness / 2 * across for s, t in [(-1, -1), (100, -1), (100, 1), (-1, 1)]
+    ]
     wall = prism([(p.real, p.imag) for p in ends], 0, 10)
     part = Placed(wall, block((-60, -60, -20), (-40, 0, 20)), block((-41, -3, -1), (-2, 1, 11)))
     normal = [-along.real, -along.imag, 0]
     held = simple.BoundaryCondition(part.last, Region="Plane", Origin=[0, 0, 0], Normal=normal)
     tip = [100 * along.real, 100 * along.imag, 5]
-    loaded = simple.BoundaryCondition(held, Type="Force", Region="Face", FacePoint=tip, Vector=[1e-3 * across.real, 1e-3 * across.imag, 0])
+    loaded = simple.BoundaryCondition(
+        held,
+        Type="Force",
+        Region="Face",
+        FacePoint=tip,
+        Vector=[1e-3 * across.real, 1e-3 * across.imag, 0],
+    )
     result = solved(loaded, PoissonRatio=0)
     assert_deflects(result, 4e3 / (STEEL * 10 * thickness**3))
     arm = 100 - points_of(result)[:, :2] @ [along.real, along.imag]
     stress = array(result, "VonMises") * 10 * thickness**2 / 0.6
     on_wall = abs(abs(points_of(result)[:, :2] @ [across.real, across.imag]) - thickness / 2) < 1e-4
-    assert abs(stress - arm / 100)[on_wall & (arm < 94) & (abs(points_of(result)[:, 2] - 5) < 5.1)].max() < 0.1
+    assert (
+        abs(stress - arm / 100)[
+            on_wall & (arm < 94) & (abs(points_of(result)[:, 2] - 5) < 5.1)
+        ].max()
+        < 0.1
+    )
     assert stress.max() > 0.9
 
 
@@ -69,9 +94,15 @@ def test_a_wall_may_cross_the_grid_at_any_tilt(thickness, angle):
 def test_a_hole_triples_the_stress(radius, pose):
     """Howland's factor for a strip. The hole is a shell within the plate, flush with its faces."""
     plate, hole = block((0, -20, 0), (100, 20, 0.2)), prism(circle(radius, 48, (53.1, 0)), 0, 0.2)
-    part = Placed(plate, hole, **pose).add("Fixed", (0, 0, 0.1)).add("Traction", (100, 0, 0.1), (1, 0, 0))
+    part = (
+        Placed(plate, hole, **pose)
+        .add("Fixed", (0, 0, 0.1))
+        .add("Traction", (100, 0, 0.1), (1, 0, 0))
+    )
     net = 1 - radius / 20
-    assert field(part.solve(PoissonRatio=0), "MaximumVonMises") == approx((2 + net**3) / net, rel=0.1)
+    assert field(part.solve(PoissonRatio=0), "MaximumVonMises") == approx(
+        (2 + net**3) / net, rel=0.1
+    )
 
 
 @pytest.mark.parametrize("ratio", [0.3, 0.4999])
@@ -91,7 +122,16 @@ def test_a_tube_swells_as_lame_says(inner, ratio):
 @pytest.mark.parametrize("pose", POSES[::2])
 @pytest.mark.parametrize("gap", [2, 0.05, 1e-3])
 def test_a_slot_stays_open(gap, pose):
-    outline = [(0, 0), (100, 0), (100, 5), (10, 5), (10, 5 + gap), (100, 5 + gap), (100, 20), (0, 20)]
+    outline = [
+        (0, 0),
+        (100, 0),
+        (100, 5),
+        (10, 5),
+        (10, 5 + gap),
+        (100, 5 + gap),
+        (100, 20),
+        (0, 20),
+    ]
     part = Placed(prism(outline, 0, 10), **pose).add("Fixed", (0, 10, 5))
     result = part.add("Force", (100, 2, 5), (0, -10, 0)).solve()
     lower, upper = np.linalg.norm(array(result, "Displacement")[[2, 5]], axis=1)
@@ -115,7 +155,9 @@ def test_bodies_that_meet_are_one(shells, pose):
     for kind, x, vector in (("Fixed", 0, (0, 0, 0)), ("Traction", 100, (0, 0, -1))):
         normal = part.rotation.apply((np.sign(x - 50), 0, 0))
         where = {"Region": "Plane", "Origin": part.place((x, 0, 0)), "Normal": normal}
-        part.last = simple.BoundaryCondition(part.last, Type=kind, Vector=part.rotation.apply(vector), **where)
+        part.last = simple.BoundaryCondition(
+            part.last, Type=kind, Vector=part.rotation.apply(vector), **where
+        )
     result = part.solve()
     assert field(result, "SolidVolume") == approx(1e4, rel=1e-4)
     assert np.linalg.norm(array(result, "Reactions")[0]) == approx(100, rel=1e-3)
@@ -170,7 +212,10 @@ def test_bodies_with_a_gap_are_two():
         ([block((20, -3, -3), (80, 3, 3)), block((10, -1, -1), (90, 1, 1))], 1e4 - 2160 - 80),
         ([block((20, -3, 0), (80, 3, 8))], 1e4 + 1080),
         ([block((20, -3, 5), (80, 3, 8))], 1e4 + 1080),
-        ([block((20, -7, -7), (40, 7, 7)), block((30, -6, -8), (50, 6, 8))], 1e4 + 1920 + 1840 - 680),
+        (
+            [block((20, -7, -7), (40, 7, 7)), block((30, -6, -8), (50, 6, 8))],
+            1e4 + 1920 + 1840 - 680,
+        ),
     ],
     ids=["cavity", "two cavities", "sunk rib", "rib on top", "collars"],
 )
@@ -182,7 +227,9 @@ def test_the_solid_is_the_union_less_its_cavities(shells, volume, wind):
 
 def test_a_bar_across_a_slot_is_no_cavity():
     """All its corners lie within the fork."""
-    fork = prism([(0, -9), (100, -9), (100, 1), (10, 1), (10, 2), (100, 2), (100, 9), (0, 9)], -5, 5)
+    fork = prism(
+        [(0, -9), (100, -9), (100, 1), (10, 1), (10, 2), (100, 2), (100, 9), (0, 9)], -5, 5
+    )
     result = bent(fork, block((50, -8, -1), (52, 8, 1)))
     assert field(result, "SolidVolume") == approx(18000 - 900 + 4, rel=1e-6)
 
@@ -277,18 +324,32 @@ def test_a_cantilever_swings_at_its_frequency(model):
     """A sudden load takes it to twice the static deflection in half a period."""
     period = 2 * np.pi / (1.875**2 * np.sqrt(STEEL / 12 / 8e-9) / 1e4)
     part = Placed(block((0, -5, -0.5), (100, 5, 0.5))).add("Fixed", (0, 0, 0))
-    motion = {"Analysis": "Dynamic", "Integrator": "Newmark", "TimeStep": period / 40, "Model": model}
-    solver = simple.ElasticDeformation(part.last, YoungsModulus=STEEL, PoissonRatio=0, Density=8e-9, Gravity=[0, 0, -1e4], **motion)
+    motion = {
+        "Analysis": "Dynamic",
+        "Integrator": "Newmark",
+        "TimeStep": period / 40,
+        "Model": model,
+    }
+    solver = simple.ElasticDeformation(
+        part.last, YoungsModulus=STEEL, PoissonRatio=0, Density=8e-9, Gravity=[0, 0, -1e4], **motion
+    )
     static = 8e-9 * 1e4 * 1e8 * 1.5 / STEEL
     for share, expected in ((0.25, 1), (0.5, 2), (1, 0)):
         solver.UpdatePipeline(share * period)
-        assert -solver.PointData["Displacement"].GetRange(2)[0] / static == approx(expected, abs=0.06)
+        assert -solver.PointData["Displacement"].GetRange(2)[0] / static == approx(
+            expected, abs=0.06
+        )
     LOG.take()
 
 
 def test_a_free_body_falls_without_stress():
     ring = Placed(revolved([(5, 0), (6, 0), (6, 2), (5, 2)], 24), angles=(10, 20, 30))
-    motion = {"Analysis": "Dynamic", "Integrator": "Newmark", "TimeStep": 0.1, "Gravity": [0, 0, -10]}
+    motion = {
+        "Analysis": "Dynamic",
+        "Integrator": "Newmark",
+        "TimeStep": 0.1,
+        "Gravity": [0, 0, -10],
+    }
     solver = simple.ElasticDeformation(ring.last, YoungsModulus=1e3, **motion)
     solver.UpdatePipeline(1)
     assert solver.PointData["Displacement"].GetRange(2) == approx((-5, -5))
@@ -298,19 +359,30 @@ def test_a_free_body_falls_without_stress():
 def test_the_elements_fill_the_solid():
     part = Placed(revolved([(5, 0), (6, 0), (6, 20), (5, 20)], 24), angles=(10, 20, 30))
     part.add("Fixed", (5.5, 0, 0)).add("Traction", (5.5, 0, 20), (0, 0, 1))
-    solver = simple.ElasticDeformation(part.last, YoungsModulus=1e3, PoissonRatio=0, ComputeElements=1, DisplacementScale=0)
+    solver = simple.ElasticDeformation(
+        part.last, YoungsModulus=1e3, PoissonRatio=0, ComputeElements=1, DisplacementScale=0
+    )
     elements = output(solver, 1)
     volumes = array(output(simple.CellSize(source(elements))), "Volume")
     assert volumes.min() > 0
     assert volumes.sum() == approx(20 * 11 * 12 * np.sin(np.pi / 12), rel=1e-3)
     assert array(elements, "VonMises") == approx(1, rel=0.01)
     heights = part.rotation.inv().apply(points_of(elements))[:, 2]
-    assert (array(elements, "ConditionId") == (heights > 19.999) * 2 + (heights < 1e-3) - 1).mean() > 0.99
+    assert (
+        array(elements, "ConditionId") == (heights > 19.999) * 2 + (heights < 1e-3) - 1
+    ).mean() > 0.99
 
 
 def test_threads_and_backends_agree():
-    part = Placed(BAR, prism(circle(2, 24, (40, 1)), -5, 5)).add("Fixed", (0, 0, 0)).add("Force", (100, 0, 0), (0, -100, 0))
-    one, three, serial = (array(part.solve(**how), "Displacement") for how in ({"Threads": 1}, {"Threads": 3}, {"Backend": "Serial"}))
+    part = (
+        Placed(BAR, prism(circle(2, 24, (40, 1)), -5, 5))
+        .add("Fixed", (0, 0, 0))
+        .add("Force", (100, 0, 0), (0, -100, 0))
+    )
+    one, three, serial = (
+        array(part.solve(**how), "Displacement")
+        for how in ({"Threads": 1}, {"Threads": 3}, {"Backend": "Serial"})
+    )
     assert (one == three).all()
     assert abs(serial - one).max() < 1e-6 * abs(one).max()
 
