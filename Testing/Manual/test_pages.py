@@ -8,6 +8,7 @@ from xml.etree.ElementTree import parse
 import pytest
 import shapes
 from bridge import output
+from checks import LOG
 from paraview import simple
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -58,6 +59,7 @@ def test_the_scripts_of_a_page_print_what_their_comments_say(page, tmp_path, mon
     for each in made:
         data = output(each)
         assert data.GetNumberOfElements(data.POINT) + data.GetNumberOfElements(data.ROW) > 0
+    assert all("edge of a support" in each and page == "elasticity" for each in LOG.take())
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("Plugins/*.xml")))

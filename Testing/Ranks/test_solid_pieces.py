@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from bridge import add_array, field, image, polydata
 from checks import LOG
+from closed_solids import prism
 from paraview.simple import BoundaryCondition, ElasticDeformation
 from pieces import (
     assert_same,
@@ -152,17 +153,9 @@ def test_a_closed_surface(layout):
 @layouts((3, "scattered"), (3, "ghosts"))
 def test_finite_cells(layout):
     def make(source):
-        below = {"Region": "Plane", "Origin": [0, 0, 0], "Normal": [0, 0, -1]}
-        pressed = BoundaryCondition(
-            BoundaryCondition(source, **below),
-            Type="Pressure",
-            Pressure=1e-3,
-            Region="Sphere",
-            Radius=99,
-        )
-        return ElasticDeformation(pressed, ErrorTolerance=0.5, PoissonRatio=0)
+        return bend(source, YoungsModulus=1e3)
 
-    whole, job = both(layout, make, polydata(*torus()))
+    whole, job = both(layout, make, polydata(*prism([(0, 0), (9, 1), (9, 2), (0, 3)], 0, 1)))
     assert_same_solution(whole, job)
 
 

@@ -57,7 +57,9 @@ class Placed:
         self.rotation, self.offset = Rotation.from_euler("xyz", angles, degrees=True), offset
         starts = np.cumsum([0, *(len(points) for points, _ in shells)])
         faces = [
-            [start + k for k in face] for start, shell in zip(starts, shells) for face in shell[1]
+            [start + k for k in face]
+            for start, shell in zip(starts[:-1], shells, strict=True)
+            for face in shell[1]
         ]
         points = self.place(np.vstack([points for points, _ in shells]))
         self.last = source(polydata(points.astype("f4"), faces))

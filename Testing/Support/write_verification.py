@@ -99,7 +99,7 @@ def housing() -> str:
     path, rows = real_data.find("surfaces/piboy_case.vtp"), []
     assert path, "the page needs piboy_case.vtp under ARETE_DATA"
     for tolerance in (0.1, 0.03, 0.01):
-        solver = comparison.pressed_case(read(path), ErrorTolerance=tolerance)
+        solver = comparison.pressed_case(read(Path(path)), ErrorTolerance=tolerance)
         rows.append(
             [
                 tolerance,

@@ -16,7 +16,6 @@ from closed_solids import (
     solved,
 )
 from paraview import simple
-from pytest import approx
 
 POSES = [{}, {"angles": (0, 0.4, 0)}, {"angles": (20, 35, 50), "offset": (130, -70, 40)}]
 BAR = block((0, -5, -5), (100, 5, 5))
@@ -50,7 +49,7 @@ def test_a_strip_bends_as_a_beam_however_thin(thickness, pose):
     sag = -(array(result, "Displacement") @ Placed(BAR, **pose).rotation.apply((0, 0, 1))).min()
     assert abs(sag / tip - 1) < 2 * field(result, "EstimatedError") + 1e-3  # of the theory
     assert_deflects(result, tip)
-    assert field(result, "MaximumVonMises") == approx(6e4 / (20 * thickness**2), rel=0.1)
+    assert field(result, "MaximumVonMises") == pytest.approx(6e4 / (20 * thickness**2), rel=0.1)
 
 
 @pytest.mark.parametrize("angle", [7, 30, 45, 68])
@@ -100,7 +99,7 @@ def test_a_hole_triples_the_stress(radius, pose):
         .add("Traction", (100, 0, 0.1), (1, 0, 0))
     )
     net = 1 - radius / 20
-    assert field(part.solve(PoissonRatio=0), "MaximumVonMises") == approx(
+    assert field(part.solve(PoissonRatio=0), "MaximumVonMises") == pytest.approx(
         (2 + net**3) / net, rel=0.1
     )
 
@@ -116,7 +115,7 @@ def test_a_tube_swells_as_lame_says(inner, ratio):
     k = inner**2 / (100 - inner**2)
     assert_deflects(result, (1 + ratio) / STEEL * k * ((1 - 2 * ratio) * inner + 100 / inner))
     peak = k * np.sqrt(3 * (100 / inner**2) ** 2 + (1 - 2 * ratio) ** 2)
-    assert field(result, "MaximumVonMises") == approx(peak, rel=0.1)
+    assert field(result, "MaximumVonMises") == pytest.approx(peak, rel=0.1)
 
 
 @pytest.mark.parametrize("pose", POSES[::2])
@@ -159,8 +158,8 @@ def test_bodies_that_meet_are_one(shells, pose):
             part.last, Type=kind, Vector=part.rotation.apply(vector), **where
         )
     result = part.solve()
-    assert field(result, "SolidVolume") == approx(1e4, rel=1e-4)
-    assert np.linalg.norm(array(result, "Reactions")[0]) == approx(100, rel=1e-3)
+    assert field(result, "SolidVolume") == pytest.approx(1e4, rel=1e-4)
+    assert np.linalg.norm(array(result, "Reactions")[0]) == pytest.approx(100, rel=1e-3)
     assert_deflects(result, BAR_TIP)
 
 
@@ -175,13 +174,13 @@ def test_a_slender_bar_is_clamped_at_both_ends(size):
 def test_layers_that_are_wound_against_each_other_are_one_bar():
     part = Placed(block((0, -5, -5), (100, 5, 1)), inside_out(block((0, -5, 1), (100, 5, 5))))
     result = part.add("Fixed", (0, 0, 0)).add("Force", (100, 0, 0), (0, 0, -100)).solve()
-    assert field(result, "SolidVolume") == approx(1e4, rel=1e-5)
+    assert field(result, "SolidVolume") == pytest.approx(1e4, rel=1e-5)
     assert_deflects(result, BAR_TIP)
 
 
 def test_a_bulkhead_in_a_hollow_bar_is_solid():
     result = bent(BAR, inside_out(block((10, -3, -3), (90, 3, 3))), block((49, -4, -4), (51, 4, 4)))
-    assert field(result, "SolidVolume") == approx(1e4 - 78 * 36, rel=1e-5)
+    assert field(result, "SolidVolume") == pytest.approx(1e4 - 78 * 36, rel=1e-5)
 
 
 def test_a_face_goes_on_across_a_t_junction():
@@ -195,7 +194,7 @@ def test_a_load_on_a_support_deforms_nothing():
     part = Placed(BAR).add("Fixed", (0, 0, 0)).add("Force", (0, 0, 0), (1, 2, 3))
     result = warned(simple.ElasticDeformation(part.last), "deforms nothing")
     assert deflection(result) == 0
-    assert array(result, "Reactions") == approx(np.array([[-1, -2, -3], [1, 2, 3]]))
+    assert array(result, "Reactions") == pytest.approx(np.array([[-1, -2, -3], [1, 2, 3]]))
 
 
 def test_bodies_with_a_gap_are_two():
@@ -222,7 +221,7 @@ def test_bodies_with_a_gap_are_two():
 def test_the_solid_is_the_union_less_its_cavities(shells, volume, wind):
     for resolution, limit in ((0, 1e-5), (100, 0.01)):
         result = bent(BAR, *map(wind, shells), Resolution=resolution)
-        assert field(result, "SolidVolume") == approx(volume, rel=limit)
+        assert field(result, "SolidVolume") == pytest.approx(volume, rel=limit)
 
 
 def test_a_bar_across_a_slot_is_no_cavity():
@@ -231,7 +230,7 @@ def test_a_bar_across_a_slot_is_no_cavity():
         [(0, -9), (100, -9), (100, 1), (10, 1), (10, 2), (100, 2), (100, 9), (0, 9)], -5, 5
     )
     result = bent(fork, block((50, -8, -1), (52, 8, 1)))
-    assert field(result, "SolidVolume") == approx(18000 - 900 + 4, rel=1e-6)
+    assert field(result, "SolidVolume") == pytest.approx(18000 - 900 + 4, rel=1e-6)
 
 
 def test_the_medial_axis_runs_through_an_overlap():
@@ -261,7 +260,7 @@ def test_a_load_acts_on_the_part_of_a_face_in_its_region(radius):
     patch = {"Region": "Sphere", "Center": [80.3, 0.2, 5], "Radius": radius}
     result = solved(simple.BoundaryCondition(held, Type="Pressure", Pressure=1, **patch))
     force = np.pi * radius**2
-    assert array(result, "Reactions")[0] == approx([0, 0, force], rel=1e-3, abs=1e-6)
+    assert array(result, "Reactions")[0] == pytest.approx([0, 0, force], rel=1e-3, abs=1e-6)
     assert_deflects(result, force * 80.3**2 * (300 - 80.3) / (6 * STEEL * 1e4 / 12))
 
 
@@ -288,7 +287,7 @@ def test_a_sharp_corner_is_named_and_not_chased():
     part.add("Fixed", (10, 60, 5)).add("Force", (60, 5, 5), (0, -100, 0))
     solver = simple.ElasticDeformation(part.last, YoungsModulus=STEEL)
     result = warned(solver, r"lies at \(.*\), by a sharp inner corner")
-    assert field(result, "MaximumVonMisesLocation")[:2] == approx([20, 10], abs=1)
+    assert field(result, "MaximumVonMisesLocation")[:2] == pytest.approx([20, 10], abs=1)
     assert field(result, "DegreesOfFreedom") < 30000
 
 
@@ -299,13 +298,15 @@ def test_a_tighter_tolerance_is_met():
 
 
 def test_a_strip_follows_the_elastica():
-    """Bisshopp and Drucker: at F L^2 / E I = 2 the tip drops by 0.4935 L, and comes back by 0.1606 L."""
+    """Bisshopp and Drucker: at F L^2 / E I = 2 the tip moves by (-0.1606, -0.4935) L."""
     part = Placed(block((0, -5, -0.5), (100, 5, 0.5))).add("Fixed", (0, 0, 0))
     part.add("Force", (100, 0, 0), (0, 0, -2 * STEEL * (10 / 12) / 1e4))
     result = part.solve(Model="Corotational", PoissonRatio=0)
     tip = array(result, "Displacement")[points_of(result)[:, 0] == 100].mean(axis=0)
-    assert tip == approx([-16.06, 0, -49.35], abs=0.5)
-    assert field(result, "MaximumVonMises") == approx(2 * STEEL * 0.5 / 100 * 0.8394, rel=0.1)
+    assert tip == pytest.approx([-16.06, 0, -49.35], abs=0.5)
+    assert field(result, "MaximumVonMises") == pytest.approx(
+        2 * STEEL * 0.5 / 100 * 0.8394, rel=0.1
+    )
 
 
 @pytest.mark.parametrize("thickness", [2, 0.2])
@@ -316,7 +317,7 @@ def test_a_prescribed_tip_stores_the_energy_of_the_elastica(thickness):
     result = part.solve(Model="Corotational", PoissonRatio=0)
     # Twice the integral of M^2 / 2 E I, which is F L (sin of the tip's 0.78175 - the drop).
     energy = 2 * (2 * STEEL * 10 * thickness**3 / 12 / 50) * (np.sin(0.78175) - 0.49346)
-    assert field(result, "StrainEnergy") == approx(energy, rel=0.01)
+    assert field(result, "StrainEnergy") == pytest.approx(energy, rel=0.01)
 
 
 @pytest.mark.parametrize("model", ["Linear", "Corotational"])
@@ -336,7 +337,7 @@ def test_a_cantilever_swings_at_its_frequency(model):
     static = 8e-9 * 1e4 * 1e8 * 1.5 / STEEL
     for share, expected in ((0.25, 1), (0.5, 2), (1, 0)):
         solver.UpdatePipeline(share * period)
-        assert -solver.PointData["Displacement"].GetRange(2)[0] / static == approx(
+        assert -solver.PointData["Displacement"].GetRange(2)[0] / static == pytest.approx(
             expected, abs=0.06
         )
     LOG.take()
@@ -352,7 +353,7 @@ def test_a_free_body_falls_without_stress():
     }
     solver = simple.ElasticDeformation(ring.last, YoungsModulus=1e3, **motion)
     solver.UpdatePipeline(1)
-    assert solver.PointData["Displacement"].GetRange(2) == approx((-5, -5))
+    assert solver.PointData["Displacement"].GetRange(2) == pytest.approx((-5, -5))
     assert solver.PointData["VonMises"].GetRange()[1] < 1e-4
 
 
@@ -365,8 +366,8 @@ def test_the_elements_fill_the_solid():
     elements = output(solver, 1)
     volumes = array(output(simple.CellSize(source(elements))), "Volume")
     assert volumes.min() > 0
-    assert volumes.sum() == approx(20 * 11 * 12 * np.sin(np.pi / 12), rel=1e-3)
-    assert array(elements, "VonMises") == approx(1, rel=0.01)
+    assert volumes.sum() == pytest.approx(20 * 11 * 12 * np.sin(np.pi / 12), rel=1e-3)
+    assert array(elements, "VonMises") == pytest.approx(1, rel=0.01)
     heights = part.rotation.inv().apply(points_of(elements))[:, 2]
     assert (
         array(elements, "ConditionId") == (heights > 19.999) * 2 + (heights < 1e-3) - 1
@@ -390,7 +391,7 @@ def test_threads_and_backends_agree():
 def test_a_load_of_another_size_keeps_the_cells():
     part = Placed(BAR).add("Fixed", (0, 0, 0)).add("Force", (100, 0, 0), (100, 0, 0))
     solver = simple.ElasticDeformation(part.last, YoungsModulus=STEEL, PoissonRatio=0)
-    assert deflection(output(solver)) == approx(100 / STEEL, rel=1e-3)
+    assert deflection(output(solver)) == pytest.approx(100 / STEEL, rel=1e-3)
     part.last.Vector = [300, 0, 0]
-    assert deflection(output(solver)) == approx(300 / STEEL, rel=1e-3)
+    assert deflection(output(solver)) == pytest.approx(300 / STEEL, rel=1e-3)
     assert field(output(solver), "ReusedSetUp") == 1
