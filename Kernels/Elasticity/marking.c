@@ -124,6 +124,25 @@ static bool is_too_wide_to_rotate(const marking *self, int32_t element) {
            (own->turn > 0.01 && own->strain > 0 && own->turn * own->turn / 8 > 0.2 * own->strain)));
 }
 
+/* A thin wall that curves far within one cell cannot bend without stretching. It is too stiff for
+ * soft modes, such as a tube's turning oval, with a residual too small to show. The least variance
+ * of the piece, from its moments, tells how far it lies off a plane. */
+static bool is_curved_shell(const cell_space *space, const cut_piece *piece) {
+  vec3 rows[3];
+  for (int k = 0; k < 9; k++) {
+    const int i = k / 3, j = k % 3;
+    const double *m = piece->moments;
+    rows[i].at[j] = piece->size.at[i] * piece->size.at[j] *
+                    (m[space->shapes.product[1 + i][1 + j]] - m[1 + i] * m[1 + j] / m[0]) / m[0];
+  }
+  const double minors = cross3(rows[1], rows[2]).x + cross3(rows[2], rows[0]).y +
+                        cross3(rows[0], rows[1]).z,
+               variance = dot3(rows[0], cross3(rows[1], rows[2])) / minors,
+               thickness = 2 * depth_of_piece(piece);
+  return width_of(piece) > 1.5 * least_singular_width * space->tree->length &&
+         12 * variance > 9 * thickness * thickness;
+}
+
 /* A load or a support on a line or a point leaves a deflection that has no limit. */
 static bool has_stalled(refinement *history, int32_t cells, double estimate, double tolerance) {
   if (cells <= history->cells_at_halving || cells < 500 ||
@@ -156,8 +175,9 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
     self.count = self.most = 0;
   }
   mark_for_stress(ctx, &self, model->options->error_tolerance, model->refinement);
-  for (int32_t element = 0; model->refinement->is_rotated && element < space->cell_count; element++)
-    if (is_too_wide_to_rotate(&self, element))
+  for (int32_t element = 0; element < space->cell_count; element++)
+    if (is_curved_shell(space, space->cells[element].piece) ||
+        (model->refinement->is_rotated && is_too_wide_to_rotate(&self, element)))
       mark(&self, element);
   RELEASE(ctx, errors, self.order);
   return self.count;

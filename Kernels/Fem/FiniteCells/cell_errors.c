@@ -261,26 +261,45 @@ static bool add_jumps(context *ctx, const residuals *self) {
   return true;
 }
 
-/* Loads the cell with the greatest mean deflection, by a unit along that. Returns the deflection.
- */
-static double load_furthest_cell(const residuals *self, double *load) {
-  const cell_space *space = self->space;
-  vec3 furthest = {0};
-  const finite_cell *loaded = space->cells;
-  for (int32_t element = 0; element < space->cell_count; element++) {
-    const cut_piece *piece = space->cells[element].piece;
-    const vec3 mean =
-        scale3(1 / piece->moments[0],
-               value_of_field(&self->solutions[0][element].displacement, piece->moments));
-    if (space->cells[element].fullness > 0.25 && length3(mean) > length3(furthest)) {
-      furthest = mean;
-      loaded = &space->cells[element];
+/* Of some of a cell's facets, the corner that moves most. */
+static vec3 find_furthest_corner(const residuals *self, int32_t element, vec3 *moved) {
+  const cut_piece *piece = self->space->cells[element].piece;
+  vec3 place = piece->centre;
+  *moved = make3(0, 0, 0);
+  for (int32_t index = 0; index < piece->facet_count; index += 1 + piece->facet_count / 16)
+    for (int k = 0; k < piece->facets[index].count; k++) {
+      const cut_facet *facet = &piece->facets[index];
+      double monomials[TERMS];
+      monomials_at(self->space, element, facet->corner[k], monomials);
+      const vec3 own = value_of_field(&self->solutions[0][element].displacement, monomials);
+      if (dot3(own, own) > dot3(*moved, *moved)) {
+        *moved = own;
+        place = facet->corner[k];
+      }
     }
-  }
-  for (int k = 0; k < loaded->node_count; k++)
-    to_doubles(load + 3 * (int64_t)nodes_of(&space->base.elements, loaded - space->cells)[k],
-               scale3(sum_terms(space->shape[loaded->first_shape + k], loaded->piece->moments) /
-                          loaded->piece->moments[0],
+  return place;
+}
+
+/* Loads the place of the greatest deflection by a unit along that. Returns the deflection. */
+static double load_furthest_place(context *ctx, const residuals *self, double *load) {
+  const cell_space *space = self->space;
+  vec3 *moved = NEW_ZEROED(ctx, vec3, space->cell_count);
+  int32_t loaded = 0;
+  if (!moved)
+    return 0;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < space->cell_count; element++)
+    if (space->cells[element].fullness > 0.25)
+      find_furthest_corner(self, element, &moved[element]);
+  for (int32_t element = 0; element < space->cell_count; element++)
+    loaded = length3(moved[element]) > length3(moved[loaded]) ? element : loaded;
+  release(ctx, moved);
+  vec3 furthest;
+  double monomials[TERMS];
+  monomials_at(space, loaded, find_furthest_corner(self, loaded, &furthest), monomials);
+  for (int k = 0; k < space->cells[loaded].node_count; k++)
+    to_doubles(load + 3 * (int64_t)nodes_of(&space->base.elements, loaded)[k],
+               scale3(sum_terms(space->shape[space->cells[loaded].first_shape + k], monomials),
                       unit3(furthest)));
   return length3(furthest);
 }
@@ -348,7 +367,7 @@ cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map
                     .errors = NEW_ZEROED(ctx, cell_error, space->cell_count)};
   if (!(self.solutions[0] = find_cell_solutions(ctx, space, &self.law, u, false)))
     return NULL;
-  const double deflection = load_furthest_cell(&self, load.data);
+  const double deflection = load_furthest_place(ctx, &self, load.data);
   if (solve.apply) {
     apply_map(ctx, solve, load, dual);
     self.solutions[1] = find_cell_solutions(ctx, space, &self.law, dual.data, false);

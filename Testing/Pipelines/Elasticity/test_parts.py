@@ -24,6 +24,10 @@ def test_deflection_and_peak_agree_with_calculix(part, tmp_path):
     estimate = field(output(solver), "EstimatedError")
     assert abs(deflection) < 2 * estimate + 0.005
     assert estimate <= 0.03
+    if part.feature is None:  # a thin tube turns oval, which takes next to no energy
+        finer = figures(deformed(part, given, ErrorTolerance=1e-3))
+        assert abs(found.errors(finer)[0]) < 2 * estimate
+        assert all("keeps growing" in message for message in LOG.take())
 
 
 def test_a_housing_changes_by_less_than_twice_its_estimate():
