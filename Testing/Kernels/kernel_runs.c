@@ -165,7 +165,6 @@ static void deform(run *self, arete_solid solid, arete_elasticity_options option
   options.solid_model = &model;
   arete_elasticity_result result;
   options.execution = self->execution;
-  options.resolution = self->size;
   options.compute_elements = true;
   arete_deform(&solid, &options, &result, &self->status);
   HASH(self, result.fields.displacement, 3 * result.fields.count);
@@ -184,7 +183,18 @@ static void run_image_elasticity(run *self) {
 
 static void run_surface_elasticity(run *self) {
   arete_surface box = box_surface(make3(1, 0.6, 0.5));
-  deform(self, (arete_solid){.surface = &box}, arete_elasticity_defaults());
+  arete_elasticity_options options = arete_elasticity_defaults();
+  options.resolution = self->size;
+  deform(self, (arete_solid){.surface = &box}, options);
+  free_surface(&box);
+}
+
+static void run_finite_cells(run *self) {
+  arete_surface box = box_surface(make3(1, 0.03, 0.04));
+  arete_elasticity_options options = arete_elasticity_defaults();
+  options.error_tolerance = 0.5;
+  options.subdivide_surface = true;
+  deform(self, (arete_solid){.surface = &box}, options);
   free_surface(&box);
 }
 
@@ -196,6 +206,7 @@ static void run_motion(run *self) {
   options.integrator = ARETE_NEWMARK;
   options.smoother = ARETE_SMOOTHER_GAUSS_SEIDEL;
   options.frame = 2;
+  options.resolution = self->size;
   options.subdivide_surface = true;
   deform(self, (arete_solid){.surface = &box}, options);
   free_surface(&box);
@@ -327,23 +338,15 @@ static void run_find_face(run *self) {
 /* arete_probe and arete_check_condition allocate nothing. */
 static void (*const others[])(run *) = {run_checker, run_find_face};
 /* The collective ones begin with the ridges. */
-static void (*const kernels[])(run *) = {run_image_axis,
-                                         run_surface_axis,
-                                         run_parameterization,
-                                         run_delaunay_map,
-                                         run_tangle,
-                                         run_closed_map,
-                                         run_baking,
-                                         run_ridges,
-                                         run_image_elasticity,
-                                         run_surface_elasticity,
-                                         run_boxes,
-                                         run_spheres,
-                                         run_meshes,
-                                         run_motion,
-                                         run_turning_mesh,
-                                         run_refined_mesh,
-                                         run_patches};
+static void (*const kernels[])(run *) = {run_image_axis,       run_surface_axis,
+                                         run_parameterization, run_delaunay_map,
+                                         run_tangle,           run_closed_map,
+                                         run_baking,           run_ridges,
+                                         run_image_elasticity, run_surface_elasticity,
+                                         run_finite_cells,     run_boxes,
+                                         run_spheres,          run_meshes,
+                                         run_motion,           run_turning_mesh,
+                                         run_refined_mesh,     run_patches};
 
 const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);
 

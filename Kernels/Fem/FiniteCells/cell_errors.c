@@ -197,10 +197,10 @@ static void add_excess_support(const residuals *self, int32_t element) {
     const int32_t other =
         at < space->neighbours.start[element] ? element : space->neighbours.items[at];
     const double volume = space->cells[other].piece->volume / space->cells[other].fullness;
-    for (int problem = 0; problem < self->count; problem++)
+    for (int problem = 0; problem < 2; problem++)
       density[problem] = greater(density[problem], self->energies[other][problem] / volume);
   }
-  for (int problem = 0; problem < self->count; problem++)
+  for (int problem = 0; problem < 2; problem++)
     self->squares[element][problem] += sqrt(density[0] * density[problem]) *
                                        space->cells[element].piece->volume /
                                        (6 * space->cells[element].fullness);
@@ -363,7 +363,7 @@ cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map
                     .stress = NEW_ZEROED(ctx, cell_stress, space->cell_count),
                     .loops = ISA_CALL(ctx, finite_cell_loops),
                     .squares = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
-                    .energies = allocate(ctx, space->cell_count, sizeof(double[2])),
+                    .energies = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
                     .errors = NEW_ZEROED(ctx, cell_error, space->cell_count)};
   if (!(self.solutions[0] = find_cell_solutions(ctx, space, &self.law, u, false)))
     return NULL;

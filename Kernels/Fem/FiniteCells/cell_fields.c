@@ -23,7 +23,7 @@ cell_law probe_law(const weak_form *form) {
   }
   self.shear = (trace - 3 * self.bulk) / 10;
   self.excess = greater(self.bulk - greatest_local_bulk * self.shear, 0);
-  for (int k = 0; k < 9; k++)
+  for (int64_t k = 0; k < 9; k++)
     self.tangent[k / 3 * 4][k % 3 * 4] -= self.excess;
   return self;
 }

@@ -216,8 +216,9 @@ static void multiply_block(const double (*left)[TERMS], const double (*right)[MO
 static void weigh_terms(const double (*weights)[TERMS], const double (*terms)[TERMS], int padded,
                         double (*weighted)[MOST_CELL_NODES]) {
   double turned[TERMS][MOST_CELL_NODES];
-  for (int k = 0; k < padded * TERMS; k++)
-    turned[k % TERMS][k / TERMS] = terms[k / TERMS][k % TERMS];
+  for (int node = 0; node < padded; node++)
+    for (int m = 0; m < TERMS; m++)
+      turned[m][node] = terms[node][m];
   for (int m = 0; m < TERMS; m += BLOCK)
     multiply_block(weights + m, (const double(*)[MOST_CELL_NODES])turned, padded, weighted + m);
 }
@@ -245,7 +246,7 @@ static void add_stiffness(const cell_element *self, const double (*slope)[MOST_C
 static void add_excess(const cell_element *self, const double (*slope)[MOST_CELL_NODES][TERMS],
                        int padded, double *matrix) {
   double integrals[LINEAR_TERMS][TERMS], terms[LINEAR_TERMS][LINEAR_TERMS],
-      divergence[3 * MOST_CELL_NODES];
+      divergence[3 * MOST_CELL_NODES] = {0};
   find_linear_basis(self, integrals, terms);
   for (int i = 0; i < LINEAR_TERMS; i++) {
     for (int k = 0; k < 3 * padded; k++)

@@ -156,11 +156,13 @@ static bool number_nodes(context *ctx, const numbering *slots, cell_space *self)
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t slot = 0; slot < count; slot++)
-    for (int axis = 0; axis < 3 && slots->node[slot] >= 0; axis++)
+    for (int axis = 0; axis < 3 && slots->node[slot] >= 0; axis++) {
+      const vec3 place = place_in_element(self, slot, slot / TERMS);
+      const int32_t element = slot / TERMS;
       self->node_position[slots->node[slot]].at[axis] =
-          (cell_of(self, slot / TERMS)->at[axis] +
-           self->shapes.place[slot % TERMS][axis] / (double)DEGREE) *
-          self->cells[slot / TERMS].piece->size.at[axis];
+          (cell_of(self, element)->at[axis] + place.at[axis] / DEGREE) *
+          self->cells[element].piece->size.at[axis];
+    }
   return true;
 }
 

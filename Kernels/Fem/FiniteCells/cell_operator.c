@@ -85,9 +85,9 @@ static void corotate_cell(const product *job, int32_t index, cell_field *sums) {
   const force_blend *blend = job->blend;
   const cell_element element = element_of(self, index);
   const int blended = blend->old_strain != 0 || blend->old_rotation != 0;
-  cell_field field[2];
-  cell_gradient gradient[2];
-  cell_rotation r[2];
+  cell_field field[2] = {0};
+  cell_gradient gradient[2] = {0};
+  cell_rotation r[2] = {0};
   for (int old = 0; old <= blended; old++) {
     self->loops->gather(&element, nodes_of(&self->base.space->elements, index),
                         old ? blend->before.data : job->u, &field[old]);
@@ -238,8 +238,9 @@ static void move_anchors(const cell_operator *self, int32_t index, const double 
   self->loops->gather(&element, nodes_of(&space->base.elements, index), x, &field);
   for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
     const double spring = stiffness_of_anchors(&self->law, cell) * anchor_at(space, k)->area;
-    if (held_axes(self, k) != 7)
-      monomials_at(space, index, anchor_at(space, k)->position, monomials);
+    if (held_axes(self, k) == 7)
+      continue;
+    monomials_at(space, index, anchor_at(space, k)->position, monomials);
     for (int64_t i = 0, first = 3 * (space->cell_nodes + k); i < 3; i++)
       if (!(held_axes(self, k) >> i & 1))
         x[first + i] = sum_terms(field.at[i], monomials) + b[first + i] / spring;

@@ -211,7 +211,7 @@ static void substitute_forward(context *ctx, const frontal_factor *self, const f
   for (int row = 0; row < own->pivot_tiles; row++)
     loops->forward(own, row);
   FRONT_FOR(ctx, shared)
-  for (int row = own->pivot_tiles; row < tiles; row++)
+  for (int row = own->pivot_tiles; row < (int)tiles; row++)
     loops->forward(own, row);
 }
 
