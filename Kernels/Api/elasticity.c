@@ -107,11 +107,6 @@ static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_sol
           reach(ctx, SOLVED, self));
 }
 
-static void *copy_of(context *ctx, const void *items, int count, size_t size) {
-  void *copy = allocate(ctx, count, size);
-  return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
-}
-
 static bool deform(context *ctx, const arete_solid *given, const arete_elasticity_options *options,
                    arete_solid_model **kept, arete_elasticity_result *result) {
   const arete_solid *completed = complete_solid(ctx, given);
@@ -140,9 +135,8 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
   (*kept)->model.options = options;
   ctx->lasting = &(*kept)->memory;
   /* Finite cells are too few to share, so each rank solves them all. */
-  const double least_memory = reduced(ctx, ctx->bytes_available, ARETE_MINIMUM);
   if (needs_refinement(&solid, options)) {
-    ctx->bytes_available = least_memory;
+    ctx->bytes_available = reduced(ctx, ctx->bytes_available, ARETE_MINIMUM);
     ctx->ranks = NULL;
   }
   const bool solved = solve(ctx, &solid, valid, *kept);
@@ -150,8 +144,8 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
   if (!solved)
     return false;
   arete_convergence report = model->outcome.convergence;
-  report.check_iterations = copy_of(ctx, report.check_iterations, report.checks, sizeof(int32_t));
-  report.check_residuals = copy_of(ctx, report.check_residuals, report.checks, sizeof(double));
+  report.check_iterations = COPY(ctx, report.check_iterations, report.checks);
+  report.check_residuals = COPY(ctx, report.check_residuals, report.checks);
   *result = (arete_elasticity_result){
       .strain_energy = model->outcome.strain_energy,
       .degrees_of_freedom = total_unknowns(model->space),

@@ -18,7 +18,7 @@ typedef struct marking {
   int64_t count, most;
 } marking;
 
-static bool mark(marking *self, int32_t element) {
+static void mark(marking *self, int32_t element) {
   const octree *tree = self->space->tree;
   const cut_piece *piece = self->space->cells[element].piece;
   if (!self->marked[piece->cell] && self->count < self->most &&
@@ -26,7 +26,6 @@ static bool mark(marking *self, int32_t element) {
     self->marked[piece->cell] = true;
     self->count += cell_at(tree, piece->cell)->piece_count;
   }
-  return self->marked[piece->cell];
 }
 
 static int32_t greatest_but(const marking *self, int32_t rank) {

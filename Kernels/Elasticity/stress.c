@@ -195,7 +195,7 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
                          : recover_on_voxels)(ctx, solid, &job.base) ||
       !return_fields(ctx, self->distribution, given, &job.base))
     return false;
-  if (solid->surface)
+  if (solid->surface && !self->refinement)
     include_surface(ctx, &job.base);
   result->solid = job.base.solid;
   result->moved_points = job.base.moved_points;

@@ -1,6 +1,7 @@
 #define WIDE_DOUBLE
 #include "Fem/recovery.h"
 #include "Fem/corotation.h"
+#include "Geometry/subdivide.h"
 
 tensor corotated_strain(double g[3][3], int components) {
   rotation f;
@@ -48,6 +49,21 @@ bool allocate_fields(context *ctx, const recovery *self, int64_t count, bool wit
     *next.array = allocate_filled(ctx, count, bytes_in(next), 0);
   }
   return !failed(ctx);
+}
+
+bool find_surface_points(context *ctx, const arete_surface *surface, double longest_edge,
+                         const recovery *self, arete_points *points) {
+  subdivided_surface fine;
+  *points = surface->points;
+  if (!self->subdivision)
+    return true;
+  if (!subdivide_surface(ctx, surface, longest_edge, &fine))
+    return false;
+  *self->subdivision =
+      (arete_subdivision){fine.source_cells.count, fine.corners.items, fine.source_cells.items,
+                          fine.midpoint_ends.count / 2, fine.midpoint_ends.items};
+  *points = (arete_points){fine.positions.items, ARETE_FLOAT64, fine.positions.count};
+  return true;
 }
 
 bool move_points(context *ctx, const arete_points *points, recovery *self) {

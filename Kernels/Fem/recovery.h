@@ -58,6 +58,10 @@ typedef struct recovery {
 bool allocate_fields(context *ctx, const recovery *self, int64_t count, bool with_solution,
                      arete_fields *fields);
 
+/* A surface's own points; or, if the subdivision is wanted, sets that and gives its points. */
+bool find_surface_points(context *ctx, const arete_surface *surface, double longest_edge,
+                         const recovery *self, arete_points *points);
+
 /* Sets the moved points, from the solution at them. */
 bool move_points(context *ctx, const arete_points *points, recovery *self);
 

@@ -2,8 +2,8 @@
 #include "Fem/FiniteCells/cell_fields.h"
 #include "Fem/corotation.h"
 
-/* Of the bulk modulus to the shear modulus, at a Poisson ratio of 0.4. */
-static const double greatest_local_bulk = 14.0 / 3;
+/* Beyond it, the rest of the law acts on the linear part of the divergence. */
+static const double greatest_local_ratio = 0.4;
 /* The springs are as stiff as a layer of the solid that is so many times thinner than the cell.
  * Where a support ends within a cell, stiff ones would hold the rest of that too. */
 static const double penalty = 3e4, partial_penalty = 30;
@@ -12,6 +12,7 @@ cell_law probe_law(const weak_form *form) {
   cell_law self = {0};
   double c[MOST_COEFFICIENTS], trace = 0;
   scaled_row(form, 0, 1, c);
+  self.excess = take_out_excess(form, greatest_local_ratio, c);
   for (int column = 0; column < 9; column++) {
     double gradient[3][3] = {{0}}, flux[3][3];
     gradient[column / 3][column % 3] = 1;
@@ -22,9 +23,7 @@ cell_law probe_law(const weak_form *form) {
     trace += self.tangent[column][column];
   }
   self.shear = (trace - 3 * self.bulk) / 10;
-  self.excess = greater(self.bulk - greatest_local_bulk * self.shear, 0);
-  for (int64_t k = 0; k < 9; k++)
-    self.tangent[k / 3 * 4][k % 3 * 4] -= self.excess;
+  self.bulk += self.excess;
   return self;
 }
 
@@ -79,7 +78,6 @@ static void solve_cell(const cell_loops *loops, const cell_element *element, con
   find_mean(element, unit, &g, mean);
   found->rotation =
       scale3(0.5, make3(mean[2][1] - mean[1][2], mean[0][2] - mean[2][0], mean[1][0] - mean[0][1]));
-  found->rotates_far = rotates_far(mean);
   if (corotational) {
     const cell_rotation r = rotate_cell_back(element, unit, &g);
     rotate_terms(&r, false, 3, g.at);

@@ -42,7 +42,6 @@ typedef struct cell_solution {
   double strain[6][TERMS]; /* for the whole law, and along the axes of the deformed solid */
   double inverse[QUADRATIC_TERMS][QUADRATIC_TERMS]; /* of the smoothing's normal matrix */
   vec3 rotation;                                    /* its mean, if that is small */
-  bool rotates_far;
 } cell_solution;
 
 /* Of each cell. */

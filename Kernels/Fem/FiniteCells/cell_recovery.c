@@ -1,6 +1,5 @@
 #include "Fem/FiniteCells/cell_recovery.h"
 #include "Fem/FiniteCells/cell_errors.h"
-#include "Geometry/subdivide.h"
 
 /* Of a cell's width: how far its strain blends into those beside it. */
 static const double blend_width = 0.2;
@@ -97,8 +96,9 @@ static summary summarise_cell(const cell_recovery *self, int32_t element) {
   const octree *tree = self->space->tree;
   const cut_piece *piece = self->space->cells[element].piece;
   const double volume = piece->volume * tree->unit * tree->unit * tree->unit;
-  summary own = {volume, self->solutions[element].rotates_far ? volume : 0, -1,
-                 .box = empty_bounds()};
+  summary own = {volume,
+                 length3(self->solutions[element].rotation) > largest_small_rotation ? volume : 0,
+                 -1, .box = empty_bounds()};
   for (const cut_facet *facet = piece->facets; facet < piece->facets + piece->facet_count;
        facet++) {
     const vec3 middle = mean_of(facet->corner, facet->count);
@@ -206,16 +206,11 @@ bool recover_on_finite_cells(context *ctx, const arete_solid *solid, recovery *j
     if (begin_selecting(ctx, &(selector){solid, job->space, .sides = job->space->extent}, index,
                         &self.selectors[index]))
       describe_region(&self.selectors[index], &self.regions[index]);
-  arete_points points = solid->surface->points;
-  subdivided_surface fine;
-  if (job->subdivision && !failed(ctx) &&
-      subdivide_surface(ctx, solid->surface,
-                        output_spacing * space->tree->length * space->tree->unit, &fine)) {
-    *job->subdivision =
-        (arete_subdivision){fine.source_cells.count, fine.corners.items, fine.source_cells.items,
-                            fine.midpoint_ends.count / 2, fine.midpoint_ends.items};
-    points = (arete_points){fine.positions.items, ARETE_FLOAT64, fine.positions.count};
-  }
+  arete_points points;
+  if (failed(ctx) ||
+      !find_surface_points(ctx, solid->surface,
+                           output_spacing * space->tree->length * space->tree->unit, job, &points))
+    return false;
   int32_t *element_of = NEW(ctx, int32_t, points.count);
   return recover_on_points(ctx, &self, &points, element_of) &&
          summarise(ctx, &self, &points, element_of) &&

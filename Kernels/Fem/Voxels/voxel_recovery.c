@@ -1,6 +1,5 @@
 #include "Fem/Voxels/voxel_space.h"
 #include "Fem/excess.h"
-#include "Geometry/subdivide.h"
 
 enum { MIDDLE = -1, ELEMENTS_PER_BLOCK = 4096 };
 
@@ -240,16 +239,10 @@ static bool summarise(context *ctx, const solution *self) {
 
 static bool recover_on_surface(context *ctx, const solution *self, const arete_surface *surface) {
   const vec3 h = self->space->level.spacing;
-  subdivided_surface fine;
-  if (!self->job->subdivision)
-    return recover_on_points(ctx, self, &surface->points);
-  if (!subdivide_surface(ctx, surface, 1.5 * self->space->base.unit * h.at[largest_axis(h)], &fine))
-    return false;
-  *self->job->subdivision =
-      (arete_subdivision){fine.source_cells.count, fine.corners.items, fine.source_cells.items,
-                          fine.midpoint_ends.count / 2, fine.midpoint_ends.items};
-  return recover_on_points(
-      ctx, self, &(arete_points){fine.positions.items, ARETE_FLOAT64, fine.positions.count});
+  arete_points points;
+  return find_surface_points(ctx, surface, 1.5 * self->space->base.unit * h.at[largest_axis(h)],
+                             self->job, &points) &&
+         recover_on_points(ctx, self, &points);
 }
 
 bool recover_on_voxels(context *ctx, const arete_solid *solid, recovery *job) {
