@@ -49,14 +49,14 @@ static bool intersect(context *ctx, const arete_box_blocks *boxes, const arete_b
   box_search search;
   if (!find_box_pairs(ctx, &set, options, &search))
     return false;
-  *result = (arete_box_result){.box_count = set.count,
-                               .pair_count = search.pair_count,
-                               .total_pair_count = search.pair_count,
-                               .counts = search.counts,
-                               .comparisons = search.comparisons,
-                               .cluster_ids = search.clusters,
-                               .cluster_count =
-                                   search.clusters ? number_sets(search.clusters, set.count) : 0};
+  *result = (arete_box_result){
+      .box_count = set.count,
+      .pair_count = search.pair_count,
+      .total_pair_count = search.pair_count,
+      .counts = search.counts,
+      .comparisons = search.comparisons,
+      .cluster_ids = search.clusters,
+      .cluster_count = search.clusters ? number_sets(ctx, search.clusters, set.count) : 0};
   return !options->list_pairs ||
          export_pairs(ctx, &search, 1, export_run, options->list_blocks, result);
 }

@@ -4,12 +4,7 @@
 
 #include "Core/memory.h"
 
-static inline int32_t *new_sets(context *ctx, int64_t count) {
-  int32_t *parent = NEW(ctx, int32_t, count);
-  for (int64_t i = 0; parent && i < count; i++)
-    parent[i] = (int32_t)i;
-  return parent;
-}
+int32_t *new_sets(context *ctx, int64_t count);
 
 static inline int32_t find_set(int32_t *parent, int32_t member) {
   while (parent[member] != member) {
@@ -53,20 +48,10 @@ static inline void join_sets_atomically(int32_t *parent, int32_t a, int32_t b) {
 }
 
 /* Replaces each entry by its set's root. */
-static inline void flatten_sets(context *ctx, int32_t *parent, int64_t count) {
-  PARALLEL_FOR(ctx)
-  for (int32_t member = 0; member < (int32_t)count; member++)
-    __atomic_store_n(&parent[member], find_set_atomically(parent, member), __ATOMIC_RELAXED);
-}
+void flatten_sets(context *ctx, int32_t *parent, int64_t count);
 
 /* Replaces each entry by the number of its set, in order of first members. Returns how many. An
  * entry of -1 belongs to none, and stays. */
-static inline int32_t number_sets(int32_t *parent, int64_t count) {
-  int32_t sets = 0;
-  for (int64_t i = 0; i < count; i++)
-    if (parent[i] >= 0)
-      parent[i] = parent[i] == i ? sets++ : parent[parent[i]];
-  return sets;
-}
+int32_t number_sets(context *ctx, int32_t *parent, int64_t count);
 
 #endif

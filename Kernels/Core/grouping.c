@@ -2,15 +2,41 @@
 
 #include <string.h>
 
-int64_t counts_to_offsets(int64_t *counts, int64_t count) {
-  int64_t total = 0;
-  for (int64_t i = 0; i < count; i++) {
-    const int64_t own = counts[i];
-    counts[i] = total;
-    total += own;
+int64_t counts_to_offsets(context *ctx, int64_t *counts, int64_t count) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, count, span) {
+    int64_t sum = 0;
+    FOR_IN_SPAN (count, span, i)
+      sum += counts[i];
+    before[span] = sum;
   }
-  counts[count] = total;
-  return total;
+  counts[count] = totals_before(before, count);
+  FOR_EACH_SPAN (ctx, count, span) {
+    int64_t sum = before[span];
+    FOR_IN_SPAN (count, span, i) {
+      const int64_t own = counts[i];
+      counts[i] = sum;
+      sum += own;
+    }
+  }
+  return counts[count];
+}
+
+int32_t number_marked(context *ctx, int32_t *marks, int64_t count) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, count, span) {
+    int64_t marked = 0;
+    FOR_IN_SPAN (count, span, i)
+      marked += marks[i] != 0;
+    before[span] = marked;
+  }
+  const int64_t total = totals_before(before, count);
+  FOR_EACH_SPAN (ctx, count, span) {
+    int32_t next = (int32_t)before[span];
+    FOR_IN_SPAN (count, span, i)
+      marks[i] = marks[i] ? next++ : -1;
+  }
+  return (int32_t)total;
 }
 
 void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t keys,
@@ -24,39 +50,103 @@ void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t k
     }
 }
 
-/* Each part of the input counts into a histogram of its own. Their number is capped, since each
- * is as long as the result. */
+/* A run of the input, with a counter for each key from its least to its greatest. */
+typedef struct histogram {
+  int64_t first, end, lowest, beyond, offset;
+} histogram;
+
+static int64_t place_histograms(histogram *all, int count) {
+  int64_t total = 0;
+  for (histogram *own = all; own < all + count; own++) {
+    own->offset = total - own->lowest;
+    total += max64(own->beyond - own->lowest, 0);
+  }
+  return total;
+}
+
+/* Keys mostly follow the order of their items, and then each thread's histogram is short. Where
+ * they are scattered, neighbouring runs are joined until all histograms fit. */
+static int plan_histograms(context *ctx, const int32_t *keys, int64_t count, int64_t key_count,
+                           histogram all[MOST_SPANS]) {
+  int runs = (int)min64(min64(ctx->threads, MOST_SPANS), count / 65536 + 1);
+  all[0] = (histogram){0, count, 0, key_count, 0};
+  if (runs == 1)
+    return 1;
+  PARALLEL_TASKS(ctx)
+  for (int run = 0; run < runs; run++) {
+    const int64_t first = count * run / runs, end = count * (run + 1) / runs;
+    uint32_t lowest = INT32_MAX;
+    int32_t highest = -1;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+    for (int64_t i = first; i < end; i++) {
+      lowest = (uint32_t)keys[i] < lowest ? (uint32_t)keys[i] : lowest;
+      highest = keys[i] > highest ? keys[i] : highest;
+    }
+    all[run] = (histogram){first, end, lowest, highest + 1, 0};
+  }
+  for (; runs > 1 && place_histograms(all, runs) > max64(8 * key_count, count);
+       runs = (runs + 1) / 2)
+    for (int run = 0; run < runs; run += 2) {
+      const histogram a = all[run], b = all[min64(run + 1, runs - 1)];
+      all[run / 2] =
+          (histogram){a.first, b.end, min64(a.lowest, b.lowest), max64(a.beyond, b.beyond), 0};
+    }
+  return runs;
+}
+
+/* Turns each counter into the place of the run's first item with that key. */
+static void find_cursors(context *ctx, const histogram *all, int runs, int64_t key_count,
+                         int32_t *counters, int32_t *start) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, key_count, span) {
+    const int64_t first = span_start(key_count, span), end = span_start(key_count, span + 1);
+    int64_t total = 0;
+    memset(start + first, 0, (size_t)(end - first) * sizeof *start);
+    for (const histogram *own = all; own < all + runs; own++)
+      for (int64_t key = max64(first, own->lowest); key < min64(end, own->beyond); key++) {
+        const int32_t counted = counters[own->offset + key];
+        counters[own->offset + key] = start[key];
+        start[key] += counted;
+        total += counted;
+      }
+    before[span] = total;
+  }
+  start[key_count] = (int32_t)totals_before(before, key_count);
+  FOR_EACH_SPAN (ctx, key_count, span) {
+    const int64_t first = span_start(key_count, span), end = span_start(key_count, span + 1);
+    for (int64_t key = first, total = before[span]; key < end; key++) {
+      total += start[key];
+      start[key] = (int32_t)(total - start[key]);
+    }
+    for (const histogram *own = all; own < all + runs; own++)
+      for (int64_t key = max64(first, own->lowest); key < min64(end, own->beyond); key++)
+        counters[own->offset + key] += start[key];
+  }
+}
+
 bool group_by_key(context *ctx, const int32_t *keys, int64_t count, int64_t key_count,
                   groups *result) {
   if (count > INT32_MAX)
     return fail(ctx, ARETE_TOO_LARGE, "The mesh has more than 2^31 corners. Process it in parts.");
-  const int64_t parts = min64(min64(ctx->threads, 8), count / 65536 + 1);
-  int32_t *cursors = NEW_ZEROED(ctx, int32_t, parts * key_count);
+  histogram all[MOST_SPANS];
+  const int runs = failed(ctx) ? 0 : plan_histograms(ctx, keys, count, key_count, all);
+  int32_t *counters = NEW_ZEROED(ctx, int32_t, place_histograms(all, runs));
   int32_t *start = NEW(ctx, int32_t, key_count + 1);
   int32_t *items = NEW(ctx, int32_t, count);
-  if (!cursors || !start || !items)
+  if (!counters || !start || !items)
     return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t part = 0; part < parts; part++)
-    for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
+#pragma omp parallel for num_threads(runs > 1 ? team_size(ctx) : 1)
+  for (int run = 0; run < runs; run++)
+    for (int64_t i = all[run].first, end = all[run].end, offset = all[run].offset; i < end; i++)
       if (keys[i] >= 0)
-        cursors[part * key_count + keys[i]]++;
-  int32_t total = 0;
-  for (int64_t key = 0; key < key_count; key++) {
-    start[key] = total;
-    for (int64_t part = 0; part < parts; part++) {
-      const int32_t own = cursors[part * key_count + key];
-      cursors[part * key_count + key] = total;
-      total += own;
-    }
-  }
-  start[key_count] = total;
-  PARALLEL_FOR(ctx)
-  for (int64_t part = 0; part < parts; part++)
-    for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
+        counters[offset + keys[i]]++;
+  find_cursors(ctx, all, runs, key_count, counters, start);
+#pragma omp parallel for num_threads(runs > 1 ? team_size(ctx) : 1)
+  for (int run = 0; run < runs; run++)
+    for (int64_t i = all[run].first, end = all[run].end, offset = all[run].offset; i < end; i++)
       if (keys[i] >= 0)
-        items[cursors[part * key_count + keys[i]]++] = (int32_t)i;
-  release(ctx, cursors);
+        items[counters[offset + keys[i]]++] = (int32_t)i;
+  release(ctx, counters);
   *result = (groups){start, items};
   return true;
 }
@@ -66,17 +156,27 @@ void release_groups(context *ctx, groups *self) {
   *self = (groups){0};
 }
 
+/* A key keeps the place of the table that it first takes, and there its least position wins. */
+static int32_t *place_of_key(const uint64_t *keys, int32_t *table, uint64_t places, int32_t own) {
+  for (uint64_t at = hash_number(keys[own]) % places;; at = (at + 1) % places) {
+    int32_t held = __atomic_load_n(&table[at], __ATOMIC_RELAXED);
+    while (held < 0 || keys[held] == keys[own])
+      if ((held >= 0 && held <= own) ||
+          __atomic_compare_exchange_n(&table[at], &held, own, true, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED))
+        return &table[at];
+  }
+}
+
 int32_t *first_with_key(context *ctx, const uint64_t *keys, int64_t count) {
   const uint64_t places = 2 * (uint64_t)count + 1;
   int32_t *first = NEW(ctx, int32_t, count), *table = NEW_UNSET(ctx, int32_t, (int64_t)places);
   if (!first || !table)
     return NULL;
-  for (int32_t i = 0; i < count; i++) {
-    uint64_t at = hash_number(keys[i]) % places;
-    while (table[at] >= 0 && keys[table[at]] != keys[i])
-      at = (at + 1) % places;
-    first[i] = table[at] = table[at] < 0 ? i : table[at];
-  }
+  FOR_EACH_ITEM (ctx, count, i)
+    first[i] = (int32_t)(uint32_t)(place_of_key(keys, table, places, (int32_t)i) - table);
+  FOR_EACH_ITEM (ctx, count, i)
+    first[i] = table[(uint32_t)first[i]];
   release(ctx, table);
   return first;
 }

@@ -3,11 +3,14 @@
 #define ARETE_GROUPING_H
 
 #include "Core/memory.h"
+#include "Core/spans.h"
 
 #include <stdlib.h>
 
 /* Turns counts[0 .. count) into offsets[0 .. count] in place and returns the total. */
-int64_t counts_to_offsets(int64_t *counts, int64_t count);
+int64_t counts_to_offsets(context *ctx, int64_t *counts, int64_t count);
+/* Numbers the marks that are not 0 in their order, sets the others to -1, and returns how many. */
+int32_t number_marked(context *ctx, int32_t *marks, int64_t count);
 
 /* Each part of a counting sort has `stride` counters. Turns its count of each key into the place of
  * its first item with that key, and sets start[0 .. keys]. */

@@ -1,4 +1,5 @@
 #include "Core/memory.h"
+#include "Core/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,15 +114,34 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte) {
   return array;
 }
 
+void copy_bytes(context *ctx, void *target, const void *source, int64_t bytes) {
+  const int64_t lines = bytes / CACHE_LINE;
+  if (span_count(lines) == 1 || omp_get_level() > ctx->caller_level) {
+    if (bytes > 0)
+      memcpy(target, source, (size_t)bytes);
+    return;
+  }
+  FOR_EACH_SPAN (ctx, lines, span) {
+    const int64_t first = CACHE_LINE * span_start(lines, span),
+                  end = span + 1 < span_count(lines) ? CACHE_LINE * span_start(lines, span + 1)
+                                                     : bytes;
+    memcpy((char *)target + first, (const char *)source + first, (size_t)(end - first));
+  }
+}
+
 void *copy_with_room(context *ctx, const void *items, int64_t count, int64_t more, size_t size) {
   void *copy = allocate(ctx, count + more, size);
-  return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
+  if (copy)
+    copy_bytes(ctx, copy, items, count * (int64_t)size);
+  return copy;
 }
 
 void *pick_items(context *ctx, const void *items, const int32_t *index, int64_t count,
                  size_t size) {
   char *picked = allocate(ctx, count, size);
-  for (int64_t i = 0; picked && i < count; i++)
+  if (!picked)
+    return NULL;
+  FOR_EACH_ITEM (ctx, count, i)
     memcpy(picked + i * size, (const char *)items + index[i] * size, size);
   return picked;
 }
@@ -180,8 +200,7 @@ bool list_grow(context *ctx, list *self, int64_t capacity, size_t size) {
   void *items = allocate(ctx, capacity, size);
   if (!items)
     return false;
-  if (self->items)
-    memcpy(items, self->items, (size_t)self->count * size);
+  copy_bytes(ctx, items, self->items, self->count * (int64_t)size);
   release(ctx, self->items);
   self->items = items;
   self->capacity = capacity;
@@ -190,8 +209,8 @@ bool list_grow(context *ctx, list *self, int64_t capacity, size_t size) {
 
 bool move_items(context *ctx, list *from, list *to, size_t size) {
   void *target = list_extend(ctx, to, from->count, size);
-  if (target && from->count > 0)
-    memcpy(target, from->items, (size_t)from->count * size);
+  if (target)
+    copy_bytes(ctx, target, from->items, from->count * (int64_t)size);
   release(ctx, from->items);
   return target;
 }

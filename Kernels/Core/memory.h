@@ -15,6 +15,8 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte);
 /* Every integer is -1. */
 #define NEW_UNSET(ctx, type, count) ((type *)allocate_filled(ctx, count, sizeof(type), 0xff))
 
+/* memcpy, on all threads. */
+void copy_bytes(context *ctx, void *target, const void *source, int64_t bytes);
 /* A copy of `count` items, with room for `more`. */
 void *copy_with_room(context *ctx, const void *items, int64_t count, int64_t more, size_t size);
 #define COPY(ctx, array, count) copy_with_room(ctx, array, count, 0, sizeof *(array))

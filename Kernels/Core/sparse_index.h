@@ -3,6 +3,7 @@
 #define ARETE_SPARSE_INDEX_H
 
 #include "Core/memory.h"
+#include "Core/spans.h"
 
 typedef struct index_word {
   uint32_t bits;
@@ -47,11 +48,21 @@ static inline int32_t count_bits(uint32_t bits) {
 }
 
 /* Call after marking. Returns the number of marked places, which must fit 31 bits for use. */
-static inline int64_t index_finish(sparse_index *self) {
-  int64_t total = 0;
-  for (int64_t i = 0; i < self->word_count; i++) {
-    self->words[i].before = (int32_t)min64(total, INT32_MAX);
-    total += count_bits(self->words[i].bits);
+static inline int64_t index_finish(context *ctx, sparse_index *self) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, self->word_count, span) {
+    int64_t marked = 0;
+    FOR_IN_SPAN (self->word_count, span, i)
+      marked += count_bits(self->words[i].bits);
+    before[span] = marked;
+  }
+  const int64_t total = totals_before(before, self->word_count);
+  FOR_EACH_SPAN (ctx, self->word_count, span) {
+    int64_t marked = before[span];
+    FOR_IN_SPAN (self->word_count, span, i) {
+      self->words[i].before = (int32_t)min64(marked, INT32_MAX);
+      marked += count_bits(self->words[i].bits);
+    }
   }
   return total;
 }

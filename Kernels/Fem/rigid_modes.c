@@ -89,7 +89,7 @@ static bool find_bodies(context *ctx, const fem_space *space, rigid_bodies *part
     }
   if (!join_over_ranks(ctx, assembly_of, parts->body_count))
     return false;
-  assemblies->body_count = number_sets(assembly_of, parts->body_count);
+  assemblies->body_count = number_sets(ctx, assembly_of, parts->body_count);
   for (int32_t node = 0; node < elements->node_count; node++)
     assemblies->body_of[node] = assembly_of[parts->body_of[node]];
   for (int32_t part = 0; part < parts->body_count; part++)

@@ -342,7 +342,7 @@ int8_t *find_inward_triangles(context *ctx, const triangle_mesh *mesh) {
   for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
     if (mesh->twin[edge] > edge)
       join_sets_atomically(self.shell_of, edge / 3, mesh->twin[edge] / 3);
-  self.count = number_sets(self.shell_of, mesh->triangle_count);
+  self.count = number_sets(ctx, self.shell_of, mesh->triangle_count);
   if (!measure_shells(ctx, &self) || (self.count > 1 && !join_open_parts(ctx, &self)))
     return NULL;
   PARALLEL_FOR(ctx)

@@ -79,7 +79,7 @@ static void find_pieces(box_cutter *self, leaf *leaves, int32_t count, int32_t *
         leaves[at->tag[side]].is_joined = true;
         join_sets(piece, at->tag[0], at->tag[1]);
       }
-  self->piece_count = number_sets(piece, count);
+  self->piece_count = number_sets(self->ctx, piece, count);
   for (const listed_polygon *at = polygon_at(portals, 0);
        at < polygon_at(portals, portals->entries.count); at++) {
     const int32_t behind = piece[at->tag[0]], ahead = at->tag[1] < 0 ? -1 : piece[at->tag[1]];

@@ -112,7 +112,7 @@ bool count_triangles(context *ctx, const arete_surface *surface, triangle_mesh *
     const int64_t index = cell < polygons ? cell : cell - polygons;
     first[cell] = max64(cell_start(kind, index + 1) - cell_start(kind, index) - 2, 0);
   }
-  counts_to_offsets(first, cells);
+  counts_to_offsets(ctx, first, cells);
   return true;
 }
 

@@ -98,7 +98,7 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning,
     return false;
   EACH_PLACE_WITH (place, self, VERTEX_BIT)
     index_mark(&vertices, place);
-  if (!create_skeleton(ctx, &mask->frame, index_finish(&vertices), graph))
+  if (!create_skeleton(ctx, &mask->frame, index_finish(ctx, &vertices), graph))
     return false;
   list faces = {0};
   int64_t *place_of = NEW(ctx, int64_t, graph->vertex_count);

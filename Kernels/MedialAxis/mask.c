@@ -54,7 +54,7 @@ static bool crop(context *ctx, const uint32_t *bits, const int64_t size[3], samp
       for (int64_t word = lower[0]; word < upper[0]; word++)
         row[word - lower[0]].bits = bits[word + size[0] * (y + size[1] * z)];
     }
-  mask->count = index_finish(&mask->index);
+  mask->count = index_finish(ctx, &mask->index);
   return true;
 }
 

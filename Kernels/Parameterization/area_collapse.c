@@ -55,7 +55,7 @@ static int32_t *number_regions(context *ctx, const layout *self, const bool *cho
       if (mesh->twin[edge] >= 0 && mesh->twin[edge] / 3 < t && sets[mesh->twin[edge] / 3] >= 0)
         join_sets(sets, t, mesh->twin[edge] / 3);
   }
-  *count = sets ? number_sets(sets, mesh->triangle_count) : 0;
+  *count = sets ? number_sets(ctx, sets, mesh->triangle_count) : 0;
   return sets;
 }
 

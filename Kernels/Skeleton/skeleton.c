@@ -71,7 +71,7 @@ bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, s
 }
 
 /* Triangles that share a vertex are one sheet. */
-static void number_sheets(skeleton *self) {
+static void number_sheets(context *ctx, skeleton *self) {
   int32_t *sets = self->sheet;
   memset(sets, 0xff, (size_t)self->vertex_count * sizeof *sets);
   for (int64_t triangle = 0; triangle < triangle_count(self); triangle++) {
@@ -83,7 +83,7 @@ static void number_sheets(skeleton *self) {
       if (sets[vertex[k]] != sets[vertex[0]])
         join_sets(sets, vertex[0], vertex[k]);
   }
-  self->sheet_count = number_sets(sets, self->vertex_count);
+  self->sheet_count = number_sets(ctx, sets, self->vertex_count);
 }
 
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count) {
@@ -101,7 +101,7 @@ bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int
     for (int i = 0; i < 6; i++)
       triangle_at(self, 2 * quad)[i] = vertex[(first + order[i]) % 4];
   }
-  number_sheets(self);
+  number_sheets(ctx, self);
   return true;
 }
 
@@ -132,11 +132,12 @@ int32_t *number_components(context *ctx, const skeleton *self, int32_t *count) {
     }
   }
   release(ctx, first_of_sheet);
-  *count = number_sets(sets, self->vertex_count);
+  *count = number_sets(ctx, sets, self->vertex_count);
   return sets;
 }
 
-static void keep_triangles(skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
+static void keep_triangles(context *ctx, skeleton *self, const int32_t *group_of_vertex,
+                           const bool *kept) {
   int64_t count = 0;
   for (int64_t triangle = 0; triangle < triangle_count(self); triangle++)
     if (kept[group_of_vertex[triangle_at(self, triangle)[0]]] && count++ < triangle)
@@ -144,14 +145,14 @@ static void keep_triangles(skeleton *self, const int32_t *group_of_vertex, const
   if (count == triangle_count(self))
     return;
   self->triangles.count = 3 * count;
-  number_sheets(self);
+  number_sheets(ctx, self);
 }
 
-void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
+void keep_groups(context *ctx, skeleton *self, const int32_t *group_of_vertex, const bool *kept) {
   for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
     while (self->first_link[vertex] >= 0 && !kept[group_of_vertex[vertex]])
       remove_link(self, self->first_link[vertex]);
-  keep_triangles(self, group_of_vertex, kept);
+  keep_triangles(ctx, self, group_of_vertex, kept);
 }
 
 bool remove_small_sheets(context *ctx, skeleton *self, const skeleton *measured, const bool *own,
@@ -169,7 +170,7 @@ bool remove_small_sheets(context *ctx, skeleton *self, const skeleton *measured,
     return false;
   for (int32_t sheet = 0; sheet < self->sheet_count; sheet++)
     kept[sheet] = size[sheet] >= least_area;
-  keep_triangles(self, self->sheet, kept);
+  keep_triangles(ctx, self, self->sheet, kept);
   RELEASE(ctx, size, kept);
   return true;
 }

@@ -125,7 +125,7 @@ vec3 heading_at(const skeleton *self, int32_t end, double stretch);
 /* The component of each vertex, or -1 for one that is not in use. */
 int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
 /* Removes the links and triangles of the groups that are not kept. */
-void keep_groups(skeleton *self, const int32_t *group_of_vertex, const bool *kept);
+void keep_groups(context *ctx, skeleton *self, const int32_t *group_of_vertex, const bool *kept);
 
 /* On several ranks, a triangle counts where this vertex is owned. */
 static inline int32_t highest_corner(const int32_t *vertex) {

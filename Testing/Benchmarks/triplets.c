@@ -28,7 +28,7 @@ static bool assemble(context *ctx, const triplets *entries, int64_t numbers, csr
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < entries->size; row++)
     result->start[row] = sort_row(entries, &rows, row, words);
-  const int64_t count = counts_to_offsets(result->start, result->rows);
+  const int64_t count = counts_to_offsets(ctx, result->start, result->rows);
   result->column = NEW(ctx, int32_t, count);
   result->value = NEW_ZEROED(ctx, double, numbers *count + 1);
   if (failed(ctx))

@@ -30,7 +30,7 @@ static int32_t *number_piece_parts(context *ctx, const octree *tree, int32_t *co
   for (int64_t link = 0; link < (part ? tree->links.entries.count : 0); link++)
     join_sets_atomically(part, polygon_at(&tree->links, link)->tag[0],
                          polygon_at(&tree->links, link)->tag[1]);
-  *count = part ? number_sets(part, tree->piece_count) : 0;
+  *count = part ? number_sets(ctx, part, tree->piece_count) : 0;
   return part;
 }
 
@@ -46,7 +46,7 @@ static int32_t *number_parts(context *ctx, const fem_space *space, int32_t *coun
   for (int32_t element = 0, group = self->cell_count; element < self->cell_count; element++)
     for (int32_t k = 0; k < self->cells[element].anchor_count; k += space->elements.stride - 1)
       part[group++] = element;
-  *count = number_sets(part, space->elements.count);
+  *count = number_sets(ctx, part, space->elements.count);
   return part;
 }
 

@@ -250,7 +250,7 @@ bool connect_cells(context *ctx, const arete_mesh *mesh, mesh_space *space, uint
       return false;
     join_twins(ctx, space, faces.twin, part, NULL);
   }
-  space->part_count = number_sets(part, count);
+  space->part_count = number_sets(ctx, part, count);
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < count; element++)
     space->roots[element].part = part[element];

@@ -44,7 +44,7 @@ static bool spread_side(context *ctx, selector *where) {
     for (int k = lies_along_side(where, &face) ? 1 : MOST_FACE_NODES; k < face.type->node_count;
          k++)
       join_sets(set, face.node[0], face.node[k]);
-  number_sets(set, count);
+  number_sets(ctx, set, count);
   for (int32_t node = 0; node < count; node++)
     marked[node] = selects_node(where, node);
   /* Each round takes it on to the next ranks. */

@@ -187,7 +187,7 @@ static bool share_corners(context *ctx, solution *self) {
     qsort(all.items, (size_t)all.count, sizeof(corner), compare_corners);
   for (int64_t i = 0; i < all.count; i++)
     self->first_corner[self->corners[i].node]++;
-  counts_to_offsets(self->first_corner, nodes->item_count);
+  counts_to_offsets(ctx, self->first_corner, nodes->item_count);
   return true;
 }
 
@@ -338,7 +338,7 @@ static bool list_cells(context *ctx, const solution *self, const int64_t *corner
   for (int32_t index = 0; mesh->offsets && index < count; index++)
     mesh->offsets[index] = cell_kinds[self->level->kind[index]].node_count;
   if (failed(ctx) ||
-      !(mesh->connectivity = NEW(ctx, int64_t, counts_to_offsets(mesh->offsets, count))) ||
+      !(mesh->connectivity = NEW(ctx, int64_t, counts_to_offsets(ctx, mesh->offsets, count))) ||
       !allocate_fields(ctx, self->job, count, false, &mesh->at_elements))
     return false;
   PARALLEL_FOR(ctx)
@@ -359,7 +359,7 @@ static bool list_cells(context *ctx, const solution *self, const int64_t *corner
 static bool recover_on_elements(context *ctx, const solution *self, int64_t *first_side,
                                 arete_element_mesh *mesh) {
   const fem_space *base = &self->space->base;
-  const int64_t count = counts_to_offsets(first_side, base->elements.node_count);
+  const int64_t count = counts_to_offsets(ctx, first_side, base->elements.node_count);
   int64_t *corner_sides = NEW(ctx, int64_t, (int64_t)base->elements.count * base->elements.stride);
   mesh->points = NEW(ctx, double, 3 * count);
   mesh->condition_id = NEW(ctx, int32_t, count);

@@ -53,6 +53,6 @@ int32_t *number_voxel_parts(context *ctx, const fem_space *base, int32_t *count)
       touched[axis] = touches;
     }
   }
-  *count = number_sets(part, level->element_count);
+  *count = number_sets(ctx, part, level->element_count);
   return !ctx->ranks || join_across_subdomains(ctx, space, part, count) ? part : NULL;
 }

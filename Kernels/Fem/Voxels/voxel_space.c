@@ -143,7 +143,7 @@ static void list_places(context *ctx, const sparse_index *index, arete_extent pa
 
 int32_t (*list_nearby(context *ctx, const voxel_space *space, int64_t *count))[3] {
   sparse_index nearby = space->nearby;
-  int32_t(*cells)[3] = allocate(ctx, *count = index_finish(&nearby), sizeof *cells);
+  int32_t(*cells)[3] = allocate(ctx, *count = index_finish(ctx, &nearby), sizeof *cells);
   if (cells)
     list_places(ctx, &nearby, space->window, cells);
   return cells;
@@ -184,7 +184,7 @@ static bool number_nodes(context *ctx, voxel_space *space) {
   extent = bounds_over_ranks(ctx, extent);
   space->base.extent = (bounds){from_grid(space, extent.lower),
                                 from_grid(space, add3(extent.upper, make3(1, 1, 1)))};
-  level->node_count = (int32_t)index_finish(&space->nodes);
+  level->node_count = (int32_t)index_finish(ctx, &space->nodes);
   space->base.elements = elements_of(level);
   space->node_place = allocate(ctx, level->node_count, sizeof *space->node_place);
   if (!space->node_place)
@@ -204,7 +204,7 @@ bool number_voxels(context *ctx, voxel_space *space) {
   voxel_level *level = &space->level;
   RELEASE(ctx, level->cell, level->node, space->base.scale, level->chunk_start, space->node_place,
           space->nodes.words);
-  const int64_t count = index_finish(&space->cells), *size = space->grid.size;
+  const int64_t count = index_finish(ctx, &space->cells), *size = space->grid.size;
   const char *remedy =
       space->surface ? "Lower Resolution." : "Crop or shrink the image with Extract Subset.";
   if (count > MOST_ELEMENTS)

@@ -131,7 +131,7 @@ static bool export_search(context *ctx, const box_search *search, int64_t first,
     return false;
   for (int64_t run = 0; run < run_count; run++)
     start[run] = runs[run].count;
-  counts_to_offsets(start, run_count);
+  counts_to_offsets(ctx, start, run_count);
   /* Chunk by chunk, so that the list grows into the memory that they give back. */
   void **chunks = search->chunks.items;
   PARALLEL_TASKS(ctx)

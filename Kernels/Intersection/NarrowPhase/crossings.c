@@ -135,7 +135,7 @@ static bool trace_lines(context *ctx, const triangle_soup *soup, const crossings
       keep_going(ctx, (double)i / (double)found->count / 2);
     start[i] = failed(ctx) ? 0 : lines_of(soup, found->triangles[i], lines);
   }
-  result->line_count = counts_to_offsets(start, found->count);
+  result->line_count = counts_to_offsets(ctx, start, found->count);
   result->line_ends = NEW(ctx, double, 6 * result->line_count);
   result->line_pairs = NEW(ctx, int64_t, result->line_count);
   PARALLEL_FOR(ctx)

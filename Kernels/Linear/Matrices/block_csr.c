@@ -2,7 +2,7 @@
 #include "Core/grouping.h"
 
 bool finish_block_lengths(context *ctx, block_csr *self) {
-  const int64_t count = counts_to_offsets(self->blocks.start, self->blocks.rows);
+  const int64_t count = counts_to_offsets(ctx, self->blocks.start, self->blocks.rows);
   self->blocks.column = NEW(ctx, int32_t, count);
   self->blocks.value = NEW_ZEROED(ctx, double, count * self->components * self->components + 1);
   return !failed(ctx);

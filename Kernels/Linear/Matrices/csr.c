@@ -7,7 +7,7 @@ bool begin_csr(context *ctx, csr *self, int32_t rows, int32_t columns) {
 }
 
 bool finish_csr_lengths(context *ctx, csr *self) {
-  const int64_t entries = counts_to_offsets(self->start, self->rows);
+  const int64_t entries = counts_to_offsets(ctx, self->start, self->rows);
   self->column = NEW(ctx, int32_t, entries);
   self->value = NEW(ctx, double, entries);
   return self->column && self->value;

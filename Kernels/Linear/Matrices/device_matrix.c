@@ -33,7 +33,7 @@ static device_block *upload_slices(context *ctx, const matrix_rows *a, precision
     return NULL;
   for (int64_t row = 0; row < a->rows; row++)
     start[row / WARP_ROWS] = max64(start[row / WARP_ROWS], length_of(a, row));
-  const int64_t entries = WARP_ROWS * counts_to_offsets(start, slices);
+  const int64_t entries = WARP_ROWS * counts_to_offsets(ctx, start, slices);
   int32_t *column = NEW_ZEROED(ctx, int32_t, entries);
   const vector values = new_vector(ctx, entries * a->components * a->components, kind);
   const int64_t bytes[3] = {8 * (slices + 1), 4 * entries, values.size * (int64_t)bytes_of(kind)};

@@ -31,7 +31,7 @@ bool slice_csr(context *ctx, const csr *a, sliced *self) {
     for (int k = 0; k < SLICE_ROWS; k++)
       slices->start[slice] = max64(slices->start[slice], length_of(a, SLICE_ROWS * slice + k));
   }
-  const int64_t entries = SLICE_ROWS * counts_to_offsets(slices->start, slices->rows);
+  const int64_t entries = SLICE_ROWS * counts_to_offsets(ctx, slices->start, slices->rows);
   slices->column = NEW(ctx, int32_t, entries);
   self->value = NEW(ctx, float, entries);
   if (failed(ctx))

@@ -13,7 +13,7 @@ bool plan_delivery(context *ctx, const int32_t *rank_of_item, int64_t count, del
     const int32_t *start = (const int32_t *)all.items + rank * (ranks + 1) + own_rank(ctx);
     self->start[rank] = start[1] - start[0];
   }
-  self->count = counts_to_offsets(self->start, ranks);
+  self->count = counts_to_offsets(ctx, self->start, ranks);
   release(ctx, all.items);
   return true;
 }

@@ -161,7 +161,7 @@ int32_t *join_groups(context *ctx, const sharing *self, const int32_t *group_of_
     const uint64_t word = ((const uint64_t *)meetings.items)[i];
     join_sets(sets, (int32_t)(word >> 32), (int32_t)(word & INT32_MAX));
   }
-  const int32_t joined = number_sets(sets, total);
+  const int32_t joined = number_sets(ctx, sets, total);
   memcpy(numbers, sets + first, (size_t)*count * sizeof *numbers);
   *count = joined;
   RELEASE(ctx, start, sets, meetings.items);

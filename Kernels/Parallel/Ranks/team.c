@@ -114,7 +114,7 @@ int64_t *rank_starts(context *ctx, int64_t count) {
     return NULL;
   for (int rank = 0; rank < ranks; rank++)
     start[rank] = (int64_t)counts[rank];
-  counts_to_offsets(start, ranks);
+  counts_to_offsets(ctx, start, ranks);
   release(ctx, counts);
   return start;
 }

@@ -273,7 +273,7 @@ static bool remove_blobs(context *ctx, const connector *self) {
   for (int32_t own = 0; own < count; own++)
     any |= !kept[own];
   if (any)
-    keep_groups(graph, component, kept);
+    keep_groups(ctx, graph, component, kept);
   RELEASE(ctx, component, core, kept);
   return true;
 }

@@ -138,7 +138,7 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
   PARALLEL_TASKS(ctx)
   for (int64_t tile = 0; tile < found->tile_count; tile++)
     first_quad[tile] = mark_cells(&found->of_tile[tile], cells);
-  const int64_t count = index_finish(&cells->index);
+  const int64_t count = index_finish(ctx, &cells->index);
   if (count > MOST_VERTICES)
     return fail(ctx, ARETE_TOO_LARGE,
                 "The ridges would have more than %d points. Raise Scale or StrengthThresholds.",
@@ -147,7 +147,7 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
   cells->sheet = NEW_ZEROED(ctx, cell_mean, count);
   cells->curve_slot = NEW_UNSET(ctx, int32_t, count);
   if (!cells->sheet || !cells->curve_slot ||
-      !APPEND(ctx, &cells->quads, cell_quad, counts_to_offsets(first_quad, found->tile_count)))
+      !APPEND(ctx, &cells->quads, cell_quad, counts_to_offsets(ctx, first_quad, found->tile_count)))
     return false;
   for (int colour = 0; colour < TILE_COLOURS; colour++) {
     PARALLEL_TASKS(ctx)

@@ -35,7 +35,7 @@ static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
   for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
     if (component[vertex] >= 0 && graph->vertices[vertex].strength >= high)
       kept[component[vertex]] = true;
-  keep_groups(graph, component, kept);
+  keep_groups(ctx, graph, component, kept);
   release(ctx, component);
   return true;
 }

@@ -25,7 +25,7 @@ int8_t *wind_across_ranks(context *ctx, const ridge_zone *zone, triangle_mesh *m
       mesh->twin[edge] = NON_MANIFOLD;
     else if (mesh->twin[edge] >= 0 && mesh->twin[edge] < edge)
       join_sets(patch, edge / 3, mesh->twin[edge] / 3);
-  const int32_t count = 2 * number_sets(patch, mesh->triangle_count);
+  const int32_t count = 2 * number_sets(ctx, patch, mesh->triangle_count);
   int8_t *reversed = find_reversed_triangles(ctx, mesh);
   double *agreeing = NEW_ZEROED(ctx, double, count);
   if (failed(ctx))

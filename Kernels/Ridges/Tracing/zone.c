@@ -115,7 +115,7 @@ int32_t *join_across_ranks(context *ctx, const ridge_zone *self, const int32_t *
     join_sets(sets, a, b);
     join_sets(sets, a ^ paired, b ^ paired);
   }
-  *count = number_sets(sets, distinct);
+  *count = number_sets(ctx, sets, distinct);
   for (int64_t i = 0; i < distinct; i++)
     if (names[i] >> 32 == (uint64_t)own_rank(ctx))
       joined[(uint32_t)names[i]] = sets[i];

@@ -48,7 +48,7 @@ static bool group_by_cell(context *ctx, const voxel_level *coarse, const coarsen
     return false;
   for (int32_t element = 0; element < fine->element_count; element++)
     index_mark(&cells, parent_cell(coarse, step, fine->cell[element]));
-  const int64_t count = index_finish(&cells);
+  const int64_t count = index_finish(ctx, &cells);
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < fine->element_count; element++)
     rank[element] = index_rank(&cells, parent_cell(coarse, step, fine->cell[element]));
@@ -75,7 +75,7 @@ static bool find_parents(context *ctx, voxel_level *coarse, const coarsening *st
       *visitor = at;
     }
   }
-  coarse->element_count = number_sets(sets, fine->element_count);
+  coarse->element_count = number_sets(ctx, sets, fine->element_count);
   PARALLEL_FOR(ctx)
   for (int32_t at = 0; at < fine->element_count; at++)
     parent[by_cell.items[at]] = sets[at];
@@ -161,7 +161,7 @@ static bool number_nodes(context *ctx, voxel_level *coarse, const coarsening *st
   for (int32_t corner = 0; corner < corners; corner++)
     sets[corner] = corner;
   join_corners(coarse, step, sets, owner, last_visitor);
-  coarse->node_count = number_sets(sets, corners);
+  coarse->node_count = number_sets(ctx, sets, corners);
   release(ctx, last_visitor);
   const bool grouped =
       (!coarse->finer->halo || share_nodes(ctx, coarse, step, owner)) &&

@@ -37,7 +37,7 @@ bool share_coarse_nodes(context *ctx, const int32_t *support, voxel_level *coars
   int32_t *renumbered = first_with_key(ctx, keys, count);
   if (!renumbered)
     return false;
-  coarse->node_count = number_sets(renumbered, count);
+  coarse->node_count = number_sets(ctx, renumbered, count);
   for (int64_t slot = 0; slot < 8 * (int64_t)coarse->element_count; slot++)
     coarse->node[slot / 8][slot % 8] = renumbered[coarse->node[slot / 8][slot % 8]];
   list candidates = {0};
