@@ -46,8 +46,8 @@
       fail_msg("'%s' lacks '%s', or has another code", (status).error, words); \
   } while (0)
 
-/* Where the CUDA backend's code runs on the host, Auto and CUDA both mean that. */
-#ifdef ARETE_SHUFFLED
+/* On a card or on its stand-in, Auto and CUDA both mean that. */
+#ifdef ARETE_TEST_ON_DEVICE
 #define LAST_BACKEND ARETE_BACKEND_CUDA
 #else
 #define LAST_BACKEND ARETE_BACKEND_OPENMP

@@ -5,7 +5,7 @@
 #include <omp.h>
 
 /* Each launch there has another order, so equal results also show that no kernel depends on it. */
-#ifdef ARETE_SHUFFLED
+#ifdef ARETE_TEST_ON_DEVICE
 enum { HAS_DEVICE = 1, LARGE = 30 };
 #elif defined(__SANITIZE_ADDRESS__)
 enum { HAS_DEVICE = 0, LARGE = 30 };
@@ -75,7 +75,7 @@ static void the_backend_is_reported_or_refused(NO_STATE) {
               serial = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SERIAL}),
               simd = run_kernel(kernel, 8, (arete_execution){.backend = ARETE_BACKEND_SIMD});
     if (HAS_DEVICE)
-      expect(cuda.status.code == serial.status.code && !strstr(cuda.status.backend, "CUDA"));
+      expect(cuda.status.code == serial.status.code);
     else
       expect_error(cuda.status.code, cuda.status, ARETE_UNAVAILABLE, "CUDA");
     assert_string_equal(serial.status.instruction_set, "scalar");
