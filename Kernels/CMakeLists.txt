@@ -49,6 +49,9 @@ if(ARETE_HAS_CUDA)
   set(own_kernels ${device_sources})
   list(FILTER own_kernels EXCLUDE REGEX "/radix_sort\\.cu$")
   set_source_files_properties(${own_kernels} PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+  # Their verdicts must be the CPU's, which rounds each product.
+  list(FILTER own_kernels INCLUDE REGEX "/Intersection/")
+  set_property(SOURCE ${own_kernels} APPEND PROPERTY COMPILE_OPTIONS --fmad=false)
   list(APPEND objects $<TARGET_OBJECTS:arete_device>)
   # The static runtime looks for the driver only when it is first called.
   list(APPEND libraries CUDA::cudart_static stdc++)

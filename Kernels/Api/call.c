@@ -67,7 +67,7 @@ bool context_begin(context *ctx, const arete_execution *execution, arete_status 
                    .threads = 1,
                    .stage_end = 1,
                    .processes = execution->ranks ? (int)max64(execution->ranks->local_count, 1) : 1,
-                   .check_device = compare_with_cpu};
+                   .try_device = try_feature};
   omp_init_lock(&ctx->lock);
   ctx->caller_level = omp_get_level();
   const bool chosen = choose_backend(ctx) && start_threads(ctx);

@@ -1,5 +1,5 @@
 #include "Api/call.h"
-#include "Parallel/Device/device.h"
+#include "Parallel/Device/choice.h"
 #include "Ridges/Tracing/trace.h"
 #include "Ridges/ridge_options.h"
 
@@ -38,6 +38,11 @@ static bool smooths_alike(const scale_space *a, const scale_space *b) {
 
 static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space *space,
                             bool *reused) {
+  /* A device smooths so quickly that nothing is kept. */
+  if (cache && ctx->device) {
+    arete_ridge_cache_free(cache);
+    cache = NULL;
+  }
   *reused = on_every_rank(ctx, cache && *cache && smooths_alike(&(*cache)->space, space));
   if (*reused && cache && *cache) {
     const scale_space planned = *space;
@@ -100,7 +105,7 @@ static bool classify(context *ctx, const scale_space *space, const skeleton *gra
   bool *everything = ctx->ranks ? allocate_filled(ctx, graph->vertex_count, 1, true) : NULL;
   if (failed(ctx) ||
       (everything && !export_skeleton(ctx, graph, everything, &all, &point_of_vertex)) ||
-      !space->volume[0] || !describe_samples(ctx, space, strength, result->sample_tubularity))
+      !is_smoothed(space) || !describe_samples(ctx, space, strength, result->sample_tubularity))
     return !failed(ctx);
   const int32_t *segment = find_territories(ctx, &space->whole, space->present, &all, 2);
   if (!segment)
@@ -124,8 +129,8 @@ static bool extract(context *ctx, const arete_ridge_image *input,
       !require_memory(ctx, 21 * samples, "Turn ComputeClassification off."))
     return false;
   if (samples > 0)
-    use_device(ctx, RIDGES_FEATURE, 2e-8 * samples * space.scale_count,
-               30 * samples * space.scale_count);
+    use_device(ctx, RIDGES_FEATURE, samples * space.scale_count,
+               3e-8 * samples * space.scale_count);
   begin_stage(ctx, 0, 0.3);
   if (sample_count(&space.whole.grid) > 0 &&
       !smooth_or_reuse(ctx, options->cache, &space, &result->reused_smoothing))
@@ -161,9 +166,6 @@ arete_code arete_extract_ridges(const arete_ridge_image *input, const arete_ridg
   context_begin(&ctx, &options->execution, status);
   join_ranks(&ctx);
   do {
-    /* What a failing device smoothed is not to be trusted. */
-    if (ctx.device_failure[0] && options->cache)
-      arete_ridge_cache_free(options->cache);
     if (!failed(&ctx) && extract(&ctx, input, options, result))
       HAND_OVER(&ctx, RESULT_ARRAYS(result));
     else

@@ -15,6 +15,8 @@ typedef struct arena {
   double bytes;
 } arena;
 
+struct feature_times;
+
 /* The ranks and the device are handles, which only Parallel/ looks into. */
 typedef struct context {
   arete_execution execution;
@@ -36,7 +38,7 @@ typedef struct context {
   double reported;
   bool may_use_device, started_again;
   const struct device *device; /* once use_device has chosen it */
-  bool (*check_device)(int feature, int threads, char *complaint, size_t size);
+  void (*try_device)(const struct device *found, int feature, struct feature_times *times);
   char device_failure[256];
 } context;
 

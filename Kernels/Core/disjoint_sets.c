@@ -12,8 +12,7 @@ int32_t *new_sets(context *ctx, int64_t count) {
 
 void flatten_sets(context *ctx, int32_t *parent, int64_t count) {
   FOR_EACH_ITEM (ctx, count, member)
-    __atomic_store_n(&parent[member], find_set_atomically(parent, (int32_t)member),
-                     __ATOMIC_RELAXED);
+    store_atomically(&parent[member], find_set_atomically(parent, (int32_t)member));
 }
 
 /* Below -1, so that it can stand in place of a parent. It is its own inverse. */
@@ -42,8 +41,8 @@ int32_t number_sets(context *ctx, int32_t *parent, int64_t count) {
     if (found < 0)
       continue;
     while (found >= 0)
-      found = __atomic_load_n(&parent[found], __ATOMIC_RELAXED);
-    __atomic_store_n(&parent[member], found, __ATOMIC_RELAXED);
+      found = load_atomically(&parent[found]);
+    store_atomically(&parent[member], found);
   }
   FOR_EACH_ITEM (ctx, count, member)
     parent[member] = as_number(parent[member]);

@@ -2,6 +2,7 @@
 #ifndef ARETE_DISJOINT_SETS_H
 #define ARETE_DISJOINT_SETS_H
 
+#include "Core/atomics.h"
 #include "Core/memory.h"
 
 int32_t *new_sets(context *ctx, int64_t count);
@@ -23,26 +24,23 @@ static inline void join_sets(int32_t *parent, int32_t a, int32_t b) {
     parent[a] = b;
 }
 
-/* These two are safe on any thread. */
-static inline int32_t find_set_atomically(int32_t *parent, int32_t member) {
+/* These two are safe on any thread, and on the device. */
+SHARED int32_t find_set_atomically(int32_t *parent, int32_t member) {
   for (;;) {
-    const int32_t above = __atomic_load_n(&parent[member], __ATOMIC_RELAXED),
-                  next = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
+    const int32_t above = load_atomically(&parent[member]), next = load_atomically(&parent[above]);
     if (next == above)
       return above;
-    __atomic_compare_exchange_n(&parent[member], &(int32_t){above}, next, true, __ATOMIC_RELAXED,
-                                __ATOMIC_RELAXED);
+    replace_atomically(&parent[member], above, next);
     member = next;
   }
 }
 
-static inline void join_sets_atomically(int32_t *parent, int32_t a, int32_t b) {
+SHARED void join_sets_atomically(int32_t *parent, int32_t a, int32_t b) {
   for (;;) {
     a = find_set_atomically(parent, a);
     b = find_set_atomically(parent, b);
-    int32_t later = a > b ? a : b;
-    if (a == b || __atomic_compare_exchange_n(&parent[later], &later, a > b ? b : a, true,
-                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    const int32_t later = a > b ? a : b;
+    if (a == b || replace_atomically(&parent[later], later, a > b ? b : a))
       return;
   }
 }

@@ -8,7 +8,7 @@ static inline arete_extent extent_of_size(const int64_t size[3]) {
   return (arete_extent){{0, 0, 0}, {size[0], size[1], size[2]}};
 }
 
-static inline int64_t extent_size(const arete_extent *self, int axis) {
+SHARED int64_t extent_size(const arete_extent *self, int axis) {
   return max64(self->upper[axis] - self->lower[axis], 0);
 }
 
@@ -16,12 +16,12 @@ static inline int64_t extent_count(const arete_extent *self) {
   return extent_size(self, 0) * extent_size(self, 1) * extent_size(self, 2);
 }
 
-static inline bool extent_has(const arete_extent *self, int64_t x, int64_t y, int64_t z) {
+SHARED bool extent_has(const arete_extent *self, int64_t x, int64_t y, int64_t z) {
   return x >= self->lower[0] && y >= self->lower[1] && z >= self->lower[2] && x < self->upper[0] &&
          y < self->upper[1] && z < self->upper[2];
 }
 
-static inline int64_t place_in(const arete_extent *self, int64_t x, int64_t y, int64_t z) {
+SHARED int64_t place_in(const arete_extent *self, int64_t x, int64_t y, int64_t z) {
   const int64_t *lower = self->lower, *upper = self->upper;
   return x - lower[0] +
          (upper[0] - lower[0]) * (y - lower[1] + (upper[1] - lower[1]) * (z - lower[2]));

@@ -21,9 +21,9 @@ void counts_to_cursors(int64_t *counts, int64_t parts, int64_t stride, int64_t k
 static inline int range_holding(const int64_t *start, int count, int64_t id) {
   int low = 0;
   while (count > 1) {
-    const int half = count / 2;
-    low += start[low + half] <= id ? half : 0;
-    count -= half;
+    const int skipped = count / 2;
+    low += start[low + skipped] <= id ? skipped : 0;
+    count -= skipped;
   }
   return low;
 }

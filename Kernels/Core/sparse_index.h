@@ -36,12 +36,12 @@ static inline void index_unmark(sparse_index *self, int64_t place) {
   self->words[place >> 5].bits &= ~(1U << (place & 31));
 }
 
-static inline bool index_has(const sparse_index *self, int64_t place) {
+SHARED bool index_has(const sparse_index *self, int64_t place) {
   return self->words[place >> 5].bits >> (place & 31) & 1;
 }
 
 /* Without the instruction, which the baseline lacks, the builtin is a library call. */
-static inline int32_t count_bits(uint32_t bits) {
+SHARED int32_t count_bits(uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
   return (int32_t)(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);
@@ -68,7 +68,7 @@ static inline int64_t index_finish(context *ctx, sparse_index *self) {
 }
 
 /* The number of marked places before this one. */
-static inline int32_t index_rank(const sparse_index *self, int64_t place) {
+SHARED int32_t index_rank(const sparse_index *self, int64_t place) {
   const index_word word = self->words[place >> 5];
   return word.before + count_bits(word.bits & ((1U << (place & 31)) - 1));
 }

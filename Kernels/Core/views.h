@@ -10,7 +10,7 @@ static inline vec3 point_at(const arete_points *points, int64_t index) {
                                        : from_doubles((const double *)points->xyz + 3 * index);
 }
 
-static inline int64_t id_at(const void *ids, arete_type type, int64_t index) {
+SHARED int64_t id_at(const void *ids, arete_type type, int64_t index) {
   return type == ARETE_INT32 ? ((const int32_t *)ids)[index] : ((const int64_t *)ids)[index];
 }
 static inline int64_t cell_start(const arete_cells *cells, int64_t cell) {
@@ -25,6 +25,22 @@ static inline size_t size_of_type(arete_type type) {
   return bytes[type];
 }
 
+/* One number, for the device. The host reads them in runs. */
+SHARED double number_at(const void *data, arete_type type, int64_t index) {
+  switch (type) {
+  case ARETE_FLOAT32: return ((const float *)data)[index];
+  case ARETE_FLOAT64: return ((const double *)data)[index];
+  case ARETE_INT8: return ((const int8_t *)data)[index];
+  case ARETE_UINT8: return ((const uint8_t *)data)[index];
+  case ARETE_INT16: return ((const int16_t *)data)[index];
+  case ARETE_UINT16: return ((const uint16_t *)data)[index];
+  case ARETE_INT32: return ((const int32_t *)data)[index];
+  case ARETE_UINT32: return ((const uint32_t *)data)[index];
+  case ARETE_INT64: return (double)((const int64_t *)data)[index];
+  default: return (double)((const uint64_t *)data)[index];
+  }
+}
+
 void read_values(const arete_values *values, int64_t first, int64_t count, double *target);
 void write_values(const double *source, int64_t first, int64_t count, arete_type type,
                   void *values);
@@ -32,7 +48,7 @@ void write_values(const double *source, int64_t first, int64_t count, arete_type
 /* The first one to three numbers of an item; the rest are 0. */
 static inline vec3 read_tuple(const arete_values *values, int64_t item, int numbers) {
   const arete_values singly = {values->data, values->type, 1};
-  vec3 tuple = {0};
+  vec3 tuple = make3(0, 0, 0);
   read_values(&singly, item * max64(values->stride, 1), numbers, tuple.at);
   return tuple;
 }
@@ -40,14 +56,12 @@ static inline vec3 read_tuple(const arete_values *values, int64_t item, int numb
 static inline int64_t sample_count(const arete_grid *grid) {
   return grid->size[0] * grid->size[1] * grid->size[2];
 }
-static inline vec3 grid_step(const arete_grid *grid, int axis) {
-  return from_doubles(grid->step[axis]);
-}
+SHARED vec3 grid_step(const arete_grid *grid, int axis) { return from_doubles(grid->step[axis]); }
 static inline double grid_spacing(const arete_grid *grid, int axis) {
   return length3(grid_step(grid, axis));
 }
 
-static inline vec3 grid_to_world(const arete_grid *grid, vec3 index) {
+SHARED vec3 grid_to_world(const arete_grid *grid, vec3 index) {
   vec3 position = from_doubles(grid->origin);
   for (int axis = 0; axis < 3; axis++)
     position = add_scaled3(position, index.at[axis], grid_step(grid, axis));
@@ -68,11 +82,11 @@ typedef struct bounds {
   vec3 lower, upper;
 } bounds;
 
-static inline bounds empty_bounds(void) {
+SHARED bounds empty_bounds(void) {
   return (bounds){make3(INFINITY, INFINITY, INFINITY), make3(-INFINITY, -INFINITY, -INFINITY)};
 }
 
-static inline void include_point(bounds *box, vec3 point) {
+SHARED void include_point(bounds *box, vec3 point) {
   for (int axis = 0; axis < 3; axis++) {
     box->lower.at[axis] = lesser(box->lower.at[axis], point.at[axis]);
     box->upper.at[axis] = greater(box->upper.at[axis], point.at[axis]);

@@ -105,8 +105,8 @@ bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
 
 bool begin_outcome(context *ctx, elastic_model *self) {
   outcome *old = &self->outcome;
-  RELEASE(ctx, old->displacement.data, old->reactions, old->convergence.check_iterations,
-          old->convergence.check_residuals);
+  RELEASE(ctx, old->displacement.data, old->displacement.device, old->reactions,
+          old->convergence.check_iterations, old->convergence.check_residuals);
   self->outcome = (outcome){.reactions = NEW_ZEROED(ctx, double, self->constraints.count)};
   return !failed(ctx);
 }

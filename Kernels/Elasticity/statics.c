@@ -4,34 +4,34 @@
 /* A load step that finds no equilibrium is halved, at most so often in all. */
 enum { MOST_HALVINGS = 6 };
 
-static void prescribe(const constraints *fixed, vector u) {
-  for (int64_t i = 0; i < fixed->count; i++)
-    write_entry(u, fixed->unknown[i], fixed->value[i]);
-}
-
 /* One solve, with no vector to spare: this is what the largest problems use. */
 static bool solve_linear(context *ctx, elastic_model *self, outcome *result) {
   const constraints *fixed = &self->constraints;
   const double unit = force_unit(self);
+  listed_entries held = {.index = fixed->unknown, .count = fixed->count};
+  make_state(ctx, self->stiffness, &self->loads.force);
   const vector u = result->displacement, b = self->loads.force,
-               inner = new_vector(ctx, u.size, DOUBLE);
+               inner = new_state(ctx, self->stiffness);
+  double *loads = NEW(ctx, double, fixed->count);
   if (failed(ctx))
     return false;
-  for (int64_t i = 0; i < fixed->count; i++)
-    result->reactions[i] = -read_entry(b, fixed->unknown[i]);
-  prescribe(fixed, u);
+  read_listed(ctx, &held, b, loads);
+  write_listed(ctx, &held, fixed->value, u);
   linear_forces(ctx, self->stiffness, u, inner);
   vector_combine(ctx, -1, inner, 1 / unit, b);
   release_vector(ctx, inner);
-  clear_constrained(fixed, b);
+  write_listed(ctx, &held, NULL, b);
   begin_stage(ctx, 0.25, 0.9);
   if (!solve_linear_system(ctx, &self->solver, b, u, &self->options->solver, &result->convergence))
     return false;
-  prescribe(fixed, u);
+  write_listed(ctx, &held, fixed->value, u);
   result->load_share = 1;
   result->strain_energy = unit * energy_of(ctx, self->stiffness, u, b);
+  read_listed(ctx, &held, b, result->reactions);
   for (int64_t i = 0; i < fixed->count; i++)
-    result->reactions[i] += unit * read_entry(b, fixed->unknown[i]);
+    result->reactions[i] = unit * result->reactions[i] - loads[i];
+  release(ctx, loads);
+  release_listed(ctx, &held);
   return report_convergence(
       ctx, &self->options->solver, &result->convergence,
       "Check that the supports keep every loaded part from sliding and turning.");
@@ -78,13 +78,11 @@ static bool raise_loads(context *ctx, equilibrium *balance, vector u, outcome *r
 
 static bool solve_corotational(context *ctx, elastic_model *self, outcome *result) {
   equilibrium balance;
-  const vector u = new_state(ctx, self->stiffness);
+  const vector u = result->displacement;
   if (!prepare_equilibrium(ctx, self, &balance) || !raise_loads(ctx, &balance, u, result))
     return false;
   result->convergence = take_report(ctx, &balance);
   result->strain_energy = force_unit(self) * energy_of(ctx, self->stiffness, u, balance.scratch);
-  transfer_vector(ctx, u, result->displacement);
-  release_vector(ctx, u);
   release_equilibrium(ctx, &balance);
   check_pins(ctx, self, result);
   if (result->convergence.converged)
@@ -100,8 +98,12 @@ static bool solve_corotational(context *ctx, elastic_model *self, outcome *resul
 
 bool solve_statics(context *ctx, elastic_model *self) {
   const bool corotational = self->stiffness->corotational;
-  self->outcome.displacement = new_vector(ctx, unknown_count(self->space), DOUBLE);
+  self->outcome.displacement = new_state(ctx, self->stiffness);
   if (failed(ctx) || !(corotational ? solve_corotational : solve_linear)(ctx, self, &self->outcome))
+    return false;
+  if (self->modes.assemblies.body_count > 0)
+    move_to_host(ctx, &self->outcome.displacement);
+  if (failed(ctx))
     return false;
   remove_rigid_modes(ctx, self->space, &self->modes, corotational, self->outcome.displacement.data);
   suspend_solver(ctx, &self->solver);

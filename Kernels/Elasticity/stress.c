@@ -1,5 +1,6 @@
 /* From the displacement to everything that is reported about it. */
 #include "Elasticity/refinement.h"
+#include "Elasticity/stress_fields.h"
 #include "Fem/Meshes/mesh_space.h"
 #include "Fem/Ranks/distribution.h"
 #include "Fem/Voxels/voxel_space.h"
@@ -35,22 +36,6 @@ static double measure_stress(const recovery *job, const double *c, tensor strain
   return von_mises(stress_of(job, c, &strain));
 }
 
-/* By the Lode angle. The radius is two thirds of the von Mises stress. */
-static vec3 principal_values(tensor stress, double radius) {
-  const double mean = (stress.at[0] + stress.at[1] + stress.at[2]) / 3;
-  if (!(radius > 0))
-    return make3(mean, mean, mean);
-  double d[6];
-  for (int i = 0; i < 6; i++)
-    d[i] = (stress.at[i] - (i < 3 ? mean : 0)) * (1 / radius);
-  const double determinant = d[0] * d[1] * d[2] + 2 * d[3] * d[4] * d[5] - d[0] * d[4] * d[4] -
-                             d[1] * d[5] * d[5] - d[2] * d[3] * d[3];
-  const double cosine = cos(acos(lesser(greater(4 * determinant, -1), 1)) / 3);
-  const double spread = sqrt(0.75 * (1 - cosine * cosine));
-  return make3(mean + radius * cosine, mean + radius * (spread - cosine / 2),
-               mean - radius * (spread + cosine / 2));
-}
-
 static tensor from_plane_to_world(const fem_space *space, tensor own) {
   tensor rotated = {{0}};
   for (int k = 0; k < 36; k++) {
@@ -68,16 +53,11 @@ static void store_stress(const recovery *job, const double *c, tensor strain, in
     strain = from_plane_to_world(job->space, strain);
     stress = from_plane_to_world(job->space, stress);
   }
-  const double equivalent = von_mises(stress);
-  double energy = 0;
-  for (int i = 0; i < 6; i++) {
-    fields->strain[6 * index + i] = (float)strain.at[i];
-    fields->stress[6 * index + i] = (float)stress.at[i];
-    energy += (i < 3 ? 0.5 : 1) * stress.at[i] * strain.at[i];
-  }
-  to_floats(fields->principal_stress + 3 * index, principal_values(stress, 2 * equivalent / 3));
-  fields->von_mises[index] = (float)equivalent;
-  fields->strain_energy_density[index] = (float)energy;
+  store_stress_fields(stress, strain,
+                      (stress_fields){fields->strain + 6 * index, fields->stress + 6 * index,
+                                      fields->principal_stress + 3 * index,
+                                      fields->von_mises + index,
+                                      fields->strain_energy_density + index});
 }
 
 enum { FIELD_COUNT = 6 };
@@ -175,24 +155,36 @@ static bool repeats_first_rank(const context *ctx, const elastic_model *self) {
   return self->refinement && ctx->execution.ranks && ctx->execution.ranks->rank > 0;
 }
 
+static bool find_fields(context *ctx, const arete_solid *solid, const elastic_model *self,
+                        recovery *job) {
+  const device_voxels *voxels = finest_on_device(self->stiffness);
+  const vector solution = self->outcome.displacement;
+  if (voxels && solid->image && !job->elements && !ctx->ranks)
+    return recover_on_device(ctx, solid, voxels, solution, job);
+  double *fetched = downloaded(ctx, solution.device, solution.size, sizeof *fetched);
+  job->solution = solution.device ? fetched : solution.data;
+  const bool found = !failed(ctx) && (self->refinement ? recover_on_finite_cells
+                                      : solid->mesh    ? recover_on_mesh
+                                                       : recover_on_voxels)(ctx, solid, job);
+  release(ctx, fetched);
+  return found;
+}
+
 bool recover_fields(context *ctx, const arete_solid *given, const elastic_model *self,
                     arete_elasticity_result *result) {
   const arete_elasticity_options *options = self->options;
   const arete_solid *solid = local_solid(self->distribution, given);
   stress_recovery job = {
-      {self->space, self->materials.solid_form, self->outcome.displacement.data,
-       self->stiffness->corotational, options->displacement_scale, &self->constraints,
-       self->loads.last, FIELD_COUNT, field_at, store_stress, measure_stress, &result->fields,
+      {self->space, self->materials.solid_form, NULL, self->stiffness->corotational,
+       options->displacement_scale, &self->constraints, self->loads.last, FIELD_COUNT, field_at,
+       store_stress, measure_stress, &result->fields,
        .elements =
            options->compute_elements && !repeats_first_rank(ctx, self) ? &result->elements : NULL,
        .subdivision = options->subdivide_surface ? &result->subdivision : NULL,
        .solved_form = self->materials.form, .load_share = self->outcome.load_share},
       self->materials.plane_stress};
   begin_stage(ctx, 0.9, 1);
-  if (!sum_reactions(ctx, given, self, result) ||
-      !(self->refinement ? recover_on_finite_cells
-        : solid->mesh    ? recover_on_mesh
-                         : recover_on_voxels)(ctx, solid, &job.base) ||
+  if (!sum_reactions(ctx, given, self, result) || !find_fields(ctx, solid, self, &job.base) ||
       !return_fields(ctx, self->distribution, given, &job.base))
     return false;
   if (solid->surface && !self->refinement)

@@ -24,15 +24,21 @@ typedef struct device_elements {
 /* All elements have the same number of corners. */
 void upload_elements(context *ctx, const connectivity *elements, int components,
                      const uint8_t *constrained_axes, device_elements *self);
-/* Makes room for forces of that precision.  */
+/* From the nodes. */
+void find_slots(context *ctx, device_elements *self);
+/* Makes room for forces of that precision. */
 void prepare_forces(context *ctx, device_elements *self, precision kind);
 
-/* Copies of the arrays of a voxel_level. */
+/* The arrays of a voxel_level. */
 typedef struct device_voxels {
   device_elements elements;
   double coefficient[VOXEL_COEFFICIENTS], spacing[3], unit;
   device_block *factor[2], *excess, *weights[2], *matrix_index, *matrices, *rotations;
   device_block *finer_start, *finer_nodes, *finer_point, *child_start, *children;
+  int64_t matrix_count;
+  device_block *matrix_owner; /* the element of each matrix */
+  /* Only a level that the device has set up has these; see exact_operator. */
+  device_block *cell, *exact_weights[2], *exact_matrices;
 } device_voxels;
 
 /* Copies of the arrays of a corotational mesh. */
@@ -46,6 +52,7 @@ typedef struct device_cells {
 } device_cells;
 
 typedef struct element_kernels {
+  void (*find_slots)(context *ctx, device_elements *self); /* double only */
   /* These set the elements' forces. */
   void (*voxel_forces)(context *ctx, const device_voxels *level, vector u);
   void (*quad_forces)(context *ctx, const device_elements *level, const device_block *numbers,

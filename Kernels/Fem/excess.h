@@ -16,12 +16,4 @@ static inline double share_of_excess(const recovery *job, int32_t element, doubl
   return excess / (excess + (stress[0][0] + stress[1][1] + stress[2][2]) / 9);
 }
 
-static inline double trace_of(tensor self) { return self.at[0] + self.at[1] + self.at[2]; }
-
-/* The whole law gives the element's own stress for this strain. */
-static inline tensor with_dilatation(tensor strain, double projected, double share) {
-  add_tensor(&strain, share * (projected - trace_of(strain)) / 3, (tensor){{1, 1, 1}});
-  return strain;
-}
-
 #endif

@@ -1,18 +1,10 @@
 #define WIDE_DOUBLE
 #include "Fem/recovery.h"
-#include "Fem/corotation.h"
+#include "Fem/corotated_strain.h"
 #include "Geometry/subdivide.h"
 
 tensor corotated_strain(double g[3][3], int components) {
-  rotation f;
-  double stretch[3][3];
-  for (int k = 0; k < 9; k++)
-    f.at[k / 3][k % 3] = g[k / 3][k % 3] + (k % 4 == 0);
-  const rotation r = nearest_rotation(f, components);
-  for (int k = 0; k < 9; k++)
-    stretch[k / 3][k % 3] =
-        dot3(from_doubles(f.at[k / 3]), from_doubles(r.at[k % 3])) - (k % 4 == 0);
-  return linear_strain(stretch);
+  return strain_without_rotation(g, components);
 }
 
 static summary add_up(const summary *blocks, int64_t count) {

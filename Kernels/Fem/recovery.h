@@ -6,10 +6,7 @@
 
 #include "Fem/constraints.h"
 #include "Fem/form.h"
-
-typedef struct tensor {
-  double at[6]; /* XX YY ZZ XY YZ XZ */
-} tensor;
+#include "Fem/tensor.h"
 
 /* One array of the fields. The first is the solution. */
 typedef struct field_array {
@@ -17,13 +14,6 @@ typedef struct field_array {
   arete_type type;
   int components;
 } field_array;
-
-/* Sums over elements. The peak is that of `measure`. */
-typedef struct summary {
-  double volume, rotated_volume, peak;
-  vec3 peak_position;
-  bounds box; /* in the world */
-} summary;
 
 typedef struct recovery {
   const fem_space *space;
@@ -80,38 +70,11 @@ static inline int32_t condition_at(const recovery *self, int64_t node) {
   return found >= 0 ? (int32_t)found : self->last_neumann[node];
 }
 
-static inline void add_tensor(tensor *sum, double factor, tensor term) {
-  for (int i = 0; i < 6; i++)
-    sum->at[i] += factor * term.at[i];
-}
-
-/* Of any flux: the size of its deviator, so scaled that a pull along one axis keeps its own. */
-static inline double von_mises(tensor stress) {
-  const double *s = stress.at;
-  const double normal =
-      (s[0] - s[1]) * (s[0] - s[1]) + (s[1] - s[2]) * (s[1] - s[2]) + (s[2] - s[0]) * (s[2] - s[0]);
-  return sqrt(normal / 2 + 3 * (s[3] * s[3] + s[4] * s[4] + s[5] * s[5]));
-}
-
-/* g[i][j] is du_i / dx_j. */
-static inline tensor linear_strain(double g[3][3]) {
-  return (tensor){{g[0][0], g[1][1], g[2][2], (g[0][1] + g[1][0]) / 2, (g[1][2] + g[2][1]) / 2,
-                   (g[0][2] + g[2][0]) / 2}};
-}
-
 /* What is left without the rotation, along the axes of the deformed solid. */
 tensor corotated_strain(double g[3][3], int components);
 
 static inline tensor strain_from(const recovery *self, double g[3][3]) {
   return self->corotational ? corotated_strain(g, self->space->components) : linear_strain(g);
-}
-
-/* In radians. A linear model stretches what it rotates so far by 2 %. */
-static const double largest_small_rotation = 0.2;
-
-static inline bool rotates_far(double g[3][3]) {
-  const vec3 curl = make3(g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]);
-  return dot3(curl, curl) > 4 * largest_small_rotation * largest_small_rotation;
 }
 
 #endif

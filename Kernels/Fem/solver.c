@@ -136,8 +136,10 @@ static bool choose_device(context *ctx, const fem_operator *a) {
   const double unknowns = (double)total_unknowns(a->space) / rank_count(ctx),
                seconds = (a->corotational || a->mass_diagonal.data ? 2e-5 : 1e-6) * unknowns;
   const char *backend = ctx->status->backend;
-  if (on_every_rank(ctx, a->form.law->has_device_kernels && !a->methods->factorize &&
-                             use_device(ctx, ELASTICITY_FEATURE, seconds, 100 * unknowns)))
+  if (on_every_rank(
+          ctx, a->form.law->has_device_kernels && !a->methods->factorize &&
+                   use_device(ctx, a->space->methods->interpolate ? MESH_FEATURE : VOXELS_FEATURE,
+                              unknowns, seconds)))
     return true;
   ctx->device = NULL;
   ctx->status->backend = backend;

@@ -4,6 +4,7 @@
 
 #include "Core/grouping.h"
 #include "Core/views.h"
+#include "Intersection/intervals.h"
 #include "Parallel/Ranks/partition.h"
 #include "arete/boxes.h"
 
@@ -32,9 +33,5 @@ static inline double size_at(const arete_values *sizes, double common, int64_t i
     read_values(sizes, index, 1, &common);
   return common;
 }
-
-typedef struct id_pair {
-  int32_t first, second;
-} id_pair;
 
 #endif

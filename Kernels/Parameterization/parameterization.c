@@ -169,8 +169,8 @@ bool parameterize(context *ctx, const arete_surface *surface,
     return false;
   if (self.surface.mesh.triangle_count == 0)
     return export_unmapped(ctx, surface, &self, result);
-  use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count,
-             300.0 * self.surface.mesh.vertex_count);
+  use_device(ctx, MAP_FEATURE, self.surface.mesh.vertex_count,
+             2e-6 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
   if (!lay_out(ctx, &self) || !count_triangles(ctx, surface, &self.surface.mesh))

@@ -2,6 +2,7 @@
 #ifndef ARETE_CROSSING_H
 #define ARETE_CROSSING_H
 
+#include "Core/Simd/isa.h"
 #include "arete/ridges.h"
 
 enum {
@@ -35,6 +36,11 @@ typedef struct sampler {
   float coarsest_spacing;
   float least_roundness; /* of a sample that may be next to a curve */
 } sampler;
+
+/* Dividing by the smoothed presence averages over the samples that exist, so a hole is no pit. */
+SHARED float bridged(float value, float presence) {
+  return presence > 1e-20F ? value / presence : 0;
+}
 
 enum { SAMPLE_FIELDS = 18 };
 

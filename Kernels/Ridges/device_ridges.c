@@ -10,67 +10,112 @@ static int64_t planes_that_fit(context *ctx, const scale_space *space, double by
   const double plane = (double)space->stride[1] * (double)(space->frame.grid.size[1] + 2);
   const double fitting =
       0.7 * ctx->device->free_bytes(ctx) / (plane * bytes_per_sample) - (double)margin;
-  return (int64_t)greater(1, lesser(fitting, MOST_SLAB_SAMPLES / plane));
+  return (int64_t)greater(1, lesser(fitting, INT32_MAX));
 }
 
-static void convolve_along(context *ctx, const gaussian *kernel, int axis, int64_t size,
-                           int64_t shift, convolution *job) {
-  for (int k = 0; k < 3; k++)
-    job->source_size[k] = job->target_size[k];
-  device_block *source = job->target, *weights = UPLOADED(ctx, kernel->weight, kernel->radius + 1);
-  job->target_size[axis] = size;
-  job->target = device_allocate(
-      ctx, job->target_size[0] * job->target_size[1] * job->target_size[2], sizeof(float));
-  job->source = source;
-  job->weights = weights;
-  job->axis = axis;
-  job->radius = kernel->radius;
-  job->shift = shift;
-  ctx->device->ridges->convolve(ctx, job);
-  RELEASE(ctx, source, weights);
-}
+/* Some planes of the smoothed volumes. A volume's plane p is the image's p - 1. */
+typedef struct device_volumes {
+  int64_t first, end;
+  device_block *volume[ARETE_MAXIMUM_SCALES];
+  device_block *presence; /* of the image's planes from `first_read` on, if there are holes */
+  int64_t first_read, planes_read;
+} device_volumes;
 
-static device_block *upload_samples(context *ctx, const scale_space *space, bool presence,
-                                    int64_t first, int64_t count) {
-  float *values = NEW(ctx, float, count);
-  PARALLEL_FOR(ctx)
-  for (int64_t done = 0; done < (values ? count : 0); done += SAMPLE_BLOCK)
-    read_normalised(ctx, space, presence, first + done, min64(SAMPLE_BLOCK, count - done),
-                    values + done);
-  device_block *block = UPLOADED(ctx, values, count);
-  release(ctx, values);
-  return block;
-}
+device_volumes *new_device_volumes(context *ctx) { return NEW_ZEROED(ctx, device_volumes, 1); }
 
-bool smooth_on_device(context *ctx, const scale_space *space, int scale, bool presence,
-                      float *volume) {
-  const int64_t *size = space->frame.grid.size, plane = space->stride[1] * (size[1] + 2),
-                total = space->length / plane;
-  const bool solid = space->frame.dimensions == 3;
-  gaussian kernel[3] = {0};
-  for (int axis = 0; axis < space->frame.dimensions; axis++)
-    make_gaussian(ctx, sigma_along(space, scale, axis), &kernel[axis]);
-  const int64_t reach = kernel[2].radius,
-                step = planes_that_fit(ctx, space, 2 * sizeof(float), 2 * reach);
-  /* The volume's plane p is the image's p - 1. */
-  for (int64_t first = 0; first < total && keep_going(ctx, (scale + (double)first / (double)total) /
-                                                               space->scale_count);
-       first += step) {
-    const int64_t count = min64(step, total - first),
-                  from = min64(max64(first - 1 - reach, 0), size[2] - 1),
-                  to = max64(min64(first + count - 1 + reach, size[2]), from + 1);
-    convolution job = {.target = upload_samples(ctx, space, presence, from * size[0] * size[1],
-                                                (to - from) * size[0] * size[1]),
-                       .target_size = {size[0], size[1], to - from}};
-    convolve_along(ctx, &kernel[0], 0, space->stride[1], -1, &job);
-    convolve_along(ctx, &kernel[1], 1, size[1] + 2, -1, &job);
-    if (solid)
-      convolve_along(ctx, &kernel[2], 2, count, first - 1 - from, &job);
-    download(ctx, job.target, 0, count * plane * (int64_t)sizeof(float), volume + first * plane);
-    release(ctx, job.target);
+typedef struct mixed_channels {
+  const scale_space *space;
+  int64_t first;
+} mixed_channels;
+
+static void mix_channels(const void *user, void *items, int64_t first, int64_t count) {
+  const mixed_channels *self = user;
+  const double offset = offset_of_values(self->space), gain = gain_of_values(self->space);
+  for (int64_t done = 0; done < count; done += SAMPLE_BLOCK) {
+    double values[SAMPLE_BLOCK];
+    const int64_t size = min64(SAMPLE_BLOCK, count - done);
+    read_samples(self->space->input, self->first + first + done, size, values);
+    for (int64_t i = 0; i < size; i++)
+      ((float *)items)[done + i] = (float)((values[i] - offset) * gain);
   }
-  RELEASE(ctx, kernel[0].weight, kernel[1].weight, kernel[2].weight);
-  return !failed(ctx);
+}
+
+/* In their own type; or as one float each, where a sample has several numbers. */
+static raw_samples upload_samples(context *ctx, const scale_space *space, int64_t first,
+                                  int64_t count) {
+  const arete_image *image = &space->input->image;
+  const size_t size = size_of_type(image->values.type);
+  if (image->values.stride > 1 || space->input->channels != ARETE_ONE_CHANNEL)
+    return (raw_samples){
+        upload_pieces(ctx, count, sizeof(float), mix_channels, &(mixed_channels){space, first}),
+        NULL,
+        ARETE_FLOAT32,
+        count,
+        0,
+        1};
+  return (raw_samples){uploaded(ctx, (const char *)image->values.data + first * size, count, size),
+                       image->hidden ? UPLOADED(ctx, image->hidden + first, count) : NULL,
+                       image->values.type,
+                       count,
+                       offset_of_values(space),
+                       gain_of_values(space)};
+}
+
+static device_block *smooth_planes(context *ctx, const scale_space *space, int scale,
+                                   const device_block *samples) {
+  const device_volumes *self = space->on_device;
+  const int64_t *size = space->frame.grid.size,
+                wanted[3] = {space->stride[1], size[1] + 2, self->end - self->first},
+                shift[3] = {-1, -1, self->first - 1 - self->first_read};
+  convolution job = {.target_size = {size[0], size[1], self->planes_read}};
+  for (job.axis = 0; job.axis < space->frame.dimensions; job.axis++) {
+    gaussian kernel;
+    if (!make_gaussian(ctx, sigma_along(space, scale, job.axis), &kernel))
+      return NULL;
+    device_block *before = job.target, *weights = UPLOADED(ctx, kernel.weight, kernel.radius + 1);
+    memcpy(job.source_size, job.target_size, sizeof job.source_size);
+    job.target_size[job.axis] = wanted[job.axis];
+    job.source = job.axis == 0 ? samples : before;
+    job.target = device_allocate(ctx, job.target_size[0] * job.target_size[1] * job.target_size[2],
+                                 sizeof(float));
+    job.weights = weights;
+    job.radius = kernel.radius;
+    job.shift = shift[job.axis];
+    ctx->device->ridges->convolve(ctx, &job);
+    RELEASE(ctx, before, weights, kernel.weight);
+  }
+  return job.target;
+}
+
+/* Makes sure of these planes, and smooths as many more after them as fit into half of the memory.
+ */
+static void require_planes(context *ctx, const scale_space *space, int64_t first, int64_t end) {
+  device_volumes *self = space->on_device;
+  const ridge_kernels *kernels = ctx->device->ridges;
+  const int64_t *size = space->frame.grid.size, plane = space->stride[1] * (size[1] + 2),
+                reach = (int64_t)ceil(4 * sigma_along(space, space->scale_count - 1, 2));
+  if (first >= self->first && end <= self->end)
+    return;
+  release_blocks(ctx, (void *const *)self->volume, ARETE_MAXIMUM_SCALES);
+  release(ctx, self->presence);
+  const int64_t fitting = planes_that_fit(ctx, space, 8.0 * (space->scale_count + 4), 2 * reach);
+  *self = (device_volumes){first, min64(max64(end, first + fitting), space->length / plane),
+                           .first_read = min64(max64(first - 1 - reach, 0), size[2] - 1)};
+  self->planes_read = max64(min64(self->end - 1 + reach, size[2]) - self->first_read, 1);
+  const raw_samples raw = upload_samples(ctx, space, self->first_read * size[0] * size[1],
+                                         self->planes_read * size[0] * size[1]);
+  device_block *samples = kernels->normalise(ctx, &raw, false);
+  self->presence = space->range.has_holes ? kernels->normalise(ctx, &raw, true) : NULL;
+  RELEASE(ctx, raw.values, raw.hidden);
+  for (int scale = 0; scale < space->scale_count && keep_going(ctx, 0); scale++) {
+    self->volume[scale] = smooth_planes(ctx, space, scale, samples);
+    device_block *presence =
+        self->presence ? smooth_planes(ctx, space, scale, self->presence) : NULL;
+    if (presence)
+      kernels->bridge_holes(ctx, presence, (self->end - self->first) * plane, self->volume[scale]);
+    release(ctx, presence);
+  }
+  release(ctx, samples);
 }
 
 /* Runs through the slabs. Start with begin_slabs. */
@@ -83,30 +128,36 @@ typedef struct slab_walk {
 static slab_walk begin_slabs(context *ctx, const scale_space *space, const scan_settings *settings,
                              double bytes_per_sample) {
   const int64_t *size = space->frame.grid.size;
-  return (slab_walk){
+  slab_walk self = {
       space,
       {.size = {size[0], size[1], size[2]}, .scan = crossing_scan_of(space, settings)},
-      planes_that_fit(ctx, space, bytes_per_sample + 4.0 * space->scale_count, 3),
+      min64(planes_that_fit(ctx, space, 2 * (bytes_per_sample + 8.0 * (space->scale_count + 4)), 3),
+            divide_up(MOST_SLAB_SAMPLES, size[0] * size[1])),
       0};
+  for (int axis = 0; axis < 3; axis++) {
+    self.slab.own.lower[axis] = space->own.lower[axis] - space->present.lower[axis];
+    self.slab.own.upper[axis] = space->own.upper[axis] - space->present.lower[axis];
+  }
+  return self;
 }
 
 static bool next_slab(context *ctx, slab_walk *self) {
   const scale_space *space = self->space;
+  const device_volumes *there = space->on_device;
   device_slab *slab = &self->slab;
   slab->first = slab->end;
   slab->end = min64(slab->first + self->step, slab->size[2]);
   self->count = slab->size[0] * slab->size[1] * (slab->end - slab->first);
+  if (self->count == 0)
+    return false;
   /* From the plane before the first, to the one after `end`. */
-  const int64_t from = slab->first * space->stride[2],
-                to = space->stride[2] ? min64((slab->end + 3) * space->stride[2], space->length)
-                                      : space->length;
-  slab->origin = space->first_sample - from;
-  for (int scale = 0; scale < space->scale_count; scale++) {
-    release(ctx, (void *)slab->volume[scale]);
-    slab->volume[scale] =
-        self->count > 0 ? UPLOADED(ctx, space->volume[scale] + from, to - from) : NULL;
-  }
-  return self->count > 0 && keep_going(ctx, (double)slab->first / (double)slab->size[2]);
+  require_planes(ctx, space, slab->first,
+                 space->stride[2] ? min64(slab->end + 3, slab->size[2] + 2) : 1);
+  slab->origin = space->first_sample - there->first * space->stride[2];
+  memcpy(slab->volume, there->volume, sizeof slab->volume);
+  slab->presence = there->presence;
+  slab->first_present = there->first_read * slab->size[0] * slab->size[1];
+  return keep_going(ctx, (double)slab->first / (double)slab->size[2]);
 }
 
 static int64_t first_sample_of(const device_slab *slab) {
@@ -115,15 +166,8 @@ static int64_t first_sample_of(const device_slab *slab) {
 
 double find_strongest_on_device(context *ctx, const scale_space *space) {
   double strongest = 0;
-  for (slab_walk walk = begin_slabs(ctx, space, NULL, 1); next_slab(ctx, &walk);) {
-    uint8_t *holes = space->range.has_holes ? NEW(ctx, uint8_t, walk.count) : NULL;
-    PARALLEL_FOR(ctx)
-    for (int64_t i = 0; i < (holes ? walk.count : 0); i++)
-      holes[i] = is_hole(space, first_sample_of(&walk.slab) + i);
-    device_block *copy = UPLOADED(ctx, holes, walk.count);
-    strongest = greater(strongest, ctx->device->ridges->find_strongest(ctx, &walk.slab, copy));
-    RELEASE(ctx, holes, copy);
-  }
+  for (slab_walk walk = begin_slabs(ctx, space, NULL, 0); next_slab(ctx, &walk);)
+    strongest = greater(strongest, ctx->device->ridges->find_strongest(ctx, &walk.slab));
   return strongest;
 }
 
@@ -134,11 +178,9 @@ bool find_crossings_on_device(context *ctx, const scale_space *space, const scan
   for (slab_walk walk = begin_slabs(ctx, space, settings, bytes); next_slab(ctx, &walk);) {
     int64_t count = 0;
     device_block *there = ctx->device->ridges->find_crossings(ctx, &walk.slab, &count);
-    crossing *all = NEW(ctx, crossing, count);
-    download(ctx, there, 0, count * (int64_t)sizeof *all, all);
-    for (int64_t i = 0; i < count && !failed(ctx); i++)
-      if (place_crossing(space, &all[i]))
-        PUSH(ctx, &found->of_tile[tile_holding(space, all[i].sample)], crossing, all[i]);
+    crossing *all = downloaded(ctx, there, count, sizeof *all);
+    if (!failed(ctx))
+      add_to_tiles(ctx, space, all, count, found);
     RELEASE(ctx, there, all);
   }
   return !failed(ctx);

@@ -77,23 +77,27 @@ double white_noise_response(const scale_space *space) {
 double background_response(context *ctx, const scale_space *space) {
   const frame *place = &space->frame;
   double responses[PROBES];
-  int count = 0;
+#pragma omp parallel for schedule(dynamic, 8) num_threads(space->bricks ? team_size(ctx) : 1)
   for (int probe = 0; probe < PROBES; probe++) {
-    int64_t at[3];
-    if (!place_probe(space, probe, 0, 0, at))
-      continue;
-    const float *f = space->volume[0] + space->first_sample;
-    for (int axis = 0; axis < 3; axis++)
-      f += (at[axis] - space->present.lower[axis]) * space->stride[axis];
+    int64_t at[3], stride[3];
     double sum = 0;
-    for (int axis = 0; axis < place->dimensions; axis++) {
-      const double per = sigma_along(space, 0, axis),
-                   bend = 2.0 * f[0] - f[space->stride[axis]] - f[-space->stride[axis]];
+    const bool is_own = place_probe(space, probe, 0, 0, at);
+    for (int axis = 0; axis < 3; axis++)
+      at[axis] -= space->present.lower[axis];
+    for (int axis = 0; is_own && axis < place->dimensions; axis++) {
+      const float *f = smoothed_sample(space, 0, at, stride);
+      const double per = sigma_along(space, 0, axis), ahead = 2.0 * f[0] - f[stride[axis]];
+      at[axis]--;
+      const double bend = ahead - *smoothed_sample(space, 0, at, stride);
+      at[axis]++;
       sum += per * per * bend * per * per * bend;
     }
-    responses[count] = sqrt(sum / place->dimensions);
-    /* A mask or a saturated area says nothing about the noise. */
-    count += responses[count] > 1e-5;
+    responses[probe] = sqrt(sum / place->dimensions);
   }
+  /* A mask or a saturated area says nothing about the noise. */
+  int count = 0;
+  for (int probe = 0; probe < PROBES; probe++)
+    if (responses[probe] > 1e-5)
+      responses[count++] = responses[probe];
   return lower_quartile(ctx, responses, count, PROBES / 2) / 0.55;
 }

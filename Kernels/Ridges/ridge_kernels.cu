@@ -2,7 +2,10 @@
 #include "Parallel/Device/algorithms.cuh"
 #include "Parallel/Device/tables.cuh"
 
+#include <cfloat>
+
 extern "C" {
+#include "Core/extents.h"
 #include "Ridges/device_kernels.h"
 
 // Without room it only counts.
@@ -20,6 +23,28 @@ SHARED crossing *add_crossings(crossing_sink *sink, int count) {
 }
 
 namespace {
+
+device_block *normalise(context *ctx, const raw_samples *samples, bool presence) {
+  device_block *block = device_allocate(ctx, samples->count, sizeof(float));
+  const on_device<const char> values(samples->values);
+  const on_device<const uint8_t> hidden(samples->hidden);
+  const on_device<float> target(block);
+  const arete_type type = samples->type;
+  const double offset = samples->offset, factor = presence ? 0 : samples->gain;
+  for_each_index(ctx, samples->count, [=] DEVICE(int64_t index) {
+    const auto value = float((number_at(values.items(), type, index) - offset) * factor + presence);
+    target[index] = fabsf(value) <= FLT_MAX && !(hidden && hidden[index]) ? value : 0;
+  });
+  return block;
+}
+
+void bridge_holes(context *ctx, const device_block *given, int64_t count, device_block *volume) {
+  const on_device<const float> presence(given);
+  const on_device<float> values(volume);
+  for_each_index(ctx, count, [=] DEVICE(int64_t index) {
+    values[index] = bridged(values[index], presence[index]);
+  });
+}
 
 void convolve(context *ctx, const convolution *job) {
   const on_device<const float> source(job->source), weight(job->weights);
@@ -82,20 +107,24 @@ slab_view view_of(context *ctx, const device_slab *slab, int64_t pitch, device_b
 }
 
 // Floats that are not negative have the order of their bits.
-float find_strongest(context *ctx, const device_slab *slab, const device_block *given_holes) {
+float find_strongest(context *ctx, const device_slab *slab) {
   float strongest = 0;
   device_block *scan = nullptr, *result = uploaded(ctx, &strongest, 1, sizeof strongest);
   const slab_view view = view_of(ctx, slab, 0, &scan);
-  const on_device<const uint8_t> holes(given_holes);
+  const on_device<const float> presence(slab->presence);
+  const arete_extent own_samples = slab->own;
+  const int64_t shift = slab->first * slab->size[0] * slab->size[1] - slab->first_present;
   const on_device<int32_t> bits(result);
   for_each_index(ctx, view.count, [=] DEVICE(int64_t index) {
     float strength = 0;
-    int32_t own = 0;
-    if ((holes && holes[index]) ||
+    int32_t own = 0, sample[3];
+    view.place(index, sample);
+    if (!extent_has(&own_samples, sample[0], sample[1], sample[2]) ||
+        (presence && presence[index + shift] == 0) ||
         !lanes_next_to_ridge(&view.scan[0].source, view.in_volume(index), 0, &strength))
       return;
     memcpy(&own, &strength, sizeof own);
-    raise_atomically(bits[0], own);
+    raise_atomically(&bits[0], own);
   });
   download(ctx, result, 0, sizeof strongest, &strongest);
   release(ctx, result);
@@ -153,4 +182,5 @@ device_block *find_crossings(context *ctx, const device_slab *slab, int64_t *cou
 
 } // namespace
 
-const ridge_kernels all_ridge_kernels = {convolve, find_strongest, describe, find_crossings};
+const ridge_kernels all_ridge_kernels = {normalise,      convolve, bridge_holes,
+                                         find_strongest, describe, find_crossings};

@@ -28,11 +28,10 @@ bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
 
 void read_normalised(const context *ctx, const scale_space *space, bool presence, int64_t first,
                      int64_t count, float *target) {
-  const double gain = (space->valleys ? -1 : 1) / (space->range.highest - space->range.lowest);
-  const double offset = space->valleys ? space->range.highest : space->range.lowest;
   double values[SAMPLE_BLOCK];
   read_samples(space->input, first, count, values);
-  ISA_CALL(ctx, normalise)(values, count, offset, gain, presence, target);
+  ISA_CALL(ctx, normalise)
+  (values, count, offset_of_values(space), gain_of_values(space), presence, target);
 }
 
 static void smooth_row(context *ctx, const scale_space *space, const gaussian *kernel,
@@ -106,8 +105,6 @@ static float *smooth_volume(context *ctx, const scale_space *space, int scale, b
   if (!volume)
     return NULL;
   memset(volume + space->length, 0, (size_t)slack * sizeof *volume);
-  if (ctx->device)
-    return smooth_on_device(ctx, space, scale, presence, volume) ? volume : NULL;
   for (int axis = 0; axis < space->frame.dimensions; axis++)
     if (!smooth_along(ctx, space, axis, scale, presence, volume) ||
         !keep_going(ctx, (scale + (axis + 1) / 3.0) / space->scale_count))
@@ -115,14 +112,13 @@ static float *smooth_volume(context *ctx, const scale_space *space, int scale, b
   return volume;
 }
 
-/* Dividing by the smoothed presence averages over the samples that exist, so a hole is no pit. */
 static bool bridge_holes(context *ctx, scale_space *space, int scale) {
   float *presence = smooth_volume(ctx, space, scale, true), *volume = space->volume[scale];
   if (!presence)
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < space->length; i++)
-    volume[i] = presence[i] > 1e-20F ? volume[i] / presence[i] : 0;
+    volume[i] = bridged(volume[i], presence[i]);
   release(ctx, presence);
   return true;
 }
@@ -134,8 +130,8 @@ bool smooth_image(context *ctx, scale_space *space) {
   memcpy(space->stride, (int64_t[]){1, row, solid ? plane : 0}, sizeof space->stride);
   space->first_sample = 1 + row + space->stride[2];
   space->length = plane * (solid ? size[2] + 2 : 1);
-  if (!require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
-                      "Use fewer scales, or crop the image with Extract Subset."))
+  if (!ctx->device && !require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
+                                      "Use fewer scales, or crop the image with Extract Subset."))
     return false;
   space->range = find_range(ctx, space->input);
   const double span = space->range.highest - space->range.lowest;
@@ -150,6 +146,8 @@ bool smooth_image(context *ctx, scale_space *space) {
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
   space->noise = white_noise(ctx, space);
+  if (ctx->device && sample_count(&space->frame.grid) > 0)
+    return (space->on_device = new_device_volumes(ctx)) && (space->bricks = new_bricks(ctx, space));
   for (int scale = 0; sample_count(&space->frame.grid) > 0 && scale < space->scale_count; scale++) {
     space->volume[scale] = smooth_volume(ctx, space, scale, false);
     if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))
@@ -164,23 +162,33 @@ static vec3 index_of(const scale_space *space, vec3 position) {
               make3((double)first[0], (double)first[1], (double)first[2]));
 }
 
+const float *smoothed_sample(const scale_space *space, int scale, const int64_t sample[3],
+                             int64_t stride[3]) {
+  if (space->bricks)
+    return sample_in_brick(space, scale, sample, stride);
+  memcpy(stride, space->stride, sizeof space->stride);
+  return space->volume[scale] + space->first_sample + sample[0] + sample[1] * stride[1] +
+         sample[2] * stride[2];
+}
+
 double smoothed_value(const scale_space *space, double sigma, vec3 position) {
   int scale = 0;
   while (scale + 1 < space->scale_count &&
          sigma * sigma > space->sigma[scale] * space->sigma[scale + 1])
     scale++;
   vec3 t = index_of(space, position);
-  const float *corner = space->volume[scale] + space->first_sample;
+  int64_t sample[3], stride[3];
   for (int axis = 0; axis < 3; axis++) {
     const double inside = lesser(greater(t.at[axis], 0), (double)space->frame.grid.size[axis] - 1);
-    corner += (int64_t)inside * space->stride[axis];
+    sample[axis] = (int64_t)inside;
     t.at[axis] = inside - (double)(int64_t)inside;
   }
+  const float *corner = smoothed_sample(space, scale, sample, stride);
   double sum = 0;
   for (int c = 0; c < 8; c++) {
     const double weight =
         (c & 1 ? t.x : 1 - t.x) * (c & 2 ? t.y : 1 - t.y) * (c & 4 ? t.z : 1 - t.z);
-    sum += weight * corner[(c & 1) + (c >> 1 & 1) * space->stride[1] + (c >> 2) * space->stride[2]];
+    sum += weight * corner[(c & 1) + (c >> 1 & 1) * stride[1] + (c >> 2) * stride[2]];
   }
   return sum;
 }

@@ -48,7 +48,14 @@ typedef struct scale_space {
   int64_t stride[3]; /* 0 along a flat axis */
   int64_t first_sample, length;
   float *volume[ARETE_MAXIMUM_SCALES]; /* NULL too on a rank without samples */
+  /* In their place, with a device. The host then smooths only the few places that it asks for. */
+  struct device_volumes *on_device;
+  struct bricks *bricks;
 } scale_space;
+
+static inline bool is_smoothed(const scale_space *space) {
+  return space->volume[0] || space->bricks;
+}
 
 /* Needs input, frame, valleys and the scales. */
 bool smooth_image(context *ctx, scale_space *space);
@@ -70,6 +77,10 @@ static inline bool is_wanted(const scale_space *space, vec3 position) {
   return isfinite(value) && value >= lowest && value <= highest;
 }
 
+/* A smoothed sample, from -1 to the size along each axis. Those after it follow at `stride`, as far
+ * as the apron goes. Safe on any thread. */
+const float *smoothed_sample(const scale_space *space, int scale, const int64_t sample[3],
+                             int64_t stride[3]);
 /* The volume whose scale is nearest to sigma, interpolated at a position in the frame. */
 double smoothed_value(const scale_space *space, double sigma, vec3 position);
 
@@ -102,6 +113,18 @@ bool make_gaussian(context *ctx, double sigma, gaussian *kernel);
 /* At most SAMPLE_BLOCK samples, as `normalise` gives them. */
 void read_normalised(const context *ctx, const scale_space *space, bool presence, int64_t first,
                      int64_t count, float *target);
+
+/* The value that becomes 0, and the factor after that. */
+static inline double offset_of_values(const scale_space *space) {
+  return space->valleys ? space->range.highest : space->range.lowest;
+}
+static inline double gain_of_values(const scale_space *space) {
+  return (space->valleys ? -1 : 1) / (space->range.highest - space->range.lowest);
+}
+
+struct bricks *new_bricks(context *ctx, const scale_space *space);
+const float *sample_in_brick(const scale_space *space, int scale, const int64_t sample[3],
+                             int64_t stride[3]);
 
 enum { STRIP = 256 };
 

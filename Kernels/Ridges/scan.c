@@ -81,9 +81,8 @@ crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *se
 }
 
 double find_strongest(context *ctx, const scale_space *space) {
-  /* The device would look at the ghosts too. */
-  if (ctx->device && !ctx->ranks)
-    return find_strongest_on_device(ctx, space);
+  if (space->on_device)
+    return reduced(ctx, find_strongest_on_device(ctx, space), ARETE_MAXIMUM);
   const int64_t count = count_tiles(space);
   float strongest = 0;
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic) reduction(max : strongest)
@@ -103,7 +102,7 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
   const int64_t count = found->tile_count = count_tiles(space);
   const int threads = (int)min64(ctx->threads, count);
   found->of_tile = NEW_ZEROED(ctx, list, count);
-  if (ctx->device)
+  if (space->on_device)
     return found->of_tile && find_crossings_on_device(ctx, space, settings, found);
   float *scratch = NEW_ZEROED(ctx, float, threads *tile_scratch_size(space));
   if (!found->of_tile || !scratch)
@@ -126,8 +125,54 @@ bool find_crossings(context *ctx, const scale_space *space, const scan_settings 
   return !failed(ctx);
 }
 
+/* The first that does not lie before that sample. */
+static const crossing *first_from(const crossing *all, int64_t count, int64_t x, int64_t y,
+                                  int64_t z) {
+  while (count > 0) {
+    const int32_t *at = all[count / 2].sample;
+    const bool before = at[2] != z ? at[2] < z : at[1] != y ? at[1] < y : at[0] < x;
+    all += before ? count / 2 + 1 : 0;
+    count = before ? (count - 1) / 2 : count / 2;
+  }
+  return all;
+}
+
+/* Counts them or, given room, copies them. A tile as wide as the image has one run in each plane.
+ */
+static int64_t gather_tile(const scale_space *space, const scan_tile *tile, const crossing *all,
+                           int64_t count, crossing *room) {
+  const int64_t *lower = tile->lower, *upper = tile->upper,
+                rows = upper[0] - lower[0] == space->frame.grid.size[0] ? upper[1] - lower[1] : 1;
+  int64_t found = 0;
+  for (int64_t z = max64(lower[2], all[0].sample[2]); z < upper[2] && z <= all[count - 1].sample[2];
+       z++)
+    for (int64_t y = lower[1]; y < upper[1]; y += rows) {
+      const crossing *first = first_from(all, count, lower[0], y, z),
+                     *end = first_from(all, count, upper[0], y + rows - 1, z);
+      for (int64_t i = 0; room && i < end - first; i++) {
+        room[found + i] = first[i];
+        place_crossing(space, &room[found + i]);
+      }
+      found += end - first;
+    }
+  return found;
+}
+
+bool add_to_tiles(context *ctx, const scale_space *space, const crossing *all, int64_t count,
+                  crossings *found) {
+  PARALLEL_TASKS(ctx)
+  for (int64_t index = 0; index < (count > 0 ? found->tile_count : 0); index++) {
+    scan_tile tile;
+    const int64_t own =
+        take_tile(ctx, space, index, 0, &tile) ? gather_tile(space, &tile, all, count, NULL) : 0;
+    if (own > 0)
+      gather_tile(space, &tile, all, count, APPEND(ctx, &found->of_tile[index], crossing, own));
+  }
+  return !failed(ctx);
+}
+
 bool describe_samples(context *ctx, const scale_space *space, float *strength, float *tubularity) {
-  if (ctx->device)
+  if (space->on_device)
     return describe_on_device(ctx, space, strength, tubularity);
   PARALLEL_TASKS(ctx)
   for (int64_t index = 0; index < count_tiles(space); index++) {

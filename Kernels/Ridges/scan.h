@@ -72,10 +72,13 @@ typedef void describe_tile_function(const scale_space *space, const scan_tile *t
                                     float *strength, float *tubularity);
 ISA_DECLARE(describe_tile_function, describe_tile);
 
-/* The passes over the image on the device, slab by slab if it does not fit there. They give what
- * their twins in scale_space.h and scan.h do. */
-bool smooth_on_device(context *ctx, const scale_space *space, int scale, bool presence,
-                      float *volume);
+/* Crossings in the order of their samples, which are those of the volumes. */
+bool add_to_tiles(context *ctx, const scale_space *space, const crossing *all, int64_t count,
+                  crossings *found);
+
+/* The passes over the image on the device, which give what their twins above do. The first smooths
+ * the image there; if that does not fit, each does so slab by slab. */
+struct device_volumes *new_device_volumes(context *ctx);
 double find_strongest_on_device(context *ctx, const scale_space *space);
 bool find_crossings_on_device(context *ctx, const scale_space *space, const scan_settings *settings,
                               crossings *found);

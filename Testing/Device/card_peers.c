@@ -1,5 +1,6 @@
-/* cuSPARSE and cuBLAS; see solver_timings.h. */
+/* cuSPARSE, cuBLAS and CUDA's events; see solver_timings.h and job_timings.h. */
 #include "Core/memory.h"
+#include "job_timings.h"
 #include "solver_timings.h"
 
 #include <cublas_v2.h>
@@ -86,3 +87,29 @@ double time_peer_dot(context *ctx, vector x, vector y, int repeats, double *resu
   CHECKED(cublasDestroy(library));
   return seconds;
 }
+
+static struct {
+  cudaEvent_t *events;
+  int count, made;
+} marks;
+
+int add_time_mark(void) {
+  enum { AT_ONCE = 4096 };
+  if (marks.count == marks.made) {
+    cudaEvent_t *more = realloc(marks.events, (size_t)(marks.made + AT_ONCE) * sizeof(cudaEvent_t));
+    require_success(!more, "realloc");
+    for (marks.events = more; marks.made < marks.count + AT_ONCE; marks.made++)
+      CHECKED(cudaEventCreate(&marks.events[marks.made]));
+  }
+  CHECKED(cudaEventRecord(marks.events[marks.count], cudaStreamPerThread));
+  return marks.count++;
+}
+
+double seconds_between_marks(int first, int second) {
+  float milliseconds = 0;
+  CHECKED(cudaEventSynchronize(marks.events[second]));
+  CHECKED(cudaEventElapsedTime(&milliseconds, marks.events[first], marks.events[second]));
+  return 1e-3 * milliseconds;
+}
+
+void forget_time_marks(void) { marks.count = 0; }

@@ -10,12 +10,13 @@
 #endif
 
 #ifdef ARETE_SHUFFLED
-// The tests' runtime counts the launch, may fail it, and picks a step that is coprime to the count.
+// The tests' runtime may fail the launch, and picks a step that is coprime to the count.
 int64_t begin_shuffled_launch(context *ctx, int64_t count);
 
-template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body, CALLER) {
   if (failed(ctx) || count <= 0)
     return;
+  const launch_note note(caller);
   const int64_t step = begin_shuffled_launch(ctx, count);
   for (int64_t done = 0, index = 0; !failed(ctx) && done < count; done++) {
     index += step - (index + step >= count ? count : 0);
@@ -42,16 +43,6 @@ void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body b
     for (int64_t part = 0; part < parts; part++)
       sum[0] += sum[1 + part];
   });
-}
-
-inline void add_atomically(int32_t &target, int32_t value) {
-  __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
-}
-inline void raise_atomically(int32_t &target, int32_t value) {
-  int32_t seen = __atomic_load_n(&target, __ATOMIC_RELAXED);
-  while (value > seen && !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED,
-                                                      __ATOMIC_RELAXED)) {
-  }
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* Plain loops in place of NVIDIA's libraries, so that gpu-check's own code runs in the tests. */
+#include "job_timings.h"
 #include "solver_timings.h"
 
 #include <stdio.h>
@@ -30,3 +31,19 @@ double time_peer_dot(context *ctx, vector x, vector y, int repeats, double *resu
   }
   return (omp_get_wtime() - began) / repeats;
 }
+
+/* A ring, since the tests' jobs make few. */
+enum { MARKS = 1 << 20 };
+static double marks[MARKS];
+static int mark_count;
+
+int add_time_mark(void) {
+  marks[mark_count % MARKS] = omp_get_wtime();
+  return mark_count++;
+}
+
+double seconds_between_marks(int first, int second) {
+  return marks[second % MARKS] - marks[first % MARKS];
+}
+
+void forget_time_marks(void) { mark_count = 0; }

@@ -1,5 +1,5 @@
 #include <numeric>
-#include <utility>
+#include <vector>
 
 #include "Parallel/Device/tables.cuh"
 
@@ -13,7 +13,7 @@ namespace {
 
 // Before each block stands its size.
 constexpr size_t Header = 64;
-thread_local bool busy = false;
+constexpr int64_t BufferBytes = 1 << 16;
 
 bool survives(context *ctx) {
   int64_t &left = the_test_device.calls_until_failure;
@@ -42,33 +42,52 @@ void *allocate_memory(context *ctx, size_t bytes) {
   return memset(memory + Header, 0xff, bytes);
 }
 
-void free_memory(void *address) {
+void free_memory(int /*card*/, void *address) {
   size_t bytes = 0;
   memcpy(&bytes, static_cast<char *>(address) - Header, sizeof bytes);
   the_test_device.bytes_in_use -= int64_t(bytes);
-  the_test_device.waits += std::exchange(busy, false);
   free(static_cast<char *>(address) - Header);
 }
 
+void fill(context * /*ctx*/, void *address, int byte, size_t bytes) {
+  memset(address, byte, bytes);
+}
+
+void wait_for_nothing(context *ctx) { survives(ctx); }
+
+// Which pieces the calling thread copies depends on its team, so those are no calls that may fail.
 void copy(context *ctx, void *target, const void *source, size_t bytes, bool to_device) {
-  if (!survives(ctx))
+  if (omp_get_level() == ctx->caller_level && !survives(ctx))
     return;
   memcpy(target, source, bytes);
   if (!to_device && the_test_device.corrupts_downloads && bytes > 1024)
     memset(target, 0, bytes / 2);
-  (to_device ? the_test_device.uploaded_bytes : the_test_device.downloaded_bytes) += int64_t(bytes);
-  the_test_device.waits += std::exchange(busy, false);
 }
 
-const device stand_in = {"Test device", allocate_memory,    free_memory,           copy,
-                         free_bytes,    EVERY_KERNEL_TABLE, the_test_device.passed};
+void *thread_buffer(context * /*ctx*/) {
+  thread_local std::vector<double> buffer(BufferBytes / sizeof(double));
+  return memset(buffer.data(), 0xff, BufferBytes);
+}
+
+double own_clock() {
+  const device_meter *meter = thread_meter();
+  return the_test_device.seconds_a_launch * double(meter->launches) +
+         the_test_device.seconds_an_index * double(the_test_device.indices) +
+         the_test_device.seconds_a_byte * double(meter->uploaded_bytes + meter->downloaded_bytes);
+}
+
+device_record record;
+const device stand_in = {"Test device", 0,           allocate_memory,  free_memory,
+                         fill,          free_bytes,  wait_for_nothing, copy,
+                         thread_buffer, BufferBytes, own_clock,        EVERY_KERNEL_TABLE,
+                         &record};
 
 } // namespace
 
 int64_t begin_shuffled_launch(context *ctx, int64_t count) {
   survives(ctx);
-  busy = true;
-  int64_t step = int64_t(uint64_t(++the_test_device.launches) * 0x9e3779b97f4a7c15U >> 1) % count;
+  the_test_device.indices += count;
+  int64_t step = int64_t(uint64_t(thread_meter()->launches) * 0x9e3779b97f4a7c15U >> 1) % count;
   while (std::gcd(step, count) != 1)
     step++;
   return step;

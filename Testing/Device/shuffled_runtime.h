@@ -3,17 +3,18 @@
 #ifndef ARETE_SHUFFLED_RUNTIME_H
 #define ARETE_SHUFFLED_RUNTIME_H
 
-#include "Parallel/Device/device.h"
+#include "Parallel/Device/choice.h"
 
 typedef struct test_device {
   /* Set these. */
-  bool like_a_card; /* Auto chooses by size, and checks it first */
+  bool like_a_card; /* Auto checks it and times it first */
   bool corrupts_downloads;
   double capacity;             /* in bytes; 0: plenty */
   int64_t calls_until_failure; /* allocations, copies and launches; 0: never */
-  /* Read these. A copy waits if a launch has come since the last one. */
-  int64_t launches, waits, uploaded_bytes, downloaded_bytes, bytes_in_use;
-  bool passed[FEATURE_COUNT];
+  /* Its clock runs by these alone. */
+  double seconds_a_launch, seconds_an_index, seconds_a_byte;
+  /* Read these. */
+  int64_t bytes_in_use, indices;
 } test_device;
 
 /* Each thread has its own, as each rank has its GPU. */

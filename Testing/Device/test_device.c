@@ -7,9 +7,13 @@
 #include "arete/boxes.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
+#include "jobs.h"
 #include "shuffled_runtime.h"
 
+static const device *stand_in(void) { return find_device(NULL, 0); }
+
 static int reset_device(NO_STATE) {
+  *stand_in()->record = (device_record){0};
   const int64_t leaked = the_test_device.bytes_in_use;
   the_test_device = (test_device){0};
   return leaked != 0;
@@ -18,33 +22,81 @@ static int reset_device(NO_STATE) {
 static void every_scene_agrees_with_the_cpu(NO_STATE) {
   for (const scene *own = self_check_scenes; own->name; own++) {
     comparison found;
-    const int64_t before = the_test_device.launches;
-    if (!compare_scene(own, SELF_CHECK_SIZE, 0, &found))
+    const int64_t before = thread_meter()->launches;
+    if (!compare_scene(stand_in(), own, SELF_CHECK_SIZE, 0, &found))
       fail_msg("%s", found.complaint);
-    expect(the_test_device.launches > before);
+    expect(thread_meter()->launches > before);
   }
 }
 
-static void the_self_check_notices_a_faulty_device(NO_STATE) {
-  the_test_device.corrupts_downloads = true;
-  for (device_feature feature = 0; feature < FEATURE_COUNT; feature++)
-    expect(!compare_with_cpu((int)feature, 0, (char[400]){0}, 400));
+/* Of a job that is long enough for a trial. */
+static bool auto_takes_device(device_feature feature, double items, arete_status *status) {
+  context ctx;
+  the_test_device.like_a_card = true;
+  expect(context_begin(&ctx, &(arete_execution){.threads = 2}, status));
+  const bool taken = use_device(&ctx, feature, items, 100);
+  expect_ok(context_end(&ctx), *status);
+  assert_string_equal(status->backend, taken ? "Test device" : "OpenMP");
+  return taken;
 }
 
-static void auto_takes_the_device_for_large_work_after_a_check(NO_STATE) {
+static void auto_notices_a_faulty_device(NO_STATE) {
+  the_test_device.corrupts_downloads = true;
+  for (device_feature feature = 0; feature < FEATURE_COUNT; feature++) {
+    arete_status status;
+    expect(!auto_takes_device(feature, 1e9, &status) && strstr(status.warnings, "failed a check"));
+  }
+}
+
+/* The stand-in's clock is far from that of any CPU, either way. */
+static void auto_takes_the_device_where_it_has_measured_it_to_win(NO_STATE) {
+  static const struct {
+    double a_launch, an_index, a_byte;
+    bool wins_small, wins_huge;
+  } devices[] = {{0, 1e-15, 1e-15, true, true},
+                 {0, 1e-4, 0, false, false},
+                 {0, 0, 1e-4, false, false},
+                 {1e3, 0, 0, false, true}};
+  for (int i = 0; i < COUNT_OF(devices); i++) {
+    arete_status status;
+    *stand_in()->record = (device_record){0};
+    the_test_device = (test_device){.seconds_a_launch = devices[i].a_launch,
+                                    .seconds_an_index = devices[i].an_index,
+                                    .seconds_a_byte = devices[i].a_byte};
+    expect(auto_takes_device(PARTICLES_FEATURE, 1e6, &status) == devices[i].wins_small);
+    const int64_t launches = thread_meter()->launches;
+    expect(auto_takes_device(PARTICLES_FEATURE, 1e18, &status) == devices[i].wins_huge);
+    expect(thread_meter()->launches == launches && !status.warnings[0]);
+  }
+}
+
+static void short_jobs_start_a_trial_once_they_add_up(NO_STATE) {
   the_test_device.like_a_card = true;
-  for (int variant = 0; variant < 3; variant++) {
+  const int64_t launches = thread_meter()->launches;
+  for (int job_index = 0; job_index < 3; job_index++) {
     context ctx;
     arete_status status;
-    the_test_device.corrupts_downloads = variant == 2;
-    the_test_device.passed[BOXES_FEATURE] = false;
-    expect(context_begin(&ctx, &(arete_execution){.threads = 2}, &status));
-    expect(!use_device(&ctx, BOXES_FEATURE, 100, 1e12));
-    expect(use_device(&ctx, BOXES_FEATURE, variant ? 100 : 0.1, 0) == (variant == 1));
-    expect((the_test_device.launches > 0) == (variant > 0));
+    expect(context_begin(&ctx, &(arete_execution){.threads = 1}, &status));
+    expect(thread_meter()->launches == launches);
+    expect(use_device(&ctx, TRIANGLES_FEATURE, 1e6, 0.4) == (job_index == 2));
     expect_ok(context_end(&ctx), status);
-    assert_string_equal(status.backend, variant == 1 ? "Test device" : "OpenMP");
-    expect(!strstr(status.warnings, "failed a check") == (variant < 2));
+  }
+}
+
+static void data_crosses_the_bus_once_each_way(NO_STATE) {
+  char *names[] = {"ridges-200", "voxels-bone", "voxels-cube", "meshes", "boxes"};
+  for (const job *own = all_jobs; own->name; own++) {
+    if (!is_chosen(own, COUNT_OF(names), names))
+      continue;
+    const job_run card = run_job(
+                      own, (job_run){.execution.backend = ARETE_BACKEND_CUDA, .scale = 0.3}, 1),
+                  cpu = run_job(
+                      own, (job_run){.execution.backend = ARETE_BACKEND_OPENMP, .scale = 0.3}, 1);
+    expect_ok(card.status.code, card.status);
+    expect_near(card.figure, cpu.figure, own->tolerance * cpu.figure);
+    const double moved = (double)(card.used.uploaded_bytes + card.used.downloaded_bytes);
+    if (!(moved > 0 && moved <= 1.5 * card.bytes))
+      fail_msg("%s moves %.2f times its input and its result", own->name, moved / card.bytes);
   }
 }
 
@@ -87,7 +139,7 @@ static void a_volume_larger_than_the_card_goes_slab_by_slab(NO_STATE) {
   ((float *)image.values.data)[samples / 2 + 2059] = NAN;
   arete_status status;
   arete_ridge_result whole = ridges_of(&image, ARETE_BACKEND_CUDA, &status);
-  the_test_device.capacity = 1.5e6;
+  the_test_device.capacity = 3e6;
   arete_ridge_result slabs = ridges_of(&image, ARETE_BACKEND_CUDA, &status);
   expect_ok(status.code, status);
   expect(whole.skeleton.point_count > 5000 &&
@@ -113,7 +165,7 @@ static arete_convergence map_hill(arete_laplace_method method, arete_residual_ch
   options.solver.residual_check = check;
   options.weights = ARETE_WEIGHTS_UNIFORM;
   options.cuts = ARETE_CUTS_TOPOLOGY_ONLY;
-  the_test_device.waits = 0;
+  thread_meter()->waits = 0;
   expect_ok(arete_parameterize(&hill, &options, &result, &status), status);
   const arete_convergence report = {.iterations = result.convergence.iterations};
   expect(result.convergence.converged);
@@ -124,12 +176,12 @@ static arete_convergence map_hill(arete_laplace_method method, arete_residual_ch
 
 static void the_host_waits_only_at_checks_and_coarse_solves(NO_STATE) {
   int64_t iterations = map_hill(ARETE_LAPLACE_JACOBI_CG, ARETE_CHECK_EVERY_ITERATION).iterations;
-  expect(iterations > 200 && the_test_device.waits >= iterations);
+  expect(iterations > 200 && thread_meter()->waits >= iterations);
   for (int lazy = 0; lazy < 2; lazy++) {
     iterations =
         map_hill(ARETE_LAPLACE_JACOBI_CG, lazy ? ARETE_CHECK_SECANT : ARETE_CHECK_AUTOMATIC)
             .iterations;
-    expect(100 * the_test_device.waits <= 8 * iterations);
+    expect(100 * thread_meter()->waits <= 8 * iterations);
   }
   /* Five more cycles, with a check after each. */
   int64_t waits[2];
@@ -140,9 +192,9 @@ static void the_host_waits_only_at_checks_and_coarse_solves(NO_STATE) {
     arete_status status;
     options.solver.maximum_iterations = 5 + 5 * run_index;
     options.solver.tolerance = 1e-14;
-    the_test_device.waits = 0;
+    thread_meter()->waits = 0;
     expect_ok(arete_parameterize(&hill, &options, &result, &status), status);
-    waits[run_index] = the_test_device.waits;
+    waits[run_index] = thread_meter()->waits;
     arete_parameterization_result_free(&result);
     free_surface(&hill);
   }
@@ -178,9 +230,9 @@ static void a_second_time_step_uploads_no_matrix(NO_STATE) {
     options.solid_model = &model;
     int64_t bytes[2];
     for (int frame = 0; frame < 2; frame++) {
-      the_test_device.uploaded_bytes = 0;
+      thread_meter()->uploaded_bytes = 0;
       arete_elasticity_result result = step_to(solid, &options, 1 + frame);
-      bytes[frame] = the_test_device.uploaded_bytes;
+      bytes[frame] = thread_meter()->uploaded_bytes;
       expect(frame == 0 || bytes[1] <= 8 * result.degrees_of_freedom +
                                            (int64_t)4 * 2000 * result.convergence.iterations);
       arete_elasticity_result_free(&result);
@@ -296,8 +348,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       ON_DEVICE(every_scene_agrees_with_the_cpu),
       ON_DEVICE(rubber_deforms_as_on_the_cpu),
-      ON_DEVICE(the_self_check_notices_a_faulty_device),
-      ON_DEVICE(auto_takes_the_device_for_large_work_after_a_check),
+      ON_DEVICE(short_jobs_start_a_trial_once_they_add_up), /* before any other counts */
+      ON_DEVICE(auto_notices_a_faulty_device),
+      ON_DEVICE(auto_takes_the_device_where_it_has_measured_it_to_win),
+      ON_DEVICE(data_crosses_the_bus_once_each_way),
       ON_DEVICE(auto_finishes_on_the_cpu_where_cuda_reports_the_failure),
       ON_DEVICE(a_volume_larger_than_the_card_goes_slab_by_slab),
       ON_DEVICE(the_host_waits_only_at_checks_and_coarse_solves),

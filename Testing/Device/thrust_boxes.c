@@ -1,4 +1,4 @@
-/* Times ParCube's pipeline on ten million boxes, and compares its pairs with the CPU's. */
+/* Times the device's pipeline on ten million equal cubes, and compares its pairs with the CPU's. */
 #include "Api/Device/self_check.h"
 
 #include <stdio.h>
@@ -6,9 +6,10 @@
 int main(void) {
   const scene *cubes = self_check_scenes;
   comparison found;
-  while (cubes->feature != BOXES_FEATURE)
+  char reason[256];
+  while (cubes->feature != PARTICLES_FEATURE)
     cubes++;
-  if (!compare_scene(cubes, 216, 0, &found)) {
+  if (!compare_scene(find_device(reason, sizeof reason), cubes, 216, 0, &found)) {
     fprintf(stderr, "%s\n", found.complaint);
     return 1;
   }

@@ -17,9 +17,40 @@ void copy(context * /*ctx*/, void *target, const void *source, size_t bytes, boo
   memcpy(target, source, bytes);
 }
 
-bool passed[FEATURE_COUNT];
-const device host_system = {"Thrust", allocate_memory,  free,  copy, free_bytes, {}, {},
-                            nullptr,  &all_box_kernels, passed};
+void free_memory(int /*card*/, void *address) { free(address); }
+
+void fill(context * /*ctx*/, void *address, int byte, size_t bytes) {
+  memset(address, byte, bytes);
+}
+
+void wait_for_nothing(context * /*ctx*/) {}
+
+constexpr int64_t BufferBytes = 1 << 20;
+
+void *thread_buffer(context * /*ctx*/) {
+  thread_local std::vector<double> buffer(BufferBytes / sizeof(double));
+  return buffer.data();
+}
+
+device_record record;
+const device host_system = {"Thrust",
+                            0,
+                            allocate_memory,
+                            free_memory,
+                            fill,
+                            free_bytes,
+                            wait_for_nothing,
+                            copy,
+                            thread_buffer,
+                            BufferBytes,
+                            omp_get_wtime,
+                            {},
+                            {},
+                            nullptr,
+                            nullptr,
+                            &all_box_kernels,
+                            nullptr,
+                            &record};
 
 } // namespace
 

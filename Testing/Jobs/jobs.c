@@ -14,6 +14,9 @@
 static void mark_time(job_run *self, bool begins) {
   if (self->watch && begins)
     self->watch(true);
+  if (begins)
+    *thread_meter() = (device_meter){.trace = thread_meter()->trace};
+  self->used = *thread_meter();
   self->seconds = omp_get_wtime() - (begins ? 0 : self->seconds);
   if (self->watch && !begins)
     self->watch(false);
@@ -180,20 +183,20 @@ static void pair_triangles(job_run *self) {
   pair_boxes(self, (arete_boxes){ARETE_CELL_BOUNDS, surface.points, .cells = {surface.polygons}});
 }
 
-const job all_jobs[] = {{"ridges-200", "Ridges of the bone, 200^3", small_ridges},
-                        {"ridges-600", "Ridges of the bone, 600^3", large_ridges},
-                        {"medial-axis", "Medial axis of the bone", find_medial_axis},
-                        {"voxels-bone", "Compression of the bone", compress_bone},
-                        {"voxels-cube", "Cube of 160^3 voxels", compress_cube},
-                        {"voxels-plate", "Plate of 600^2 x 4 voxels", compress_plate},
-                        {"voxels-steps", "30 corotational steps, 32^3", step_cube},
-                        {"tetrahedra", "197k quadratic tetrahedra", compress_tetrahedra},
-                        {"finite-cells", "Finite cells in a ring", compress_ring},
-                        {"map", "Map of 2 M vertices", map_hills},
-                        {"meshes", "Crossings of 4 M triangles", cross_hills},
-                        {"boxes-cubes", "10 M cubes", pair_cubes},
-                        {"boxes-spheres", "2 M spheres", pair_spheres},
-                        {"boxes-triangles", "Bounds of 2 M triangles", pair_triangles},
+const job all_jobs[] = {{"ridges-200", "Ridges of the bone, 200^3", small_ridges, 1e-3},
+                        {"ridges-600", "Ridges of the bone, 600^3", large_ridges, 1e-3},
+                        {"medial-axis", "Medial axis of the bone", find_medial_axis, 0},
+                        {"voxels-bone", "Compression of the bone", compress_bone, 1e-5},
+                        {"voxels-cube", "Cube of 160^3 voxels", compress_cube, 1e-5},
+                        {"voxels-plate", "Plate of 600^2 x 4 voxels", compress_plate, 1e-5},
+                        {"voxels-steps", "30 corotational steps, 32^3", step_cube, 1e-5},
+                        {"tetrahedra", "197k quadratic tetrahedra", compress_tetrahedra, 1e-5},
+                        {"finite-cells", "Finite cells in a ring", compress_ring, 1e-5},
+                        {"map", "Map of 2 M vertices", map_hills, 1e-5},
+                        {"meshes", "Crossings of 4 M triangles", cross_hills, 0},
+                        {"boxes-cubes", "10 M cubes", pair_cubes, 0},
+                        {"boxes-spheres", "2 M spheres", pair_spheres, 0},
+                        {"boxes-triangles", "Bounds of 2 M triangles", pair_triangles, 0},
                         {0}};
 
 bool is_chosen(const job *self, int count, char **words) {

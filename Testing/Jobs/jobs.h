@@ -2,7 +2,7 @@
 #ifndef ARETE_JOBS_H
 #define ARETE_JOBS_H
 
-#include "arete/core.h"
+#include "Parallel/Device/device.h"
 
 typedef struct job_run {
   arete_execution execution;
@@ -13,11 +13,13 @@ typedef struct job_run {
   double seconds;
   double figure; /* a count or a force that any backend must give */
   double bytes;  /* of the input and the result */
+  device_meter used;
 } job_run;
 
 typedef struct job {
   const char *name, *title;
   void (*run)(job_run *self);
+  double tolerance; /* of its figure, between backends */
 } job;
 
 /* Ends in one without a name. */

@@ -75,7 +75,9 @@ foreach(file ${files} ../Device/test_device.c)
   set_tests_properties(${name} PROPERTIES LABELS cuda-host TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
-add_executable(gpu_check_on_host ../Device/gpu_check.c ../Device/solver_timings.c ../Device/host_peers.c)
-target_link_libraries(gpu_check_on_host PRIVATE arete_on_shuffled arete_warnings)
+add_executable(gpu_check_on_host ../Device/gpu_check.c ../Device/job_timings.c
+  ../Device/solver_timings.c ../Device/host_peers.c)
+target_link_libraries(gpu_check_on_host PRIVATE arete_jobs arete_on_shuffled)
+target_link_libraries(test_device_on_host PRIVATE arete_jobs)
 add_test(NAME cuda-host.gpu_check COMMAND gpu_check_on_host 24)
 set_tests_properties(cuda-host.gpu_check PROPERTIES LABELS cuda-host ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -2,6 +2,7 @@
 #include "Api/Device/self_check.h"
 #include "arete/boxes.h"
 #include "arete/elasticity.h"
+#include "arete/mesh_intersections.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
 
@@ -78,7 +79,7 @@ static void free_distorted_grid(const arete_mesh *mesh) {
 /* ---- The runs ---- */
 
 #define TIMED(result, call) \
-  ((result)->seconds = -omp_get_wtime(), call, (result)->seconds += omp_get_wtime())
+  ((result)->seconds = -(result)->clock(), call, (result)->seconds += (result)->clock())
 
 static double *room_for(int64_t count, scene_result *result) {
   result->numbers =
@@ -100,7 +101,9 @@ enum {
   REFINED = 64,
   PATCHES = 128,
   LINES = 256,
-  SOLID = 512
+  SOLID = 512,
+  MANY_SIZES = 1,
+  SPHERES = 2
 };
 
 /* Rounding may move a crossing past a threshold, so the geometry is compared by its sizes. */
@@ -129,7 +132,7 @@ static void find_ridges(int variant, int size, arete_execution execution, scene_
   }
   for (int64_t i = SIZES; found.sample_strength && i < result->count; i++)
     result->numbers[i] = found.sample_strength[i - SIZES];
-  result->least_bytes = 4.0 * (double)samples * (1 + 3 * options.number_of_scales);
+  result->items = (double)samples * options.number_of_scales;
   arete_ridge_result_free(&found);
   free((void *)input.image.values.data);
 }
@@ -158,7 +161,7 @@ static void map_sheet(int variant, int size, arete_execution execution, scene_re
     result->numbers[i] = found.uv[i];
   result->iterations = found.convergence.iterations;
   result->unconverged = !found.convergence.converged;
-  result->least_bytes = 400.0 * (double)found.point_count * found.convergence.iterations;
+  result->items = (double)found.point_count;
   arete_parameterization_result_free(&found);
   free_distorted_grid(&mesh);
 }
@@ -196,21 +199,24 @@ static void bend(arete_solid solid, arete_elasticity_options options, double len
   solid.condition_count = 2;
   options.time_step = length;
   TIMED(result, arete_deform(&solid, &options, &found, &result->status));
-  room_for(3 * found.fields.count, result);
+  /* With a modulus of 1, a stress times the length is like a displacement. */
+  room_for(4 * found.fields.count, result);
   for (int64_t i = 0; i < result->count; i++)
-    result->numbers[i] = found.fields.displacement[i];
+    result->numbers[i] = i % 4 < 3 ? found.fields.displacement[i / 4 * 3 + i % 4]
+                                   : length * found.fields.von_mises[i / 4];
   /* A corotational mesh has another preconditioner on the device. */
   result->iterations =
       solid.mesh && options.model != ARETE_LINEAR ? 0 : found.convergence.iterations;
   result->unconverged = !found.convergence.converged;
-  result->least_bytes = 150.0 * (double)found.degrees_of_freedom * found.convergence.iterations;
+  result->items = (double)found.degrees_of_freedom;
   arete_elasticity_result_free(&found);
 }
 
 static void bend_voxels(int variant, int size, arete_execution execution, scene_result *result) {
   const arete_image image = gyroid(variant ? size / 2 : 2 * size / 3, false);
   if (image.values.data)
-    bend((arete_solid){.image = &image}, options_of(variant, execution), size, result);
+    bend((arete_solid){.image = &image, .fields_at_corners = variant & IN_DOUBLE},
+         options_of(variant, execution), size, result);
   free((void *)image.values.data);
 }
 
@@ -228,7 +234,7 @@ static void pair_cubes(int variant, int size, arete_execution execution, scene_r
   const int64_t count = (int64_t)size * size * size;
   double *values = malloc((size_t)(4 * count) * sizeof *values), edge = 0.646 / size;
   uint64_t seed = 2;
-  for (int64_t i = 0; values && i < (3 + variant) * count; i++)
+  for (int64_t i = 0; values && i < (variant & MANY_SIZES ? 4 : 3) * count; i++)
     values[i] = i < 3 * count ? next_uniform(&seed)
                               : lesser(edge * cbrt(0.1 / (next_uniform(&seed) + 1e-9)), 0.5);
   arete_box_options options = arete_box_defaults();
@@ -236,19 +242,46 @@ static void pair_cubes(int variant, int size, arete_execution execution, scene_r
   options.execution = execution;
   if (values)
     TIMED(result,
-          arete_intersect_boxes(&(arete_boxes){.points = {values, ARETE_FLOAT64, count},
-                                               .edge_length = edge,
-                                               .edge_lengths = {variant ? values + 3 * count : NULL,
-                                                                ARETE_FLOAT64, 1}},
-                                &options, &found, &result->status));
+          arete_intersect_boxes(
+              &(arete_boxes){.kind = variant & SPHERES ? ARETE_SPHERES_AT_POINTS
+                                                       : ARETE_CUBES_AT_POINTS,
+                             .points = {values, ARETE_FLOAT64, count},
+                             .radius = edge,
+                             .edge_length = edge,
+                             .edge_lengths = {variant & MANY_SIZES ? values + 3 * count : NULL,
+                                              ARETE_FLOAT64, 1}},
+              &options, &found, &result->status));
   room_for(count, result);
   for (int64_t box = 0; found.counts && box < result->count; box++)
     result->numbers[box] = found.counts[box];
   for (int64_t pair = 0; result->numbers && pair < found.pair_count; pair++)
     result->numbers[found.first[pair]] += (double)found.second[pair];
-  result->least_bytes = 28.0 * (double)count + 8.0 * (double)found.pair_count;
+  result->items = (double)count;
   arete_box_result_free(&found);
   free(values);
+}
+
+/* Hills against themselves, and against a flat sheet through them. */
+static void cross_sheets(int variant, int size, arete_execution execution, scene_result *result) {
+  (void)variant;
+  const int64_t cells = (int64_t)(0.3 * pow(size, 1.5));
+  const arete_mesh hills = distorted_grid(2, cells, 0.1), flat = distorted_grid(2, cells / 2, 0);
+  const arete_mesh_block blocks[2] = {
+      {.surface = {hills.points, .polygons = hills.cells}},
+      {.surface = {flat.points, .polygons = flat.cells}, .block_id = 1}};
+  arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
+  arete_mesh_intersection_result found = {0};
+  options.execution = execution;
+  if (hills.types && flat.types)
+    TIMED(result, arete_intersect_meshes(&(arete_mesh_blocks){blocks, 2}, NULL, &options, &found,
+                                         &result->status));
+  room_for(found.cell_count, result);
+  for (int64_t cell = 0; cell < result->count; cell++)
+    result->numbers[cell] = found.counts[cell];
+  result->items = 2.0 * (double)found.cell_count;
+  arete_mesh_intersection_result_free(&found);
+  free_distorted_grid(&hills);
+  free_distorted_grid(&flat);
 }
 
 const scene self_check_scenes[] = {
@@ -258,17 +291,19 @@ const scene self_check_scenes[] = {
     {"Harmonic map", MAP_FEATURE, 0, 1e-5, map_sheet},
     {"Mean-value map", MAP_FEATURE, MEAN_VALUE, 1e-5, map_sheet},
     {"Map by Jacobi CG", MAP_FEATURE, JACOBI, 1e-5, map_sheet},
-    {"Voxels", ELASTICITY_FEATURE, 0, 1e-5, bend_voxels},
-    {"Voxels in double", ELASTICITY_FEATURE, IN_DOUBLE, 1e-5, bend_voxels},
-    {"Voxels in motion", ELASTICITY_FEATURE, TURNING | MOVING, 1e-5, bend_voxels},
-    {"Refined quadrilaterals", ELASTICITY_FEATURE, REFINED, 1e-5, bend_mesh},
-    {"FEAST's patches", ELASTICITY_FEATURE, REFINED | PATCHES, 1e-5, bend_mesh},
-    {"FEAST's lines", ELASTICITY_FEATURE, REFINED | PATCHES | LINES, 1e-5, bend_mesh},
-    {"Flat, Gauss-Seidel", ELASTICITY_FEATURE, GAUSS_SEIDEL, 1e-5, bend_mesh},
-    {"Solid mesh", ELASTICITY_FEATURE, SOLID, 1e-5, bend_mesh},
-    {"Solid, Gauss-Seidel", ELASTICITY_FEATURE, SOLID | GAUSS_SEIDEL, 1e-5, bend_mesh},
-    {"Solid, block Jacobi", ELASTICITY_FEATURE, SOLID | JACOBI, 1e-5, bend_mesh},
-    {"Solid mesh in motion", ELASTICITY_FEATURE, SOLID | TURNING | MOVING, 1e-5, bend_mesh},
-    {"Equal cubes", BOXES_FEATURE, 0, 0, pair_cubes},
-    {"Cubes of many sizes", BOXES_FEATURE, 1, 0, pair_cubes},
+    {"Voxels", VOXELS_FEATURE, 0, 1e-5, bend_voxels},
+    {"Voxel corners in double", VOXELS_FEATURE, IN_DOUBLE, 1e-5, bend_voxels},
+    {"Voxels in motion", VOXELS_FEATURE, TURNING | MOVING, 1e-5, bend_voxels},
+    {"Solid mesh", MESH_FEATURE, SOLID, 1e-5, bend_mesh},
+    {"Refined quadrilaterals", MESH_FEATURE, REFINED, 1e-5, bend_mesh},
+    {"FEAST's patches", MESH_FEATURE, REFINED | PATCHES, 1e-5, bend_mesh},
+    {"FEAST's lines", MESH_FEATURE, REFINED | PATCHES | LINES, 1e-5, bend_mesh},
+    {"Flat, Gauss-Seidel", MESH_FEATURE, GAUSS_SEIDEL, 1e-5, bend_mesh},
+    {"Solid, Gauss-Seidel", MESH_FEATURE, SOLID | GAUSS_SEIDEL, 1e-5, bend_mesh},
+    {"Solid, block Jacobi", MESH_FEATURE, SOLID | JACOBI, 1e-5, bend_mesh},
+    {"Solid mesh in motion", MESH_FEATURE, SOLID | TURNING | MOVING, 1e-5, bend_mesh},
+    {"Equal cubes", PARTICLES_FEATURE, 0, 0, pair_cubes},
+    {"Equal spheres", PARTICLES_FEATURE, SPHERES, 0, pair_cubes},
+    {"Cubes of many sizes", BOXES_FEATURE, MANY_SIZES, 0, pair_cubes},
+    {"Crossing sheets", TRIANGLES_FEATURE, 0, 0, cross_sheets},
     {0}};

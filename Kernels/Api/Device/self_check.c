@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static scene_result run_scene(const scene *own, int size, arete_backend backend, int threads) {
-  scene_result result = {.status = {.code = ARETE_TOO_LARGE, .error = "Out of memory."}};
+static scene_result run_scene(const scene *own, int size, const device *on, int threads) {
+  const arete_backend backend = on ? ARETE_BACKEND_CUDA : ARETE_BACKEND_OPENMP;
+  scene_result result = {.status = {.code = ARETE_TOO_LARGE, .error = "Out of memory."},
+                         .clock = on ? on->clock : omp_get_wtime};
   own->run(own->variant, size, (arete_execution){.backend = backend, .threads = threads}, &result);
   return result;
 }
@@ -21,9 +23,10 @@ static double relative_difference(const scene_result *a, const scene_result *b) 
   return difference / largest;
 }
 
-bool compare_scene(const scene *own, int size, int threads, comparison *result) {
-  const scene_result cpu = run_scene(own, size, ARETE_BACKEND_OPENMP, threads);
-  const scene_result card = run_scene(own, size, ARETE_BACKEND_CUDA, threads);
+bool compare_scene(const device *found, const scene *own, int size, int threads,
+                   comparison *result) {
+  const scene_result cpu = run_scene(own, size, NULL, threads);
+  const scene_result card = run_scene(own, size, found, threads);
   *result = (comparison){.cpu = cpu, .card = card, .difference = relative_difference(&cpu, &card)};
   if (cpu.status.code != ARETE_OK || card.status.code != ARETE_OK)
     snprintf(result->complaint, sizeof result->complaint, "%s: %s", own->name,
@@ -44,11 +47,31 @@ bool compare_scene(const scene *own, int size, int threads, comparison *result) 
   return !result->complaint[0];
 }
 
-bool compare_with_cpu(int feature, int threads, char *complaint, size_t size) {
+/* Large enough for sixteen cores and for a GPU to show their speed. The better of two runs counts,
+ * since the first may load code or take memory from the system. */
+static void time_samples(const device *found, const scene *own, feature_times *times) {
+  static const int sizes[2] = {40, 100};
+  comparison result = {0};
+  for (int run = 0; run < 4 && compare_scene(found, own, sizes[run / 2], times->threads, &result);
+       run++) {
+    times->items[run / 2] = result.cpu.items;
+    times->on_cpu[run / 2] =
+        lesser(result.cpu.seconds, run % 2 ? times->on_cpu[run / 2] : INFINITY);
+    times->on_device[run / 2] =
+        lesser(result.card.seconds, run % 2 ? times->on_device[run / 2] : INFINITY);
+  }
+  snprintf(times->complaint, sizeof times->complaint, "%.300s", result.complaint);
+}
+
+void try_feature(const device *found, int feature, feature_times *times) {
+  const scene *first = NULL;
   comparison result = {0};
   for (const scene *own = self_check_scenes; own->name && !result.complaint[0]; own++)
-    if ((int)own->feature == feature)
-      compare_scene(own, SELF_CHECK_SIZE, threads, &result);
-  snprintf(complaint, size, "%.300s", result.complaint);
-  return !result.complaint[0];
+    if ((int)own->feature == feature) {
+      first = first ? first : own;
+      compare_scene(found, own, SELF_CHECK_SIZE, times->threads, &result);
+    }
+  snprintf(times->complaint, sizeof times->complaint, "%.300s", result.complaint);
+  if (first && !result.complaint[0])
+    time_samples(found, first, times);
 }

@@ -2,7 +2,7 @@
 #ifndef ARETE_SELF_CHECK_H
 #define ARETE_SELF_CHECK_H
 
-#include "Parallel/Device/device.h"
+#include "Parallel/Device/choice.h"
 
 /* A scene has about size^3 samples, boxes or unknowns. */
 enum { SELF_CHECK_SIZE = 24 };
@@ -13,8 +13,8 @@ typedef struct scene_result {
   int64_t count;
   int iterations;
   bool unconverged;
-  double seconds;     /* without making the input */
-  double least_bytes; /* that any method of this kind must move through memory */
+  double (*clock)(void);
+  double seconds, items; /* without making the input; as use_device counts them */
 } scene_result;
 
 typedef struct scene {
@@ -25,7 +25,7 @@ typedef struct scene {
   void (*run)(int variant, int size, arete_execution execution, scene_result *result);
 } scene;
 
-/* Ends in one without a name. */
+/* Ends in one without a name. The first of each feature has its default settings. */
 extern const scene self_check_scenes[];
 
 typedef struct comparison {
@@ -35,8 +35,9 @@ typedef struct comparison {
 } comparison;
 
 /* `threads` may be 0, for all. */
-bool compare_scene(const scene *own, int size, int threads, comparison *result);
-/* All scenes of the feature at SELF_CHECK_SIZE, up to the first that fails. */
-bool compare_with_cpu(int feature, int threads, char *complaint, size_t size);
+bool compare_scene(const device *found, const scene *own, int size, int threads,
+                   comparison *result);
+/* Compares all scenes of the feature at SELF_CHECK_SIZE, and then times its first. */
+void try_feature(const device *found, int feature, feature_times *times);
 
 #endif

@@ -62,14 +62,14 @@ void finest_forces(context *ctx, const device_voxels *level, vector u) {
   });
 }
 
-// The few elements at constraints add their matrices in a second pass, which keeps the first within
-// the registers.
+// The few elements at constraints add their matrices in a second pass, with a thread for each
+// corner.
 void coarse_forces(context *ctx, const device_voxels *level, vector u) {
   const hexahedra all(level);
   const on_device<const scalar> field(u.device);
   const on_device<const float> first(level->weights[0]), second(level->weights[1]),
       matrices(level->matrices);
-  const on_device<const int32_t> matrix_index(level->matrix_index);
+  const on_device<const int32_t> owner(level->matrix_owner);
   for_each_index(ctx, all.count, [=] DEVICE(int64_t element) {
     const int64_t weights = lane_position(element, 0, HEX_POINTS);
     real moved[8][3], force[8][3];
@@ -79,24 +79,25 @@ void coarse_forces(context *ctx, const device_voxels *level, vector u) {
     rotate_corners(all.rotations.items(), element, false, force);
     all.put(element, force);
   });
-  for_each_index(ctx, all.count, [=] DEVICE(int64_t element) {
-    if (matrix_index[element] < 0)
-      return;
+  for_each_index(ctx, 8 * level->matrix_count, [=] DEVICE(int64_t index) {
+    const int64_t element = owner[index / 8], corner = index % 8;
+    const float *rows = &matrices[index / 8 * HEX_UNKNOWNS * HEX_UNKNOWNS + 3 * corner];
     real moved[8][3], force[8][3];
     all.gather(field, element, moved);
     rotate_corners(all.rotations.items(), element, true, moved);
     clear_corners(force);
-    add_matrix_forces(&matrices[int64_t(matrix_index[element]) * HEX_UNKNOWNS * HEX_UNKNOWNS], 0,
-                      moved, force);
+    UNROLL
+    for (int k = 0; k < 3 * HEX_UNKNOWNS; k++)
+      force[0][k % 3] += rows[k / 3 * HEX_UNKNOWNS + k % 3] * moved[k / 9][k / 3 % 3];
     rotate_corners(all.rotations.items(), element, false, force);
     UNROLL
-    for (int k = 0; k < HEX_UNKNOWNS; k++)
-      all.forces[(k % 3 * 8 + k / 3) * all.count + element] += force[k / 3][k % 3];
+    for (int axis = 0; axis < 3; axis++)
+      all.forces[(axis * 8 + corner) * all.count + element] += force[0][axis];
   });
 }
 
 void voxel_forces(context *ctx, const device_voxels *level, vector u) {
-  (level->matrix_index ? coarse_forces : finest_forces)(ctx, level, u);
+  (level->matrix_owner ? coarse_forces : finest_forces)(ctx, level, u);
 }
 
 void forces_of_quads(context *ctx, const device_elements *level, const device_block *stored,
@@ -170,11 +171,25 @@ void sum_forces(context *ctx, const device_elements *level, const vector *u, vec
       mass_diagonal(u ? level->mass_diagonal[OWN_PRECISION].device : nullptr);
   const on_device<scalar> target(force.device);
   for_each_index(ctx, level->node_count, [=] DEVICE(int64_t node) {
-    for (int64_t axis = 0, unknown = components * node; axis < components; axis++, unknown++) {
-      scalar sum = mass_diagonal ? mass_diagonal[unknown] * field[unknown] : 0;
-      for (int32_t at = start[node]; at < start[node + 1]; at++)
-        sum += forces[axis * slot_count + slots[at]];
-      target[unknown] = constrained && constrained[node] >> axis & 1 ? 0 : sum;
+    scalar sum[3] = {0, 0, 0};
+    // Eight slots at a time, so that their loads wait for the memory together.
+    for (int32_t first = start[node], end = start[node + 1]; first < end; first += 8) {
+      int32_t slot[8];
+      UNROLL
+      for (int k = 0; k < 8; k++)
+        slot[k] = first + k < end ? slots[first + k] : -1;
+      UNROLL
+      for (int k = 0; k < 24; k++)
+        sum[k % 3] +=
+            slot[k / 3] >= 0 && k % 3 < components ? forces[k % 3 * slot_count + slot[k / 3]] : 0;
+    }
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+      const int64_t unknown = components * node + axis;
+      if (axis < components)
+        target[unknown] = constrained && constrained[node] >> axis & 1 ? 0
+                          : mass_diagonal ? sum[axis] + mass_diagonal[unknown] * field[unknown]
+                                          : sum[axis];
     }
   });
 }
@@ -191,6 +206,18 @@ void clear_constrained_axes(context *ctx, const device_elements *level, vector v
 }
 
 #ifdef WIDE_DOUBLE
+
+// Absent nodes, of elements with fewer corners, make a group of their own at the end.
+void find_slots_of_nodes(context *ctx, device_elements *self) {
+  const int64_t count = self->count * self->corners;
+  const auto absent = int32_t(self->node_count);
+  device_block *block = device_allocate(ctx, count, sizeof(int32_t));
+  const on_device<const int32_t> node(self->node);
+  const on_device<int32_t> keys(block);
+  for_each_index(ctx, count,
+                 [=] DEVICE(int64_t slot) { keys[slot] = node[slot] < 0 ? absent : node[slot]; });
+  group_on_device(ctx, block, count, self->node_count + 1, &self->slot_start, &self->slots);
+}
 
 void corotated_voxel_forces(context *ctx, const device_voxels *level, vector now, vector before,
                             double old_strain, double old_rotation, vector energies) {
@@ -231,12 +258,13 @@ void rotate_with_children(context *ctx, const device_voxels *level,
 }
 
 #else
-constexpr auto corotated_voxel_forces = nullptr, rotate_with_children = nullptr;
+constexpr auto find_slots_of_nodes = nullptr, corotated_voxel_forces = nullptr,
+               rotate_with_children = nullptr;
 #endif
 
 } // namespace
 
 const element_kernels IN_PRECISION(element_kernels) = {
-    voxel_forces, forces_of_quads,       restrict_to_voxels,   corotated_voxel_forces,
-    sum_forces,   prolong_from_voxels,   rotate_with_children, clear_constrained_axes,
-    cell_forces,  corotated_cell_forces, rotate_at_nodes};
+    find_slots_of_nodes,    voxel_forces, forces_of_quads,       restrict_to_voxels,
+    corotated_voxel_forces, sum_forces,   prolong_from_voxels,   rotate_with_children,
+    clear_constrained_axes, cell_forces,  corotated_cell_forces, rotate_at_nodes};

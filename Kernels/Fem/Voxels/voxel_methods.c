@@ -44,9 +44,12 @@ static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
                        const int32_t *part, const bool *kept) {
   (void)solid;
   voxel_space *self = (voxel_space *)space;
-  for (int32_t element = 0; element < space->elements.count; element++)
-    if (!kept[part[element]])
-      index_unmark(&self->cells, sample_of(self, element));
+  FOR_EACH_ITEM (ctx, space->elements.count, element) {
+    const int64_t sample = kept[part[element]] ? -1 : sample_of(self, (int32_t)element);
+    if (sample >= 0)
+      __atomic_fetch_and(&self->cells.words[sample / 32].bits, ~(1U << sample % 32),
+                         __ATOMIC_RELAXED);
+  }
   return refresh_ghosts(ctx, self) && number_voxels(ctx, self);
 }
 

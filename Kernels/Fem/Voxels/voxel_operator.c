@@ -55,9 +55,17 @@ static double find_direct_budget(context *ctx, const voxel_level *finest) {
   return (often ? 1e6 : 2e7) + 200 * elements * lesser(1, 2.0 / rank_count(ctx));
 }
 
+static bool is_one_cell(const voxel_level *level) {
+  return level->size[0] * level->size[1] * level->size[2] == 1;
+}
+
+static bool may_solve_directly(const voxel_level *level, double budget) {
+  return is_one_cell(level) || 2e4 * level->element_count <= budget;
+}
+
 static bool solves_directly(context *ctx, const voxel_level *level, double budget) {
-  return level->size[0] * level->size[1] * level->size[2] == 1 ||
-         (2e4 * level->element_count <= budget && direct_work(ctx, level) <= budget);
+  return is_one_cell(level) ||
+         (may_solve_directly(level, budget) && direct_work(ctx, level) <= budget);
 }
 
 static bool set_mass_diagonal(context *ctx, voxel_level *level, vector mass_diagonal,
@@ -108,39 +116,64 @@ static bool add_whole_level(context *ctx, voxel_operator *self, int depth, multi
   return !failed(ctx) && (!part->rotations || allocate_rotations(ctx, whole));
 }
 
-static bool add_level(context *ctx, voxel_operator *self, bool keep_matrices, int depth,
-                      multigrid_level *level) {
-  voxel_level *fine = &self->level[depth], *coarse = fine + 1;
-  exact_operator *exact = &self->exact[depth];
+static bool is_large(const voxel_level *level) {
+  return 3 * (int64_t)level->node_count >= FEWEST_DEVICE_UNKNOWNS;
+}
 
-  const int64_t stage = min64(depth - (self->first_whole > 0), 2);
+static bool coarsen_on_host(context *ctx, voxel_operator *self, int depth) {
+  voxel_level *fine = &self->level[depth], *coarse = fine + 1;
   coarsening step = {0};
-  *level = (multigrid_level){.size = 3 * (int64_t)fine->node_count,
-                             .halo = fine->halo,
-                             .matrix = constrained_matrix(fine),
-                             .stored = &self->stored[depth].matrix,
-                             .inverse_diagonal =
-                                 invert_diagonal(ctx, self->matrices[depth], self->base.use.inner),
-                             .restriction = restriction_to(coarse),
-                             .prolongation = prolongation_from(coarse),
-                             .smoothing_steps = smoothing[stage].steps,
-                             .smoothing_range = smoothing[stage].range};
   if (!coarsen_elements(ctx, fine, coarse, &step) ||
-      !coarsen_operator(ctx, exact, &step, coarse, &self->exact[depth + 1]) ||
+      !coarsen_operator(ctx, &self->exact[depth], &step, coarse, &self->exact[depth + 1]) ||
       (fine->mass_diagonal[DOUBLE].data &&
        !restrict_mass_diagonal(ctx, coarse, self->base.use.inner)) ||
       (fine->rotations && !allocate_rotations(ctx, coarse)))
     return false;
-  if (fine->rotations) {
+  if (fine->rotations)
     coarse->children = step.children;
-    /* It is not estimated again, and rises a little where neighbours turn apart. */
+  else
+    release_groups(ctx, &step.children);
+  return true;
+}
+
+static bool coarsen_and_fetch(context *ctx, voxel_operator *self, int depth) {
+  voxel_level *coarse = &self->level[depth + 1];
+  if (!coarsen_on_device(ctx, coarse - 1, self->base.use.inner, coarse))
+    return false;
+  const bool is_for_host = !is_large(coarse) || depth + 2 == MAXIMUM_LEVELS;
+  if ((is_for_host || may_solve_directly(coarse, self->direct_budget)) &&
+      fetch_elements(ctx, coarse) &&
+      (is_for_host || solves_directly(ctx, coarse, self->direct_budget)))
+    fetch_operator(ctx, coarse, &self->exact[depth + 1]);
+  return !failed(ctx);
+}
+
+static bool add_level(context *ctx, voxel_operator *self, bool keep_matrices, int depth,
+                      multigrid_level *level) {
+  voxel_level *fine = &self->level[depth], *coarse = fine + 1;
+  /* Ranks agree on their coarse nodes through the host, and Gauss-Seidel assembles there. The
+   * device's keys have 32 bits. */
+  const bool on_device = is_set_up_on_device(fine) && is_large(fine) && !fine->halo &&
+                         !keep_matrices && extent_count(&fine->own) <= UINT32_MAX;
+  const int64_t stage = min64(depth - (self->first_whole > 0), 2);
+  *level = (multigrid_level){.size = 3 * (int64_t)fine->node_count,
+                             .halo = fine->halo,
+                             .matrix = constrained_matrix(fine),
+                             .stored = &self->stored[depth].matrix,
+                             .inverse_diagonal = invert_diagonal(ctx, self->matrices[depth],
+                                                                 on_device, self->base.use.inner),
+                             .restriction = restriction_to(coarse),
+                             .prolongation = prolongation_from(coarse),
+                             .smoothing_steps = smoothing[stage].steps,
+                             .smoothing_range = smoothing[stage].range};
+  if (failed(ctx) || !(on_device ? coarsen_and_fetch : coarsen_on_host)(ctx, self, depth))
+    return false;
+  /* It is not estimated again, and rises a little where neighbours turn apart. */
+  if (self->base.corotational)
     level->largest_eigenvalue =
         1.2 * estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
-  } else {
-    release_groups(ctx, &step.children);
-  }
   if (!keep_matrices) {
-    release_exact(ctx, exact);
+    release_exact(ctx, &self->exact[depth]);
     release(ctx, self->matrices[depth]);
     self->matrices[depth] = NULL;
   }
@@ -171,10 +204,6 @@ static void stiffen_diagonal(const block_csr *matrix, const vector inverse_diago
     if (*diagonal > 0 && read_entry(inverse_diagonal, i) > 0)
       *diagonal = greater(*diagonal, 0.25 / read_entry(inverse_diagonal, i));
   }
-}
-
-static bool is_large(const voxel_level *level) {
-  return 3 * (int64_t)level->node_count >= FEWEST_DEVICE_UNKNOWNS;
 }
 
 /* The finest level has rotated already. The host fetches the rotations that it works with. */
@@ -215,7 +244,9 @@ static bool fill_level(context *ctx, void *source, const multigrid_options *opti
 static bool set_coefficients(context *ctx, const fem_operator *a, voxel_level *level) {
   double most[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}; /* of each, and of its negative */
   const double limit = voxels_of(a->space)->poisson_limit;
-  for (int32_t element = 0; element < (a->space->label ? level->element_count : 1); element++) {
+  const int32_t count = a->space->label ? level->element_count : 1;
+#pragma omp parallel for num_threads(span_team(ctx, count)) reduction(max : most)
+  for (int32_t element = 0; element < count; element++) {
     if (element > 0 && label_of(a->space, element) == label_of(a->space, element - 1))
       continue;
     double c[MOST_COEFFICIENTS] = {0};
@@ -264,9 +295,9 @@ static bool add_excess(context *ctx, const fem_operator *a, voxel_level *level) 
 static bool prepare(context *ctx, fem_operator *base) {
   voxel_operator *self = (voxel_operator *)base;
   voxel_level *level = self->level;
-  *level = voxels_of(base->space)->level;
+  const voxel_space *space = voxels_of(base->space);
+  *level = space->level;
   level->constraints = base->constraints;
-
   base->matrix = constrained_matrix(&self->finest);
   base->magnitudes = voxel_magnitudes(&self->finest);
   base->states_on_device = base->use.on_device;
@@ -274,7 +305,8 @@ static bool prepare(context *ctx, fem_operator *base) {
       (base->corotational && !allocate_rotations(ctx, level)) ||
       (base->mass_diagonal.data &&
        !set_mass_diagonal(ctx, level, base->mass_diagonal, base->use.inner)) ||
-      (base->use.on_device && !upload_level(ctx, level, DOUBLE)))
+      (base->use.on_device &&
+       !upload_finest(ctx, level, &space->cells, &space->nodes, space->window)))
     return false;
   self->finest = *level;
   return add_excess(ctx, base, &self->finest) &&
@@ -306,6 +338,11 @@ static void corotate(context *ctx, fem_operator *base, const force_blend *blend,
 
 static element_matrices matrices(const fem_operator *base) {
   return matrices_of_level(((const voxel_operator *)base)->finest_matrices);
+}
+
+const device_voxels *finest_on_device(const fem_operator *base) {
+  return base->methods == &voxel_operator_methods ? ((const voxel_operator *)base)->finest.copy
+                                                  : NULL;
 }
 
 const operator_methods voxel_operator_methods = {

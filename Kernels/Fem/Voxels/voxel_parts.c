@@ -31,6 +31,13 @@ static bool join_across_subdomains(context *ctx, const voxel_space *space, int32
   return joined;
 }
 
+/* Before it along the axis, on this rank. */
+static inline bool has_neighbour(const voxel_space *space, int32_t element, int axis,
+                                 int64_t stride) {
+  return space->level.cell[element][axis] > space->level.own.lower[axis] &&
+         index_has(&space->cells, sample_of(space, element) - stride);
+}
+
 int32_t *number_voxel_parts(context *ctx, const fem_space *base, int32_t *count) {
   const voxel_space *space = voxels_of(base);
   const voxel_level *level = &space->level;
@@ -39,19 +46,23 @@ int32_t *number_voxel_parts(context *ctx, const fem_space *base, int32_t *count)
     return NULL;
   const int64_t width = extent_size(&space->window, 0),
                 stride[3] = {1, width, width * extent_size(&space->window, 1)};
+  FOR_EACH_SPAN (ctx, level->element_count, span)
+    FOR_IN_SPAN (level->element_count, span, element)
+      if (element > 0 && has_neighbour(space, (int32_t)element, 0, 1))
+        part[element] = element > span_start(level->element_count, span) ? part[element - 1]
+                                                                         : (int32_t)element - 1;
   /* Two rows that lie side by side are joined where they first touch. */
-  bool touched[3] = {false};
-  for (int32_t element = 0; element < level->element_count; element++) {
-    const int64_t sample = sample_of(space, element);
-    for (int axis = 0; axis < 3; axis++) {
-      const bool touches = level->cell[element][axis] > level->own.lower[axis] &&
-                           index_has(&space->cells, sample - stride[axis]);
-      if (touches && axis == 0)
-        part[element] = part[element - 1];
-      else if (touches && !(touched[0] && touched[axis]))
-        join_sets(part, index_rank(&space->cells, sample - stride[axis]), element);
-      touched[axis] = touches;
-    }
+  FOR_EACH_SPAN (ctx, level->element_count, span) {
+    bool touched[3] = {false};
+    FOR_IN_SPAN (level->element_count, span, element)
+      for (int axis = 0; axis < 3; axis++) {
+        const bool touches = has_neighbour(space, (int32_t)element, axis, stride[axis]);
+        if (axis > 0 && touches && !(touched[0] && touched[axis]))
+          join_sets_atomically(
+              part, index_rank(&space->cells, sample_of(space, (int32_t)element) - stride[axis]),
+              (int32_t)element);
+        touched[axis] = touches;
+      }
   }
   *count = number_sets(ctx, part, level->element_count);
   return !ctx->ranks || join_across_subdomains(ctx, space, part, count) ? part : NULL;

@@ -1,7 +1,7 @@
 #include "Fem/Voxels/voxel_space.h"
 #include "Fem/excess.h"
 
-enum { MIDDLE = -1, ELEMENTS_PER_BLOCK = 4096 };
+enum { ELEMENTS_PER_BLOCK = 4096 };
 
 /* Sums over a node's elements: the strains that they have there, weighted by their scales, and
  * their coefficients. */
@@ -15,7 +15,7 @@ typedef struct solution {
   const voxel_space *space;
   recovery *job;
   const double *displacement;
-  vec3 gradient_of[3]; /* of each grid coordinate */
+  voxel_frame frame;
   node_strain *at_nodes;
 } solution;
 
@@ -36,26 +36,9 @@ static inline void coefficients_in(const solution *self, int32_t element, double
              self->space->fill ? 1 : base->scale[element], c);
 }
 
-/* The displacement's gradient at one of the element's corners, or at its centre. */
-static inline void add_gradient(const solution *self, int32_t element, int corner, double g[3][3]) {
-  const int32_t *node = self->space->level.node[element];
-  for (int axis = 0; axis < 3; axis++) {
-    const int bit = 1 << axis;
-    vec3 slope = {0};
-    for (int low = 0; low < 8; low++)
-      if (corner == MIDDLE ? !(low & bit) : low == (corner & ~bit))
-        slope = add3(slope, sub3(from_doubles(self->displacement + 3 * (int64_t)node[low | bit]),
-                                 from_doubles(self->displacement + 3 * (int64_t)node[low])));
-    slope = to_world_axes(&self->space->base, scale3(corner == MIDDLE ? 0.25 : 1, slope));
-    for (int i = 0; i < 3; i++)
-      for (int j = 0; j < 3; j++)
-        g[i][j] += slope.at[i] * self->gradient_of[axis].at[j];
-  }
-}
-
 static inline tensor strain_in(const solution *self, int32_t element, int corner) {
   double g[3][3] = {{0}};
-  add_gradient(self, element, corner, g);
+  add_gradient(&self->frame, self->displacement, self->space->level.node[element], corner, g);
   return strain_from(self->job, g);
 }
 
@@ -129,11 +112,8 @@ static bool recover_on_image(context *ctx, const solution *self, int extra) {
       store_node(self, item, index, job->at_points);
       continue;
     }
-    vec3 sum = {0};
-    for (int corner = 0; corner < 8; corner++)
-      sum = add3(sum, from_doubles(self->displacement + 3 * (int64_t)level->node[item][corner]));
     to_doubles(job->at_points->displacement + 3 * index,
-               to_world_axes(&self->space->base, scale3(0.125, sum)));
+               middle_displacement(&self->frame, self->displacement, level->node[item]));
     store_element(self, item, index, job->at_points);
   }
   return !failed(ctx);
@@ -218,7 +198,7 @@ static bool summarise(context *ctx, const solution *self) {
     for (int32_t element = (int32_t)block * ELEMENTS_PER_BLOCK;
          element < min64(level->element_count, (block + 1) * ELEMENTS_PER_BLOCK); element++) {
       double g[3][3] = {{0}}, c[MOST_COEFFICIENTS];
-      add_gradient(self, element, MIDDLE, g);
+      add_gradient(&self->frame, self->displacement, level->node[element], MIDDLE, g);
       coefficients_in(self, element, c);
       const double value = self->job->measure(self->job, c, strain_from(self->job, g)),
                    fill = fill_of(space, element);
@@ -247,9 +227,11 @@ static bool recover_on_surface(context *ctx, const solution *self, const arete_s
 
 bool recover_on_voxels(context *ctx, const arete_solid *solid, recovery *job) {
   const voxel_space *space = voxels_of(job->space);
-  solution self = {.ctx = ctx, .space = space, .job = job, .displacement = job->solution};
-  for (int axis = 0; axis < 3; axis++)
-    self.gradient_of[axis] = scale3(1 / grid_spacing(&space->grid, axis), space->base.axis[axis]);
+  solution self = {.ctx = ctx,
+                   .space = space,
+                   .job = job,
+                   .displacement = job->solution,
+                   .frame = frame_of_voxels(space)};
   begin_stage(ctx, 0.9, 0.93);
   if (solid->surface || solid->fields_at_corners || job->elements) {
     if (!(self.at_nodes = NEW_ZEROED(ctx, node_strain, space->level.node_count)))

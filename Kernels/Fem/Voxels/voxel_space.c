@@ -62,9 +62,12 @@ static bool mark_cells(context *ctx, const arete_values *values, const uint8_t *
     double block[SAMPLES_PER_BLOCK];
     const int64_t length = min64(SAMPLES_PER_BLOCK, count - first);
     read_values(values, first, length, block);
-    for (int64_t i = 0; i < length; i++)
-      if (block[i] >= threshold && !(hidden && hidden[first + i]))
-        index_mark(&space->cells, first + i);
+    for (int64_t start = 0; start < length; start += 32) {
+      uint32_t bits = 0;
+      for (int64_t i = start; i < min64(start + 32, length); i++)
+        bits |= (uint32_t)(block[i] >= threshold && !(hidden && hidden[first + i])) << (i - start);
+      space->cells.words[(first + start) / 32].bits = bits;
+    }
   }
   return set_ghosts_apart(ctx, space);
 }
@@ -126,16 +129,19 @@ static int64_t node_position(const arete_extent *corners, const int32_t cell[3],
 static void list_places(context *ctx, const sparse_index *index, arete_extent part,
                         int32_t (*places)[3]) {
   const int64_t width = extent_size(&part, 0), height = extent_size(&part, 1),
-                depth = extent_size(&part, 2);
-  PARALLEL_FOR(ctx)
-  for (int64_t row = 0; row < height * depth; row++) {
-    const int32_t j = (int32_t)(part.lower[1] + row % height),
-                  k = (int32_t)(part.lower[2] + row / height);
-    int32_t rank = index_rank(index, row * width);
-    const int32_t end = index_rank(index, (row + 1) * width);
-    for (int64_t at = row * width; rank < end; at++, rank++) {
+                count = extent_count(&part);
+  FOR_EACH_SPAN (ctx, count, span) {
+    int64_t at = span_start(count, span), row_start = -width;
+    int32_t j = 0, k = 0;
+    for (int32_t rank = index_rank(index, at), end = index_rank(index, span_start(count, span + 1));
+         rank < end; at++, rank++) {
       at = index_next(index, at);
-      memcpy(places[rank], (int32_t[]){(int32_t)(part.lower[0] + at - row * width), j, k},
+      if (at >= row_start + width) {
+        row_start = at - at % width;
+        j = (int32_t)(part.lower[1] + at / width % height);
+        k = (int32_t)(part.lower[2] + at / width / height);
+      }
+      memcpy(places[rank], (int32_t[]){(int32_t)(part.lower[0] + at - row_start), j, k},
              sizeof *places);
     }
   }
@@ -167,21 +173,47 @@ static bool share_nodes(context *ctx, voxel_space *space) {
               new_halo(ctx, space->level.node_count, &candidates, 3));
 }
 
+static void mark_run(sparse_index *index, int64_t first, int64_t count) {
+  for (int64_t at = first, end = first + count; at < end; at = (at | 31) + 1) {
+    const uint32_t bits = ~0U >> (32 - min64(end - at, 32)) << (at & 31);
+    uint32_t *word = &index->words[at >> 5].bits;
+    if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+      __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+  }
+}
+
+/* For each run of elements along x at once. Returns the bounds of their cells. */
+static bounds mark_corners(context *ctx, voxel_space *space, const arete_extent *corners) {
+  int32_t(*cell)[3] = space->level.cell;
+  const int64_t count = space->level.element_count;
+  bounds of_span[MOST_SPANS], all = empty_bounds();
+  FOR_EACH_SPAN (ctx, count, span) {
+    bounds own = empty_bounds();
+    for (int64_t first = span_start(count, span), end = span_start(count, span + 1), last = 0;
+         first < end; first = last + 1) {
+      for (last = first; last + 1 < end && cell[last + 1][0] == cell[last][0] + 1 &&
+                         cell[last + 1][1] == cell[last][1] && cell[last + 1][2] == cell[last][2];)
+        last++;
+      include_point(&own, place_of(cell[first]));
+      include_point(&own, place_of(cell[last]));
+      for (int corner = 0; corner < 8; corner += 2)
+        mark_run(&space->nodes, node_position(corners, cell[first], corner), last - first + 2);
+    }
+    of_span[span] = own;
+  }
+  for (int span = 0; count > 0 && span < span_count(count); span++) {
+    include_point(&all, of_span[span].lower);
+    include_point(&all, of_span[span].upper);
+  }
+  return all;
+}
+
 static bool number_nodes(context *ctx, voxel_space *space) {
   voxel_level *level = &space->level;
   const arete_extent corners = with_corners(space->window);
   if (!index_create(ctx, &space->nodes, extent_count(&corners)))
     return false;
-  bounds extent = empty_bounds();
-  for (int32_t element = 0; element < level->element_count; element++) {
-    include_point(&extent, place_of(level->cell[element]));
-    for (int corner = 0; corner < 8; corner += 2) {
-      const int64_t position = node_position(&corners, level->cell[element], corner);
-      index_mark(&space->nodes, position);
-      index_mark(&space->nodes, position + 1);
-    }
-  }
-  extent = bounds_over_ranks(ctx, extent);
+  const bounds extent = bounds_over_ranks(ctx, mark_corners(ctx, space, &corners));
   space->base.extent = (bounds){from_grid(space, extent.lower),
                                 from_grid(space, add3(extent.upper, make3(1, 1, 1)))};
   level->node_count = (int32_t)index_finish(ctx, &space->nodes);
@@ -202,8 +234,8 @@ static bool number_nodes(context *ctx, voxel_space *space) {
 
 bool number_voxels(context *ctx, voxel_space *space) {
   voxel_level *level = &space->level;
-  RELEASE(ctx, level->cell, level->node, space->base.scale, level->chunk_start, space->node_place,
-          space->nodes.words);
+  RELEASE(ctx, level->cell, level->node, space->base.scale, level->chunks.start,
+          level->chunks.items, space->node_place, space->nodes.words);
   const int64_t count = index_finish(ctx, &space->cells), *size = space->grid.size;
   const char *remedy =
       space->surface ? "Lower Resolution." : "Crop or shrink the image with Extract Subset.";

@@ -6,6 +6,7 @@
 #include "Core/sparse_index.h"
 #include "Core/views.h"
 #include "Fem/Voxels/Levels/voxel_level.h"
+#include "Fem/Voxels/voxel_strain.h"
 #include "Fem/recovery.h"
 #include "Geometry/triangle_mesh.h"
 #include "Parallel/Ranks/subdomains.h"
@@ -28,7 +29,13 @@ typedef struct voxel_space {
 fem_space *new_voxel_space(context *ctx, const arete_solid *solid, const space_options *options);
 
 extern const operator_methods voxel_operator_methods;
+/* NULL unless it is one of voxels, and uploaded. */
+const device_voxels *finest_on_device(const fem_operator *base);
+
 bool recover_on_voxels(context *ctx, const arete_solid *solid, recovery *self);
+/* The same for an image on one rank, without the elements. The device has the law's fields. */
+bool recover_on_device(context *ctx, const arete_solid *solid, const device_voxels *finest,
+                       vector solution, recovery *self);
 
 static inline const voxel_space *voxels_of(const fem_space *space) {
   return (const voxel_space *)space;
@@ -86,6 +93,15 @@ static inline vec3 place_of(const int32_t place[3]) { return make3(place[0], pla
 static inline vec3 from_grid(const voxel_space *space, vec3 position) {
   const vec3 h = space->level.spacing;
   return make3(h.x * position.x, h.y * position.y, h.z * position.z);
+}
+
+static inline voxel_frame frame_of_voxels(const voxel_space *space) {
+  voxel_frame frame;
+  for (int axis = 0; axis < 3; axis++) {
+    frame.axis[axis] = space->base.axis[axis];
+    frame.gradient_of[axis] = scale3(1 / grid_spacing(&space->grid, axis), frame.axis[axis]);
+  }
+  return frame;
 }
 
 static inline double cell_volume(const voxel_space *space) {

@@ -79,6 +79,7 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   if (sink->room < count) {
     sink->room =
         min64(NARROW_BATCH * (INT64_C(4) << min64(2 * sink->chunks.count, 16)), LARGEST_CHUNK);
+    sink->room = max64(sink->room, count);
     sink->next = NEW(sink->ctx, id_pair, sink->room);
     if (!sink->next || !PUSH(sink->ctx, &sink->chunks, void *, sink->next))
       return false;
@@ -97,12 +98,18 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   return true;
 }
 
+bool add_to_pair_count(context *ctx, box_search *search, int64_t count) {
+  return (double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) <=
+             search->most_pairs ||
+         fail(ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+}
+
 bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   box_search *search = sink->search;
   if (count == 0)
     return true;
-  if ((double)__atomic_add_fetch(&search->pair_count, count, __ATOMIC_RELAXED) > search->most_pairs)
-    return fail(sink->ctx, ARETE_TOO_LARGE, "%s", search->too_many);
+  if (!add_to_pair_count(sink->ctx, search, count))
+    return false;
   for (int i = 0; search->clusters && i < count; i++)
     join_sets_atomically(search->clusters, pairs[i].first, pairs[i].second);
   return !search->list_pairs || list_pairs(sink, pairs, count);

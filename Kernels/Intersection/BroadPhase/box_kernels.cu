@@ -1,25 +1,12 @@
 // See device_kernels.h.
-#include "Parallel/Device/algorithms.cuh"
+#include "Intersection/BroadPhase/box_kernels.cuh"
 #include "Parallel/Device/tables.cuh"
-
-extern "C" {
-#include "Intersection/BroadPhase/device_kernels.h"
-#include "Intersection/intervals.h"
-}
 
 namespace {
 
 constexpr int32_t NO_LEVEL = 255;
 // A key is a cell, then a side, then whether the box only visits.
 constexpr uint32_t VISITOR = 1, OTHER_SIDE = 2, KEYS_PER_CELL = 4;
-
-// How many of the sorted items are at most `value`.
-template <typename Item> DEVICE int64_t count_up_to(const Item *items, int64_t count, Item value) {
-  int64_t low = 0;
-  for (; count > 1; count -= count / 2)
-    low += items[low + count / 2 - 1] <= value ? count / 2 : 0;
-  return low + (count > 0 && items[low] <= value);
-}
 
 struct box_view {
   int64_t count, first_other;
@@ -29,13 +16,13 @@ struct box_view {
   on_device<const double> cuts;
   on_device<double> bounds;
   on_device<int32_t> cells, hits;
-  on_device<const uint8_t> foreign;
+  on_device<const device_entry> entries;
   on_device<uint8_t> level;
 
   explicit box_view(const device_boxes *all)
       : count(all->count), first_other(all->first_other), dimensions(all->dimensions),
         touching(all->touching), cut_start(all->cut_start), cuts(all->cuts), bounds(all->bounds),
-        cells(all->cells), hits(all->hits), foreign(all->foreign), level(all->level) {}
+        cells(all->cells), hits(all->hits), entries(all->entries), level(all->level) {}
 
   DEVICE int64_t at(int64_t box, int axis, int upper) const {
     return (2 * axis + upper) * count + box;
@@ -46,10 +33,10 @@ struct box_view {
   }
 
   DEVICE int64_t entries_of(int64_t box, int on) const {
-    int64_t entries = level[box] <= on;
-    for (int axis = 0; entries && axis < dimensions; axis++)
-      entries <<= cell(box, axis, 1, on) - cell(box, axis, 0, on);
-    return entries;
+    int64_t keys = level[box] <= on;
+    for (int axis = 0; keys && axis < dimensions; axis++)
+      keys <<= cell(box, axis, 1, on) - cell(box, axis, 0, on);
+    return keys;
   }
 
   // The bits of `corner` choose, along each axis where it has two cells.
@@ -72,28 +59,15 @@ struct box_view {
     for (int axis = 0; axis < dimensions; axis++)
       number = number * uint32_t((cut_count(axis) >> on) + 1) +
                uint32_t(max64(cell(a, axis, 0, on), cell(b, axis, 0, on)));
-    return number == key / KEYS_PER_CELL && !(foreign && foreign[a] & foreign[b]);
+    return number == key / KEYS_PER_CELL && !(entries && entries[a].foreign & entries[b].foreign);
   }
-};
 
-void bound_cubes(context *ctx, const device_boxes *given, const device_block *xyz, bool single,
-                 double half, double margin) {
-  const box_view all(given);
-  const on_device<const float> narrow(xyz);
-  const on_device<const double> wide(xyz);
-  for_each_index(ctx, all.count, [=] DEVICE(int64_t box) {
-    for (int axis = 0; axis < 3; axis++) {
-      const double centre = single ? narrow[3 * box + axis] : wide[3 * box + axis];
-      all.bounds[all.at(box, axis, 0)] = lower_around(centre, half, margin);
-      all.bounds[all.at(box, axis, 1)] = upper_around(centre, half, margin);
-    }
-  });
-}
+  DEVICE int32_t id_of(int32_t box) const { return entries ? entries[box].box : box; }
+};
 
 void place_boxes(context *ctx, const device_boxes *given, int32_t used[GRID_LEVELS]) {
   const box_view all(given);
-  std::fill_n(used, GRID_LEVELS, 0);
-  device_block *block = uploaded(ctx, used, GRID_LEVELS, sizeof *used);
+  device_block *block = device_filled(ctx, GRID_LEVELS, sizeof *used, 0);
   const on_device<int32_t> marks(block);
   for_each_index(ctx, all.count, [=] DEVICE(int64_t box) {
     int level = 0;
@@ -108,10 +82,8 @@ void place_boxes(context *ctx, const device_boxes *given, int32_t used[GRID_LEVE
         level++;
     }
     all.level[box] = uint8_t(absent ? NO_LEVEL : level);
-    if (all.hits)
-      all.hits[box] = 0;
     if (!absent)
-      raise_atomically(marks[level], 1);
+      raise_atomically(&marks[level], 1);
   });
   download(ctx, block, 0, GRID_LEVELS * sizeof *used, used);
   release(ctx, block);
@@ -162,50 +134,57 @@ void sort_level(context *ctx, const device_boxes *given, int64_t most, device_le
         boxes[entry] = int32_t(box);
       }
     });
-    sort_by_key(ctx, keys, boxes, entries);
+    sort_by_key(ctx, &self->keys, &self->boxes, entries, 32);
     count_candidates(ctx, given, self);
   }
   release(ctx, offset_block);
 }
 
-struct alignas(8) box_pair {
-  int32_t first, second;
-};
-
 struct is_pair {
-  DEVICE bool operator()(box_pair pair) const { return pair.first >= 0; }
+  DEVICE bool operator()(id_pair pair) const { return pair.first >= 0; }
 };
 
-int64_t filter(context *ctx, const device_boxes *given, const device_level *self, int64_t first,
-               int64_t count, device_block *pairs) {
+device_pairs filter(context *ctx, const device_boxes *given, const device_level *self,
+                    int64_t first, int64_t count) {
   const box_view all(given);
   const int64_t entries = self->entries;
   const int level = self->level;
   const on_device<const uint32_t> keys(self->keys);
   const on_device<const int32_t> boxes(self->boxes), first_partner(self->first_partner);
   const on_device<const int64_t> first_candidate(self->first_candidate);
-  device_block *block = device_allocate(ctx, count, sizeof(box_pair));
-  const on_device<box_pair> tested(block), kept(pairs);
+  device_block *block = device_allocate(ctx, count, sizeof(id_pair));
+  const on_device<id_pair> tested(block);
   for_each_index(ctx, count, [=] DEVICE(int64_t index) {
     const int64_t entry = count_up_to(first_candidate.items(), entries, first + index) - 1;
     const int32_t a = boxes[entry],
                   b = boxes[first_partner[entry] + (first + index - first_candidate[entry])];
     const bool meet = all.meet_in(a, b, level, keys[entry]);
-    tested[index] = meet ? box_pair{a, b} : box_pair{-1, -1};
+    tested[index] = meet ? ordered_pair(all.id_of(a), all.id_of(b)) : id_pair{-1, -1};
     if (meet && all.hits) {
-      add_atomically(all.hits[a], 1);
-      add_atomically(all.hits[b], 1);
+      add_atomically(&all.hits[all.id_of(a)], 1);
+      add_atomically(&all.hits[all.id_of(b)], 1);
     }
   });
-  int64_t found = 0;
-  with_thrust(ctx, [&](auto policy) {
-    box_pair *from = tested.device_pointer(), *to = kept.device_pointer();
-    found = thrust::copy_if(policy, from, from + count, to, is_pair()) - to;
-  });
-  release(ctx, block);
-  return found;
+  return keep_pairs(ctx, {block, count, nullptr});
 }
 
 } // namespace
 
-const box_kernels all_box_kernels = {bound_cubes, place_boxes, sort_level, filter};
+device_pairs keep_pairs(context *ctx, device_pairs tested) {
+  const id_pair *from = on_device<id_pair>(tested.pairs).device_pointer();
+  device_pairs kept = {};
+  with_thrust(ctx, [&](auto policy) {
+    kept.count = thrust::count_if(policy, from, from + tested.count, is_pair());
+  });
+  kept.pairs = device_allocate(ctx, kept.count, sizeof(id_pair));
+  with_thrust(ctx, [&](auto policy) {
+    thrust::copy_if(policy, from, from + tested.count,
+                    on_device<id_pair>(kept.pairs).device_pointer(), is_pair());
+  });
+  release(ctx, tested.pairs);
+  return kept;
+}
+
+const box_kernels all_box_kernels = {
+    bound_spanned, bound_around, bound_column,   gather_bounds,        place_boxes,
+    sort_level,    filter,       sort_particles, count_particle_pairs, list_particle_pairs};

@@ -113,6 +113,7 @@ bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *o
                          .narrow_phase = set->spheres ? test_spheres : NULL,
                          .objects = set,
                          .list_pairs = options->list_pairs,
+                         .may_list_on_device = true,
                          .counts = NEW_ZEROED(ctx, int32_t, set->count),
                          .clusters = options->compute_clusters ? new_sets(ctx, set->count) : NULL};
   char too_many[256];
@@ -122,8 +123,33 @@ bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *o
   return found;
 }
 
-static bool export_search(context *ctx, const box_search *search, int64_t first,
-                          run_exporter *export_run, const arete_box_result *result) {
+typedef struct export_job {
+  const box_set *set;
+  run_exporter *export_run;
+  const arete_box_result *result;
+  int64_t first;
+  bool with_gaps;
+} export_job;
+
+static void export_piece(const void *user, void *pairs, int64_t first, int64_t count) {
+  const export_job *job = user;
+  job->export_run(job->set, (pair_run){pairs, count, NULL}, job->first + first, job->result);
+  for (int64_t i = 0; job->with_gaps && i < count; i++)
+    job->result->gaps[job->first + first + i] = sphere_gap(job->set, ((const id_pair *)pairs)[i]);
+}
+
+static bool export_search(context *ctx, const box_search *search, export_job job) {
+  const device_pairs *listed = search->device_runs.items;
+  for (int64_t i = 0; i < search->device_runs.count && keep_going(ctx, 0);
+       job.first += listed[i++].count) {
+    export_job own = job;
+    own.with_gaps &= !listed[i].gaps;
+    download_pieces(ctx, listed[i].pairs, listed[i].count, sizeof(id_pair), export_piece, &own);
+    if (listed[i].gaps)
+      download(ctx, listed[i].gaps, 0, listed[i].count * (int64_t)sizeof(double),
+               job.result->gaps + job.first);
+    RELEASE(ctx, listed[i].pairs, listed[i].gaps);
+  }
   const int64_t run_count = search->runs.count;
   const pair_run *runs = search->runs.items;
   int64_t *start = NEW(ctx, int64_t, run_count + 1);
@@ -138,13 +164,9 @@ static bool export_search(context *ctx, const box_search *search, int64_t first,
   for (int64_t chunk = 0; chunk < search->chunks.count; chunk++) {
     if (!keep_going(ctx, (double)chunk / (double)search->chunks.count))
       continue;
-    for (int64_t run = 0; run < run_count; run++) {
-      if (runs[run].chunk != chunks[chunk])
-        continue;
-      export_run(search->set, runs[run], first + start[run], result);
-      for (int64_t i = 0; result->gaps && i < runs[run].count; i++)
-        result->gaps[first + start[run] + i] = sphere_gap(search->set, runs[run].pairs[i]);
-    }
+    for (int64_t run = 0; run < run_count; run++)
+      if (runs[run].chunk == chunks[chunk])
+        export_piece(&job, (void *)runs[run].pairs, start[run], runs[run].count);
     release(ctx, chunks[chunk]);
   }
   return !failed(ctx);
@@ -161,6 +183,8 @@ bool export_pairs(context *ctx, const box_search *searches, int count, run_expor
   result->gaps = searches[count - 1].set->spheres ? NEW(ctx, double, pairs) : NULL;
   for (int64_t index = 0, first = 0; index < count && !failed(ctx);
        first += searches[index++].pair_count)
-    export_search(ctx, &searches[index], first, export_run, result);
+    export_search(
+        ctx, &searches[index],
+        (export_job){searches[index].set, export_run, result, first, result->gaps != NULL});
   return !failed(ctx);
 }

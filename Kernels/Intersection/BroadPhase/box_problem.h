@@ -171,7 +171,9 @@ void read_rows(const context *ctx, const box_set *set, const int32_t *ids, int64
                double *rows);
 /* The verdict in double, on one pair. */
 bool pair_meets(const hit_sink *sink, id_pair pair);
-/* Everything but the counts of the boxes. At most NARROW_BATCH. */
+/* False if they are too many. */
+bool add_to_pair_count(context *ctx, box_search *search, int64_t count);
+/* Everything but the counts of the boxes. */
 bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count);
 
 /* A copy, with its boxes in double once ties have proved common. */
@@ -212,10 +214,6 @@ typedef enum dense_set { MIXED_SET, ALL_MEET, NONE_MEET } dense_set;
 dense_set classify_dense_set(const context *ctx, const box_set *set);
 
 /* ---- On the device: device_boxes.c and grid_cuts.c ---- */
-
-/* For a problem whose entries are ids. Leaves *done false, and the search as it was, where a grid
- * would take too long; the CPU's divisions then make problems that suit one. */
-bool search_on_device(hit_sink *sink, const box_problem *problem, bool *done);
 
 /* A grid for a problem whose entries are ids. Along an axis its cells hold equally many boxes, and
  * are longer than most. The cuts of axis a are those from start[a] to start[a + 1], ascending. */

@@ -146,9 +146,8 @@ INLINE void read_around_points(const block_run *run, double padding, bool single
     half[i] = spheres ? block->radius : block->edge_length;
   if (sizes->data)
     gather_values(sizes, run, half);
-  /* A sphere's box allows for the rounding of the distance that tests it. */
   for (int i = 0; i < count; i++)
-    half[i] = spheres ? (half[i] + padding) + (half[i] + padding) * 0x1p-48 : half[i] / 2;
+    half[i] = spheres ? reach_of_sphere(half[i], padding) : half[i] / 2;
   const double margin = spheres ? 0 : padding;
   for (int axis = from; axis < to; axis++)
     for (int i = 0; i < count; i++) {

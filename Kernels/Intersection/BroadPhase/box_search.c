@@ -1,7 +1,8 @@
 /* Divides the whole problem into jobs, and runs them. */
 #include "Intersection/BroadPhase/box_jobs.h"
+#include "Intersection/BroadPhase/device_search.h"
 #include "Intersection/BroadPhase/particles.h"
-#include "Parallel/Device/device.h"
+#include "Parallel/Device/choice.h"
 
 enum {
   SMALL_JOB = 1 << 14, /* boxes that one thread may as well take */
@@ -46,7 +47,7 @@ static bool make_jobs(context *ctx, job_list *all, const box_problem *problem, i
   const int64_t count = box_count(problem);
   bool done = false;
   if (ctx->device && (depth == 0 || count > SMALL_JOB) && possible_pairs(problem) >= 1 &&
-      (!search_on_device(&all->planner.sink, problem, &done) || done))
+      (!search_on_device(ctx, all->planner.sink.search, problem, &done) || done))
     return !failed(ctx);
   if (count <= max64(SMALL_JOB, all->set->count / FEWEST_JOBS) || possible_pairs(problem) < 1 ||
       copies > most_copies || depth == DEEPEST)
@@ -143,12 +144,8 @@ static bool run_jobs(context *ctx, box_search *search, box_job *jobs, int64_t co
   return !failed(ctx);
 }
 
-bool search_boxes(context *ctx, box_search *search) {
+static bool divide_and_search(context *ctx, box_search *search) {
   const box_set *set = search->set;
-  bool done = false;
-  const bool on_device = use_device(ctx, BOXES_FEATURE, 1e-7 * set->count, 40.0 * set->count);
-  if (!on_device && (!search_particles(ctx, search, &done) || done))
-    return !failed(ctx);
   const box_problem whole = {
       set->two_sets ? 2 : 1,
       {{NULL, 0, set->first_other}, {NULL, set->first_other, set->count - set->first_other}}};
@@ -163,6 +160,23 @@ bool search_boxes(context *ctx, box_search *search) {
   release_blocks(ctx, all.storage.items, (size_t)all.storage.count);
   RELEASE(ctx, all.storage.items, all.jobs.items);
   return true;
+}
+
+bool search_boxes(context *ctx, box_search *search) {
+  const box_set *set = search->set;
+  const bool particles = are_particles(set),
+             on_device = use_device(ctx,
+                                    particles                ? PARTICLES_FEATURE
+                                    : search->on_device.sift ? TRIANGLES_FEATURE
+                                                             : BOXES_FEATURE,
+                                    set->count, (particles ? 5e-8 : 2e-7) * set->count);
+  bool done = false;
+  if (particles && !(on_device ? search_particles_on_device : search_particles)(ctx, search, &done))
+    return false;
+  if (!done)
+    divide_and_search(ctx, search);
+  end_search_on_device(ctx, search);
+  return !failed(ctx);
 }
 
 void release_runs(context *ctx, box_search *search) {

@@ -11,6 +11,7 @@
 #ifndef ARETE_BOX_SEARCH_H
 #define ARETE_BOX_SEARCH_H
 
+#include "Intersection/BroadPhase/device_kernels.h"
 #include "Intersection/box_set.h"
 
 /* Sets `keep` to whether the objects in each pair of boxes meet. At most NARROW_BATCH. */
@@ -24,10 +25,18 @@ typedef struct pair_run {
   const void *chunk; /* that holds them */
 } pair_run;
 
+/* For objects that the device can bound by itself, and rule out most pairs of. */
+typedef struct objects_on_device {
+  device_block *(*bound)(context *ctx, void *self);                 /* as in bounds_target */
+  device_pairs (*sift)(context *ctx, void *self, device_pairs all); /* uses them up */
+  void *self;
+} objects_on_device;
+
 typedef struct box_search {
   const box_set *set;
   narrow_phase_function *narrow_phase; /* optional; it also gets the boxes that only nearly meet */
   const void *objects;
+  objects_on_device on_device; /* optional */
   bool list_pairs;
   double most_pairs;    /* past these the search fails... */
   const char *too_many; /* ...with this message */
@@ -36,6 +45,10 @@ typedef struct box_search {
   int64_t pair_count, comparisons;
   list runs;   /* of pair_run, in an order that does not depend on the threads */
   list chunks; /* of pointers: the memory of the runs */
+  /* Of device_pairs, if that is allowed: they come before the runs. */
+  bool may_list_on_device;
+  list device_runs;
+  device_block *bounds, *hits; /* of all boxes, during a search on the device */
 } box_search;
 
 bool search_boxes(context *ctx, box_search *search);

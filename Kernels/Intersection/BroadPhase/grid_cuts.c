@@ -1,5 +1,7 @@
 #include "Intersection/BroadPhase/box_problem.h"
 
+#include <float.h>
+
 /* Keys have 32 bits, of which two are not the cell's. */
 enum { MOST_CELLS = 1 << 28, MOST_CUTS = 1 << 20, BOXES_PER_CELL = 2 };
 
@@ -48,6 +50,15 @@ static int32_t place_cuts(const axis_ranks *ranks, int64_t cells, double *cuts) 
   return count;
 }
 
+/* Enough to find all the room that the boxes' width leaves. */
+static int64_t places_to_try(const axis_ranks *ranks, int64_t most) {
+  double room = 1;
+  for (int i = 1; i < ranks->count; i++)
+    room += lesser((ranks->lower[i] - ranks->lower[i - 1]) / (ranks->width + DBL_MIN),
+                   (double)most / ranks->count);
+  return (int64_t)lesser(16 * room, (double)most);
+}
+
 double *plan_grid_cuts(context *ctx, const box_set *set, const box_problem *problem,
                        int32_t start[MAXIMUM_AXES + 1]) {
   entry entries[2 * LARGEST_SAMPLE];
@@ -57,10 +68,11 @@ double *plan_grid_cuts(context *ctx, const box_set *set, const box_problem *prob
     return NULL;
   double wanted = lesser((double)box_count(problem) / BOXES_PER_CELL + 1, MOST_CELLS);
   const int64_t finest = (int64_t)lesser(wanted, MOST_CUTS);
-  int64_t room[MAXIMUM_AXES], cells[MAXIMUM_AXES] = {0};
+  int64_t tried[MAXIMUM_AXES], room[MAXIMUM_AXES], cells[MAXIMUM_AXES] = {0};
   for (int axis = 0; axis < set->dimensions; axis++) {
     sample_axis(ctx, set, &sample, axis, &ranks[axis]);
-    room[axis] = 1 + place_cuts(&ranks[axis], finest, NULL);
+    tried[axis] = places_to_try(&ranks[axis], finest);
+    room[axis] = 1 + place_cuts(&ranks[axis], tried[axis], NULL);
   }
   /* An axis with little room takes all of it, and leaves the rest to the others. */
   int64_t total = 0;
@@ -70,7 +82,7 @@ double *plan_grid_cuts(context *ctx, const box_set *set, const box_problem *prob
       axis = !cells[other] && (axis < 0 || room[other] < room[axis]) ? other : axis;
     const int64_t share = (int64_t)greater(pow(wanted, 1.0 / left), 1),
                   taken = min64(room[axis], share);
-    cells[axis] = room[axis] <= share ? finest : share;
+    cells[axis] = room[axis] <= share ? tried[axis] : share;
     wanted /= (double)taken;
     total += taken;
   }

@@ -9,12 +9,21 @@ enum { FEWEST_PARTICLES = 2048, SAMPLE = 1024, CELLS = 6 };
 static const double tests_per_particle = 9, particles_per_column = 3000;
 static const double most_density = 12;
 
-static bool are_particles(const box_set *set) {
+bool are_particles(const box_set *set) {
   const arete_boxes *block = set->blocks;
   return set->block_count == 1 && !set->two_sets && set->count >= FEWEST_PARTICLES &&
          !block->ignored &&
          (set->spheres ? !block->radii.data
                        : block->kind == ARETE_CUBES_AT_POINTS && !block->edge_lengths.data);
+}
+
+bounds sample_bounds(const box_set *set) {
+  entry sample[SAMPLE];
+  bounds box = empty_bounds();
+  sample_group(&(box_group){NULL, 0, set->count}, SAMPLE, sample);
+  for (int i = 0; i < SAMPLE; i++)
+    include_point(&box, point_at(&set->blocks->points, sample[i].box));
+  return box;
 }
 
 /* The density that the mean particle sees, over that of the bounds. */
@@ -23,9 +32,7 @@ static double sample_density(const box_set *set, double reach, bounds *box) {
   int in_cell[CELLS * CELLS * CELLS] = {0};
   double together = 0, cells = 1;
   sample_group(&(box_group){NULL, 0, set->count}, SAMPLE, sample);
-  *box = empty_bounds();
-  for (int i = 0; i < SAMPLE; i++)
-    include_point(box, point_at(&set->blocks->points, sample[i].box));
+  *box = sample_bounds(set);
   const vec3 size = sub3(box->upper, box->lower);
   if (!finite3(size))
     return INFINITY;
@@ -134,7 +141,7 @@ static bool search_slabs(context *ctx, const particle_grid *grid, box_search *se
 bool search_particles(context *ctx, box_search *search, bool *done) {
   particle_grid grid;
   *done = false;
-  if (!are_particles(search->set) || !plan_grid(search->set, &grid))
+  if (!plan_grid(search->set, &grid))
     return true;
   *done = sort_blocks(ctx, &grid) && search_slabs(ctx, &grid, search);
   RELEASE(ctx, grid.particles, grid.key_start);

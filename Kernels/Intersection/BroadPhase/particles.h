@@ -9,6 +9,9 @@
 
 #include "Intersection/BroadPhase/box_problem.h"
 
+bool are_particles(const box_set *set);
+/* Of the centres, without a few of the outermost. */
+bounds sample_bounds(const box_set *set);
 /* Leaves the search as it was, and *done false, where the data does not suit. */
 bool search_particles(context *ctx, box_search *search, bool *done);
 

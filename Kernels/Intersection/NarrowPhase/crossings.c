@@ -1,3 +1,5 @@
+#include "Intersection/BroadPhase/device_search.h"
+#include "Intersection/NarrowPhase/device_kernels.h"
 #include "Intersection/NarrowPhase/triangle_soup.h"
 
 #include <stdio.h>
@@ -30,6 +32,31 @@ bool boxes_of_soup(context *ctx, const triangle_soup *soup, box_set *set) {
                       &(arete_box_options){.touching = true}, set);
 }
 
+typedef struct uploaded_soup {
+  const triangle_soup *soup;
+  device_soup copy;
+} uploaded_soup;
+
+static device_block *bound_soup(context *ctx, void *given) {
+  uploaded_soup *self = given;
+  const triangle_soup *soup = self->soup;
+  const int64_t count = soup->count;
+  self->copy = (device_soup){upload_points(ctx, &soup->points),
+                             {UPLOADED(ctx, soup->corners, 3 * count), ARETE_INT32, 1},
+                             UPLOADED(ctx, soup->part, count),
+                             soup->two_meshes};
+  const bounds_target to = {device_allocate(ctx, 6 * count, sizeof(double)),
+                            UPLOADED(ctx, soup->ignored, count), count, .count = count};
+  ctx->device->boxes->bound_spanned(ctx, &to, self->copy.xyz, (device_values){0},
+                                    self->copy.corners);
+  release(ctx, to.ignored);
+  return to.bounds;
+}
+
+static device_pairs sift_soup(context *ctx, void *self, device_pairs all) {
+  return ctx->device->triangles->sift(ctx, &((const uploaded_soup *)self)->copy, all);
+}
+
 static bool search_triangles(context *ctx, const triangle_soup *soup, const uint8_t *visiting,
                              double most_pairs, crossings *found) {
   char too_many[256];
@@ -38,9 +65,11 @@ static bool search_triangles(context *ctx, const triangle_soup *soup, const uint
            "raise MaximumPairs.",
            most_pairs);
   box_set set;
+  uploaded_soup there = {.soup = soup};
   box_search search = {.set = &set,
                        .narrow_phase = ISA_CALL(ctx, test_triangles),
                        .objects = soup,
+                       .on_device = {bound_soup, sift_soup, &there},
                        .list_pairs = true,
                        .most_pairs = lesser(most_pairs, INT32_MAX),
                        .too_many = too_many};
@@ -55,7 +84,8 @@ static bool search_triangles(context *ctx, const triangle_soup *soup, const uint
         found->triangles[found->count++] = *pair;
   }
   release_runs(ctx, &search);
-  release(ctx, (void *)set.blocks->cells->offsets);
+  RELEASE(ctx, (void *)set.blocks->cells->offsets, there.copy.xyz.data, there.copy.corners.data,
+          there.copy.part);
   return (double)total_count(ctx, found->count) <= most_pairs ||
          fail(ctx, ARETE_TOO_LARGE, "%s", too_many);
 }

@@ -29,6 +29,14 @@ void move_to_device(context *ctx, vector *self) {
   release_vector(ctx, host);
 }
 
+void move_to_host(context *ctx, vector *self) {
+  const vector there = *self;
+  if (!there.device)
+    return;
+  transfer_vector(ctx, there, *self = new_vector(ctx, there.size, there.precision));
+  release_vector(ctx, there);
+}
+
 void apply_on_host(context *ctx, linear_map map, vector x, vector y) {
   if (!x.device) {
     apply_map(ctx, map, x, y);

@@ -9,6 +9,7 @@ void transfer_vector(context *ctx, vector from, vector to);
 /* A new one, unless `host` has no entries. */
 vector copy_on_device(context *ctx, vector host);
 void move_to_device(context *ctx, vector *self);
+void move_to_host(context *ctx, vector *self);
 
 /* For a map that only the host has, on vectors that may be on the device. That costs one wait. */
 void apply_on_host(context *ctx, linear_map map, vector x, vector y);

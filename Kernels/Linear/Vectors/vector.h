@@ -5,7 +5,7 @@
 #define ARETE_VECTOR_H
 
 #include "Core/Simd/precision.h"
-#include "Parallel/Device/device.h"
+#include "Parallel/Device/choice.h"
 
 typedef struct vector {
   void *data;

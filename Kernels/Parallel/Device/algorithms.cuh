@@ -40,13 +40,14 @@ private:
 };
 
 // Calls work(policy).
-template <typename Work> void with_thrust(context *ctx, Work work) {
+template <typename Work> void with_thrust(context *ctx, Work work, CALLER) {
   if (failed(ctx))
     return;
+  const launch_note note(caller);
   try {
     scratch_allocator scratch(ctx);
 #ifdef __CUDACC__
-    work(thrust::cuda::par(scratch).on(cudaStreamPerThread));
+    work(thrust::cuda::par_nosync(scratch).on(cudaStreamPerThread));
 #else
     work(thrust::device(scratch));
 #endif
@@ -55,16 +56,36 @@ template <typename Work> void with_thrust(context *ctx, Work work) {
   }
 }
 
-// Stable.
-void sort_by_key(context *ctx, on_device<uint32_t> keys, on_device<int32_t> values, int64_t count);
+// How many of the sorted items are at most `value`.
+template <typename Item> DEVICE int64_t count_up_to(const Item *items, int64_t count, Item value) {
+  int64_t low = 0;
+  for (; count > 1; count -= count / 2)
+    low += items[low + count / 2 - 1] <= value ? count / 2 : 0;
+  return low + (count > 0 && items[low] <= value);
+}
 
-// Turns `count` counts into count + 1 offsets in place, and returns the total.
-inline int64_t scan_counts(context *ctx, device_block *block, int64_t count) {
-  const on_device<int64_t> counts(block);
-  int64_t total = 0, *first = counts.device_pointer();
-  upload(ctx, &total, block, count * int64_t(sizeof total), sizeof total);
+// Stable. Only the low bits of the keys count. Either block may be replaced by another.
+void sort_by_key(context *ctx, device_block **keys, device_block **values, int64_t count, int bits);
+
+// For keys below `limit`.
+inline int bits_for(int64_t limit) {
+  return limit > 1 ? 64 - __builtin_clzll(uint64_t(limit - 1)) : 1;
+}
+
+// Turns `count` counts into count + 1 offsets in place.
+template <typename Count> void sum_counts(context *ctx, device_block *block, int64_t count) {
+  const on_device<Count> counts(block);
+  Count *first = counts.device_pointer();
+  for_each_index(ctx, 1, [=] DEVICE(int64_t) { counts[count] = 0; });
   with_thrust(
       ctx, [&](auto policy) { thrust::exclusive_scan(policy, first, first + count + 1, first); });
+}
+
+// The same, and returns the total.
+template <typename Count = int64_t>
+Count scan_counts(context *ctx, device_block *block, int64_t count) {
+  Count total = 0;
+  sum_counts<Count>(ctx, block, count);
   download(ctx, block, count * int64_t(sizeof total), sizeof total, &total);
   return total;
 }

@@ -1,13 +1,9 @@
 #include "Parallel/Device/device.h"
 #include "Core/memory.h"
-#include "arete/ranks.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-/* Estimates: starting the GPU and checking it, and a copy of pageable memory. */
-static const double least_seconds = 1, bus_bytes_per_second = 1e10;
 
 struct device_block {
   char *address;
@@ -15,59 +11,26 @@ struct device_block {
 };
 
 void fail_on_device(context *ctx, const char *format, ...) {
-  if (failed(ctx))
-    return;
+  char cause[sizeof ctx->device_failure];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(ctx->device_failure, sizeof ctx->device_failure, format, arguments);
+  vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-  record_error(ctx, ARETE_UNAVAILABLE, "%s Set Backend to Auto or OpenMP.", ctx->device_failure);
-}
-
-static const device *find_own_device(const context *ctx, char *reason, size_t size) {
-  const arete_ranks *ranks = ctx->execution.ranks;
-  if (ranks && ranks->local_count > 1)
-    choose_card(ranks->local_rank);
-  return find_device(reason, size);
-}
-
-const device *require_device(context *ctx) {
-  char reason[sizeof ctx->device_failure];
-  const device *found = find_own_device(ctx, reason, sizeof reason);
-  if (!found)
-    fail_on_device(ctx, "%s", reason);
-  return found;
-}
-
-bool resume_device(context *ctx) {
-  if (!ctx->device && !(ctx->device = require_device(ctx)))
-    return false;
-  ctx->status->backend = ctx->device->name;
-  return true;
-}
-
-bool use_device(context *ctx, device_feature feature, double seconds, double bytes) {
-  if (ctx->device || !ctx->may_use_device || failed(ctx))
-    return ctx->device;
-  if (ctx->execution.backend == ARETE_BACKEND_CUDA || tests_want_the_device())
-    return resume_device(ctx);
-  if (seconds / ctx->threads < least_seconds + 2 * bytes / bus_bytes_per_second || !has_card())
-    return false;
-  char complaint[400];
-  const device *found = find_own_device(ctx, complaint, sizeof complaint);
-  if (found && (__atomic_load_n(&found->passed[feature], __ATOMIC_RELAXED) ||
-                ctx->check_device(feature, ctx->threads, complaint, sizeof complaint))) {
-    __atomic_store_n(&found->passed[feature], true, __ATOMIC_RELAXED);
-    return resume_device(ctx);
+#pragma omp critical(device_failure)
+  if (!failed(ctx)) {
+    memcpy(ctx->device_failure, cause, sizeof cause);
+    record_error(ctx, ARETE_UNAVAILABLE, "%s Set Backend to Auto or OpenMP.", cause);
   }
-  ctx->may_use_device = false;
-  warn(ctx, "The graphics card failed a check, so the CPU did the work. %.300s", complaint);
-  return false;
+}
+
+device_meter *thread_meter(void) {
+  static _Thread_local device_meter meter;
+  return &meter;
 }
 
 static void free_on_device(void *array) {
   const device_block *block = array;
-  block->owner->free(block->address);
+  block->owner->free(block->owner->card, block->address);
 }
 
 device_block *device_allocate(context *ctx, int64_t count, size_t size) {
@@ -79,6 +42,85 @@ device_block *device_allocate(context *ctx, int64_t count, size_t size) {
   return block;
 }
 
+device_block *device_filled(context *ctx, int64_t count, size_t size, int byte) {
+  device_block *block = device_allocate(ctx, count, size);
+  if (block)
+    ctx->device->fill(ctx, block->address, byte, (size_t)count * size);
+  return block;
+}
+
+void *device_address(const device_block *block) { return block ? block->address : NULL; }
+
+typedef struct transfer {
+  const device_block *block;
+  int64_t offset, count;
+  size_t size;
+  bool up;
+  char *host; /* or else: */
+  piece_function *work;
+  const void *user;
+} transfer;
+
+static void move_piece(context *ctx, const transfer *job, int64_t first, int64_t count) {
+  const size_t bytes = (size_t)count * job->size;
+  char *buffer = failed(ctx) ? NULL : ctx->device->buffer(ctx),
+       *there = job->block->address + job->offset + first * job->size;
+  if (!buffer)
+    return;
+  if (!job->up)
+    ctx->device->copy(ctx, buffer, there, bytes, false);
+  if (failed(ctx))
+    return;
+  if (job->work)
+    job->work(job->user, buffer, first, count);
+  else if (job->up)
+    memcpy(buffer, job->host + first, bytes);
+  else
+    memcpy(job->host + first, buffer, bytes);
+  if (job->up)
+    ctx->device->copy(ctx, there, buffer, bytes, true);
+}
+
+/* The driver would take pageable memory through a buffer too, but on one thread. Each thread has a
+ * range of its own, so that no two of them fault in the same huge page. */
+static void run_transfer(context *ctx, transfer job) {
+  if (failed(ctx) || job.count <= 0)
+    return;
+  const int64_t piece = items_in_piece(ctx, job.size), pieces = divide_up(job.count, piece);
+  const bool direct = !job.work && pieces == 1;
+  device_meter *meter = thread_meter();
+  const double began = omp_get_wtime();
+  /* Other threads have other queues, in which even an allocation may not have happened yet. */
+  if (meter->busy || !direct)
+    ctx->device->wait(ctx);
+  const double idle = omp_get_wtime();
+  char *there = job.block->address + job.offset;
+  if (direct) {
+    ctx->device->copy(ctx, job.up ? there : job.host, job.up ? job.host : there, (size_t)job.count,
+                      job.up);
+  } else {
+#pragma omp parallel for schedule(static) num_threads(pieces > 1 ? team_size(ctx) : 1)
+    for (int64_t first = 0; first < job.count; first += piece)
+      move_piece(ctx, &job, first, min64(piece, job.count - first));
+  }
+  *(job.up ? &meter->uploaded_bytes : &meter->downloaded_bytes) += job.count * (int64_t)job.size;
+  meter->waits += meter->busy;
+  meter->busy = false;
+  meter->wait_seconds += idle - began;
+  meter->copy_seconds += omp_get_wtime() - idle;
+}
+
+void upload(context *ctx, const void *source, device_block *target, int64_t offset, int64_t bytes) {
+  run_transfer(ctx, (transfer){target, offset, bytes, 1, true, .host = (char *)source});
+}
+
+void download(context *ctx, const device_block *source, int64_t offset, int64_t bytes,
+              void *target) {
+  run_transfer(ctx, (transfer){source, offset, bytes, 1, false, .host = target});
+  if (failed(ctx) && target)
+    memset(target, 0, (size_t)bytes);
+}
+
 device_block *uploaded(context *ctx, const void *source, int64_t count, size_t size) {
   device_block *block = source ? device_allocate(ctx, count, size) : NULL;
   if (block)
@@ -86,17 +128,21 @@ device_block *uploaded(context *ctx, const void *source, int64_t count, size_t s
   return block;
 }
 
-void upload(context *ctx, const void *source, device_block *target, int64_t offset, int64_t bytes) {
-  if (!failed(ctx) && bytes > 0)
-    ctx->device->copy(ctx, target->address + offset, source, (size_t)bytes, true);
+void *downloaded(context *ctx, const device_block *source, int64_t count, size_t size) {
+  void *array = source ? allocate(ctx, count, size) : NULL;
+  if (array)
+    download(ctx, source, 0, count * (int64_t)size, array);
+  return array;
 }
 
-void download(context *ctx, const device_block *source, int64_t offset, int64_t bytes,
-              void *target) {
-  if (!failed(ctx) && bytes > 0)
-    ctx->device->copy(ctx, target, source->address + offset, (size_t)bytes, false);
-  if (failed(ctx) && target)
-    memset(target, 0, (size_t)bytes);
+device_block *upload_pieces(context *ctx, int64_t count, size_t size, piece_function *fill,
+                            const void *user) {
+  device_block *block = device_allocate(ctx, count, size);
+  run_transfer(ctx, (transfer){block, 0, count, size, true, .work = fill, .user = user});
+  return block;
 }
 
-void *device_address(const device_block *block) { return block ? block->address : NULL; }
+void download_pieces(context *ctx, const device_block *source, int64_t count, size_t size,
+                     piece_function *use, const void *user) {
+  run_transfer(ctx, (transfer){source, 0, count, size, false, .work = use, .user = user});
+}

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <omp.h>
 
 #ifdef __CUDACC__
@@ -18,6 +19,7 @@
 #endif
 
 extern "C" {
+#include "Core/atomics.h"
 #include "Core/memory.h"
 #include "Parallel/Device/device.h"
 }
@@ -37,6 +39,37 @@ public:
 private:
   Item *address = nullptr;
 };
+
+inline void release_all(context *ctx, std::initializer_list<device_block *> blocks) {
+  for (device_block *block : blocks)
+    release(ctx, block);
+}
+
+// As their namesakes in Core do. The first uses its keys up, of which none is negative.
+void group_on_device(context *ctx, device_block *keys, int64_t count, int64_t key_count,
+                     device_block **start, device_block **items);
+device_block *new_sets_on_device(context *ctx, int64_t count);
+int32_t number_sets_on_device(context *ctx, device_block *sets, int64_t count);
+
+// Tells the meter of the launch that is made while it lives.
+class launch_note {
+public:
+  explicit launch_note(const char *name) : meter(thread_meter()) {
+    meter->launches++;
+    meter->busy = true;
+    if (meter->trace)
+      meter->trace(name);
+  }
+  launch_note(const launch_note &) = delete;
+  ~launch_note() {
+    if (meter->trace)
+      meter->trace(nullptr);
+  }
+
+private:
+  device_meter *meter;
+};
+#define CALLER const char *caller = __builtin_FUNCTION()
 
 #ifdef __CUDACC__
 
@@ -67,9 +100,10 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
 }
 
 // A grid has room for 5e11 indices, which is more than any GPU has bytes.
-template <typename Body> void for_each_index(context *ctx, int64_t count, Body body) {
+template <typename Body> void for_each_index(context *ctx, int64_t count, Body body, CALLER) {
   if (failed(ctx) || count <= 0)
     return;
+  const launch_note note(caller);
   run_each<<<unsigned(divide_up(count, BLOCK_THREADS)), BLOCK_THREADS, 0, cudaStreamPerThread>>>(
       count, body);
   check_cuda(ctx, cudaGetLastError());
@@ -82,9 +116,10 @@ struct part_of_sum {
 
 // The body may read the sum's old value.
 template <typename Body>
-void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body body) {
+void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body body, CALLER) {
   if (failed(ctx))
     return;
+  const launch_note note(caller);
   const int parts = int(std::clamp<int64_t>(divide_up(count, BLOCK_THREADS), 1, SUM_PARTS));
   double *slots = sum.device_pointer();
   sum_in_blocks<<<parts, BLOCK_THREADS, 0, cudaStreamPerThread>>>(count, body, slots + 1);
@@ -92,12 +127,6 @@ void sum_over_indices(context *ctx, int64_t count, on_device<double> sum, Body b
     return;
   sum_in_blocks<<<1, BLOCK_THREADS, 0, cudaStreamPerThread>>>(parts, part_of_sum{slots + 1}, slots);
   check_cuda(ctx, cudaGetLastError());
-}
-
-inline DEVICE void add_atomically(int32_t &target, int32_t value) { atomicAdd(&target, value); }
-inline DEVICE void raise_atomically(int32_t &target, int32_t value) {
-  if (value > target)
-    atomicMax(&target, value);
 }
 
 #else

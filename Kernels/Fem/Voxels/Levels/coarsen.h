@@ -9,10 +9,14 @@ typedef struct coarsening {
   groups children; /* of each coarse element */
 } coarsening;
 
-/* Where a child lies in its parent, as the bits of a corner. */
-static inline int child_octant(const coarsening *step, const int32_t cell[3]) {
-  return (cell[0] & step->halved[0]) | (cell[1] & step->halved[1]) << 1 |
-         (cell[2] & step->halved[2]) << 2;
+static inline fine_elements view_of_children(const voxel_level *fine, const coarsening *step) {
+  return (fine_elements){{step->halved[0], step->halved[1], step->halved[2]},
+                         (const int32_t *)fine->cell,
+                         (const int32_t *)fine->node,
+                         8,
+                         1,
+                         step->children.start,
+                         step->children.items};
 }
 
 /* Where along an axis of its parent, in [0, 1], the position t of a child lies. */
@@ -20,6 +24,8 @@ static inline double place_in_parent(const coarsening *step, int octant, int axi
   return step->halved[axis] ? ((octant >> axis & 1) + t) / 2 : t;
 }
 
+/* Sets the coarse level's grid and law. */
+void choose_axes(const voxel_level *fine, voxel_level *coarse, coarsening *step);
 /* Whether this rank's subdomain begins on the next coarser grid. */
 bool can_coarsen(const voxel_level *fine);
 bool coarsen_elements(context *ctx, const voxel_level *fine, voxel_level *coarse, coarsening *step);
@@ -34,7 +40,22 @@ typedef struct exact_operator {
 bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening *step,
                       voxel_level *coarse, exact_operator *result);
 
-/* Its parts, for a level that is gathered. The first leaves the exact matrices alone. */
+void tabulate_galerkin(const voxel_level *fine, const coarsening *step, galerkin_tables *tables);
+
+/* ---- Both, on the device ---- */
+
+static inline bool is_set_up_on_device(const voxel_level *level) {
+  return level->copy && level->copy->cell;
+}
+
+/* With the mass and the rotations, and with room for forces of that precision. */
+bool coarsen_on_device(context *ctx, const voxel_level *fine, precision kind, voxel_level *coarse);
+/* These give the host such a level's own arrays, but not those that lead to the finer one. */
+bool fetch_elements(context *ctx, voxel_level *level);
+bool fetch_operator(context *ctx, voxel_level *level, exact_operator *exact);
+
+/* Parts of coarsen_operator, for a level that comes from elsewhere. The first leaves the exact
+ * matrices alone. */
 bool allocate_operator(context *ctx, int32_t matrices, voxel_level *level, exact_operator *exact);
 void narrow_element(const exact_operator *exact, int32_t element, const voxel_level *level);
 void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level);

@@ -6,41 +6,66 @@ static void upload_terms(context *ctx, const voxel_level *level, float *const so
     target[term] = target[1] = UPLOADED(ctx, source[term], count);
 }
 
-static void upload_coarse(context *ctx, const voxel_level *level, device_voxels *copy) {
+device_voxels *new_copy(context *ctx, const voxel_level *level) {
+  device_voxels *copy = NEW(ctx, device_voxels, 1);
+  if (copy)
+    *copy =
+        (device_voxels){{level->element_count, level->node_count, .corners = 8, .components = 3},
+                        {level->coefficient[0], level->coefficient[1]},
+                        {level->spacing.x, level->spacing.y, level->spacing.z},
+                        .unit = level->unit};
+  return copy;
+}
+
+static bool upload_state(context *ctx, const voxel_level *level, precision kind) {
+  device_voxels *copy = level->copy;
+  copy->rotations = UPLOADED(ctx, level->rotations, 9 * padded_count(level->element_count));
+  for (int each = SINGLE; each <= (int)kind; each++)
+    copy->elements.mass_diagonal[each] = copy_on_device(ctx, level->mass_diagonal[each]);
+  prepare_forces(ctx, &copy->elements, kind);
+  return !failed(ctx);
+}
+
+bool upload_finest(context *ctx, voxel_level *level, const sparse_index *cells,
+                   const sparse_index *nodes, arete_extent window) {
+  device_voxels *copy = level->copy = new_copy(ctx, level);
+  if (!copy)
+    return false;
+  device_block *cell_words = UPLOADED(ctx, cells->words, cells->word_count),
+               *node_words = UPLOADED(ctx, nodes->words, nodes->word_count);
+  ctx->device->voxels->list_voxels(ctx, cell_words, node_words, window, copy);
+  RELEASE(ctx, cell_words, node_words);
+  find_slots(ctx, &copy->elements);
+  copy->elements.constrained_axes = UPLOADED(ctx, level->constraints->axes, level->node_count);
+  upload_terms(ctx, level, level->factor, level->element_count, copy->factor);
+  return upload_state(ctx, level, DOUBLE);
+}
+
+bool upload_level(context *ctx, voxel_level *level, precision kind) {
+  const connectivity elements = elements_of(level);
   const int64_t count = level->element_count, finer_nodes = level->finer->node_count;
-  int64_t matrices = 0;
-  for (int64_t element = 0; element < count; element++)
-    matrices += level->matrix_index[element] >= 0;
+  device_voxels *copy = level->copy = new_copy(ctx, level);
+  int32_t *owner = NEW(ctx, int32_t, count), last = -1;
+  if (failed(ctx))
+    return false;
+#pragma omp parallel for num_threads(span_team(ctx, count)) reduction(max : last)
+  for (int32_t element = 0; element < count; element++)
+    if (level->matrix_index[element] >= 0) {
+      owner[level->matrix_index[element]] = element;
+      last = (int32_t)max64(last, level->matrix_index[element]);
+    }
+  copy->matrix_count = last + 1;
+  copy->matrix_owner = UPLOADED(ctx, owner, copy->matrix_count);
+  release(ctx, owner);
+  upload_elements(ctx, &elements, 3, NULL, &copy->elements);
   upload_terms(ctx, level, level->weights, HEX_POINTS * padded_count(count), copy->weights);
-  copy->matrix_index = UPLOADED(ctx, level->matrix_index, count);
-  copy->matrices = UPLOADED(ctx, level->matrices, matrices);
+  copy->matrices = UPLOADED(ctx, level->matrices, copy->matrix_count);
   copy->finer_start = UPLOADED(ctx, level->finer_nodes.start, count + 1);
   copy->finer_nodes = UPLOADED(ctx, level->finer_nodes.items, finer_nodes);
   copy->finer_point = UPLOADED(ctx, level->finer_point, finer_nodes);
   copy->child_start = UPLOADED(ctx, level->children.start, count + 1);
   copy->children = UPLOADED(ctx, level->children.items, level->finer->element_count);
-}
-
-bool upload_level(context *ctx, voxel_level *level, precision kind) {
-  const connectivity elements = elements_of(level);
-  device_voxels *copy = level->copy = NEW(ctx, device_voxels, 1);
-  if (!copy)
-    return false;
-  *copy = (device_voxels){.coefficient = {level->coefficient[0], level->coefficient[1]},
-                          .unit = level->unit,
-                          .rotations =
-                              UPLOADED(ctx, level->rotations, 9 * padded_count(elements.count))};
-  to_doubles(copy->spacing, level->spacing);
-  upload_elements(ctx, &elements, 3, level->constraints ? level->constraints->axes : NULL,
-                  &copy->elements);
-  if (level->finer)
-    upload_coarse(ctx, level, copy);
-  else
-    upload_terms(ctx, level, level->factor, elements.count, copy->factor);
-  for (int each = SINGLE; each <= (int)kind; each++)
-    copy->elements.mass_diagonal[each] = copy_on_device(ctx, level->mass_diagonal[each]);
-  prepare_forces(ctx, &copy->elements, kind);
-  return !failed(ctx);
+  return upload_state(ctx, level, kind);
 }
 
 bool upload_excess(context *ctx, voxel_level *level) {

@@ -3,19 +3,13 @@
  * move to its parent's points by quadratic interpolation. */
 #include "Fem/Voxels/Levels/coarsen.h"
 
-typedef struct galerkin_tables {
-  double moved[8][HEX_POINTS][HEX_POINTS]; /* octant, child's point, parent's point */
-  double moved_full[8][HEX_POINTS];        /* of a full child */
-  hex_matrix full[2];                      /* for each modulus */
-} galerkin_tables;
-
 static double lagrange(int node, double t) {
   if (node == 1)
     return 4 * t * (1 - t);
   return node == 0 ? (1 - t) * (1 - 2 * t) : t * (2 * t - 1);
 }
 
-static void tabulate(const voxel_level *fine, const coarsening *step, galerkin_tables *tables) {
+void tabulate_galerkin(const voxel_level *fine, const coarsening *step, galerkin_tables *tables) {
   double full_weights[HEX_POINTS];
   full_hex_weights(fine, full_weights);
   memset(tables, 0, sizeof *tables);
@@ -33,12 +27,9 @@ static void tabulate(const voxel_level *fine, const coarsening *step, galerkin_t
       }
 }
 
-/* Bit 3 corner + axis is set where that unknown is constrained. */
-static uint32_t constrained_unknowns(const voxel_level *finest, int32_t element) {
-  uint32_t constrained = 0;
-  for (int corner = 0; corner < 8; corner++)
-    constrained |= (uint32_t)finest->constraints->axes[finest->node[element][corner]] << 3 * corner;
-  return constrained;
+static uint32_t constrained_in(const voxel_level *finest, int32_t element) {
+  const fine_elements view = view_of_children(finest, &(coarsening){0});
+  return constrained_unknowns(&view, finest->constraints->axes, element);
 }
 
 static void without_constrained(const voxel_level *finest, const galerkin_tables *tables,
@@ -83,8 +74,7 @@ static void add_child_matrix(const coarsening *step, int octant, hex_matrix *chi
 static bool has_matrix(const voxel_level *level, int32_t element) {
   if (level->finer)
     return level->matrix_index[element] >= 0;
-  const uint32_t constrained = constrained_unknowns(level, element);
-  return constrained != 0 && constrained != (1U << HEX_UNKNOWNS) - 1;
+  return is_partly_constrained(constrained_in(level, element));
 }
 
 static void add_weights(double factor, const double *source, double *target) {
@@ -95,12 +85,12 @@ static void add_weights(double factor, const double *source, double *target) {
 static void add_child(const voxel_level *fine, const exact_operator *exact, const coarsening *step,
                       const galerkin_tables *tables, int32_t child, double (*weights)[HEX_POINTS],
                       hex_matrix *matrix) {
-  const int octant = child_octant(step, fine->cell[child]);
+  const int octant = child_octant(step->halved, fine->cell[child]);
   for (int term = 0; term < fine->terms; term++)
     if (fine->finer)
       for (int from = 0; from < HEX_POINTS; from++)
         add_weights(exact->weights[term][child][from], tables->moved[octant][from], weights[term]);
-    else if (!constrained_unknowns(fine, child))
+    else if (!constrained_in(fine, child))
       add_weights(fine->factor[term][child], tables->moved_full[octant], weights[term]);
   if (!matrix || !has_matrix(fine, child))
     return;
@@ -108,7 +98,7 @@ static void add_child(const voxel_level *fine, const exact_operator *exact, cons
   if (fine->finer)
     own = exact->matrices[fine->matrix_index[child]];
   else
-    without_constrained(fine, tables, child, constrained_unknowns(fine, child), &own);
+    without_constrained(fine, tables, child, constrained_in(fine, child), &own);
   add_child_matrix(step, octant, &own, matrix);
 }
 
@@ -120,10 +110,7 @@ static int32_t number_matrices(context *ctx, const coarsening *step, voxel_level
       needed |= has_matrix(coarse->finer, step->children.items[at]);
     coarse->matrix_index[element] = needed;
   }
-  int32_t count = 0;
-  for (int32_t element = 0; element < coarse->element_count; element++)
-    coarse->matrix_index[element] = coarse->matrix_index[element] ? count++ : -1;
-  return count;
+  return number_marked(ctx, coarse->matrix_index, coarse->element_count);
 }
 
 void find_uniform(context *ctx, const exact_operator *exact, voxel_level *level) {
@@ -179,7 +166,7 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
   *result = (exact_operator){.matrices = NEW_ZEROED(ctx, hex_matrix, matrices)};
   if (!allocate_operator(ctx, matrices, coarse, result))
     return false;
-  tabulate(coarse->finer, step, tables);
+  tabulate_galerkin(coarse->finer, step, tables);
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 64)
   for (int32_t element = 0; element < count; element++) {
     const int32_t index = coarse->matrix_index[element];

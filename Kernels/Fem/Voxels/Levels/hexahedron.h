@@ -140,31 +140,6 @@ INLINE void weighted_hex_forces(const hexahedron *shape, const float *first, con
   transform_corners(force, 1);
 }
 
-/* Unless the columns are unrolled, gcc merges them in pairs and no longer vectorises the rows. On a
- * GPU, unrolling would spill registers. */
-#ifdef __cplusplus
-#define UNROLL_IN_C
-#define VECTORISE_IN_C
-#else
-#define UNROLL_IN_C UNROLL
-#define VECTORISE_IN_C _Pragma("omp simd simdlen(8)")
-#endif
-
-/* Of a matrix, in one lane. */
-INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
-  scalar sum[HEX_UNKNOWNS] = {0};
-  UNROLL_IN_C
-  for (int64_t j = 0; j < HEX_UNKNOWNS; j++) {
-    const scalar value = LANE(u[j / 3][j % 3], lane);
-    VECTORISE_IN_C
-    for (int i = 0; i < HEX_UNKNOWNS; i++)
-      sum[i] += matrix[j * HEX_UNKNOWNS + i] * value;
-  }
-  UNROLL_IN_C
-  for (int i = 0; i < HEX_UNKNOWNS; i++)
-    LANE(force[i / 3][i % 3], lane) += sum[i];
-}
-
 #ifdef WIDE_DOUBLE
 
 typedef struct hex_at_rest {

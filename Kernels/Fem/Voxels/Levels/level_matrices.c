@@ -66,36 +66,24 @@ element_matrices matrices_of_level(const level_matrices *self) {
 
 typedef struct diagonal_source {
   const exact_operator *exact;
-  double at_point[2][HEX_POINTS][HEX_UNKNOWNS], of_full[2][HEX_UNKNOWNS];
+  diagonal_tables tables;
 } diagonal_source;
 
-static void coarse_diagonal(const voxel_level *level, const diagonal_source *source,
-                            int32_t element, double own[HEX_UNKNOWNS]) {
-  const int32_t index = level->matrix_index[element];
-  double largest = 0;
-  for (int term = 0; term < level->terms; term++)
-    for (int point = 0; point < HEX_POINTS; point++)
-      for (int i = 0; i < HEX_UNKNOWNS; i++)
-        own[i] += source->exact->weights[term][element][point] * source->at_point[term][point][i];
-  for (int i = 0; i < HEX_UNKNOWNS; i++) {
-    own[i] += index < 0 ? 0 : source->exact->matrices[index].at[i][i];
-    largest = greater(largest, own[i]);
-  }
-  /* The far corners of a nearly empty element would amplify the rounding of the near ones. */
-  for (int i = 0; i < HEX_UNKNOWNS; i++)
-    own[i] += 1e-5 * largest;
-}
-
-static void add_diagonals(const voxel_level *level, const void *tables, void *target, int32_t first,
+static void add_diagonals(const voxel_level *level, const void *given, void *target, int32_t first,
                           int32_t end) {
-  const diagonal_source *source = tables;
+  const diagonal_source *source = given;
+  const exact_operator *exact = source->exact;
   for (int32_t element = first; element < end; element++) {
     double own[HEX_UNKNOWNS] = {0};
     if (level->finer)
-      coarse_diagonal(level, source, element, own);
+      coarse_diagonal(
+          &source->tables, level->terms,
+          (const double *[]){exact->weights[0][element], exact->weights[level->terms - 1][element]},
+          level->matrix_index[element] < 0 ? NULL : &exact->matrices[level->matrix_index[element]],
+          own);
     for (int term = 0; !level->finer && term < level->terms; term++)
       for (int i = 0; i < HEX_UNKNOWNS; i++)
-        own[i] += level->factor[term][element] * source->of_full[term][i];
+        own[i] += level->factor[term][element] * source->tables.of_full[term][i];
     for (int corner = 0; corner < 8; corner++)
       for (int i = 0; i < 3; i++)
         ((float *)target)[3 * (int64_t)level->node[element][corner] + i] +=
@@ -103,32 +91,44 @@ static void add_diagonals(const voxel_level *level, const void *tables, void *ta
   }
 }
 
-vector invert_diagonal(context *ctx, const level_matrices *self, precision kind) {
+static void invert_on_host(context *ctx, const voxel_level *level, const diagonal_source *source,
+                           vector sums, vector inverse) {
+  const double *mass = level->mass_diagonal[DOUBLE].data;
+  for_each_chunk(ctx, level, add_diagonals, source, sums.data);
+  FOR_EACH_ITEM (ctx, mass ? sums.size : 0, i)
+    write_entry(sums, i, read_entry(sums, i) + mass[i]);
+  sum_shared(ctx, level->halo, sums);
+  FOR_EACH_ITEM (ctx, level->node_count, node) {
+    const vec3 own = from_floats((const float *)sums.data + 3 * node);
+    for (int axis = 0; axis < 3; axis++)
+      write_entry(inverse, 3 * node + axis, invert_entry(own, axis, level->rotations));
+  }
+  clear_constrained(level->constraints, inverse);
+}
+
+static void invert_on_device(context *ctx, const voxel_level *level, const diagonal_source *source,
+                             vector sums, vector inverse) {
+  device_block *tables = UPLOADED(ctx, &source->tables, 1);
+  ctx->device->voxels->find_diagonals(ctx, level->copy, level->terms, tables);
+  ctx->device->elements[SINGLE]->sum_forces(ctx, &level->copy->elements, NULL, sums);
+  ctx->device->voxels->invert_diagonal(ctx, level->copy, sums, inverse);
+  release(ctx, tables);
+}
+
+vector invert_diagonal(context *ctx, const level_matrices *self, bool on_device, precision kind) {
   const voxel_level *level = self->level;
-  const vector sums = new_vector(ctx, 3 * (int64_t)level->node_count, SINGLE),
-               inverse = kind == SINGLE ? sums : new_vector(ctx, sums.size, kind);
+  const vector sums = new_vector_on(ctx, on_device, 3 * (int64_t)level->node_count, SINGLE),
+               inverse = kind == SINGLE ? sums : new_vector_on(ctx, on_device, sums.size, kind);
   if (failed(ctx))
     return inverse;
   diagonal_source source = {.exact = self->exact};
   for (int term = 0; term < level->terms; term++)
     for (int i = 0; i < HEX_UNKNOWNS; i++) {
-      source.of_full[term][i] = self->full[term].at[i][i];
+      source.tables.of_full[term][i] = self->full[term].at[i][i];
       for (int point = 0; point < HEX_POINTS; point++)
-        source.at_point[term][point][i] = self->at_point[term][point].at[i][i];
+        source.tables.at_point[term][point][i] = self->at_point[term][point].at[i][i];
     }
-  for_each_chunk(ctx, level, add_diagonals, &source, sums.data);
-  for (int64_t i = 0; level->mass_diagonal[DOUBLE].data && i < sums.size; i++)
-    write_entry(sums, i, read_entry(sums, i) + read_entry(level->mass_diagonal[DOUBLE], i));
-  sum_shared(ctx, level->halo, sums);
-  PARALLEL_FOR(ctx)
-  for (int64_t first = 0; first < sums.size; first += 3) {
-    const vec3 own = from_floats((const float *)sums.data + first);
-    for (int i = 0; i < 3; i++) {
-      const double value = own.at[level->rotations ? largest_axis(own) : i];
-      write_entry(inverse, first + i, value > 1e-30 ? 1 / value : 0);
-    }
-  }
-  clear_constrained(level->constraints, inverse);
+  (on_device ? invert_on_device : invert_on_host)(ctx, level, &source, sums, inverse);
   if (kind != SINGLE)
     release_vector(ctx, sums);
   return inverse;

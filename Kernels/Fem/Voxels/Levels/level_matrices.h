@@ -15,8 +15,8 @@ level_matrices *tabulate_level(context *ctx, const voxel_level *level, const exa
 /* Rotated by the level's rotations, and with its mass diagonal. */
 element_matrices matrices_of_level(const level_matrices *self);
 
-/* With rotations a node has one value, the largest of its three, which holds for any rotation.
- * Test failed(ctx) before use. */
-vector invert_diagonal(context *ctx, const level_matrices *self, precision kind);
+/* On the device only for a level that was set up there, on one rank. Test failed(ctx) before use.
+ */
+vector invert_diagonal(context *ctx, const level_matrices *self, bool on_device, precision kind);
 
 #endif

@@ -13,39 +13,11 @@ bool allocate_elements(context *ctx, voxel_level *level) {
 bool allocate_rotations(context *ctx, voxel_level *level) {
   const int64_t count = 9 * padded_count(level->element_count);
   level->rotations = NEW(ctx, float, count);
-  for (int64_t i = 0; level->rotations && i < count; i++)
-    level->rotations[i] = i / MAXIMUM_LANES % 9 % 4 == 0;
-  return level->rotations;
-}
-
-/* Each chunk holds a whole layer, which keeps its two neighbours apart. */
-bool divide_into_chunks(context *ctx, voxel_level *level) {
-  const int32_t count = level->element_count;
-  const int64_t shortest = min64(max64(count / 256, 64), 8192);
-  level->chunk_start = NEW(ctx, int32_t, count / shortest + 2);
-  if (!level->chunk_start)
+  if (!level->rotations)
     return false;
-  level->chunk_count = 0;
-  for (int64_t start = 0, end = 0; start < count; start = end) {
-    level->chunk_start[level->chunk_count++] = (int32_t)start;
-    const int32_t whole_layer = start > 0 ? level->cell[start - 1][2] + 1 : -1;
-    end = min64(start + shortest, count);
-    while (end < count && level->cell[end][2] <= whole_layer)
-      end++;
-    end = min64(padded_count(end), count);
-  }
-  level->chunk_start[level->chunk_count] = count;
+  FOR_EACH_ITEM (ctx, count, i)
+    level->rotations[i] = i / MAXIMUM_LANES % 9 % 4 == 0;
   return true;
-}
-
-void for_each_chunk(context *ctx, const voxel_level *level, chunk_function *work,
-                    const void *source, void *target) {
-#pragma omp parallel num_threads(team_size(ctx)) if (level->chunk_count > 2)
-  for (int32_t parity = 0; parity < 2; parity++) {
-#pragma omp for schedule(guided)
-    for (int32_t chunk = parity; chunk < level->chunk_count; chunk += 2)
-      work(level, source, target, level->chunk_start[chunk], level->chunk_start[chunk + 1]);
-  }
 }
 
 void add_voxel_forces(context *ctx, const voxel_level *level, vector u, vector force) {
@@ -65,24 +37,25 @@ static void apply_constrained(context *ctx, const void *self, vector u, vector f
   clear_constrained(level->constraints, force);
 }
 
+/* Of each term, and then of the excess. */
+typedef struct magnitudes {
+  const double *u;
+  hex_matrix matrix[VOXEL_COEFFICIENTS + 1];
+} magnitudes;
+
 /* Without the rotations, which change little in a bound. */
-static void add_magnitudes(const voxel_level *level, const void *source, void *target,
-                           int32_t first, int32_t end) {
-  hex_matrix k;
+static void add_magnitudes(const voxel_level *level, const void *given, void *target, int32_t first,
+                           int32_t end) {
+  const magnitudes *source = given;
   for (int term = 0; term < level->terms + !!level->excess; term++) {
     const float *factor = term < level->terms ? level->factor[term] : level->excess;
-    if (term < level->terms)
-      full_hex_matrix(level, term, &k);
-    else
-      excess_hex_matrix(level, &k);
     for (int32_t element = first; element < end; element++) {
       const int32_t *node = level->node[element];
       double sum[HEX_UNKNOWNS] = {0};
       for (int j = 0; j < HEX_UNKNOWNS; j++) {
-        const double value =
-            factor[element] * ((const double *)source)[3 * (int64_t)node[j / 3] + j % 3];
+        const double value = factor[element] * source->u[3 * (int64_t)node[j / 3] + j % 3];
         for (int i = 0; i < HEX_UNKNOWNS; i++)
-          sum[i] += fabs(k.at[j][i] * value);
+          sum[i] += fabs(source->matrix[term].at[j][i] * value);
       }
       for (int i = 0; i < HEX_UNKNOWNS; i++)
         ((double *)target)[3 * (int64_t)node[i / 3] + i % 3] += sum[i];
@@ -92,8 +65,12 @@ static void add_magnitudes(const voxel_level *level, const void *source, void *t
 
 static void apply_magnitudes(context *ctx, const void *self, vector u, vector force) {
   const voxel_level *level = self;
+  magnitudes source = {.u = u.data};
+  for (int term = 0; term < level->terms; term++)
+    full_hex_matrix(level, term, &source.matrix[term]);
+  excess_hex_matrix(level, &source.matrix[level->terms]);
   vector_zero(ctx, force);
-  for_each_chunk(ctx, level, add_magnitudes, u.data, force.data);
+  for_each_chunk(ctx, level, add_magnitudes, &source, force.data);
   clear_constrained(level->constraints, force);
 }
 

@@ -4,12 +4,8 @@
 #define ARETE_VOXEL_LEVEL_H
 
 #include "Core/extents.h"
-#include "Fem/device_kernels.h"
+#include "Fem/Voxels/Levels/setup_kernels.h"
 #include "Fem/operator.h"
-
-typedef struct hex_matrix {
-  double at[HEX_UNKNOWNS][HEX_UNKNOWNS];
-} hex_matrix;
 
 typedef struct voxel_level {
   int32_t element_count, node_count;
@@ -28,8 +24,10 @@ typedef struct voxel_level {
   int32_t (*cell)[3];      /* of each element, sorted by z; a coarse cell may hold several */
   int32_t (*node)[8];      /* padded with zeros to whole vectors */
 
-  /* Runs of elements. Those of one parity share no node, and can add to a vector at once. */
-  int32_t chunk_count, *chunk_start;
+  /* Runs of elements, by colour. Those of one colour share no node, and can add to a vector at
+   * once. */
+  groups chunks;
+  int32_t chunk_length, colour_count;
 
   float *factor[2]; /* padded */
   /* Optional, padded: the law's excess, which the factors then lack; see form.h. For products in
@@ -54,7 +52,8 @@ typedef struct voxel_level {
   const struct voxel_level *finer;
   groups children; /* with rotations only */
 
-  device_voxels *copy; /* once it is uploaded */
+  /* Once it is on the device. A large coarse level that was set up there has no other arrays. */
+  device_voxels *copy;
 } voxel_level;
 
 static inline connectivity elements_of(const voxel_level *level) {
@@ -67,7 +66,7 @@ bool allocate_elements(context *ctx, voxel_level *level);
 bool allocate_rotations(context *ctx, voxel_level *level);
 bool divide_into_chunks(context *ctx, voxel_level *level);
 
-/* Runs the even chunks, then the odd ones. */
+/* Colour by colour. */
 void for_each_chunk(context *ctx, const voxel_level *level, chunk_function *work,
                     const void *source, void *target);
 
@@ -94,8 +93,13 @@ ISA_DECLARE(chunk_function, rotate_with_children);
 
 /* ---- The same, for vectors on the device ---- */
 
-/* After any finer level, with room for forces of that precision. */
+/* The device lists the elements and their nodes itself, from the marks on the grid. */
+bool upload_finest(context *ctx, voxel_level *level, const sparse_index *cells,
+                   const sparse_index *nodes, arete_extent window);
+/* A coarse one, after any finer, with room for forces of that precision. */
 bool upload_level(context *ctx, voxel_level *level, precision kind);
+/* Without arrays. */
+device_voxels *new_copy(context *ctx, const voxel_level *level);
 /* For a level that differs from an uploaded one only by its excess. */
 bool upload_excess(context *ctx, voxel_level *level);
 /* With `constrained`, as constrained_matrix. */

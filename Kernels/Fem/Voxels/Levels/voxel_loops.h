@@ -49,6 +49,22 @@ static void add_finest_forces(const voxel_level *level, const void *source, void
   }
 }
 
+/* Of a matrix, in one lane. Unless the columns are unrolled, gcc merges them in pairs and no longer
+ * vectorises the rows. */
+INLINE void add_matrix_forces(const float *matrix, int lane, real u[8][3], real force[8][3]) {
+  scalar sum[HEX_UNKNOWNS] = {0};
+  UNROLL
+  for (int64_t j = 0; j < HEX_UNKNOWNS; j++) {
+    const scalar value = LANE(u[j / 3][j % 3], lane);
+#pragma omp simd simdlen(8)
+    for (int i = 0; i < HEX_UNKNOWNS; i++)
+      sum[i] += matrix[j * HEX_UNKNOWNS + i] * value;
+  }
+  UNROLL
+  for (int i = 0; i < HEX_UNKNOWNS; i++)
+    LANE(force[i / 3][i % 3], lane) += sum[i];
+}
+
 static void add_coarse_forces(const voxel_level *level, const void *source, void *target,
                               int32_t first, int32_t end) {
   const hexahedron shape = hexahedron_of(level);
