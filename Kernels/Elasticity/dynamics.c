@@ -79,10 +79,21 @@ static void find_momentum(context *ctx, const elastic_model *self, vector v, vec
   multiply_by_mass(ctx, self->stiffness, momentum);
 }
 
+/* Not cleared, so that the threads that copy into it also fault its pages in. */
+static vector new_unset_state(context *ctx, const fem_operator *a) {
+  if (a->states_on_device)
+    return new_state(ctx, a);
+  const int64_t size = unknown_count(a->space);
+  double *values = NEW(ctx, double, size + MAXIMUM_LANES);
+  if (values)
+    memset(values + size, 0, sizeof(double[MAXIMUM_LANES]));
+  return (vector){values, size, DOUBLE, NULL};
+}
+
 static void copy_state(context *ctx, const time_stepper *self, const state *from, state *to) {
   if (!has_entries(to->u)) {
-    to->u = new_state(ctx, self->balance.model->stiffness);
-    to->v = new_state(ctx, self->balance.model->stiffness);
+    to->u = new_unset_state(ctx, self->balance.model->stiffness);
+    to->v = new_unset_state(ctx, self->balance.model->stiffness);
   }
   if (failed(ctx))
     return;

@@ -101,15 +101,18 @@ static void find_body_force(const void *source, int32_t element, int count, vec3
 static bool check_given_forces(context *ctx, const body_load *load) {
   const fem_space *space = load->model->space;
   double across = 0, largest = 0;
-  for (int32_t item = 0;
-       item < (load->of_nodes ? space->elements.node_count : space->elements.count); item++) {
+  bool finite = true;
+  const int32_t count = load->of_nodes ? space->elements.node_count : space->elements.count;
+#pragma omp parallel for num_threads(span_team(ctx, count)) reduction(max : across, largest) \
+    reduction(& : finite)
+  for (int32_t item = 0; item < count; item++) {
     const vec3 force = given_force(load, item, item);
-    if (!finite3(force))
-      return refuse(ctx,
-                    "BodyForceArray is NaN or infinite inside the solid. Correct those values.");
+    finite &= finite3(force);
     across = greater(across, fabs(force.z));
     largest = greater(largest, length3(force));
   }
+  if (!finite)
+    return refuse(ctx, "BodyForceArray is NaN or infinite inside the solid. Correct those values.");
   return check_in_plane(ctx, space, across, largest, "BodyForceArray", -1);
 }
 
@@ -151,7 +154,7 @@ static bool reopen_boundary(context *ctx, elastic_model *self) {
   dirichlet_marks marks = {0};
   if ((!self->space->boundary->open || self->space->boundary->open(ctx, &self->boundary)) &&
       moves && mark_dirichlet(ctx, &self->boundary, &marks, self->reports))
-    take_marked_values(&marks, &self->constraints);
+    take_marked_values(ctx, self->space, &marks, &self->constraints);
   release_marks(ctx, &marks);
   return !failed(ctx);
 }

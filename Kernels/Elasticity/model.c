@@ -39,24 +39,28 @@ static bool make_space(context *ctx, const arete_solid *solid, elastic_model *se
   return !self->space->boundary->open || self->space->boundary->open(ctx, &self->boundary);
 }
 
-static bool remove_loose_parts(context *ctx, elastic_model *self, dirichlet_marks *marks) {
-  constrained_parts parts;
-  if (!find_constrained_parts(ctx, self->space, marks, &parts))
+/* Leaves the numbers of the parts that remain. */
+static bool remove_loose_parts(context *ctx, elastic_model *self, dirichlet_marks *marks,
+                               constrained_parts *parts) {
+  fem_space *space = self->space;
+  if (!find_constrained_parts(ctx, space, marks, parts))
     return false;
-  if (parts.loose_elements == parts.elements)
+  if (parts->loose_elements == parts->elements)
     return refuse(ctx, "Nothing holds the solid. Put a BoundaryCondition of Type Fixed or "
                        "Displacement upstream, with a region that touches it.");
-  if ((self->removed_elements = parts.loose_elements) > 0 &&
-      check_lost_loads(ctx, &self->boundary, &parts)) {
-    warn(ctx,
-         "%" PRId64 " of %" PRId64 " elements are not connected to any support and were left out.",
-         parts.loose_elements, parts.elements);
-    if (self->space->methods->keep_parts(ctx, self->boundary.solid, self->space, parts.part_of,
-                                         parts.constrained))
-      mark_dirichlet(ctx, &self->boundary, marks, self->reports);
-  }
-  RELEASE(ctx, parts.part_of, parts.constrained);
-  return !failed(ctx);
+  if ((self->removed_elements = parts->loose_elements) == 0 ||
+      !check_lost_loads(ctx, &self->boundary, parts))
+    return !failed(ctx);
+  warn(ctx,
+       "%" PRId64 " of %" PRId64 " elements are not connected to any support and were left out.",
+       parts->loose_elements, parts->elements);
+  if (!space->methods->keep_parts(ctx, self->boundary.solid, space, parts->part_of,
+                                  parts->constrained))
+    return false;
+  RELEASE(ctx, parts->part_of, parts->constrained);
+  *parts = (constrained_parts){0};
+  parts->part_of = space->methods->number_parts(ctx, space, &parts->count);
+  return parts->part_of && mark_dirichlet(ctx, &self->boundary, marks, self->reports);
 }
 
 /* The materials come in between, since the pins go where the solid is firmest. */
@@ -64,17 +68,19 @@ static bool constrain(context *ctx, const arete_solid *solid, elastic_model *sel
   const bool is_static = self->options->analysis == ARETE_STATIC;
   constraints *fixed = &self->constraints;
   dirichlet_marks marks = {0};
+  constrained_parts parts = {0};
   self->reports = NEW_ZEROED(ctx, dirichlet_report, solid->condition_count);
   if (!mark_dirichlet(ctx, &self->boundary, &marks, self->reports) ||
-      (is_static && !remove_loose_parts(ctx, self, &marks)))
+      (is_static && !remove_loose_parts(ctx, self, &marks, &parts)))
     return false;
-  fixed->axes = marks.axes;
-  if (list_constraints(ctx, self->space, &marks, fixed) &&
+  if ((fixed->axes = COPY(ctx, marks.axes, self->space->elements.node_count)) &&
+      list_constraints(ctx, self->space, &marks, fixed) &&
       assign_materials(ctx, solid, self->options, self->space, &self->materials) && is_static &&
-      pin_rigid_modes(ctx, self->space, fixed, &self->modes) &&
+      pin_rigid_modes(ctx, self->space, parts.part_of, parts.count, fixed, &self->modes) &&
       self->modes.parts.body_count + self->modes.assemblies.body_count > 0)
     list_constraints(ctx, self->space, &marks, fixed);
-  RELEASE(ctx, marks.condition, marks.value);
+  release_marks(ctx, &marks);
+  RELEASE(ctx, parts.part_of, parts.constrained);
   return !failed(ctx);
 }
 

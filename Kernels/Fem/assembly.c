@@ -51,31 +51,56 @@ static bool find_sparsity(context *ctx, const connectivity *elements, block_csr 
   return true;
 }
 
-typedef struct assembly_job {
-  context *ctx;
-  const element_matrices *source;
-} assembly_job;
+/* Elements whose matrices are found together, and then added. */
+typedef struct batch {
+  int32_t first, end;
+  int64_t stride; /* the numbers of an element */
+  double *blocks;
+} batch;
 
-static void add_elements(const void *given, void *target, int32_t first, int32_t end) {
-  const assembly_job *job = given;
-  const element_matrices *source = job->source;
-  const block_csr *matrix = target;
-  if (!keep_going(job->ctx, 0))
-    return;
-  const int numbers = source->components * source->components;
-  double blocks[MOST_ELEMENT_NODES * MOST_ELEMENT_NODES * 9];
-  for (int32_t element = first; element < end; element++) {
+/* Adds to the rows of one of some owners. Each row gets its terms in the order of the elements. */
+static void add_to_rows(const element_matrices *source, const batch *found, uint32_t owner,
+                        uint32_t owners, const block_csr *matrix) {
+  const int64_t numbers = (int64_t)source->components * source->components;
+  for (int32_t element = found->first; element < found->end; element++) {
     const int32_t *node = nodes_of(&source->elements, element);
     const int count = size_of_element(&source->elements, element);
-    source->compute(source->self, element, blocks);
-    const double *block = blocks;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+      if ((uint64_t)((uint32_t)node[i] * UINT32_C(0x9e3779b1)) * owners >> 32 != owner)
+        continue;
+      const double *block =
+          found->blocks + (element - found->first) * found->stride + numbers * i * count;
       for (int j = 0; j < count; j++, block += numbers) {
         double *sum = block_at(matrix, entry_of(&matrix->blocks, node[i], node[j]));
+#pragma omp simd
         for (int k = 0; k < numbers; k++)
           sum[k] += block[k];
       }
+    }
   }
+}
+
+static bool add_elements(context *ctx, const element_matrices *source, const block_csr *matrix) {
+  enum { NUMBERS_A_THREAD = 1 << 15 };
+  const connectivity *elements = &source->elements;
+  const int64_t side = (int64_t)elements->stride * source->components,
+                length = min64(elements->count,
+                               ctx->threads * (4 + NUMBERS_A_THREAD / max64(side * side, 1)));
+  batch found = {.stride = side * side, .blocks = NEW(ctx, double, length *side *side)};
+  for (; found.end < elements->count && keep_going(ctx, 0); found.first = found.end) {
+    found.end = (int32_t)min64(found.first + length, elements->count);
+#pragma omp parallel num_threads(team_within(ctx, found.end - found.first))
+    {
+#pragma omp for schedule(guided)
+      for (int32_t element = found.first; element < found.end; element++)
+        source->compute(source->self, element,
+                        found.blocks + (element - found.first) * found.stride);
+      add_to_rows(source, &found, (uint32_t)omp_get_thread_num(), (uint32_t)omp_get_num_threads(),
+                  matrix);
+    }
+  }
+  release(ctx, found.blocks);
+  return !failed(ctx);
 }
 
 static void add_diagonal_and_constrain(const element_matrices *source, const block_csr *matrix,
@@ -103,11 +128,9 @@ bool assemble_elements(context *ctx, const element_matrices *source, assembly *s
     vector_zero(ctx, (vector){matrix->blocks.value,
                               block_count(matrix) * matrix->components * matrix->components, DOUBLE,
                               NULL});
-  else if (!find_sparsity(ctx, &source->elements, matrix) ||
-           !colour_chunks(ctx, &source->elements, &self->chunks))
+  else if (!find_sparsity(ctx, &source->elements, matrix))
     return false;
-  for_each_coloured(ctx, &self->chunks, add_elements, &(assembly_job){ctx, source}, matrix);
-  if (failed(ctx))
+  if (!add_elements(ctx, source, matrix))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < matrix->blocks.rows; row++)

@@ -18,7 +18,6 @@ typedef struct element_matrices {
 
 typedef struct assembly {
   block_csr matrix;
-  coloured_chunks chunks;
 } assembly;
 
 /* Finds the sparsity if `self` is all zeros. */

@@ -1,42 +1,80 @@
 #include "Fem/constraints.h"
 
-void take_marked_values(const dirichlet_marks *marks, const constraints *self) {
-  for (int64_t i = 0; i < self->count; i++) {
-    self->condition[i] = marks->condition[self->unknown[i]];
-    self->value[i] = self->condition[i] < 0 ? 0 : marks->value[self->unknown[i]];
+void take_marked_values(context *ctx, const fem_space *space, const dirichlet_marks *marks,
+                        const constraints *self) {
+  FOR_EACH_ITEM (ctx, self->count, i) {
+    const int64_t unknown = self->unknown[i], node = node_of_unknown(space, unknown);
+    const bool marked = marks->axes[node] >> (unknown - space->components * node) & 1;
+    self->condition[i] = (int16_t)(marked ? marks->condition[unknown] : -1);
+    self->value[i] = marked ? marks->value[unknown] : 0;
   }
+}
+
+/* Only counts them if `unknown` is NULL. */
+static int64_t list_span(const fem_space *space, const uint8_t *axes, int span, int64_t *unknown) {
+  int64_t count = 0;
+  FOR_IN_SPAN (space->elements.node_count, span, node) {
+    for (uint64_t eight; node + 8 < node_end; node += 8) {
+      memcpy(&eight, axes + node, sizeof eight);
+      if (eight)
+        break;
+    }
+    for (unsigned rest = axes[node]; rest; rest &= rest - 1, count++)
+      if (unknown)
+        unknown[count] = space->components * node + __builtin_ctz(rest);
+  }
+  return count;
 }
 
 bool list_constraints(context *ctx, const fem_space *space, const dirichlet_marks *marks,
                       constraints *self) {
-  list unknowns = {0};
-  for (int64_t node = 0; node < space->elements.node_count; node++)
-    for (int axis = 0; self->axes[node] >> axis; axis++)
-      if (self->axes[node] >> axis & 1)
-        PUSH(ctx, &unknowns, int64_t, space->components * node + axis);
+  const int64_t nodes = space->elements.node_count;
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, nodes, span)
+    before[span] = list_span(space, self->axes, span, NULL);
+  const int64_t count = totals_before(before, nodes);
   RELEASE(ctx, self->unknown, self->condition, self->value);
-  *self = (constraints){self->axes, unknowns.count, unknowns.items,
-                        NEW(ctx, int16_t, unknowns.count), NEW(ctx, double, unknowns.count)};
-  if (!failed(ctx))
-    take_marked_values(marks, self);
-  return !failed(ctx);
+  *self = (constraints){self->axes, count, NEW(ctx, int64_t, count), NEW(ctx, int16_t, count),
+                        NEW(ctx, double, count)};
+  if (failed(ctx))
+    return false;
+  FOR_EACH_SPAN (ctx, nodes, span)
+    list_span(space, self->axes, span, self->unknown + before[span]);
+  take_marked_values(ctx, space, marks, self);
+  return true;
+}
+
+static bool has_marked_node(const connectivity *elements, const uint8_t *axes, int64_t element) {
+  unsigned any = 0;
+  for (int k = 0, size = size_of_element(elements, element); k < size; k++)
+    any |= axes[nodes_of(elements, element)[k]];
+  return any;
 }
 
 bool find_constrained_parts(context *ctx, const fem_space *space, const dirichlet_marks *marks,
                             constrained_parts *self) {
   const connectivity *elements = &space->elements;
   int32_t count = 0, *part = space->methods->number_parts(ctx, space, &count);
-  bool *constrained = NEW_ZEROED(ctx, bool, count);
-  int64_t loose = 0;
+  bool *constrained = NEW_ZEROED(ctx, bool, count), all = true;
   if (!part || !constrained)
     return false;
-  for (int32_t element = 0; element < elements->count; element++)
-    for (int k = 0; !constrained[part[element]] && k < size_of_element(elements, element); k++)
-      constrained[part[element]] = marks->axes[nodes_of(elements, element)[k]];
+  FOR_EACH_ITEM (ctx, elements->count, element)
+    if (!__atomic_load_n(&constrained[part[element]], __ATOMIC_RELAXED) &&
+        has_marked_node(elements, marks->axes, element))
+      __atomic_store_n(&constrained[part[element]], true, __ATOMIC_RELAXED);
   mark_over_ranks(ctx, constrained, count);
-  for (int32_t element = 0; element < elements->count; element++)
-    loose += !constrained[part[element]];
-  *self = (constrained_parts){part, constrained, total_count(ctx, loose), 0};
+  for (int32_t i = 0; i < count; i++)
+    all &= constrained[i];
+  const int64_t doubtful = all ? 0 : elements->count;
+  int64_t loose[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, doubtful, span) {
+    int64_t own = 0;
+    FOR_IN_SPAN (doubtful, span, element)
+      own += !constrained[part[element]];
+    loose[span] = own;
+  }
+  *self = (constrained_parts){part, count, constrained,
+                              total_count(ctx, totals_before(loose, doubtful)), 0};
   self->elements = total_count(ctx, elements->count);
   return !failed(ctx);
 }
@@ -54,8 +92,16 @@ void measure_forces(context *ctx, const fem_space *space, const constraints *sel
   const vector fetched = new_vector(ctx, load.size, DOUBLE);
   double sums[2] = {0, 0};
   transfer_vector(ctx, load, fetched);
-  for (int64_t i = 0; fetched.data && i < load.size; i++)
-    sums[0] += owns_unknown(space->halo, i) ? fabs(read_entry(fetched, i)) : 0;
+  const int64_t count = failed(ctx) ? 0 : load.size;
+  double sizes[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, count, span) {
+    double sum = 0;
+    FOR_IN_SPAN (count, span, i)
+      sum += owns_unknown(space->halo, i) ? fabs(read_entry(fetched, i)) : 0;
+    sizes[span] = sum;
+  }
+  for (int span = 0; span < span_count(count); span++)
+    sums[0] += sizes[span];
   release_vector(ctx, fetched);
   for (int64_t i = 0; i < self->count; i++)
     sums[self->condition[i] < 0] +=
@@ -67,7 +113,7 @@ void measure_forces(context *ctx, const fem_space *space, const constraints *sel
 
 bool any_is_nonzero(context *ctx, const constraints *self, const double *values) {
   bool any = false;
-  for (int64_t i = 0; i < self->count; i++)
-    any |= values[i] != 0;
+  for (int64_t i = 0; i < self->count && !any; i++)
+    any = values[i] != 0;
   return on_any_rank(ctx, any);
 }

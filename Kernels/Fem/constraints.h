@@ -13,7 +13,8 @@ typedef struct constraints {
   double *value;
 } constraints;
 
-/* What the Dirichlet conditions have said so far, of each node and of each unknown. */
+/* What the Dirichlet conditions have said so far, of each node and of each unknown. Only the
+ * unknowns of `axes` have a condition and a value. */
 typedef struct dirichlet_marks {
   uint8_t *axes;
   int16_t *condition;
@@ -33,11 +34,13 @@ void release_marks(context *ctx, const dirichlet_marks *marks);
 /* Lists the unknowns of `axes`, with what the marks say of them. */
 bool list_constraints(context *ctx, const fem_space *space, const dirichlet_marks *marks,
                       constraints *self);
-void take_marked_values(const dirichlet_marks *marks, const constraints *self);
+void take_marked_values(context *ctx, const fem_space *space, const dirichlet_marks *marks,
+                        const constraints *self);
 
 /* The parts of the space, and whether each has a marked node. */
 typedef struct constrained_parts {
   int32_t *part_of; /* each element */
+  int32_t count;
   bool *constrained;
   int64_t loose_elements, elements;
 } constrained_parts;

@@ -16,6 +16,7 @@ static int axes_in_space(const fem_space *space, const arete_condition *dirichle
 }
 
 typedef struct constraining {
+  context *ctx;
   const selector *where;
   const dirichlet_marks *marks;
   int index, axes;
@@ -36,7 +37,7 @@ void constrain_node(constraining *self, int32_t node, vec3 value) {
   for (int axis = 0; axis < space->components; axis++)
     if (self->axes >> axis & 1) {
       const int64_t unknown = (int64_t)space->components * node + axis;
-      conflict |= marks->condition[unknown] >= 0 && marks->condition[unknown] != self->index &&
+      conflict |= marks->axes[node] >> axis & 1 && marks->condition[unknown] != self->index &&
                   marks->value[unknown] != value.at[axis];
       marks->condition[unknown] = (int16_t)self->index;
       marks->value[unknown] = value.at[axis];
@@ -49,10 +50,27 @@ void constrain_node(constraining *self, int32_t node, vec3 value) {
   self->largest = greater(self->largest, length3(value));
 }
 
+void constrain_in_spans(constraining *self, constrain_function *work) {
+  const int64_t nodes = self->where->space->elements.node_count;
+  constraining found[MOST_SPANS];
+  FOR_EACH_SPAN (self->ctx, nodes, span) {
+    constraining own = {self->ctx, self->where, self->marks, self->index, .axes = self->axes};
+    work(self->where, &own, (int32_t)span_start(nodes, span), (int32_t)span_start(nodes, span + 1));
+    found[span] = own;
+  }
+  for (const constraining *own = found; own < found + span_count(nodes); own++) {
+    self->selected += own->selected;
+    self->conflicts += own->conflicts;
+    self->invalid += own->invalid;
+    self->across = greater(self->across, own->across);
+    self->largest = greater(self->largest, own->largest);
+  }
+}
+
 static bool mark_condition(context *ctx, const selector *where, const dirichlet_marks *marks,
                            dirichlet_report *report) {
   const int index = where->index;
-  constraining self = {where, marks, index,
+  constraining self = {ctx, where, marks, index,
                        .axes = axes_in_space(where->space, where->region.condition)};
   if (self.axes < 0)
     return refuse(ctx,
@@ -78,7 +96,7 @@ bool mark_dirichlet(context *ctx, const selector *base, dirichlet_marks *marks,
                     dirichlet_report *reports) {
   release_marks(ctx, marks);
   *marks = (dirichlet_marks){NEW_ZEROED(ctx, uint8_t, base->space->elements.node_count),
-                             NEW_UNSET(ctx, int16_t, unknown_count(base->space)),
+                             NEW(ctx, int16_t, unknown_count(base->space)),
                              NEW(ctx, double, unknown_count(base->space))};
   for (int index = 0; index < base->solid->condition_count && !failed(ctx); index++) {
     selector where = {0};

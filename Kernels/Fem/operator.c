@@ -67,9 +67,16 @@ double energy_of(context *ctx, fem_operator *self, vector u, vector scratch) {
                fetched = new_vector(ctx, count, DOUBLE);
   corotated_forces(ctx, self, &(force_blend){.now = u, .energies = energies}, scratch);
   transfer_vector(ctx, energies, fetched);
-  double twice = 0;
-  for (int32_t element = 0; element < count && !failed(ctx); element++)
-    twice += read_entry(fetched, element);
+  const int64_t known = failed(ctx) ? 0 : count;
+  double sums[MOST_SPANS], twice = 0;
+  FOR_EACH_SPAN (ctx, known, span) {
+    double sum = 0;
+    FOR_IN_SPAN (known, span, element)
+      sum += read_entry(fetched, element);
+    sums[span] = sum;
+  }
+  for (int span = 0; span < span_count(known); span++)
+    twice += sums[span];
   RELEASE_VECTORS(ctx, energies, fetched);
   return reduced(ctx, twice, ARETE_SUM) / 2;
 }

@@ -48,17 +48,28 @@ static inline vec3 position_of(const fem_space *space, int64_t node) {
   return space->methods->position(space, (int32_t)node);
 }
 
-/* How far each of the six moves an unknown. */
-static inline rigid_mode row_of(const fem_space *space, const body *own, int64_t unknown) {
-  const int64_t node = space->components == 3 ? unknown / 3 : unknown / 2;
-  const vec3 arm = scale3(1 / own->reach, sub3(position_of(space, node), own->centre));
-  const int axis = (int)(unknown - space->components * node), next = (axis + 1) % 3,
-            last = (axis + 2) % 3;
+static inline vec3 arm_of(const fem_space *space, const body *own, int64_t node) {
+  return scale3(1 / own->reach, sub3(position_of(space, node), own->centre));
+}
+
+/* How far each of the six moves a node with that arm along an axis. */
+static inline rigid_mode row_at(vec3 arm, int axis) {
+  const int next = (axis + 1) % 3, last = (axis + 2) % 3;
   rigid_mode row = {{0}};
   row.at[axis] = 1;
   row.at[3 + next] = arm.at[last];
   row.at[3 + last] = -arm.at[next];
   return row;
+}
+
+static inline rigid_mode row_of(const fem_space *space, const body *own, int64_t unknown) {
+  const int64_t node = node_of_unknown(space, unknown);
+  return row_at(arm_of(space, own, node), (int)(unknown - space->components * node));
+}
+
+/* How far a mode moves a node with that arm. */
+static inline vec3 motion_at(const rigid_mode *mode, vec3 arm) {
+  return add3(from_doubles(mode->at), cross3(from_doubles(mode->at + 3), arm));
 }
 
 static inline void add_square(rigid_mode matrix[6], double weight, rigid_mode row) {

@@ -17,8 +17,9 @@ typedef struct rigid_modes {
   rigid_bodies parts, assemblies;
 } rigid_modes;
 
-/* Sets more of the constraints' axes, until no mode is free. */
-bool pin_rigid_modes(context *ctx, const fem_space *space, constraints *fixed, rigid_modes *self);
+/* Sets more of the constraints' axes, until no mode is free. The parts are number_parts's. */
+bool pin_rigid_modes(context *ctx, const fem_space *space, const int32_t *part_of,
+                     int32_t part_count, constraints *fixed, rigid_modes *self);
 
 /* Refuses a load that does work on a free mode, and takes out what rounding left of that. */
 bool balance_load(context *ctx, const fem_space *space, const rigid_modes *self, vector load);

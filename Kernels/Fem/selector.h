@@ -69,6 +69,12 @@ static inline int value_count(const arete_condition *condition) {
 /* `value` comes from the value array, where there is one. */
 void constrain_node(struct constraining *self, int32_t node, vec3 value);
 
+/* For visit_nodes: shares the nodes among the threads. `work` constrains only those of its range.
+ */
+typedef void constrain_function(const selector *where, struct constraining *self, int32_t first,
+                                int32_t end);
+void constrain_in_spans(struct constraining *self, constrain_function *work);
+
 /* An integration point on the boundary. */
 typedef struct boundary_point {
   int32_t element; /* -1 if none is within reach */

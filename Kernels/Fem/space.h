@@ -83,6 +83,11 @@ static inline int64_t unknown_count(const fem_space *self) {
   return (int64_t)self->components * self->elements.node_count;
 }
 
+/* A division by a constant is far quicker. */
+static inline int64_t node_of_unknown(const fem_space *self, int64_t unknown) {
+  return self->components == 3 ? unknown / 3 : unknown / 2;
+}
+
 static inline int64_t total_unknowns(const fem_space *self) {
   return total_size(self->halo, unknown_count(self));
 }

@@ -89,10 +89,16 @@ static bool prepare_selector(context *ctx, selector *where) {
   return !failed(ctx);
 }
 
-static void visit_nodes(const selector *where, struct constraining *constraining) {
-  for (int32_t node = 0; node < where->space->elements.node_count; node++)
+static void constrain_selected(const selector *where, struct constraining *constraining,
+                               int32_t first, int32_t end) {
+  for (int32_t node = first; node < end; node++)
     if (selects_node(where, node))
       constrain_node(constraining, node, value_at(where, node));
+}
+
+static void visit_nodes(const selector *where, struct constraining *constraining) {
+  (void)where;
+  constrain_in_spans(constraining, constrain_selected);
 }
 
 /* A face's nodes, and its sense: 1 if its normal points outward. */

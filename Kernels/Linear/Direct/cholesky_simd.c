@@ -1,56 +1,41 @@
-/* The diagonal holds the reciprocals of the factor's, and 0 for an unknown that was dropped. */
 #define WIDE_DOUBLE
 #include "Core/Simd/wide.h"
 #include "Linear/Direct/cholesky.h"
+#include "Linear/Direct/tile_loops.h"
 
-/* Of the diagonal entry. Rounding leaves about 1e-14 of it where the matrix is singular. */
-static const double vanishing_pivot = 1e-11;
-
-INLINE double dot(const double *a, const double *b, int64_t count) {
-  real even = splat(0), odd = splat(0);
-  int64_t i = 0;
-  for (; i + 2 * (int64_t)LANES <= count; i += 2 * (int64_t)LANES) {
-    even += load(a + i) * load(b + i);
-    odd += load(a + i + LANES) * load(b + i + LANES);
-  }
-  even += odd;
-  double sum = 0;
-  for (; i < count; i++)
-    sum += a[i] * b[i];
-  for (int lane = 0; lane < LANES; lane++)
-    sum += LANE(even, lane);
-  return sum;
+static void update(const cholesky *self, tile_range panel, int row, int column) {
+  const int64_t from = max64(panel.first, max64(self->first_tile[row], self->first_tile[column]));
+  if (from < panel.end)
+    subtract_product(tile_at(self, row, from), tile_at(self, column, from),
+                     (panel.end - from) * TILE, tile_at(self, row, column));
 }
 
-INLINE double *entry(const cholesky *self, int64_t row, int64_t column) {
-  return self->values + (self->row_start[row] + column);
-}
-
-void ISA_NAME(factorize_rows)(cholesky *self, int64_t first, int64_t end) {
-  for (int64_t i = first; i < end; i++) {
-    const int64_t left = self->first_column[i];
-    for (int64_t j = left; j < i; j++) {
-      const int64_t from = max64(left, self->first_column[j]);
-      const double known = dot(entry(self, i, from), entry(self, j, from), j - from);
-      *entry(self, i, j) = (*entry(self, i, j) - known) * *entry(self, j, j);
-    }
-    double *diagonal = entry(self, i, i);
-    const double pivot = *diagonal - dot(entry(self, i, left), entry(self, i, left), i - left);
-    *diagonal = pivot > vanishing_pivot * fabs(*diagonal) ? 1 / sqrt(pivot) : 0;
+static void eliminate(const cholesky *self, tile_range panel, int row) {
+  for (int j = (int)max64(panel.first, self->first_tile[row]); j < min64(panel.end, row + 1); j++) {
+    update(self, (tile_range){panel.first, j}, row, j);
+    divide_tile(tile_at(self, j, j), tile_at(self, row, j), TILE,
+                self->least_pivots + (int64_t)j * TILE);
   }
 }
 
-void ISA_NAME(substitute)(const cholesky *self, double *x) {
-  for (int64_t i = 0; i < self->size; i++) {
-    const int64_t left = self->first_column[i];
-    x[i] = (x[i] - dot(entry(self, i, left), x + left, i - left)) * *entry(self, i, i);
-  }
-  for (int64_t i = self->size - 1; i >= 0; i--) {
-    const int64_t left = self->first_column[i];
-    const double *row = entry(self, i, left), solved = x[i] * *entry(self, i, i);
-    x[i] = solved;
-#pragma omp simd
-    for (int64_t j = left; j < i; j++)
-      x[j] -= row[j - left] * solved;
-  }
+static void forward(const cholesky *self, tile_range panel, int row) {
+  const int64_t from = max64(panel.first, self->first_tile[row]), end = min64(panel.end, row);
+  double *x = self->work + (int64_t)row * TILE;
+  if (from < end)
+    subtract_columns(tile_at(self, row, from), self->work + from * TILE, (end - from) * TILE, x);
+  if (row < panel.end)
+    solve_tile(tile_at(self, row, row), x);
 }
+
+static void backward(const cholesky *self, tile_range panel, int column) {
+  double *x = self->work + (int64_t)column * TILE;
+  real sum[TILE] = {0};
+  for (int64_t row = max64(panel.first, column + 1); row < panel.end; row++)
+    if (self->first_tile[row] <= column)
+      add_transposed(tile_at(self, row, column), self->work + row * TILE, sum);
+  subtract_lanes(sum, x);
+  if (column >= panel.first)
+    solve_transposed_tile(tile_at(self, column, column), x);
+}
+
+const envelope_loops ISA_NAME(cholesky_loops) = {eliminate, update, forward, backward};

@@ -201,7 +201,7 @@ static void find_leaf_border(context *ctx, const frontal_factor *self, front *ow
 }
 
 static bool find_borders(context *ctx, frontal_factor *self) {
-  const double components = self->given.components, tile_bytes = 8.0 * FRONT_TILE * FRONT_TILE;
+  const double components = self->given.components, tile_bytes = 8.0 * TILE_AREA;
   double largest_update = 0;
   PARALLEL_FOR(ctx)
   for (int32_t i = 0; i < self->front_count; i++)
@@ -215,8 +215,8 @@ static bool find_borders(context *ctx, frontal_factor *self) {
         own->border_count = merge_borders(a, b, own->first_pivot + own->pivots, own->border);
     }
     const double p = components * own->pivots, m = components * own->border_count;
-    own->pivot_tiles = (int32_t)ceil(p / FRONT_TILE);
-    own->border_tiles = (int32_t)ceil(m / FRONT_TILE);
+    own->pivot_tiles = (int32_t)ceil(p / TILE);
+    own->border_tiles = (int32_t)ceil(m / TILE);
     /* Moving an entry of the update costs about as much as 40 operations. */
     own->operations += p * p * p / 3 + p * m * (p + m) + 20 * m * m;
     self->bytes += tile_bytes * (double)tiles_before_row(own, own->pivot_tiles + own->border_tiles);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { TILE = FRONT_TILE, AREA = TILE * TILE, PANEL = 4 /* tiles */ };
-
 typedef struct factorization {
   context *ctx;
   const frontal_factor *factor;
@@ -111,23 +109,19 @@ static void add_update(const factorization *job, front *child, const front *own,
   child->update = NULL;
 }
 
-static tile_range panel_from(int64_t first, int64_t end, int64_t tiles) {
-  return (tile_range){(int)first, (int)min64(first + tiles, end)};
-}
-
 static void factorize_front(const factorization *job, front *own, bool shared) {
   context *ctx = job->ctx;
   const front_loops *loops = ISA_CALL(ctx, frontal_loops);
   const int columns = job->factor->given.components * own->pivots,
             tiles = own->pivot_tiles + own->border_tiles;
-  if (!(own->update = NEW(ctx, double, AREA *tiles_in_triangle(own->border_tiles))))
+  if (!(own->update = NEW(ctx, double, TILE_AREA *tiles_in_triangle(own->border_tiles))))
     return;
   FRONT_FOR(ctx, shared)
   for (int row = tiles - 1; row >= 0; row--) {
     memset(factor_row(own, row), 0,
-           sizeof(double[AREA]) * (size_t)min64(row + 1, own->pivot_tiles));
+           sizeof(double[TILE_AREA]) * (size_t)min64(row + 1, own->pivot_tiles));
     if (row < own->border_tiles)
-      memset(update_row(own, row), 0, sizeof(double[AREA]) * (size_t)(row + 1));
+      memset(update_row(own, row), 0, sizeof(double[TILE_AREA]) * (size_t)(row + 1));
   }
   if (own->child[0] < 0)
     add_elements(job, own);
@@ -140,18 +134,18 @@ static void factorize_front(const factorization *job, front *own, bool shared) {
   done = *job->done += operations;
   done = (done - operations) / job->factor->operations;
   for (int first = 0; first < own->pivot_tiles && keep_going(ctx, done); first += PANEL) {
-    const tile_range panel = panel_from(first, own->pivot_tiles, PANEL);
+    const tile_range panel = tiles_from(first, own->pivot_tiles, PANEL);
     loops->eliminate(own, panel, panel, columns);
     FRONT_FOR(ctx, shared)
     for (int row = panel.end; row < tiles; row += 2)
-      loops->eliminate(own, panel_from(row, tiles, 2), panel, columns);
+      loops->eliminate(own, tiles_from(row, tiles, 2), panel, columns);
   }
   const int panels = (int)divide_up(own->border_tiles, PANEL);
   FRONT_FOR(ctx, shared)
   for (int64_t k = 0; k < (int64_t)panels * panels; k++)
     if (k % panels <= k / panels && (shared ? keep_going(ctx, done) : !failed(ctx)))
-      loops->update(own, panel_from(k / panels * PANEL, own->border_tiles, PANEL),
-                    panel_from(k % panels * PANEL, own->border_tiles, PANEL), columns);
+      loops->update(own, tiles_from(k / panels * PANEL, own->border_tiles, PANEL),
+                    tiles_from(k % panels * PANEL, own->border_tiles, PANEL), columns);
 }
 
 /* A subtree's fronts follow each other, up to its root. */
@@ -165,12 +159,12 @@ static bool allocate_factors(context *ctx, frontal_factor *self) {
   for (int pass = 0; pass < 2; pass++) {
     int64_t tiles = 0, rows = 0;
     for (front *own = self->fronts; own < self->fronts + self->front_count; own++) {
-      own->factor = pass ? self->factors + tiles * AREA : NULL;
+      own->factor = pass ? self->factors + tiles * TILE_AREA : NULL;
       own->work = pass ? self->work + rows * TILE : NULL;
       tiles += tiles_before_row(own, own->pivot_tiles + own->border_tiles);
       rows += own->pivot_tiles + own->border_tiles;
     }
-    if (!pass && !((self->factors = NEW(ctx, double, tiles *AREA)) &&
+    if (!pass && !((self->factors = NEW(ctx, double, tiles *TILE_AREA)) &&
                    (self->work = NEW(ctx, double, rows *TILE))))
       return false;
   }

@@ -5,6 +5,7 @@
 
 #include "Core/chunks.h"
 #include "Core/vec3.h"
+#include "Linear/Direct/tiles.h"
 #include "Linear/Vectors/vector.h"
 
 /* Writes the element's symmetric matrix, whole. Its rows go axis by axis, and within an axis node
@@ -17,9 +18,6 @@ typedef struct frontal_elements {
   int components;
   const vec3 *centre; /* of each element; the dissection cuts along the axes */
 } frontal_elements;
-
-/* A front is stored as rows of tiles, and each of those column by column. */
-enum { FRONT_TILE = 24 };
 
 typedef struct front {
   int32_t first, end;            /* its elements, in the dissection's order */
@@ -63,18 +61,14 @@ static inline int64_t tiles_before_row(const front *self, int64_t row) {
 }
 
 static inline double *factor_row(const front *self, int64_t row) {
-  return self->factor + tiles_before_row(self, row) * FRONT_TILE * FRONT_TILE;
+  return self->factor + tiles_before_row(self, row) * TILE_AREA;
 }
 
 static inline double *update_row(const front *self, int64_t row) {
-  return self->update + tiles_in_triangle(row) * FRONT_TILE * FRONT_TILE;
+  return self->update + tiles_in_triangle(row) * TILE_AREA;
 }
 
-/* The dense steps. Tile rows and columns run over [first, end), and `columns` counts numbers. */
-typedef struct tile_range {
-  int first, end;
-} tile_range;
-
+/* The dense steps. `columns` counts numbers. */
 typedef struct front_loops {
   /* Finishes some rows of a panel of the factor. The panel's own rows come first. */
   void (*eliminate)(const front *self, tile_range rows, tile_range panel, int columns);
