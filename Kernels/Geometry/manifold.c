@@ -1,4 +1,6 @@
 #include "Geometry/manifold.h"
+#include "Core/first_uses.h"
+#include "Core/joined_lists.h"
 
 enum { MOST_TO_PAIR = 8 };
 
@@ -17,18 +19,16 @@ static void scale_to_unit_size(context *ctx, triangle_mesh *mesh) {
 }
 
 static bool number_by_first_point(context *ctx, int64_t point_count, triangle_mesh *mesh) {
-  int32_t *renamed = NEW_UNSET(ctx, int32_t, mesh->vertex_count), count = 0;
+  int32_t *of_point = mesh->vertex_of_point,
+          *renamed =
+              number_by_first_use(ctx, of_point, point_count, mesh->vertex_count, &(int32_t){0});
   vec3 *position = NEW(ctx, vec3, mesh->vertex_count);
   if (!renamed || !position)
     return false;
-  for (int32_t *vertex = mesh->vertex_of_point; vertex < mesh->vertex_of_point + point_count;
-       vertex++) {
-    if (*vertex >= 0 && renamed[*vertex] < 0) {
-      position[count] = mesh->position[*vertex];
-      renamed[*vertex] = count++;
-    }
-    *vertex = *vertex < 0 ? -1 : renamed[*vertex];
-  }
+  FOR_EACH_ITEM (ctx, mesh->vertex_count, vertex)
+    position[renamed[vertex]] = mesh->position[vertex];
+  FOR_EACH_ITEM (ctx, point_count, point)
+    of_point[point] = of_point[point] < 0 ? -1 : renamed[of_point[point]];
   PARALLEL_FOR(ctx)
   for (int32_t corner = 0; corner < 3 * mesh->triangle_count; corner++)
     mesh->vertex[corner] = mesh->vertex[corner] < 0 ? -1 : renamed[mesh->vertex[corner]];
@@ -73,6 +73,7 @@ static bool order_triangles(context *ctx, bool by_vertex, manifold *self) {
 static bool note_polygons(context *ctx, const arete_surface *surface, manifold *self) {
   const int64_t *first = self->mesh.first_triangle, polygons = surface->polygons.count;
   bool any = false;
+#pragma omp parallel for num_threads(span_team(ctx, polygons)) reduction(| : any)
   for (int64_t cell = 0; cell < polygons; cell++)
     any |= first[cell + 1] - first[cell] > 1;
   if (!any)
@@ -138,6 +139,18 @@ static void split_nonmanifold_edge(manifold *self, int32_t edge) {
   self->repaired.nonmanifold_edges++;
 }
 
+static bool split_nonmanifold_edges(context *ctx, manifold *self) {
+  const int32_t *twin = self->mesh.twin;
+  list edges = {0};
+  LIST_ITEMS_WHERE(ctx, 3 * (int64_t)self->mesh.triangle_count, edge, twin[edge] == NON_MANIFOLD,
+                   &edges);
+  for (int64_t i = 0; i < edges.count && !failed(ctx); i++)
+    if (twin[((const int32_t *)edges.items)[i]] == NON_MANIFOLD)
+      split_nonmanifold_edge(self, ((const int32_t *)edges.items)[i]);
+  release(ctx, edges.items);
+  return !failed(ctx);
+}
+
 /* Turning a triangle exchanges its first and its last edge. */
 static int32_t edge_after_reversal(const int8_t *reversed, int32_t edge) {
   return edge >= 0 && reversed[edge / 3] ? edge + 2 - 2 * (edge % 3) : edge;
@@ -151,20 +164,27 @@ static bool orient(context *ctx, manifold *self) {
   int32_t *twin = NEW(ctx, int32_t, 3 * (int64_t)mesh->triangle_count);
   if (!reversed || !twin)
     return false;
-  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
-    twin[edge_after_reversal(reversed, edge)] = edge_after_reversal(reversed, mesh->twin[edge]);
+  const int64_t edges = 3 * (int64_t)mesh->triangle_count;
+  FOR_EACH_ITEM (ctx, edges, edge)
+    twin[edge_after_reversal(reversed, (int32_t)edge)] =
+        edge_after_reversal(reversed, mesh->twin[edge]);
   release(ctx, mesh->twin);
   mesh->twin = twin;
+  int64_t turned = 0;
+#pragma omp parallel for num_threads(span_team(ctx, edges)) reduction(+ : turned)
   for (int64_t triangle = 0; triangle < mesh->triangle_count; triangle++)
     if (reversed[triangle]) {
       turn_triangle(mesh->vertex + 3 * triangle);
-      self->repaired.reversed_triangles++;
+      turned++;
     }
-  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
-    if (runs_with_twin(mesh, edge)) {
-      cut_edge(mesh, edge);
-      self->repaired.twisted_edges++;
-    }
+  list twisted = {0};
+  LIST_ITEMS_WHERE(ctx, edges, edge, twin[edge] > edge && runs_with_twin(mesh, (int32_t)edge),
+                   &twisted);
+  for (int64_t i = 0; i < twisted.count && !failed(ctx); i++)
+    cut_edge(mesh, ((const int32_t *)twisted.items)[i]);
+  release(ctx, twisted.items);
+  self->repaired.reversed_triangles = turned;
+  self->repaired.twisted_edges = twisted.count;
   return group_corners(ctx, mesh);
 }
 
@@ -178,11 +198,8 @@ bool build_manifold(context *ctx, const arete_surface *surface, bool reorder, ma
       !connect_triangles(ctx, mesh))
     return false;
   scale_to_unit_size(ctx, mesh);
-  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
-    if (mesh->twin[edge] == NON_MANIFOLD)
-      split_nonmanifold_edge(self, edge);
   self->welded_count = mesh->vertex_count;
-  if (!orient(ctx, self) || !split_vertices(ctx, mesh))
+  if (!split_nonmanifold_edges(ctx, self) || !orient(ctx, self) || !split_vertices(ctx, mesh))
     return false;
   self->repaired.pinched_vertices = mesh->vertex_count - self->welded_count;
   return true;

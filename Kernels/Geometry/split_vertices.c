@@ -1,3 +1,4 @@
+#include "Core/joined_lists.h"
 #include "Geometry/manifold.h"
 
 /* The next corner at the same vertex, or BORDER. */
@@ -46,19 +47,13 @@ static bool split_vertex(context *ctx, triangle_mesh *mesh, int32_t vertex, list
 }
 
 bool split_vertices(context *ctx, triangle_mesh *mesh) {
-  bool *whole = NEW(ctx, bool, mesh->vertex_count);
-  list added = {0};
-  if (!whole)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    whole[vertex] = is_one_fan(mesh, vertex);
-  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    if (!whole[vertex] && !split_vertex(ctx, mesh, vertex, &added))
-      return false;
-  release(ctx, whole);
-  if (added.count == 0)
-    return true;
+  list pinched = {0}, added = {0};
+  LIST_ITEMS_WHERE(ctx, mesh->vertex_count, vertex, !is_one_fan(mesh, (int32_t)vertex), &pinched);
+  for (int64_t i = 0; i < pinched.count && !failed(ctx); i++)
+    split_vertex(ctx, mesh, ((const int32_t *)pinched.items)[i], &added);
+  release(ctx, pinched.items);
+  if (added.count == 0 || failed(ctx))
+    return !failed(ctx);
   vec3 *position =
       copy_with_room(ctx, mesh->position, mesh->vertex_count, added.count, sizeof *position);
   if (!position)

@@ -6,10 +6,7 @@ static int32_t number_unknowns(context *ctx, const layout *from, const triangle_
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
     unknown[vertex] = !is_settled_at(from, vertex) && is_inner(mesh, vertex);
-  int32_t count = 0;
-  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    unknown[vertex] = unknown[vertex] ? count++ : -1;
-  return count;
+  return number_marked(ctx, unknown, mesh->vertex_count);
 }
 
 /* The half-edges that leave an inner vertex reach each of its neighbours. Returns its load. */

@@ -108,7 +108,9 @@ static bool lay_out(context *ctx, layout *self) {
         !flatten_charts(ctx, self, vertex_before))
       return false;
     release(ctx, vertex_before);
-    memset(self->settled, true, (size_t)mesh->triangle_count);
+    bool *settled = self->settled;
+    FOR_EACH_ITEM (ctx, mesh->triangle_count, triangle)
+      settled[triangle] = true;
     bool again = false;
     if (!pack_charts(ctx, self) || !find_overlaps(ctx, self) || !measure_distortion(ctx, self) ||
         !repair_charts(ctx, self, round, &again))

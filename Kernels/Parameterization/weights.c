@@ -119,7 +119,9 @@ static double *mean_values(context *ctx, const triangle_mesh *mesh) {
 
 static double *ones(context *ctx, int64_t count) {
   double *weight = NEW(ctx, double, count);
-  for (int64_t i = 0; weight && i < count; i++)
+  if (!weight)
+    return NULL;
+  FOR_EACH_ITEM (ctx, count, i)
     weight[i] = 1;
   return weight;
 }

@@ -32,7 +32,7 @@ bool transpose_blocks(context *ctx, const csr *a, int64_t components, csr *resul
   for (int32_t row = 0; row < a->rows; row++)
     for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
       row_of[at] = row;
-  for (int32_t column = 0; column <= a->columns; column++)
+  FOR_EACH_ITEM (ctx, a->columns + 1, column)
     result->start[column] = by_column.start[column];
   PARALLEL_FOR(ctx)
   for (int64_t at = 0; at < entries; at++) {
@@ -49,66 +49,102 @@ bool transpose_blocks(context *ctx, const csr *a, int64_t components, csr *resul
   return true;
 }
 
-/* Gustavson's product. last_row[c] is the row that last met column c. */
-static int64_t product_row_length(const csr *a, const csr *b, int32_t row, int32_t *last_row) {
-  int64_t length = 0;
-  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++)
+/* Gustavson's product sums a row in a hash table. One with a place for every column, for each
+ * thread, would take longer to clear than many threads take for the product. */
+typedef struct row_table {
+  int64_t places;  /* a power of two */
+  int32_t *column; /* in each place, or -1 */
+  int32_t *taken;  /* the places, in the order in which the row met them */
+  double *sum;
+} row_table;
+
+static int64_t longest_row(context *ctx, const csr *a) {
+  int64_t longest = 0;
+#pragma omp parallel for num_threads(span_team(ctx, a->rows)) reduction(max : longest)
+  for (int32_t row = 0; row < a->rows; row++)
+    longest = max64(longest, a->start[row + 1] - a->start[row]);
+  return longest;
+}
+
+/* Of all threads. */
+static row_table new_tables(context *ctx, const csr *a, const csr *b) {
+  const int64_t needed =
+      min64(b->columns + 1, max64(1 << 14, 2 * longest_row(ctx, a) * longest_row(ctx, b)));
+  int64_t places = 16;
+  while (places < needed)
+    places *= 2;
+  return (row_table){places, NEW_UNSET(ctx, int32_t, ctx->threads * places),
+                     NEW(ctx, int32_t, ctx->threads * places),
+                     NEW_ZEROED(ctx, double, ctx->threads *places)};
+}
+
+static row_table own_table(const row_table *all) {
+  const int64_t first = omp_get_thread_num() * all->places;
+  return (row_table){all->places, all->column + first, all->taken + first, all->sum + first};
+}
+
+/* Returns its length. Without a branch on whether a column is new, which no predictor could guess.
+ */
+static inline __attribute__((always_inline)) int32_t
+enter_row(const csr *a, const csr *b, int32_t row, bool with_values, row_table table) {
+  int32_t length = 0;
+  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++) {
+    const double factor = with_values ? a->value[i] : 0;
     for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
-      length += last_row[b->column[j]] != row;
-      last_row[b->column[j]] = row;
+      const int32_t column = b->column[j];
+      int64_t place = column & (table.places - 1);
+      while (__builtin_expect((table.column[place] ^ column) > 0, 0))
+        place = (place + 97) & (table.places - 1);
+      const bool is_new = table.column[place] < 0;
+      table.column[place] = column;
+      table.taken[length] = (int32_t)place;
+      length += is_new;
+      if (with_values)
+        table.sum[place] += factor * b->value[j];
     }
+  }
   return length;
 }
 
-/* Without a branch on whether a column is new, which no predictor could guess. */
-static void fill_product_row(const csr *a, const csr *b, int32_t row, int32_t *last_row,
-                             double *sums, int32_t *met, csr *result) {
-  const int32_t stamp = -2 - row;
-  int32_t length = 0;
-  for (int64_t i = a->start[row]; i < a->start[row + 1]; i++) {
-    const double factor = a->value[i];
-    for (int64_t j = b->start[a->column[i]], end = b->start[a->column[i] + 1]; j < end; j++) {
-      const int32_t column = b->column[j];
-      met[length] = column;
-      length += last_row[column] != stamp;
-      last_row[column] = stamp;
-      sums[column] += factor * b->value[j];
-    }
-  }
-  for (int32_t i = 0; i < length; i++) {
-    result->column[result->start[row] + i] = met[i];
-    result->value[result->start[row] + i] = sums[met[i]];
-    sums[met[i]] = 0;
-  }
-}
-
-bool begin_product(context *ctx, const csr *a, const csr *b, csr *result) {
-  const int64_t stride = b->columns + 16;
-  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
-  if (!last_row || !begin_csr(ctx, result, a->rows, b->columns))
+static bool count_product(context *ctx, const csr *a, const csr *b, const row_table *tables,
+                          csr *result) {
+  if (!begin_csr(ctx, result, a->rows, b->columns))
     return false;
   result->sides = a->sides;
   PARALLEL_FOR(ctx)
-  for (int32_t row = 0; row < a->rows; row++)
-    result->start[row] = product_row_length(a, b, row, last_row + omp_get_thread_num() * stride);
-  release(ctx, last_row);
+  for (int32_t row = 0; row < a->rows; row++) {
+    const row_table table = own_table(tables);
+    const int64_t length = result->start[row] = enter_row(a, b, row, false, table);
+    for (int64_t i = 0; i < length; i++)
+      table.column[table.taken[i]] = -1;
+  }
   return true;
 }
 
+bool begin_product(context *ctx, const csr *a, const csr *b, csr *result) {
+  const row_table tables = new_tables(ctx, a, b);
+  count_product(ctx, a, b, &tables, result);
+  RELEASE(ctx, tables.column, tables.taken, tables.sum);
+  return !failed(ctx);
+}
+
 bool multiply_csr(context *ctx, const csr *a, const csr *b, csr *result) {
-  const int64_t stride = b->columns + 16;
-  int32_t *last_row = NEW_UNSET(ctx, int32_t, ctx->threads * stride);
-  int32_t *met = NEW(ctx, int32_t, ctx->threads * stride);
-  double *sums = NEW_ZEROED(ctx, double, ctx->threads *stride);
-  if (!last_row || !met || !sums || !begin_product(ctx, a, b, result) ||
-      !finish_csr_lengths(ctx, result))
+  const row_table tables = new_tables(ctx, a, b);
+  if (!count_product(ctx, a, b, &tables, result) || !finish_csr_lengths(ctx, result))
     return false;
   PARALLEL_FOR(ctx)
   for (int32_t row = 0; row < a->rows; row++) {
-    const int64_t own = omp_get_thread_num() * stride;
-    fill_product_row(a, b, row, last_row + own, sums + own, met + own, result);
+    const row_table table = own_table(&tables);
+    const int32_t length = enter_row(a, b, row, true, table);
+    for (int64_t i = 0, at = result->start[row]; i < length; i++, at++) {
+      const int32_t place = table.taken[i];
+      result->column[at] = table.column[place];
+      result->value[at] = table.sum[place];
+      table.column[place] = -1;
+      table.sum[place] = 0;
+    }
   }
-  RELEASE(ctx, last_row, met, sums);
+  RELEASE(ctx, tables.column, tables.taken, tables.sum);
   return true;
 }
 
