@@ -81,9 +81,25 @@ bool find_constrained_parts(context *ctx, const fem_space *space, const dirichle
 
 bool sum_by_condition(context *ctx, const fem_space *space, const constraints *self,
                       const double *forces, int condition_count, vec3 *sums) {
-  for (int64_t i = 0; i < self->count; i++)
-    if (self->condition[i] >= 0 && owns_unknown(space->halo, self->unknown[i]))
-      sums[self->condition[i]].at[self->unknown[i] % space->components] += forces[i];
+  /* Fewer spans where the conditions are many, since each has a sum for all of them. */
+  const int64_t stride = condition_count + 3,
+                spans = min64(span_count(self->count), 1 + self->count / stride);
+  vec3 *of_span = NEW_ZEROED(ctx, vec3, spans * stride);
+  if (!of_span)
+    return false;
+#pragma omp parallel for schedule(dynamic) num_threads(span_team(ctx, self->count))
+  for (int64_t span = 0; span < spans; span++)
+    for (int64_t i = self->count * span / spans, end = self->count * (span + 1) / spans; i < end;
+         i++) {
+      const int64_t unknown = self->unknown[i],
+                    axis = unknown - space->components * node_of_unknown(space, unknown);
+      if (self->condition[i] >= 0 && owns_unknown(space->halo, unknown))
+        of_span[span * stride + self->condition[i]].at[axis] += forces[i];
+    }
+  for (int64_t span = 0; span < spans; span++)
+    for (int index = 0; index < condition_count; index++)
+      sums[index] = add3(sums[index], of_span[span * stride + index]);
+  release(ctx, of_span);
   return SUM_OVER_RANKS(ctx, sums, (int64_t)condition_count);
 }
 

@@ -37,6 +37,7 @@ void add_boundary_point(boundary_integral *self, const boundary_point *at) {
 
 bool integrate_over_boundary(context *ctx, selector *where, boundary_integral *self) {
   self->where = where;
+  self->ctx = ctx;
   where->space->boundary->visit_faces(where, self);
   if (!where->loose && (where->loose = on_every_rank(ctx, self->found.selected_area == 0)))
     where->space->boundary->visit_faces(where, self);

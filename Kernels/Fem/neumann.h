@@ -15,15 +15,26 @@ typedef struct boundary_integral {
   int16_t *last_condition; /* of each node that gets a share */
   /* The results. */
   const selector *where;
-  struct {
+  struct boundary_sums {
     double selected_area, counted_area;
     vec3 total;
     double size, on_free_unknowns, across; /* sums of absolute values */
   } found;
+  context *ctx; /* for a space that visits its faces on all threads */
 } boundary_integral;
 
 /* If the region has no face, the selector becomes loose. */
 bool integrate_over_boundary(context *ctx, selector *where, boundary_integral *self);
+
+/* A thread adds to a copy of the integral with nothing found. This takes that back. */
+static inline void add_boundary_sums(boundary_integral *self, const struct boundary_sums *part) {
+  self->found.selected_area += part->selected_area;
+  self->found.counted_area += part->counted_area;
+  self->found.total = add3(self->found.total, part->total);
+  self->found.size += part->size;
+  self->found.on_free_unknowns += part->on_free_unknowns;
+  self->found.across += part->across;
+}
 
 /* Once all conditions have been integrated. */
 static inline bool complete_last_conditions(context *ctx, const fem_space *space, int16_t *last) {

@@ -1,5 +1,7 @@
 /* Anchors for the Dirichlet conditions, and integration points for the loads. */
+#include "Core/joined_lists.h"
 #include "Fem/FiniteCells/cell_regions.h"
+#include "Fem/neumann.h"
 
 typedef struct anchoring {
   context *ctx;
@@ -109,11 +111,11 @@ bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self) {
     end_selecting(ctx, &where);
   }
   self->anchors.count = 0;
-  for (int32_t element = 0; element < self->cell_count && !failed(ctx); element++) {
-    self->cells[element].first_anchor = (int32_t)self->anchors.count;
-    self->cells[element].anchor_count = (int32_t)of_cells[element].count;
-    move_items(ctx, &of_cells[element], &self->anchors, sizeof(anchor));
+  for (int32_t element = 0, first = 0; element < self->cell_count && !failed(ctx); element++) {
+    self->cells[element].first_anchor = first;
+    first += self->cells[element].anchor_count = (int32_t)of_cells[element].count;
   }
+  append_lists(ctx, of_cells, self->cell_count, sizeof(anchor), &self->anchors);
   release(ctx, of_cells);
   return !failed(ctx);
 }
@@ -129,11 +131,13 @@ static bool forget_loads(context *ctx, selector *base) {
 }
 
 /* Those of other conditions too, where they lie in the region. */
-static void visit_anchors(const selector *where, struct constraining *constraining) {
+static void constrain_anchors(const selector *where, struct constraining *constraining,
+                              int32_t first, int32_t end) {
   const cell_space *self = finite_cells_of(where->space);
   cell_region zone;
   describe_region(where, &zone);
-  for (int32_t index = 0; index < self->anchors.count; index++) {
+  for (int32_t index = (int32_t)max64(first - self->cell_nodes, 0); index < end - self->cell_nodes;
+       index++) {
     const anchor *at = anchor_at(self, index);
     if (at->condition == where->index ||
         ((at->triangle >= 0 || !has_values(where->region.condition)) &&
@@ -141,6 +145,11 @@ static void visit_anchors(const selector *where, struct constraining *constraini
       constrain_node(constraining, self->cell_nodes + index,
                      value_on_triangle(where, at->triangle, at->position));
   }
+}
+
+static void visit_anchors(const selector *where, struct constraining *constraining) {
+  (void)where;
+  constrain_in_spans(constraining, constrain_anchors);
 }
 
 /* An anchor that takes a load on a held facet straight to its support, or -1. */
@@ -198,21 +207,49 @@ static bool load_facet(const selector *where, const cell_region *zone, int32_t e
   return area > 0;
 }
 
-static void visit_faces(const selector *where, struct boundary_integral *integral) {
+/* What a cell takes of a load. Its anchors, which are its own, have theirs already. */
+typedef struct cell_load {
+  struct boundary_sums found;
+  bool any;
+} cell_load;
+
+/* Writes two shares for each of the cell's nodes: along free axes, and along held. */
+static cell_load load_cell(const boundary_integral *whole, const cell_region *zone, int32_t element,
+                           vec3 *shares) {
+  const cell_space *self = finite_cells_of(whole->where->space);
+  const finite_cell *cell = &self->cells[element];
+  boundary_integral own = *whole;
+  own.found = (struct boundary_sums){0};
+  cell_field sums[2] = {{{{0}}}};
+  bool any = false;
+  for (int32_t k = 0; k < cell->piece->facet_count; k++)
+    any |= load_facet(whole->where, zone, element, k, &own, sums);
+  for (int k = 0; any && shares && k < 2 * cell->node_count; k++)
+    shares[k] = value_of_field(&sums[k % 2], self->shape[cell->first_shape + k / 2]);
+  return (cell_load){own.found, any};
+}
+
+static void visit_faces(const selector *where, boundary_integral *integral) {
+  context *ctx = integral->ctx;
   const cell_space *self = finite_cells_of(where->space);
+  const int64_t stride = 2 * (int64_t)self->base.elements.stride;
+  cell_load *loads = NEW(ctx, cell_load, self->cell_count);
+  vec3 *shares = NEW(ctx, vec3, integral->flux ? stride * self->cell_count : 0);
   cell_region zone;
+  if (!shares)
+    return;
   describe_region(where, &zone);
+#pragma omp parallel for schedule(dynamic, 2) num_threads(team_size(ctx))
+  for (int32_t element = 0; element < self->cell_count; element++)
+    loads[element] =
+        load_cell(integral, &zone, element, integral->flux ? shares + stride * element : NULL);
   for (int32_t element = 0; element < self->cell_count; element++) {
-    const finite_cell *cell = &self->cells[element];
-    cell_field sums[2] = {{{{0}}}};
-    bool any = false;
-    for (int32_t k = 0; k < cell->piece->facet_count; k++)
-      any |= load_facet(where, &zone, element, k, integral, sums);
-    for (int k = 0; any && k < 2 * cell->node_count; k++)
+    add_boundary_sums(integral, &loads[element].found);
+    for (int k = 0; loads[element].any && k < 2 * self->cells[element].node_count; k++)
       add_nodal_load(integral, nodes_of(&self->base.elements, element)[k / 2],
-                     value_of_field(&sums[k % 2], self->shape[cell->first_shape + k / 2]),
-                     k % 2 ? 7 : 0);
+                     shares[stride * element + k], k % 2 ? 7 : 0);
   }
+  RELEASE(ctx, loads, shares);
 }
 
 const boundary_methods cell_boundary = {forget_loads, NULL, choose_triangles, visit_anchors,

@@ -316,7 +316,7 @@ static double find_turn(const residuals *self, int32_t element) {
 static bool add_residuals(context *ctx, const residuals *self, double deflection) {
   const cell_space *space = self->space;
   double energy = 0;
-  PARALLEL_FOR(ctx)
+  PARALLEL_TASKS(ctx)
   for (int32_t element = 0; element < space->cell_count; element++) {
     for (int problem = self->count - 1; problem >= 0; problem--)
       self->energies[element][problem] = find_stress(self, problem, element, true);

@@ -138,7 +138,7 @@ static void sum_over_cells(context *ctx, const product *job, cell_step *step) {
   const cell_space *space = finite_cells_of(self->base.space);
 #pragma omp parallel num_threads(team_size(ctx))
   {
-#pragma omp for schedule(dynamic, 8)
+#pragma omp for schedule(dynamic, 2)
     for (int32_t index = 0; index < space->cell_count; index++) {
       const cell_element element = element_of(self, index);
       cell_field sums = {{{0}}};
@@ -191,26 +191,41 @@ static int held_axes(const cell_operator *self, int64_t index) {
   return self->base.constraints->axes[finite_cells_of(self->base.space)->cell_nodes + index];
 }
 
+/* For each axis. Most anchors hold all three, and are summed once. */
+static void sum_springs(const cell_operator *self, int32_t index, double springs[3][TERMS][TERMS]) {
+  const cell_space *space = finite_cells_of(self->base.space);
+  const finite_cell *cell = &space->cells[index];
+  const double stiffness = stiffness_of_anchors(&self->law, cell);
+  double of_all[TERMS][TERMS] = {{0}}, monomials[TERMS];
+  memset(springs, 0, sizeof(double[3][TERMS][TERMS]));
+  for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
+    const int held = held_axes(self, k);
+    monomials_at(space, index, anchor_at(space, k)->position, monomials);
+    for (int i = 0; i < (held == 7 ? 1 : 3); i++)
+      if (held >> i & 1)
+        self->loops->add_square(stiffness * anchor_at(space, k)->area, monomials,
+                                held == 7 ? of_all : springs[i]);
+  }
+  for (int i = 0; i < 3; i++)
+    for (int m = 0; m < TERMS; m++)
+      for (int n = 0; n < TERMS; n++)
+        springs[i][m][n] += of_all[m][n];
+}
+
 /* R K R^T is the matrix along rotated axes, since the law is isotropic. */
 static void write_matrix(const void *source, int32_t index, int stride, double *matrix) {
   const cell_operator *self = source;
   const cell_space *space = finite_cells_of(self->base.space);
   const finite_cell *cell = &space->cells[index];
   cell_element element = element_of(self, index);
-  double springs[3][TERMS][TERMS], monomials[TERMS];
+  double springs[3][TERMS][TERMS];
   vec3 axis[3];
   for (int k = 0; self->rotations && k < 9; k++)
     axis[k / 3].at[k % 3] =
         dot3(from_doubles(self->rotations[index].at[k % 3]), space->tree->axis[k / 3]);
   element.axis = self->rotations ? axis : element.axis;
-  memset(springs, 0, cell->anchor_count > 0 ? sizeof springs : 0);
-  for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
-    monomials_at(space, index, anchor_at(space, k)->position, monomials);
-    for (int i = 0; i < 3; i++)
-      if (held_axes(self, k) >> i & 1)
-        self->loops->add_square(stiffness_of_anchors(&self->law, cell) * anchor_at(space, k)->area,
-                                monomials, springs[i]);
-  }
+  if (cell->anchor_count > 0)
+    sum_springs(self, index, springs);
   self->loops->find_matrix(&element,
                            cell->anchor_count > 0 ? (const double(*)[TERMS][TERMS])springs : NULL,
                            stride, matrix);

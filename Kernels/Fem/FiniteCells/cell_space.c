@@ -88,15 +88,23 @@ static bool group_anchors(context *ctx, cell_space *self) {
   float *weight = NEW_ZEROED(ctx, float, elements->node_count);
   if (!(self->base.node_weight = weight))
     return false;
-  for (int32_t element = 0, group = self->cell_count - 1; element < self->cell_count; element++)
+  const int64_t size = elements->stride - 1;
+  int64_t *first_group = NEW(ctx, int64_t, self->cell_count + 1);
+  if (!first_group)
+    return false;
+  FOR_EACH_ITEM (ctx, self->cell_count, element)
+    first_group[element] = divide_up(self->cells[element].anchor_count, size);
+  counts_to_offsets(ctx, first_group, self->cell_count);
+#pragma omp parallel for schedule(dynamic, 16) num_threads(team_size(ctx))
+  for (int32_t element = 0; element < self->cell_count; element++)
     for (int32_t k = 0; k < self->cells[element].anchor_count; k++) {
-      const int32_t index = self->cells[element].first_anchor + k,
-                    place = k % (elements->stride - 1);
-      if (place == 0)
-        nodes_of(elements, ++group)[0] = nodes_of(elements, element)[0];
-      nodes_of(elements, group)[place + 1] = self->cell_nodes + index;
+      const int32_t index = self->cells[element].first_anchor + k;
+      int32_t *group = nodes_of(elements, self->cell_count + first_group[element] + k / size);
+      group[0] = nodes_of(elements, element)[0];
+      group[k % size + 1] = self->cell_nodes + index;
       weight[self->cell_nodes + index] = (float)anchor_at(self, index)->area;
     }
+  release(ctx, first_group);
   return true;
 }
 

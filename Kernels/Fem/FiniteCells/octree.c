@@ -1,6 +1,7 @@
 #include "Fem/FiniteCells/octree.h"
+#include "Core/joined_lists.h"
 
-enum { CELLS_PER_BLOCK = 64 };
+enum { CELLS_PER_BLOCK = 16 };
 
 /* The leaf or the cell of that level that holds the place; NULL outside the roots. */
 static cut_cell *find_cell(const octree *self, int level, const int32_t at[3]) {
@@ -89,6 +90,28 @@ static void link_cell(context *ctx, const octree *self, const cut_cell *cell, po
   }
 }
 
+static bool join_links(context *ctx, const polygon_list *blocks, int64_t count, polygon_list *all) {
+  list *entries = NEW(ctx, list, count), *corners = NEW(ctx, list, count);
+  int64_t *first = NEW(ctx, int64_t, count + 1);
+  if (!first)
+    return false;
+  for (int64_t block = 0; block < count; block++) {
+    entries[block] = blocks[block].entries;
+    corners[block] = blocks[block].corners;
+    first[block] = corners[block].count;
+  }
+  counts_to_offsets(ctx, first, count);
+  PARALLEL_FOR(ctx)
+  for (int64_t block = 0; block < count; block++)
+    for (int64_t at = 0; at < entries[block].count; at++)
+      polygon_at(&blocks[block], at)->first += (int32_t)first[block];
+  clear_polygons(all);
+  append_lists(ctx, entries, count, sizeof(listed_polygon), &all->entries);
+  append_lists(ctx, corners, count, sizeof(vec3), &all->corners);
+  RELEASE(ctx, entries, corners, first);
+  return !failed(ctx);
+}
+
 static bool link_pieces(context *ctx, octree *self) {
   const int64_t block_count = divide_up(self->cells.count, CELLS_PER_BLOCK);
   self->piece_count = 0;
@@ -109,13 +132,7 @@ static bool link_pieces(context *ctx, octree *self) {
         self->pieces[cell_at(self, i)->first_piece + k] = &cell_at(self, i)->pieces[k];
       link_cell(ctx, self, cell_at(self, i), &blocks[block]);
     }
-  clear_polygons(&self->links);
-  for (polygon_list *own = blocks; own < blocks + block_count; own++) {
-    for (int64_t at = 0; at < own->entries.count; at++)
-      polygon_at(own, at)->first += (int32_t)self->links.corners.count;
-    move_items(ctx, &own->entries, &self->links.entries, sizeof(listed_polygon));
-    move_items(ctx, &own->corners, &self->links.corners, sizeof(vec3));
-  }
+  join_links(ctx, blocks, block_count, &self->links);
   release(ctx, blocks);
   return !failed(ctx);
 }

@@ -23,11 +23,17 @@ static bool spread_side(context *ctx, selector *where) {
   const mesh_space *space = mesh_of(where->space);
   const int32_t count = space->base.elements.node_count;
   bool whole = false, spreads = false;
-  for (outer_face face = {0}; next_outer_face(space, &face);) {
-    const int inside = selected_corners(where, &face);
-    whole |= inside == face.type->corner_count;
-    spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
-  }
+  const int64_t elements = space->base.elements.count;
+#pragma omp parallel for schedule(dynamic) num_threads(span_team(ctx, elements)) \
+    reduction(|                                                                  \
+              : whole, spreads)
+  for (int span = 0; span < span_count(elements); span++)
+    for (outer_face face = {.element = (int32_t)span_start(elements, span)};
+         next_outer_face_before(space, span_start(elements, span + 1), &face);) {
+      const int inside = selected_corners(where, &face);
+      whole |= inside == face.type->corner_count;
+      spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
+    }
   whole = on_any_rank(ctx, whole);
   spreads = on_any_rank(ctx, spreads);
   if (!whole && !spreads)

@@ -23,6 +23,9 @@ typedef struct mesh_level {
 bool allocate_level(context *ctx, int64_t count, int stride, mesh_level *self);
 void release_level(context *ctx, mesh_level *self);
 
+/* A bit for each, on this rank. */
+unsigned kinds_in_level(context *ctx, const mesh_level *self);
+
 /* Of a node that is shared. */
 static inline uint64_t key_of_node(const mesh_level *self, int32_t node) {
   return self->halo->nodes->key[self->halo->nodes->slot_of[node]];

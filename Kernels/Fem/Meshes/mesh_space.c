@@ -5,9 +5,9 @@ enum { MOST_REFINEMENTS = 14, MOST_SLOTS = 2000000000 };
 /* A bit for each, of all ranks. */
 static unsigned kinds_in(context *ctx, const mesh_level *level) {
   bool present[KIND_COUNT] = {0};
-  unsigned kinds = 0;
-  for (int32_t index = 0; index < level->elements.count; index++)
-    present[level->kind[index]] = true;
+  unsigned kinds = kinds_in_level(ctx, level);
+  for (int kind = 0; kind < KIND_COUNT; kind++)
+    present[kind] = kinds >> kind & 1;
   mark_over_ranks(ctx, present, KIND_COUNT);
   for (int kind = 0; kind < KIND_COUNT; kind++)
     kinds |= (unsigned)present[kind] << kind;
@@ -41,13 +41,19 @@ static bool require_room(context *ctx, const mesh_space *self) {
   const int components = self->base.components;
   double slots = 0, bytes = 0;
   bool upgrades = false;
-  for (int32_t index = 0; index < level->elements.count; index++) {
-    const cell_type *type = &self->types[level->kind[index]];
+  int32_t of_kind[KIND_COUNT] = {0};
+#pragma omp parallel for num_threads(span_team(ctx, level->elements.count)) reduction(+ : of_kind)
+  for (int32_t index = 0; index < level->elements.count; index++)
+    of_kind[level->kind[index]]++;
+  for (int kind = 0; kind < KIND_COUNT; kind++) {
+    const cell_type *type = &self->types[kind];
+    if (of_kind[kind] == 0)
+      continue;
     const double n = (type + (self->upgrade && type == type->linear))->node_count;
     upgrades |= n > type->node_count;
     slots = greater(slots, n);
-    bytes += n * n * (type->kind == TETRAHEDRON_4 && !self->upgrade ? 0.2 : 0.5) * 24 * components *
-             components;
+    bytes += of_kind[kind] * n * n * (type->kind == TETRAHEDRON_4 && !self->upgrade ? 0.2 : 0.5) *
+             24 * components * components;
   }
   const double children = ldexp(1, components * self->refinements),
                count = children * level->elements.count;
@@ -95,12 +101,11 @@ static bool complete(context *ctx, const arete_solid *solid, mesh_space *self) {
 
   if (failed(ctx) || !colour_chunks(ctx, &base->elements, &self->chunks))
     return false;
-  for (int32_t index = 0; index < base->elements.count; index++)
+  FOR_EACH_ITEM (ctx, base->elements.count, index)
     base->scale[index] = 1;
-  base->extent = empty_bounds();
-  for (int32_t node = 0; node < base->elements.node_count; node++)
-    include_point(&base->extent, finest->position[node]);
-  base->extent = bounds_over_ranks(ctx, base->extent);
+  base->extent =
+      bounds_over_ranks(ctx, bounds_of_points(ctx, &(arete_points){finest->position, ARETE_FLOAT64,
+                                                                   base->elements.node_count}));
   return self->input_level == 0 || self->refinements == 0 ||
          check_twists(ctx, solid->mesh, self, finest, NULL);
 }
@@ -126,7 +131,9 @@ static void for_each_run(context *ctx, const fem_space *space, run_function *wor
 static int32_t *number_parts(context *ctx, const fem_space *space, int32_t *count) {
   const mesh_space *self = mesh_of(space);
   int32_t *part = NEW(ctx, int32_t, space->elements.count);
-  for (int32_t index = 0; part && index < space->elements.count; index++)
+  if (!part)
+    return NULL;
+  FOR_EACH_ITEM (ctx, space->elements.count, index)
     part[index] = self->roots[finest_level(self)->root[index]].part;
   *count = self->part_count;
   return part;

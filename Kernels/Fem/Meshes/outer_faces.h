@@ -12,9 +12,9 @@ typedef struct outer_face {
   int32_t node[MOST_FACE_NODES];
 } outer_face;
 
-static inline bool next_outer_face(const mesh_space *space, outer_face *self) {
+static inline bool next_outer_face_before(const mesh_space *space, int64_t end, outer_face *self) {
   const mesh_level *level = finest_level(space);
-  for (; self->element < level->elements.count; self->element++, self->next = 0) {
+  for (; self->element < end; self->element++, self->next = 0) {
     const unsigned left = (unsigned)level->outer_faces[self->element] >> self->next;
     if (!left)
       continue;
@@ -27,6 +27,10 @@ static inline bool next_outer_face(const mesh_space *space, outer_face *self) {
     return true;
   }
   return false;
+}
+
+static inline bool next_outer_face(const mesh_space *space, outer_face *self) {
+  return next_outer_face_before(space, finest_level(space)->elements.count, self);
 }
 
 /* Selects the faces and the nodes of a Face region. */

@@ -1,3 +1,4 @@
+#include "Core/first_uses.h"
 #include "Fem/Meshes/read_mesh.h"
 
 #include <float.h>
@@ -10,13 +11,12 @@ typedef struct measures {
   int64_t count;
 } measures;
 
-static measures measure_cells(const arete_mesh *mesh, const mesh_space *space) {
+static measures measure_span(const arete_mesh *mesh, const mesh_space *space, int span) {
   const mesh_level *level = &space->levels[0];
-  measures all = {empty_bounds(), INFINITY,       0,
-                  make3(0, 0, 0), make3(0, 0, 0), level->elements.count};
-  if (all.count > 0)
-    all.first_point = point_at(&mesh->points, level->elements.node[0]);
-  for (int32_t element = 0; element < level->elements.count; element++) {
+  measures all = {.box = empty_bounds(), .shortest_edge = INFINITY};
+  FOR_IN_SPAN (level->elements.count, span, element) {
+    if (all.count++ == 0)
+      all.first_point = point_at(&mesh->points, nodes_of(&level->elements, element)[0]);
     const cell_type *type = &space->types[level->kind[element]];
     vec3 x[8] = {0};
     for (int k = 0; k < type->corner_count; k++) {
@@ -32,13 +32,11 @@ static measures measure_cells(const arete_mesh *mesh, const mesh_space *space) {
   return all;
 }
 
-static measures measure_over_ranks(context *ctx, measures own) {
+/* Of parts that are not empty. */
+static measures join_measures(const measures *parts, int64_t count) {
   measures all = {.box = empty_bounds(), .shortest_edge = INFINITY};
-  list parts;
-  if (!gather_items(ctx, &own, own.count > 0, sizeof own, &parts))
-    return all;
-  for (int64_t i = parts.count - 1; i >= 0; i--) {
-    const measures *part = (const measures *)parts.items + i;
+  for (int64_t i = count - 1; i >= 0; i--) {
+    const measures *part = &parts[i];
     include_point(&all.box, part->box.lower);
     include_point(&all.box, part->box.upper);
     all.shortest_edge = lesser(all.shortest_edge, part->shortest_edge);
@@ -47,7 +45,20 @@ static measures measure_over_ranks(context *ctx, measures own) {
     all.first_point = part->first_point;
     all.count += part->count;
   }
-  release(ctx, parts.items);
+  return all;
+}
+
+static measures measure_cells(context *ctx, const arete_mesh *mesh, const mesh_space *space) {
+  const int64_t count = space->levels[0].elements.count;
+  measures of_span[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, count, span)
+    of_span[span] = measure_span(mesh, space, span);
+  measures all = join_measures(of_span, count > 0 ? span_count(count) : 0);
+  list of_ranks;
+  if (!gather_items(ctx, &all, all.count > 0, sizeof all, &of_ranks))
+    return join_measures(NULL, 0);
+  all = join_measures(of_ranks.items, of_ranks.count);
+  release(ctx, of_ranks.items);
   return all;
 }
 
@@ -66,7 +77,7 @@ static void choose_axes(vec3 normal, fem_space *base) {
 bool place_mesh(context *ctx, const arete_mesh *mesh, mesh_space *space) {
   fem_space *base = &space->base;
   mesh_level *level = &space->levels[0];
-  const measures all = measure_over_ranks(ctx, measure_cells(mesh, space));
+  const measures all = measure_cells(ctx, mesh, space);
   const double size = distance3(all.box.lower, all.box.upper),
                finer = ldexp(1, -space->refinements),
                farthest = greater(length3(all.box.lower), length3(all.box.upper)),
@@ -101,31 +112,54 @@ bool place_mesh(context *ctx, const arete_mesh *mesh, mesh_space *space) {
   return true;
 }
 
+/* Their nodes keep the old numbers. */
+static bool copy_kept(context *ctx, const mesh_level *old, const bool *kept, mesh_space *space) {
+  mesh_level *level = &space->levels[0];
+  int32_t *place = NEW(ctx, int32_t, old->elements.count);
+  if (!place)
+    return false;
+  FOR_EACH_ITEM (ctx, old->elements.count, element)
+    place[element] = !kept || kept[space->roots[element].part];
+  const int32_t count = number_marked(ctx, place, old->elements.count);
+  root_cell *roots = kept ? NEW(ctx, root_cell, count) : space->roots;
+  if (!allocate_level(ctx, count, old->elements.stride, level))
+    return false;
+  FOR_EACH_ITEM (ctx, old->elements.count, element) {
+    const int32_t at = place[element];
+    if (at < 0)
+      continue;
+    for (int k = 0; k < old->elements.stride; k++)
+      nodes_of(&level->elements, at)[k] = nodes_of(&old->elements, element)[k];
+    level->kind[at] = old->kind[element];
+    level->root[at] = at;
+    if (kept)
+      roots[at] = space->roots[element];
+  }
+  RELEASE(ctx, place, kept ? space->roots : NULL);
+  space->roots = roots;
+  return true;
+}
+
+static void renumber(context *ctx, const int32_t *number_of, int64_t count, int32_t *nodes) {
+  FOR_EACH_ITEM (ctx, count, i)
+    nodes[i] = nodes[i] < 0 ? -1 : number_of[nodes[i]];
+}
+
 bool compact_input_level(context *ctx, int64_t point_count, const bool *kept, mesh_space *space) {
   mesh_level old = space->levels[0], *level = &space->levels[0];
-  int64_t count = 0;
-  for (int32_t element = 0; element < old.elements.count; element++)
-    count += !kept || kept[space->roots[element].part];
-  int32_t *number_of = NEW_UNSET(ctx, int32_t, old.elements.node_count);
-  if (!number_of || !allocate_level(ctx, count, old.elements.stride, level) ||
-      !(level->position = NEW(ctx, vec3, old.elements.node_count)))
+  if (!copy_kept(ctx, &old, kept, space))
     return false;
-  for (int32_t element = 0, at = 0; element < old.elements.count; element++) {
-    if (kept && !kept[space->roots[element].part])
-      continue;
-    for (int k = 0; k < old.elements.stride; k++) {
-      const int32_t node = nodes_of(&old.elements, element)[k];
-      if (node >= 0 && number_of[node] < 0)
-        level->position[number_of[node] = level->elements.node_count++] = old.position[node];
-      nodes_of(&level->elements, at)[k] = node < 0 ? -1 : number_of[node];
-    }
-    level->kind[at] = old.kind[element];
-    space->roots[at] = space->roots[element];
-    level->root[at] = at;
-    at++;
-  }
-  for (int32_t *node = space->node_of_point; node < space->node_of_point + point_count; node++)
-    *node = *node < 0 ? -1 : number_of[*node];
+  connectivity *elements = &level->elements;
+  const int64_t slots = (int64_t)elements->count * elements->stride;
+  int32_t *number_of = number_by_first_use(ctx, elements->node, slots, old.elements.node_count,
+                                           &elements->node_count);
+  if (!number_of || !(level->position = NEW(ctx, vec3, elements->node_count)))
+    return false;
+  FOR_EACH_ITEM (ctx, old.elements.node_count, node)
+    if (number_of[node] >= 0)
+      level->position[number_of[node]] = old.position[node];
+  renumber(ctx, number_of, slots, elements->node);
+  renumber(ctx, number_of, point_count, space->node_of_point);
   release(ctx, number_of);
   release_level(ctx, &old);
   return true;

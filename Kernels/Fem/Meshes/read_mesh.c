@@ -58,7 +58,12 @@ cell_kind kind_of_cell(const arete_mesh *mesh, int64_t cell) {
   return (cell_kind)kind;
 }
 
-static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int dimension) {
+static bool is_element(const arete_mesh *mesh, int64_t cell) {
+  const cell_kind kind = kind_of_cell(mesh, cell);
+  return kind < KIND_COUNT && size_of_cell(mesh, cell) == cell_kinds[kind].node_count;
+}
+
+static bool refuse_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int dimension) {
   const cell_kind kind = kind_of_cell(mesh, cell);
   if (kind == KIND_COUNT)
     return refuse(ctx,
@@ -66,8 +71,7 @@ static bool check_cell(context *ctx, const arete_mesh *mesh, int64_t cell, int d
                   "finite element. Apply %s first.",
                   name_cell(mesh, cell).text, mesh->types[cell], size_of_cell(mesh, cell),
                   dimension == 2 ? "Triangulate" : "Tetrahedralize");
-  return size_of_cell(mesh, cell) == cell_kinds[kind].node_count ||
-         refuse(ctx,
+  return refuse(ctx,
                 "%s has %" PRId64
                 " points, and its type needs %d. The mesh is damaged: export it again.",
                 name_cell(mesh, cell).text, size_of_cell(mesh, cell), cell_kinds[kind].node_count);
@@ -97,20 +101,27 @@ int check_mesh(context *ctx, const arete_mesh *mesh, int *stride) {
       !check_points(ctx, &mesh->points) || !check_cells(ctx, &mesh->cells, mesh->points.count))
     return 0;
   int64_t dimension = 0, most_nodes = 0, skipped = 0;
-  for (int64_t cell = 0; mesh->types && cell < mesh->cells.count && dimension < 3; cell++)
-    dimension = max64(dimension, dimension_of_cell(mesh, cell));
+  const int64_t count = mesh->types ? mesh->cells.count : 0;
+#pragma omp parallel for num_threads(span_team(ctx, count)) reduction(max : dimension)
+  for (int64_t cell = 0; cell < count; cell++)
+    dimension = dimension == 3 ? 3 : max64(dimension, dimension_of_cell(mesh, cell));
   dimension = (int64_t)reduced(ctx, (double)dimension, ARETE_MAXIMUM);
   if (dimension < 2 || (!mesh->types && mesh->cells.count > 0))
     return refuse(
         ctx, "The mesh has no solid or flat cells, so it encloses nothing. Give it a body first, "
              "for example with Delaunay 3D, Tube or Glyph.");
-  for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
+  int64_t first_bad = count;
+#pragma omp parallel for num_threads(span_team(ctx, count)) reduction(+ : skipped) \
+    reduction(max : most_nodes) reduction(min : first_bad)
+  for (int64_t cell = 0; cell < count; cell++) {
     const int own = dimension_of_cell(mesh, cell);
     skipped += own > 0 && own < dimension;
-    if (own == dimension && !check_cell(ctx, mesh, cell, own))
-      return 0;
+    if (own == dimension && !is_element(mesh, cell))
+      first_bad = min64(first_bad, cell);
     most_nodes = max64(most_nodes, own == dimension ? size_of_cell(mesh, cell) : 0);
   }
+  if (first_bad < count)
+    return refuse_cell(ctx, mesh, first_bad, (int)dimension);
   if ((skipped = total_count(ctx, skipped)) > 0)
     warn(ctx, "%" PRId64 " cells are %s, and were skipped. Only the %s cells carry load.", skipped,
          dimension == 3 ? "points, lines or faces" : "points or lines",
@@ -122,16 +133,28 @@ int check_mesh(context *ctx, const arete_mesh *mesh, int *stride) {
 /* Each word holds a cell's key above its number. */
 static bool list_elements(context *ctx, const arete_mesh *mesh, int dimension, list *words) {
   const bounds box = bounds_over_ranks(ctx, bounds_of_points(ctx, &mesh->points));
-  if (!list_grow(ctx, words, mesh->cells.count, sizeof(uint64_t)))
+  const int64_t count = mesh->cells.count;
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, count, span) {
+    int64_t elements = 0;
+    FOR_IN_SPAN (count, span, cell)
+      elements += dimension_of_cell(mesh, cell) == dimension;
+    before[span] = elements;
+  }
+  uint64_t *all = APPEND(ctx, words, uint64_t, totals_before(before, count));
+  if (!all)
     return false;
-  for (int64_t cell = 0; cell < mesh->cells.count; cell++) {
-    if (dimension_of_cell(mesh, cell) < dimension)
-      continue;
-    const int64_t first = cell_start(&mesh->cells, cell);
-    const vec3 middle =
-        scale3(0.5, add3(point_at(&mesh->points, cell_point(&mesh->cells, first)),
-                         point_at(&mesh->points, cell_point(&mesh->cells, first + 2))));
-    ((uint64_t *)words->items)[words->count++] = morton_key(middle, box) << 32 | (uint64_t)cell;
+  FOR_EACH_SPAN (ctx, count, span) {
+    uint64_t *next = all + before[span];
+    FOR_IN_SPAN (count, span, cell) {
+      if (dimension_of_cell(mesh, cell) != dimension)
+        continue;
+      const int64_t first = cell_start(&mesh->cells, cell);
+      const vec3 middle =
+          scale3(0.5, add3(point_at(&mesh->points, cell_point(&mesh->cells, first)),
+                           point_at(&mesh->points, cell_point(&mesh->cells, first + 2))));
+      *next++ = morton_key(middle, box) << 32 | (uint64_t)cell;
+    }
   }
   return radix_sort(ctx, (uint64_t **)&words->items, words->count, 32, 62);
 }

@@ -10,9 +10,9 @@ static int32_t first_block_of(const csr *a, int64_t row) {
   return (int32_t)min64(row, a->column[min64(a->start[row] + 1, a->start[row + 1] - 1)]);
 }
 
-double envelope_work(const block_csr *a) {
+double envelope_work(const block_csr *a, double limit) {
   double work = 0;
-  for (int32_t row = 0; row < a->blocks.rows; row++) {
+  for (int32_t row = 0; row < a->blocks.rows && work <= limit; row++) {
     const double length = a->components * (row - first_block_of(&a->blocks, row));
     work += a->components * length * length / 2;
   }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LEAF_ELEMENTS = 6, SUBTREES_PER_THREAD = 6 };
+enum { LEAF_ELEMENTS = 6, SUBTREES_PER_THREAD = 16 };
 
 typedef struct dissection {
   const frontal_elements *given;
@@ -71,11 +71,12 @@ static void dissect(const dissection *self, int32_t first, int32_t end, int32_t 
 
 static int32_t list_fronts(const dissection *cuts, int32_t first, int32_t end, int32_t slot,
                            frontal_factor *self) {
-  front own = {first, end, {-1, -1}, .factor = NULL};
+  front own = {first, end, {-1, -1}, .parent = -1};
   if (end - first > LEAF_ELEMENTS) {
     const int32_t middle = cuts->middle[slot];
     own.child[0] = list_fronts(cuts, first, middle, middle - 1, self);
     own.child[1] = list_fronts(cuts, middle, end, middle, self);
+    self->fronts[own.child[0]].parent = self->fronts[own.child[1]].parent = self->front_count;
   }
   self->fronts[self->front_count] = own;
   return self->front_count++;
@@ -228,7 +229,7 @@ static bool find_borders(context *ctx, frontal_factor *self) {
 }
 
 static void share_out(frontal_factor *self, int32_t at, double most) {
-  const front *own = &self->fronts[at];
+  front *own = &self->fronts[at];
   if (own->child[0] < 0 || own->operations <= most) {
     int32_t place = self->subtree_count++;
     for (; place > 0 && self->fronts[self->subtrees[place - 1]].operations < own->operations;
@@ -239,17 +240,17 @@ static void share_out(frontal_factor *self, int32_t at, double most) {
   }
   share_out(self, own->child[0], most);
   share_out(self, own->child[1], most);
-  self->shared[self->shared_count++] = at;
+  own->is_shared = true;
 }
 
 bool analyse_fronts(context *ctx, const frontal_elements *given, frontal_factor *self) {
   *self = (frontal_factor){.given = *given};
   if (!order_elements(ctx, self) || !order_nodes(ctx, self) || !find_borders(ctx, self))
     return false;
-  self->subtrees = NEW(ctx, int32_t, self->front_count);
-  if (!(self->shared = NEW(ctx, int32_t, self->front_count)))
+  if (!(self->subtrees = NEW(ctx, int32_t, self->front_count)))
     return false;
-  share_out(self, self->front_count - 1, self->operations / (SUBTREES_PER_THREAD * ctx->threads));
+  share_out(self, self->front_count - 1,
+            self->operations / (ctx->threads > 1 ? SUBTREES_PER_THREAD * ctx->threads : 1));
   return true;
 }
 
@@ -257,6 +258,6 @@ void release_frontal_factor(context *ctx, frontal_factor *self) {
   for (int32_t i = 0; i < self->front_count; i++)
     release(ctx, self->fronts[i].border);
   RELEASE(ctx, self->order, self->place_of, self->node_at, self->fronts, self->subtrees,
-          self->shared, self->factors, self->work);
+          self->factors, self->work);
   *self = (frontal_factor){0};
 }

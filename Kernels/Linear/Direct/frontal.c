@@ -1,5 +1,9 @@
 /* A front sums its elements, or its children's updates, eliminates its pivots, and leaves the Schur
- * complement on its border as its own update. */
+ * complement on its border as its own update.
+ *
+ * Threads begin with whole subtrees. The one that finishes a front's second child goes on with the
+ * front, and offers its loops as tasks to those that have run out of subtrees. So no thread waits
+ * for a level of the tree. Nothing depends on which thread does what. */
 #include "Linear/Direct/frontal.h"
 #include "Core/memory.h"
 
@@ -13,9 +17,18 @@ typedef struct factorization {
   double *done; /* operations */
 } factorization;
 
-/* A loop of a front: on all threads if they share it. */
-#define FRONT_FOR(ctx, shared) \
-  PRAGMA(omp parallel for schedule(dynamic) num_threads((shared) ? team_size(ctx) : 1) if (shared))
+/* A loop of a front over so many tiles of work, in tasks if that is worth it. With too many
+ * waiting, OpenMP would run them all in place. */
+#define FRONT_FOR(own, tiles) \
+  PRAGMA(omp taskloop num_tasks(tasks_for(own, tiles)) if (tasks_for(own, tiles) > 1))
+
+static int tasks_for(const front *own, int64_t tiles) {
+  enum { TILES_A_TASK = 24, TASKS_A_THREAD = 8 };
+  const int64_t threads = omp_get_num_threads();
+  return own->is_shared && threads > 1
+             ? (int)max64(min64(tiles / TILES_A_TASK, TASKS_A_THREAD * threads), 1)
+             : 1;
+}
 
 /* The row of a node's first unknown. The border begins at a whole tile. */
 static int32_t row_in(const frontal_factor *self, const front *own, int32_t place, int32_t *from) {
@@ -95,29 +108,51 @@ static void add_update_tiles(const front *child, const int32_t *rows, int32_t co
   }
 }
 
-static void add_update(const factorization *job, front *child, const front *own, bool shared) {
+static void add_update(const factorization *job, front *child, const front *own) {
   const int components = job->factor->given.components;
   int32_t *rows = NEW(job->ctx, int32_t, (int64_t)components * child->border_count), from = 0;
   for (int32_t k = 0; rows && k < child->border_count; k++)
     for (int32_t axis = 0, row = row_in(job->factor, own, child->border[k], &from);
          axis < components; axis++)
       rows[components * k + axis] = row + axis;
-  FRONT_FOR(job->ctx, shared)
-  for (int32_t tile = rows ? child->border_tiles - 1 : -1; tile >= 0; tile--)
-    add_update_tiles(child, rows, components * child->border_count, tile, own);
+  const int32_t tiles = rows ? child->border_tiles : 0;
+  FRONT_FOR(own, tiles_in_triangle(tiles))
+  for (int32_t k = 0; k < tiles; k++)
+    add_update_tiles(child, rows, components * child->border_count, tiles - 1 - k, own);
   RELEASE(job->ctx, rows, child->update);
   child->update = NULL;
 }
 
-static void factorize_front(const factorization *job, front *own, bool shared) {
+/* Two rows share what they read of the panel, but few rows are better spread one by one. */
+static void eliminate_panel(const front_loops *loops, const front *own, tile_range panel,
+                            int columns) {
+  const int tiles = own->pivot_tiles + own->border_tiles,
+            step = own->is_shared && tiles - panel.first < 8 * omp_get_num_threads() ? 1 : 2;
+  const int64_t below = (int64_t)(tiles - panel.end) * PANEL;
+  /* Unless threads would wait for the panel's own rows, the others catch up while in the cache. */
+  const int ahead = own->is_shared ? tiles : panel.end;
+  FRONT_FOR(own, below * panel.first)
+  for (int row = panel.first; row < ahead; row += step)
+    loops->catch_up(own, tiles_from(row, ahead, step), panel);
+  loops->eliminate(own, panel, panel, columns);
+  FRONT_FOR(own, below * PANEL)
+  for (int row = panel.end; row < tiles; row += step) {
+    if (row >= ahead)
+      loops->catch_up(own, tiles_from(row, tiles, step), panel);
+    loops->eliminate(own, tiles_from(row, tiles, step), panel, columns);
+  }
+}
+
+static void factorize_front(const void *given, front *own) {
+  const factorization *job = given;
   context *ctx = job->ctx;
   const front_loops *loops = ISA_CALL(ctx, frontal_loops);
   const int columns = job->factor->given.components * own->pivots,
             tiles = own->pivot_tiles + own->border_tiles;
   if (!(own->update = NEW(ctx, double, TILE_AREA *tiles_in_triangle(own->border_tiles))))
     return;
-  FRONT_FOR(ctx, shared)
-  for (int row = tiles - 1; row >= 0; row--) {
+  FRONT_FOR(own, tiles_in_triangle(tiles))
+  for (int row = 0; row < tiles; row++) {
     memset(factor_row(own, row), 0,
            sizeof(double[TILE_AREA]) * (size_t)min64(row + 1, own->pivot_tiles));
     if (row < own->border_tiles)
@@ -127,25 +162,23 @@ static void factorize_front(const factorization *job, front *own, bool shared) {
     add_elements(job, own);
   double operations = own->operations, done = 0;
   for (int k = 0; k < 2 && own->child[0] >= 0; k++) {
-    add_update(job, &job->factor->fronts[own->child[k]], own, shared);
+    add_update(job, &job->factor->fronts[own->child[k]], own);
     operations -= job->factor->fronts[own->child[k]].operations;
   }
 #pragma omp atomic capture
   done = *job->done += operations;
   done = (done - operations) / job->factor->operations;
-  for (int first = 0; first < own->pivot_tiles && keep_going(ctx, done); first += PANEL) {
-    const tile_range panel = tiles_from(first, own->pivot_tiles, PANEL);
-    loops->eliminate(own, panel, panel, columns);
-    FRONT_FOR(ctx, shared)
-    for (int row = panel.end; row < tiles; row += 2)
-      loops->eliminate(own, tiles_from(row, tiles, 2), panel, columns);
+  for (int first = 0; first < own->pivot_tiles && keep_going(ctx, done); first += PANEL)
+    eliminate_panel(loops, own, tiles_from(first, own->pivot_tiles, PANEL), columns);
+  const int64_t blocks = tiles_in_triangle(divide_up(own->border_tiles, PANEL));
+  FRONT_FOR(own, tiles_in_triangle(own->border_tiles) * own->pivot_tiles)
+  for (int64_t k = 0; k < blocks; k++) {
+    const int64_t row = (int64_t)((sqrt(8.0 * (double)k + 1) - 1) / 2);
+    if (own->pivot_tiles > PANEL ? keep_going(ctx, done) : !failed(ctx))
+      loops->update(own, tiles_from(row * PANEL, own->border_tiles, PANEL),
+                    tiles_from((k - tiles_in_triangle(row)) * PANEL, own->border_tiles, PANEL),
+                    columns);
   }
-  const int panels = (int)divide_up(own->border_tiles, PANEL);
-  FRONT_FOR(ctx, shared)
-  for (int64_t k = 0; k < (int64_t)panels * panels; k++)
-    if (k % panels <= k / panels && (shared ? keep_going(ctx, done) : !failed(ctx)))
-      loops->update(own, tiles_from(k / panels * PANEL, own->border_tiles, PANEL),
-                    tiles_from(k % panels * PANEL, own->border_tiles, PANEL), columns);
 }
 
 /* A subtree's fronts follow each other, up to its root. */
@@ -153,6 +186,36 @@ static int32_t first_below(const frontal_factor *self, int32_t root) {
   while (self->fronts[root].child[0] >= 0)
     root = self->fronts[root].child[0];
   return root;
+}
+
+typedef void front_step(const void *job, front *own);
+
+/* Children first. */
+static void climb_tree(context *ctx, const frontal_factor *self, front_step *step,
+                       const void *job) {
+#pragma omp parallel num_threads(team_size(ctx))
+#pragma omp for schedule(dynamic)
+  for (int32_t k = 0; k < self->subtree_count; k++) {
+    const int32_t root = self->subtrees[k];
+    for (int32_t i = first_below(self, root); i <= root; i++)
+      step(job, &self->fronts[i]);
+    for (int32_t at = self->fronts[root].parent;
+         at >= 0 && __atomic_fetch_add(&self->fronts[at].arrivals, 1, __ATOMIC_ACQ_REL) % 2;
+         at = self->fronts[at].parent)
+      step(job, &self->fronts[at]);
+  }
+}
+
+/* Parents first. */
+static void descend_from(const frontal_factor *self, int32_t at, front_step *step,
+                         const void *job) {
+  for (; self->fronts[at].is_shared; at = self->fronts[at].child[1]) {
+    step(job, &self->fronts[at]);
+#pragma omp task
+    descend_from(self, self->fronts[at].child[0], step, job);
+  }
+  for (const int32_t first = first_below(self, at); at >= first; at--)
+    step(job, &self->fronts[at]);
 }
 
 static bool allocate_factors(context *ctx, frontal_factor *self) {
@@ -176,24 +239,31 @@ bool factorize_fronts(context *ctx, frontal_factor *self, frontal_matrix_functio
   const factorization job = {ctx, self, matrix, source, &(double){0}};
   if (!self->work && !allocate_factors(ctx, self))
     return false;
-  PARALLEL_TASKS(ctx)
-  for (int32_t k = 0; k < self->subtree_count; k++)
-    for (int32_t i = first_below(self, self->subtrees[k]); i <= self->subtrees[k]; i++)
-      factorize_front(&job, &self->fronts[i], false);
-  for (int32_t k = 0; k < self->shared_count; k++)
-    factorize_front(&job, &self->fronts[self->shared[k]], true);
+  climb_tree(ctx, self, factorize_front, &job);
   release(ctx, self->fronts[self->front_count - 1].update);
   return !failed(ctx);
 }
 
-static void substitute_forward(context *ctx, const frontal_factor *self, const front *own,
-                               const double *b, bool shared) {
-  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
+/* The pivots' triangle is solved in blocks of so many tiles. Threads share what lies beside each.
+ */
+enum { BLOCK = 12 };
+
+typedef struct substitution {
+  const frontal_factor *factor;
+  const front_loops *loops;
+  const double *b;
+  double *x;
+} substitution;
+
+static void substitute_forward(const void *given_job, front *own) {
+  const substitution *job = given_job;
+  const frontal_factor *self = job->factor;
   const int64_t components = self->given.components, tiles = own->pivot_tiles + own->border_tiles;
   memset(own->work, 0, sizeof(double[TILE]) * (size_t)tiles);
   for (int64_t k = 0; k < own->pivots; k++)
     for (int axis = 0; axis < components; axis++)
-      own->work[components * k + axis] = b[components * self->node_at[own->first_pivot + k] + axis];
+      own->work[components * k + axis] =
+          job->b[components * self->node_at[own->first_pivot + k] + axis];
   for (int side = 0; side < 2 && own->child[0] >= 0; side++) {
     const front *child = &self->fronts[own->child[side]];
     const double *given = child->work + (int64_t)child->pivot_tiles * TILE;
@@ -202,27 +272,33 @@ static void substitute_forward(context *ctx, const frontal_factor *self, const f
            axis++)
         own->work[row + axis] += given[components * k + axis];
   }
-  for (int row = 0; row < own->pivot_tiles; row++)
-    loops->forward(own, row);
-  FRONT_FOR(ctx, shared)
-  for (int row = own->pivot_tiles; row < (int)tiles; row++)
-    loops->forward(own, row);
+  for (int first = 0; first < own->pivot_tiles; first += BLOCK) {
+    const tile_range block = tiles_from(first, own->pivot_tiles, BLOCK);
+    for (int row = block.first; row < block.end; row++)
+      job->loops->forward(own, row, block);
+    FRONT_FOR(own, (tiles - block.end) * (block.end - block.first) / 2)
+    for (int row = block.end; row < (int)tiles; row++)
+      job->loops->forward(own, row, block);
+  }
 }
 
-static void substitute_backward(context *ctx, const frontal_factor *self, const front *own,
-                                double *x, bool shared) {
-  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
+static void substitute_backward(const void *given_job, front *own) {
+  const substitution *job = given_job;
+  const frontal_factor *self = job->factor;
   const int64_t components = self->given.components;
-  double *known = own->work + (int64_t)own->pivot_tiles * TILE;
+  double *known = own->work + (int64_t)own->pivot_tiles * TILE, *x = job->x;
   for (int64_t k = 0; k < own->border_count; k++)
     for (int axis = 0; axis < components; axis++)
       known[components * k + axis] = x[components * self->node_at[own->border[k]] + axis];
-  FRONT_FOR(ctx, shared)
-  for (int column = 0; column < own->pivot_tiles; column++)
-    loops->backward(own, column,
-                    (tile_range){own->pivot_tiles, own->pivot_tiles + own->border_tiles});
-  for (int column = own->pivot_tiles - 1; column >= 0; column--)
-    loops->backward(own, column, (tile_range){column, own->pivot_tiles});
+  for (tile_range solved = {own->pivot_tiles, own->pivot_tiles + own->border_tiles};
+       solved.first > 0;) {
+    FRONT_FOR(own, (int64_t)solved.first * (solved.end - solved.first) / 2)
+    for (int column = 0; column < solved.first; column++)
+      job->loops->backward(own, column, solved);
+    solved = (tile_range){(int)max64(solved.first - BLOCK, 0), solved.first};
+    for (int column = solved.end - 1; column >= solved.first; column--)
+      job->loops->backward(own, column, (tile_range){column, solved.end});
+  }
   for (int64_t k = 0; k < own->pivots; k++)
     for (int axis = 0; axis < components; axis++)
       x[components * self->node_at[own->first_pivot + k] + axis] = own->work[components * k + axis];
@@ -230,19 +306,12 @@ static void substitute_backward(context *ctx, const frontal_factor *self, const 
 
 static void solve(context *ctx, const void *factor, vector b, vector x) {
   const frontal_factor *self = factor;
-  PARALLEL_TASKS(ctx)
-  for (int32_t k = 0; k < self->subtree_count; k++)
-    for (int32_t i = first_below(self, self->subtrees[k]); i <= self->subtrees[k]; i++)
-      substitute_forward(ctx, self, &self->fronts[i], b.data, false);
-  for (int32_t k = 0; k < self->shared_count; k++)
-    substitute_forward(ctx, self, &self->fronts[self->shared[k]], b.data, true);
+  const substitution job = {self, ISA_CALL(ctx, frontal_loops), b.data, x.data};
+  climb_tree(ctx, self, substitute_forward, &job);
   vector_zero(ctx, x);
-  for (int32_t k = self->shared_count - 1; k >= 0; k--)
-    substitute_backward(ctx, self, &self->fronts[self->shared[k]], x.data, true);
-  PARALLEL_TASKS(ctx)
-  for (int32_t k = 0; k < self->subtree_count; k++)
-    for (int32_t i = self->subtrees[k], first = first_below(self, i); i >= first; i--)
-      substitute_backward(ctx, self, &self->fronts[i], x.data, false);
+#pragma omp parallel num_threads(team_size(ctx))
+#pragma omp single
+  descend_from(self, self->front_count - 1, substitute_backward, &job);
 }
 
 linear_map frontal_solver(const frontal_factor *self) { return (linear_map){solve, self}; }

@@ -22,11 +22,14 @@ typedef struct frontal_elements {
 typedef struct front {
   int32_t first, end;            /* its elements, in the dissection's order */
   int32_t child[2];              /* -1 in a leaf */
+  int32_t parent;                /* -1 at the root */
   int32_t first_pivot, pivots;   /* nodes, in the order of elimination */
   int32_t *border, border_count; /* the later nodes that it touches, rising */
   int32_t pivot_tiles, border_tiles;
   double operations; /* of its whole subtree */
   double *factor, *update, *work;
+  bool is_shared;    /* its steps are tasks for any thread; else its subtree is one thread's */
+  unsigned arrivals; /* of its children, in all passes upward */
 } front;
 
 typedef struct frontal_factor {
@@ -36,9 +39,8 @@ typedef struct frontal_factor {
   int32_t *node_at;  /* the inverse */
   front *fronts;     /* children first */
   int32_t front_count;
-  /* Subtrees go to one thread each, and all threads share each front above them. */
-  int32_t *subtrees, subtree_count, *shared, shared_count;
-  double operations, bytes; /* known before any number is */
+  int32_t *subtrees, subtree_count; /* the roots below the shared fronts, largest first */
+  double operations, bytes;         /* known before any number is */
   double *factors, *work;
 } frontal_factor;
 
@@ -70,11 +72,14 @@ static inline double *update_row(const front *self, int64_t row) {
 
 /* The dense steps. `columns` counts numbers. */
 typedef struct front_loops {
-  /* Finishes some rows of a panel of the factor. The panel's own rows come first. */
+  /* Some rows of a panel of the factor catch up with the panels before it, and are then finished.
+   * The panel's own rows are finished first. */
+  void (*catch_up)(const front *self, tile_range rows, tile_range panel);
   void (*eliminate)(const front *self, tile_range rows, tile_range panel, int columns);
   void (*update)(const front *self, tile_range rows, tile_range panel, int columns);
-  /* On one row, and on one column, of tiles of the front's work vector. */
-  void (*forward)(const front *self, int row);
+  /* On one row, and on one column, of tiles of the front's work vector. A range that reaches
+   * the diagonal finishes it. */
+  void (*forward)(const front *self, int row, tile_range columns);
   void (*backward)(const front *self, int column, tile_range rows);
 } front_loops;
 ISA_DECLARE(extern const front_loops, frontal_loops);

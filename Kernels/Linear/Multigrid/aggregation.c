@@ -1,9 +1,6 @@
 #include "Linear/Multigrid/aggregation.h"
 #include "Core/grouping.h"
 
-/* Each span seeds its aggregates without regard to the others, so spans are kept long. */
-enum { SHARE_OF_SPANS = 2 };
-
 typedef enum neighbourhood { TAKEN, FREE, REACHES_OUT } neighbourhood;
 
 /* Looks at the rows from `first` to before `end` only. */
@@ -36,10 +33,12 @@ static bool try_as_seed(const csr *a, int32_t row, double share, int32_t first, 
 }
 
 /* The few rows at the borders of the spans wait for the others, in `open`. */
-static void choose_seeds(context *ctx, const csr *a, double share, int32_t *open, int32_t *seed) {
-  const int64_t spans = span_count(a->rows / SHARE_OF_SPANS);
+static void choose_seeds(context *ctx, const csr *a, double share, int64_t shortest_span,
+                         int32_t *open, int32_t *seed) {
+  const int64_t spans = min64(max64(a->rows / shortest_span, 1), MOST_SPANS);
   int32_t open_end[MOST_SPANS];
-  FOR_EACH_SPAN (ctx, a->rows / SHARE_OF_SPANS, span) {
+#pragma omp parallel for schedule(dynamic) num_threads(spans > 1 ? team_size(ctx) : 1)
+  for (int64_t span = 0; span < spans; span++) {
     const int32_t first = (int32_t)((int64_t)a->rows * span / spans),
                   end = (int32_t)((int64_t)a->rows * (span + 1) / spans);
     int32_t next = first;
@@ -65,11 +64,12 @@ static int32_t strongest_seed(const csr *a, int32_t row, const int32_t *seed) {
   return best;
 }
 
-int32_t *aggregate_rows(context *ctx, const csr *a, double share, int32_t *count) {
+int32_t *aggregate_rows(context *ctx, const csr *a, double share, int64_t shortest_span,
+                        int32_t *count) {
   int32_t *seed = NEW_UNSET(ctx, int32_t, a->rows), *aggregate = NEW(ctx, int32_t, a->rows);
   if (!seed || !aggregate)
     return NULL;
-  choose_seeds(ctx, a, share, aggregate, seed);
+  choose_seeds(ctx, a, share, shortest_span, aggregate, seed);
   FOR_EACH_ITEM (ctx, a->rows, row)
     aggregate[row] = seed[row] == row;
   *count = number_marked(ctx, aggregate, a->rows);

@@ -14,8 +14,10 @@ static inline double strength_limit(const csr *a, int32_t row, double share) {
   return share * strongest;
 }
 
-/* Rows without any strong coupling stay unassigned: the smoother alone solves them. */
-int32_t *aggregate_rows(context *ctx, const csr *a, double share, int32_t *count);
+/* Rows without any strong coupling stay unassigned: the smoother alone solves them. Threads seed
+ * aggregates in spans of rows, and those at the borders of the spans come out less even. */
+int32_t *aggregate_rows(context *ctx, const csr *a, double share, int64_t shortest_span,
+                        int32_t *count);
 
 /* Smoothed aggregation for systems (Vanek, Mandel and Brezina, 1996). A coarse node has an unknown
  * for each mode, and takes two rows of blocks, so that every level has the same block size. */

@@ -2,7 +2,7 @@
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Multigrid/aggregation.h"
 
-enum { COARSEST_ROWS = 200 };
+enum { COARSEST_ROWS = 200, SHORTEST_SEEDED_SPAN = 16384 };
 
 static const double strong_share = 0.25;
 
@@ -50,7 +50,7 @@ static inline void smooth_row(const csr *a, int32_t row, const int32_t *aggregat
 
 static bool build_prolongation(context *ctx, const csr *a, csr *p) {
   int32_t count = 0;
-  int32_t *aggregate = aggregate_rows(ctx, a, strong_share, &count);
+  int32_t *aggregate = aggregate_rows(ctx, a, strong_share, SHORTEST_SEEDED_SPAN, &count);
   if (!aggregate || !begin_csr(ctx, p, a->rows, count))
     return false;
   p->sides = a->sides;

@@ -1,3 +1,4 @@
+#include "Core/grouping.h"
 #include "Linear/Krylov/jacobi.h"
 #include "Linear/Multigrid/aggregation.h"
 
@@ -21,12 +22,12 @@ static int32_t *aggregate_nodes(context *ctx, const block_csr *a, int rows_per_n
   double *scale = NEW(ctx, double, blocks->rows);
   if (!scale || !begin_csr(ctx, &graph, nodes, nodes))
     return NULL;
-  for (int64_t node = 0; node < nodes; node++)
+  FOR_EACH_ITEM (ctx, nodes, node)
     graph.start[node] =
         blocks->start[(node + 1) * rows_per_node] - blocks->start[node * rows_per_node];
   if (!finish_csr_lengths(ctx, &graph))
     return NULL;
-  for (int32_t row = 0; row < blocks->rows; row++) {
+  FOR_EACH_ITEM (ctx, blocks->rows, row) {
     const double own = block_norm(a, blocks->start[row]);
     scale[row] = own > 0 ? 1 / sqrt(own) : 0;
   }
@@ -38,7 +39,8 @@ static int32_t *aggregate_nodes(context *ctx, const block_csr *a, int rows_per_n
                             ? 0
                             : -block_norm(a, at) * scale[row] * scale[blocks->column[at]];
     }
-  int32_t *aggregate = aggregate_rows(ctx, &graph, strong_share, count);
+  /* In one span: borders in a solid cost iterations, and seeding is nothing beside the blocks. */
+  int32_t *aggregate = aggregate_rows(ctx, &graph, strong_share, INT32_MAX, count);
   release_csr(ctx, &graph);
   release(ctx, scale);
   return aggregate;
@@ -94,7 +96,7 @@ static bool tentative_prolongation(context *ctx, const block_csr *a, const smoot
   *p = (block_csr){.components = a->components};
   if (!begin_csr(ctx, &p->blocks, a->blocks.rows, 2 * count))
     return false;
-  for (int32_t row = 0; row < a->blocks.rows; row++)
+  FOR_EACH_ITEM (ctx, a->blocks.rows, row)
     p->blocks.start[row] = aggregate[row / modes->rows_per_node] == UNASSIGNED ? 0 : 2;
   if (!finish_block_lengths(ctx, p))
     return false;
@@ -139,7 +141,7 @@ bool aggregate_blocks(context *ctx, const block_csr *a, double largest_eigenvalu
   if (!aggregate || !coarse ||
       !group_by_key(ctx, aggregate, a->blocks.rows / modes->rows_per_node, count, &members))
     return false;
-  for (int64_t i = 0; i < (int64_t)a->components * a->blocks.rows; i++)
+  FOR_EACH_ITEM (ctx, (int64_t)a->components * a->blocks.rows, i)
     for (int mode = 0; !(diagonal_entry(a, i) > 0) && mode < mode_count; mode++)
       modes->values[i * mode_count + mode] = 0;
   PARALLEL_FOR(ctx)

@@ -13,7 +13,7 @@ static bool interpolate_blocks(context *ctx, const mesh_level *fine, const block
   *p = (block_csr){.components = a->components};
   if (!begin_csr(ctx, &p->blocks, weights->rows, weights->columns))
     return false;
-  for (int32_t row = 0; row < weights->rows; row++)
+  FOR_EACH_ITEM (ctx, weights->rows, row)
     p->blocks.start[row] = weights->start[row + 1] - weights->start[row];
   if (!finish_block_lengths(ctx, p))
     return false;
@@ -34,12 +34,14 @@ static bool find_rigid_modes(context *ctx, const mesh_space *space, const double
                              smooth_modes *modes) {
   const int64_t components = space->base.components, count = space->levels[0].elements.node_count;
   *modes = (smooth_modes){1, NEW_ZEROED(ctx, double, 2 * components * components * count)};
-  for (int32_t node = 0; modes->values && node < count; node++) {
+  if (!modes->values)
+    return false;
+  FOR_EACH_ITEM (ctx, count, node) {
     vec3 x = space->levels[0].position[node];
     if (displacement)
       x = add_scaled3(
           x, 1 / space->base.unit,
-          node_vector(displacement, space->base.components, finest_node(space, 0, node)));
+          node_vector(displacement, space->base.components, finest_node(space, 0, (int32_t)node)));
     const vec3 rotated[3] = {make3(-x.y, x.x, 0), make3(0, -x.z, x.y), make3(x.z, 0, -x.x)};
     for (int64_t axis = 0; axis < components; axis++) {
       double *own = modes->values + (components * node + axis) * 2 * components;
@@ -48,7 +50,7 @@ static bool find_rigid_modes(context *ctx, const mesh_space *space, const double
         own[components + about] = rotated[about].at[axis];
     }
   }
-  return modes->values;
+  return true;
 }
 
 static bool set_smoothing(context *ctx, precision inner, int depth, multigrid_level *level) {
@@ -89,7 +91,7 @@ static bool coarsen(context *ctx, galerkin_levels *self, precision inner, int de
 
 static bool solves_directly(const galerkin_levels *self, bool lu, const block_csr *a) {
   return lu ? (int64_t)a->components * a->blocks.rows <= MOST_LU_UNKNOWNS
-            : envelope_work(a) <= self->budget;
+            : envelope_work(a, self->budget) <= self->budget;
 }
 
 /* Every rank takes all of a level that is small, or that it can then solve directly. */
@@ -99,7 +101,8 @@ static bool gather_if_small(context *ctx, galerkin_levels *self, bool lu, int de
   const bool small =
       self->mesh <= 0 &&
       total <= max64(FEWEST_SPREAD_UNKNOWNS, (int64_t)FEWEST_UNKNOWNS_A_RANK * rank_count(ctx));
-  if (!small && (lu || reduced(ctx, envelope_work(self->matrix), ARETE_SUM) > self->budget))
+  if (!small &&
+      (lu || reduced(ctx, envelope_work(self->matrix, self->budget), ARETE_SUM) > self->budget))
     return !failed(ctx);
   gathering *nodes = new_gathering(ctx, self->shared->nodes);
   block_csr *whole = &self->coarse[depth];
