@@ -129,7 +129,8 @@ void measure_forces(context *ctx, const fem_space *space, const constraints *sel
 
 bool any_is_nonzero(context *ctx, const constraints *self, const double *values) {
   bool any = false;
-  for (int64_t i = 0; i < self->count && !any; i++)
-    any = values[i] != 0;
+#pragma omp parallel for num_threads(span_team(ctx, self->count)) reduction(| : any)
+  for (int64_t i = 0; i < self->count; i++)
+    any |= values[i] != 0;
   return on_any_rank(ctx, any);
 }

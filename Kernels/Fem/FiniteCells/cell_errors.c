@@ -329,7 +329,7 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
   for (int32_t element = 0; element < space->cell_count; element++)
     energy += self->energies[element][0] +
               self->law.shear * least_strain * least_strain * space->cells[element].piece->volume;
-  PARALLEL_FOR(ctx)
+  PARALLEL_TASKS(ctx)
   for (int32_t element = 0; element < space->cell_count; element++) {
     if (space->cells[element].is_partly_held)
       add_excess_support(self, element);

@@ -4,6 +4,11 @@
 #include "Fem/FiniteCells/cell_fields.h"
 #include "Linear/Direct/frontal.h"
 
+/* What a cell's anchors add to its matrix along each axis. */
+typedef struct cell_springs {
+  double at[3][TERMS][TERMS];
+} cell_springs;
+
 typedef struct cell_operator {
   fem_operator base;
   const cell_loops *loops;
@@ -11,6 +16,8 @@ typedef struct cell_operator {
   groups slots;             /* of the cells' nodes */
   vec3 *shares;             /* in those slots */
   cell_rotation *rotations; /* if corotational */
+  cell_springs *springs;
+  int32_t *springs_of; /* each cell, or -1 */
   frontal_factor factor;
   vector condensed;
 } cell_operator;
@@ -191,7 +198,7 @@ static int held_axes(const cell_operator *self, int64_t index) {
   return self->base.constraints->axes[finite_cells_of(self->base.space)->cell_nodes + index];
 }
 
-/* For each axis. Most anchors hold all three, and are summed once. */
+/* Most anchors hold all three axes, and are summed once. */
 static void sum_springs(const cell_operator *self, int32_t index, double springs[3][TERMS][TERMS]) {
   const cell_space *space = finite_cells_of(self->base.space);
   const finite_cell *cell = &space->cells[index];
@@ -212,23 +219,36 @@ static void sum_springs(const cell_operator *self, int32_t index, double springs
         springs[i][m][n] += of_all[m][n];
 }
 
+/* Apart from the factorization, whose threads expect all cells to cost the same. */
+static bool tabulate_springs(context *ctx, cell_operator *self) {
+  const cell_space *space = finite_cells_of(self->base.space);
+  if (!(self->springs_of = NEW(ctx, int32_t, space->cell_count)))
+    return false;
+  FOR_EACH_ITEM (ctx, space->cell_count, index)
+    self->springs_of[index] = space->cells[index].anchor_count > 0;
+  self->springs = NEW(ctx, cell_springs, number_marked(ctx, self->springs_of, space->cell_count));
+  if (!self->springs)
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int32_t index = 0; index < space->cell_count; index++)
+    if (self->springs_of[index] >= 0)
+      sum_springs(self, index, self->springs[self->springs_of[index]].at);
+  return true;
+}
+
 /* R K R^T is the matrix along rotated axes, since the law is isotropic. */
 static void write_matrix(const void *source, int32_t index, int stride, double *matrix) {
   const cell_operator *self = source;
   const cell_space *space = finite_cells_of(self->base.space);
-  const finite_cell *cell = &space->cells[index];
+  const cell_springs *springs =
+      self->springs_of[index] < 0 ? NULL : &self->springs[self->springs_of[index]];
   cell_element element = element_of(self, index);
-  double springs[3][TERMS][TERMS];
   vec3 axis[3];
   for (int k = 0; self->rotations && k < 9; k++)
     axis[k / 3].at[k % 3] =
         dot3(from_doubles(self->rotations[index].at[k % 3]), space->tree->axis[k / 3]);
   element.axis = self->rotations ? axis : element.axis;
-  if (cell->anchor_count > 0)
-    sum_springs(self, index, springs);
-  self->loops->find_matrix(&element,
-                           cell->anchor_count > 0 ? (const double(*)[TERMS][TERMS])springs : NULL,
-                           stride, matrix);
+  self->loops->find_matrix(&element, springs ? springs->at : NULL, stride, matrix);
 }
 
 /* An anchor that is free passes its force on to its cell, */
@@ -277,7 +297,8 @@ static void solve(context *ctx, const void *given, vector b, vector x) {
 static linear_map factorize(context *ctx, fem_operator *a) {
   cell_operator *self = (cell_operator *)a;
   if (self->factor.factors ||
-      require_memory(ctx, self->factor.bytes, "Raise ErrorTolerance, or set a Resolution."))
+      (require_memory(ctx, self->factor.bytes, "Raise ErrorTolerance, or set a Resolution.") &&
+       tabulate_springs(ctx, self)))
     factorize_fronts(ctx, &self->factor, write_matrix, self);
   return (linear_map){solve, self};
 }
