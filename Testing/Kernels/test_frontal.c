@@ -73,8 +73,8 @@ static void it_finds_a_chosen_solution_on_any_threads(NO_STATE) {
     for (int k = 0; k < 3 * COUNT_OF(sizes); k++)
       expect(solve_for_cosines((arete_execution){.backend = backend, .threads = 1}, sizes[k / 3],
                                1 + k % 3) ==
-             solve_for_cosines((arete_execution){.backend = backend, .threads = 3}, sizes[k / 3],
-                               1 + k % 3));
+             solve_for_cosines((arete_execution){.backend = backend, .threads = 3 + k % 2 * 4},
+                               sizes[k / 3], 1 + k % 3));
 }
 
 int main(void) {
