@@ -73,7 +73,7 @@ static void add_to_rows(const element_matrices *source, const batch *found, uint
       for (int j = 0; j < count; j++, block += numbers) {
         double *sum = block_at(matrix, entry_of(&matrix->blocks, node[i], node[j]));
 #pragma omp simd
-        for (int k = 0; k < numbers; k++)
+        for (int64_t k = 0; k < numbers; k++)
           sum[k] += block[k];
       }
     }

@@ -17,16 +17,21 @@ typedef struct factorization {
   double *done; /* operations */
 } factorization;
 
-/* A loop of a front over so many tiles of work, in tasks if that is worth it. With too many
- * waiting, OpenMP would run them all in place. */
-#define FRONT_FOR(own, tiles) \
-  PRAGMA(omp taskloop num_tasks(tasks_for(own, tiles)) if (tasks_for(own, tiles) > 1))
+/* A loop of a front with so many tiles of work, dealt out to tasks if that is worth it. With too
+ * many waiting, OpenMP would run them all in place. */
+#define FRONT_FOR(own, work, item, first, end, step) \
+  FOR_IN_TASKS(tasks_for(own, work, divide_up((end) - (first), step)), item, first, end, step)
+#define FOR_IN_TASKS(tasks, item, first, end, step)                                        \
+  PRAGMA(omp taskloop default(shared) grainsize(1) if ((tasks) > 1))                       \
+  for (size_t task = 0; task < (size_t)(tasks); task++)                                    \
+    for (int item = (first) + (int)task * (step), jump = (tasks) * (step); (item) < (end); \
+         (item) += jump)
 
-static int tasks_for(const front *own, int64_t tiles) {
+static int tasks_for(const front *own, int64_t tiles, int64_t items) {
   enum { TILES_A_TASK = 24, TASKS_A_THREAD = 8 };
   const int64_t threads = omp_get_num_threads();
   return own->is_shared && threads > 1
-             ? (int)max64(min64(tiles / TILES_A_TASK, TASKS_A_THREAD * threads), 1)
+             ? (int)max64(min64(min64(items, tiles / TILES_A_TASK), TASKS_A_THREAD * threads), 1)
              : 1;
 }
 
@@ -116,27 +121,28 @@ static void add_update(const factorization *job, front *child, const front *own)
          axis < components; axis++)
       rows[components * k + axis] = row + axis;
   const int32_t tiles = rows ? child->border_tiles : 0;
-  FRONT_FOR(own, tiles_in_triangle(tiles))
-  for (int32_t k = 0; k < tiles; k++)
+  FRONT_FOR(own, tiles_in_triangle(tiles), k, 0, tiles, 1) {
     add_update_tiles(child, rows, components * child->border_count, tiles - 1 - k, own);
+  }
   RELEASE(job->ctx, rows, child->update);
   child->update = NULL;
 }
 
 /* Two rows share what they read of the panel, but few rows are better spread one by one. */
-static void eliminate_panel(const front_loops *loops, const front *own, tile_range panel,
-                            int columns) {
+static void eliminate_panel(context *ctx, const front *own, tile_range panel, int columns) {
+  const front_loops *loops = ISA_CALL(ctx, frontal_loops);
   const int tiles = own->pivot_tiles + own->border_tiles,
             step = own->is_shared && tiles - panel.first < 8 * omp_get_num_threads() ? 1 : 2;
   const int64_t below = (int64_t)(tiles - panel.end) * PANEL;
   /* Unless threads would wait for the panel's own rows, the others catch up while in the cache. */
   const int ahead = own->is_shared ? tiles : panel.end;
-  FRONT_FOR(own, below * panel.first)
-  for (int row = panel.first; row < ahead; row += step)
-    loops->catch_up(own, tiles_from(row, ahead, step), panel);
+  FRONT_FOR(own, below * panel.first, row, panel.first, ahead, step) {
+    /* Only the calling thread hears of a stop, and this front may be another's. */
+    if (panel.first <= PANEL || keep_going(ctx, 0))
+      loops->catch_up(own, tiles_from(row, ahead, step), panel);
+  }
   loops->eliminate(own, panel, panel, columns);
-  FRONT_FOR(own, below * PANEL)
-  for (int row = panel.end; row < tiles; row += step) {
+  FRONT_FOR(own, below * PANEL, row, panel.end, tiles, step) {
     if (row >= ahead)
       loops->catch_up(own, tiles_from(row, tiles, step), panel);
     loops->eliminate(own, tiles_from(row, tiles, step), panel, columns);
@@ -151,8 +157,7 @@ static void factorize_front(const void *given, front *own) {
             tiles = own->pivot_tiles + own->border_tiles;
   if (!(own->update = NEW(ctx, double, TILE_AREA *tiles_in_triangle(own->border_tiles))))
     return;
-  FRONT_FOR(own, tiles_in_triangle(tiles))
-  for (int row = 0; row < tiles; row++) {
+  FRONT_FOR(own, tiles_in_triangle(tiles), row, 0, tiles, 1) {
     memset(factor_row(own, row), 0,
            sizeof(double[TILE_AREA]) * (size_t)min64(row + 1, own->pivot_tiles));
     if (row < own->border_tiles)
@@ -169,11 +174,10 @@ static void factorize_front(const void *given, front *own) {
   done = *job->done += operations;
   done = (done - operations) / job->factor->operations;
   for (int first = 0; first < own->pivot_tiles && keep_going(ctx, done); first += PANEL)
-    eliminate_panel(loops, own, tiles_from(first, own->pivot_tiles, PANEL), columns);
-  const int64_t blocks = tiles_in_triangle(divide_up(own->border_tiles, PANEL));
-  FRONT_FOR(own, tiles_in_triangle(own->border_tiles) * own->pivot_tiles)
-  for (int64_t k = 0; k < blocks; k++) {
-    const int64_t row = (int64_t)((sqrt(8.0 * (double)k + 1) - 1) / 2);
+    eliminate_panel(ctx, own, tiles_from(first, own->pivot_tiles, PANEL), columns);
+  const int blocks = (int)tiles_in_triangle(divide_up(own->border_tiles, PANEL));
+  FRONT_FOR(own, tiles_in_triangle(own->border_tiles) * own->pivot_tiles, k, 0, blocks, 1) {
+    const int64_t row = (int64_t)((sqrt(8.0 * k + 1) - 1) / 2);
     if (own->pivot_tiles > PANEL ? keep_going(ctx, done) : !failed(ctx))
       loops->update(own, tiles_from(row * PANEL, own->border_tiles, PANEL),
                     tiles_from((k - tiles_in_triangle(row)) * PANEL, own->border_tiles, PANEL),
@@ -276,9 +280,10 @@ static void substitute_forward(const void *given_job, front *own) {
     const tile_range block = tiles_from(first, own->pivot_tiles, BLOCK);
     for (int row = block.first; row < block.end; row++)
       job->loops->forward(own, row, block);
-    FRONT_FOR(own, (tiles - block.end) * (block.end - block.first) / 2)
-    for (int row = block.end; row < (int)tiles; row++)
+    FRONT_FOR(own, (tiles - block.end) * (block.end - block.first) / 2, row, block.end, (int)tiles,
+              1) {
       job->loops->forward(own, row, block);
+    }
   }
 }
 
@@ -292,9 +297,10 @@ static void substitute_backward(const void *given_job, front *own) {
       known[components * k + axis] = x[components * self->node_at[own->border[k]] + axis];
   for (tile_range solved = {own->pivot_tiles, own->pivot_tiles + own->border_tiles};
        solved.first > 0;) {
-    FRONT_FOR(own, (int64_t)solved.first * (solved.end - solved.first) / 2)
-    for (int column = 0; column < solved.first; column++)
+    FRONT_FOR(own, (int64_t)solved.first * (solved.end - solved.first) / 2, column, 0, solved.first,
+              1) {
       job->loops->backward(own, column, solved);
+    }
     solved = (tile_range){(int)max64(solved.first - BLOCK, 0), solved.first};
     for (int column = solved.end - 1; column >= solved.first; column--)
       job->loops->backward(own, column, (tile_range){column, solved.end});

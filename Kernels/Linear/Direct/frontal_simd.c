@@ -24,7 +24,7 @@ static void eliminate(const front *self, tile_range rows, tile_range panel, int 
       double *tile = factor_row(self, i) + j * TILE * TILE;
       subtract_product(factor_row(self, i) + known * TILE, factor_row(self, j) + known * TILE,
                        j * TILE - known, tile);
-      double least[TILE];
+      double least[TILE] = {0};
       for (int64_t k = 0; i == j && k < TILE; k++)
         least[k] = vanishing_pivot * fabs(tile[k * TILE + k]);
       divide_tile(factor_row(self, j) + j * TILE * TILE, tile, columns - j * TILE, least);
