@@ -4,6 +4,11 @@
 #include "Fem/FiniteCells/cell_fields.h"
 #include "Linear/Direct/frontal.h"
 
+/* What a cell's anchors add to its matrix along each axis. */
+typedef struct cell_springs {
+  double at[3][TERMS][TERMS];
+} cell_springs;
+
 typedef struct cell_operator {
   fem_operator base;
   const cell_loops *loops;
@@ -11,6 +16,8 @@ typedef struct cell_operator {
   groups slots;             /* of the cells' nodes */
   vec3 *shares;             /* in those slots */
   cell_rotation *rotations; /* if corotational */
+  cell_springs *springs;
+  int32_t *springs_of; /* each cell, or -1 */
   frontal_factor factor;
   vector condensed;
 } cell_operator;
@@ -138,7 +145,7 @@ static void sum_over_cells(context *ctx, const product *job, cell_step *step) {
   const cell_space *space = finite_cells_of(self->base.space);
 #pragma omp parallel num_threads(team_size(ctx))
   {
-#pragma omp for schedule(dynamic, 8)
+#pragma omp for schedule(dynamic, 2)
     for (int32_t index = 0; index < space->cell_count; index++) {
       const cell_element element = element_of(self, index);
       cell_field sums = {{{0}}};
@@ -191,29 +198,57 @@ static int held_axes(const cell_operator *self, int64_t index) {
   return self->base.constraints->axes[finite_cells_of(self->base.space)->cell_nodes + index];
 }
 
+/* Most anchors hold all three axes, and are summed once. */
+static void sum_springs(const cell_operator *self, int32_t index, double springs[3][TERMS][TERMS]) {
+  const cell_space *space = finite_cells_of(self->base.space);
+  const finite_cell *cell = &space->cells[index];
+  const double stiffness = stiffness_of_anchors(&self->law, cell);
+  double of_all[TERMS][TERMS] = {{0}}, monomials[TERMS];
+  memset(springs, 0, sizeof(double[3][TERMS][TERMS]));
+  for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
+    const int held = held_axes(self, k);
+    monomials_at(space, index, anchor_at(space, k)->position, monomials);
+    for (int i = 0; i < (held == 7 ? 1 : 3); i++)
+      if (held >> i & 1)
+        self->loops->add_square(stiffness * anchor_at(space, k)->area, monomials,
+                                held == 7 ? of_all : springs[i]);
+  }
+  for (int i = 0; i < 3; i++)
+    for (int m = 0; m < TERMS; m++)
+      for (int n = 0; n < TERMS; n++)
+        springs[i][m][n] += of_all[m][n];
+}
+
+/* Apart from the factorization, whose threads expect all cells to cost the same. */
+static bool tabulate_springs(context *ctx, cell_operator *self) {
+  const cell_space *space = finite_cells_of(self->base.space);
+  if (!(self->springs_of = NEW(ctx, int32_t, space->cell_count)))
+    return false;
+  FOR_EACH_ITEM (ctx, space->cell_count, index)
+    self->springs_of[index] = space->cells[index].anchor_count > 0;
+  self->springs = NEW(ctx, cell_springs, number_marked(ctx, self->springs_of, space->cell_count));
+  if (!self->springs)
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int32_t index = 0; index < space->cell_count; index++)
+    if (self->springs_of[index] >= 0)
+      sum_springs(self, index, self->springs[self->springs_of[index]].at);
+  return true;
+}
+
 /* R K R^T is the matrix along rotated axes, since the law is isotropic. */
 static void write_matrix(const void *source, int32_t index, int stride, double *matrix) {
   const cell_operator *self = source;
   const cell_space *space = finite_cells_of(self->base.space);
-  const finite_cell *cell = &space->cells[index];
+  const cell_springs *springs =
+      self->springs_of[index] < 0 ? NULL : &self->springs[self->springs_of[index]];
   cell_element element = element_of(self, index);
-  double springs[3][TERMS][TERMS], monomials[TERMS];
   vec3 axis[3];
   for (int k = 0; self->rotations && k < 9; k++)
     axis[k / 3].at[k % 3] =
         dot3(from_doubles(self->rotations[index].at[k % 3]), space->tree->axis[k / 3]);
   element.axis = self->rotations ? axis : element.axis;
-  memset(springs, 0, cell->anchor_count > 0 ? sizeof springs : 0);
-  for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
-    monomials_at(space, index, anchor_at(space, k)->position, monomials);
-    for (int i = 0; i < 3; i++)
-      if (held_axes(self, k) >> i & 1)
-        self->loops->add_square(stiffness_of_anchors(&self->law, cell) * anchor_at(space, k)->area,
-                                monomials, springs[i]);
-  }
-  self->loops->find_matrix(&element,
-                           cell->anchor_count > 0 ? (const double(*)[TERMS][TERMS])springs : NULL,
-                           stride, matrix);
+  self->loops->find_matrix(&element, springs ? springs->at : NULL, stride, matrix);
 }
 
 /* An anchor that is free passes its force on to its cell, */
@@ -262,7 +297,8 @@ static void solve(context *ctx, const void *given, vector b, vector x) {
 static linear_map factorize(context *ctx, fem_operator *a) {
   cell_operator *self = (cell_operator *)a;
   if (self->factor.factors ||
-      require_memory(ctx, self->factor.bytes, "Raise ErrorTolerance, or set a Resolution."))
+      (require_memory(ctx, self->factor.bytes, "Raise ErrorTolerance, or set a Resolution.") &&
+       tabulate_springs(ctx, self)))
     factorize_fronts(ctx, &self->factor, write_matrix, self);
   return (linear_map){solve, self};
 }

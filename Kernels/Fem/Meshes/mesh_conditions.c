@@ -23,11 +23,17 @@ static bool spread_side(context *ctx, selector *where) {
   const mesh_space *space = mesh_of(where->space);
   const int32_t count = space->base.elements.node_count;
   bool whole = false, spreads = false;
-  for (outer_face face = {0}; next_outer_face(space, &face);) {
-    const int inside = selected_corners(where, &face);
-    whole |= inside == face.type->corner_count;
-    spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
-  }
+  const int64_t elements = space->base.elements.count;
+#pragma omp parallel for schedule(dynamic) num_threads(span_team(ctx, elements)) \
+    reduction(|                                                                  \
+              : whole, spreads)
+  for (int span = 0; span < span_count(elements); span++)
+    for (outer_face face = {.element = (int32_t)span_start(elements, span)};
+         next_outer_face_before(space, span_start(elements, span + 1), &face);) {
+      const int inside = selected_corners(where, &face);
+      whole |= inside == face.type->corner_count;
+      spreads |= inside > 0 && inside < face.type->corner_count && lies_along_side(where, &face);
+    }
   whole = on_any_rank(ctx, whole);
   spreads = on_any_rank(ctx, spreads);
   if (!whole && !spreads)
@@ -89,10 +95,16 @@ static bool prepare_selector(context *ctx, selector *where) {
   return !failed(ctx);
 }
 
-static void visit_nodes(const selector *where, struct constraining *constraining) {
-  for (int32_t node = 0; node < where->space->elements.node_count; node++)
+static void constrain_selected(const selector *where, struct constraining *constraining,
+                               int32_t first, int32_t end) {
+  for (int32_t node = first; node < end; node++)
     if (selects_node(where, node))
       constrain_node(constraining, node, value_at(where, node));
+}
+
+static void visit_nodes(const selector *where, struct constraining *constraining) {
+  (void)where;
+  constrain_in_spans(constraining, constrain_selected);
 }
 
 /* A face's nodes, and its sense: 1 if its normal points outward. */
