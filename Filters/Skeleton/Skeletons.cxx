@@ -31,6 +31,9 @@ void AdoptSkeleton(arete_skeleton &skeleton, vtkPolyData *geometry, vtkTable *se
   segments->AddColumn(Adopt(rows.mean_radius, "MeanRadius", rows.count));
   segments->AddColumn(Adopt(rows.tortuosity, "Tortuosity", rows.count));
   segments->AddColumn(Adopt(rows.direction, "Direction", rows.count, 3));
+  segments->AddColumn(Adopt(rows.start_node, "StartNode", rows.count));
+  segments->AddColumn(Adopt(rows.end_node, "EndNode", rows.count));
+  segments->AddColumn(Adopt(rows.minimum_radius, "MinimumRadius", rows.count));
 }
 
 } // namespace arete

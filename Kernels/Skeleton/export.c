@@ -1,38 +1,42 @@
 /* From the graph to polylines, triangles and the table of segments, in world coordinates. */
+#include "Core/grouping.h"
 #include "Parallel/Ranks/team.h"
-#include "Skeleton/skeleton.h"
-
-enum { TRIANGLE_BLOCK = 512 };
+#include "Skeleton/components.h"
+#include "Skeleton/shared_values.h"
 
 typedef struct segment_sums {
   double size, radius; /* the radius is weighted by size */
   double chord;        /* of a branch */
-  double moment[3][3]; /* of the direction, which has no sign */
+  double moment[6];    /* of the direction, which has no sign: xx, yy, zz, xy, yz, zx */
 } segment_sums;
 
 /* The branches of the whole graph, of which this rank may export only some. */
 typedef struct branches {
-  list first_vertex; /* of int64_t, for each */
-  list exported;     /* of int64_t: their numbers */
+  list all;      /* of skeleton_branch */
+  list exported; /* of int32_t: their numbers */
 } branches;
 
+static skeleton_branch branch_at(const branches *self, int64_t branch) {
+  return ((const skeleton_branch *)self->all.items)[branch];
+}
+
 /* The lines still list vertices. */
-static int32_t number_points(const skeleton *self, bool whole, const arete_skeleton *result,
-                             int32_t *point_of_vertex) {
-  for (int64_t at = 0; !whole && at < result->line_offsets[result->line_count]; at++)
-    point_of_vertex[result->line_points[at]] = 1;
-  for (int64_t corner = 0; !whole && corner < self->triangles.count; corner++)
-    point_of_vertex[triangle_at(self, 0)[corner]] = 1;
-  int32_t count = 0;
-  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
-    point_of_vertex[vertex] =
-        (whole ? is_in_use(self, vertex) : point_of_vertex[vertex]) ? count++ : -1;
-  return count;
+static int32_t number_points(context *ctx, const skeleton *self, bool whole,
+                             const arete_skeleton *result, int32_t *point_of_vertex) {
+  FOR_EACH_ITEM (ctx, self->vertex_count, vertex)
+    point_of_vertex[vertex] = whole & ((self->first_link[vertex] & self->sheet[vertex]) >= 0);
+  if (!whole) {
+    FOR_EACH_ITEM (ctx, result->line_offsets[result->line_count], at)
+      STORE(point_of_vertex[result->line_points[at]], 1);
+    FOR_EACH_ITEM (ctx, self->triangles.count, corner)
+      STORE(point_of_vertex[triangle_at(self, 0)[corner]], 1);
+  }
+  return number_marked(ctx, point_of_vertex, self->vertex_count);
 }
 
 static bool export_points(context *ctx, const skeleton *self, bool whole, int32_t *point_of_vertex,
                           arete_skeleton *result) {
-  const int32_t count = number_points(self, whole, result, point_of_vertex);
+  const int32_t count = number_points(ctx, self, whole, result, point_of_vertex);
   result->point_count = count;
   result->points = NEW(ctx, double, 3 * (int64_t)count);
   result->radius = NEW(ctx, float, count);
@@ -53,52 +57,50 @@ static bool export_points(context *ctx, const skeleton *self, bool whole, int32_
   return true;
 }
 
-/* Branches start at their ends; what is left after those are closed loops. Lists vertices. */
-static bool trace_lines(context *ctx, const skeleton *self, const bool *own, branches *all,
+/* Lists vertices. */
+static bool trace_lines(context *ctx, const skeleton *self, const bool *own, branches *found,
                         arete_skeleton *result) {
-  bool *traced = NEW_ZEROED(ctx, bool, self->links.count / 2);
-  list offsets = {0}, vertices = {0};
-  if (!traced || !PUSH(ctx, &offsets, int64_t, 0) || !APPEND(ctx, &vertices, int64_t, 0))
+  int64_t first_loop = 0;
+  if (!list_branches(ctx, self, &found->all, &first_loop))
     return false;
-  for (int loops = 0; loops < 2; loops++)
-    for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
-      EACH_LINK (first, self, vertex) {
-        if (traced[first / 2] || (!loops && continue_branch(self, first ^ 1) >= 0))
-          continue;
-        const int64_t before = vertices.count;
-        PUSH(ctx, &vertices, int64_t, vertex);
-        for (int32_t half = first; half >= 0 && !traced[half / 2];
-             half = continue_branch(self, half)) {
-          traced[half / 2] = true;
-          PUSH(ctx, &vertices, int64_t, link_at(self, half).to);
-        }
-        if (own && !own[vertex])
-          vertices.count = before;
-        else if (PUSH(ctx, &offsets, int64_t, vertices.count))
-          PUSH(ctx, &all->exported, int64_t, all->first_vertex.count);
-        if (!PUSH(ctx, &all->first_vertex, int64_t, vertex) || failed(ctx))
-          return false;
-      }
-  result->line_count = offsets.count - 1;
-  result->line_offsets = offsets.items;
-  result->line_points = vertices.items;
+  LIST_WHERE(ctx, &found->exported, found->all.count, branch,
+             !own || own[link_origin(self, branch_at(found, branch).first)]);
+  const int32_t *exported = found->exported.items;
+  const int64_t lines = result->line_count = found->exported.count;
+  int64_t *offsets = result->line_offsets = NEW(ctx, int64_t, lines + 1);
+  if (!offsets)
+    return false;
+  FOR_EACH_ITEM (ctx, lines, line)
+    offsets[line] = branch_at(found, exported[line]).links + 1;
+  int64_t *vertices = result->line_points =
+      NEW(ctx, int64_t, counts_to_offsets(ctx, offsets, lines));
+  if (!vertices)
+    return false;
+  FOR_EACH_WALK (ctx, lines, line) {
+    int32_t half = branch_at(found, exported[line]).first;
+    vertices[offsets[line]] = link_origin(self, half);
+    for (int64_t at = offsets[line] + 1; at < offsets[line + 1];
+         at++, half = continue_branch(self, half))
+      vertices[at] = link_at(self, half).to;
+  }
   return true;
 }
 
 /* `along` is a tangent or a normal, as long as the piece is large. */
-static void add_piece(segment_sums *sums, vec3 along, double radius) {
+static inline void add_piece(segment_sums *sums, vec3 along, double radius) {
   const double size = length3(along), inverse = size > 0 ? 1 / size : 0;
   sums->size += size;
   sums->radius += size * radius;
-  for (int i = 0; i < 3; i++)
-    for (int j = 0; j < 3; j++)
-      sums->moment[i][j] += inverse * along.at[i] * along.at[j];
+  for (int i = 0; i < 3; i++) {
+    sums->moment[i] += inverse * along.at[i] * along.at[i];
+    sums->moment[3 + i] += inverse * along.at[i] * along.at[(i + 1) % 3];
+  }
 }
 
 /* The moment's leading eigenvector, by squaring it until only that is left. */
 static vec3 leading_direction(const segment_sums *sums) {
-  vec3 row[3] = {from_doubles(sums->moment[0]), from_doubles(sums->moment[1]),
-                 from_doubles(sums->moment[2])};
+  const double *m = sums->moment;
+  vec3 row[3] = {make3(m[0], m[3], m[5]), make3(m[3], m[1], m[4]), make3(m[5], m[4], m[2])};
   for (int round = 0; round < 12; round++) {
     const double trace = row[0].x + row[1].y + row[2].z, scale = trace > 0 ? 1 / trace : 0;
     const vec3 old[3] = {scale3(scale, row[0]), scale3(scale, row[1]), scale3(scale, row[2])};
@@ -112,87 +114,132 @@ static vec3 point_of(const arete_skeleton *result, int64_t point) {
   return from_doubles(result->points + 3 * point);
 }
 
-static void export_lines(const int32_t *point_of_vertex, const int32_t *component,
-                         const branches *all, segment_sums *sums, arete_skeleton *result) {
-  for (int64_t branch = 0; branch < all->first_vertex.count; branch++)
-    result->segments.component_id[branch] =
-        component[((const int64_t *)all->first_vertex.items)[branch]];
-  for (int64_t line = 0; line < result->line_count; line++) {
-    int64_t *point = result->line_points + result->line_offsets[line];
-    const int64_t count = result->line_offsets[line + 1] - result->line_offsets[line];
-    const int32_t branch = result->segment_id[line] =
-        (int32_t)((const int64_t *)all->exported.items)[line];
-    for (int64_t i = 0; i < count; i++)
-      point[i] = point_of_vertex[point[i]];
-    for (int64_t i = 1; i < count; i++)
-      add_piece(&sums[branch], sub3(point_of(result, point[i]), point_of(result, point[i - 1])),
-                (result->radius[point[i]] + result->radius[point[i - 1]]) / 2.0);
-    sums[branch].chord = distance3(point_of(result, point[0]), point_of(result, point[count - 1]));
-  }
-}
-
-/* Adds the triangles from `first` on that do, or do not, belong to the same sheet as the first. */
-static void add_triangles(const arete_skeleton *result, int64_t first, bool same,
-                          segment_sums *sums) {
-  const int32_t *segment = result->segment_id + result->line_count;
-  for (int64_t triangle = first; triangle < min64(first + TRIANGLE_BLOCK, result->triangle_count);
-       triangle++) {
-    if ((segment[triangle] == segment[first]) != same)
-      continue;
-    const int64_t *point = result->triangle_points + 3 * triangle;
-    const vec3 origin = point_of(result, point[0]);
-    const vec3 normal =
-        cross3(sub3(point_of(result, point[1]), origin), sub3(point_of(result, point[2]), origin));
-    add_piece(same ? sums : sums + segment[triangle], scale3(0.5, normal),
-              (result->radius[point[0]] + result->radius[point[1]] + result->radius[point[2]]) /
-                  3.0);
-  }
-}
-
-/* Most triangles of a block share one sheet. Those are summed in parallel, and the rest after. */
-static bool export_triangles(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
-                             const int32_t *component, segment_sums *sums, arete_skeleton *result) {
-  const int64_t count = result->triangle_count, blocks = divide_up(count, TRIANGLE_BLOCK);
-  int32_t *segment = result->segment_id + result->line_count;
-  const int32_t first_sheet = (int32_t)result->segments.count - self->sheet_count;
-  segment_sums *partial = NEW(ctx, segment_sums, blocks);
-  if (!partial)
+/* Every rank has all curves, with their vertices in the same order. */
+static bool export_nodes(context *ctx, const skeleton *self, const branches *found,
+                         const arete_segments *table) {
+  sparse_index nodes;
+  if (!index_create(ctx, &nodes, self->vertex_count))
     return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t block = 0; block < blocks; block++) {
-    for (int64_t triangle = block * TRIANGLE_BLOCK;
-         triangle < min64((block + 1) * TRIANGLE_BLOCK, count); triangle++) {
-      const int32_t *vertex = triangle_at(self, triangle);
-      for (int k = 0; k < 3; k++)
-        result->triangle_points[3 * triangle + k] = point_of_vertex[vertex[k]];
-      result->triangle_offsets[triangle] = 3 * triangle;
-      segment[triangle] = first_sheet + self->sheet[vertex[0]];
-    }
-    segment_sums own = {0};
-    add_triangles(result, block * TRIANGLE_BLOCK, true, &own);
-    partial[block] = own;
+  FOR_EACH_WALK (ctx, found->all.count, branch) {
+    index_mark_shared(&nodes, table->start_node[branch] =
+                                  link_origin(self, branch_at(found, branch).first));
+    index_mark_shared(&nodes,
+                      table->end_node[branch] = link_at(self, branch_at(found, branch).last).to);
   }
-  result->triangle_offsets[count] = 3 * count;
-  for (int64_t block = 0; block < blocks; block++) {
-    segment_sums *total = &sums[segment[block * TRIANGLE_BLOCK]];
-    total->size += partial[block].size;
-    total->radius += partial[block].radius;
-    for (int k = 0; k < 9; k++)
-      total->moment[k / 3][k % 3] += partial[block].moment[k / 3][k % 3];
-    add_triangles(result, block * TRIANGLE_BLOCK, false, sums);
+  index_finish(ctx, &nodes);
+  FOR_EACH_ITEM (ctx, found->all.count, branch) {
+    table->start_node[branch] = index_rank(&nodes, table->start_node[branch]);
+    table->end_node[branch] = index_rank(&nodes, table->end_node[branch]);
   }
-  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++)
-    if (self->sheet[vertex] >= 0)
-      result->segments.component_id[first_sheet + self->sheet[vertex]] = component[vertex];
+  release(ctx, nodes.words);
   return true;
 }
 
-static void export_totals(context *ctx, const segment_sums *sums, int64_t first_sheet,
-                          double (*component_size)[2], arete_skeleton *result) {
+static void export_line(const int32_t *point_of_vertex, int64_t line, int32_t branch,
+                        segment_sums *sums, arete_skeleton *result) {
+  int64_t *point = result->line_points + result->line_offsets[line];
+  const int64_t count = result->line_offsets[line + 1] - result->line_offsets[line];
+  double least = INFINITY;
+  for (int64_t i = 0; i < count; i++) {
+    point[i] = point_of_vertex[point[i]];
+    least = lesser(least, result->radius[point[i]]);
+  }
+  for (int64_t i = 1; i < count; i++)
+    add_piece(&sums[branch], sub3(point_of(result, point[i]), point_of(result, point[i - 1])),
+              (result->radius[point[i]] + result->radius[point[i - 1]]) / 2.0);
+  sums[branch].chord = distance3(point_of(result, point[0]), point_of(result, point[count - 1]));
+  result->segment_id[line] = branch;
+  result->segments.minimum_radius[branch] = least;
+}
+
+/* Some of a sheet's triangles. */
+typedef struct sheet_share {
+  int32_t sheet;
+  double least_radius;
+  segment_sums sums;
+} sheet_share;
+
+static inline void add_triangle(const arete_skeleton *result, const int64_t *point,
+                                sheet_share *share) {
+  const float a = result->radius[point[0]], b = result->radius[point[1]],
+              c = result->radius[point[2]];
+  const vec3 origin = point_of(result, point[0]);
+  const vec3 normal =
+      cross3(sub3(point_of(result, point[1]), origin), sub3(point_of(result, point[2]), origin));
+  add_piece(&share->sums, scale3(0.5, normal), (a + b + c) * (1.0 / 3));
+  share->least_radius = lesser(share->least_radius, lesser(a, lesser(b, c)));
+}
+
+/* Few sheets are under way at a time. One that is displaced gets another share later. */
+static list export_span(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
+                        int span, arete_skeleton *result) {
+  enum { OPEN_SHARES = 64 };
+  const int32_t first_sheet = (int32_t)result->segments.count - self->sheet_count;
+  sheet_share open[OPEN_SHARES];
+  list shares = {0};
+  for (int i = 0; i < OPEN_SHARES; i++)
+    open[i].sheet = -1;
+  FOR_IN_SPAN (result->triangle_count, span, triangle) {
+    const int32_t *vertex = triangle_at(self, triangle), sheet = self->sheet[vertex[0]];
+    int64_t *point = result->triangle_points + 3 * triangle;
+    for (int k = 0; k < 3; k++)
+      point[k] = point_of_vertex[vertex[k]];
+    result->triangle_offsets[triangle] = 3 * triangle;
+    result->segment_id[result->line_count + triangle] = first_sheet + sheet;
+    sheet_share *share = &open[(uint32_t)sheet % OPEN_SHARES];
+    if (share->sheet != sheet) {
+      if (share->sheet >= 0)
+        PUSH(ctx, &shares, sheet_share, *share);
+      *share = (sheet_share){.sheet = sheet, .least_radius = INFINITY};
+    }
+    add_triangle(result, point, share);
+  }
+  for (int i = 0; i < OPEN_SHARES; i++)
+    if (open[i].sheet >= 0)
+      PUSH(ctx, &shares, sheet_share, open[i]);
+  return shares;
+}
+
+static void add_share(const sheet_share *share, segment_sums *sums, double *least_radius) {
+  sums->size += share->sums.size;
+  sums->radius += share->sums.radius;
+  for (int k = 0; k < 6; k++)
+    sums->moment[k] += share->sums.moment[k];
+  *least_radius = lesser(*least_radius, share->least_radius);
+}
+
+static bool export_triangles(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
+                             segment_sums *sums, arete_skeleton *result) {
+  const int64_t count = result->triangle_count,
+                first_sheet = result->segments.count - self->sheet_count;
+  list shares_of[MOST_SPANS], all = {0};
+  FOR_EACH_SPAN (ctx, count, span)
+    shares_of[span] = export_span(ctx, self, point_of_vertex, span, result);
+  result->triangle_offsets[count] = 3 * count;
+  int32_t *sheets = join_lists(ctx, shares_of, span_count(count), sizeof(sheet_share), &all)
+                        ? NEW(ctx, int32_t, all.count)
+                        : NULL;
+  if (!sheets)
+    return false;
+  const sheet_share *shares = all.items;
+  FOR_EACH_ITEM (ctx, all.count, i)
+    sheets[i] = shares[i].sheet;
+  groups of_sheet;
+  if (!group_by_key(ctx, sheets, all.count, self->sheet_count, &of_sheet))
+    return false;
+  FOR_EACH_WALK (ctx, self->sheet_count, sheet)
+    for (int32_t at = of_sheet.start[sheet]; at < of_sheet.start[sheet + 1]; at++)
+      add_share(&shares[of_sheet.items[at]], &sums[first_sheet + sheet],
+                &result->segments.minimum_radius[first_sheet + sheet]);
+  RELEASE(ctx, all.items, sheets, of_sheet.start, of_sheet.items);
+  return true;
+}
+
+static void export_totals(context *ctx, const segment_sums *sums, double (*component_size)[2],
+                          arete_skeleton *result) {
   const arete_segments *table = &result->segments;
-  for (int64_t segment = 0; segment < table->count; segment++) {
-    const bool sheet = segment >= first_sheet;
-    table->dimension[segment] = 1 + sheet;
+  FOR_EACH_WALK (ctx, table->count, segment) {
+    const bool sheet = table->dimension[segment] == 2;
     table->length[segment] = sheet ? 0 : sums[segment].size;
     table->area[segment] = sheet ? sums[segment].size : 0;
     table->mean_radius[segment] =
@@ -200,10 +247,11 @@ static void export_totals(context *ctx, const segment_sums *sums, int64_t first_
     table->tortuosity[segment] =
         sums[segment].chord > 0 ? sums[segment].size / sums[segment].chord : NAN;
     to_doubles(table->direction + 3 * segment, leading_direction(&sums[segment]));
-    component_size[table->component_id[segment]][sheet] += sums[segment].size;
   }
-  PARALLEL_FOR(ctx)
-  for (int64_t cell = 0; cell < result->line_count + result->triangle_count; cell++) {
+  for (int64_t segment = 0; segment < table->count; segment++)
+    component_size[table->component_id[segment]][table->dimension[segment] - 1] +=
+        sums[segment].size;
+  FOR_EACH_ITEM (ctx, result->line_count + result->triangle_count, cell) {
     const int32_t segment = result->segment_id[cell];
     result->dimension[cell] = table->dimension[segment];
     result->component_id[cell] = table->component_id[segment];
@@ -212,40 +260,66 @@ static void export_totals(context *ctx, const segment_sums *sums, int64_t first_
   }
 }
 
+/* With the columns that follow from the graph alone. Returns the number of components, or -1. */
+static int32_t begin_table(context *ctx, const skeleton *self, const branches *found,
+                           arete_segments *table) {
+  const int64_t rows = found->all.count + self->sheet_count;
+  *table = (arete_segments){.count = rows,
+                            .dimension = NEW(ctx, int32_t, rows),
+                            .component_id = NEW(ctx, int32_t, rows),
+                            .length = NEW(ctx, double, rows),
+                            .area = NEW(ctx, double, rows),
+                            .mean_radius = NEW(ctx, double, rows),
+                            .tortuosity = NEW(ctx, double, rows),
+                            .direction = NEW(ctx, double, 3 * rows),
+                            .start_node = NEW_UNSET(ctx, int32_t, rows),
+                            .end_node = NEW_UNSET(ctx, int32_t, rows),
+                            .minimum_radius = NEW(ctx, double, rows)};
+  components parts;
+  if (failed(ctx) || !export_nodes(ctx, self, found, table) || !find_components(ctx, self, &parts))
+    return -1;
+  FOR_EACH_WALK (ctx, rows, row) {
+    const int64_t sheet = row - found->all.count;
+    table->dimension[row] = sheet < 0 ? 1 : 2;
+    table->component_id[row] =
+        sheet < 0 ? component_of(&parts, self, link_origin(self, branch_at(found, row).first))
+                  : parts.of_sheet[sheet];
+    table->minimum_radius[row] = INFINITY;
+  }
+  release_components(ctx, &parts);
+  return parts.count;
+}
+
 bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex) {
-  int32_t components = 0;
-  const int32_t *component = number_components(ctx, self, &components);
-  branches all = {0};
-  *point_of_vertex = NEW_ZEROED(ctx, int32_t, self->vertex_count);
-  if (!component || !*point_of_vertex || !trace_lines(ctx, self, own, &all, result) ||
+  branches found = {0};
+  *point_of_vertex = NEW(ctx, int32_t, self->vertex_count);
+  if (!*point_of_vertex || !trace_lines(ctx, self, own, &found, result) ||
       !export_points(ctx, self, !own, *point_of_vertex, result))
     return false;
+  const int32_t component_count = begin_table(ctx, self, &found, &result->segments);
+  if (component_count < 0)
+    return false;
   const int64_t triangles = result->triangle_count = triangle_count(self);
-  const int64_t cells = result->line_count + triangles,
-                rows = all.first_vertex.count + self->sheet_count;
+  const int64_t cells = result->line_count + triangles, rows = result->segments.count;
   result->triangle_offsets = NEW(ctx, int64_t, triangles + 1);
   result->triangle_points = NEW(ctx, int64_t, 3 * triangles);
   result->dimension = NEW(ctx, int32_t, cells);
   result->component_id = NEW(ctx, int32_t, cells);
   result->segment_id = NEW(ctx, int32_t, cells);
   result->component_size = NEW(ctx, double, cells);
-  result->segments = (arete_segments){rows,
-                                      NEW(ctx, int32_t, rows),
-                                      NEW(ctx, int32_t, rows),
-                                      NEW(ctx, double, rows),
-                                      NEW(ctx, double, rows),
-                                      NEW(ctx, double, rows),
-                                      NEW(ctx, double, rows),
-                                      NEW(ctx, double, 3 * rows)};
   segment_sums *sums = NEW_ZEROED(ctx, segment_sums, rows);
-  double(*component_size)[2] = allocate_filled(ctx, components, sizeof *component_size, 0);
+  double(*component_size)[2] = allocate_filled(ctx, component_count, sizeof *component_size, 0);
   if (!sums || !component_size)
     return false;
-  export_lines(*point_of_vertex, component, &all, sums, result);
-  if (!export_triangles(ctx, self, *point_of_vertex, component, sums, result) ||
-      (own && !SUM_OVER_RANKS(ctx, sums, rows)))
+  FOR_EACH_WALK (ctx, result->line_count, line)
+    export_line(*point_of_vertex, line, ((const int32_t *)found.exported.items)[line], sums,
+                result);
+  if (!export_triangles(ctx, self, *point_of_vertex, sums, result) ||
+      (own && !(SUM_OVER_RANKS(ctx, sums, rows) &&
+                reduce_over_ranks(ctx, result->segments.minimum_radius, rows, ARETE_MINIMUM))))
     return false;
-  export_totals(ctx, sums, all.first_vertex.count, component_size, result);
+  export_totals(ctx, sums, component_size, result);
+  RELEASE(ctx, found.all.items, found.exported.items, sums, component_size);
   return true;
 }

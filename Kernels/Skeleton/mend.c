@@ -1,39 +1,156 @@
+/* Winding the sheets, and closing their small holes. */
+#include "Core/disjoint_sets.h"
 #include "Geometry/triangle_mesh.h"
-#include "Skeleton/skeleton.h"
+#include "Skeleton/lists.h"
+#include "Skeleton/winding.h"
 
 enum { LONGEST_LOOP = 64 };
 
-typedef struct border_edge {
-  int32_t to, next; /* next: another that leaves the same vertex, or -1 */
-} border_edge;
+/* The border's edges run against their triangles, which is the way a patch must run. Its vertices
+ * have numbers of their own. */
+typedef struct border {
+  int32_t count, *vertex;
+  groups leaving; /* the edges of each vertex */
+  int32_t *to;    /* of each edge */
+  int32_t *left;  /* of each vertex: how many of its edges have not been walked */
+  int32_t piece_count;
+  groups pieces; /* the vertices that are connected */
+} border;
 
-typedef struct mender {
-  const skeleton *skeleton;
-  const triangle_mesh *mesh;
-  mending how;
-  int32_t *first; /* of each vertex: a border edge, or -1 */
-  list edges, patches;
-} mender;
+/* The corners of the triangles at some of the vertices. */
+typedef struct corner_index {
+  sparse_index vertices;
+  list corners;
+  groups at_vertex;
+} corner_index;
 
-/* Directed against their triangles, which is the way a patch must run. */
-static bool list_borders(context *ctx, const int8_t *reversed, mender *found) {
-  const triangle_mesh *mesh = found->mesh;
-  found->first = NEW_UNSET(ctx, int32_t, mesh->vertex_count);
-  for (int32_t edge = 0; found->first && edge < 3 * mesh->triangle_count; edge++) {
-    if (mesh->twin[edge] != BORDER)
-      continue;
-    const int32_t ends[2] = {mesh->vertex[next_corner(edge)], mesh->vertex[edge]},
-                  from = ends[reversed[edge / 3]];
-    if (!PUSH(ctx, &found->edges, border_edge, {ends[!reversed[edge / 3]], found->first[from]}))
-      return false;
-    found->first[from] = (int32_t)found->edges.count - 1;
+#define EACH_TRIANGLE_AT(triangle, self, index, vertex)                                           \
+  for (const int32_t *slots = (index)->at_vertex.start + index_rank(&(index)->vertices, vertex),  \
+                     *slot = (index)->at_vertex.items + slots[0], *triangle = NULL;               \
+       slot < (index)->at_vertex.items + slots[1] &&                                              \
+       ((triangle) = triangle_at(self, ((const int32_t *)(index)->corners.items)[*slot] / 3), 1); \
+       slot++)
+
+/* Patches are sorted by the border vertex at which the walk began that found their hole. */
+typedef struct patch {
+  int32_t start, vertex[3];
+} patch;
+
+static void list_border_edges(context *ctx, const skeleton *self, const int32_t *neighbour,
+                              int reversed, int64_t quad, list *ends) {
+  unsigned open = 0;
+  for (int k = 0; k < 4; k++)
+    open |= (unsigned)(neighbour[4 * quad + k] == ON_BORDER) << k;
+  for (; open; open &= open - 1) {
+    int32_t *added = APPEND(ctx, ends, int32_t, 2);
+    for (int end = 0; added && end < 2; end++)
+      added[end] = quad_vertex(self, quad, __builtin_ctz(open) + (end == reversed));
   }
-  return found->first;
 }
 
-static bool has_edge(const triangle_mesh *mesh, int32_t a, int32_t b) {
-  EACH_CORNER (corner, mesh, a) {
-    const int32_t *vertex = mesh->vertex + (corner - corner % 3);
+static bool find_border(context *ctx, const skeleton *graph, const int32_t *neighbour,
+                        const int32_t *side, border *self) {
+  list both_ends = {0};
+  COLLECT(ctx, &both_ends, int32_t, quad_count(graph), FEWEST_TESTS, quad, found,
+          list_border_edges(ctx, graph, neighbour, side[quad] & 1, quad, &found));
+  const int32_t *ends = both_ends.items;
+  const int64_t edges = both_ends.count / 2;
+  sparse_index index;
+  if ((self->count = index_places(ctx, ends, 2 * edges, graph->vertex_count, &index)) < 0)
+    return false;
+  int32_t *from = NEW(ctx, int32_t, edges), *sets = new_sets(ctx, self->count);
+  self->to = NEW(ctx, int32_t, edges);
+  self->vertex = NEW(ctx, int32_t, self->count);
+  self->left = NEW(ctx, int32_t, self->count);
+  if (failed(ctx))
+    return false;
+  list_places(ctx, &index, self->vertex);
+  FOR_EACH_WALK (ctx, edges, edge) {
+    from[edge] = index_rank(&index, ends[2 * edge]);
+    self->to[edge] = index_rank(&index, ends[2 * edge + 1]);
+    join_sets_atomically(sets, from[edge], self->to[edge]);
+  }
+  self->piece_count = number_sets(ctx, sets, self->count);
+  if (!group_by_key(ctx, from, edges, self->count, &self->leaving) ||
+      !group_by_key(ctx, sets, self->count, self->piece_count, &self->pieces))
+    return false;
+  FOR_EACH_ITEM (ctx, self->count, vertex)
+    self->left[vertex] = self->leaving.start[vertex + 1] - self->leaving.start[vertex];
+  RELEASE(ctx, both_ends.items, index.words, from, sets);
+  return true;
+}
+
+/* Walks the border, using up its edges and keeping its last few vertices. Meeting one of them
+ * again closes a loop, which also separates holes that touch at a vertex. Each hole is listed as
+ * the start of the walk, its length and its vertices. */
+static void walk_border(context *ctx, const skeleton *graph, const mending *how, const border *self,
+                        int32_t start, list *holes) {
+  int32_t steps[4 * LONGEST_LOOP], *trail = steps;
+  int length = 0;
+  for (int32_t at = start;;) {
+    const int32_t vertex = self->vertex[at];
+    int met = length - 1;
+    /* Only a vertex that was left before can be on the trail. */
+    if (self->left[at] == self->leaving.start[at + 1] - self->leaving.start[at])
+      met = -1;
+    while (met >= 0 && trail[met] != vertex)
+      met--;
+    if (met >= 0) {
+      int32_t *hole = how->may_close(how->user, graph, trail + met, length - met)
+                          ? APPEND(ctx, holes, int32_t, 2 + length - met)
+                          : NULL;
+      if (hole) {
+        hole[0] = start;
+        hole[1] = length - met;
+        memcpy(hole + 2, trail + met, (size_t)hole[1] * sizeof *hole);
+      }
+      length = met;
+    }
+    if (self->left[at] == 0)
+      return;
+    if (length == how->largest_hole) {
+      trail++;
+      length--;
+    }
+    if (trail + length == steps + sizeof steps / sizeof *steps)
+      trail = memmove(steps, trail, (size_t)length * sizeof *trail);
+    trail[length++] = vertex;
+    at = self->to[self->leaving.items[self->leaving.start[at] + --self->left[at]]];
+  }
+}
+
+#define EACH_HOLE(hole, holes)                                            \
+  for (int32_t *hole = (holes).items, passed = 0; passed < (holes).count; \
+       passed += 2 + (hole)[1], (hole) += 2 + (hole)[1])
+
+static void list_corners(context *ctx, const skeleton *self, const sparse_index *vertices,
+                         int64_t quad, list *corners) {
+  bool any = false;
+  for (int k = 0; k < 6; k++)
+    any |= index_has(vertices, triangle_at(self, 2 * quad)[k]);
+  for (int k = 0; any && k < 6; k++)
+    if (index_has(vertices, triangle_at(self, 2 * quad)[k]))
+      PUSH(ctx, corners, int32_t, (int32_t)(6 * quad + k));
+}
+
+/* The vertices are marked already. */
+static bool index_corners(context *ctx, const skeleton *graph, corner_index *self) {
+  const int64_t vertices = index_finish(ctx, &self->vertices);
+  COLLECT(ctx, &self->corners, int32_t, vertices > 0 ? quad_count(graph) : 0, FEWEST_TESTS, quad,
+          found, list_corners(ctx, graph, &self->vertices, quad, &found));
+  int32_t *keys = NEW(ctx, int32_t, self->corners.count);
+  if (!keys)
+    return false;
+  FOR_EACH_ITEM (ctx, self->corners.count, i)
+    keys[i] = index_rank(&self->vertices,
+                         triangle_at(graph, 0)[((const int32_t *)self->corners.items)[i]]);
+  group_by_key(ctx, keys, self->corners.count, vertices, &self->at_vertex);
+  release(ctx, keys);
+  return !failed(ctx);
+}
+
+static bool has_edge(const skeleton *self, const corner_index *index, int32_t a, int32_t b) {
+  EACH_TRIANGLE_AT (vertex, self, index, a) {
     if (vertex[0] == b || vertex[1] == b || vertex[2] == b)
       return true;
   }
@@ -42,90 +159,107 @@ static bool has_edge(const triangle_mesh *mesh, int32_t a, int32_t b) {
 
 /* Cuts off the corner with the shortest chord, again and again. A corner that faces against the
  * surrounding sheet is none: that is how a sheet's own outline is told from a hole. */
-static bool patch_hole(context *ctx, const skeleton *self, const triangle_mesh *mesh, int32_t *loop,
-                       int length, list *patches) {
+static void patch_hole(context *ctx, const skeleton *self, const corner_index *index, int32_t *hole,
+                       list *patches) {
   const int64_t before = patches->count;
+  int32_t *loop = hole + 2;
+  int length = hole[1];
   vec3 around = {0};
   for (int i = 0; i < length; i++)
-    for (int32_t at = mesh->corners.start[loop[i]]; at < mesh->corners.start[loop[i] + 1]; at++)
-      around = add3(around, triangle_normal(self, triangle_at(self, mesh->corners.items[at] / 3)));
+    EACH_TRIANGLE_AT (triangle, self, index, loop[i]) {
+      around = add3(around, triangle_normal(self, triangle));
+    }
+  around = unit3(around);
   for (; length >= 3; length--) {
     int best = -1;
     double shortest = INFINITY;
     for (int i = 0; i < length; i++) {
       const int32_t ear[3] = {loop[(i + length - 1) % length], loop[i], loop[(i + 1) % length]};
       const double chord = distance3(position_of(self, ear[0]), position_of(self, ear[2]));
-      const bool faces_along = dot3(unit3(triangle_normal(self, ear)), unit3(around)) > 0.2;
-      if (chord < shortest && faces_along && (length == 3 || !has_edge(mesh, ear[0], ear[2]))) {
+      if (chord < shortest && dot3(unit3(triangle_normal(self, ear)), around) > 0.2 &&
+          (length == 3 || !has_edge(self, index, ear[0], ear[2]))) {
         shortest = chord;
         best = i;
       }
     }
     if (best < 0) {
       patches->count = before;
-      return true;
+      return;
     }
-    int32_t *added = APPEND(ctx, patches, int32_t, 3);
-    if (!added)
-      return false;
-    for (int k = 0; k < 3; k++)
-      added[k] = loop[(best + length - 1 + k) % length];
+    PUSH(ctx, patches, patch,
+         {hole[0], {loop[(best + length - 1) % length], loop[best], loop[(best + 1) % length]}});
     for (int i = best; i + 1 < length; i++)
       loop[i] = loop[i + 1];
   }
+}
+
+static bool add_patches(context *ctx, skeleton *self, const list *patches) {
+  const patch *all = patches->items;
+  uint64_t *order = NEW(ctx, uint64_t, patches->count);
+  int32_t *added = APPEND(ctx, &self->triangles, int32_t, 3 * patches->count);
+  if (!order || !added)
+    return false;
+  FOR_EACH_ITEM (ctx, patches->count, i)
+    order[i] = (uint64_t)all[i].start << 32 | (uint64_t)i;
+  if (!radix_sort(ctx, &order, patches->count, 32, 62))
+    return false;
+  FOR_EACH_ITEM (ctx, patches->count, i)
+    memcpy(added + 3 * i, all[(uint32_t)order[i]].vertex, sizeof all->vertex);
+  release(ctx, order);
   return true;
 }
 
-/* Walks the border, using up its edges and keeping its last few vertices. Meeting one of them
- * again closes a loop, which also separates holes that touch at a vertex. */
-static bool walk_border(context *ctx, mender *self, int32_t vertex) {
-  int32_t trail[LONGEST_LOOP + 1], *first = self->first;
-  int length = 0;
-  for (;;) {
-    int met = length - 1;
-    while (met >= 0 && trail[met] != vertex)
-      met--;
-    if (met >= 0) {
-      if (self->how.may_close(self->how.user, self->skeleton, trail + met, length - met) &&
-          !patch_hole(ctx, self->skeleton, self->mesh, trail + met, length - met, &self->patches))
-        return false;
-      length = met;
+/* A walk stays in its piece of the border, so the pieces are tasks. */
+static bool close_holes(context *ctx, skeleton *self, const mending *how, border *rim) {
+  const int parts = part_count(rim->piece_count, 4);
+  list holes[MOST_SPANS], patches_of[MOST_SPANS], patches = {0};
+  corner_index index = {0};
+  if (!index_create(ctx, &index.vertices, self->vertex_count))
+    return false;
+  FOR_EACH_PART (ctx, parts, part) {
+    list found = {0};
+    FOR_IN_PART (rim->piece_count, parts, part, piece)
+      for (int32_t at = rim->pieces.start[piece]; at < rim->pieces.start[piece + 1]; at++)
+        if (rim->left[rim->pieces.items[at]] > 0)
+          walk_border(ctx, self, how, rim, rim->pieces.items[at], &found);
+    EACH_HOLE (hole, found) {
+      for (int i = 0; i < hole[1]; i++)
+        index_mark_shared(&index.vertices, hole[2 + i]);
     }
-    if (first[vertex] < 0)
-      return true;
-    if (length == self->how.largest_hole) {
-      for (int i = 1; i < length; i++)
-        trail[i - 1] = trail[i];
-      length--;
-    }
-    trail[length++] = vertex;
-    const border_edge edge = ((const border_edge *)self->edges.items)[first[vertex]];
-    first[vertex] = edge.next;
-    vertex = edge.to;
+    holes[part] = found;
   }
+  RELEASE(ctx, rim->vertex, rim->to, rim->left, rim->leaving.start, rim->leaving.items,
+          rim->pieces.start, rim->pieces.items);
+  if (!index_corners(ctx, self, &index))
+    return false;
+  FOR_EACH_PART (ctx, parts, part) {
+    list found = {0};
+    EACH_HOLE (hole, holes[part]) {
+      patch_hole(ctx, self, &index, hole, &found);
+    }
+    release(ctx, holes[part].items);
+    patches_of[part] = found;
+  }
+  if (join_lists(ctx, patches_of, parts, sizeof(patch), &patches))
+    add_patches(ctx, self, &patches);
+  RELEASE(ctx, patches.items, index.vertices.words, index.corners.items, index.at_vertex.start,
+          index.at_vertex.items);
+  return !failed(ctx);
 }
 
 bool orient_and_mend(context *ctx, skeleton *self, mending how) {
-  triangle_mesh mesh = {.vertex_count = self->vertex_count,
-                        .triangle_count = (int32_t)triangle_count(self),
-                        .vertex = self->triangles.items};
   how.largest_hole = (int)min64(how.largest_hole, LONGEST_LOOP);
-  mender holes = {.skeleton = self, .mesh = &mesh, .how = how};
-  if (mesh.triangle_count == 0 && !how.find_turned)
+  if (quad_count(self) == 0 && !how.agree_on_sides)
     return true;
-  if (!connect_triangles(ctx, &mesh))
+  border rim;
+  int32_t side_count = 0, *neighbour = find_neighbours(ctx, self, how.trusted),
+          *side = neighbour ? find_sides(ctx, neighbour, quad_count(self), &side_count) : NULL;
+  if (!side || (how.agree_on_sides && !how.agree_on_sides(ctx, how.user, self, side, side_count)) ||
+      (how.may_close && !find_border(ctx, self, neighbour, side, &rim)))
     return false;
-  int8_t *reversed =
-      how.find_turned ? how.find_turned(ctx, how.user, &mesh) : find_reversed_triangles(ctx, &mesh);
-  if (!reversed || (how.may_close && !list_borders(ctx, reversed, &holes)))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t triangle = 0; triangle < mesh.triangle_count; triangle++)
-    if (reversed[triangle])
-      turn_triangle(triangle_at(self, triangle));
-  for (int32_t vertex = 0; how.may_close && vertex < self->vertex_count; vertex++)
-    if (holes.first[vertex] >= 0 && !walk_border(ctx, &holes, vertex))
-      return false;
-  RELEASE(ctx, reversed, mesh.twin, mesh.corners.start, mesh.corners.items, holes.first);
-  return move_items(ctx, &holes.patches, &self->triangles, sizeof(int32_t));
+  FOR_EACH_ITEM (ctx, quad_count(self), quad)
+    for (int half = 0; side[quad] & 1 && half < 2; half++)
+      turn_triangle(triangle_at(self, 2 * quad + half));
+  RELEASE(ctx, neighbour, side);
+  return !how.may_close || close_holes(ctx, self, &how, &rim);
 }

@@ -1,4 +1,5 @@
 #include "Core/grouping.h"
+#include "Skeleton/lists.h"
 #include "Skeleton/skeleton.h"
 
 typedef struct branch {
@@ -35,61 +36,60 @@ static void remove_branch(skeleton *self, int32_t first, int32_t last) {
   remove_link(self, last);
 }
 
-/* Each word holds a short spur's length above its free end. */
-static bool list_spurs(context *ctx, const skeleton *self, branch_limit limit, list *spurs) {
-  spurs->count = 0;
-  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
-    if (!is_free_end(self, vertex))
-      continue;
-    const branch found = measure_branch(self, self->first_link[vertex]);
-    if (is_short(self, found, limit))
-      PUSH(ctx, spurs, uint64_t,
-           (uint64_t)lesser(16 * found.length, (1 << 20) - 1) << 32 | (uint64_t)vertex);
-  }
-  return !failed(ctx);
+/* The word holds a short spur's length above its free end. */
+static void list_spur(context *ctx, const skeleton *self, int32_t end, branch_limit limit,
+                      list *spurs) {
+  if (self->first_link[end] < 0)
+    return;
+  const branch found = measure_branch(self, self->first_link[end]);
+  if (is_short(self, found, limit))
+    PUSH(ctx, spurs, uint64_t,
+         (uint64_t)lesser(16 * found.length, (1 << 20) - 1) << 32 | (uint64_t)end);
 }
 
-static bool remove_short_loops(context *ctx, skeleton *self, branch_limit limit) {
-  bool *seen = NEW_ZEROED(ctx, bool, self->vertex_count);
-  if (!seen)
-    return false;
-  for (int32_t vertex = 0; vertex < self->vertex_count; vertex++) {
-    const int32_t first = self->first_link[vertex];
-    if (first < 0 || seen[vertex])
-      continue;
-    int32_t half = first;
-    do {
-      seen[link_at(self, half).to] = true;
-      half = continue_branch(self, half);
-    } while (half >= 0 && half != first && !seen[link_at(self, half).to]);
-    const branch found = half == first ? measure_branch(self, first) : (branch){.length = INFINITY};
-    if (is_short(self, found, limit))
-      remove_branch(self, first, found.last);
-  }
-  release(ctx, seen);
-  return true;
+static void remove_if_short(skeleton *self, int32_t first, branch_limit limit) {
+  const branch found = measure_branch(self, first);
+  if (is_short(self, found, limit))
+    remove_branch(self, first, found.last);
 }
 
 /* Once a spur is gone, its sibling may be the end of a long branch; so each is measured again. */
+static bool remove_spurs(context *ctx, skeleton *self, const list *spurs, branch_limit limit) {
+  uint64_t *words = spurs->items;
+  if (!radix_sort(ctx, &words, spurs->count, 32, 52))
+    return false;
+  for (int64_t i = 0; i < spurs->count; i++)
+    if (self->first_link[words[i] & INT32_MAX] >= 0)
+      remove_if_short(self, self->first_link[words[i] & INT32_MAX], limit);
+  release(ctx, words);
+  return true;
+}
+
+static bool remove_short_loops(context *ctx, skeleton *self, branch_limit limit) {
+  list branches = {0};
+  int64_t first_loop = 0;
+  if (!list_branches(ctx, self, &branches, &first_loop))
+    return false;
+  const skeleton_branch *loops = (const skeleton_branch *)branches.items + first_loop;
+  FOR_EACH_WALK (ctx, branches.count - first_loop, loop)
+    remove_if_short(self, loops[loop].first, limit);
+  release(ctx, branches.items);
+  return true;
+}
+
+/* A spur leaves at least two links or a sheet at its root, so no free end is ever new. */
 bool prune_branches(context *ctx, skeleton *self, branch_limit limit) {
+  list ends = {0};
+  LIST_WHERE(ctx, &ends, self->vertex_count, vertex, is_free_end(self, (int32_t)vertex));
   for (bool pruned = true; pruned;) {
     list spurs = {0};
-    if (!list_spurs(ctx, self, limit, &spurs))
-      return false;
-    uint64_t *words = spurs.items;
+    COLLECT(ctx, &spurs, uint64_t, ends.count, FEWEST_WALKS, i, found,
+            list_spur(ctx, self, ((const int32_t *)ends.items)[i], limit, &found));
     pruned = spurs.count > 0;
-    if (pruned && !radix_sort(ctx, &words, spurs.count, 32, 52))
+    if (failed(ctx) || !remove_spurs(ctx, self, &spurs, limit))
       return false;
-    for (int64_t i = 0; i < spurs.count; i++) {
-      const int32_t vertex = (int32_t)(words[i] & INT32_MAX), first = self->first_link[vertex];
-      if (first < 0)
-        continue;
-      const branch found = measure_branch(self, first);
-      if (is_short(self, found, limit))
-        remove_branch(self, first, found.last);
-    }
-    release(ctx, words);
   }
+  release(ctx, ends.items);
   return limit.least == 0 || limit.of_voxels ||
          remove_short_loops(ctx, self, (branch_limit){.least = limit.least});
 }

@@ -112,20 +112,38 @@ static inline vec3 triangle_normal(const skeleton *self, const int32_t *vertex) 
 
 /* With zeroed vertices, and no links or sheets. */
 bool create_skeleton(context *ctx, const frame *place, int64_t vertex_count, skeleton *self);
+/* The same, but takes the vertices over. */
+bool create_skeleton_of(context *ctx, const frame *place, skeleton_vertex *vertices, int32_t count,
+                        skeleton *self);
 bool add_link(context *ctx, skeleton *self, int32_t a, int32_t b);
+/* Into two half-links that were appended before. Threads may link different vertices at once. */
+static inline void place_link(skeleton *self, int32_t half, int32_t a, int32_t b) {
+  half_link *halves = self->links.items;
+  halves[half] = (half_link){b, self->first_link[a]};
+  halves[half + 1] = (half_link){a, self->first_link[b]};
+  self->first_link[a] = half;
+  self->first_link[b] = half + 1;
+}
 void remove_link(skeleton *self, int32_t half);
 /* Adds another graph's links in their order, but for those at a vertex whose new number is -1. */
 bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, skeleton *self);
-/* Each quad begins with its four vertices, and is split along its shorter diagonal. Also numbers
- * the sheets. */
+/* Each quad is a face of a lattice, begins with its four vertices, and is split along its shorter
+ * diagonal. Also numbers the sheets, in the order of their first vertices. */
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count);
 /* The direction in which a curve leaves through its free end, taken over a stretch. */
 vec3 heading_at(const skeleton *self, int32_t end, double stretch);
 
-/* The component of each vertex, or -1 for one that is not in use. */
-int32_t *number_components(context *ctx, const skeleton *self, int32_t *count);
-/* Removes the links and triangles of the groups that are not kept. */
-void keep_groups(context *ctx, skeleton *self, const int32_t *group_of_vertex, const bool *kept);
+typedef struct skeleton_branch {
+  int32_t first, last; /* half-links */
+  int32_t links;
+} skeleton_branch;
+/* In the order of their first vertices: those with ends, and then the closed loops. */
+bool list_branches(context *ctx, const skeleton *self, list *branches, int64_t *first_loop);
+
+/* Removes the triangles of the sheets whose new number is -1. */
+bool renumber_sheets(context *ctx, skeleton *self, const int32_t *new_number, int32_t count);
+/* Removes the sheets whose mark is 0, and uses the marks up. */
+bool keep_sheets(context *ctx, skeleton *self, int32_t *kept);
 
 /* On several ranks, a triangle counts where this vertex is owned. */
 static inline int32_t highest_corner(const int32_t *vertex) {
@@ -146,18 +164,20 @@ typedef struct branch_limit {
 /* Short branches with a free end, shortest first, and short lone loops. */
 bool prune_branches(context *ctx, skeleton *self, branch_limit limit);
 
-struct triangle_mesh;
-
 typedef struct mending {
-  /* Optional. Holes of up to so many edges are closed if it agrees. */
+  /* Optional. Holes of up to so many edges are closed if it agrees. All threads ask at once. */
   int largest_hole;
   bool (*may_close)(const void *user, const skeleton *self, const int32_t *loop, int length);
-  /* Optional, in place of find_reversed_triangles. */
-  int8_t *(*find_turned)(context *ctx, const void *user, struct triangle_mesh *mesh);
+  /* Optional, for a graph that goes on elsewhere: the vertices whose quads are all here, and a
+   * function that may swap the two sides of any part (see winding.h). */
+  const bool *trusted;
+  bool (*agree_on_sides)(context *ctx, const void *user, const skeleton *self, int32_t *side,
+                         int32_t side_count);
   const void *user;
 } mending;
 
-/* Winds each sheet one way wherever it can be. Patches follow the other triangles. */
+/* Winds each sheet one way wherever it can be. The triangles must still be the pairs that set_quads
+ * made. Patches follow them. */
 bool orient_and_mend(context *ctx, skeleton *self, mending how);
 
 /* Also gives each vertex's number among the result's points, or -1. With `own`, the result has only
@@ -174,6 +194,7 @@ int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
   (s).points, (s).radius, (s).degree, (s).line_offsets, (s).line_points, (s).triangle_offsets,   \
       (s).triangle_points, (s).dimension, (s).component_id, (s).segment_id, (s).component_size,  \
       (s).segments.dimension, (s).segments.component_id, (s).segments.length, (s).segments.area, \
-      (s).segments.mean_radius, (s).segments.tortuosity, (s).segments.direction
+      (s).segments.mean_radius, (s).segments.tortuosity, (s).segments.direction,                 \
+      (s).segments.start_node, (s).segments.end_node, (s).segments.minimum_radius
 
 #endif

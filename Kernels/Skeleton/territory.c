@@ -1,14 +1,20 @@
 #include "Skeleton/distance_transform.h"
+#include "Skeleton/lists.h"
+#include "Skeleton/shared_values.h"
 #include "Skeleton/skeleton.h"
 
-/* A point that a curve shares with a sheet belongs to the sheet. */
+/* A point of several segments belongs to the last, and so to the sheet if there is one. */
 static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
-  int32_t *segment = NEW(ctx, int32_t, found->point_count);
-  for (int64_t line = 0; segment && line < found->line_count; line++)
+  int32_t *segment = NEW_UNSET(ctx, int32_t, found->point_count);
+  if (!segment)
+    return NULL;
+  FOR_EACH_WALK (ctx, found->line_count, line)
     for (int64_t at = found->line_offsets[line]; at < found->line_offsets[line + 1]; at++)
-      segment[found->line_points[at]] = found->segment_id[line];
-  for (int64_t corner = 0; segment && corner < 3 * found->triangle_count; corner++)
-    segment[found->triangle_points[corner]] = found->segment_id[found->line_count + corner / 3];
+      raise_number(&segment[found->line_points[at]], found->segment_id[line]);
+  FOR_EACH_ITEM (ctx, found->triangle_count, triangle)
+    for (int k = 0; k < 3; k++)
+      STORE(segment[found->triangle_points[3 * triangle + k]],
+            found->segment_id[found->line_count + triangle]);
   return segment;
 }
 
@@ -20,19 +26,16 @@ int32_t *find_territories(context *ctx, const frame *place, arete_extent part,
   float *squared = NEW(ctx, float, count);
   if (!nearest || !segment || !squared)
     return NULL;
-  PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < count; i++)
-    squared[i] = INFINITY;
-  for (int32_t point = 0; point < found->point_count; point++) {
+  FOR_EACH_ITEM (ctx, found->point_count, point) {
     const int64_t sample = nearest_sample(
         place, &part,
-        index_to_frame(
-            place, world_to_grid(&place->grid, from_doubles(found->points + 3 * (int64_t)point))));
-    if (sample < 0)
-      continue;
-    squared[sample] = 0;
-    nearest[sample] = point;
+        index_to_frame(place,
+                       world_to_grid(&place->grid, from_doubles(found->points + 3 * point))));
+    if (sample >= 0)
+      raise_number(&nearest[sample], (int32_t)point);
   }
+  FOR_EACH_ITEM (ctx, count, i)
+    squared[i] = nearest[i] < 0 ? INFINITY : 0;
   if (!distance_transform(ctx, size, place->spacing, squared, nearest))
     return NULL;
   PARALLEL_FOR(ctx)

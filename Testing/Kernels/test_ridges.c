@@ -1,4 +1,5 @@
 #include "Ridges/ridge_sample.h"
+#include "Skeleton/skeleton.h"
 #include "arete/ridges.h"
 #include "scenes.h"
 
@@ -117,11 +118,90 @@ static void the_spacing_across_a_flat_image_does_not_matter(NO_STATE) {
   free_image(&input.image);
 }
 
+static void begin_graph(context *ctx, arete_status *status, int threads, int32_t vertices,
+                        skeleton *graph) {
+  const frame place = frame_of(&(arete_grid){.size = {9, 9, 9}, .step = {{1}, {0, 1}, {0, 0, 1}}});
+  context_begin(ctx, &(arete_execution){ARETE_BACKEND_OPENMP, .threads = threads}, status);
+  expect(create_skeleton(ctx, &place, vertices, graph));
+}
+
+/* A fork with a loop on one arm and a quad on another, and a ring apart. */
+static void segments_are_the_edges_of_a_known_graph(NO_STATE) {
+  enum { VERTICES = 13, ROWS = 6 };
+  static const int32_t links[][2] = {{0, 1}, {1, 2}, {2, 3},   {3, 4},   {4, 5},
+                                     {5, 3}, {2, 6}, {10, 11}, {11, 12}, {12, 10}},
+                       quad[4] = {6, 7, 8, 9};
+  static const float radius[VERTICES] = {3, 1, 5, 4, 2, 6, 7, 8, 1.5F, 9, 6, 2.5F, 3};
+  /* The nodes are the vertices 0, 2, 3, 6 and 10. */
+  static const double rows[ROWS][3] = {{0, 1, 1}, {1, 3, 5},   {1, 2, 4},
+                                       {2, 2, 2}, {4, 4, 2.5}, {-1, -1, 1.5}};
+  context ctx;
+  arete_status status;
+  skeleton graph;
+  arete_skeleton found = {0};
+  int32_t *point_of_vertex = NULL;
+  begin_graph(&ctx, &status, 2, VERTICES, &graph);
+  for (int i = 0; i < VERTICES; i++)
+    graph.vertices[i] = (skeleton_vertex){{(float)i, (float)(i * i % 7), 0}, .radius = radius[i]};
+  for (size_t i = 0; i < sizeof links / sizeof *links; i++)
+    expect(add_link(&ctx, &graph, links[i][0], links[i][1]));
+  expect(set_quads(&ctx, &graph, quad, sizeof quad, 1) &&
+         export_skeleton(&ctx, &graph, NULL, &found, &point_of_vertex));
+  expect(found.segments.count == ROWS);
+  for (int row = 0; row < ROWS; row++) {
+    int matches = 0;
+    for (int i = 0; i < ROWS; i++)
+      matches += found.segments.start_node[i] == rows[row][0] &&
+                 found.segments.end_node[i] == rows[row][1] &&
+                 found.segments.minimum_radius[i] == rows[row][2];
+    expect(matches == 1);
+  }
+  expect(context_end(&ctx) == ARETE_OK);
+}
+
+/* A band one quad wide and many spans long, wound at random. With a half twist it must keep one
+ * edge at which two quads disagree, and without it none. */
+static void a_band_gets_a_seam_only_if_it_is_one_sided(NO_STATE) {
+  enum { QUADS = 50000 };
+  for (int twisted = 0; twisted < 2; twisted++) {
+    context ctx;
+    arete_status status;
+    skeleton graph;
+    uint64_t seed = 5;
+    begin_graph(&ctx, &status, 3, 2 * QUADS, &graph);
+    int32_t(*quads)[4] = zeros(QUADS, sizeof *quads), *rung = zeros(QUADS, sizeof *rung), seams = 0;
+    for (int32_t i = 0; i < QUADS; i++) {
+      const int32_t next = i + 1 < QUADS ? 2 * i + 2 : twisted,
+                    around[4] = {2 * i, next, next ^ 1, 2 * i + 1};
+      const int turn = uniform(&seed) < 0.5 ? 3 : 0;
+      for (int k = 0; k < 4; k++)
+        quads[i][k] = around[k ^ turn];
+    }
+    expect(set_quads(&ctx, &graph, quads, sizeof *quads, QUADS) &&
+           orient_and_mend(&ctx, &graph, (mending){0}));
+    expect(graph.sheet_count == 1 && triangle_count(&graph) == 2 * QUADS);
+    for (int64_t corner = 0; corner < graph.triangles.count; corner++) {
+      const int32_t *vertex = triangle_at(&graph, corner / 3), from = vertex[corner % 3],
+                    to = vertex[(corner + 1) % 3];
+      if (from / 2 == to / 2)
+        rung[from / 2] += to - from;
+    }
+    for (int32_t i = 0; i < QUADS; i++)
+      seams += rung[i] != 0;
+    expect(seams == twisted);
+    free(quads);
+    free(rung);
+    expect(context_end(&ctx) == ARETE_OK);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_torus_in_a_shell_gives_a_circle_and_a_sphere),
       cmocka_unit_test(a_volume_past_the_memory_is_refused_before_it_is_read),
       cmocka_unit_test(the_spacing_across_a_flat_image_does_not_matter),
+      cmocka_unit_test(segments_are_the_edges_of_a_known_graph),
+      cmocka_unit_test(a_band_gets_a_seam_only_if_it_is_one_sided),
       cmocka_unit_test(eigensystems_match_the_matrices_built_from_them)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

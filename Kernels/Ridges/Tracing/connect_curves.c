@@ -1,7 +1,8 @@
 /* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
  * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
-#include "Core/disjoint_sets.h"
 #include "Ridges/Tracing/outline.h"
+#include "Skeleton/components.h"
+#include "Skeleton/shared_values.h"
 
 /* In units of sigma. */
 static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
@@ -68,47 +69,102 @@ static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
   return false;
 }
 
-/* A sheet is one member of the sets, after the vertices. */
-static int32_t member_of(const skeleton *graph, int32_t vertex) {
-  return graph->sheet[vertex] < 0 ? vertex : graph->vertex_count + graph->sheet[vertex];
+/* Past the end of a tube, and around a blob, the gradient is radial and every ray is a ridge. */
+static void trim_steep_end(const connector *self, int32_t vertex) {
+  while (is_free_end(self->graph, vertex) && terrain_at(self, vertex) & STEEP) {
+    const int32_t half = self->graph->first_link[vertex];
+    vertex = link_at(self->graph, half).to;
+    remove_link(self->graph, half);
+  }
 }
 
-/* Strongest first, so that a tiny loop opens at its weakest link. */
-static bool add_links(context *ctx, const connector *self) {
-  const list *all = self->shared ? &self->shared->links : &self->cells->links;
-  const cell_link *links = all->items;
-  const int64_t count = all->count;
-  uint64_t *order = NEW(ctx, uint64_t, count);
-  int32_t *sets = new_sets(ctx, (int64_t)self->graph->vertex_count + self->graph->sheet_count);
-  if (!order || !sets)
+/* Links that are connected other than through sheets. What becomes of one depends on no other
+ * network, so each is a task. Their vertices have numbers of their own. */
+typedef struct networks {
+  const cell_link *links;
+  uint64_t *order;    /* the links, strongest first */
+  int32_t (*ends)[2]; /* of each in that order */
+  int32_t vertex_count, count;
+  groups members; /* places in that order */
+} networks;
+
+static const int32_t *vertices_at(const networks *self, int64_t place) {
+  return self->links[self->order[place] & INT32_MAX].vertex;
+}
+
+static bool find_networks(context *ctx, const skeleton *graph, const list *links, networks *self) {
+  const int64_t count = links->count;
+  *self = (networks){.links = links->items,
+                     .order = NEW(ctx, uint64_t, count),
+                     .ends = allocate(ctx, count, sizeof *self->ends)};
+  int32_t *network = NEW(ctx, int32_t, count);
+  if (failed(ctx))
     return false;
-  for (int64_t i = 0; i < count; i++)
-    order[i] = (uint64_t)(1023 * (1 - sqrt(lesser(links[i].strength, 1)))) << 32 | (uint64_t)i;
-  if (!radix_sort(ctx, &order, count, 32, 42))
+  FOR_EACH_ITEM (ctx, count, i)
+    self->order[i] =
+        (uint64_t)(1023 * (1 - sqrt(lesser(self->links[i].strength, 1)))) << 32 | (uint64_t)i;
+  if (!radix_sort(ctx, &self->order, count, 32, 42))
     return false;
-  for (int64_t i = 0; i < count; i++) {
-    const int32_t *vertex = links[order[i] & INT32_MAX].vertex;
-    const int32_t a = find_set(sets, member_of(self->graph, vertex[0])),
-                  b = find_set(sets, member_of(self->graph, vertex[1]));
-    if (a == b && closes_short_loop(self->graph, vertex[0], vertex[1]))
+  FOR_EACH_ITEM (ctx, count, i)
+    memcpy(self->ends[i], vertices_at(self, i), sizeof *self->ends);
+  sparse_index index;
+  self->vertex_count =
+      index_places(ctx, (const int32_t *)self->ends, 2 * count, graph->vertex_count, &index);
+  int32_t *sets = self->vertex_count < 0 ? NULL : new_sets(ctx, self->vertex_count);
+  if (!sets)
+    return false;
+  FOR_EACH_WALK (ctx, count, i) {
+    for (int k = 0; k < 2; k++)
+      self->ends[i][k] = index_rank(&index, self->ends[i][k]);
+    join_sets_atomically(sets, self->ends[i][0], self->ends[i][1]);
+  }
+  self->count = number_sets(ctx, sets, self->vertex_count);
+  FOR_EACH_ITEM (ctx, count, i)
+    network[i] = sets[self->ends[i][0]];
+  group_by_key(ctx, network, count, self->count, &self->members);
+  RELEASE(ctx, network, index.words, sets);
+  return !failed(ctx);
+}
+
+/* Strongest first, so that a tiny loop opens at its weakest link. A link can close one only if its
+ * ends are connected already, or if both lead to a sheet. */
+static void add_network(const connector *self, const networks *all, int64_t network,
+                        int32_t first_half, int32_t *sets, bool *on_sheet) {
+  skeleton *graph = self->graph;
+  const int32_t first = all->members.start[network], end = all->members.start[network + 1];
+  for (int32_t at = first; at < end; at++) {
+    const int32_t place = all->members.items[at], *vertex = vertices_at(all, place);
+    const int32_t a = find_set(sets, all->ends[place][0]), b = find_set(sets, all->ends[place][1]);
+    on_sheet[a] |= graph->sheet[vertex[0]] >= 0;
+    on_sheet[b] |= graph->sheet[vertex[1]] >= 0;
+    if ((a == b || (on_sheet[a] && on_sheet[b])) && closes_short_loop(graph, vertex[0], vertex[1]))
       continue;
     join_sets(sets, a, b);
-    if (!add_link(ctx, self->graph, vertex[0], vertex[1]))
-      return false;
+    on_sheet[a] = on_sheet[b] = on_sheet[a] || on_sheet[b];
+    place_link(graph, first_half + 2 * at, vertex[0], vertex[1]);
   }
-  RELEASE(ctx, order, sets);
-  return true;
+  for (int32_t at = first; at < end; at++)
+    for (int k = 0; k < 2; k++)
+      trim_steep_end(self, vertices_at(all, all->members.items[at])[k]);
 }
 
-/* Past the end of a tube, and around a blob, the gradient is radial and every ray is a ridge. */
-static void trim_steep_ends(const connector *self) {
-  for (int32_t start = 0; start < self->graph->vertex_count; start++)
-    for (int32_t vertex = start;
-         is_free_end(self->graph, vertex) && terrain_at(self, vertex) & STEEP;) {
-      const int32_t half = self->graph->first_link[vertex];
-      vertex = link_at(self->graph, half).to;
-      remove_link(self->graph, half);
-    }
+static bool add_links(context *ctx, const connector *self) {
+  const list *links = self->shared ? &self->shared->links : &self->cells->links;
+  const int32_t first_half = (int32_t)self->graph->links.count;
+  networks all;
+  if (!find_networks(ctx, self->graph, links, &all))
+    return false;
+  int32_t *sets = new_sets(ctx, all.vertex_count);
+  bool *on_sheet = NEW_ZEROED(ctx, bool, all.vertex_count);
+  /* With room for bridges. */
+  if (!sets || !on_sheet ||
+      !list_grow(ctx, &self->graph->links, first_half + 3 * links->count, sizeof(half_link)))
+    return false;
+  self->graph->links.count += 2 * links->count;
+  FOR_EACH_WALK (ctx, all.count, network)
+    add_network(self, &all, network, first_half, sets, on_sheet);
+  RELEASE(ctx, all.order, all.ends, all.members.start, all.members.items, sets, on_sheet);
+  return true;
 }
 
 /* A free end already sinks towards the background, so the crest is taken a little behind it. */
@@ -173,6 +229,11 @@ static double longest_from(const connector *self, const nearby *own) {
   return lesser(strength < 1.2 * self->thresholds[0] ? 1 + extent : INFINITY, longest_weak_bridge);
 }
 
+/* From an index to the nearest point of a cell, in the frame, and erring on the short side. */
+static double gap_to_cell(const frame *place, vec3 index, int axis, int64_t cell) {
+  return place->spacing.at[axis] * greater(fabs(index.at[axis] - ((double)cell + 0.5)) - 0.75, 0);
+}
+
 static bridge find_bridge(const connector *self, int32_t end) {
   const skeleton *graph = self->graph;
   const frame *place = &graph->frame;
@@ -192,23 +253,32 @@ static bridge find_bridge(const connector *self, int32_t end) {
                                   (double)window->upper[axis]);
   }
   bridge best = {{end, -1}, 3 * (float)longest_bridge};
+  const vec3 start = position_of(graph, end);
   for (int64_t z = lower[2]; z < upper[2]; z++)
     for (int64_t y = lower[1]; y < upper[1]; y++) {
+      /* A bridge costs no less than its length. */
+      const double farthest = 1.001 * scale * lesser(longest, best.strength),
+                   dy = gap_to_cell(place, centre, 1, y), dz = gap_to_cell(place, centre, 2, z);
+      if (dy * dy + dz * dz > farthest * farthest)
+        continue;
       const int64_t row = place_in(window, 0, y, z);
       const int32_t stop = index_rank(&self->cells->index, row + upper[0]);
       for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
-           target++)
-        if (is_in_use(graph, target))
+           target++) {
+        const vec3 way = sub3(position_of(graph, target), start);
+        if (dot3(way, way) <= farthest * farthest && is_in_use(graph, target))
           consider(self, &own, heading, longest, target, &best);
+      }
     }
   return best;
 }
 
 /* From the free ends that this rank owns, in the graph of its cells. */
 static bool find_bridges(context *ctx, const connector *self, list *found) {
-  for (int32_t vertex = 0; vertex < self->graph->vertex_count; vertex++)
-    if (is_free_end(self->graph, vertex) && owns_cell(self->cells->zone, vertex))
-      PUSH(ctx, found, bridge, {.vertex = {vertex, -1}});
+  COLLECT(ctx, found, bridge, self->graph->vertex_count, FEWEST_TESTS, vertex, ends,
+          if (is_free_end(self->graph, (int32_t)vertex) &&
+              owns_cell(self->cells->zone, (int32_t)vertex))
+              PUSH(ctx, &ends, bridge, {.vertex = {(int32_t)vertex, -1}}));
   bridge *bridges = found->items;
 #pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 16)
   for (int64_t i = 0; i < found->count; i++) {
@@ -249,41 +319,40 @@ static bool add_bridges(context *ctx, const connector *self) {
  * of curves that are strongest in a blob's core, or steep throughout. */
 static bool remove_blobs(context *ctx, const connector *self) {
   skeleton *graph = self->graph;
-  int32_t count = 0, *component = number_components(ctx, graph, &count);
-  int32_t *core = NEW_UNSET(ctx, int32_t, count);
-  bool *kept = NEW_ZEROED(ctx, bool, count);
-  if (!component || !core || !kept)
+  components parts;
+  if (!find_components(ctx, graph, &parts))
     return false;
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-    const int32_t own = component[vertex];
+  /* The highest strength above the complement of the first vertex that has it. */
+  uint64_t *strongest = NEW_ZEROED(ctx, uint64_t, parts.count);
+  bool *kept = NEW_ZEROED(ctx, bool, parts.count);
+  if (!strongest || !kept)
+    return false;
+  FOR_EACH_WALK (ctx, parts.members.count, member) {
+    const int32_t vertex = member_at(&parts, member);
     if (graph->sheet[vertex] >= 0)
-      kept[own] = true;
-    else if (own >= 0 && (core[own] < 0 ||
-                          graph->vertices[vertex].strength > graph->vertices[core[own]].strength))
-      core[own] = vertex;
+      raise_flag(&kept[parts.of_member[member]]);
+    else
+      raise_word(&strongest[parts.of_member[member]],
+                 sortable_word(graph->vertices[vertex].strength, INT32_MAX - vertex));
   }
-  bool any = false;
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-    const int32_t own = component[vertex];
-    if (own >= 0 && !kept[own])
-      kept[own] = !((terrain_at(self, core[own]) & IN_BLOB) | (terrain_at(self, vertex) & STEEP)) ||
-                  distance3(position_of(graph, vertex), position_of(graph, core[own])) >
-                      widest_blob * graph->vertices[core[own]].scale;
+  FOR_EACH_WALK (ctx, parts.members.count, member) {
+    const int32_t vertex = member_at(&parts, member), own = parts.of_member[member],
+                  core = INT32_MAX - (int32_t)(strongest[own] & INT32_MAX);
+    if (!LOAD(kept[own]) &&
+        (!((terrain_at(self, core) & IN_BLOB) | (terrain_at(self, vertex) & STEEP)) ||
+         distance3(position_of(graph, vertex), position_of(graph, core)) >
+             widest_blob * graph->vertices[core].scale))
+      raise_flag(&kept[own]);
   }
-  for (int32_t own = 0; own < count; own++)
-    any |= !kept[own];
-  if (any)
-    keep_groups(ctx, graph, component, kept);
-  RELEASE(ctx, component, core, kept);
-  return true;
+  keep_components(ctx, graph, &parts, kept);
+  RELEASE(ctx, strongest, kept);
+  return !failed(ctx);
 }
 
 bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
                     skeleton *graph, outline *shared) {
   const connector self = {cells->space, cells, graph, thresholds, shared};
-  if (!add_links(ctx, &self))
-    return false;
-  trim_steep_ends(&self);
-  return prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
+  return add_links(ctx, &self) &&
+         prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
          add_bridges(ctx, &self) && remove_blobs(ctx, &self);
 }

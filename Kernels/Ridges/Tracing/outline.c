@@ -98,8 +98,8 @@ static bool number_all_sheets(context *ctx, outline *self, list *records) {
       sort_distinct(self->first_of_sheet.items, self->first_of_sheet.count);
   for (int32_t sheet = 0; sheet < local->sheet_count; sheet++)
     joined[sheet] = (int32_t)find_word(self->first_of_sheet.items, all, (uint64_t)first[sheet]);
-  for (int32_t *sheet = local->sheet; sheet < local->sheet + local->vertex_count; sheet++)
-    *sheet = *sheet < 0 ? -1 : joined[*sheet];
+  FOR_EACH_ITEM (ctx, local->vertex_count, cell)
+    local->sheet[cell] = local->sheet[cell] < 0 ? -1 : joined[local->sheet[cell]];
   for (int64_t k = 0; k < 2 * (int64_t)local->sheet_count; k++)
     if (ends[k / 2][k % 2] >= 0)
       list_vertex(ctx, self, ends[k / 2][k % 2], records);
@@ -191,17 +191,9 @@ bool follow_sheets(context *ctx, const outline *self) {
   for (int32_t sheet = 0; sheet < local->sheet_count; sheet++)
     now[sheet] =
         self->graph.sheet[vertex_with(self, ((const uint64_t *)self->first_of_sheet.items)[sheet])];
-  for (int32_t *sheet = local->sheet; sheet < local->sheet + local->vertex_count; sheet++)
-    *sheet = *sheet < 0 ? -1 : now[*sheet];
-  int32_t *corner = local->triangles.items;
-  int64_t kept = 0;
-  for (int64_t at = 0; at < local->triangles.count; at++)
-    if (local->sheet[corner[at]] >= 0)
-      corner[kept++] = corner[at];
-  local->triangles.count = kept;
-  local->sheet_count = self->graph.sheet_count;
+  renumber_sheets(ctx, local, now, self->graph.sheet_count);
   release(ctx, now);
-  return true;
+  return !failed(ctx);
 }
 
 bool fill_in_sheets(context *ctx, const outline *self, skeleton *graph, bool **own) {
@@ -228,7 +220,7 @@ bool fill_in_sheets(context *ctx, const outline *self, skeleton *graph, bool **o
   graph->vertex_count = count;
   graph->sheet_count = lines->sheet_count;
   graph->triangles = local->triangles;
-  for (int64_t at = 0; at < graph->triangles.count; at++)
+  FOR_EACH_ITEM (ctx, graph->triangles.count, at)
     triangle_at(graph, 0)[at] = of_cell[triangle_at(graph, 0)[at]];
   copy_links(ctx, lines, of_outline, graph);
   RELEASE(ctx, of_outline, of_cell, local->vertices, local->first_link, local->sheet);

@@ -3,7 +3,6 @@
 #ifndef ARETE_OUTLINE_H
 #define ARETE_OUTLINE_H
 
-#include "Geometry/triangle_mesh.h"
 #include "Ridges/Tracing/ridge_cells.h"
 
 typedef struct outline {
@@ -33,7 +32,9 @@ bool follow_sheets(context *ctx, const outline *self);
  */
 bool fill_in_sheets(context *ctx, const outline *self, skeleton *graph, bool **own);
 
-/* Winds the local triangles as the other ranks do. Edges at the zone's rim become NON_MANIFOLD. */
-int8_t *wind_across_ranks(context *ctx, const ridge_zone *zone, triangle_mesh *mesh);
+/* Swaps the sides of the local parts so that the ranks agree on them, and so that most of each
+ * whole part faces the even one. */
+bool wind_across_ranks(context *ctx, const ridge_zone *zone, const skeleton *graph, int32_t *side,
+                       int32_t side_count);
 
 #endif

@@ -1,4 +1,5 @@
 #include "Ridges/Tracing/ridge_cells.h"
+#include "Skeleton/lists.h"
 
 static vec3 crossing_position(const frame *place, const crossing *at) {
   return index_to_frame(
@@ -36,7 +37,8 @@ static void drop_unwanted(const scale_space *space, list *tile) {
           (all[i].sagging && is_in_gap(space, all[i].scale, position)))
         continue;
     }
-    all[kept++] = all[i];
+    if (kept++ < i)
+      all[kept - 1] = all[i];
   }
   tile->count = kept;
 }
@@ -53,15 +55,6 @@ static int64_t mark_cells(const list *tile, ridge_cells *cells) {
         index_mark_shared(&cells->index, around[k]);
   }
   return quads;
-}
-
-static cell_mean *curve_for(context *ctx, ridge_cells *cells, int32_t vertex) {
-  if (cells->curve_slot[vertex] < 0) {
-    if (!PUSH(ctx, &cells->curves, cell_mean, {.count = 0}))
-      return NULL;
-    cells->curve_slot[vertex] = (int32_t)cells->curves.count - 1;
-  }
-  return (cell_mean *)cells->curves.items + cells->curve_slot[vertex];
 }
 
 static inline void accumulate(cell_mean *sum, const crossing *at, vec3 position) {
@@ -89,7 +82,7 @@ static void add_sheet_crossings(list *tile, const ridge_cells *cells, cell_quad 
     for (int k = 0; k < 4; k++) {
       quad.vertex[k] = around[k] < 0 ? -1 : index_rank(&cells->index, around[k]);
       if (around[k] >= 0)
-        accumulate(&cells->sheet[quad.vertex[k]], &all[i], position);
+        accumulate(&cells->sheet_sums[quad.vertex[k]], &all[i], position);
     }
     if ((around[0] | around[1] | around[2] | around[3]) >= 0)
       *quads++ = quad;
@@ -97,32 +90,68 @@ static void add_sheet_crossings(list *tile, const ridge_cells *cells, cell_quad 
   tile->count = left;
 }
 
-static bool add_curve_crossing(context *ctx, crossing at, ridge_cells *cells) {
-  int64_t around[4];
-  cells_around(cells, &at, around);
-  at.tubularity = cells->frame.dimensions == 2 ? 1 : at.tubularity;
-  cell_link link = {.strength = at.strength};
-  for (int k = 0; k < 2; k++) {
-    link.vertex[k] = around[k] < 0 ? -1 : index_rank(&cells->index, around[k]);
-    cell_mean *sum = around[k] < 0 ? NULL : curve_for(ctx, cells, link.vertex[k]);
-    if (sum)
-      accumulate(sum, &at, crossing_position(&cells->frame, &at));
+static crossing *pool_curve_crossings(context *ctx, crossings *found, int64_t *count) {
+  int64_t *first = NEW(ctx, int64_t, found->tile_count + 1);
+  if (!first)
+    return NULL;
+  FOR_EACH_ITEM (ctx, found->tile_count, tile)
+    first[tile] = found->of_tile[tile].count;
+  crossing *all = NEW(ctx, crossing, *count = counts_to_offsets(ctx, first, found->tile_count));
+  if (!all)
+    return NULL;
+  PARALLEL_TASKS(ctx)
+  for (int64_t tile = 0; tile < found->tile_count; tile++) {
+    if (found->of_tile[tile].count > 0)
+      memcpy(all + first[tile], found->of_tile[tile].items,
+             (size_t)found->of_tile[tile].count * sizeof *all);
+    release(ctx, found->of_tile[tile].items);
   }
-  if ((around[0] | around[1]) >= 0)
-    PUSH(ctx, &cells->links, cell_link, link);
-  return !failed(ctx);
+  release(ctx, first);
+  return all;
 }
 
-static void average(context *ctx, cell_mean *sums, int64_t count) {
-  PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < count; i++) {
-    const float share = sums[i].count ? 1.0F / (float)sums[i].count : 0;
-    for (int axis = 0; axis < 3; axis++)
-      sums[i].position[axis] *= share;
-    sums[i].strength *= share;
-    sums[i].tubularity *= share;
-    sums[i].scale *= share;
+/* `slots` names each crossing twice. */
+static cell_mean mean_of_curve(const frame *place, const crossing *all, const int32_t *slots,
+                               int32_t count) {
+  cell_mean sums = {.count = 0};
+  for (int32_t i = 0; i < count; i++) {
+    crossing at = all[slots[i] / 2];
+    at.tubularity = place->dimensions == 2 ? 1 : at.tubularity;
+    accumulate(&sums, &at, crossing_position(place, &at));
   }
+  return mean_of(sums);
+}
+
+/* Each cell sums its own crossings, in their order. Uses the tiles up. */
+static bool add_curve_crossings(context *ctx, crossings *found, ridge_cells *cells) {
+  int64_t count = 0;
+  crossing *all = pool_curve_crossings(ctx, found, &count);
+  int32_t *ends = NEW(ctx, int32_t, 2 * count);
+  if (!all || !ends)
+    return false;
+  FOR_EACH_WALK (ctx, count, i) {
+    int64_t around[4];
+    cells_around(cells, &all[i], around);
+    for (int k = 0; k < 2; k++)
+      ends[2 * i + k] = around[k] < 0 ? -1 : index_rank(&cells->index, around[k]);
+  }
+  COLLECT(ctx, &cells->links, cell_link, count, FEWEST_TESTS, i, links,
+          if ((ends[2 * i] | ends[2 * i + 1]) >= 0)
+              PUSH(ctx, &links, cell_link, {{ends[2 * i], ends[2 * i + 1]}, all[i].strength}));
+  const int32_t curves = index_places(ctx, ends, 2 * count, cells->count, &cells->with_curve);
+  if (curves < 0)
+    return false;
+  FOR_EACH_ITEM (ctx, 2 * count, end)
+    ends[end] = ends[end] < 0 ? -1 : index_rank(&cells->with_curve, ends[end]);
+  groups slots;
+  cell_mean *means = APPEND(ctx, &cells->curves, cell_mean, curves);
+  if (!means || !group_by_key(ctx, ends, 2 * count, curves, &slots))
+    return false;
+  FOR_EACH_WALK (ctx, curves, curve)
+    means[curve] = mean_of_curve(&cells->frame, all, slots.items + slots.start[curve],
+                                 slots.start[curve + 1] - slots.start[curve]);
+  RELEASE(ctx, all, ends, slots.start, slots.items);
+  return true;
 }
 
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
@@ -130,7 +159,8 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
   PARALLEL_TASKS(ctx)
   for (int64_t tile = 0; tile < found->tile_count; tile++)
     drop_unwanted(space, &found->of_tile[tile]);
-  int64_t *first_quad = NEW(ctx, int64_t, found->tile_count + 1);
+  cells->tile_count = found->tile_count;
+  int64_t *first_quad = cells->first_quad = NEW(ctx, int64_t, found->tile_count + 1);
   if (ctx->ranks && (cells->zone = open_zone(ctx, space, found)))
     cells->window = widened(cells->zone->reach, 1, 0);
   if (failed(ctx) || !index_create(ctx, &cells->index, extent_count(&cells->window)))
@@ -144,9 +174,8 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
                 "The ridges would have more than %d points. Raise Scale or StrengthThresholds.",
                 MOST_VERTICES);
   cells->count = (int32_t)count;
-  cells->sheet = NEW_ZEROED(ctx, cell_mean, count);
-  cells->curve_slot = NEW_UNSET(ctx, int32_t, count);
-  if (!cells->sheet || !cells->curve_slot ||
+  cells->sheet_sums = NEW_ZEROED(ctx, cell_mean, count);
+  if (!cells->sheet_sums ||
       !APPEND(ctx, &cells->quads, cell_quad, counts_to_offsets(ctx, first_quad, found->tile_count)))
     return false;
   for (int colour = 0; colour < TILE_COLOURS; colour++) {
@@ -156,14 +185,8 @@ bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridg
         add_sheet_crossings(&found->of_tile[tile], cells,
                             (cell_quad *)cells->quads.items + first_quad[tile]);
   }
-  for (int64_t tile = 0; tile < found->tile_count; tile++) {
-    for (int64_t i = 0; i < found->of_tile[tile].count; i++)
-      if (!add_curve_crossing(ctx, ((const crossing *)found->of_tile[tile].items)[i], cells))
-        return false;
-    release(ctx, found->of_tile[tile].items);
-  }
-  average(ctx, cells->sheet, count);
-  average(ctx, cells->curves.items, cells->curves.count);
+  if (!add_curve_crossings(ctx, found, cells))
+    return false;
   if (cells->zone)
     cells->zone->count = cells->count;
   return !cells->zone || find_owners(ctx, &cells->index, cells->window, cells->zone);

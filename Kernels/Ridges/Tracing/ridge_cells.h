@@ -16,7 +16,7 @@ typedef struct cell_quad {
   int32_t vertex[4];
 } cell_quad;
 
-/* A cell's crossings of one kind, averaged. */
+/* A cell's crossings of one kind, summed or averaged. */
 typedef struct cell_mean {
   float position[3], strength, tubularity, scale;
   uint8_t count, terrain;
@@ -29,22 +29,40 @@ typedef struct ridge_cells {
   arete_extent window;
   sparse_index index; /* a cell has the place of its lowest sample; its rank is its vertex */
   int32_t count;
-  cell_mean *sheet;
-  int32_t *curve_slot; /* -1 without a curve */
-  list curves;         /* of cell_mean */
+  cell_mean *sheet_sums;
+  sparse_index with_curve; /* of the cells; a rank is a place among the curves */
+  list curves;             /* of cell_mean */
   list links, quads;
+  int64_t tile_count, *first_quad; /* of each tile, until quads are removed */
 } ridge_cells;
 
+static inline cell_mean mean_of(cell_mean sums) {
+  const float share = 1.0F / (float)(sums.count + !sums.count);
+  for (int axis = 0; axis < 3; axis++)
+    sums.position[axis] *= share;
+  sums.strength *= share;
+  sums.tubularity *= share;
+  sums.scale *= share;
+  return sums;
+}
+
+static inline cell_mean sheet_in(const ridge_cells *self, int32_t cell) {
+  return mean_of(self->sheet_sums[cell]);
+}
+
 static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
-  return self->curve_slot[cell] < 0
-             ? NULL
-             : (const cell_mean *)self->curves.items + self->curve_slot[cell];
+  return index_has(&self->with_curve, cell)
+             ? (const cell_mean *)self->curves.items + index_rank(&self->with_curve, cell)
+             : NULL;
 }
 
 /* Uses the crossings up. Those at holes, in gaps or outside the value range are left out. */
 bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells);
 
 enum { UNDECIDED, CURVE, SHEET };
+
+/* Gives undecided cells the label that is fewest steps away along the ridge. */
+bool spread_labels(context *ctx, const ridge_cells *cells, uint8_t *label);
 
 /* Gives each cell CURVE or SHEET, and removes the quads and links that lose. */
 uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, ridge_cells *cells);

@@ -1,43 +1,51 @@
 #include "Ridges/Tracing/trace.h"
 #include "Ridges/Tracing/outline.h"
 #include "Ridges/ridge_options.h"
+#include "Skeleton/components.h"
+#include "Skeleton/shared_values.h"
 
 /* In radii. The smoothing cannot resolve a shorter branch. */
 static const double shortest_branch = 2.5;
 
 /* The response of a solid tube peaks at sigma = r / sqrt(2); that of a slab, or of a band in 2D,
- * at half its thickness. */
-static bool build_graph(context *ctx, const ridge_cells *cells, const uint8_t *label,
-                        skeleton *graph) {
-  if (!create_skeleton(ctx, &cells->frame, cells->count, graph))
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t cell = 0; cell < cells->count; cell++) {
-    const bool curve = label[cell] == CURVE && curve_in(cells, cell);
-    const cell_mean *mean = curve ? curve_in(cells, cell) : &cells->sheet[cell];
-    const float radius = mean->scale * (curve && cells->frame.dimensions == 3 ? sqrtf(2) : 1);
-    graph->vertices[cell] =
-        (skeleton_vertex){{mean->position[0], mean->position[1], mean->position[2]},
-                          radius,
-                          mean->strength,
-                          mean->tubularity,
-                          mean->scale};
+ * at half its thickness. The vertices take the place of the sheets' sums. */
+static bool build_graph(context *ctx, ridge_cells *cells, const uint8_t *label, skeleton *graph) {
+  _Static_assert(sizeof(skeleton_vertex) == sizeof(cell_mean), "one replaces the other");
+  void *vertices = cells->sheet_sums;
+  FOR_EACH_ITEM (ctx, cells->count, cell) {
+    const cell_mean *curve = label[cell] == CURVE ? curve_in(cells, (int32_t)cell) : NULL,
+                    mean = curve ? *curve : sheet_in(cells, (int32_t)cell);
+    const float radius = mean.scale * (curve && cells->frame.dimensions == 3 ? sqrtf(2) : 1);
+    const skeleton_vertex vertex = {{mean.position[0], mean.position[1], mean.position[2]},
+                                    radius,
+                                    mean.strength,
+                                    mean.tubularity,
+                                    mean.scale};
+    memcpy(&cells->sheet_sums[cell], &vertex, sizeof vertex);
   }
-  return set_quads(ctx, graph, cells->quads.items, sizeof(cell_quad), cells->quads.count);
+  cells->sheet_sums = NULL;
+  if (create_skeleton_of(ctx, &cells->frame, vertices, cells->count, graph))
+    set_quads(ctx, graph, cells->quads.items, sizeof(cell_quad), cells->quads.count);
+  release(ctx, cells->quads.items);
+  cells->quads = (list){0};
+  return !failed(ctx);
 }
 
 static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
-  int32_t count = 0;
-  int32_t *component = number_components(ctx, graph, &count);
-  bool *kept = NEW_ZEROED(ctx, bool, count);
-  if (!component || !kept)
+  components parts;
+  bool *kept = find_components(ctx, graph, &parts) ? NEW_ZEROED(ctx, bool, parts.count) : NULL;
+  if (!kept)
     return false;
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (component[vertex] >= 0 && graph->vertices[vertex].strength >= high)
-      kept[component[vertex]] = true;
-  keep_groups(ctx, graph, component, kept);
-  release(ctx, component);
-  return true;
+  FOR_EACH_ITEM (ctx, graph->vertex_count, vertex) {
+    if (!is_in_use(graph, (int32_t)vertex))
+      continue;
+    bool *own = &kept[component_of(&parts, graph, (int32_t)vertex)];
+    if (!LOAD(*own) && graph->vertices[vertex].strength >= high)
+      raise_flag(own);
+  }
+  keep_components(ctx, graph, &parts, kept);
+  release(ctx, kept);
+  return !failed(ctx);
 }
 
 /* A hole is a crack, and no true opening, if the image does not sink in its middle. */
@@ -57,8 +65,9 @@ static bool is_crack(const void *user, const skeleton *graph, const int32_t *loo
   return smoothed_value(space, sigma, centre) >= rim - 0.1 * strength && is_wanted(space, centre);
 }
 
-static int8_t *wind_sheets(context *ctx, const void *user, triangle_mesh *mesh) {
-  return wind_across_ranks(ctx, ((const ridge_cells *)user)->zone, mesh);
+static bool wind_sheets(context *ctx, const void *user, const skeleton *graph, int32_t *side,
+                        int32_t side_count) {
+  return wind_across_ranks(ctx, ((const ridge_cells *)user)->zone, graph, side, side_count);
 }
 
 /* The patches, from `first_patch` on, are those that this rank made. */
@@ -87,15 +96,15 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
     return false;
   begin_stage(ctx, 0.75, 0.9);
   const ridge_zone *zone = cells->zone;
-  const uint8_t *label = decide_dimensions(ctx, options, cells);
+  uint8_t *label = decide_dimensions(ctx, options, cells);
   outline shared;
   skeleton local, *lines = zone ? &shared.graph : &local;
   if (!label || !keep_going(ctx, 0) || !build_graph(ctx, cells, label, &local) ||
       (zone && !begin_outline(ctx, cells, &local, &shared)) ||
       !connect_curves(ctx, cells, thresholds, lines, zone ? &shared : NULL))
     return false;
-  RELEASE(ctx, cells->index.words, cells->sheet, cells->curve_slot, cells->curves.items,
-          cells->links.items, cells->quads.items);
+  RELEASE(ctx, label, cells->index.words, cells->with_curve.words, cells->curves.items,
+          cells->links.items);
   if ((options->minimum_area > 0 &&
        !remove_small_sheets(ctx, lines, &local, zone ? zone->is_own : NULL,
                             options->minimum_area / (unit * unit))) ||
@@ -105,9 +114,9 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
       (zone && !follow_sheets(ctx, &shared)))
     return false;
   const int64_t first_patch = triangle_count(&local);
-  if (!orient_and_mend(
-          ctx, &local,
-          (mending){(int)(20 * space->sigma[0]), is_crack, zone ? wind_sheets : NULL, cells}))
+  if (!orient_and_mend(ctx, &local,
+                       (mending){(int)(20 * space->sigma[0]), is_crack,
+                                 zone ? zone->is_trusted : NULL, zone ? wind_sheets : NULL, cells}))
     return false;
   *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local)};
   if (zone && fill_in_sheets(ctx, &shared, &result->graph, &result->own))

@@ -1,4 +1,4 @@
-#include "Core/disjoint_sets.h"
+#include "Skeleton/winding.h"
 #include "Ridges/Tracing/outline.h"
 
 /* Ranks know a triangle by its highest cell, and by the axis that its quad lies across. */
@@ -14,39 +14,27 @@ static int64_t entry_of(const ridge_zone *zone, const int32_t *vertex) {
   return 3 * (int64_t)highest + along_x + (along_x && along_y);
 }
 
-/* Triangles that share edges are one patch, whose two windings are the sets 2 n and 2 n + 1. */
-int8_t *wind_across_ranks(context *ctx, const ridge_zone *zone, triangle_mesh *mesh) {
-  int32_t *patch = new_sets(ctx, mesh->triangle_count),
-          *entries = NEW_UNSET(ctx, int32_t, 3 * (int64_t)zone->count);
+bool wind_across_ranks(context *ctx, const ridge_zone *zone, const skeleton *graph, int32_t *side,
+                       int32_t side_count) {
+  int32_t *entries = NEW_UNSET(ctx, int32_t, 3 * (int64_t)zone->count);
+  double *agreeing = NEW_ZEROED(ctx, double, side_count);
   if (failed(ctx))
-    return NULL;
-  for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++)
-    if (!zone->is_trusted[mesh->vertex[edge]] || !zone->is_trusted[mesh->vertex[next_corner(edge)]])
-      mesh->twin[edge] = NON_MANIFOLD;
-    else if (mesh->twin[edge] >= 0 && mesh->twin[edge] < edge)
-      join_sets(patch, edge / 3, mesh->twin[edge] / 3);
-  const int32_t count = 2 * number_sets(ctx, patch, mesh->triangle_count);
-  int8_t *reversed = find_reversed_triangles(ctx, mesh);
-  double *agreeing = NEW_ZEROED(ctx, double, count);
-  if (failed(ctx))
-    return NULL;
-  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-    const int32_t *vertex = mesh->vertex + 3 * (int64_t)triangle,
-                  set = 2 * patch[triangle] + reversed[triangle];
-    agreeing[set] += zone->is_own[highest_corner(vertex)];
+    return false;
+  for (int64_t triangle = 0; triangle < triangle_count(graph); triangle++) {
+    const int32_t *vertex = triangle_at(graph, triangle), own = side[triangle / 2];
+    agreeing[own] += zone->is_own[highest_corner(vertex)];
     if (zone->is_trusted[vertex[0]] && zone->is_trusted[vertex[1]] && zone->is_trusted[vertex[2]])
-      entries[entry_of(zone, vertex)] = set;
+      entries[entry_of(zone, vertex)] = own;
   }
-  int32_t joined_count = count,
+  int32_t joined_count = side_count,
           *joined = join_across_ranks(ctx, zone, entries, 3, true, &joined_count);
-  if (!reduce_joined(ctx, joined, joined_count, agreeing, count, ARETE_SUM))
-    return NULL;
-  for (int32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-    const int32_t set = 2 * patch[triangle];
-    const bool flips = agreeing[set] != agreeing[set + 1] ? agreeing[set] < agreeing[set + 1]
-                                                          : joined[set + 1] < joined[set];
-    reversed[triangle] = (int8_t)(reversed[triangle] ^ flips);
+  if (!reduce_joined(ctx, joined, joined_count, agreeing, side_count, ARETE_SUM))
+    return false;
+  FOR_EACH_ITEM (ctx, quad_count(graph), quad) {
+    const int32_t even = side[quad] & ~1;
+    side[quad] ^= agreeing[even] != agreeing[even + 1] ? agreeing[even] < agreeing[even + 1]
+                                                       : joined[even + 1] < joined[even];
   }
-  RELEASE(ctx, patch, entries, agreeing, joined);
-  return reversed;
+  RELEASE(ctx, entries, agreeing, joined);
+  return true;
 }

@@ -18,6 +18,10 @@ typedef struct arete_segments {
   double *length, *area, *mean_radius;
   double *tortuosity; /* length over the distance between the ends; NaN for loops and sheets */
   double *direction;  /* 3 each: the mean tangent or normal, without a sign of its own */
+  /* The nodes are the points at which branches begin and end, numbered from 0 and alike on all
+   * ranks. A closed loop has the same node twice, and a sheet has -1. */
+  int32_t *start_node, *end_node;
+  double *minimum_radius; /* over its points */
 } arete_segments;
 
 typedef struct arete_skeleton {
