@@ -1,3 +1,4 @@
+#include "Api/call.h"
 #include "Ridges/ridge_sample.h"
 #include "Skeleton/skeleton.h"
 #include "arete/ridges.h"

@@ -55,6 +55,23 @@ def test_a_fork_is_one_component_with_three_lengths(radius, noise):
     assert found.distances_to(*FORK_ARMS).max() < radius
 
 
+def test_segments_are_an_edge_list():
+    """Smoothed noise has ends, junctions, loops and sheets."""
+    noise = np.random.default_rng(1).normal(size=(48, 48, 48))
+    found = ridges(ndimage.gaussian_filter(noise, 2), NumberOfScales=3)
+    count = len(found.lines)
+    assert count > 50
+    assert found.sheets > 0
+    nodes = np.column_stack([found.column("StartNode"), found.column("EndNode")])
+    ends = np.array([[line[0], line[-1]] for line in found.lines])
+    assert (nodes[:count].ravel() == np.unique(ends.ravel(), return_inverse=True)[1]).all()
+    assert (nodes[count:] == -1).all()
+    radius, least = found["Radius"], np.full(len(nodes), np.inf)
+    of_cells = [*(radius[line].min() for line in found.lines), *radius[found.triangles].min(axis=1)]
+    np.minimum.at(least, found["SegmentId"], of_cells)
+    assert (found.column("MinimumRadius") == least).all()
+
+
 @pytest.mark.parametrize(("gap", "scale"), [(3, 1), (4, 1.5), (6, 1.5), (8, 3)])
 @pytest.mark.parametrize("noise", [0, 0.1])
 def test_no_link_crosses_a_gap_that_the_scale_resolves(gap, scale, noise):
