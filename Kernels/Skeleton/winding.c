@@ -28,7 +28,9 @@ static inline void pair_edges(const edge_fan *fan, int count, int width, int32_t
 /* Replaces the chain of the edges between a vertex and higher ones by their neighbours. */
 static void pair_edges_at(const skeleton *self, const bool *trusted, int32_t vertex, int32_t edge,
                           int32_t *chain) {
-  edge_fan fan = {.far = {0}};
+  edge_fan fan;
+  memset(fan.far, 0, sizeof fan.far);
+  memset(fan.facing, 0, sizeof fan.facing);
   int count = 0;
   for (int32_t next; edge >= 0; edge = next) {
     const int32_t from = quad_vertex(self, edge >> 2, edge),

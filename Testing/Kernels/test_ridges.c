@@ -180,7 +180,7 @@ static void a_band_gets_a_seam_only_if_it_is_one_sided(NO_STATE) {
     }
     expect(set_quads(&ctx, &graph, quads, sizeof *quads, QUADS) &&
            orient_and_mend(&ctx, &graph, (mending){0}));
-    expect(graph.sheet_count == 1 && triangle_count(&graph) == 2 * QUADS);
+    expect(graph.sheet_count == 1 && triangle_count(&graph) == 2 * (int64_t)QUADS);
     for (int64_t corner = 0; corner < graph.triangles.count; corner++) {
       const int32_t *vertex = triangle_at(&graph, corner / 3), from = vertex[corner % 3],
                     to = vertex[(corner + 1) % 3];

@@ -57,7 +57,7 @@ def test_a_fork_is_one_component_with_three_lengths(radius, noise):
 
 def test_segments_are_an_edge_list():
     """Smoothed noise has ends, junctions, loops and sheets."""
-    noise = np.random.default_rng(1).normal(size=(48, 48, 48))
+    noise = np.random.default_rng(1).normal(size=(60, 60, 60))
     found = ridges(ndimage.gaussian_filter(noise, 2), NumberOfScales=3)
     count = len(found.lines)
     assert count > 50

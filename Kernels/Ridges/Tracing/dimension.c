@@ -101,7 +101,7 @@ static bool unlabel_small(context *ctx, const ridge_cells *cells, double least_l
   }
   FOR_EACH_ITEM (ctx, cells->quads.count, quad) {
     const int32_t *v = quad_at(cells, quad)->vertex;
-    if ((LOAD(size[sets[v[0]]]) < ENOUGH) & all_are(label, v, 4, SHEET) &&
+    if (LOAD(size[sets[v[0]]]) < ENOUGH && all_are(label, v, 4, SHEET) &&
         owns_cell(cells->zone, v[0]))
       add_size(&size[sets[v[0]]], quad_in_squared_sigmas(cells, v) / least_area);
   }
