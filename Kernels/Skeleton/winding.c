@@ -71,17 +71,23 @@ int32_t *find_neighbours(context *ctx, const skeleton *self, const bool *trusted
   return chain;
 }
 
-/* A patch is what a part has in one span of the quads. */
+/* A patch is a piece of a part within one span of the quads. Smaller ones leave more places for a
+ * seam to choose from, and more serial work. */
+enum { LARGEST_PATCH = 512 };
+static int32_t patch_limit(int64_t quads) {
+  return (int32_t)min64(max64(quads / 1024, 16), LARGEST_PATCH);
+}
+
 typedef struct span_patches {
   int32_t first_side;
   list sizes;    /* of int32_t: the quads that face each side */
-  list crossing; /* of int32_t: the edges to earlier spans */
+  list crossing; /* of int32_t: the edges to earlier patches */
 } span_patches;
 
 /* Breadth first, so that a one-sided patch gets one short seam. */
 static void spread_side(context *ctx, const int32_t *neighbour, int32_t first, int32_t end,
-                        int32_t seed, int32_t *side, int32_t *queue, span_patches *found) {
-  int32_t queued = 1, against = 0;
+                        int32_t seed, int32_t limit, int32_t *side, span_patches *found) {
+  int32_t queue[LARGEST_PATCH + 1], queued = 1, against = 0;
   queue[0] = seed;
   side[seed] = (int32_t)found->sizes.count;
   for (int32_t done = 0; done < queued; done++) {
@@ -91,11 +97,11 @@ static void spread_side(context *ctx, const int32_t *neighbour, int32_t first, i
     for (int32_t edge = 4 * quad; edge < 4 * quad + 4; edge++) {
       const int32_t across = neighbour[edge] >> 1,
                     other = (uint32_t)(across - first) < (uint32_t)(end - first) ? across : quad,
-                    is_new = side[other] < 0;
+                    is_new = (side[other] < 0) & (queued < limit);
       side[other] += is_new * ((own ^ (neighbour[edge] & 1)) + 1);
       queue[queued] = other;
       queued += is_new;
-      if ((uint32_t)across < (uint32_t)first)
+      if (((uint32_t)across < (uint32_t)first) | ((uint32_t)side[other] < (uint32_t)(own & ~1)))
         PUSH(ctx, &found->crossing, int32_t, edge);
     }
   }
@@ -104,14 +110,12 @@ static void spread_side(context *ctx, const int32_t *neighbour, int32_t first, i
 }
 
 static span_patches find_patches(context *ctx, const int32_t *neighbour, int32_t first, int32_t end,
-                                 int32_t *side) {
+                                 int32_t limit, int32_t *side) {
   span_patches found = {0};
-  int32_t *queue = NEW(ctx, int32_t, end - first + 1);
   memset(side + first, 0xff, (size_t)(end - first) * sizeof *side);
-  for (int32_t quad = first; queue && quad < end; quad++)
+  for (int32_t quad = first; !failed(ctx) && quad < end; quad++)
     if (side[quad] < 0)
-      spread_side(ctx, neighbour, first, end, quad, side, queue, &found);
-  release(ctx, queue);
+      spread_side(ctx, neighbour, first, end, quad, limit, side, &found);
   return found;
 }
 
@@ -122,7 +126,7 @@ static list tally_crossings(context *ctx, const int32_t *neighbour, const int32_
   for (int64_t i = 0; i < spans[span].crossing.count; i++) {
     const int32_t edge = ((const int32_t *)spans[span].crossing.items)[i],
                   across = neighbour[edge] >> 1, own = spans[span].first_side + side[edge >> 2],
-                  other = spans[range_holding(starts, span, across)].first_side + side[across];
+                  other = spans[range_holding(starts, span + 1, across)].first_side + side[across];
     add_tally(
         ctx, &tallies,
         (pair_tally){{(uint64_t)(own & ~1), (uint64_t)(other ^ ((own ^ neighbour[edge]) & 1))}, 1});
@@ -166,7 +170,7 @@ int32_t *find_sides(context *ctx, const int32_t *neighbour, int64_t quads, int32
   FOR_EACH_SPAN (ctx, quads, span) {
     starts[span] = span_start(quads, span);
     spans[span] = find_patches(ctx, neighbour, (int32_t)starts[span],
-                               (int32_t)span_start(quads, span + 1), side);
+                               (int32_t)span_start(quads, span + 1), patch_limit(quads), side);
   }
   if (failed(ctx))
     return NULL;
