@@ -42,7 +42,8 @@ static void *map_aligned(size_t bytes) {
       mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED)
     return NULL;
-  const size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+  /* The header lies before the first huge page, or writing it would fault that in on one thread. */
+  const size_t before = -((uintptr_t)mapped + LARGEST_PAGE) % HUGE_PAGE;
   munmap(mapped, before);
   munmap(mapped + before + bytes, HUGE_PAGE - before);
 #ifdef MADV_HUGEPAGE

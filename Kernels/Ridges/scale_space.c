@@ -130,7 +130,7 @@ bool smooth_image(context *ctx, scale_space *space) {
   memcpy(space->stride, (int64_t[]){1, row, solid ? plane : 0}, sizeof space->stride);
   space->first_sample = 1 + row + space->stride[2];
   space->length = plane * (solid ? size[2] + 2 : 1);
-  if (!ctx->device && !require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
+  if (!require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
                                       "Use fewer scales, or crop the image with Extract Subset."))
     return false;
   space->range = find_range(ctx, space->input);

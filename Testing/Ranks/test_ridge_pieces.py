@@ -37,7 +37,16 @@ from surfaces import torus
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
 CELLS = at_cells("Dimension", "ComponentId", "ComponentSize", "SegmentId")
-SEGMENTS = in_rows("Dimension", "ComponentId", "Length", "Area", "MeanRadius")
+SEGMENTS = in_rows(
+    "Dimension",
+    "ComponentId",
+    "Length",
+    "Area",
+    "MeanRadius",
+    "StartNode",
+    "EndNode",
+    "MinimumRadius",
+)
 
 
 def phantom(on_cells=False):
