@@ -16,6 +16,7 @@ import intersections
 import mesh_elasticity
 import ordinary_use
 import scaling_over_ranks
+import serial_work
 import voxel_elasticity
 from cases import CASES
 from paraview import simple
@@ -31,6 +32,7 @@ STUDIES = {
     "sparse-bandwidth": harmonic_maps.sparse_bandwidth,
     "boxes-scaling": intersections.box_scaling,
     "boxes-thrust": intersections.thrust_systems,
+    "serial-share": serial_work.serial_share,
     **voxel_elasticity.STUDIES,
     **closed_parts.STUDIES,
     **mesh_elasticity.STUDIES,
