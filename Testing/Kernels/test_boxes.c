@@ -400,16 +400,43 @@ static void bad_rows_are_named(NO_STATE) {
   free(boxes);
 }
 
+/* For many threads, the slabs of particles are parted. */
+static void particles_give_one_list_on_any_number_of_threads(NO_STATE) {
+  enum { PARTICLES = 60000 };
+  double *xyz = zeros(3 * (int64_t)PARTICLES, sizeof *xyz);
+  uint64_t seed = 8;
+  for (int i = 0; i < 3 * PARTICLES; i++)
+    xyz[i] = uniform(&seed);
+  const arete_boxes boxes = {
+      ARETE_CUBES_AT_POINTS, {xyz, ARETE_FLOAT64, PARTICLES}, .edge_length = 0.02};
+  arete_box_options options = arete_box_defaults();
+  arete_box_result one, many;
+  arete_status status;
+  options.execution = (arete_execution){ARETE_BACKEND_OPENMP, .threads = 1};
+  expect_ok(arete_intersect_boxes(&boxes, &options, &one, &status), status);
+  options.execution.threads = 24;
+  expect_ok(arete_intersect_boxes(&boxes, &options, &many, &status), status);
+  expect(one.pair_count > PARTICLES && many.pair_count == one.pair_count);
+  assert_memory_equal(one.first, many.first, one.pair_count * sizeof *one.first);
+  assert_memory_equal(one.second, many.second, one.pair_count * sizeof *one.second);
+  assert_memory_equal(one.counts, many.counts, PARTICLES * sizeof *one.counts);
+  arete_box_result_free(&one);
+  arete_box_result_free(&many);
+  free(xyz);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(every_layout_equals_brute_force),
-                                     cmocka_unit_test(large_sets_equal_brute_force),
-                                     cmocka_unit_test(tiny_sets_equal_brute_force),
-                                     cmocka_unit_test(points_of_either_type_are_judged_in_double),
-                                     cmocka_unit_test(cell_bounds_equal_brute_force),
-                                     cmocka_unit_test(equal_cubes_equal_brute_force),
-                                     cmocka_unit_test(identical_boxes_are_counted_or_refused),
-                                     cmocka_unit_test(a_heap_against_a_few_boxes),
-                                     cmocka_unit_test(work_follows_input_plus_output),
-                                     cmocka_unit_test(bad_rows_are_named)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(particles_give_one_list_on_any_number_of_threads),
+      cmocka_unit_test(every_layout_equals_brute_force),
+      cmocka_unit_test(large_sets_equal_brute_force),
+      cmocka_unit_test(tiny_sets_equal_brute_force),
+      cmocka_unit_test(points_of_either_type_are_judged_in_double),
+      cmocka_unit_test(cell_bounds_equal_brute_force),
+      cmocka_unit_test(equal_cubes_equal_brute_force),
+      cmocka_unit_test(identical_boxes_are_counted_or_refused),
+      cmocka_unit_test(a_heap_against_a_few_boxes),
+      cmocka_unit_test(work_follows_input_plus_output),
+      cmocka_unit_test(bad_rows_are_named)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

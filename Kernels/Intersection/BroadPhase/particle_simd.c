@@ -1,4 +1,5 @@
 #include "Core/Simd/wide_packing.h"
+#include "Core/atomics.h"
 #include "Intersection/BroadPhase/particles.h"
 
 /* Tests for each particle and pair past which the general search is faster; a doubt costs more. */
@@ -175,10 +176,14 @@ INLINE void sweep_column(const particle_grid *grid, bool round, column self,
   __atomic_fetch_add(&own->sink.search->comparisons, tests, __ATOMIC_RELAXED);
 }
 
-static void add_hits(column self, int32_t *counts) {
+/* A column at the end of a part shares particles with the next. */
+static void add_hits(column self, bool shared, int32_t *counts) {
   for (int32_t i = 0; counts && i < self.count; i++) {
     __builtin_prefetch(counts + self.id[min64(i + 32, self.count - 1)], 1);
-    counts[self.id[i]] += self.hits[i];
+    if (shared)
+      add_atomically(&counts[self.id[i]], self.hits[i]);
+    else
+      counts[self.id[i]] += self.hits[i];
   }
 }
 
@@ -205,7 +210,8 @@ INLINE void visit_slab(const particle_grid *grid, int slab, int32_t *restrict st
   }
 }
 
-void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, particle_workspace *own) {
+void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, int part, int parts,
+                                    particle_workspace *own) {
   context *ctx = own->sink.ctx;
   const int keys = grid->keys[ACROSS_COLUMNS];
   int32_t start[4 * MOST_BANDS + 1] = {0};
@@ -218,7 +224,12 @@ void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, particl
     return;
   start_cursors(start, keys);
   visit_slab(grid, slab, start, sorted);
-  for (int band = 0; band < keys / 2 && !own->dense; band++) {
+  int first_band = 0, end_band = 0;
+  for (int key = 0; key < keys; key += 2) {
+    first_band += start[key] < total * part / parts;
+    end_band += start[key] < total * (part + 1) / parts;
+  }
+  for (int band = first_band; band < end_band && !own->dense; band++) {
     const int32_t first = start[max64(2 * band - 1, 0)], count = start[2 * band + 2] - first;
     own->dense = count >= LONGEST_COLUMN;
     int32_t *memory =
@@ -232,6 +243,7 @@ void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, particl
       sweep_column(grid, true, self, own);
     else
       sweep_column(grid, false, self, own);
-    add_hits(self, own->sink.search->counts);
+    add_hits(self, parts > 1 && (band == first_band || band == end_band - 1),
+             own->sink.search->counts);
   }
 }

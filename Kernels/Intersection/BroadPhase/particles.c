@@ -3,7 +3,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { FEWEST_PARTICLES = 2048, SAMPLE = 1024, CELLS = 6 };
+enum { FEWEST_PARTICLES = 2048, SAMPLE = 1024, CELLS = 6, MOST_PARTS = 8 };
 
 /* Narrower columns have more foreign particles; wider ones leave more to test. */
 static const double tests_per_particle = 9, particles_per_column = 3000;
@@ -77,6 +77,7 @@ static bool plan_grid(const box_set *set, particle_grid *grid) {
       lesser(band_width(density * set->count, relative, greater(reach / longest, 1e-9)), 0.25);
   /* The sample misses the outermost particles, so the grid spans at least 1.5 times as much. */
   grid->shift = PARTICLE_BITS + ilogb(width / 1.5);
+  grid->filled_slabs = (int)(1 / width);
   grid->scale = ldexp(1, grid->shift) / (width * longest);
   for (int way = 0; way < 3; way++) {
     grid->origin[way] = box.lower.at[grid->axis[way]] - longest / 4;
@@ -109,21 +110,26 @@ static bool sort_blocks(context *ctx, particle_grid *grid) {
 
 /* Returns whether every column was searched. */
 static bool search_slabs(context *ctx, const particle_grid *grid, box_search *search) {
-  const int slabs = grid->keys[ACROSS_SLABS] / 2;
+  /* Each part sorts its slab again, so slabs are parted only for many threads. The pairs keep their
+   * order. */
+  const int slabs = grid->keys[ACROSS_SLABS] / 2,
+            parts =
+                (int)min64(divide_up(4 * (int64_t)ctx->threads, grid->filled_slabs), MOST_PARTS);
   particle_workspace *spaces = NEW_ZEROED(ctx, particle_workspace, ctx->threads);
-  list *runs = NEW_ZEROED(ctx, list, slabs);
+  list *runs = NEW_ZEROED(ctx, list, (int64_t)slabs * parts);
   if (!spaces || !runs)
     return false;
   for (int parity = 0; parity < 2; parity++) {
     PARALLEL_TASKS(ctx)
-    for (int slab = parity; slab < slabs; slab += 2) {
+    for (int task = 0; task < (slabs + 1 - parity) / 2 * parts; task++) {
+      const int slab = parity + task / parts * 2;
       particle_workspace *own = &spaces[omp_get_thread_num()];
       own->sink.ctx = ctx;
       own->sink.search = search;
-      own->sink.runs = &runs[slab];
+      own->sink.runs = &runs[slab * parts + task % parts];
       own->sink.progress = (parity + (double)slab / slabs) / 2;
       if (!failed(ctx) && !own->dense)
-        ISA_CALL(ctx, search_particle_slab)(grid, slab, own);
+        ISA_CALL(ctx, search_particle_slab)(grid, slab, task % parts, parts, own);
     }
   }
   bool dense = false;
@@ -132,8 +138,8 @@ static bool search_slabs(context *ctx, const particle_grid *grid, box_search *se
     move_items(ctx, &own->sink.chunks, &search->chunks, sizeof(void *));
     RELEASE(ctx, own->slab.items, own->column.items);
   }
-  for (int slab = 0; slab < slabs; slab++)
-    move_items(ctx, &runs[slab], &search->runs, sizeof(pair_run));
+  for (int task = 0; task < slabs * parts; task++)
+    move_items(ctx, &runs[task], &search->runs, sizeof(pair_run));
   RELEASE(ctx, spaces, runs);
   return !dense;
 }

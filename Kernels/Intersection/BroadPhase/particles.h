@@ -29,7 +29,7 @@ typedef struct particle_grid {
   bool round;
   int axis[3]; /* of each way */
   double origin[3], scale;
-  int shift, keys[3];
+  int shift, keys[3], filled_slabs;
   int32_t surely,
       at_most;         /* two particles meet below the first distance, and not above the second */
   particle *particles; /* each block in the order of its slab keys */
@@ -46,8 +46,9 @@ typedef struct particle_workspace {
   bool dense; /* it met a column that would take too long */
 } particle_workspace;
 
-/* Slabs that run at once must not be neighbours. */
-typedef void search_slab_function(const particle_grid *grid, int slab, particle_workspace *own);
+/* One of so many parts of a slab's columns. Slabs that run at once must not be neighbours. */
+typedef void search_slab_function(const particle_grid *grid, int slab, int part, int parts,
+                                  particle_workspace *own);
 ISA_DECLARE(search_slab_function, search_particle_slab);
 
 #endif
