@@ -39,17 +39,24 @@ void *allocate_memory(context *ctx, size_t bytes) {
   }
   memcpy(memory, &bytes, sizeof bytes);
   the_test_device.bytes_in_use += int64_t(bytes);
-  return memset(memory + Header, 0xff, bytes);
+  // What the host does in a GPU's place counts as waiting for it.
+  thread_meter()->wait_seconds -= omp_get_wtime();
+  memset(memory + Header, 0xff, bytes);
+  thread_meter()->wait_seconds += omp_get_wtime();
+  return memory + Header;
 }
 
 void free_memory(int /*card*/, void *address) {
   size_t bytes = 0;
   memcpy(&bytes, static_cast<char *>(address) - Header, sizeof bytes);
   the_test_device.bytes_in_use -= int64_t(bytes);
+  thread_meter()->wait_seconds -= omp_get_wtime();
   free(static_cast<char *>(address) - Header);
+  thread_meter()->wait_seconds += omp_get_wtime();
 }
 
 void fill(context * /*ctx*/, void *address, int byte, size_t bytes) {
+  const launch_note note(__func__);
   memset(address, byte, bytes);
 }
 

@@ -64,10 +64,16 @@ public:
   ~launch_note() {
     if (meter->trace)
       meter->trace(nullptr);
+#ifndef __CUDACC__
+    meter->wait_seconds += omp_get_wtime() - began;
+#endif
   }
 
 private:
   device_meter *meter;
+#ifndef __CUDACC__
+  double began = omp_get_wtime(); // without a GPU, the host waits for each launch at once
+#endif
 };
 #define CALLER const char *caller = __builtin_FUNCTION()
 
