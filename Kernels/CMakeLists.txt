@@ -5,6 +5,12 @@ set(simd_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "_simd\\.c$|/Runtimes/")
 list(FILTER simd_sources INCLUDE REGEX "_simd\\.c$")
 
+# GCC 12 may keep a pair of ints in an MMX register and never clear it. The caller's next x87
+# arithmetic, as in OpenBLAS or on a long double, then gives NaN.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-mno-mmx>)
+endif()
+
 set(objects)
 function(add_kernel_objects name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")

@@ -13,14 +13,6 @@ static inline void keep_first_place(int32_t *first, int32_t place) {
   }
 }
 
-/* The same for the last place. */
-static inline void keep_last_place(int32_t *last, int32_t place) {
-  int32_t held = __atomic_load_n(last, __ATOMIC_RELAXED);
-  while (place > held && !__atomic_compare_exchange_n(last, &held, place, true, __ATOMIC_RELAXED,
-                                                      __ATOMIC_RELAXED)) {
-  }
-}
-
 /* The number of each key, or -1 if it does not occur. Negative keys are left out. The count must
  * fit 32 bits. */
 int32_t *number_by_first_use(context *ctx, const int32_t *keys, int64_t count, int64_t key_count,

@@ -10,7 +10,7 @@ enum {
   SMALLEST_PAGE = 1 << 12,
   LARGEST_PAGE = 1 << 16,
   HUGE_PAGE = 2 << 20,
-  FILL_CHUNK = 1 << 21
+  FILL_CHUNK = 1 << 17
 };
 
 /* Stands in the cache line before each array. */
@@ -113,13 +113,14 @@ void *allocate_filled(context *ctx, int64_t count, size_t size, int byte) {
   if (!array)
     return NULL;
   const int64_t bytes = count * (int64_t)size;
-  if (bytes <= FILL_CHUNK || omp_get_level() > ctx->caller_level)
+  if (bytes <= 2 * (int64_t)FILL_CHUNK || omp_get_level() > ctx->caller_level)
     return memset(array, byte, (size_t)bytes);
   /* The system gives zeros. Touching its pages makes it do so now, on all threads. */
   const bool is_filled = byte == 0 && block_of(array)->mapped;
+  const int64_t chunk = block_of(array)->mapped ? HUGE_PAGE : FILL_CHUNK;
   PARALLEL_FOR(ctx)
-  for (int64_t start = 0; start < bytes; start += FILL_CHUNK) {
-    const int64_t length = min64(FILL_CHUNK, bytes - start);
+  for (int64_t start = 0; start < bytes; start += chunk) {
+    const int64_t length = min64(chunk, bytes - start);
     if (!is_filled)
       memset(array + start, byte, (size_t)length);
     for (int64_t at = 0; is_filled && at < length; at += SMALLEST_PAGE)

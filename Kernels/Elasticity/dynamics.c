@@ -66,7 +66,7 @@ void add_mass_of_step(context *ctx, elastic_model *self, fem_operator *a) {
                  self->options->time_step);
   if (self->refinement)
     return;
-  clear_constrained(&self->constraints, self->mass);
+  clear_constrained(ctx, &self->constraints, self->mass);
   vector_combine(ctx, inertia, self->mass, 0, a->mass_diagonal);
 }
 

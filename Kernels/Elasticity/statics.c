@@ -28,7 +28,7 @@ static bool solve_linear(context *ctx, elastic_model *self, outcome *result) {
   result->load_share = 1;
   result->strain_energy = unit * energy_of(ctx, self->stiffness, u, b);
   read_listed(ctx, &held, b, result->reactions);
-  for (int64_t i = 0; i < fixed->count; i++)
+  FOR_EACH_ITEM (ctx, fixed->count, i)
     result->reactions[i] = unit * result->reactions[i] - loads[i];
   release(ctx, loads);
   release_listed(ctx, &held);

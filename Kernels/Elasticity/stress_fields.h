@@ -2,7 +2,7 @@
 #ifndef ARETE_STRESS_FIELDS_H
 #define ARETE_STRESS_FIELDS_H
 
-#include "Fem/tensor.h"
+#include "Fem/Recovery/tensor.h"
 
 /* By the Lode angle. The radius is two thirds of the von Mises stress. */
 SHARED vec3 principal_values(tensor stress, double radius) {

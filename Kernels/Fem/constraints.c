@@ -134,3 +134,10 @@ bool any_is_nonzero(context *ctx, const constraints *self, const double *values)
     any |= values[i] != 0;
   return on_any_rank(ctx, any);
 }
+
+void clear_constrained(context *ctx, const constraints *self, vector v) {
+  if (!self)
+    return;
+  FOR_EACH_ITEM (ctx, self->count, i)
+    write_entry(v, self->unknown[i], 0);
+}

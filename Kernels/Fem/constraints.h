@@ -68,9 +68,6 @@ static inline int condition_of(const constraints *self, int components, int64_t 
 }
 
 /* On the host. NULL stands for none. */
-static inline void clear_constrained(const constraints *self, vector v) {
-  for (int64_t i = 0; self && i < self->count; i++)
-    write_entry(v, self->unknown[i], 0);
-}
+void clear_constrained(context *ctx, const constraints *self, vector v);
 
 #endif

@@ -199,7 +199,7 @@ static void multiply_by_elements(context *ctx, const void *given, vector u, vect
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < (diagonal ? u.size : 0); i++)
     write_entry(force, i, read_entry(force, i) + diagonal[i] * read_entry(u, i));
-  clear_constrained(a->constraints, force);
+  clear_constrained(ctx, a->constraints, force);
 }
 
 static bool solve_directly(context *ctx, const solver *self, vector b, vector x,

@@ -65,7 +65,7 @@ static bool trace_loops(context *ctx, const manifold *surface, atlas *self) {
 
 /* Adds a run of one chart's vertices, with their corners. */
 static void count_vertices(const triangle_mesh *mesh, int32_t first, int32_t end, chart *own) {
-  keep_last_place(&own->vertex, end - 1);
+  raise_atomically(&own->vertex, end - 1);
   __atomic_fetch_add(&own->triangle_count, mesh->corners.start[end] - mesh->corners.start[first],
                      __ATOMIC_RELAXED);
   __atomic_fetch_sub(&own->genus, 2 * (end - first), __ATOMIC_RELAXED);

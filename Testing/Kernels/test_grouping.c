@@ -32,6 +32,9 @@ static void groups_hold_their_items_in_order(NO_STATE) {
                   *keys = scattered_keys(ctx, (double[]){0, 0.01, 1}[variant / 4], key_count);
     groups found;
     expect(group_by_key(ctx, keys, COUNT, key_count, &found) && found.start[0] == 0);
+    /* An MMX register that is left in use makes this NaN; see -mno-mmx in the build. */
+    volatile long double two = 2;
+    expect(two * two + two == 6);
     int32_t *next = COPY(ctx, found.start, key_count);
     for (int i = 0; i < COUNT; i++)
       expect(keys[i] < 0 || found.items[next[keys[i]]++] == i);

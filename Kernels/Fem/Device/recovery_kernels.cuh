@@ -5,8 +5,8 @@
 #include "Parallel/Device/launch.cuh"
 
 extern "C" {
+#include "Fem/Recovery/corotated_strain.h"
 #include "Fem/Voxels/voxel_strain.h"
-#include "Fem/corotated_strain.h"
 }
 
 namespace {

@@ -187,7 +187,7 @@ static void apply_matrix(context *ctx, const void *given, vector x, vector y) {
   const cell_operator *self = given;
   sum_over_cells(ctx, &(product){self, x.data, y.data, true, self->base.mass_factor > 0, NULL},
                  multiply_cell);
-  clear_constrained(self->base.constraints, y);
+  clear_constrained(ctx, self->base.constraints, y);
 }
 
 static void apply_magnitudes(context *ctx, const void *self, vector x, vector y) {

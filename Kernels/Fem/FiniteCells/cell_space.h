@@ -8,8 +8,8 @@
 #define ARETE_CELL_SPACE_H
 
 #include "Fem/FiniteCells/cell_loops.h"
+#include "Fem/Recovery/recovery.h"
 #include "Fem/operator.h"
-#include "Fem/recovery.h"
 
 typedef struct anchor {
   vec3 position;

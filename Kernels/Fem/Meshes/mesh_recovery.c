@@ -4,8 +4,8 @@
 #include "Core/memory.h"
 #include "Fem/Meshes/Cells/dilatation.h"
 #include "Fem/Meshes/mesh_space.h"
+#include "Fem/Recovery/excess.h"
 #include "Fem/corotation.h"
-#include "Fem/excess.h"
 
 enum { MOST_SIDES = 16, ITEMS_PER_BLOCK = 2048, ANY_BLOCK = -1 };
 

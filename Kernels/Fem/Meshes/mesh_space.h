@@ -4,7 +4,7 @@
 
 #include "Fem/Meshes/Cells/element_shape.h"
 #include "Fem/Meshes/mesh_level.h"
-#include "Fem/recovery.h"
+#include "Fem/Recovery/recovery.h"
 
 enum { MOST_MESH_LEVELS = 20 };
 

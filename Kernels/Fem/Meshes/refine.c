@@ -179,7 +179,7 @@ static bool number_nodes(context *ctx, deriving *self, int64_t slots) {
   FOR_EACH_ITEM (ctx, self->coarse->elements.node_count, node) {
     const int32_t slot = of_coarser[node];
     if (slot >= 0)
-      keep_last_place(&slot_of[of_coarser[node] = self->node_in[slot]], slot);
+      raise_atomically(&slot_of[of_coarser[node] = self->node_in[slot]], slot);
   }
   FOR_EACH_ITEM (ctx, count, node) {
     const int32_t parent = slot_of[node] / self->stride;

@@ -4,7 +4,7 @@
 #define ARETE_DISTRIBUTION_H
 
 #include "Core/extents.h"
-#include "Fem/recovery.h"
+#include "Fem/Recovery/recovery.h"
 #include "Parallel/Ranks/delivery.h"
 #include "Parallel/Ranks/subdomains.h"
 #include "arete/elasticity.h"

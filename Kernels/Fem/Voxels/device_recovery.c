@@ -1,7 +1,7 @@
 /* The device computes the fields of the solid's points alone, and the threads that fetch them put
  * them into the image's arrays. */
+#include "Fem/Recovery/excess.h"
 #include "Fem/Voxels/voxel_space.h"
-#include "Fem/excess.h"
 #include "Linear/Vectors/placement.h"
 
 enum { RECORDS_AT_ONCE = 1 << 22 };

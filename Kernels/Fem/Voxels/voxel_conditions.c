@@ -157,8 +157,9 @@ static void visit_faces(const selector *where, struct boundary_integral *integra
       add_boundary_point(integral, &at);
 }
 
-static void constrain_in_region(const selector *where, struct constraining *constraining) {
-  for (int32_t node = 0; node < where->space->elements.node_count; node++)
+static void constrain_in_region(const selector *where, struct constraining *constraining,
+                                int32_t first, int32_t end) {
+  for (int32_t node = first; node < end; node++)
     if (selects_node(where, node))
       constrain_node(constraining, node, value_at_node(where, node));
 }
@@ -181,9 +182,10 @@ static void constrain_at_facets(const selector *where, struct constraining *cons
 }
 
 static void visit_nodes(const selector *where, struct constraining *constraining) {
-  (acts_on_facets(where->solid, where->region.condition)
-       ? constrain_at_facets
-       : constrain_in_region)(where, constraining);
+  if (acts_on_facets(where->solid, where->region.condition))
+    constrain_at_facets(where, constraining);
+  else
+    constrain_in_spans(constraining, constrain_in_region);
 }
 
 const boundary_methods voxel_boundary = {open_boundary, close_boundary, prepare_selector,

@@ -1,5 +1,5 @@
+#include "Fem/Recovery/excess.h"
 #include "Fem/Voxels/voxel_space.h"
-#include "Fem/excess.h"
 
 enum { ELEMENTS_PER_BLOCK = 4096 };
 

@@ -5,9 +5,9 @@
 
 #include "Core/sparse_index.h"
 #include "Core/views.h"
+#include "Fem/Recovery/recovery.h"
 #include "Fem/Voxels/Levels/voxel_level.h"
 #include "Fem/Voxels/voxel_strain.h"
-#include "Fem/recovery.h"
 #include "Geometry/triangle_mesh.h"
 #include "Parallel/Ranks/subdomains.h"
 

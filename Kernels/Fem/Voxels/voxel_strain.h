@@ -2,8 +2,8 @@
 #ifndef ARETE_VOXEL_STRAIN_H
 #define ARETE_VOXEL_STRAIN_H
 
+#include "Fem/Recovery/tensor.h"
 #include "Fem/device_kernels.h"
-#include "Fem/tensor.h"
 
 enum { MIDDLE = -1 };
 

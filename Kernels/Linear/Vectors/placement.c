@@ -1,5 +1,6 @@
 #include "Linear/Vectors/placement.h"
 #include "Core/memory.h"
+#include "Core/spans.h"
 #include "Linear/Vectors/device_kernels.h"
 
 void transfer_vector(context *ctx, vector from, vector to) {
@@ -58,7 +59,7 @@ static void prepare_list(context *ctx, listed_entries *self) {
 }
 
 void read_listed(context *ctx, listed_entries *self, vector v, double *values) {
-  for (int64_t i = 0; v.data && i < self->count; i++)
+  FOR_EACH_ITEM (ctx, v.data ? self->count : 0, i)
     values[i] = read_entry(v, self->index[i]);
   if (!v.device)
     return;
@@ -67,19 +68,19 @@ void read_listed(context *ctx, listed_entries *self, vector v, double *values) {
                                                 self->packed, false);
   const vector packed = new_vector(ctx, self->count, v.precision);
   transfer_vector(ctx, (vector){NULL, self->count, v.precision, self->packed}, packed);
-  for (int64_t i = 0; i < self->count; i++)
+  FOR_EACH_ITEM (ctx, self->count, i)
     values[i] = failed(ctx) ? 0 : read_entry(packed, i);
   release_vector(ctx, packed);
 }
 
 void write_listed(context *ctx, listed_entries *self, const double *values, vector v) {
-  for (int64_t i = 0; v.data && i < self->count; i++)
+  FOR_EACH_ITEM (ctx, v.data ? self->count : 0, i)
     write_entry(v, self->index[i], values ? values[i] : 0);
   if (!v.device)
     return;
   prepare_list(ctx, self);
   const vector packed = values ? new_vector(ctx, self->count, v.precision) : (vector){0};
-  for (int64_t i = 0; values && packed.data && i < self->count; i++)
+  FOR_EACH_ITEM (ctx, values && packed.data ? self->count : 0, i)
     write_entry(packed, i, values[i]);
   if (values)
     transfer_vector(ctx, packed, (vector){NULL, self->count, v.precision, self->packed});

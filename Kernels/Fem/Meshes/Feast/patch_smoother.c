@@ -232,7 +232,7 @@ static void sweep_patches(context *ctx, const void *smoother, vector b, vector x
         ((double *)x.data)[2 * (int64_t)*node_in(self, patch, on_rim(self, at)) + component] +=
             self->rim_share[k] * self->rim_values[k];
     sum_shared(ctx, self->level->halo, x);
-    clear_constrained(self->given.constraints, x);
+    clear_constrained(ctx, self->given.constraints, x);
   }
 }
 

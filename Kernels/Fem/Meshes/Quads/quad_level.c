@@ -31,7 +31,7 @@ void clear_quad_constraints(context *ctx, const quad_level *self, vector v) {
   if (v.device)
     ctx->device->elements[v.precision]->clear_constrained(ctx, &self->copy, v);
   else
-    clear_constrained(&self->constraints, v);
+    clear_constrained(ctx, &self->constraints, v);
 }
 
 static void apply_constrained(context *ctx, const void *level, vector u, vector force) {
@@ -45,7 +45,7 @@ static void apply_constrained(context *ctx, const void *level, vector u, vector 
   }
   begin_product_with(ctx, self->mass_diagonal[u.precision], u, force);
   add_quad_level_forces(ctx, self, u, force);
-  clear_constrained(&self->constraints, force);
+  clear_constrained(ctx, &self->constraints, force);
 }
 
 linear_map quad_matrix(const quad_level *self) { return (linear_map){apply_constrained, self}; }
@@ -89,7 +89,7 @@ static void apply_magnitudes(context *ctx, const void *level, vector u, vector f
   const quad_level *self = level;
   vector_zero(ctx, force);
   for_each_coloured(ctx, &self->chunks, add_magnitudes, &(quad_job){self, u.data}, force.data);
-  clear_constrained(&self->constraints, force);
+  clear_constrained(ctx, &self->constraints, force);
 }
 
 linear_map quad_magnitudes(const quad_level *self) { return (linear_map){apply_magnitudes, self}; }

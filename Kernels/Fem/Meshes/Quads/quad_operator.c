@@ -100,7 +100,7 @@ static bool add_level(context *ctx, quad_level *self, const multigrid_options *o
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < diagonal.size; i++)
     write_entry(diagonal, i, 1 / read_entry(diagonal, i));
-  clear_constrained(&self->constraints, diagonal);
+  clear_constrained(ctx, &self->constraints, diagonal);
   return keep_going(ctx, 0.5);
 }
 

@@ -103,7 +103,7 @@ static void invert_on_host(context *ctx, const voxel_level *level, const diagona
     for (int axis = 0; axis < 3; axis++)
       write_entry(inverse, 3 * node + axis, invert_entry(own, axis, level->rotations));
   }
-  clear_constrained(level->constraints, inverse);
+  clear_constrained(ctx, level->constraints, inverse);
 }
 
 static void invert_on_device(context *ctx, const voxel_level *level, const diagonal_source *source,

@@ -34,7 +34,7 @@ static void apply_constrained(context *ctx, const void *self, vector u, vector f
   }
   begin_product_with(ctx, level->mass_diagonal[u.precision], u, force);
   add_voxel_forces(ctx, level, u, force);
-  clear_constrained(level->constraints, force);
+  clear_constrained(ctx, level->constraints, force);
 }
 
 /* Of each term, and then of the excess. */
@@ -71,7 +71,7 @@ static void apply_magnitudes(context *ctx, const void *self, vector u, vector fo
   excess_hex_matrix(level, &source.matrix[level->terms]);
   vector_zero(ctx, force);
   for_each_chunk(ctx, level, add_magnitudes, &source, force.data);
-  clear_constrained(level->constraints, force);
+  clear_constrained(ctx, level->constraints, force);
 }
 
 static void apply_restriction(context *ctx, const void *level, vector fine, vector coarse) {
@@ -92,7 +92,7 @@ static void apply_prolongation(context *ctx, const void *self, vector coarse, ve
   }
   for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_prolonged), coarse.data,
                  fine.data);
-  clear_constrained(level->finer->constraints, fine);
+  clear_constrained(ctx, level->finer->constraints, fine);
 }
 
 linear_map constrained_matrix(const voxel_level *level) {

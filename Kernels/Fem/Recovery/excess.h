@@ -3,7 +3,7 @@
 #ifndef ARETE_EXCESS_H
 #define ARETE_EXCESS_H
 
-#include "Fem/recovery.h"
+#include "Fem/Recovery/recovery.h"
 
 /* The share of the bulk modulus that acts on the projection. */
 static inline double share_of_excess(const recovery *job, int32_t element, double ratio) {

@@ -4,9 +4,9 @@
 #ifndef ARETE_RECOVERY_H
 #define ARETE_RECOVERY_H
 
+#include "Fem/Recovery/tensor.h"
 #include "Fem/constraints.h"
 #include "Fem/form.h"
-#include "Fem/tensor.h"
 
 /* One array of the fields. The first is the solution. */
 typedef struct field_array {

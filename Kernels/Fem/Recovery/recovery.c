@@ -1,6 +1,6 @@
 #define WIDE_DOUBLE
-#include "Fem/recovery.h"
-#include "Fem/corotated_strain.h"
+#include "Fem/Recovery/recovery.h"
+#include "Fem/Recovery/corotated_strain.h"
 #include "Geometry/subdivide.h"
 
 tensor corotated_strain(double g[3][3], int components) {

@@ -2,8 +2,8 @@
 #ifndef ARETE_COROTATED_STRAIN_H
 #define ARETE_COROTATED_STRAIN_H
 
+#include "Fem/Recovery/tensor.h"
 #include "Fem/corotation.h"
-#include "Fem/tensor.h"
 
 SHARED tensor strain_without_rotation(double g[3][3], int components) {
   rotation f;
