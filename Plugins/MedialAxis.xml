@@ -16,7 +16,8 @@
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any-except-field" optional="1"/>
         <Documentation>
-          An image, a closed surface, a volume mesh or a flat shape, in any number of blocks.
+          An image, a closed surface, a vessel with open ends, a volume mesh or a flat shape, in any
+          number of blocks.
         </Documentation>
       </InputProperty>
       <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
@@ -70,21 +71,41 @@
         </Hints>
       </DoubleVectorProperty>
       <IntVectorProperty name="Resolution" label="Resolution" command="SetResolution"
-        number_of_elements="1" default_values="128">
+        number_of_elements="1" default_values="0">
         <Documentation>
-          How many samples lie along the longest side of the surface. Unit: samples.
+          How many samples lie along the longest side of the surface; 0 resolves its thinnest
+          parts. Unit: samples.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility"
             name="vtkImageData" exclude="1"/>
         </Hints>
       </IntVectorProperty>
+      <IntVectorProperty name="OpenBorder" label="Open Border" command="SetOpenBorder"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          The shape goes on beyond the scan, so that the axis of a pore or a vessel runs up to its
+          faces. Otherwise all beyond it is outside.
+        </Documentation>
+        <Hints>
+          @MayBeScan@
+        </Hints>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MinimumVolume" label="Minimum Volume" command="SetMinimumVolume"
+        number_of_elements="1" default_values="0">
+        <Documentation>
+          Smaller pieces of the shape are left out. Unit: length cubed, or squared in 2D.
+        </Documentation>
+      </DoubleVectorProperty>
       <PropertyGroup label="Shape">
         <Property name="Scalars"/>
         <Property name="AutomaticThreshold"/>
         <Property name="Threshold"/>
         <Property name="UpperThreshold"/>
         <Property name="Resolution"/>
+        <Property name="OpenBorder"/>
+        <Property name="MinimumVolume"/>
       </PropertyGroup>
       <IntVectorProperty name="Dimension" label="Dimension" command="SetDimension"
         number_of_elements="1" default_values="0">
@@ -113,7 +134,8 @@
         panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>
-          Fills the Classification output with the nearest segment of every inside sample.
+          Fills the Classification output with the nearest segment and the local thickness of every
+          inside sample.
         </Documentation>
       </IntVectorProperty>
       <PropertyGroup label="Output">

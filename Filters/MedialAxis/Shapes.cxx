@@ -4,7 +4,9 @@
 #include "Intake/Images/Resampling.h"
 #include "Intake/Pieces.h"
 #include "Intake/Planes.h"
+#include "Intake/Surfaces/ClosedSurface.h"
 #include "Intake/Surfaces/Surfaces.h"
+#include "arete/medial_axis.h"
 
 namespace arete {
 namespace {
@@ -43,10 +45,21 @@ vtkSmartPointer<vtkImageData> JoinWithMeshes(const Team &team, const Scan &scan,
   return Resample(team, blocks, dimension, {}, execution);
 }
 
+int FlatResolution(Run &run, const std::vector<Block> &blocks, int resolution) {
+  arete_medial_axis_options options = arete_medial_axis_defaults();
+  ProgressShare none{run.Execution, 0, 0};
+  options.execution = none.Execution();
+  options.execution.ranks = nullptr;
+  options.resolution = resolution;
+  const ClosedSurface faces(run.Ranks, blocks);
+  arete_medial_axis_flat_resolution(&faces.View, &options, &resolution, &run.Status);
+  Check(run.Status);
+  return resolution;
+}
+
 } // namespace
 
 Shape::Shape(Run &run, const ScanOptions &options, int resolution, double upperThreshold) {
-  constexpr int LargestResolution = 8192;
   const Team &team = run.Ranks;
   std::vector<Block> blocks = DataSetsOf(team, run.Input, "MedialAxis");
   const size_t count = blocks.size();
@@ -75,9 +88,7 @@ Shape::Shape(Run &run, const ScanOptions &options, int resolution, double upperT
     this->Thresholded = scan.Scalars.Name;
     this->Image = Resample(team, blocks, dimension, {}, first.Execution());
   } else if (flat) {
-    if (resolution < 1 || resolution > LargestResolution)
-      throw UserError("Resolution is " + std::to_string(resolution) + ". Use a number from 1 to " +
-                      std::to_string(LargestResolution) + ".");
+    resolution = FlatResolution(run, blocks, resolution);
     this->Image = Resample(team, blocks, dimension, {{}, resolution}, first.Execution());
     this->Scalars = FillWithOnes(this->Image, false);
     this->IsAllShape = true;

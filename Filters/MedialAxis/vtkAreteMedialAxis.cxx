@@ -33,6 +33,7 @@ void AddClassification(arete_medial_axis_result &result, bool onCells, vtkImageD
       target->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);
   attributes->AddArray(arete::Adopt(result.sample_segment, "SegmentId", count));
   attributes->AddArray(arete::Adopt(result.sample_dimension, "Dimension", count));
+  attributes->AddArray(arete::Adopt(result.local_thickness, "LocalThickness", count));
   attributes->SetActiveScalars("Dimension");
 }
 
@@ -54,6 +55,8 @@ arete_medial_axis_options vtkAreteMedialAxis::Options(const arete::Run &run) con
   options.execution.ranks = run.Ranks.ForFirstAlone();
   options.upper_threshold = this->UpperThreshold;
   options.resolution = this->Resolution;
+  options.open_border = this->OpenBorder;
+  options.minimum_volume = this->MinimumVolume;
   options.dimension = static_cast<arete_dimension>(this->Dimension);
   options.pruning = this->Pruning;
   options.compute_classification = this->ComputeClassification;
@@ -102,6 +105,7 @@ void vtkAreteMedialAxis::FindAxis(arete::Run &run, const arete::Shape &shape) {
   arete_medial_axis_options options = this->Options(run);
   options.threshold = shape.IsAllShape ? 1 : shape.Threshold;
   options.upper_threshold = shape.IsAllShape ? NoUpperThreshold : options.upper_threshold;
+  options.open_border &= !shape.Thresholded.empty();
   arete::Owned<arete_medial_axis_result, arete_medial_axis_result_free> result;
   arete_find_medial_axis(&view, &options, &result, &run.Status);
   arete::Check(run.Status);

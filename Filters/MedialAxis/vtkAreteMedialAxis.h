@@ -17,6 +17,8 @@ public:
   vtkSetMacro(Threshold, double);
   vtkSetMacro(UpperThreshold, double);
   vtkSetMacro(Resolution, int);
+  vtkSetMacro(OpenBorder, bool);
+  vtkSetMacro(MinimumVolume, double);
   vtkSetMacro(Dimension, int);
   vtkSetMacro(Pruning, double);
   vtkSetMacro(ComputeClassification, bool);
@@ -34,7 +36,9 @@ private:
 
   double Threshold;
   double UpperThreshold;
-  int Resolution = 128;
+  int Resolution = 0;
+  bool OpenBorder = false;
+  double MinimumVolume = 0;
   int Dimension = 0;
   double Pruning = 1;
   bool ComputeClassification = false;

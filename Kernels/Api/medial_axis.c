@@ -1,15 +1,16 @@
 #include "MedialAxis/medial_axis.h"
 #include "Api/call.h"
-#include "Geometry/voxelize.h"
+#include "MedialAxis/surface_mask.h"
 
 #include <float.h>
 
-#define RESULT_ARRAYS(result) \
-  SKELETON_ARRAYS((result)->skeleton), (result)->sample_segment, (result)->sample_dimension
+#define RESULT_ARRAYS(result)                                                                \
+  SKELETON_ARRAYS((result)->skeleton), (result)->sample_segment, (result)->sample_dimension, \
+      (result)->local_thickness
 
 arete_medial_axis_options arete_medial_axis_defaults(void) {
   return (arete_medial_axis_options){
-      .threshold = ARETE_AUTOMATIC, .upper_threshold = DBL_MAX, .resolution = 128, .pruning = 1};
+      .threshold = ARETE_AUTOMATIC, .upper_threshold = DBL_MAX, .pruning = 1};
 }
 
 void arete_medial_axis_result_free(arete_medial_axis_result *result) {
@@ -21,13 +22,21 @@ arete_code arete_medial_axis_grid(const arete_surface *surface,
                                   const arete_medial_axis_options *options, arete_grid *grid,
                                   arete_status *status) {
   context ctx;
-  triangle_mesh mesh;
-  arete_grid cells;
+  sampled_solid solid;
   *grid = context_begin(&ctx, &options->execution, status) &&
-                  build_triangle_mesh(&ctx, surface, &mesh) &&
-                  fit_grid(&ctx, &mesh, options->resolution, &cells)
-              ? samples_of(cells)
+                  place_samples(&ctx, surface, options->resolution, &solid)
+              ? solid.grid
               : (arete_grid){0};
+  return context_end(&ctx);
+}
+
+arete_code arete_medial_axis_flat_resolution(const arete_surface *faces,
+                                             const arete_medial_axis_options *options,
+                                             int *resolution, arete_status *status) {
+  context ctx;
+  *resolution = options->resolution;
+  if (context_begin(&ctx, &options->execution, status))
+    choose_flat_resolution(&ctx, faces, resolution);
   return context_end(&ctx);
 }
 

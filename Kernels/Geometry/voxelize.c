@@ -6,8 +6,7 @@
 
 enum {
   RAYS = 3 /* along each side of a cell */,
-  DEPTH_BITS = 34 /* with the last bit of a hit */,
-  LARGEST_RESOLUTION = 8192
+  DEPTH_BITS = 34 /* with the last bit of a hit */
 };
 
 typedef struct ray_family {
@@ -157,6 +156,13 @@ static bool fill_along_axis(context *ctx, const triangle_mesh *mesh, const arete
   return true;
 }
 
+bool refuse_open_surface(context *ctx) {
+  return refuse(
+      ctx,
+      "The surface is not closed, or has walls inside, so it has no clear inside. "
+      "Close its holes, remove inner walls, or give a sheet a thickness with Linear Extrusion.");
+}
+
 /* Cracks that hardly any ray finds do no harm. An open tube leaks no ray, but the axes then
  * disagree on its volume. */
 static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_family family[3]) {
@@ -174,10 +180,7 @@ static bool check_closed(context *ctx, const triangle_mesh *mesh, const ray_fami
     most = greater(most, length);
   }
   if (leaking > crossing / 100 || (border_edges > 0 && !(least > 0.9 * most)))
-    return refuse(
-        ctx,
-        "The surface is not closed, or has walls inside, so it has no clear inside. "
-        "Close its holes, remove inner walls, or give a sheet a thickness with Linear Extrusion.");
+    return refuse_open_surface(ctx);
   if (!(most > 1e-6))
     return refuse(ctx, "The surface encloses nothing at this Resolution. Use a closed surface, or "
                        "raise Resolution.");

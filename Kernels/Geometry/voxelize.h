@@ -4,6 +4,8 @@
 #include "Core/extents.h"
 #include "Geometry/triangle_mesh.h"
 
+enum { LARGEST_RESOLUTION = 8192 };
+
 /* Fits a grid of nearly cubic cells to the mesh's bounds. Its origin is the lowest corner. */
 bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_grid *cells);
 
@@ -11,6 +13,9 @@ bool fit_grid(context *ctx, const triangle_mesh *mesh, int resolution, arete_gri
  * error. The ranks' parts make up the grid. */
 float *voxelize(context *ctx, const triangle_mesh *mesh, const arete_grid *cells,
                 arete_extent part);
+
+/* Records that error, and returns false. */
+bool refuse_open_surface(context *ctx);
 
 /* The share of that grid that the solid fills, from a few rays. */
 double estimate_filled_share(context *ctx, const triangle_mesh *mesh, arete_grid cells);

@@ -78,8 +78,8 @@ static bool is_within_pruning(const fire *self, front at_face) {
                radius =
                    depth > 0
                        ? depth
-                       : depth_at(mask,
-                                  place - mask->stride[__builtin_ctz((unsigned)~at_face.cell)]);
+                       : depth_at(mask, place_beside(mask, place,
+                                                     __builtin_ctz((unsigned)~at_face.cell), -1));
   return excess <= self->pruning * radius;
 }
 
@@ -143,16 +143,16 @@ bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
   fronts rims;
   if (!burn_from_rims(ctx, &self, &rims))
     return false;
-  EACH_PLACE_WITH (place, cells, FACE_BITS)
-    while (cells->present[place] & FACE_BITS) {
-      const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
-      clear_cell(cells->present, face);
-      ++*cavities;
-      notice_boundary(ctx, &self, &rims.slabs[face / rims.slabs[0].end_cell], (front){.cell = face},
-                      -1, false);
-      if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
-        return false;
-    }
+  for (slab *own = rims.slabs; own < rims.slabs + rims.count; own++)
+    EACH_PLACE_BETWEEN (place, cells, FACE_BITS, own->first_cell / 8, own->end_cell / 8)
+      while (cells->present[place] & FACE_BITS) {
+        const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
+        clear_cell(cells->present, face);
+        ++*cavities;
+        notice_boundary(ctx, &self, own, (front){.cell = face}, -1, false);
+        if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
+          return false;
+      }
   release_fronts(ctx, &rims);
   return true;
 }

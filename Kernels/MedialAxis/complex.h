@@ -33,18 +33,19 @@ static inline bool extends_along(int64_t cell, int axis) { return cell >> axis &
 /* Half a voxel along an axis, to the low side (0) or the high side (1): a cell of the boundary
  * where the cell extends along that axis, and else one that it bounds. */
 static inline int64_t cell_beside(const cell_complex *self, int64_t cell, int axis, int side) {
-  return (cell ^ 1 << axis) + 8 * self->mask->stride[axis] * (side - !extends_along(cell, axis));
+  return 8 * place_beside(self->mask, cell >> 3, axis, side - !extends_along(cell, axis)) +
+         ((cell & CUBE) ^ 1 << axis);
 }
 
 /* Bit 2 axis + side is set where the cell bounds a present one. */
 static inline unsigned cofaces_of(const cell_complex *self, int64_t cell) {
-  const uint8_t *own = self->present + (cell >> 3);
+  const int64_t place = cell >> 3;
   const unsigned type = cell & CUBE;
   unsigned found = 0;
   for (int axis = 0; axis < 3; axis++) {
     const unsigned wider = type | 1U << axis;
-    found |= ((own[-self->mask->stride[axis]] >> wider & 1U) | (own[0] >> wider & 1U) << 1) *
-                 (wider != type)
+    const unsigned low = self->present[place_beside(self->mask, place, axis, -1)];
+    found |= ((low >> wider & 1U) | (self->present[place] >> wider & 1U) << 1) * (wider != type)
              << 2 * axis;
   }
   return found;
@@ -78,7 +79,7 @@ ISA_DECLARE(mark_function, mark_medial_faces);
 
 /* One bit a place. */
 typedef struct thinning_state {
-  int64_t stride[3];
+  sample_mask mask;
   uint8_t *solid;
   uint8_t *waiting; /* tested, and to be tested again when a neighbour goes */
   uint8_t *isthmus; /* was once part of a curve, so it stays if it becomes that curve's end */
@@ -100,7 +101,7 @@ bool collapse_to_sheets(context *ctx, cell_complex *self, double pruning);
 /* Collapses it to curves, after opening the closed surfaces around cavities, which it counts. */
 bool collapse_to_curves(context *ctx, cell_complex *self, int64_t *cavities);
 
-/* With smooth, centred positions and their radii. */
-bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning, skeleton *graph);
+/* With smooth sheets and all radii, and `spare` unused vertices at the end. */
+bool complex_to_skeleton(context *ctx, const cell_complex *self, int64_t spare, skeleton *graph);
 
 #endif

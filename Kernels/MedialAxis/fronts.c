@@ -3,12 +3,11 @@
 enum { WORTH_THREADS = 1024 };
 
 bool create_fronts(context *ctx, const sample_mask *mask, fronts *self) {
-  const int64_t places = SLAB_PLANES * mask->stride[2];
-  self->count = divide_up(mask->places, places);
+  self->count = divide_up(mask->size[2], SLAB_PLANES);
   self->slabs = NEW_ZEROED(ctx, slab, self->count);
   for (int64_t i = 0; self->slabs && i < self->count; i++) {
-    self->slabs[i].first_cell = 8 * i * places;
-    self->slabs[i].end_cell = 8 * min64((i + 1) * places, mask->places);
+    self->slabs[i].first_cell = 8 * plane_start(mask, i * SLAB_PLANES);
+    self->slabs[i].end_cell = 8 * plane_start(mask, min64((i + 1) * SLAB_PLANES, mask->size[2]));
   }
   return self->slabs;
 }

@@ -16,7 +16,7 @@ static vec3 corner_position(const sample_mask *mask, int64_t place) {
 static double medial_offset(const sample_mask *mask, int64_t place, int axis) {
   vec3 out[2];
   for (int side = 0; side < 2; side++) {
-    const int32_t rank = index_find(&mask->index, place - (1 - side) * mask->stride[axis]);
+    const int32_t rank = index_find(&mask->index, place_beside(mask, place, axis, side - 1));
     out[side] = rank < 0 ? make3(0, 0, 0) : reach_in_frame(mask, mask->nearest[rank]);
     out[side].at[axis] += (side - 0.5) * mask->frame.spacing.at[axis];
   }
@@ -30,10 +30,11 @@ static double medial_offset(const sample_mask *mask, int64_t place, int axis) {
 static quad quad_of(const cell_complex *self, const sparse_index *vertices, int64_t face) {
   const sample_mask *mask = self->mask;
   const int axis = __builtin_ctz((unsigned)~face);
-  const int64_t place = face >> 3, u = mask->stride[(axis + 1) % 3],
-                v = mask->stride[(axis + 2) % 3];
-  quad made = {{index_rank(vertices, place), index_rank(vertices, place + u),
-                index_rank(vertices, place + u + v), index_rank(vertices, place + v)},
+  const int64_t place = face >> 3;
+  const int u = 1 << (axis + 1) % 3, v = 1 << (axis + 2) % 3;
+  quad made = {{index_rank(vertices, place), index_rank(vertices, corner_place(mask, place, u)),
+                index_rank(vertices, corner_place(mask, place, u | v)),
+                index_rank(vertices, corner_place(mask, place, v))},
                {0}};
   vec3 centre = place_in_frame(mask, place);
   centre.at[axis] += (has_cell(self->marked, face) ? medial_offset(mask, place, axis) : 0) -
@@ -53,7 +54,7 @@ static bool list_cells(context *ctx, const cell_complex *self, const sparse_inde
         PUSH(ctx, faces, int64_t, face);
       const int cofaces = has_cell(self->present, edge) ? count_bits(cofaces_of(self, edge)) : 2;
       const int32_t other =
-          cofaces < 2 ? index_rank(vertices, place + self->mask->stride[axis]) : 0;
+          cofaces < 2 ? index_rank(vertices, place_beside(self->mask, place, axis, 1)) : 0;
       if (cofaces == 0)
         add_link(ctx, graph, vertex, other);
       if (cofaces == 1)
@@ -91,14 +92,15 @@ static bool smooth_sheets(context *ctx, quad *quads, int64_t count, const bool *
   return !failed(ctx);
 }
 
-bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning, skeleton *graph) {
+bool complex_to_skeleton(context *ctx, const cell_complex *self, int64_t spare, skeleton *graph) {
   const sample_mask *mask = self->mask;
   sparse_index vertices;
   if (!index_create(ctx, &vertices, mask->places))
     return false;
   EACH_PLACE_WITH (place, self, VERTEX_BIT)
     index_mark(&vertices, place);
-  if (!create_skeleton(ctx, &mask->frame, index_finish(ctx, &vertices), graph))
+  const int64_t count = index_finish(ctx, &vertices);
+  if (!create_skeleton(ctx, &mask->frame, count + spare, graph))
     return false;
   list faces = {0};
   int64_t *place_of = NEW(ctx, int64_t, graph->vertex_count);
@@ -112,7 +114,7 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning,
   for (int64_t i = 0; i < faces.count; i++)
     quads[i] = quad_of(self, &vertices, ((const int64_t *)faces.items)[i]);
   PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+  for (int32_t vertex = 0; vertex < count; vertex++) {
     vec3 position = corner_position(mask, place_of[vertex]);
     position.z = mask->frame.dimensions == 2 ? 0 : position.z;
     to_floats(graph->vertices[vertex].position, position);
@@ -125,5 +127,5 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, double pruning,
     graph->vertices[vertex].radius =
         (float)greater(radius_at(mask, position_of(graph, vertex)), 0.25);
   RELEASE(ctx, quads, faces.items, place_of, on_rim, vertices.words);
-  return finish_curves(ctx, mask, pruning, graph) && orient_and_mend(ctx, graph, (mending){0});
+  return true;
 }

@@ -1,6 +1,6 @@
 #include "MedialAxis/mask.h"
 
-enum { BLOCK = 1024, PADDING = 2 };
+enum { BLOCK = 1024 };
 
 static void pack_row(context *ctx, const arete_image *image, int64_t first, int64_t width,
                      const double range[2], uint32_t *bits) {
@@ -74,9 +74,17 @@ bool threshold_image(context *ctx, const arete_image *image, double lowest, doub
   for (int64_t row = 0; row < size[1] * size[2]; row++)
     pack_row(ctx, image, row * samples[0], samples[0], (double[]){lowest, highest},
              bits + row * size[0]);
-  if (!crop(ctx, bits, size, mask))
+  return crop_bits(ctx, bits, size, mask);
+}
+
+bool crop_bits(context *ctx, uint32_t *bits, const int64_t words[3], sample_mask *mask) {
+  if (!crop(ctx, bits, words, mask))
     return false;
   release(ctx, bits);
+  return check_mask_size(ctx, mask);
+}
+
+bool check_mask_size(context *ctx, const sample_mask *mask) {
   if (mask->count > INT32_MAX)
     return fail(ctx, ARETE_TOO_LARGE,
                 "More than 2^31 samples are inside. Apply Extract Subset first.");

@@ -1,9 +1,14 @@
 #include "MedialAxis/medial_axis.h"
-#include "Geometry/voxelize.h"
 #include "Image/threshold.h"
-#include "MedialAxis/complex.h"
+#include "MedialAxis/open_border.h"
+#include "MedialAxis/spurs.h"
+#include "MedialAxis/surface_mask.h"
 
 #include <inttypes.h>
+
+/* Designed parts have round proportions. A bar twice as wide as thick would lie right at the limit,
+ * and be a sheet here and a curve there. */
+static const double sheet_margin = 1.2;
 
 static bool check_input(context *ctx, const arete_shape *shape,
                         const arete_medial_axis_options *options) {
@@ -12,33 +17,13 @@ static bool check_input(context *ctx, const arete_shape *shape,
   if ((unsigned)options->dimension > ARETE_CURVES)
     return refuse(ctx, "Dimension is %d, which names none. Use Automatic or Curves.",
                   (int)options->dimension);
-  if (!check_nonnegative(ctx, "Pruning", options->pruning, "number"))
+  if (!check_nonnegative(ctx, "Pruning", options->pruning, "number") ||
+      !check_nonnegative(ctx, "MinimumVolume", options->minimum_volume, "volume"))
     return false;
   if (shape->image && !(options->threshold <= options->upper_threshold))
     return refuse(ctx, "Threshold is %g and UpperThreshold is %g. Use two numbers in rising order.",
                   options->threshold, options->upper_threshold);
   return !shape->image || check_image(ctx, shape->image);
-}
-
-/* The samples are the centres of the cells. */
-arete_grid samples_of(arete_grid cells) {
-  to_doubles(cells.origin, grid_to_world(&cells, make3(0.5, 0.5, 0.5)));
-  return cells;
-}
-
-static bool mask_surface(context *ctx, const arete_surface *surface, int resolution,
-                         arete_grid *grid, sample_mask *mask) {
-  triangle_mesh mesh;
-  if (!build_triangle_mesh(ctx, surface, &mesh) || !fit_grid(ctx, &mesh, resolution, grid))
-    return false;
-  float *fill = voxelize(ctx, &mesh, grid, extent_of_size(grid->size));
-  *grid = samples_of(*grid);
-  if (!fill || !threshold_image(ctx, &(arete_image){*grid, .values = {fill, ARETE_FLOAT32, 1}}, 0.5,
-                                INFINITY, mask))
-    return false;
-  release(ctx, fill);
-  return (mask->count > 0 && mask->frame.dimensions == 3) ||
-         refuse(ctx, "The surface is too thin for this Resolution. Raise Resolution.");
 }
 
 static bool mask_image(context *ctx, const arete_image *image,
@@ -64,8 +49,21 @@ static bool mask_image(context *ctx, const arete_image *image,
   return true;
 }
 
+static bool keep_large_pieces(context *ctx, sample_mask *mask, double least_volume) {
+  if (mask->count == 0 || least_volume == 0)
+    return true;
+  if (!remove_specks(ctx, mask, least_volume))
+    return false;
+  if (mask->count == 0)
+    warn(ctx, "Every piece is smaller than MinimumVolume (%g), so the result is empty. Lower it.",
+         least_volume);
+  return true;
+}
+
+/* `solid` is NULL for an image. */
 static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_options *options,
-                  skeleton *graph) {
+                  const sampled_solid *solid, skeleton *graph) {
+  const bool is_open = options->open_border && !solid;
   const bool sheets =
       options->dimension == ARETE_CURVES_AND_SURFACES && mask->frame.dimensions == 3;
   cell_complex cells = {.mask = mask, .marked = NEW_ZEROED(ctx, uint8_t, mask->places)};
@@ -79,47 +77,67 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   for (int64_t first = 0; first < words; first += WORDS_A_TASK)
     if (keep_going(ctx, (double)first / (double)words))
       ISA_CALL(ctx, mark_medial_faces)(&cells, first, min64(first + WORDS_A_TASK, words));
-  begin_stage(ctx, 0.35, 0.6);
-  if (failed(ctx) || !thin_mask(ctx, &cells))
+  if (is_open && sheets)
+    unmark_faces_beyond(ctx, &cells);
+  begin_stage(ctx, 0.35, 0.45);
+  if (failed(ctx) || (solid && sheets && !keep_marks_of_sheets(ctx, &cells, options->pruning)))
+    return false;
+  begin_stage(ctx, solid ? 0.45 : 0.35, 0.6);
+  if (!thin_mask(ctx, &cells))
     return false;
   begin_stage(ctx, 0.6, 0.8);
-  if (!(sheets ? collapse_to_sheets(ctx, &cells, options->pruning)
+  if (!(sheets ? collapse_to_sheets(ctx, &cells, (solid ? sheet_margin : 1) * options->pruning)
                : collapse_to_curves(ctx, &cells, &cavities)) ||
-      !keep_going(ctx, 1) || !complex_to_skeleton(ctx, &cells, options->pruning, graph))
+      !keep_going(ctx, 1) ||
+      !complex_to_skeleton(ctx, &cells, solid ? VERTICES_AN_OPENING * solid->openings.count : 0,
+                           graph))
     return false;
   if (cavities > 0)
     warn(ctx,
          "Curves cannot enclose a cavity, so %" PRId64
          " were opened. Set Dimension to Automatic to keep them.",
          cavities);
-  RELEASE(ctx, cells.marked, cells.present, mask->nearest);
-  return true;
+  RELEASE(ctx, cells.marked, cells.present);
+  if ((solid && !remove_edge_spurs(ctx, mask, options->pruning, graph)) ||
+      !finish_curves(ctx, mask, options->pruning, graph) ||
+      (solid && !run_to_openings(ctx, mask, &solid->openings, graph)))
+    return false;
+  if (is_open)
+    end_at_border(ctx, mask, graph);
+  if (!options->compute_classification)
+    release(ctx, mask->nearest);
+  return orient_and_mend(ctx, graph, (mending){0});
 }
 
 bool find_medial_axis(context *ctx, const arete_shape *shape,
                       const arete_medial_axis_options *options, arete_medial_axis_result *result) {
   sample_mask mask = {0};
+  sampled_solid solid;
   skeleton graph;
   int32_t *point_of_vertex = NULL;
   if (!check_input(ctx, shape, options))
     return false;
   if (shape->image ? sample_count(&shape->image->grid) == 0 : shape->surface->points.count == 0)
     return true;
-  if (shape->image)
-    result->grid = shape->image->grid;
   begin_stage(ctx, 0, 0.1);
-  if (!(shape->image
-            ? mask_image(ctx, shape->image, options, &mask, &result->threshold)
-            : mask_surface(ctx, shape->surface, options->resolution, &result->grid, &mask)))
+  if (shape->surface && !place_samples(ctx, shape->surface, options->resolution, &solid))
     return false;
+  result->grid = shape->image ? shape->image->grid : solid.grid;
   if (options->compute_classification &&
-      !require_memory(ctx, 13.0 * (double)sample_count(&result->grid),
-                      "Turn ComputeClassification off."))
+      !require_memory(ctx, 17.0 * (double)sample_count(&result->grid),
+                      shape->image ? "Turn ComputeClassification off."
+                                   : "Turn ComputeClassification off, or set a lower Resolution."))
     return false;
-  if (!(mask.count > 0 ? trace(ctx, &mask, options, &graph)
+  if (!(shape->image ? mask_image(ctx, shape->image, options, &mask, &result->threshold)
+                     : mask_surface(ctx, &solid, &mask)) ||
+      !keep_large_pieces(ctx, &mask, options->minimum_volume) ||
+      (shape->image && options->open_border && !continue_beyond_border(ctx, &mask)))
+    return false;
+  if (!(mask.count > 0 ? trace(ctx, &mask, options, shape->image ? NULL : &solid, &graph)
                        : create_skeleton(ctx, &mask.frame, 0, &graph)))
     return false;
-  begin_stage(ctx, 0.85, 0.9);
+  begin_stage(ctx, 0.8, 0.82);
   return export_skeleton(ctx, &graph, NULL, &result->skeleton, &point_of_vertex) &&
-         (!options->compute_classification || classify_samples(ctx, &mask, result));
+         (!options->compute_classification ||
+          (measure_local_thickness(ctx, &mask, result) && classify_samples(ctx, &mask, result)));
 }

@@ -7,9 +7,11 @@
 bool find_medial_axis(context *ctx, const arete_shape *shape,
                       const arete_medial_axis_options *options, arete_medial_axis_result *result);
 
-arete_grid samples_of(arete_grid cells);
-
 /* Gives each inside sample the nearest segment of its own piece of the shape. */
 bool classify_samples(context *ctx, const sample_mask *mask, arete_medial_axis_result *result);
+
+/* Gives each inside sample the diameter of the largest ball that fits the shape and holds it. */
+bool measure_local_thickness(context *ctx, const sample_mask *mask,
+                             arete_medial_axis_result *result);
 
 #endif

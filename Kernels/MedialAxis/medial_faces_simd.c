@@ -19,7 +19,7 @@ INLINE void gather_ways(const sample_mask *mask, int64_t word, ways_out *ways) {
     const int axis = side == 0 ? 0 : (side - 1) / 2, direction = side == 0 ? 0 : side % 2 ? -1 : 1;
     int lane = 0;
     EACH_PLACE (place, word, mask->index.words[word].bits) {
-      const int64_t beside = place + direction * mask->stride[axis];
+      const int64_t beside = place_beside(mask, place, axis, direction);
       const int inside = index_has(&mask->index, beside);
       const reach way = mask->nearest[inside * (int64_t)index_rank(&mask->index, beside)];
       for (int k = 0; k < 3; k++)
@@ -67,9 +67,9 @@ INLINE void mark_word(const cell_complex *self, const sample_mask *mask, const f
     for (int axis = 0; axis < 3; axis++) {
       const unsigned face = 1U << (CUBE ^ 1 << axis);
       marks |= (apart[2 * axis + 1] >> lane & 1) * face;
-      if (apart[2 * axis + 2] >> lane & 1 & !index_has(&mask->index, place + mask->stride[axis]))
-        __atomic_fetch_or(&self->marked[place + mask->stride[axis]], (uint8_t)face,
-                          __ATOMIC_RELAXED);
+      const int64_t beyond = place_beside(mask, place, axis, 1);
+      if (apart[2 * axis + 2] >> lane & 1 & !index_has(&mask->index, beyond))
+        __atomic_fetch_or(&self->marked[beyond], (uint8_t)face, __ATOMIC_RELAXED);
     }
     self->marked[place] = (uint8_t)marks;
     lane++;

@@ -34,7 +34,7 @@ INLINE void transform_run(const sample_mask *mask, int axis, int64_t start, run_
   const float step_y = (float)mask->frame.spacing.y, step_x = (float)mask->frame.spacing.x;
   int32_t length = 1;
   for (int64_t place = start; index_has(&mask->index, place);
-       place += mask->stride[axis], length++) {
+       place = place_beside(mask, place, axis, 1), length++) {
     own.rank[length] = index_rank(&mask->index, place);
     own.before[length] = mask->nearest[own.rank[length]];
     const float x = step_x * own.before[length].at[0], y = step_y * own.before[length].at[1];
@@ -62,7 +62,7 @@ void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first
     if (!words[word].bits)
       continue;
     const uint32_t behind = axis == 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
-                                      : words[word - mask.stride[axis] / 32].bits;
+                                      : words[place_beside(&mask, 32 * word, axis, -1) / 32].bits;
     EACH_PLACE (start, word, words[word].bits & ~behind) {
       if (axis == 0)
         transform_row_run(&mask, start);

@@ -9,14 +9,17 @@ static const double shortest_spur = 2;
  * border. */
 static int64_t place_below(const sample_mask *mask, vec3 position, int margin, vec3 *sample) {
   const vec3 index = frame_to_index(&mask->frame, position);
-  int64_t place = 0;
+  int64_t at[3], place = 0;
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t at = (int64_t)(index.at[axis] - (double)mask->corner[axis] + 1) - 1;
-    if (axis > 0 && (at < margin || at + 1 + margin >= mask->size[axis]))
+    at[axis] = (int64_t)(index.at[axis] - (double)mask->corner[axis] + 1) - 1;
+    if (axis > 0 && (at[axis] < margin || at[axis] + 1 + margin >= mask->size[axis]))
       return -1;
-    place += at * mask->stride[axis];
-    sample->at[axis] = (double)(at + mask->corner[axis]) * mask->frame.spacing.at[axis];
+    place += at[axis] * mask->stride[axis];
+    at[axis] += mask->corner[axis];
+    sample->at[axis] = (double)at[axis] * mask->frame.spacing.at[axis];
   }
+  if (mask->sparse)
+    return place_of_sample(mask, at);
   return place > margin && place + 1 + margin + (1 + margin) * (mask->stride[1] + mask->stride[2]) <
                                mask->places
              ? place
@@ -51,12 +54,28 @@ double radius_at(const sample_mask *mask, vec3 position) {
   return greater(sqrt(least) - (flat ? 0.5 * spacing : 0.25), 0.25);
 }
 
-/* The depths of the 4 x 4 x 4 samples from a place on. */
+int64_t deepest_place_near(const sample_mask *mask, vec3 position) {
+  vec3 low;
+  const int64_t first = place_below(mask, position, 0, &low);
+  int64_t best = -1;
+  double deepest = 0;
+  for (int corner = 0; corner < 8 && first >= 0; corner++) {
+    const int64_t place = corner_place(mask, first, corner);
+    const double depth = depth_at(mask, place);
+    best = depth > deepest ? place : best;
+    deepest = greater(deepest, depth);
+  }
+  return best;
+}
+
+/* The depths of the 4 x 4 x 4 samples around the 2 x 2 x 2 from a place on. */
 static void read_depths(const sample_mask *mask, int64_t first, float depth[64]) {
   const vec3 h = mask->frame.spacing;
   const float step[3] = {(float)h.x, (float)h.y, (float)h.z};
   for (int row = 0; row < 16; row++) {
-    const int64_t start = first + (row & 3) * mask->stride[1] + (row >> 2) * mask->stride[2];
+    const int64_t middle = place_near(mask, first, 0, row >> 1 & 1, row >> 3),
+                  start = place_near(mask, middle, -1, (row & 3) - 1 - (row >> 1 & 1),
+                                     (row >> 2) - 1 - (row >> 3));
     const reach *way = mask->nearest + index_rank(&mask->index, start);
     for (int i = 0; i < 4; i++) {
       const bool inside = index_has(&mask->index, start + i);
@@ -77,7 +96,7 @@ static vec3 centre_near(const sample_mask *mask, vec3 position) {
   if (first < 0)
     return position;
   float depth[64], deepest = 0, x = 0, y = 0, z = 0, total = 0;
-  read_depths(mask, first - 1 - mask->stride[1] - mask->stride[2], depth);
+  read_depths(mask, first, depth);
 #pragma omp simd reduction(max : deepest)
   for (int i = 0; i < 64; i++)
     deepest = depth[i] > deepest ? depth[i] : deepest;
@@ -174,9 +193,7 @@ static void extend_tip(const sample_mask *mask, skeleton *graph, int32_t tip) {
              heading = heading_at(graph, tip, greater(2 * radius, 5));
   for (int steps = 1; steps <= 2 * LONGEST_EXTENSION; steps++) {
     const vec3 position = add_scaled3(start, steps / 2.0, heading);
-    const vec3 index = frame_to_index(&mask->frame, position);
-    if (!is_inside(mask, (int64_t[]){llround(index.x), llround(index.y), llround(index.z)}) ||
-        radius_at(mask, position) < radius - 0.4)
+    if (!is_inside_at(mask, position) || radius_at(mask, position) < radius - 0.4)
       return;
     to_floats(graph->vertices[tip].position, position);
   }

@@ -10,8 +10,6 @@ typedef struct thinner {
   thinning_state state;
   list pending[SUBFIELDS]; /* of places */
   list to_wake;
-  int64_t neighbour[27]; /* the offset in places */
-  int parity[27];        /* how the subfield changes */
 } thinner;
 
 typedef struct layers {
@@ -22,33 +20,34 @@ typedef struct layers {
 
 /* Gives one part's samples their keys, by rank, and counts those of each key. Marked samples get
  * the one after the last. */
-static void count_samples(const cell_complex *self, int64_t first_row, int64_t end_row,
+static void count_samples(const cell_complex *self, int64_t first_word, int64_t end_word,
                           int32_t layer_count, int32_t *keys, int64_t *counts) {
   const sample_mask mask = *self->mask;
-  const int64_t words = mask.size[0] / 32;
   const vec3 h = scale3(layers_per_unit, mask.frame.spacing);
   const float step[3] = {(float)h.x, (float)h.y, (float)h.z}, last = (float)(layer_count - 1);
-  for (int64_t row = first_row; row < end_row; row++) {
-    const int64_t parity = 2 * (row % mask.size[1] & 1) + 4 * (row / mask.size[1] & 1);
-    int32_t rank = mask.index.words[row * words].before;
-    for (int64_t word = row * words; word < (row + 1) * words; word++)
-      EACH_PLACE (place, word, mask.index.words[word].bits) {
-        const reach way = mask.nearest[rank];
-        const float x = step[0] * way.at[0], y = step[1] * way.at[1], z = step[2] * way.at[2];
-        const float layer = sqrtf(x * x + y * y + z * z);
-        const int32_t key = SUBFIELDS * (int32_t)(layer < last ? layer : last) +
-                            (int32_t)(parity + (place & 1)),
-                      marked = -(self->marked[place] >> CUBE);
-        counts[keys[rank++] = (key & ~marked) | (SUBFIELDS * layer_count & marked)]++;
-      }
+  int32_t rank = mask.index.words[first_word].before;
+  for (int64_t word = first_word; word < end_word; word++) {
+    if (!mask.index.words[word].bits)
+      continue;
+    int64_t at[3];
+    locate_place(&mask, 32 * word, at);
+    const int64_t parity = 2 * (at[1] & 1) + 4 * (at[2] & 1);
+    EACH_PLACE (place, word, mask.index.words[word].bits) {
+      const reach way = mask.nearest[rank];
+      const float x = step[0] * way.at[0], y = step[1] * way.at[1], z = step[2] * way.at[2];
+      const float layer = sqrtf(x * x + y * y + z * z);
+      const int32_t key = SUBFIELDS * (int32_t)(layer < last ? layer : last) +
+                          (int32_t)(parity + (place & 1)),
+                    marked = -(self->marked[place] >> CUBE);
+      counts[keys[rank++] = (key & ~marked) | (SUBFIELDS * layer_count & marked)]++;
+    }
   }
 }
 
-static void list_samples(const sample_mask *mask, int64_t first_row, int64_t end_row,
+static void list_samples(const sample_mask *mask, int64_t first_word, int64_t end_word,
                          const int32_t *keys, int64_t *cursors, int64_t *places) {
-  const int64_t words = mask->size[0] / 32;
-  keys += mask->index.words[first_row * words].before;
-  for (int64_t word = first_row * words; word < end_row * words; word++)
+  keys += mask->index.words[first_word].before;
+  for (int64_t word = first_word; word < end_word; word++)
     EACH_PLACE (place, word, mask->index.words[word].bits) {
       places[cursors[*keys++]++] = place;
     }
@@ -56,11 +55,13 @@ static void list_samples(const sample_mask *mask, int64_t first_row, int64_t end
 
 static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sorted) {
   const sample_mask *mask = self->mask;
-  double deepest = INFINITY;
+  const vec3 h = mask->frame.spacing;
+  /* No ball holds more samples than the mask. */
+  double deepest = (pow((double)mask->count, 1.0 / mask->frame.dimensions) + 2) * length3(h);
   for (int axis = 0; axis < mask->frame.dimensions; axis++)
     deepest = lesser(deepest, (double)mask->size[axis] * mask->frame.spacing.at[axis] / 2);
   sorted->count = (int64_t)lesser(layers_per_unit * deepest, MOST_LAYERS) + 1;
-  const int64_t key_count = SUBFIELDS * sorted->count + 1, rows = mask->size[1] * mask->size[2],
+  const int64_t key_count = SUBFIELDS * sorted->count + 1, words = mask->places / 32,
                 parts = min64(4 * (int64_t)ctx->threads, 64);
   int64_t *cursors = NEW_ZEROED(ctx, int64_t, parts * key_count);
   int32_t *keys = NEW(ctx, int32_t, mask->count);
@@ -71,7 +72,7 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < parts; part++)
     if (keep_going(ctx, 0))
-      count_samples(self, rows * part / parts, rows * (part + 1) / parts, (int32_t)sorted->count,
+      count_samples(self, words * part / parts, words * (part + 1) / parts, (int32_t)sorted->count,
                     keys, cursors + part * key_count);
   if (failed(ctx))
     return false;
@@ -79,7 +80,7 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
   PARALLEL_TASKS(ctx)
   for (int64_t part = 0; part < parts; part++)
     if (keep_going(ctx, 0))
-      list_samples(mask, rows * part / parts, rows * (part + 1) / parts, keys,
+      list_samples(mask, words * part / parts, words * (part + 1) / parts, keys,
                    cursors + part * key_count, sorted->places);
   RELEASE(ctx, cursors, keys);
   return !failed(ctx);
@@ -88,12 +89,14 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
 static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t place,
                             uint32_t waiting) {
   for (; waiting; waiting &= waiting - 1) {
-    const int which = __builtin_ctz(waiting);
-    const int64_t neighbour = place + self->neighbour[which];
+    const int which = __builtin_ctz(waiting), x = which % 3 - 1, y = which / 3 % 3 - 1,
+              z = which / 9 - 1;
+    const int64_t neighbour = place_near(&self->state.mask, place, x, y, z);
     if (!has_cell(self->state.waiting, neighbour))
       continue;
     clear_cell(self->state.waiting, neighbour);
-    if (!PUSH(ctx, &self->pending[subfield ^ self->parity[which]], int64_t, neighbour))
+    if (!PUSH(ctx, &self->pending[subfield ^ (x & 1) ^ (y & 1) << 1 ^ (z & 1) << 2], int64_t,
+              neighbour))
       return false;
   }
   return true;
@@ -147,20 +150,13 @@ static void add_cubes(const cell_complex *self, const uint8_t *solid) {
 bool thin_mask(context *ctx, cell_complex *self) {
   const sample_mask *mask = self->mask;
   const int64_t bytes = mask->places / 8;
-  thinner work = {.state = {{1, mask->stride[1], mask->stride[2]},
-                            NEW(ctx, uint8_t, bytes),
-                            NEW_ZEROED(ctx, uint8_t, bytes),
+  thinner work = {.state = {*mask, NEW(ctx, uint8_t, bytes), NEW_ZEROED(ctx, uint8_t, bytes),
                             NEW_ZEROED(ctx, uint8_t, bytes)}};
   layers sorted = {0};
   if (failed(ctx) || !sort_into_layers(ctx, self, &sorted))
     return false;
   for (int64_t byte = 0; byte < bytes; byte++)
     work.state.solid[byte] = (uint8_t)(mask->index.words[byte / 4].bits >> 8 * (byte % 4));
-  for (int which = 0; which < 27; which++)
-    for (int axis = 0, rest = which; axis < 3; axis++, rest /= 3) {
-      work.neighbour[which] += (rest % 3 - 1) * mask->stride[axis];
-      work.parity[which] |= (rest % 3 != 1) << axis;
-    }
   const double total = (double)sorted.start[SUBFIELDS * sorted.count] + 1;
   for (int64_t layer = 0; layer < sorted.count; layer++)
     if (!thin_layer(ctx, &work, &sorted, layer) ||

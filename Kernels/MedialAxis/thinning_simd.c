@@ -1,3 +1,4 @@
+#include "Core/Simd/wide.h"
 #include "MedialAxis/complex.h"
 
 /* Whether a voxel can go without changing the topology, with voxels joined by faces, edges and
@@ -48,12 +49,19 @@ static inline uint32_t read_shared(const uint8_t *byte) {
   return __atomic_load_n(byte, __ATOMIC_RELAXED);
 }
 
+/* The nine rows around a place, in bytes from its own. */
+static inline void find_rows(const sample_mask *mask, int64_t place, int64_t rows[9]) {
+  UNROLL
+  for (int row = 0; row < 9; row++)
+    rows[row] = (place_near(mask, place, 0, row % 3 - 1, row / 3 - 1) - place) >> 3;
+}
+
 /* Rows are whole bytes apart, so all nine have their three bits at the same offset. */
-static inline uint32_t neighbours_in(const uint8_t *bits, int64_t place, const int64_t stride[3]) {
-  const uint8_t *first = bits + ((place - 1 - stride[1] - stride[2]) >> 3);
+static inline uint32_t neighbours_in(const uint8_t *bits, int64_t place, const int64_t rows[9]) {
+  const uint8_t *first = bits + ((place - 1) >> 3);
   uint32_t found = 0;
   for (int row = 0; row < 9; row++) {
-    const uint8_t *at = first + row % 3 * (stride[1] >> 3) + row / 3 * (stride[2] >> 3);
+    const uint8_t *at = first + rows[row];
     const uint32_t pair =
         row == 4 ? read_shared(at) | read_shared(at + 1) << 8 : (uint32_t)(at[0] | at[1] << 8);
     found |= (pair >> ((place - 1) & 7) & 7) << 3 * row;
@@ -86,23 +94,35 @@ static inline void judge_group(const uint32_t solid[GROUP], int connected[GROUP]
   }
 }
 
-void ISA_NAME(thin_samples)(const thinning_state *state, const int64_t *places, int64_t count,
-                            uint32_t *to_wake) {
-  const thinning_state own = *state;
+INLINE void thin_groups(const thinning_state own, bool sparse, const int64_t *places, int64_t count,
+                        uint32_t *to_wake) {
+  int64_t rows[GROUP][9];
+  find_rows(&own.mask, places[0], rows[0]);
   for (int64_t first = 0; first < count; first += GROUP) {
     uint32_t solid[GROUP];
     int connected[GROUP], simple[GROUP];
+    for (int i = 0; sparse && i < GROUP && first + i < count; i++)
+      find_rows(&own.mask, places[first + i], rows[i]);
     for (int i = 0; i < GROUP; i++)
-      solid[i] = first + i < count ? neighbours_in(own.solid, places[first + i], own.stride) : 0;
+      solid[i] =
+          first + i < count ? neighbours_in(own.solid, places[first + i], rows[sparse ? i : 0]) : 0;
     judge_group(solid, connected, simple);
     for (int i = 0; i < GROUP && first + i < count; i++) {
       const int64_t place = places[first + i];
       const bool was_isthmus = read_shared(own.isthmus + (place >> 3)) >> (place & 7) & 1;
       const bool goes = simple[i] & !(was_isthmus & ((solid[i] & (solid[i] - 1)) == 0));
-      to_wake[first + i] = neighbours_in(own.waiting, place, own.stride) * goes;
+      to_wake[first + i] = neighbours_in(own.waiting, place, rows[sparse ? i : 0]) * goes;
       flip_shared(goes ? own.solid : own.waiting, place);
       if (!connected[i] && !was_isthmus)
         flip_shared(own.isthmus, place);
     }
   }
+}
+
+void ISA_NAME(thin_samples)(const thinning_state *state, const int64_t *places, int64_t count,
+                            uint32_t *to_wake) {
+  if (state->mask.sparse)
+    thin_groups(*state, true, places, count, to_wake);
+  else
+    thin_groups(*state, false, places, count, to_wake);
 }

@@ -64,8 +64,8 @@ PANELS = [
         "MinimumLength MinimumArea",
     ),
     ("HarmonicParameterization", "Box()", {}, "Boundary Cuts Weights BakeArray TextureSize"),
-    ("MedialAxis", "Wavelet()", {}, f"{SCAN} Dimension Pruning"),
-    ("MedialAxis", "Box()", {}, "Resolution Dimension Pruning"),
+    ("MedialAxis", "Wavelet()", {}, f"{SCAN} OpenBorder MinimumVolume Dimension Pruning"),
+    ("MedialAxis", "Box()", {}, "Resolution MinimumVolume Dimension Pruning"),
     ("MeshIntersections", "Box()", {}, "PartArray"),
 ]
 

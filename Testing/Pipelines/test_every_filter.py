@@ -47,7 +47,7 @@ OUT_OF_RANGE = {
         "Component": [1],
         "Threads": [-1, 10**6],
     },
-    "MedialAxis": {"Pruning": [-1, NAN], "Resolution": [0, 10**6]},
+    "MedialAxis": {"Pruning": [-1, NAN], "Resolution": [-1, 10**6], "MinimumVolume": [-1, NAN]},
     "HarmonicParameterization": {
         "Tolerance": [0, NAN, 2],
         "MaximumIterations": [0],

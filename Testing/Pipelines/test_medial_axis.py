@@ -173,3 +173,87 @@ def test_samples_are_classified_within_their_own_piece():
     found = axis_of(thick | thin, ComputeClassification=1)
     segment = array(output(found, 1), "SegmentId").reshape(thick.shape)
     assert sorted([*np.unique(segment[thick]), *np.unique(segment[thin])]) == [0, 1]
+
+
+def tilted(size, tilt, shift=(0, 0, 0)):
+    places = np.stack(np.broadcast_arrays(*coordinates(size)), -1) - shift
+    return np.moveaxis(places @ Rotation.from_euler("xyz", tilt, True).as_matrix(), -1, 0)
+
+
+@pytest.mark.parametrize("tilt", [(0, 0, 0), (0, 0, 10), (0, 15, 20)])
+@pytest.mark.parametrize("radius", [2, 5, 10])
+def test_a_pore_runs_from_face_to_face_of_an_open_border(radius, tilt):
+    _, y, z = tilted([60, 64, 56], tilt, (0, 0.3, 0.4))
+    found = Skeleton(axis_of(np.hypot(y, z) <= radius, OpenBorder=1))
+    along = Rotation.from_euler("xyz", tilt, True).as_matrix()[:, 0]
+    assert found.counts == (1, 1, 0)
+    assert sorted(found.points[found["Degree"] == 1, 0]) == pytest.approx([-29.5, 29.5])
+    assert found.column("Length") == pytest.approx(59 / along[0], rel=0.03)
+    assert found["Radius"] == pytest.approx(radius, abs=0.8)
+
+
+def test_a_plate_and_a_flat_strip_reach_an_open_border():
+    _, y, z = tilted([40, 30, 20], (0, 0, 0))
+    plate = Skeleton(axis_of(np.abs(z) < 3, OpenBorder=1))
+    assert plate.counts == (1, 0, 1)
+    assert plate.column("Area") == pytest.approx(39 * 29, rel=0.02)
+    strip = Skeleton(axis_of(np.abs(y[:1]) < 4, OpenBorder=1))
+    assert strip.column("Length") == pytest.approx([39], rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_open_border_keeps_pieces_and_loops(seed):
+    mask = ndimage.gaussian_filter(np.random.RandomState(seed).normal(size=(30, 34, 38)), 2) > 0.02
+    found = Skeleton(axis_of(mask, OpenBorder=1))
+    assert found.components == ndimage.label(mask, CORNERS)[1]
+    assert found.euler_characteristic() == euler_characteristic(mask)
+    assert (np.abs(found.points) <= np.array([18.5, 16.5, 14.5]) + 1e-6).all()
+
+
+@pytest.mark.parametrize("size", [(20, 30, 70), (1, 90, 100)])
+@pytest.mark.parametrize("samples", [1, 2, 5, 40])
+def test_minimum_volume_leaves_the_pieces_that_are_large_enough(size, samples):
+    mask = np.random.RandomState(1).random(size) < (0.09 if size[0] > 1 else 0.35)
+    labels = ndimage.label(mask, CORNERS)[0]
+    kept = mask & (np.bincount(labels.ravel())[labels] >= samples)
+    least = samples * (3 if size[0] > 1 else 1.5)
+    made = axis_of(mask, (0.5, 3, 2), MinimumVolume=least, ComputeClassification=1)
+    assert np.array_equal(array(output(made, 1), "SegmentId") >= 0, kept.ravel())
+    assert Skeleton(made).components == ndimage.label(kept, CORNERS)[1]
+
+
+def test_a_minimum_volume_that_leaves_nothing_warns():
+    made = axis_of(np.ones((4, 4, 4)), Threshold=1, MinimumVolume=65, ComputeClassification=1)
+    assert warned(made, "smaller than MinimumVolume").GetNumberOfCells() == 0
+
+
+def local_thickness(mask, spacing=(1, 1, 1)):
+    made = axis_of(mask, spacing, OpenBorder=1, ComputeClassification=1)
+    thickness = array(output(made, 1), "LocalThickness").reshape(mask.shape)
+    assert np.array_equal(thickness > 0, mask)
+    return thickness
+
+
+@pytest.mark.parametrize("tilt", [(0, 0, 0), (0, 0, 4), (0, 0, 45), (20, 35, 50), (70, 10, 25)])
+@pytest.mark.parametrize("diameter", [10, 11, 14, 24])
+@pytest.mark.parametrize("bounded_axes", [1, 2, 3])
+def test_the_local_thickness_of_plates_rods_and_balls(bounded_axes, diameter, tilt):
+    places = tilted([52] * 3, tilt, (0.3, 0.15, 0.4))
+    mask = np.linalg.norm(places[:bounded_axes], axis=0) < diameter / 2
+    middle = mask & (np.linalg.norm(places, axis=0) < 14)
+    assert local_thickness(mask)[middle].mean() == pytest.approx(diameter, rel=0.05)
+
+
+@pytest.mark.parametrize("depth", [1, 48])
+def test_a_ball_on_a_rod_has_its_own_thickness(depth):
+    x, y, z = np.broadcast_arrays(*coordinates([120, 48, depth]))
+    ball, rod = np.sqrt(x * x + y * y + z * z), np.hypot(y, z)
+    thickness = local_thickness((ball < 18) | (rod < 6), (0.1, 0.1, 0.1))
+    assert thickness[ball < 17.5] == pytest.approx(3.6, rel=0.05)
+    assert thickness[(rod < 6) & (ball > 30)] == pytest.approx(1.2, rel=0.05)
+
+
+def test_the_local_thickness_in_thick_slices():
+    x, y, z = coordinates([60, 60, 30])
+    ball = np.sqrt(x * x + y * y + 4 * z * z) < 20
+    assert local_thickness(ball, (1, 1, 2))[ball].mean() == pytest.approx(40, rel=0.05)

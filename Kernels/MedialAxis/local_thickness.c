@@ -1,0 +1,313 @@
+/* Hildebrand and Rüegsegger (1997). Each sample near the medial axis gives a ball, which is centred
+ * between the samples and then painted over those that it holds. */
+#include "MedialAxis/medial_axis.h"
+
+#include "Core/grouping.h"
+
+enum { AROUND = 27, TRIALS = 32, FLAT_REACH = 3 };
+/* Between the ways out of neighbours. Where they are more alike, a deeper ball holds their own. */
+static const double largest_cosine = 0.85;
+/* In samples: how far the boundary lies before the nearest sample outside. All around a rod or a
+ * ball some sample comes close to it, less so across a face of voxels, and between two walls the
+ * ball finds the place where none does. */
+static const double round_gap = 0.06, face_gap = 0.3, wall_gap = 0.33;
+/* In units: a ball also takes the samples that the steps of the boundary keep out of it. */
+static const double overreach = 0.5;
+
+typedef struct ball {
+  float centre[3], reach, diameter;
+} ball;
+
+static bool is_near_axis(const sample_mask *mask, int64_t place, vec3 way) {
+  for (int side = 0; side < 2 * mask->frame.dimensions; side++) {
+    const int32_t rank =
+        index_find(&mask->index, place_beside(mask, place, side / 2, side % 2 * 2 - 1));
+    vec3 other = make3(0, 0, 0);
+    other.at[side / 2] = side % 2 * 2 - 1;
+    if (rank >= 0)
+      other = reach_in_frame(mask, mask->nearest[rank]);
+    if (dot3(way, other) < largest_cosine * sqrt(dot3(way, way) * dot3(other, other)))
+      return true;
+  }
+  return false;
+}
+
+/* Of the outside sample at the end of a way out. */
+static bool lies_on_face(const sample_mask *mask, vec3 position, vec3 way) {
+  const vec3 index = frame_to_index(&mask->frame, position);
+  const int axis = largest_axis(way);
+  bool flat = true;
+  for (int side = 0; side < 2 * mask->frame.dimensions && flat; side++) {
+    int64_t at[3] = {llround(index.x), llround(index.y), llround(index.z)};
+    if (side / 2 == axis)
+      continue;
+    at[side / 2] += side % 2 ? FLAT_REACH : -FLAT_REACH;
+    flat = !is_inside(mask, at);
+    at[axis] += way.at[axis] > 0 ? -1 : 1;
+    flat = flat && is_inside(mask, at);
+  }
+  return flat;
+}
+
+/* From 0 where the walls surround the centre, to 1 where they lie on two opposite sides. */
+static double flatness(float walls[AROUND][3], int count, vec3 centre, vec3 way) {
+  /* The leading eigenvalue of the directions' moment, by two steps of the power method. */
+  for (int step = 0; step < 2; step++) {
+    const vec3 normal = unit3(way);
+    way = make3(0, 0, 0);
+    for (int i = 0; i < count; i++) {
+      const vec3 other = sub3(from_floats(walls[i]), centre);
+      way = add_scaled3(way, dot3(other, normal) / dot3(other, other) / count, other);
+    }
+  }
+  return lesser(greater((length3(way) - 0.6) / 0.15, 0), 1);
+}
+
+/* To the boundary, for a ball that touches the outside sample at the end of a way. */
+static double true_radius(const sample_mask *mask, vec3 touched, vec3 way, double between_walls) {
+  const int axis = largest_axis(way);
+  const double spacing = mask->frame.spacing.at[axis], across = length3(way) / spacing;
+  if (lies_on_face(mask, touched, way))
+    return fabs(way.at[axis]) - (face_gap + between_walls * (0.5 - face_gap)) * spacing;
+  /* A small ball has few samples around it. */
+  const double gap = round_gap + between_walls * (wall_gap - round_gap) + 0.4 / (across * across);
+  return greater(across - lesser(gap, 0.5), 0) * spacing;
+}
+
+/* The outside samples that are nearest to a place and its neighbours, as steps from it. */
+static int gather_walls(const sample_mask *mask, int64_t place, float walls[AROUND][3]) {
+  int count = 0;
+  for (int k = 0; k < AROUND; k++) {
+    const int x = k % 3 - 1, y = k / 3 % 3 - 1, z = k / 9 - 1;
+    if (z != 0 && mask->frame.dimensions == 2)
+      continue;
+    const int32_t rank = index_find(&mask->index, place_near(mask, place, x, y, z));
+    const reach way = rank < 0 ? (reach){{0, 0, 0}} : mask->nearest[rank];
+    to_floats(walls[count++],
+              index_to_frame(&mask->frame, make3(x + way.at[0], y + way.at[1], z + way.at[2])));
+  }
+  return count;
+}
+
+/* Moves to the best of the 27 positions around, and returns its distance from the walls. */
+static double climb(float walls[AROUND][3], int count, vec3 step, vec3 *centre) {
+  float x[TRIALS], y[TRIALS], z[TRIALS], least[TRIALS];
+  for (int k = 0; k < TRIALS; k++) {
+    const int way[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 % 3 - 1};
+    x[k] = (float)(centre->x + step.x * way[0]);
+    y[k] = (float)(centre->y + step.y * way[1]);
+    z[k] = (float)(centre->z + step.z * way[2]);
+    least[k] = INFINITY;
+  }
+  for (int i = 0; i < count; i++)
+#pragma omp simd
+    for (int k = 0; k < TRIALS; k++) {
+      const float u = x[k] - walls[i][0], v = y[k] - walls[i][1], w = z[k] - walls[i][2],
+                  squared = u * u + v * v + w * w;
+      least[k] = squared < least[k] ? squared : least[k];
+    }
+  int best = AROUND / 2;
+  for (int k = 0; k < AROUND; k++)
+    best = least[k] > least[best] ? k : best;
+  *centre = make3(x[best], y[best], z[best]);
+  return sqrtf(least[best]);
+}
+
+static ball ball_at(const sample_mask *mask, int64_t place) {
+  float walls[AROUND][3];
+  const int count = gather_walls(mask, place, walls);
+  vec3 step = mask->frame.spacing, centre = make3(0, 0, 0);
+  step.z *= mask->frame.dimensions == 3;
+  double radius = 0;
+  for (int round = 0; round < 3; round++)
+    radius = climb(walls, count,
+                   scale3(round == 0   ? 0.375
+                          : round == 1 ? 0.125
+                                       : 0.0625,
+                          step),
+                   &centre);
+  int touched = 0;
+  for (int i = 1; i < count; i++)
+    touched =
+        distance3(from_floats(walls[i]), centre) < distance3(from_floats(walls[touched]), centre)
+            ? i
+            : touched;
+  const vec3 own = place_in_frame(mask, place), way = sub3(from_floats(walls[touched]), centre);
+  ball made = {.reach = (float)(radius + overreach),
+               .diameter = (float)(2 * mask->frame.unit *
+                                   true_radius(mask, add3(own, from_floats(walls[touched])), way,
+                                               flatness(walls, count, centre, way)))};
+  to_floats(made.centre, add3(own, centre));
+  return made;
+}
+
+/* Layers are the planes of the box, or its rows in 2D. */
+typedef struct painter {
+  const sample_mask *mask;
+  int axis; /* across the layers */
+  sparse_index centres;
+  ball *balls;
+  float *longest_reach, longest; /* of each layer's balls, and of all */
+} painter;
+
+static int64_t layer_start(const painter *self, int64_t layer) {
+  return self->axis == 2 ? plane_start(self->mask, layer)
+                         : plane_start(self->mask, PADDING) + layer * self->mask->stride[1];
+}
+
+static int32_t rank_before(const painter *self, const sparse_index *index, int64_t layer) {
+  return index_rank(index, layer_start(self, layer));
+}
+
+/* Entry i of level k is a value for the 2^k inside samples of the layer from i on, so that a run
+ * of any length takes two entries. */
+typedef struct canvas {
+  float *levels;
+  int32_t first, count;
+} canvas;
+
+static void raise_to(float *target, float value) { *target = value > *target ? value : *target; }
+
+static int level_for(int64_t length) { return 63 - __builtin_clzll((uint64_t)length); }
+
+/* The row of a ball through a place in the column of its centre. */
+static void paint_row(const sample_mask *mask, canvas target, int64_t place, double offset,
+                      double squared, float value) {
+  const double half = sqrt(squared) / mask->frame.spacing.x;
+  const int32_t first = index_rank(&mask->index, max64(place + (int64_t)ceil(offset - half), 0)) -
+                        target.first,
+                end = index_rank(&mask->index,
+                                 min64(place + (int64_t)floor(offset + half) + 1, mask->places)) -
+                      target.first;
+  if (first < 0 || end <= first || end > target.count)
+    return;
+  const int level = level_for(end - first);
+  float *entries = target.levels + (int64_t)level * target.count;
+  raise_to(&entries[first], value);
+  raise_to(&entries[end - (1 << level)], value);
+}
+
+static void paint_ball(const painter *self, canvas target, int64_t layer, const ball *own) {
+  const sample_mask *mask = self->mask;
+  const vec3 h = mask->frame.spacing;
+  const double across = (double)(layer + mask->corner[self->axis]) * h.at[self->axis] -
+                        own->centre[self->axis],
+               squared = (double)own->reach * own->reach - across * across;
+  if (squared < 0)
+    return;
+  const vec3 index = frame_to_index(&mask->frame, from_floats(own->centre));
+  int64_t sample[3] = {llround(index.x), llround(index.y), 0};
+  sample[self->axis] = layer + mask->corner[self->axis];
+  const int64_t middle = place_of_sample(mask, sample);
+  const double offset = index.x - (double)sample[0];
+  if (middle >= 0 && self->axis == 1)
+    paint_row(mask, target, middle, offset, squared, own->diameter);
+  for (int way = -1; way <= 1 && middle >= 0 && self->axis == 2; way += 2)
+    for (int64_t y = sample[1] + (way > 0), place = place_beside(mask, middle, 1, way > 0);;
+         y += way, place = place_beside(mask, place, 1, way)) {
+      const double aside = ((double)y - index.y) * h.y;
+      if (aside * aside > squared)
+        break;
+      paint_row(mask, target, place, offset, squared - aside * aside, own->diameter);
+    }
+}
+
+static void paint_layer(const painter *self, int64_t layer, int level_count, float *levels,
+                        float *result) {
+  const sample_mask *mask = self->mask;
+  const int32_t first = rank_before(self, &mask->index, layer);
+  const canvas target = {levels, first, rank_before(self, &mask->index, layer + 1) - first};
+  const double h = mask->frame.spacing.at[self->axis];
+  const int64_t layers_away = (int64_t)(self->longest / h) + 1;
+  memset(levels, 0, (size_t)level_count * (size_t)target.count * sizeof *levels);
+  for (int64_t from = max64(layer - layers_away, 0);
+       from < min64(layer + layers_away + 1, mask->size[self->axis]); from++)
+    if (target.count > 0 && (fabs((double)(from - layer)) - 1) * h <= self->longest_reach[from])
+      for (int32_t i = rank_before(self, &self->centres, from),
+                   end = rank_before(self, &self->centres, from + 1);
+           i < end; i++)
+        paint_ball(self, target, layer, &self->balls[i]);
+  for (int level = level_count - 1; level > 0; level--) {
+    float *upper = levels + (int64_t)level * target.count, *lower = upper - target.count;
+    for (int64_t shift = 0; shift < 1 << level; shift += 1 << (level - 1))
+      for (int64_t i = 0; i + (1 << level) <= target.count; i++)
+        raise_to(&lower[i + shift], upper[i]);
+  }
+  const int64_t *size = mask->frame.grid.size;
+  int32_t rank = first;
+  for (int64_t word = layer_start(self, layer) / 32; word < layer_start(self, layer + 1) / 32;
+       word++)
+    EACH_PLACE (place, word, mask->index.words[word].bits) {
+      int64_t at[3];
+      bool in_image = true;
+      locate_place(mask, place, at);
+      for (int axis = 0; axis < 3; axis++) {
+        at[axis] += mask->corner[axis];
+        in_image &= at[axis] >= 0 && at[axis] < size[axis];
+      }
+      const vec3 way = reach_in_frame(mask, mask->nearest[rank]);
+      const double own = 2 * length3(way) - mask->frame.spacing.at[largest_axis(way)];
+      if (in_image)
+        result[at[0] + size[0] * (at[1] + size[1] * at[2])] =
+            (float)greater(levels[rank - first], own * mask->frame.unit);
+      rank++;
+    }
+}
+
+static bool find_balls(context *ctx, painter *self) {
+  const sample_mask *mask = self->mask;
+  const int64_t layers = mask->size[self->axis];
+  if (!index_create(ctx, &self->centres, mask->places))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t word = 0; word < mask->places / 32; word++)
+    EACH_PLACE (place, word, mask->index.words[word].bits) {
+      if (is_near_axis(mask, place,
+                       reach_in_frame(mask, mask->nearest[index_rank(&mask->index, place)])))
+        index_mark(&self->centres, place);
+    }
+  self->balls = NEW(ctx, ball, index_finish(ctx, &self->centres));
+  self->longest_reach = NEW_ZEROED(ctx, float, layers);
+  if (failed(ctx))
+    return false;
+  PARALLEL_TASKS(ctx)
+  for (int64_t layer = 0; layer < layers; layer++) {
+    if (!keep_going(ctx, (double)layer / (double)layers / 2))
+      continue;
+    float longest = 0;
+    for (int64_t word = layer_start(self, layer) / 32; word < layer_start(self, layer + 1) / 32;
+         word++)
+      EACH_PLACE (place, word, self->centres.words[word].bits) {
+        raise_to(&longest,
+                 (self->balls[index_rank(&self->centres, place)] = ball_at(mask, place)).reach);
+      }
+    self->longest_reach[layer] = longest;
+  }
+  return !failed(ctx);
+}
+
+bool measure_local_thickness(context *ctx, const sample_mask *mask,
+                             arete_medial_axis_result *result) {
+  begin_stage(ctx, 0.82, 0.9);
+  painter self = {mask, .axis = mask->frame.dimensions - 1};
+  result->local_thickness = NEW_ZEROED(ctx, float, sample_count(&mask->frame.grid));
+  if (failed(ctx) || mask->count == 0 || !find_balls(ctx, &self))
+    return !failed(ctx);
+  const int64_t layers = mask->size[self.axis];
+  int64_t fullest = 0;
+  for (int64_t layer = 0; layer < layers; layer++) {
+    raise_to(&self.longest, self.longest_reach[layer]);
+    fullest = max64(fullest, rank_before(&self, &mask->index, layer + 1) -
+                                 rank_before(&self, &mask->index, layer));
+  }
+  const int level_count = level_for((int64_t)(2 * self.longest) + 2) + 1,
+            team = team_within(ctx, layers);
+  float *levels = NEW(ctx, float, team *fullest *level_count);
+#pragma omp parallel for schedule(dynamic) num_threads(team)
+  for (int64_t layer = 0; layer < layers; layer++)
+    if (keep_going(ctx, 0.5 + (double)layer / (double)layers / 2))
+      paint_layer(&self, layer, level_count, levels + omp_get_thread_num() * fullest * level_count,
+                  result->local_thickness);
+  RELEASE(ctx, levels, self.balls, self.longest_reach, self.centres.words);
+  return !failed(ctx);
+}
