@@ -17,7 +17,7 @@ endforeach()
 
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
-    HarmonicParameterization MedialAxis MeshIntersections)
+    HarmonicParameterization MedialAxis MeshIntersections SkeletonTree)
   configure_file(${filter}.xml ${filter}.xml @ONLY)
   list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
 endforeach()
@@ -28,7 +28,8 @@ paraview_add_plugin(Arete
   VERSION "${PROJECT_VERSION}"
   MODULES Arete::Filters Arete::Proxies
   MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module" "${CMAKE_CURRENT_SOURCE_DIR}/Proxies/vtk.module"
-  SERVER_MANAGER_XML ${descriptions} "${CMAKE_CURRENT_BINARY_DIR}/Representation.xml")
+  SERVER_MANAGER_XML ${descriptions} "${CMAKE_CURRENT_BINARY_DIR}/Representation.xml"
+    "${CMAKE_CURRENT_SOURCE_DIR}/Writers/Swc.xml")
 
 # ParaView makes the help pages from the XML, and embeds them as bytes, without linking Qt.
 # Version 5.11 forgets to remake them when the XML changes.

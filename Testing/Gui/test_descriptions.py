@@ -22,6 +22,7 @@ INPUTS = {
 REFUSED = {
     "BoxIntersections": set(),
     "DimensionAwareRidges": {"image without arrays", "table"},
+    "SkeletonTree": {"image", "image without arrays", "table", "tree"},
 }
 
 

@@ -67,6 +67,7 @@ PANELS = [
     ("MedialAxis", "Wavelet()", {}, f"{SCAN} OpenBorder MinimumVolume Dimension Pruning"),
     ("MedialAxis", "Box()", {}, "Resolution MinimumVolume Dimension Pruning"),
     ("MeshIntersections", "Box()", {}, "PartArray"),
+    ("SkeletonTree", "Line()", {}, "InteractiveHandle MaximumGap"),
 ]
 
 

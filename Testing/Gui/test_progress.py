@@ -41,6 +41,7 @@ WORK = {
     "BoxIntersections": (cloud, {"EdgeLength": 0.02}),
     "MeshIntersections": (hills, {}),
     "MeshIntersections of a volume": (grid, {}),
+    "SkeletonTree": (lambda: simple.ExtractEdges(hills()), {}),
 }
 
 

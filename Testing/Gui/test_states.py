@@ -1,4 +1,4 @@
-"""The states in Data/States, which version 0.1.0 saved, still open whole and give its results.
+"""The states in Data/States, which the first version of each filter saved, still open whole and give its results.
 Never save them anew: a change that needs that breaks the states of users too."""
 
 from xml.etree.ElementTree import parse
@@ -19,6 +19,8 @@ RESULTS = {
     "HarmonicParameterization": {"0 UV": (241, 0.536683), "3 Normals": (1024, 0.570072)},
     "MedialAxis": {"0 Radius": (294, 6.50956), "2 Length": (31, 10.8509)},
     "MeshIntersections": {"0 IntersectionCount": (448, 0.845154), "2 Points": (252, 0.286065)},
+    # Seven points, 1 apart: the squares of 0 to 6 sum to 91, and those of 0 to 4 to 30.
+    "SkeletonTree": {"0 Distance": (7, (91 / 7) ** 0.5), "1 Distance": (5, (30 / 5) ** 0.5)},
 }
 
 

@@ -6,6 +6,7 @@
 #include "arete/parameterization.h"
 #include "arete/ranks.h"
 #include "arete/ridges.h"
+#include "arete/skeleton_tree.h"
 #include "arete/texture.h"
 #include "scenes.h"
 
@@ -72,30 +73,83 @@ static void run_ridges(run *self) {
   free_image(&input.image);
 }
 
-static void find_axis(run *self, arete_shape shape, arete_dimension dimension) {
-  arete_medial_axis_options options = arete_medial_axis_defaults();
+static void find_axis(run *self, arete_shape shape, arete_medial_axis_options options) {
   arete_medial_axis_result result;
   options.execution = self->execution;
-  options.dimension = dimension;
-  options.resolution = self->size;
   options.compute_classification = true;
-  if (arete_find_medial_axis(&shape, &options, &result, &self->status) == ARETE_OK)
-    HASH(self, result.sample_segment,
-         result.grid.size[0] * result.grid.size[1] * result.grid.size[2]);
+  if (arete_find_medial_axis(&shape, &options, &result, &self->status) == ARETE_OK) {
+    const int64_t count = result.grid.size[0] * result.grid.size[1] * result.grid.size[2];
+    HASH(self, result.sample_segment, count);
+    HASH(self, result.local_thickness, count);
+  }
   hash_skeleton(self, &result.skeleton);
   arete_medial_axis_result_free(&result);
 }
 
 static void run_image_axis(run *self) {
   arete_image image = sample_image(self->size, self->size, self->size, sponge);
-  find_axis(self, (arete_shape){.image = &image}, ARETE_CURVES);
+  arete_medial_axis_options options = arete_medial_axis_defaults();
+  options.dimension = ARETE_CURVES;
+  options.open_border = true;
+  options.minimum_volume = 3;
+  find_axis(self, (arete_shape){.image = &image}, options);
   free_image(&image);
 }
 
 static void run_surface_axis(run *self) {
   arete_surface box = box_surface(make3(1, 0.6, 0.2));
-  find_axis(self, (arete_shape){.surface = &box}, ARETE_CURVES_AND_SURFACES);
+  arete_medial_axis_options options = arete_medial_axis_defaults();
+  options.resolution = self->size;
+  find_axis(self, (arete_shape){.surface = &box}, options);
   free_surface(&box);
+}
+
+/* A thin square pipe, askew and with open ends. */
+static void run_pipe_axis(run *self) {
+  double points[8][3];
+  int32_t offsets[5] = {0}, corners[16];
+  for (int k = 0; k < 8; k++)
+    to_doubles(points[k],
+               add_scaled3(make3(0, cos(k * PI / 2), sin(k * PI / 2)), k >= 4, make3(30, 6, 3)));
+  for (int k = 0; k < 4; k++) {
+    memcpy(corners + offsets[k], (int32_t[]){k, (k + 1) % 4, (k + 1) % 4 + 4, k + 4},
+           sizeof(int32_t[4]));
+    offsets[k + 1] = offsets[k] + 4;
+  }
+  const arete_surface pipe = {{points, ARETE_FLOAT64, 8},
+                              .polygons = {offsets, corners, ARETE_INT32, 4}};
+  find_axis(self, (arete_shape){.surface = &pipe}, arete_medial_axis_defaults());
+}
+
+/* Rings in a row, with gaps between them. */
+static void run_tree(run *self) {
+  const int64_t rings = (int64_t)self->size * self->size, sides = self->size, count = rings * sides;
+  vec3 *points = zeros(count, sizeof *points);
+  int64_t *offsets = zeros(rings + 1, sizeof *offsets), *ids = zeros(count + rings, sizeof *ids);
+  for (int64_t ring = 0; ring < rings; ring++) {
+    offsets[ring + 1] = offsets[ring] + sides + 1;
+    for (int64_t k = 0; k <= sides; k++) {
+      const double turn = 2 * PI * (double)k / (double)sides;
+      points[ids[offsets[ring] + k] = ring * sides + k % sides] =
+          make3(2.5 * (double)ring + cos(turn), sin(turn), 0);
+    }
+  }
+  arete_tree_options options = arete_tree_defaults();
+  arete_tree_result result;
+  options.execution = self->execution;
+  options.maximum_gap = 1;
+  options.target[0] = 2.5 * (double)rings;
+  arete_grow_tree(
+      &(arete_curves){{points, ARETE_FLOAT64, count}, .lines = {offsets, ids, ARETE_INT64, rings}},
+      &options, &result, &self->status);
+  HASH(self, result.parent, result.point_count);
+  HASH(self, result.distance, result.point_count);
+  HASH(self, result.curvature, result.point_count);
+  HASH(self, result.path, result.path_count);
+  arete_tree_result_free(&result);
+  free(points);
+  free(offsets);
+  free(ids);
 }
 
 static void map_with(run *self, arete_surface *surface, arete_weights weights) {
@@ -338,15 +392,12 @@ static void run_find_face(run *self) {
 /* arete_probe and arete_check_condition allocate nothing. */
 static void (*const others[])(run *) = {run_checker, run_find_face};
 /* The collective ones begin with the ridges. */
-static void (*const kernels[])(run *) = {run_image_axis,       run_surface_axis,
-                                         run_parameterization, run_delaunay_map,
-                                         run_tangle,           run_closed_map,
-                                         run_baking,           run_ridges,
-                                         run_image_elasticity, run_surface_elasticity,
-                                         run_finite_cells,     run_boxes,
-                                         run_spheres,          run_meshes,
-                                         run_motion,           run_turning_mesh,
-                                         run_refined_mesh,     run_patches};
+static void (*const kernels[])(run *) = {
+    run_image_axis,       run_surface_axis, run_pipe_axis,        run_tree,
+    run_parameterization, run_delaunay_map, run_tangle,           run_closed_map,
+    run_baking,           run_ridges,       run_image_elasticity, run_surface_elasticity,
+    run_finite_cells,     run_boxes,        run_spheres,          run_meshes,
+    run_motion,           run_turning_mesh, run_refined_mesh,     run_patches};
 
 const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);
 

@@ -24,6 +24,7 @@ PAGE_OF = {
     "HarmonicParameterization": "parameterization",
     "MedialAxis": "medial-axis",
     "MeshIntersections": "meshes",
+    "SkeletonTree": "skeleton-tree",
 }
 
 

@@ -32,6 +32,7 @@ GOOD_INPUT = {
     "ElasticDeformation": solid,
     "BoxIntersections": lambda: source(polydata(shapes.hills(6)[0])),
     "MeshIntersections": surface,
+    "SkeletonTree": lambda: simple.ExtractEdges(surface()),
 }
 COMPUTING = [name for name in GOOD_INPUT if name != "BoundaryCondition"]
 
@@ -67,6 +68,7 @@ OUT_OF_RANGE = {
     "BoundaryCondition": {"Axes": [[0, 0, 0]]},
     "BoxIntersections": {"EdgeLength": [-1, NAN], "Padding": [-1], "MaximumPairs": [-1]},
     "MeshIntersections": {"MaximumPairs": [-1, NAN]},
+    "SkeletonTree": {"Root": [[0, NAN, 0]], "Target": [[INF, 0, 0]], "MaximumGap": [-1, NAN]},
 }
 
 

@@ -17,6 +17,14 @@ def has_lines(given):
     )
 
 
+def has_edges(given):
+    return any(
+        each.GetMaxCellSize() > 1 and each.GetCell(0).GetCellDimension()
+        for each in data_sets(output(given))
+        if each.GetNumberOfCells()
+    )
+
+
 def points_of_table(given):
     name = output(given).GetColumnName(0)
     return simple.TableToPoints(given, XColumn=name, YColumn=name, ZColumn=name)
@@ -61,6 +69,7 @@ ADVICE = {
         and simple.Tube(given, Radius=0.05, UseDefaultNormal=1, DefaultNormal=[0.3, 0.5, 0.7])
     ),
     "Glyph": cubes,
+    "Extract Edges": lambda given: simple.ExtractEdges(given if has_edges(given) else cubes(given)),
     "Region, such as a Face": lambda given: simple.BoundaryCondition(given, Region="Face"),
 }
 

@@ -2,6 +2,8 @@
 
 import sys
 from math import pi
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from paraview import servermanager, simple
 
@@ -31,6 +33,14 @@ ridges = simple.DimensionAwareRidges(ring, Scalars=["POINTS", "Ring"], ComputeCl
 axis = simple.MedialAxis(ring, Scalars=["POINTS", "Ring"], Threshold=0.4, Dimension="Curves")
 for skeleton in (ridges, axis):
     near(fetched(skeleton, 2).GetColumnByName("Length").GetValue(0), 2 * pi * 12, 0.03)
+tree = simple.SkeletonTree(axis, Root=[12, 0, 0], Target=[-12, 0, 0])
+near(value(tree, "PathLength"), pi * 12, 0.03)
+with TemporaryDirectory() as folder:
+    simple.SaveData(f"{folder}/ring.swc", tree)
+    assert (
+        Path(folder, "ring.swc").read_text().count("\n")
+        == tree.PointData["NodeId"].GetRange()[1] + 2
+    )
 assert fetched(ridges, 1).GetPointData().HasArray("Dimension")
 
 plane = simple.Plane(XResolution=8, YResolution=8)

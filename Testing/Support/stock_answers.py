@@ -153,6 +153,14 @@ def skeleton(made: Any) -> list[float]:
     ]
 
 
+def tree(given: Any) -> Any:
+    """An image has no curves of its own."""
+    given.UpdatePipeline()
+    if given.GetDataInformation().GetDataClassName() == "vtkImageData":
+        given = simple.MedialAxis(given, Dimension="Curves")
+    return simple.SkeletonTree(given, Root=[0.1, 0.23, 0.37], MaximumGap=1e30)
+
+
 def hanging(given: Any) -> Any:
     return simple.ElasticDeformation(simple.BoundaryCondition(given), Gravity=[1e-6, 0, 0])
 
@@ -182,6 +190,7 @@ FILTERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda given: simple.MeshIntersections(given),
         lambda made: [size_of(output(made, 2), "Length")],
     ),
+    "SkeletonTree": (tree, lambda made: [output(made).GetNumberOfPoints()]),
 }
 
 

@@ -116,8 +116,11 @@ vtkSmartPointer<vtkPolyData> ChosenCells(vtkPolyData *surface, vtkIdList *cells)
 }
 
 void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdType count) {
-  if (count == surface->GetNumberOfPoints())
-    return;
+  if (count != surface->GetNumberOfPoints())
+    ReplacePoints(surface, original, count);
+}
+
+void ReplacePoints(vtkPolyData *surface, const int64_t *original, vtkIdType count) {
   vtkNew<vtkIdList> ids;
   std::copy_n(original, count, NewIds(ids, count));
   GatherAll(surface->GetPointData(), surface->GetNumberOfPoints(), ids);

@@ -40,6 +40,8 @@ vtkSmartPointer<vtkPolyData> CellsWhere(vtkPolyData *surface, Wanted wanted) {
 
 // These replace the arrays that they change, so the surface may share them with an input.
 // `original` has an entry for each point that the surface is to have.
+void ReplacePoints(vtkPolyData *surface, const int64_t *original, vtkIdType count);
+// The same where the points that it has come first.
 void AppendCopiesOfPoints(vtkPolyData *surface, const int64_t *original, vtkIdType count);
 // Extends the point arrays only. Whole numbers, being labels, are those of the first end.
 void AppendMidpoints(vtkDataSet *surface, const int64_t *ends, vtkIdType count);
