@@ -11,43 +11,6 @@ typedef struct fire {
   double pruning;
 } fire;
 
-/* Leaves through a face opposite a medial one where it can, and through a medial one last. The way
- * through a cube that has gone is a poor one too: it makes a pipe, which burns along its length. */
-static bool open_cube(const cell_complex *self, int64_t cube, bool desperate) {
-  int64_t best = -1;
-  int best_rank = desperate ? -1 : 0;
-  for (int axis = 0; axis < 3; axis++)
-    for (int side = 0; side < 2; side++) {
-      const int64_t face = cell_beside(self, cube, axis, side);
-      const int64_t beyond = cell_beside(self, face, axis, side);
-      const int rank = has_cell(self->marked, face)
-                           ? 0
-                           : 1 + has_cell(self->marked, cell_beside(self, cube, axis, !side)) +
-                                 2 * !has_cell(self->marked, beyond);
-      if (rank > best_rank && !has_cell(self->present, beyond)) {
-        best = face;
-        best_rank = rank;
-      }
-    }
-  if (best >= 0) {
-    clear_cell(self->present, best);
-    clear_cell(self->present, cube);
-  }
-  return best >= 0;
-}
-
-static void remove_cubes(const cell_complex *self) {
-  for (bool left = true, desperate = false; left;) {
-    bool opened = left = false;
-    EACH_PLACE_WITH (place, self, CUBE_BIT) {
-      const bool gone = open_cube(self, 8 * place + CUBE, desperate);
-      opened |= gone;
-      left |= !gone;
-    }
-    desperate = !opened;
-  }
-}
-
 static inline void notice(context *ctx, const fire *self, slab *own, front at) {
   const unsigned cofaces = cofaces_of(&self->cells, at.cell);
   if (is_one(cofaces))
@@ -133,7 +96,7 @@ static void light_rims(context *ctx, const fire *self, fronts *rims) {
 static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {
   if (!create_fronts(ctx, self->cells.mask, rims))
     return false;
-  remove_cubes(&self->cells);
+  remove_cubes(ctx, &self->cells);
   light_rims(ctx, self, rims);
   return spread_fronts(ctx, rims, self->cells.marked, burn, self);
 }

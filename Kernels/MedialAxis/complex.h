@@ -69,8 +69,6 @@ static inline int64_t next_place_with(const cell_complex *self, int64_t place, i
 #define EACH_PLACE_BETWEEN(place, self, bits, first, end)                     \
   for (int64_t place = next_place_with(self, first, end, bits); (place) >= 0; \
        (place) = next_place_with(self, (place) + 1, end, bits))
-#define EACH_PLACE_WITH(place, self, bits) \
-  EACH_PLACE_BETWEEN (place, self, bits, 0, (self)->mask->places)
 
 /* Marks the faces between samples whose nearest outside samples lie on opposite sides, and one cube
  * at each of them. */
@@ -94,6 +92,9 @@ ISA_DECLARE(thin_function, thin_samples);
 /* Peels the mask, shallowest sample first, without changing its topology. What is left of it (the
  * marked cubes and thin branches) becomes the complex, with all its cubes marked. */
 bool thin_mask(context *ctx, cell_complex *self);
+
+/* Leaves faces, edges and vertices. */
+void remove_cubes(context *ctx, const cell_complex *self);
 
 /* Collapses the complex to sheets and curves. A sheet stays if it is wider on both sides of some
  * place than `pruning` radii. */

@@ -1,6 +1,6 @@
 #include "MedialAxis/fronts.h"
 
-enum { WORTH_THREADS = 1024 };
+enum { WORTH_THREADS = 256 };
 
 bool create_fronts(context *ctx, const sample_mask *mask, fronts *self) {
   self->count = divide_up(mask->size[2], SLAB_PLANES);
@@ -13,6 +13,7 @@ bool create_fronts(context *ctx, const sample_mask *mask, fronts *self) {
 }
 
 void release_fronts(context *ctx, fronts *self) {
+  PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < self->count; i++) {
     for (int k = 0; k < 6; k++)
       release(ctx, self->slabs[i].sent[k / 3][k % 3].items);

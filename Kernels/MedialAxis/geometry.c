@@ -1,12 +1,16 @@
 /* From the collapsed complex to links and triangles. */
+#include "Core/grouping.h"
 #include "MedialAxis/complex.h"
 
 enum { SMOOTHING_PASSES = 2 };
 
 typedef struct quad {
   int32_t vertex[4];
-  float centre[3];
 } quad;
+
+typedef struct centre {
+  float at[3];
+} centre;
 
 static vec3 corner_position(const sample_mask *mask, int64_t place) {
   return add_scaled3(place_in_frame(mask, place), -0.5, mask->frame.spacing);
@@ -27,105 +31,160 @@ static double medial_offset(const sample_mask *mask, int64_t place, int axis) {
              : 0;
 }
 
-static quad quad_of(const cell_complex *self, const sparse_index *vertices, int64_t face) {
-  const sample_mask *mask = self->mask;
-  const int axis = __builtin_ctz((unsigned)~face);
-  const int64_t place = face >> 3;
+static quad quad_of(const sample_mask *mask, const sparse_index *vertices, int64_t place,
+                    int axis) {
   const int u = 1 << (axis + 1) % 3, v = 1 << (axis + 2) % 3;
-  quad made = {{index_rank(vertices, place), index_rank(vertices, corner_place(mask, place, u)),
-                index_rank(vertices, corner_place(mask, place, u | v)),
-                index_rank(vertices, corner_place(mask, place, v))},
-               {0}};
-  vec3 centre = place_in_frame(mask, place);
-  centre.at[axis] += (has_cell(self->marked, face) ? medial_offset(mask, place, axis) : 0) -
-                     mask->frame.spacing.at[axis] / 2;
-  to_floats(made.centre, centre);
+  return (quad){{index_rank(vertices, place), index_rank(vertices, corner_place(mask, place, u)),
+                 index_rank(vertices, corner_place(mask, place, u | v)),
+                 index_rank(vertices, corner_place(mask, place, v))}};
+}
+
+static centre centre_of(const cell_complex *self, int64_t place, int axis) {
+  const sample_mask *mask = self->mask;
+  const bool is_medial = has_cell(self->marked, 8 * place + (CUBE ^ 1 << axis));
+  vec3 position = place_in_frame(mask, place);
+  position.at[axis] +=
+      (is_medial ? medial_offset(mask, place, axis) : 0) - mask->frame.spacing.at[axis] / 2;
+  centre made;
+  to_floats(made.at, position);
   return made;
 }
 
-/* Lists the faces and the vertices' places, adds the links, and flags the vertices on a rim. */
-static bool list_cells(context *ctx, const cell_complex *self, const sparse_index *vertices,
-                       int64_t *place_of, list *faces, bool *on_rim, skeleton *graph) {
-  int32_t vertex = 0;
-  EACH_PLACE_WITH (place, self, VERTEX_BIT) {
-    for (int axis = 0; axis < 3; axis++) {
-      const int64_t edge = 8 * place + (1 << axis), face = edge ^ CUBE;
-      if (has_cell(self->present, face))
-        PUSH(ctx, faces, int64_t, face);
-      const int cofaces = has_cell(self->present, edge) ? count_bits(cofaces_of(self, edge)) : 2;
-      const int32_t other =
-          cofaces < 2 ? index_rank(vertices, place_beside(self->mask, place, axis, 1)) : 0;
-      if (cofaces == 0)
-        add_link(ctx, graph, vertex, other);
-      if (cofaces == 1)
-        on_rim[vertex] = on_rim[other] = true;
-    }
-    place_of[vertex++] = place;
+/* The faces as quads, and the edges without faces as links, in the order of their places. */
+typedef struct cell_lists {
+  sparse_index vertices;
+  int64_t quads_before[MOST_SPANS], links_before[MOST_SPANS];
+  quad *quads;
+  centre *centres;
+  int32_t (*links)[2];
+  bool *on_rim; /* of each vertex */
+} cell_lists;
+
+/* The number of faces at an edge; 2 if it is not present. */
+static int faces_at(const cell_complex *self, int64_t edge) {
+  return has_cell(self->present, edge) ? count_bits(cofaces_of(self, edge)) : 2;
+}
+
+/* Spans of places that begin at whole words. */
+static int64_t first_word_of(const sample_mask *mask, int span) {
+  return span_start(mask->places, span) / 32;
+}
+
+/* Also marks the vertices. */
+static void count_cells(const cell_complex *self, int span, cell_lists *lists) {
+  const int64_t end = 32 * first_word_of(self->mask, span + 1);
+  int64_t quads = 0, links = 0;
+  EACH_PLACE_BETWEEN (place, self, VERTEX_BIT, 32 * first_word_of(self->mask, span), end) {
+    const unsigned own = self->present[place];
+    index_mark(&lists->vertices, place);
+    quads += count_bits(own & FACE_BITS);
+    for (int axis = 0; axis < 3; axis++)
+      links += !(own & FACE_BITS & ~(1U << (CUBE ^ 1 << axis))) &&
+               faces_at(self, 8 * place + (1 << axis)) == 0;
   }
-  return !failed(ctx);
+  lists->quads_before[span] = quads;
+  lists->links_before[span] = links;
+}
+
+/* Also puts the vertices on their corners. */
+static void list_cells(const cell_complex *self, int span, const cell_lists *lists,
+                       skeleton *graph) {
+  const sample_mask *mask = self->mask;
+  int64_t quads = lists->quads_before[span], links = lists->links_before[span];
+  for (int64_t word = first_word_of(mask, span), end = first_word_of(mask, span + 1); word < end;
+       word++)
+    EACH_PLACE (place, word, lists->vertices.words[word].bits) {
+      const int32_t vertex = index_rank(&lists->vertices, place);
+      vec3 position = corner_position(mask, place);
+      position.z = mask->frame.dimensions == 2 ? 0 : position.z;
+      to_floats(graph->vertices[vertex].position, position);
+      for (int axis = 0; axis < 3; axis++) {
+        const int64_t edge = 8 * place + (1 << axis);
+        if (has_cell(self->present, edge ^ CUBE)) {
+          lists->quads[quads] = quad_of(mask, &lists->vertices, place, axis);
+          lists->centres[quads++] = centre_of(self, place, axis);
+        }
+        const int faces = faces_at(self, edge);
+        if (faces > 1)
+          continue;
+        const int32_t ends[2] = {vertex,
+                                 index_rank(&lists->vertices, place_beside(mask, place, axis, 1))};
+        if (faces == 0)
+          memcpy(lists->links[links++], ends, sizeof ends);
+        for (int k = 0; k < 2 * faces; k++)
+          __atomic_store_n(&lists->on_rim[ends[k]], true, __ATOMIC_RELAXED);
+      }
+    }
 }
 
 /* Each vertex goes to the mean of its quads' centres. The rims move once only, or they would
  * keep shrinking. */
-static bool smooth_sheets(context *ctx, quad *quads, int64_t count, const bool *on_rim,
-                          skeleton *graph) {
-  float(*sums)[4] = allocate_filled(ctx, graph->vertex_count, sizeof *sums, 0);
-  for (int pass = 0; sums && pass <= SMOOTHING_PASSES; pass++) {
+static bool smooth_sheets(context *ctx, const cell_lists *lists, int64_t count, skeleton *graph) {
+  groups corners;
+  if (count == 0 ||
+      !group_by_key(ctx, (const int32_t *)lists->quads, 4 * count, graph->vertex_count, &corners))
+    return !failed(ctx);
+  for (int pass = 0; pass <= SMOOTHING_PASSES; pass++) {
+    PARALLEL_FOR(ctx)
     for (int64_t i = 0; i < count; i++) {
-      float centre[4] = {0, 0, 0, 1};
-      for (int axis = 0; axis < 3; axis++)
-        for (int k = 0; k < 4; k++)
-          centre[axis] += 0.25F * (pass == 0 ? quads[i].centre
-                                             : graph->vertices[quads[i].vertex[k]].position)[axis];
+      centre mean = {{0, 0, 0}};
       for (int k = 0; k < 4; k++)
-        for (int j = 0; j < 4; j++)
-          sums[quads[i].vertex[k]][j] += centre[j];
+        for (int axis = 0; axis < 3; axis++)
+          mean.at[axis] +=
+              0.25F * (pass == 0 ? lists->centres[i].at
+                                 : graph->vertices[lists->quads[i].vertex[k]].position)[axis];
+      lists->centres[i] = mean;
     }
     PARALLEL_FOR(ctx)
     for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-      for (int axis = 0; axis < 3 && sums[vertex][3] > 0 && (pass == 0 || !on_rim[vertex]); axis++)
-        graph->vertices[vertex].position[axis] = sums[vertex][axis] / sums[vertex][3];
-      sums[vertex][0] = sums[vertex][1] = sums[vertex][2] = sums[vertex][3] = 0;
+      const int32_t first = corners.start[vertex], end = corners.start[vertex + 1];
+      if (first == end || (pass > 0 && lists->on_rim[vertex]))
+        continue;
+      float sum[3] = {0, 0, 0};
+      for (int32_t at = first; at < end; at++)
+        for (int axis = 0; axis < 3; axis++)
+          sum[axis] += lists->centres[corners.items[at] / 4].at[axis];
+      for (int axis = 0; axis < 3; axis++)
+        graph->vertices[vertex].position[axis] = sum[axis] / (float)(end - first);
     }
   }
-  release(ctx, sums);
-  return !failed(ctx);
+  release_groups(ctx, &corners);
+  return true;
 }
 
 bool complex_to_skeleton(context *ctx, const cell_complex *self, int64_t spare, skeleton *graph) {
   const sample_mask *mask = self->mask;
-  sparse_index vertices;
-  if (!index_create(ctx, &vertices, mask->places))
+  cell_lists lists;
+  if (!index_create(ctx, &lists.vertices, mask->places))
     return false;
-  EACH_PLACE_WITH (place, self, VERTEX_BIT)
-    index_mark(&vertices, place);
-  const int64_t count = index_finish(ctx, &vertices);
+  FOR_EACH_SPAN (ctx, mask->places, span)
+    count_cells(self, span, &lists);
+  const int64_t count = index_finish(ctx, &lists.vertices),
+                quads = totals_before(lists.quads_before, mask->places),
+                links = totals_before(lists.links_before, mask->places);
   if (!create_skeleton(ctx, &mask->frame, count + spare, graph))
     return false;
-  list faces = {0};
-  int64_t *place_of = NEW(ctx, int64_t, graph->vertex_count);
-  bool *on_rim = NEW_ZEROED(ctx, bool, graph->vertex_count);
-  if (!place_of || !on_rim || !list_cells(ctx, self, &vertices, place_of, &faces, on_rim, graph))
+  if (4 * quads > INT32_MAX)
+    return fail(ctx, ARETE_TOO_LARGE,
+                "The result would have too many triangles. Crop the image with Extract Subset.");
+  lists.quads = NEW(ctx, quad, quads);
+  lists.centres = NEW(ctx, centre, quads);
+  lists.links = allocate(ctx, links, sizeof *lists.links);
+  lists.on_rim = NEW_ZEROED(ctx, bool, graph->vertex_count);
+  if (failed(ctx))
     return false;
-  quad *quads = NEW(ctx, quad, faces.count);
-  if (!quads)
-    return false;
-  PARALLEL_FOR(ctx)
-  for (int64_t i = 0; i < faces.count; i++)
-    quads[i] = quad_of(self, &vertices, ((const int64_t *)faces.items)[i]);
-  PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < count; vertex++) {
-    vec3 position = corner_position(mask, place_of[vertex]);
-    position.z = mask->frame.dimensions == 2 ? 0 : position.z;
-    to_floats(graph->vertices[vertex].position, position);
-  }
-  if (!smooth_sheets(ctx, quads, faces.count, on_rim, graph) ||
-      !set_quads(ctx, graph, quads, sizeof *quads, faces.count))
+  FOR_EACH_SPAN (ctx, mask->places, span)
+    list_cells(self, span, &lists, graph);
+  for (int64_t i = 0; i < links; i++)
+    if (!add_link(ctx, graph, lists.links[i][0], lists.links[i][1]))
+      return false;
+  if (!smooth_sheets(ctx, &lists, quads, graph) ||
+      !set_quads(ctx, graph, lists.quads, sizeof(quad), quads))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+  for (int32_t vertex = 0; vertex < count; vertex++)
     graph->vertices[vertex].radius =
         (float)greater(radius_at(mask, position_of(graph, vertex)), 0.25);
-  RELEASE(ctx, quads, faces.items, place_of, on_rim, vertices.words);
+  RELEASE(ctx, lists.quads, lists.centres, lists.links, lists.on_rim, lists.vertices.words);
   return true;
 }

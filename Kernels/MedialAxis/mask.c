@@ -17,23 +17,29 @@ static void pack_row(context *ctx, const arete_image *image, int64_t first, int6
 }
 
 /* Along x the box is cropped to whole words. */
-static void find_bounds(const uint32_t *bits, const int64_t size[3], int64_t lower[3],
+static void find_bounds(context *ctx, const uint32_t *bits, const int64_t size[3], int64_t lower[3],
                         int64_t upper[3]) {
-  for (int64_t z = 0; z < size[2]; z++)
-    for (int64_t y = 0; y < size[1]; y++)
-      for (int64_t word = 0; word < size[0]; word++)
-        if (*bits++) {
-          const int64_t at[3] = {word, y, z};
-          for (int axis = 0; axis < 3; axis++) {
-            lower[axis] = min64(lower[axis], at[axis]);
-            upper[axis] = max64(upper[axis], at[axis] + 1);
-          }
-        }
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) reduction(min          \
+                                                                                : lower[:3]) \
+    reduction(max                                                                            \
+              : upper[:3])
+  for (int64_t row = 0; row < size[1] * size[2]; row++) {
+    int64_t first = 0, end = size[0];
+    while (first < end && !bits[row * size[0] + first])
+      first++;
+    while (first < end && !bits[row * size[0] + end - 1])
+      end--;
+    const int64_t at[3] = {first, row % size[1], row / size[1]};
+    for (int axis = 0; axis < 3 && first < end; axis++) {
+      lower[axis] = min64(lower[axis], at[axis]);
+      upper[axis] = max64(upper[axis], axis == 0 ? end : at[axis] + 1);
+    }
+  }
 }
 
 static bool crop(context *ctx, const uint32_t *bits, const int64_t size[3], sample_mask *mask) {
   int64_t lower[3] = {size[0], size[1], size[2]}, upper[3] = {0, 0, 0};
-  find_bounds(bits, size, lower, upper);
+  find_bounds(ctx, bits, size, lower, upper);
   if (upper[0] == 0)
     return true;
   /* One empty word before each row also pads the end of the row before. */
@@ -46,7 +52,7 @@ static bool crop(context *ctx, const uint32_t *bits, const int64_t size[3], samp
   mask->places = mask->stride[2] * mask->size[2];
   if (!index_create(ctx, &mask->index, mask->places))
     return false;
-  PARALLEL_FOR(ctx)
+#pragma omp parallel for collapse(2) schedule(guided) num_threads(team_size(ctx))
   for (int64_t z = lower[2]; z < upper[2]; z++)
     for (int64_t y = lower[1]; y < upper[1]; y++) {
       index_word *row = mask->index.words + 1 +

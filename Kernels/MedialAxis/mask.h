@@ -83,6 +83,13 @@ static inline int64_t place_beside(const sample_mask *mask, int64_t place, int a
   return place + way * mask->stride[axis];
 }
 
+/* A copy of which the compiler knows that it is not sparse, for the hottest loops. */
+static inline sample_mask full_mask(const sample_mask *mask) {
+  sample_mask copy = *mask;
+  copy.sparse = NULL;
+  return copy;
+}
+
 /* Up to one step along each axis. */
 static inline int64_t place_near(const sample_mask *mask, int64_t place, int x, int y, int z) {
   return place_beside(mask, place_beside(mask, place, 2, z), 1, y) + x;
@@ -120,6 +127,9 @@ static inline vec3 place_in_frame(const sample_mask *mask, int64_t place) {
 
 /* The word of a sparse mask at these coordinates in its box, or EMPTY_WORD. */
 int64_t find_sparse_word(const sample_mask *mask, int64_t word_x, int64_t y, int64_t z);
+
+/* The first place of a row of the box. It may be the row after the last. */
+int64_t row_start(const sample_mask *mask, int64_t y, int64_t z);
 
 /* For a sample of the image, or beyond it; -1 if it has no place. */
 static inline int64_t place_of_sample(const sample_mask *mask, const int64_t sample[3]) {
@@ -162,6 +172,9 @@ double radius_at(const sample_mask *mask, vec3 position);
 
 /* The deepest of the eight samples around a position, if one is inside; else -1. */
 int64_t deepest_place_near(const sample_mask *mask, vec3 position);
+
+/* The vertices that lie on curves and in no sheet, in their order. */
+bool list_curve_vertices(context *ctx, const skeleton *graph, list *found);
 
 /* Prunes, centres and smooths the curves, and ends each where its last ball touches the tip. */
 bool finish_curves(context *ctx, const sample_mask *mask, double pruning, skeleton *graph);

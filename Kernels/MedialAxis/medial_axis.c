@@ -100,10 +100,9 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   RELEASE(ctx, cells.marked, cells.present);
   if ((solid && !remove_edge_spurs(ctx, mask, options->pruning, graph)) ||
       !finish_curves(ctx, mask, options->pruning, graph) ||
-      (solid && !run_to_openings(ctx, mask, &solid->openings, graph)))
+      (solid && !run_to_openings(ctx, mask, &solid->openings, graph)) ||
+      (is_open && !end_at_border(ctx, mask, graph)))
     return false;
-  if (is_open)
-    end_at_border(ctx, mask, graph);
   if (!options->compute_classification)
     release(ctx, mask->nearest);
   return orient_and_mend(ctx, graph, (mending){0});

@@ -76,8 +76,8 @@ INLINE void mark_word(const cell_complex *self, const sample_mask *mask, const f
   }
 }
 
-void ISA_NAME(mark_medial_faces)(const cell_complex *self, int64_t first, int64_t end) {
-  const sample_mask mask = *self->mask;
+INLINE void mark_words(const cell_complex *self, const sample_mask mask, int64_t first,
+                       int64_t end) {
   const vec3 h = mask.frame.spacing;
   const float step2[3] = {(float)(h.x * h.x), (float)(h.y * h.y), (float)(h.z * h.z)};
   ways_out ways = {0};
@@ -86,4 +86,11 @@ void ISA_NAME(mark_medial_faces)(const cell_complex *self, int64_t first, int64_
       gather_ways(&mask, word, &ways);
       mark_word(self, &mask, step2, word, &ways);
     }
+}
+
+void ISA_NAME(mark_medial_faces)(const cell_complex *self, int64_t first, int64_t end) {
+  if (self->mask->sparse)
+    mark_words(self, *self->mask, first, end);
+  else
+    mark_words(self, full_mask(self->mask), first, end);
 }

@@ -54,9 +54,8 @@ INLINE void transform_run(const sample_mask *mask, int axis, int64_t start, run_
   }
 }
 
-void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first, int64_t end,
-                              run_buffers own) {
-  const sample_mask mask = *shared;
+INLINE void transform_words(const sample_mask mask, int axis, int64_t first, int64_t end,
+                            run_buffers own) {
   const index_word *words = mask.index.words;
   for (int64_t word = first; word < end; word++) {
     if (!words[word].bits)
@@ -70,4 +69,12 @@ void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first
         transform_run(&mask, axis, start, own);
     }
   }
+}
+
+void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first, int64_t end,
+                              run_buffers own) {
+  if (shared->sparse)
+    transform_words(*shared, axis, first, end, own);
+  else
+    transform_words(full_mask(shared), axis, first, end, own);
 }

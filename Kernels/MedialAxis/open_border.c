@@ -118,9 +118,13 @@ static void cut_back(skeleton *graph, int32_t tip) {
   }
 }
 
-void end_at_border(context *ctx, const sample_mask *mask, skeleton *graph) {
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    cut_back(graph, vertex);
+bool end_at_border(context *ctx, const sample_mask *mask, skeleton *graph) {
+  list found;
+  if (!list_curve_vertices(ctx, graph, &found))
+    return false;
+  for (int64_t i = 0; i < found.count; i++)
+    cut_back(graph, ((const int32_t *)found.items)[i]);
+  release(ctx, found.items);
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
     if (is_beyond(&graph->frame, position_of(graph, vertex))) {
@@ -128,4 +132,5 @@ void end_at_border(context *ctx, const sample_mask *mask, skeleton *graph) {
       to_floats(graph->vertices[vertex].position, position);
       graph->vertices[vertex].radius = (float)greater(radius_at(mask, position), 0.25);
     }
+  return true;
 }

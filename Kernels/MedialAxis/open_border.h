@@ -9,6 +9,6 @@ bool continue_beyond_border(context *ctx, sample_mask *mask);
 /* So that sheets end at the image's faces. */
 void unmark_faces_beyond(context *ctx, const cell_complex *cells);
 /* Cuts off the ends that lie beyond, and moves the rest onto the faces, which keeps all loops. */
-void end_at_border(context *ctx, const sample_mask *mask, skeleton *graph);
+bool end_at_border(context *ctx, const sample_mask *mask, skeleton *graph);
 
 #endif

@@ -1,4 +1,5 @@
 /* Moves a skeleton from the corners of voxels to the middle of the shape. */
+#include "Core/spans.h"
 #include "MedialAxis/mask.h"
 
 enum { SMOOTHING_PASSES = 6, LONGEST_EXTENSION = 8 };
@@ -137,11 +138,28 @@ static bool is_curve_only(const skeleton *graph, int32_t vertex) {
   return graph->first_link[vertex] >= 0 && graph->sheet[vertex] < 0;
 }
 
-static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *graph) {
-  list found = {0};
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_curve_only(graph, vertex))
-      PUSH(ctx, &found, int32_t, vertex);
+bool list_curve_vertices(context *ctx, const skeleton *graph, list *found) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, graph->vertex_count, span) {
+    int64_t count = 0;
+    FOR_IN_SPAN (graph->vertex_count, span, vertex)
+      count += is_curve_only(graph, (int32_t)vertex);
+    before[span] = count;
+  }
+  *found = (list){0};
+  int32_t *vertices = APPEND(ctx, found, int32_t, totals_before(before, graph->vertex_count));
+  if (!vertices)
+    return false;
+  FOR_EACH_SPAN (ctx, graph->vertex_count, span) {
+    int64_t at = before[span];
+    FOR_IN_SPAN (graph->vertex_count, span, vertex)
+      if (is_curve_only(graph, (int32_t)vertex))
+        vertices[at++] = (int32_t)vertex;
+  }
+  return true;
+}
+
+static bool centre_and_smooth(context *ctx, const sample_mask *mask, list found, skeleton *graph) {
   const int32_t *on_curves = found.items;
   vec3 *moved = NEW(ctx, vec3, found.count);
   for (int pass = 0; moved && pass <= SMOOTHING_PASSES; pass++) {
@@ -160,7 +178,7 @@ static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *g
     for (int64_t i = 0; i < found.count; i++)
       move_vertex(mask, &graph->vertices[on_curves[i]], moved[i], pass == SMOOTHING_PASSES);
   }
-  RELEASE(ctx, moved, found.items);
+  release(ctx, moved);
   return !failed(ctx);
 }
 
@@ -200,14 +218,17 @@ static void extend_tip(const sample_mask *mask, skeleton *graph, int32_t tip) {
 }
 
 bool finish_curves(context *ctx, const sample_mask *mask, double pruning, skeleton *graph) {
+  list found;
   if (!prune_branches(ctx, graph, (branch_limit){shortest_spur, 1 + pruning, true}) ||
-      !centre_and_smooth(ctx, mask, graph))
+      !list_curve_vertices(ctx, graph, &found) || !centre_and_smooth(ctx, mask, found, graph))
     return false;
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_free_end(graph, vertex))
-      trim_tip(graph, vertex);
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_free_end(graph, vertex))
-      extend_tip(mask, graph, vertex);
+  const int32_t *on_curves = found.items;
+  for (int64_t i = 0; i < found.count; i++)
+    if (is_free_end(graph, on_curves[i]))
+      trim_tip(graph, on_curves[i]);
+  for (int64_t i = 0; i < found.count; i++)
+    if (is_free_end(graph, on_curves[i]))
+      extend_tip(mask, graph, on_curves[i]);
+  release(ctx, found.items);
   return true;
 }

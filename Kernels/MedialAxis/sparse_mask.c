@@ -76,14 +76,24 @@ static keys *choose_words(context *ctx, const sample_mask *mask, const list *run
 
 static int64_t key_of(const sparse_word *word) { return (int64_t)word->at[1] * ROW + word->at[0]; }
 
+/* The first word of the plane that does not come before the key. */
+static int64_t first_word_from(const sample_mask *mask, int64_t key, int64_t z) {
+  int64_t low = mask->first_word[z], count = mask->first_word[z + 1] - low;
+  for (; count > 1; count -= count / 2)
+    low += key_of(&mask->sparse[low + count / 2]) < key ? count / 2 : 0;
+  return low + (count > 0 && key_of(&mask->sparse[low]) < key);
+}
+
 int64_t find_sparse_word(const sample_mask *mask, int64_t word_x, int64_t y, int64_t z) {
   if (z < 0 || z >= mask->size[2])
     return EMPTY_WORD;
-  const int64_t key = y * ROW + word_x;
-  int64_t low = mask->first_word[z], count = mask->first_word[z + 1] - low;
-  for (; count > 1; count -= count / 2)
-    low += key_of(&mask->sparse[low + count / 2]) <= key ? count / 2 : 0;
-  return count > 0 && key_of(&mask->sparse[low]) == key ? low : EMPTY_WORD;
+  const int64_t key = y * ROW + word_x, word = first_word_from(mask, key, z);
+  return word < mask->first_word[z + 1] && key_of(&mask->sparse[word]) == key ? word : EMPTY_WORD;
+}
+
+int64_t row_start(const sample_mask *mask, int64_t y, int64_t z) {
+  return mask->sparse ? 32 * first_word_from(mask, y * ROW, z)
+                      : y * mask->stride[1] + z * mask->stride[2];
 }
 
 static void link_word(const sample_mask *mask, int64_t word) {

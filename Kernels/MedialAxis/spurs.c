@@ -131,23 +131,25 @@ bool keep_marks_of_sheets(context *ctx, cell_complex *cells, double pruning) {
 }
 
 bool remove_edge_spurs(context *ctx, const sample_mask *mask, double pruning, skeleton *graph) {
-  bool *swallowed = NEW(ctx, bool, graph->vertex_count);
-  if (!swallowed)
+  list found;
+  bool *swallowed = NEW_ZEROED(ctx, bool, graph->vertex_count);
+  if (!swallowed || !list_curve_vertices(ctx, graph, &found))
     return false;
-#pragma omp parallel for schedule(dynamic, 256) num_threads(team_size(ctx))
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    swallowed[vertex] =
-        graph->first_link[vertex] >= 0 && graph->sheet[vertex] < 0 && keep_going(ctx, 1) &&
-        is_swallowed(mask, deepest_place_near(mask, position_of(graph, vertex)), pruning);
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    for (int32_t tip = vertex; swallowed[tip] && is_free_end(graph, tip);) {
+  const int32_t *on_curves = found.items;
+#pragma omp parallel for schedule(dynamic, 16) num_threads(team_size(ctx))
+  for (int64_t i = 0; i < found.count; i++)
+    swallowed[on_curves[i]] =
+        keep_going(ctx, 1) &&
+        is_swallowed(mask, deepest_place_near(mask, position_of(graph, on_curves[i])), pruning);
+  for (int64_t i = 0; i < found.count; i++)
+    for (int32_t tip = on_curves[i]; swallowed[tip] && is_free_end(graph, tip);) {
       const int32_t half = graph->first_link[tip];
       tip = link_at(graph, half).to;
       if (is_free_end(graph, tip))
         break;
       remove_link(graph, half);
     }
-  release(ctx, swallowed);
+  RELEASE(ctx, swallowed, found.items);
   /* Pruned all at once, the end of a hairy curve may go before the hairs, again and again. */
   for (int step = 1; step < PRUNING_STEPS && !failed(ctx); step++)
     prune_branches(ctx, graph,

@@ -3,7 +3,7 @@
 #include "Core/grouping.h"
 #include "MedialAxis/complex.h"
 
-enum { SUBFIELDS = 8, BATCH = 512, MOST_LAYERS = 1 << 15 };
+enum { SUBFIELDS = 8, BATCH = 256, MOST_LAYERS = 1 << 15 };
 static const double layers_per_unit = 1.5;
 
 typedef struct thinner {
@@ -86,20 +86,33 @@ static bool sort_into_layers(context *ctx, const cell_complex *self, layers *sor
   return !failed(ctx);
 }
 
-static bool wake_neighbours(context *ctx, thinner *self, int subfield, int64_t place,
-                            uint32_t waiting) {
-  for (; waiting; waiting &= waiting - 1) {
-    const int which = __builtin_ctz(waiting), x = which % 3 - 1, y = which / 3 % 3 - 1,
-              z = which / 9 - 1;
-    const int64_t neighbour = place_near(&self->state.mask, place, x, y, z);
-    if (!has_cell(self->state.waiting, neighbour))
-      continue;
-    clear_cell(self->state.waiting, neighbour);
-    if (!PUSH(ctx, &self->pending[subfield ^ (x & 1) ^ (y & 1) << 1 ^ (z & 1) << 2], int64_t,
-              neighbour))
-      return false;
-  }
-  return true;
+/* The lists have room. Their order does not matter, since a subfield is judged all at once. */
+static void flush(list *pending, const int64_t *woken, int count) {
+  const int64_t at = __atomic_fetch_add(&pending->count, count, __ATOMIC_RELAXED);
+  memcpy((int64_t *)pending->items + at, woken, (size_t)count * sizeof *woken);
+}
+
+static void wake_neighbours(thinner *self, int subfield, const int64_t *places,
+                            const uint32_t *to_wake, int64_t count) {
+  int64_t woken[SUBFIELDS][BATCH];
+  int held[SUBFIELDS] = {0};
+  for (int64_t i = 0; i < count; i++)
+    for (uint32_t waiting = to_wake[i]; waiting; waiting &= waiting - 1) {
+      const int which = __builtin_ctz(waiting), x = which % 3 - 1, y = which / 3 % 3 - 1,
+                z = which / 9 - 1, other = subfield ^ (x & 1) ^ (y & 1) << 1 ^ (z & 1) << 2;
+      const int64_t place = place_near(&self->state.mask, places[i], x, y, z);
+      const uint8_t bit = (uint8_t)(1 << (place & 7));
+      if (__atomic_fetch_and(&self->state.waiting[place >> 3], (uint8_t)~bit, __ATOMIC_RELAXED) &
+          bit)
+        woken[other][held[other]++] = place;
+      if (held[other] == BATCH) {
+        flush(&self->pending[other], woken[other], BATCH);
+        held[other] = 0;
+      }
+    }
+  for (int other = 0; other < SUBFIELDS; other++)
+    if (held[other] > 0)
+      flush(&self->pending[other], woken[other], held[other]);
 }
 
 static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64_t *places,
@@ -108,13 +121,23 @@ static bool thin_subfield(context *ctx, thinner *self, int subfield, const int64
   uint32_t *to_wake = APPEND(ctx, &self->to_wake, uint32_t, count);
   if (!to_wake)
     return false;
-#pragma omp parallel for num_threads(team_size(ctx)) if (count > BATCH)
-  for (int64_t first = 0; first < count; first += BATCH)
-    ISA_CALL(ctx, thin_samples)
-  (&self->state, places + first, min64(BATCH, count - first), to_wake + first);
-  for (int64_t i = 0; i < count; i++)
-    if (to_wake[i] && !wake_neighbours(ctx, self, subfield, places[i], to_wake[i]))
+  int64_t most = 0;
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) reduction(+ : most) if (count > BATCH)
+  for (int64_t first = 0; first < count; first += BATCH) {
+    const int64_t end = min64(first + BATCH, count);
+    ISA_CALL(ctx, thin_samples)(&self->state, places + first, end - first, to_wake + first);
+    for (int64_t i = first; i < end; i++)
+      most += count_bits(to_wake[i]);
+  }
+  for (int other = 0; other < SUBFIELDS; other++) {
+    list *pending = &self->pending[other];
+    if (other != subfield && pending->count + most > pending->capacity &&
+        !list_grow(ctx, pending, pending->count + most, sizeof(int64_t)))
       return false;
+  }
+#pragma omp parallel for schedule(guided) num_threads(team_size(ctx)) if (most > BATCH)
+  for (int64_t first = 0; first < (most > 0 ? count : 0); first += BATCH)
+    wake_neighbours(self, subfield, places + first, to_wake + first, min64(BATCH, count - first));
   return true;
 }
 
@@ -134,15 +157,26 @@ static bool thin_layer(context *ctx, thinner *self, const layers *sorted, int64_
   return true;
 }
 
+static uint32_t solid_word(const uint8_t *solid, int64_t word) {
+  const uint8_t *four = solid + 4 * word;
+  return four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24;
+}
+
 /* A cube brings the cells of its boundary, which lie at its own place and the seven beyond. */
-static void add_cubes(const cell_complex *self, const uint8_t *solid) {
+static void add_cubes(const cell_complex *self, const uint8_t *solid, int64_t word) {
   static const uint8_t cells_at_corner[8] = {0xff, 0x55, 0x33, 0x11, 0x0f, 0x05, 0x03, 0x01};
-  for (int64_t word = 0; word < self->mask->places / 32; word++) {
-    const uint8_t *four = solid + 4 * word;
-    EACH_PLACE (place, word, four[0] | four[1] << 8 | four[2] << 16 | (uint32_t)four[3] << 24) {
-      self->marked[place] |= CUBE_BIT;
-      for (int corner = 0; corner < 8; corner++)
-        self->present[corner_place(self->mask, place, corner)] |= cells_at_corner[corner];
+  EACH_PLACE (place, word, solid_word(solid, word)) {
+    self->marked[place] |= CUBE_BIT;
+  }
+  for (int corner = 0; corner < 8; corner += 2) {
+    const int64_t before =
+        place_near(self->mask, 32 * word, 0, -(corner >> 1 & 1), -(corner >> 2)) / 32;
+    const uint32_t bits = solid_word(solid, before),
+                   shifted = bits << 1 | solid[4 * before - 1] >> 7;
+    EACH_PLACE (place, word, bits | shifted) {
+      self->present[place] |=
+          (uint8_t)((bits >> (place & 31) & 1) * cells_at_corner[corner] |
+                    (shifted >> (place & 31) & 1) * cells_at_corner[corner + 1]);
     }
   }
 }
@@ -155,17 +189,22 @@ bool thin_mask(context *ctx, cell_complex *self) {
   layers sorted = {0};
   if (failed(ctx) || !sort_into_layers(ctx, self, &sorted))
     return false;
-  for (int64_t byte = 0; byte < bytes; byte++)
-    work.state.solid[byte] = (uint8_t)(mask->index.words[byte / 4].bits >> 8 * (byte % 4));
+  FOR_EACH_ITEM (ctx, mask->places / 32, word)
+    memcpy(work.state.solid + 4 * word, &(uint32_t){htole32(mask->index.words[word].bits)}, 4);
   const double total = (double)sorted.start[SUBFIELDS * sorted.count] + 1;
   for (int64_t layer = 0; layer < sorted.count; layer++)
     if (!thin_layer(ctx, &work, &sorted, layer) ||
         !keep_going(ctx, (double)sorted.start[SUBFIELDS * layer + 1] / total))
       return false;
   RELEASE(ctx, sorted.places, work.to_wake.items, work.state.waiting, work.state.isthmus);
+  for (int subfield = 0; subfield < SUBFIELDS; subfield++)
+    release(ctx, work.pending[subfield].items);
   self->present = NEW_ZEROED(ctx, uint8_t, mask->places);
-  if (self->present)
-    add_cubes(self, work.state.solid);
+  if (!self->present)
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t word = plane_start(mask, PADDING) / 32; word < mask->places / 32; word++)
+    add_cubes(self, work.state.solid, word);
   release(ctx, work.state.solid);
-  return self->present;
+  return true;
 }

@@ -40,7 +40,7 @@ static int32_t walk_branch(const curve_graph *self, shoot start, int32_t *node_o
   }
 }
 
-int32_t *list_branches(context *ctx, const curve_graph *self, int32_t root,
+int32_t *walk_branches(context *ctx, const curve_graph *self, int32_t root,
                        arete_tree_result *result) {
   const int64_t count = self->leaving.start[self->node_count] / 2 + 1;
   int32_t *node_of = NEW(ctx, int32_t, count);

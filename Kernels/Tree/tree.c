@@ -92,7 +92,7 @@ bool grow_tree(context *ctx, const arete_curves *curves, const arete_tree_option
   if (!break_loops(ctx, &graph, root, &result->broken_loops))
     return false;
   begin_stage(ctx, 0.8, 1);
-  const int32_t *node_of = list_branches(ctx, &graph, root, result);
+  const int32_t *node_of = walk_branches(ctx, &graph, root, result);
   if (!keep_going(ctx, 0.5) || !measure_curvature(ctx, &graph, node_of, result))
     return false;
   const candidate end = find_nearest(ctx, &graph, node_of, result->point_count, options->target);

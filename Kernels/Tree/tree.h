@@ -51,7 +51,7 @@ bool bridge_gaps(context *ctx, curve_graph *self, double gap, int32_t *piece);
 bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken);
 
 /* Sets the points and lines of the result, and gives each point's node. */
-int32_t *list_branches(context *ctx, const curve_graph *self, int32_t root,
+int32_t *walk_branches(context *ctx, const curve_graph *self, int32_t root,
                        arete_tree_result *result);
 bool measure_curvature(context *ctx, const curve_graph *self, const int32_t *node_of,
                        arete_tree_result *result);

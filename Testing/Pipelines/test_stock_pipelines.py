@@ -17,12 +17,12 @@ def has_lines(given):
     )
 
 
-def has_edges(given):
-    return any(
-        each.GetMaxCellSize() > 1 and each.GetCell(0).GetCellDimension()
-        for each in data_sets(output(given))
-        if each.GetNumberOfCells()
-    )
+def edges(given):
+    if output(given).IsA("vtkHyperTreeGrid"):
+        return simple.ExtractEdges(simple.HyperTreeGridToUnstructuredGrid(given))
+    sets = [each for each in data_sets(output(given)) if each.GetNumberOfCells()]
+    has_edges = any(each.GetCell(0).GetCellDimension() for each in sets)
+    return simple.ExtractEdges(given if has_edges else cubes(given))
 
 
 def points_of_table(given):
@@ -69,7 +69,7 @@ ADVICE = {
         and simple.Tube(given, Radius=0.05, UseDefaultNormal=1, DefaultNormal=[0.3, 0.5, 0.7])
     ),
     "Glyph": cubes,
-    "Extract Edges": lambda given: simple.ExtractEdges(given if has_edges(given) else cubes(given)),
+    "Extract Edges": edges,
     "Region, such as a Face": lambda given: simple.BoundaryCondition(given, Region="Face"),
 }
 
