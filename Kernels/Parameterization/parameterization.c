@@ -108,7 +108,9 @@ static bool lay_out(context *ctx, layout *self) {
         !flatten_charts(ctx, self, vertex_before))
       return false;
     release(ctx, vertex_before);
-    memset(self->settled, true, (size_t)mesh->triangle_count);
+    bool *settled = self->settled;
+    FOR_EACH_ITEM (ctx, mesh->triangle_count, triangle)
+      settled[triangle] = true;
     bool again = false;
     if (!pack_charts(ctx, self) || !find_overlaps(ctx, self) || !measure_distortion(ctx, self) ||
         !repair_charts(ctx, self, round, &again))
@@ -169,8 +171,8 @@ bool parameterize(context *ctx, const arete_surface *surface,
     return false;
   if (self.surface.mesh.triangle_count == 0)
     return export_unmapped(ctx, surface, &self, result);
-  use_device(ctx, MAP_FEATURE, 1e-6 * self.surface.mesh.vertex_count,
-             300.0 * self.surface.mesh.vertex_count);
+  use_device(ctx, MAP_FEATURE, self.surface.mesh.vertex_count,
+             2e-6 * self.surface.mesh.vertex_count);
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
   if (!lay_out(ctx, &self) || !count_triangles(ctx, surface, &self.surface.mesh))

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LEAF_ELEMENTS = 6, SUBTREES_PER_THREAD = 6 };
+enum { LEAF_ELEMENTS = 6, SUBTREES_PER_THREAD = 16 };
 
 typedef struct dissection {
   const frontal_elements *given;
@@ -71,11 +71,12 @@ static void dissect(const dissection *self, int32_t first, int32_t end, int32_t 
 
 static int32_t list_fronts(const dissection *cuts, int32_t first, int32_t end, int32_t slot,
                            frontal_factor *self) {
-  front own = {first, end, {-1, -1}, .factor = NULL};
+  front own = {first, end, {-1, -1}, .parent = -1};
   if (end - first > LEAF_ELEMENTS) {
     const int32_t middle = cuts->middle[slot];
     own.child[0] = list_fronts(cuts, first, middle, middle - 1, self);
     own.child[1] = list_fronts(cuts, middle, end, middle, self);
+    self->fronts[own.child[0]].parent = self->fronts[own.child[1]].parent = self->front_count;
   }
   self->fronts[self->front_count] = own;
   return self->front_count++;
@@ -201,7 +202,7 @@ static void find_leaf_border(context *ctx, const frontal_factor *self, front *ow
 }
 
 static bool find_borders(context *ctx, frontal_factor *self) {
-  const double components = self->given.components, tile_bytes = 8.0 * FRONT_TILE * FRONT_TILE;
+  const double components = self->given.components, tile_bytes = 8.0 * TILE_AREA;
   double largest_update = 0;
   PARALLEL_FOR(ctx)
   for (int32_t i = 0; i < self->front_count; i++)
@@ -215,8 +216,8 @@ static bool find_borders(context *ctx, frontal_factor *self) {
         own->border_count = merge_borders(a, b, own->first_pivot + own->pivots, own->border);
     }
     const double p = components * own->pivots, m = components * own->border_count;
-    own->pivot_tiles = (int32_t)ceil(p / FRONT_TILE);
-    own->border_tiles = (int32_t)ceil(m / FRONT_TILE);
+    own->pivot_tiles = (int32_t)ceil(p / TILE);
+    own->border_tiles = (int32_t)ceil(m / TILE);
     /* Moving an entry of the update costs about as much as 40 operations. */
     own->operations += p * p * p / 3 + p * m * (p + m) + 20 * m * m;
     self->bytes += tile_bytes * (double)tiles_before_row(own, own->pivot_tiles + own->border_tiles);
@@ -228,7 +229,7 @@ static bool find_borders(context *ctx, frontal_factor *self) {
 }
 
 static void share_out(frontal_factor *self, int32_t at, double most) {
-  const front *own = &self->fronts[at];
+  front *own = &self->fronts[at];
   if (own->child[0] < 0 || own->operations <= most) {
     int32_t place = self->subtree_count++;
     for (; place > 0 && self->fronts[self->subtrees[place - 1]].operations < own->operations;
@@ -239,17 +240,17 @@ static void share_out(frontal_factor *self, int32_t at, double most) {
   }
   share_out(self, own->child[0], most);
   share_out(self, own->child[1], most);
-  self->shared[self->shared_count++] = at;
+  own->is_shared = true;
 }
 
 bool analyse_fronts(context *ctx, const frontal_elements *given, frontal_factor *self) {
   *self = (frontal_factor){.given = *given};
   if (!order_elements(ctx, self) || !order_nodes(ctx, self) || !find_borders(ctx, self))
     return false;
-  self->subtrees = NEW(ctx, int32_t, self->front_count);
-  if (!(self->shared = NEW(ctx, int32_t, self->front_count)))
+  if (!(self->subtrees = NEW(ctx, int32_t, self->front_count)))
     return false;
-  share_out(self, self->front_count - 1, self->operations / (SUBTREES_PER_THREAD * ctx->threads));
+  share_out(self, self->front_count - 1,
+            self->operations / (ctx->threads > 1 ? SUBTREES_PER_THREAD * ctx->threads : 1));
   return true;
 }
 
@@ -257,6 +258,6 @@ void release_frontal_factor(context *ctx, frontal_factor *self) {
   for (int32_t i = 0; i < self->front_count; i++)
     release(ctx, self->fronts[i].border);
   RELEASE(ctx, self->order, self->place_of, self->node_at, self->fronts, self->subtrees,
-          self->shared, self->factors, self->work);
+          self->factors, self->work);
   *self = (frontal_factor){0};
 }
