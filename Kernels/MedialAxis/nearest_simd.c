@@ -60,10 +60,10 @@ INLINE void transform_words(const sample_mask mask, int axis, int64_t first, int
   for (int64_t word = first; word < end; word++) {
     if (!words[word].bits)
       continue;
-    const uint32_t behind = axis == 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
+    const uint32_t behind = axis <= 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
                                       : words[place_beside(&mask, 32 * word, axis, -1) / 32].bits;
     EACH_PLACE (start, word, words[word].bits & ~behind) {
-      if (axis == 0)
+      if (axis <= 0)
         transform_row_run(&mask, start);
       else
         transform_run(&mask, axis, start, own);
