@@ -113,6 +113,7 @@ static void measure_holes(const triangle_mesh *mesh, const int32_t *rims, int32_
         0.5, cross3(edge_vector(mesh, rims[i]), sub3(own->centre, corner_position(mesh, rims[i]))));
     own->area += length3(normal);
     own->normal = add_scaled3(own->normal, dot3(own->normal, normal) < 0 ? -1 : 1, normal);
+    own->extent = greater(own->extent, distance3(corner_position(mesh, rims[i]), own->centre));
     own->radius = lesser(own->radius, distance_to_edge(mesh, rims[i], own->centre));
   }
 }

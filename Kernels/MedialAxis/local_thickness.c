@@ -18,7 +18,9 @@ typedef struct ball {
   float centre[3], reach, diameter;
 } ball;
 
-static bool is_near_axis(const sample_mask *mask, int64_t place, vec3 way) {
+/* Whether the way out of some neighbour differs from this one's by more than an angle. */
+static bool ways_part(const sample_mask *mask, int64_t place, double cosine) {
+  const vec3 way = reach_in_frame(mask, mask->nearest[index_rank(&mask->index, place)]);
   for (int side = 0; side < 2 * mask->frame.dimensions; side++) {
     const int32_t rank =
         index_find(&mask->index, place_beside(mask, place, side / 2, side % 2 * 2 - 1));
@@ -26,7 +28,8 @@ static bool is_near_axis(const sample_mask *mask, int64_t place, vec3 way) {
     other.at[side / 2] = side % 2 * 2 - 1;
     if (rank >= 0)
       other = reach_in_frame(mask, mask->nearest[rank]);
-    if (dot3(way, other) < largest_cosine * sqrt(dot3(way, way) * dot3(other, other)))
+    if (dot3(way, other) * fabs(dot3(way, other)) <
+        cosine * fabs(cosine) * dot3(way, way) * dot3(other, other))
       return true;
   }
   return false;
@@ -113,7 +116,22 @@ static double climb(float walls[AROUND][3], int count, vec3 step, vec3 *centre) 
   return sqrtf(least[best]);
 }
 
+static double diameter_on_sample(const sample_mask *mask, vec3 way) {
+  return (2 * length3(way) - mask->frame.spacing.at[largest_axis(way)]) * mask->frame.unit;
+}
+
+static ball ball_on_sample(const sample_mask *mask, int64_t place) {
+  const vec3 way = reach_in_frame(mask, mask->nearest[index_rank(&mask->index, place)]);
+  ball made = {.reach = (float)(length3(way) + overreach),
+               .diameter = (float)diameter_on_sample(mask, way)};
+  to_floats(made.centre, place_in_frame(mask, place));
+  return made;
+}
+
 static ball ball_at(const sample_mask *mask, int64_t place) {
+  /* Only a ball between opposite walls can be the largest far around, and is worth centring. */
+  if (!ways_part(mask, place, -0.1))
+    return ball_on_sample(mask, place);
   float walls[AROUND][3];
   const int count = gather_walls(mask, place, walls);
   vec3 step = mask->frame.spacing, centre = make3(0, 0, 0);
@@ -173,12 +191,12 @@ static int level_for(int64_t length) { return 63 - __builtin_clzll((uint64_t)len
 /* The row of a ball through a place in the column of its centre. */
 static void paint_row(const sample_mask *mask, canvas target, int64_t place, double offset,
                       double squared, float value) {
-  const double half = sqrt(squared) / mask->frame.spacing.x;
-  const int32_t first = index_rank(&mask->index, max64(place + (int64_t)ceil(offset - half), 0)) -
-                        target.first,
-                end = index_rank(&mask->index,
-                                 min64(place + (int64_t)floor(offset + half) + 1, mask->places)) -
-                      target.first;
+  /* Rounds down by a cast, since the baseline has no instruction for it. */
+  const double half = sqrt(squared) / mask->frame.spacing.x + 1;
+  const int64_t left = place + 1 - (int64_t)(half - offset),
+                right = place + (int64_t)(half + offset);
+  const int32_t first = index_rank(&mask->index, max64(left, 0)) - target.first,
+                end = index_rank(&mask->index, min64(right, mask->places)) - target.first;
   if (first < 0 || end <= first || end > target.count)
     return;
   const int level = level_for(end - first);
@@ -245,11 +263,10 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
         at[axis] += mask->corner[axis];
         in_image &= at[axis] >= 0 && at[axis] < size[axis];
       }
-      const vec3 way = reach_in_frame(mask, mask->nearest[rank]);
-      const double own = 2 * length3(way) - mask->frame.spacing.at[largest_axis(way)];
+      const double own = diameter_on_sample(mask, reach_in_frame(mask, mask->nearest[rank]));
       if (in_image)
         result[at[0] + size[0] * (at[1] + size[1] * at[2])] =
-            (float)greater(levels[rank - first], own * mask->frame.unit);
+            (float)greater(levels[rank - first], own);
       rank++;
     }
 }
@@ -262,8 +279,7 @@ static bool find_balls(context *ctx, painter *self) {
   PARALLEL_FOR(ctx)
   for (int64_t word = 0; word < mask->places / 32; word++)
     EACH_PLACE (place, word, mask->index.words[word].bits) {
-      if (is_near_axis(mask, place,
-                       reach_in_frame(mask, mask->nearest[index_rank(&mask->index, place)])))
+      if (ways_part(mask, place, largest_cosine))
         index_mark(&self->centres, place);
     }
   self->balls = NEW(ctx, ball, index_finish(ctx, &self->centres));

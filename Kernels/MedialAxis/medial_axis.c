@@ -80,7 +80,8 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   if (is_open && sheets)
     unmark_faces_beyond(ctx, &cells);
   begin_stage(ctx, 0.35, 0.45);
-  if (failed(ctx) || (solid && sheets && !keep_marks_of_sheets(ctx, &cells, options->pruning)))
+  if (failed(ctx) ||
+      (solid && sheets && !keep_marks_of_sheets(ctx, &cells, &solid->openings, options->pruning)))
     return false;
   begin_stage(ctx, solid ? 0.45 : 0.35, 0.6);
   if (!thin_mask(ctx, &cells))

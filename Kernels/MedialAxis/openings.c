@@ -6,22 +6,37 @@ static const double disturbed = 1.5, farthest = 4;
 /* Of the radius of the shape behind it. A smaller hole is a flaw in the wall. */
 static const double narrowest = 0.6;
 
+/* The ratio of the axes at which a cut is so oblique that its tip passes for a plate. */
+static const double oblong = 1.4;
+
 /* An opening in the frame. */
 typedef struct outlet {
   vec3 centre;
-  double radius, mean_radius;
+  double radius, mean_radius, extent;
   bool is_end;
 } outlet;
 
 static outlet outlet_of(const sample_mask *mask, const opening *given) {
   const frame *place = &mask->frame;
   outlet own = {index_to_frame(place, world_to_grid(&place->grid, given->centre)),
-                given->radius / place->unit, sqrt(given->area / PI) / place->unit, false};
+                given->radius / place->unit, sqrt(given->area / PI) / place->unit,
+                given->extent / place->unit, false};
   /* One that lies within another body leads nowhere. */
   const vec3 across = scale3(2, unit3(given->normal));
   own.is_end = !is_inside_at(mask, add3(own.centre, across)) ||
                !is_inside_at(mask, sub3(own.centre, across));
   return own;
+}
+
+bool is_at_oblique_end(const sample_mask *mask, const list *openings, vec3 position) {
+  const vec3 point = grid_to_world(&mask->frame.grid, frame_to_index(&mask->frame, position));
+  for (int64_t i = 0; i < openings->count; i++) {
+    const opening *own = (const opening *)openings->items + i;
+    if (own->extent > oblong * own->radius && own->extent < farthest * own->radius &&
+        distance3(point, own->centre) < own->extent)
+      return true;
+  }
+  return false;
 }
 
 /* The cap's own samples may be outside. */
@@ -68,7 +83,8 @@ static int32_t nearest_in_sight(const sample_mask *mask, const skeleton *graph, 
 }
 
 static bool is_disturbed(const skeleton *graph, int32_t vertex, outlet own) {
-  return distance3(position_of(graph, vertex), own.centre) < disturbed * own.mean_radius + 1;
+  return distance3(position_of(graph, vertex), own.centre) <
+         greater(disturbed * own.mean_radius, own.extent) + 1;
 }
 
 static void cut_back(skeleton *graph, int32_t tip, outlet own) {

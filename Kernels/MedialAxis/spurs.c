@@ -1,5 +1,5 @@
 #include "MedialAxis/spurs.h"
-#include "Core/grouping.h"
+#include "MedialAxis/openings.h"
 
 enum { CUBES_A_VOTE = 8, PRUNING_STEPS = 6 };
 static const double much_larger = 1.4, allowance = 2;
@@ -68,21 +68,25 @@ static bool is_at_sheet(const cell_complex *cells, int64_t place) {
  * sample.
  */
 static int32_t *vote_on_sheets(context *ctx, const sample_mask *mask, const sparse_index *cubes,
-                               const mask_pieces *sheets, double pruning) {
+                               const mask_pieces *sheets, const list *openings, double pruning) {
   int32_t *votes = NEW_ZEROED(ctx, int32_t, sheets->count);
 #pragma omp parallel for schedule(dynamic, 256) num_threads(team_size(ctx))
   for (int64_t word = 0; word < mask->places / 32; word++)
     EACH_PLACE (place, word, cubes->words[word].bits) {
       if (hash_number((uint64_t)place) % CUBES_A_VOTE == 0 && keep_going(ctx, 1))
         __atomic_fetch_add(&votes[piece_at(sheets, place)],
-                           is_on_fin(mask, place, pruning) ? -1 : 1, __ATOMIC_RELAXED);
+                           is_at_oblique_end(mask, openings, place_in_frame(mask, place)) ||
+                                   is_on_fin(mask, place, pruning)
+                               ? -1
+                               : 1,
+                           __ATOMIC_RELAXED);
     }
   return failed(ctx) ? NULL : votes;
 }
 
 /* Leaves the cubes of the true sheets in the index. */
 static bool find_true_sheets(context *ctx, const cell_complex *cells, const uint8_t *medial,
-                             double pruning, sparse_index *cubes) {
+                             const list *openings, double pruning, sparse_index *cubes) {
   const sample_mask *mask = cells->mask;
   if (!index_create(ctx, cubes, mask->places))
     return false;
@@ -96,7 +100,7 @@ static bool find_true_sheets(context *ctx, const cell_complex *cells, const uint
   of_cubes.index = *cubes;
   mask_pieces sheets;
   int32_t *votes = find_pieces(ctx, &of_cubes, &sheets)
-                       ? vote_on_sheets(ctx, mask, cubes, &sheets, pruning)
+                       ? vote_on_sheets(ctx, mask, cubes, &sheets, openings, pruning)
                        : NULL;
   if (!votes)
     return false;
@@ -110,12 +114,12 @@ static bool find_true_sheets(context *ctx, const cell_complex *cells, const uint
   return true;
 }
 
-bool keep_marks_of_sheets(context *ctx, cell_complex *cells, double pruning) {
+bool keep_marks_of_sheets(context *ctx, cell_complex *cells, const list *openings, double pruning) {
   const sample_mask *mask = cells->mask;
   uint8_t *medial = COPY(ctx, cells->marked, mask->places);
   sparse_index cubes;
   if (!medial || !thin_mask(ctx, cells) || !collapse_to_sheets(ctx, cells, trial_share * pruning) ||
-      !find_true_sheets(ctx, cells, medial, pruning, &cubes))
+      !find_true_sheets(ctx, cells, medial, openings, pruning, &cubes))
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t place = 0; place < mask->places; place++) {

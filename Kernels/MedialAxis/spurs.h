@@ -8,7 +8,7 @@
 
 /* Finds the sheets in a trial, and leaves only the marks of those that are not mostly fins.
  * The rest of the shape then thins to curves. */
-bool keep_marks_of_sheets(context *ctx, cell_complex *cells, double pruning);
+bool keep_marks_of_sheets(context *ctx, cell_complex *cells, const list *openings, double pruning);
 
 /* Takes what is swallowed from the free ends of curves. */
 bool remove_edge_spurs(context *ctx, const sample_mask *mask, double pruning, skeleton *graph);

@@ -225,9 +225,8 @@ bool mask_surface(context *ctx, sampled_solid *self, sample_mask *mask) {
   if (self->is_short_of_samples)
     warn(ctx,
          "Parts thinner than %.3g were thickened to stay in one piece, so their Radius is too "
-         "large. Set a Resolution above %d, or clip the shape.",
-         least_thickness * cbrt(cell),
-         (int)max64(grid->size[0], max64(grid->size[1], grid->size[2])));
+         "large. For finer samples, take a smaller part of the shape.",
+         least_thickness * cbrt(cell));
   for (int64_t z = 0; z < grid->size[2]; z++)
     release(ctx, runs[z].items);
   RELEASE(ctx, runs, scans, thickness, self->inward, self->tree.order, self->tree.box);

@@ -124,6 +124,17 @@ def test_the_axis_of_a_pipe_runs_from_opening_to_opening(length, tilt):
     assert found.column("MeanRadius") == pytest.approx(1, rel=0.08)
 
 
+@pytest.mark.parametrize("angle", [20, 45, 55, 60, 70])
+def test_an_oblique_cut_ends_the_axis_at_its_centre(angle):
+    cut = simple.Clip(rod(1, 20, Capping=0))
+    cut.ClipType.Origin = [0, 5, 0]
+    cut.ClipType.Normal = [np.sin(np.radians(angle)), np.cos(np.radians(angle)), 0]
+    found = Skeleton(simple.MedialAxis(cut))
+    assert found.counts == (1, 1, 0)
+    assert np.sort(free_ends(found)[:, 1]) == pytest.approx([-10, 5], abs=0.01)
+    assert found.column("Length") == pytest.approx(15, rel=0.02)
+
+
 def test_an_opening_within_another_vessel_is_no_end():
     trunk, side = np.array([[-10.0, 0, 0], [10, 0, 0]]), np.array([[0, 0.1, 0], [4, 8, 3]])
     found = axis_of(tube(trunk, 1.5, Capping=0), tube(side, 0.7, Capping=0))
