@@ -175,9 +175,10 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, int64_t spare, 
     return false;
   FOR_EACH_SPAN (ctx, mask->places, span)
     list_cells(self, span, &lists, graph);
-  for (int64_t i = 0; i < links; i++)
-    if (!add_link(ctx, graph, lists.links[i][0], lists.links[i][1]))
-      return false;
+  if (!APPEND(ctx, &graph->links, half_link, 2 * links))
+    return false;
+  for (int32_t i = 0; i < links; i++)
+    place_link(graph, 2 * i, lists.links[i][0], lists.links[i][1]);
   if (!smooth_sheets(ctx, &lists, quads, graph) ||
       !set_quads(ctx, graph, lists.quads, sizeof(quad), quads))
     return false;

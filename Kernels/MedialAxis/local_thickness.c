@@ -165,6 +165,7 @@ typedef struct painter {
   int axis; /* across the layers */
   sparse_index centres;
   ball *balls;
+  bool *is_needed;
   float *longest_reach, longest; /* of each layer's balls, and of all */
 } painter;
 
@@ -244,7 +245,8 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
       for (int32_t i = rank_before(self, &self->centres, from),
                    end = rank_before(self, &self->centres, from + 1);
            i < end; i++)
-        paint_ball(self, target, layer, &self->balls[i]);
+        if (self->is_needed[i])
+          paint_ball(self, target, layer, &self->balls[i]);
   for (int level = level_count - 1; level > 0; level--) {
     float *upper = levels + (int64_t)level * target.count, *lower = upper - target.count;
     for (int64_t shift = 0; shift < 1 << level; shift += 1 << (level - 1))
@@ -271,6 +273,22 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
     }
 }
 
+/* Neighbours often climb to the same place. */
+static bool is_within_neighbour(const painter *self, int64_t place, int32_t index) {
+  const ball *own = &self->balls[index];
+  for (int k = 0; k < AROUND; k++) {
+    const int32_t found = index_find(
+        &self->centres, place_near(self->mask, place, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1));
+    const ball *other = &self->balls[found < 0 ? index : found];
+    const double room = other->reach - own->reach + 0.8 * overreach;
+    const vec3 apart = sub3(from_floats(other->centre), from_floats(own->centre));
+    if ((other->diameter > own->diameter || (other->diameter == own->diameter && other < own)) &&
+        room > 0 && dot3(apart, apart) < room * room)
+      return true;
+  }
+  return false;
+}
+
 static bool find_balls(context *ctx, painter *self) {
   const sample_mask *mask = self->mask;
   const int64_t layers = mask->size[self->axis];
@@ -282,7 +300,9 @@ static bool find_balls(context *ctx, painter *self) {
       if (ways_part(mask, place, largest_cosine))
         index_mark(&self->centres, place);
     }
-  self->balls = NEW(ctx, ball, index_finish(ctx, &self->centres));
+  const int64_t count = index_finish(ctx, &self->centres);
+  self->balls = NEW(ctx, ball, count);
+  self->is_needed = NEW(ctx, bool, count);
   self->longest_reach = NEW_ZEROED(ctx, float, layers);
   if (failed(ctx))
     return false;
@@ -299,6 +319,14 @@ static bool find_balls(context *ctx, painter *self) {
       }
     self->longest_reach[layer] = longest;
   }
+  if (failed(ctx))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t word = 0; word < mask->places / 32; word++)
+    EACH_PLACE (place, word, self->centres.words[word].bits) {
+      const int32_t index = index_rank(&self->centres, place);
+      self->is_needed[index] = !is_within_neighbour(self, place, index);
+    }
   return !failed(ctx);
 }
 
@@ -324,6 +352,6 @@ bool measure_local_thickness(context *ctx, const sample_mask *mask,
     if (keep_going(ctx, 0.5 + (double)layer / (double)layers / 2))
       paint_layer(&self, layer, level_count, levels + omp_get_thread_num() * fullest * level_count,
                   result->local_thickness);
-  RELEASE(ctx, levels, self.balls, self.longest_reach, self.centres.words);
+  RELEASE(ctx, levels, self.balls, self.is_needed, self.longest_reach, self.centres.words);
   return !failed(ctx);
 }

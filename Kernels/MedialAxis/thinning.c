@@ -191,6 +191,11 @@ bool thin_mask(context *ctx, cell_complex *self) {
     return false;
   FOR_EACH_ITEM (ctx, mask->places / 32, word)
     memcpy(work.state.solid + 4 * word, &(uint32_t){htole32(mask->index.words[word].bits)}, 4);
+  int64_t largest = 0;
+  for (int64_t key = 0; key < SUBFIELDS * sorted.count; key++)
+    largest = max64(largest, sorted.start[key + 1] - sorted.start[key]);
+  if (!list_grow(ctx, &work.to_wake, largest, sizeof(uint32_t)))
+    return false;
   const double total = (double)sorted.start[SUBFIELDS * sorted.count] + 1;
   for (int64_t layer = 0; layer < sorted.count; layer++)
     if (!thin_layer(ctx, &work, &sorted, layer) ||

@@ -107,6 +107,14 @@ def test_a_thin_flat_strip_is_one_curve():
     assert found.column("MeanRadius") == pytest.approx(1, rel=0.1)
 
 
+def test_flat_strips_with_and_without_area():
+    strips = simple.TriangleStrips(
+        simple.Triangulate(simple.Plane(Point1=[9.5, -0.5, 0], XResolution=5))
+    )
+    flattened = tube([[-0.5, -0.5, 0], [4, -0.5, 0], [9, -0.5, 0]], 0)
+    assert axis_of(strips, flattened).column("Length") == pytest.approx([9], rel=0.03)
+
+
 def test_a_given_resolution_is_the_samples_along_the_longest_side():
     made = simple.MedialAxis(simple.Box(XLength=4), Resolution=40, ComputeClassification=1)
     assert output(made, 1).GetDimensions() == (40, 10, 10)

@@ -5,6 +5,7 @@
 #include "Intake/Planes.h"
 
 #include <vtkCellData.h>
+#include <vtkDataSetTriangleFilter.h>
 #include <vtkGenericCell.h>
 #include <vtkMath.h>
 #include <vtkMultiBlockDataSet.h>
@@ -14,6 +15,7 @@
 #include <vtkRectilinearGrid.h>
 #include <vtkResampleToImage.h>
 #include <vtkStructuredGrid.h>
+#include <vtkUnstructuredGrid.h>
 
 #include <algorithm>
 #include <array>
@@ -74,6 +76,19 @@ vtkSmartPointer<vtkDataSet> LaidFlat(vtkDataSet *data, const std::array<vtkVecto
   }
   flat->SetPoints(points);
   return flat;
+}
+
+// VTK's probe crashes in a strip without area.
+vtkSmartPointer<vtkDataSet> WithoutStrips(vtkDataSet *data) {
+  if (!CellTypesIn(data)[VTK_TRIANGLE_STRIP])
+    return data;
+  RequireMemory(4 * BytesOfCopy(data));
+  const auto copy = vtk::TakeSmartPointer(data->NewInstance());
+  copy->ShallowCopy(data);
+  vtkNew<vtkDataSetTriangleFilter> split;
+  split->SetInputData(copy);
+  split->Update();
+  return split->GetOutput();
 }
 
 void TurnBack(const std::array<vtkVector3d, 3> &axes, double height, vtkImageData *image) {
@@ -274,7 +289,9 @@ vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block
   double height = -INFINITY;
   for (const Block &block : blocks) {
     CheckPointIds(block.Set());
-    sets.push_back(axes ? kept.emplace_back(LaidFlat(block.Set(), *axes)).Get() : block.Set());
+    vtkDataSet *data =
+        dimension == 2 ? kept.emplace_back(WithoutStrips(block.Set())).Get() : block.Set();
+    sets.push_back(axes ? kept.emplace_back(LaidFlat(data, *axes)).Get() : data);
     height = axes ? vtkVector3d(block.Set()->GetPoint(0)).Dot(*normal) : 0;
   }
   height = team.Most(height);
