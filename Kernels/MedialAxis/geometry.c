@@ -183,7 +183,7 @@ bool complex_to_skeleton(context *ctx, const cell_complex *self, int64_t spare, 
       !set_quads(ctx, graph, lists.quads, sizeof(quad), quads))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < count; vertex++)
+  for (int32_t vertex = 0; vertex < (int32_t)count; vertex++)
     graph->vertices[vertex].radius =
         (float)greater(radius_at(mask, position_of(graph, vertex)), 0.25);
   RELEASE(ctx, lists.quads, lists.centres, lists.links, lists.on_rim, lists.vertices.words);

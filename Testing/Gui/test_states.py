@@ -1,4 +1,4 @@
-"""The states in Data/States, which the first version of each filter saved, still open whole and give its results.
+"""The states in Data/States, from each filter's first version, open whole and give its results.
 Never save them anew: a change that needs that breaks the states of users too."""
 
 from xml.etree.ElementTree import parse

@@ -123,7 +123,7 @@ static void run_pipe_axis(run *self) {
 
 /* Rings in a row, with gaps between them. */
 static void run_tree(run *self) {
-  const int64_t rings = (int64_t)self->size * self->size, sides = self->size, count = rings * sides;
+  const int64_t rings = (int64_t)self->size * self->size, sides = 12, count = rings * sides;
   vec3 *points = zeros(count, sizeof *points);
   int64_t *offsets = zeros(rings + 1, sizeof *offsets), *ids = zeros(count + rings, sizeof *ids);
   for (int64_t ring = 0; ring < rings; ring++) {
