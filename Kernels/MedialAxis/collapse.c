@@ -11,43 +11,6 @@ typedef struct fire {
   double pruning;
 } fire;
 
-/* Leaves through a face opposite a medial one where it can, and through a medial one last. The way
- * through a cube that has gone is a poor one too: it makes a pipe, which burns along its length. */
-static bool open_cube(const cell_complex *self, int64_t cube, bool desperate) {
-  int64_t best = -1;
-  int best_rank = desperate ? -1 : 0;
-  for (int axis = 0; axis < 3; axis++)
-    for (int side = 0; side < 2; side++) {
-      const int64_t face = cell_beside(self, cube, axis, side);
-      const int64_t beyond = cell_beside(self, face, axis, side);
-      const int rank = has_cell(self->marked, face)
-                           ? 0
-                           : 1 + has_cell(self->marked, cell_beside(self, cube, axis, !side)) +
-                                 2 * !has_cell(self->marked, beyond);
-      if (rank > best_rank && !has_cell(self->present, beyond)) {
-        best = face;
-        best_rank = rank;
-      }
-    }
-  if (best >= 0) {
-    clear_cell(self->present, best);
-    clear_cell(self->present, cube);
-  }
-  return best >= 0;
-}
-
-static void remove_cubes(const cell_complex *self) {
-  for (bool left = true, desperate = false; left;) {
-    bool opened = left = false;
-    EACH_PLACE_WITH (place, self, CUBE_BIT) {
-      const bool gone = open_cube(self, 8 * place + CUBE, desperate);
-      opened |= gone;
-      left |= !gone;
-    }
-    desperate = !opened;
-  }
-}
-
 static inline void notice(context *ctx, const fire *self, slab *own, front at) {
   const unsigned cofaces = cofaces_of(&self->cells, at.cell);
   if (is_one(cofaces))
@@ -78,8 +41,8 @@ static bool is_within_pruning(const fire *self, front at_face) {
                radius =
                    depth > 0
                        ? depth
-                       : depth_at(mask,
-                                  place - mask->stride[__builtin_ctz((unsigned)~at_face.cell)]);
+                       : depth_at(mask, place_beside(mask, place,
+                                                     __builtin_ctz((unsigned)~at_face.cell), -1));
   return excess <= self->pruning * radius;
 }
 
@@ -133,7 +96,7 @@ static void light_rims(context *ctx, const fire *self, fronts *rims) {
 static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {
   if (!create_fronts(ctx, self->cells.mask, rims))
     return false;
-  remove_cubes(&self->cells);
+  remove_cubes(ctx, &self->cells);
   light_rims(ctx, self, rims);
   return spread_fronts(ctx, rims, self->cells.marked, burn, self);
 }
@@ -143,16 +106,16 @@ bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
   fronts rims;
   if (!burn_from_rims(ctx, &self, &rims))
     return false;
-  EACH_PLACE_WITH (place, cells, FACE_BITS)
-    while (cells->present[place] & FACE_BITS) {
-      const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
-      clear_cell(cells->present, face);
-      ++*cavities;
-      notice_boundary(ctx, &self, &rims.slabs[face / rims.slabs[0].end_cell], (front){.cell = face},
-                      -1, false);
-      if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
-        return false;
-    }
+  for (slab *own = rims.slabs; own < rims.slabs + rims.count; own++)
+    EACH_PLACE_BETWEEN (place, cells, FACE_BITS, own->first_cell / 8, own->end_cell / 8)
+      while (cells->present[place] & FACE_BITS) {
+        const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
+        clear_cell(cells->present, face);
+        ++*cavities;
+        notice_boundary(ctx, &self, own, (front){.cell = face}, -1, false);
+        if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
+          return false;
+      }
   release_fronts(ctx, &rims);
   return true;
 }

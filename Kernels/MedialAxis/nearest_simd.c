@@ -34,7 +34,7 @@ INLINE void transform_run(const sample_mask *mask, int axis, int64_t start, run_
   const float step_y = (float)mask->frame.spacing.y, step_x = (float)mask->frame.spacing.x;
   int32_t length = 1;
   for (int64_t place = start; index_has(&mask->index, place);
-       place += mask->stride[axis], length++) {
+       place = place_beside(mask, place, axis, 1), length++) {
     own.rank[length] = index_rank(&mask->index, place);
     own.before[length] = mask->nearest[own.rank[length]];
     const float x = step_x * own.before[length].at[0], y = step_y * own.before[length].at[1];
@@ -54,20 +54,27 @@ INLINE void transform_run(const sample_mask *mask, int axis, int64_t start, run_
   }
 }
 
-void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first, int64_t end,
-                              run_buffers own) {
-  const sample_mask mask = *shared;
+INLINE void transform_words(const sample_mask mask, int axis, int64_t first, int64_t end,
+                            run_buffers own) {
   const index_word *words = mask.index.words;
   for (int64_t word = first; word < end; word++) {
     if (!words[word].bits)
       continue;
-    const uint32_t behind = axis == 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
-                                      : words[word - mask.stride[axis] / 32].bits;
+    const uint32_t behind = axis <= 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
+                                      : words[place_beside(&mask, 32 * word, axis, -1) / 32].bits;
     EACH_PLACE (start, word, words[word].bits & ~behind) {
-      if (axis == 0)
+      if (axis <= 0)
         transform_row_run(&mask, start);
       else
         transform_run(&mask, axis, start, own);
     }
   }
+}
+
+void ISA_NAME(transform_runs)(const sample_mask *shared, int axis, int64_t first, int64_t end,
+                              run_buffers own) {
+  if (shared->sparse)
+    transform_words(*shared, axis, first, end, own);
+  else
+    transform_words(full_mask(shared), axis, first, end, own);
 }

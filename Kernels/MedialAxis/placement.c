@@ -1,4 +1,5 @@
 /* Moves a skeleton from the corners of voxels to the middle of the shape. */
+#include "Core/spans.h"
 #include "MedialAxis/mask.h"
 
 enum { SMOOTHING_PASSES = 6, LONGEST_EXTENSION = 8 };
@@ -9,14 +10,17 @@ static const double shortest_spur = 2;
  * border. */
 static int64_t place_below(const sample_mask *mask, vec3 position, int margin, vec3 *sample) {
   const vec3 index = frame_to_index(&mask->frame, position);
-  int64_t place = 0;
+  int64_t at[3], place = 0;
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t at = (int64_t)(index.at[axis] - (double)mask->corner[axis] + 1) - 1;
-    if (axis > 0 && (at < margin || at + 1 + margin >= mask->size[axis]))
+    at[axis] = (int64_t)(index.at[axis] - (double)mask->corner[axis] + 1) - 1;
+    if (axis > 0 && (at[axis] < margin || at[axis] + 1 + margin >= mask->size[axis]))
       return -1;
-    place += at * mask->stride[axis];
-    sample->at[axis] = (double)(at + mask->corner[axis]) * mask->frame.spacing.at[axis];
+    place += at[axis] * mask->stride[axis];
+    at[axis] += mask->corner[axis];
+    sample->at[axis] = (double)at[axis] * mask->frame.spacing.at[axis];
   }
+  if (mask->sparse)
+    return place_of_sample(mask, at);
   return place > margin && place + 1 + margin + (1 + margin) * (mask->stride[1] + mask->stride[2]) <
                                mask->places
              ? place
@@ -51,12 +55,28 @@ double radius_at(const sample_mask *mask, vec3 position) {
   return greater(sqrt(least) - (flat ? 0.5 * spacing : 0.25), 0.25);
 }
 
-/* The depths of the 4 x 4 x 4 samples from a place on. */
+int64_t deepest_place_near(const sample_mask *mask, vec3 position) {
+  vec3 low;
+  const int64_t first = place_below(mask, position, 0, &low);
+  int64_t best = -1;
+  double deepest = 0;
+  for (int corner = 0; corner < 8 && first >= 0; corner++) {
+    const int64_t place = corner_place(mask, first, corner);
+    const double depth = depth_at(mask, place);
+    best = depth > deepest ? place : best;
+    deepest = greater(deepest, depth);
+  }
+  return best;
+}
+
+/* The depths of the 4 x 4 x 4 samples around the 2 x 2 x 2 from a place on. */
 static void read_depths(const sample_mask *mask, int64_t first, float depth[64]) {
   const vec3 h = mask->frame.spacing;
   const float step[3] = {(float)h.x, (float)h.y, (float)h.z};
   for (int row = 0; row < 16; row++) {
-    const int64_t start = first + (row & 3) * mask->stride[1] + (row >> 2) * mask->stride[2];
+    const int64_t middle = place_near(mask, first, 0, row >> 1 & 1, row >> 3),
+                  start = place_near(mask, middle, -1, (row & 3) - 1 - (row >> 1 & 1),
+                                     (row >> 2) - 1 - (row >> 3));
     const reach *way = mask->nearest + index_rank(&mask->index, start);
     for (int i = 0; i < 4; i++) {
       const bool inside = index_has(&mask->index, start + i);
@@ -77,7 +97,7 @@ static vec3 centre_near(const sample_mask *mask, vec3 position) {
   if (first < 0)
     return position;
   float depth[64], deepest = 0, x = 0, y = 0, z = 0, total = 0;
-  read_depths(mask, first - 1 - mask->stride[1] - mask->stride[2], depth);
+  read_depths(mask, first, depth);
 #pragma omp simd reduction(max : deepest)
   for (int i = 0; i < 64; i++)
     deepest = depth[i] > deepest ? depth[i] : deepest;
@@ -118,11 +138,28 @@ static bool is_curve_only(const skeleton *graph, int32_t vertex) {
   return graph->first_link[vertex] >= 0 && graph->sheet[vertex] < 0;
 }
 
-static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *graph) {
-  list found = {0};
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_curve_only(graph, vertex))
-      PUSH(ctx, &found, int32_t, vertex);
+bool list_curve_vertices(context *ctx, const skeleton *graph, list *found) {
+  int64_t before[MOST_SPANS];
+  FOR_EACH_SPAN (ctx, graph->vertex_count, span) {
+    int64_t count = 0;
+    FOR_IN_SPAN (graph->vertex_count, span, vertex)
+      count += is_curve_only(graph, (int32_t)vertex);
+    before[span] = count;
+  }
+  *found = (list){0};
+  int32_t *vertices = APPEND(ctx, found, int32_t, totals_before(before, graph->vertex_count));
+  if (!vertices)
+    return false;
+  FOR_EACH_SPAN (ctx, graph->vertex_count, span) {
+    int64_t at = before[span];
+    FOR_IN_SPAN (graph->vertex_count, span, vertex)
+      if (is_curve_only(graph, (int32_t)vertex))
+        vertices[at++] = (int32_t)vertex;
+  }
+  return true;
+}
+
+static bool centre_and_smooth(context *ctx, const sample_mask *mask, list found, skeleton *graph) {
   const int32_t *on_curves = found.items;
   vec3 *moved = NEW(ctx, vec3, found.count);
   for (int pass = 0; moved && pass <= SMOOTHING_PASSES; pass++) {
@@ -141,7 +178,7 @@ static bool centre_and_smooth(context *ctx, const sample_mask *mask, skeleton *g
     for (int64_t i = 0; i < found.count; i++)
       move_vertex(mask, &graph->vertices[on_curves[i]], moved[i], pass == SMOOTHING_PASSES);
   }
-  RELEASE(ctx, moved, found.items);
+  release(ctx, moved);
   return !failed(ctx);
 }
 
@@ -174,23 +211,24 @@ static void extend_tip(const sample_mask *mask, skeleton *graph, int32_t tip) {
              heading = heading_at(graph, tip, greater(2 * radius, 5));
   for (int steps = 1; steps <= 2 * LONGEST_EXTENSION; steps++) {
     const vec3 position = add_scaled3(start, steps / 2.0, heading);
-    const vec3 index = frame_to_index(&mask->frame, position);
-    if (!is_inside(mask, (int64_t[]){llround(index.x), llround(index.y), llround(index.z)}) ||
-        radius_at(mask, position) < radius - 0.4)
+    if (!is_inside_at(mask, position) || radius_at(mask, position) < radius - 0.4)
       return;
     to_floats(graph->vertices[tip].position, position);
   }
 }
 
 bool finish_curves(context *ctx, const sample_mask *mask, double pruning, skeleton *graph) {
+  list found;
   if (!prune_branches(ctx, graph, (branch_limit){shortest_spur, 1 + pruning, true}) ||
-      !centre_and_smooth(ctx, mask, graph))
+      !list_curve_vertices(ctx, graph, &found) || !centre_and_smooth(ctx, mask, found, graph))
     return false;
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_free_end(graph, vertex))
-      trim_tip(graph, vertex);
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
-    if (is_free_end(graph, vertex))
-      extend_tip(mask, graph, vertex);
+  const int32_t *on_curves = found.items;
+  for (int64_t i = 0; i < found.count; i++)
+    if (is_free_end(graph, on_curves[i]))
+      trim_tip(graph, on_curves[i]);
+  for (int64_t i = 0; i < found.count; i++)
+    if (is_free_end(graph, on_curves[i]))
+      extend_tip(mask, graph, on_curves[i]);
+  release(ctx, found.items);
   return true;
 }
