@@ -77,20 +77,48 @@ static void burn_cell(context *ctx, const fire *self, slab *own, front at) {
   notice_boundary(ctx, self, own, at, -1, false);
 }
 
-static void burn(context *ctx, const void *user, slab *own, const front *at, int64_t count) {
-  const fire self = *(const fire *)user;
+/* With a copy of the mask that no write to the cells can change, its strides stay in registers. */
+static inline fire fire_on(const fire *shared, const sample_mask *mask) {
+  fire own = *shared;
+  own.cells.mask = mask;
+  return own;
+}
+
+static inline void burn_cells(context *ctx, const fire *shared, const sample_mask mask, slab *own,
+                              const front *at, int64_t count) {
+  const fire self = fire_on(shared, &mask);
   for (int64_t i = 0; i < count; i++)
     burn_cell(ctx, &self, own, at[i]);
 }
 
+__attribute__((flatten)) static void burn(context *ctx, const void *user, slab *own,
+                                          const front *at, int64_t count) {
+  const fire *self = user;
+  if (self->cells.mask->sparse)
+    burn_cells(ctx, self, *self->cells.mask, own, at, count);
+  else
+    burn_cells(ctx, self, full_mask(self->cells.mask), own, at, count);
+}
+
+static inline void light_edges(context *ctx, const fire *shared, const sample_mask mask,
+                               slab *own) {
+  const fire self = fire_on(shared, &mask);
+  EACH_PLACE_BETWEEN (place, &self.cells, EDGE_BITS, own->first_cell / 8, own->end_cell / 8)
+    for (unsigned edges = self.cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
+      notice(ctx, &self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
+}
+
+__attribute__((flatten)) static void light_slab(context *ctx, const fire *self, slab *own) {
+  if (self->cells.mask->sparse)
+    light_edges(ctx, self, *self->cells.mask, own);
+  else
+    light_edges(ctx, self, full_mask(self->cells.mask), own);
+}
+
 static void light_rims(context *ctx, const fire *self, fronts *rims) {
   PARALLEL_TASKS(ctx)
-  for (int64_t i = 0; i < rims->count; i++) {
-    slab *own = &rims->slabs[i];
-    EACH_PLACE_BETWEEN (place, &self->cells, EDGE_BITS, own->first_cell / 8, own->end_cell / 8)
-      for (unsigned edges = self->cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
-        notice(ctx, self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
-  }
+  for (int64_t i = 0; i < rims->count; i++)
+    light_slab(ctx, self, &rims->slabs[i]);
 }
 
 static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {

@@ -12,20 +12,34 @@ typedef struct ways_out {
   float way[SIDES][3][WORD];
 } ways_out;
 
+/* Which samples of a word have an inside neighbour on one side. */
+INLINE uint32_t inside_beside(const sample_mask *mask, int64_t word, int axis, int direction) {
+  const index_word *words = mask->index.words;
+  if (axis > 0 || direction == 0)
+    return words[place_beside(mask, 32 * word, axis, direction) >> 5].bits;
+  return direction < 0 ? words[word].bits << 1 | words[word - 1].bits >> 31
+                       : words[word].bits >> 1 | words[word + 1].bits << 31;
+}
+
 /* Beyond the shape's boundary the way out leads straight on. */
 INLINE void gather_ways(const sample_mask *mask, int64_t word, ways_out *ways) {
+  const index_word own = mask->index.words[word];
   UNROLL
   for (int side = 0; side < SIDES; side++) {
     const int axis = side == 0 ? 0 : (side - 1) / 2, direction = side == 0 ? 0 : side % 2 ? -1 : 1;
+    const uint32_t beside = inside_beside(mask, word, axis, direction);
+    const int32_t before =
+        axis == 0 ? own.before + direction
+                  : mask->index.words[place_beside(mask, 32 * word, axis, direction) >> 5].before;
     int lane = 0;
-    EACH_PLACE (place, word, mask->index.words[word].bits) {
-      const int64_t beside = place_beside(mask, place, axis, direction);
-      const int inside = index_has(&mask->index, beside);
-      const reach way = mask->nearest[inside * (int64_t)index_rank(&mask->index, beside)];
+    for (uint32_t rest = own.bits; rest; rest &= rest - 1, lane++) {
+      const uint32_t bit = rest & -rest;
+      const int inside = side == 0 || (beside & bit);
+      const int32_t rank = before + (axis == 0 ? lane : count_bits(beside & (bit - 1)));
+      const reach way = mask->nearest[inside * (int64_t)rank];
       for (int k = 0; k < 3; k++)
         ways->way[side][k][lane] = (float)(inside * way.at[k]) +
                                    (k == axis ? 0.5F * (float)((1 - inside) * direction) : 0);
-      lane++;
     }
   }
 }
@@ -67,12 +81,18 @@ INLINE void mark_word(const cell_complex *self, const sample_mask *mask, const f
     for (int axis = 0; axis < 3; axis++) {
       const unsigned face = 1U << (CUBE ^ 1 << axis);
       marks |= (apart[2 * axis + 1] >> lane & 1) * face;
-      const int64_t beyond = place_beside(mask, place, axis, 1);
-      if (apart[2 * axis + 2] >> lane & 1 & !index_has(&mask->index, beyond))
-        __atomic_fetch_or(&self->marked[beyond], (uint8_t)face, __ATOMIC_RELAXED);
     }
     self->marked[place] = (uint8_t)marks;
     lane++;
+  }
+  UNROLL
+  for (int axis = 0; axis < 3; axis++) {
+    const uint32_t bits = mask->index.words[word].bits;
+    EACH_PLACE (place, word, apart[2 * axis + 2] ? bits & ~inside_beside(mask, word, axis, 1) : 0) {
+      if (apart[2 * axis + 2] >> count_bits(bits & ((1U << (place & 31)) - 1)) & 1)
+        __atomic_fetch_or(&self->marked[place_beside(mask, place, axis, 1)],
+                          (uint8_t)(1U << (CUBE ^ 1 << axis)), __ATOMIC_RELAXED);
+    }
   }
 }
 

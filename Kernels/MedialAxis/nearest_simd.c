@@ -7,9 +7,12 @@
 enum { SHORT_RUN = 64 };
 
 static void transform_row_run(const sample_mask *mask, int64_t start) {
-  int length = 1;
-  while (index_has(&mask->index, start + length))
-    length++;
+  const index_word *word = &mask->index.words[start >> 5];
+  int length = -(int)(start & 31);
+  uint32_t outside = ~word->bits & ~0U << (start & 31);
+  for (; !outside; length += 32)
+    outside = ~(++word)->bits;
+  length += __builtin_ctz(outside);
   reach *nearest = mask->nearest + index_rank(&mask->index, start);
   for (int i = 0; i < length; i++)
     nearest[i] = (reach){{(int16_t)(i + 1 <= length - i ? -i - 1 : length - i), 0, 0}};

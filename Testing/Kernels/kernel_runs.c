@@ -110,7 +110,7 @@ static void run_pipe_axis(run *self) {
   int32_t offsets[5] = {0}, corners[16];
   for (int k = 0; k < 8; k++)
     to_doubles(points[k],
-               add_scaled3(make3(0, cos(k * PI / 2), sin(k * PI / 2)), k >= 4, make3(30, 6, 3)));
+               add_scaled3(make3(0, cos(k * PI / 2), sin(k * PI / 2)), k >= 4, make3(20, 2, 0.3)));
   for (int k = 0; k < 4; k++) {
     memcpy(corners + offsets[k], (int32_t[]){k, (k + 1) % 4, (k + 1) % 4 + 4, k + 4},
            sizeof(int32_t[4]));
