@@ -109,8 +109,8 @@
       <IntVectorProperty name="NumberOfScales" label="Number Of Scales" command="SetNumberOfScales"
         number_of_elements="1" default_values="1">
         <Documentation>
-          With more than one, each place uses the scale at which it responds most, and Radius
-          measures its width. Unit: scales.
+          With more than one, each place uses the scale at which it responds most, so that thick
+          and thin structures are both found. Unit: scales.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumScale" label="Maximum Scale" command="SetMaximumScale"

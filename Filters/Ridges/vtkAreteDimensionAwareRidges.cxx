@@ -208,6 +208,7 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.radius_measured, "RadiusMeasured", points));
   arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
   arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
   ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());

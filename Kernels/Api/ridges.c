@@ -1,13 +1,15 @@
 #include "Api/call.h"
 #include "Parallel/Device/choice.h"
 #include "Ridges/Tracing/trace.h"
+#include "Ridges/Widths/widths.h"
 #include "Ridges/ridge_options.h"
 
 #include <string.h>
 
 #define RESULT_ARRAYS(result)                                                                     \
   SKELETON_ARRAYS((result)->skeleton), (result)->strength, (result)->tubularity, (result)->scale, \
-      (result)->sample_dimension, (result)->sample_strength, (result)->sample_tubularity
+      (result)->sample_dimension, (result)->sample_strength, (result)->sample_tubularity,         \
+      (result)->radius_measured
 
 struct arete_ridge_cache {
   scale_space space;
@@ -68,9 +70,13 @@ static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space
   return true;
 }
 
-static bool export_ridges(context *ctx, const scale_space *space, const traced_ridges *traced,
+static bool export_ridges(context *ctx, const scale_space *space, traced_ridges *traced,
                           arete_ridge_result *result) {
   skeleton part = traced->graph, *graph = &part;
+  uint8_t *measured = NEW_ZEROED(ctx, uint8_t, graph->vertex_count);
+  if (!measured || !measure_sheets(ctx, space, &traced->stations, graph, measured) ||
+      !measure_curves(ctx, space, graph, measured))
+    return false;
   part.triangles.count = 3 * traced->own_triangles;
   int32_t *point_of_vertex = NULL;
   if (!export_skeleton(ctx, graph, traced->own, &result->skeleton, &point_of_vertex))
@@ -78,6 +84,7 @@ static bool export_ridges(context *ctx, const scale_space *space, const traced_r
   result->strength = NEW(ctx, float, result->skeleton.point_count);
   result->tubularity = NEW(ctx, float, result->skeleton.point_count);
   result->scale = NEW(ctx, float, result->skeleton.point_count);
+  result->radius_measured = NEW(ctx, uint8_t, result->skeleton.point_count);
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
@@ -89,31 +96,33 @@ static bool export_ridges(context *ctx, const scale_space *space, const traced_r
         (float)(graph->vertices[vertex].strength * (space->range.highest - space->range.lowest));
     result->tubularity[point] = graph->vertices[vertex].tubularity;
     result->scale[point] = (float)(graph->vertices[vertex].scale * space->frame.unit);
+    result->radius_measured[point] = measured[vertex];
   }
   return true;
 }
 
-/* A sample that is strong enough takes the dimension of the nearest ridge, within two radii. */
+/* A sample that is strong enough takes the dimension of the nearest ridge, within two of the radii
+ * that follow from the scale: no farther than the ghost layers reach. */
 static bool classify(context *ctx, const scale_space *space, const skeleton *graph,
                      arete_ridge_result *result) {
   const int64_t count = sample_count(&space->frame.grid);
   uint8_t *dimension = result->sample_dimension = NEW_ZEROED(ctx, uint8_t, count);
   float *strength = result->sample_strength = NEW_ZEROED(ctx, float, count);
   result->sample_tubularity = NEW_ZEROED(ctx, float, count);
-  arete_skeleton all = result->skeleton;
+  arete_skeleton all = {0};
   int32_t *point_of_vertex = NULL;
   bool *everything = ctx->ranks ? allocate_filled(ctx, graph->vertex_count, 1, true) : NULL;
-  if (failed(ctx) ||
-      (everything && !export_skeleton(ctx, graph, everything, &all, &point_of_vertex)) ||
+  if (failed(ctx) || !export_skeleton(ctx, graph, everything, &all, &point_of_vertex) ||
       !is_smoothed(space) || !describe_samples(ctx, space, strength, result->sample_tubularity))
     return !failed(ctx);
-  const int32_t *segment = find_territories(ctx, &space->whole, space->present, &all, 2);
+  int32_t *segment = find_territories(ctx, &space->whole, space->present, &all, 2);
   if (!segment)
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < count; i++)
     if (segment[i] >= 0 && strength[i] >= result->strength_thresholds[0])
-      dimension[i] = (uint8_t)result->skeleton.segments.dimension[segment[i]];
+      dimension[i] = (uint8_t)all.segments.dimension[segment[i]];
+  RELEASE(ctx, SKELETON_ARRAYS(all), point_of_vertex, everything, segment);
   return true;
 }
 
@@ -148,15 +157,15 @@ static bool extract(context *ctx, const arete_ridge_image *input,
       return false;
   }
   begin_stage(ctx, 0.9, 1);
-  if (!export_ridges(ctx, &space, &traced, result))
+  if ((options->compute_classification && !classify(ctx, &space, &traced.graph, result)) ||
+      !export_ridges(ctx, &space, &traced, result))
     return false;
   if (space.varies && result->skeleton.segments.count == 0 && !options->absolute_strength)
     warn(ctx,
          "Nothing was found. If the array has outliers or a fill value (it spans %g to %g), lower "
          "StrengthThresholds or replace them by NaN. Else try another Feature or Scale.",
          space.range.lowest, space.range.highest);
-  return (!options->compute_classification || classify(ctx, &space, &traced.graph, result)) &&
-         conclude(ctx);
+  return conclude(ctx);
 }
 
 arete_code arete_extract_ridges(const arete_ridge_image *input, const arete_ridge_options *options,

@@ -32,7 +32,7 @@ from pieces import (
     stacked,
 )
 from scipy import ndimage, spatial
-from shapes import plate_with_rods, torus_in_shell
+from shapes import coordinates, plate_with_rods, torus_in_shell
 from surfaces import torus
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
@@ -64,7 +64,7 @@ def assert_same_skeleton(whole, job, *names, tolerance=1e-5):
 def test_ridges_have_no_seam(layout):
     whole, job = both(layout, lambda s: DimensionAwareRidges(s, ComputeClassification=1), phantom())
     assert set(array(port(whole), "Dimension")) == {1, 2}
-    assert_same_skeleton(whole, job, "Strength", "Value")
+    assert_same_skeleton(whole, job, "Strength", "Value", "RadiusMeasured")
     assert_same_fields(whole, job, ["MaximumStrength", "AppliedStrengthThresholds"], 1e-6)
     assert_same(whole, job, at_points("Dimension", "Strength", "Value"), 1e-5, 1, repeats=True)
 
@@ -92,6 +92,17 @@ def tangle():
     return image(ndimage.gaussian_filter(noise, 2).astype(np.float32))
 
 
+@layouts((2, "even"), (3, "even"), (4, "gaps"), only=True)
+@pytest.mark.parametrize("kind", ["tube", "sheet"])
+def test_a_profile_may_be_wider_than_the_ghost_layers(layout, kind):
+    x, y, z = coordinates([20, 90 if kind == "tube" else 20, 100])
+    distance = np.hypot(y * (kind == "tube"), z - 0.3 - x / 10)
+    data = image(np.exp2(-((distance / 14) ** 2)).astype(np.float32))
+    whole, job = both(layout, lambda s: DimensionAwareRidges(s, Scale=1), data)
+    assert array(port(whole), "Radius") == pytest.approx(14, rel=0.1)
+    assert_same_skeleton(whole, job, "RadiusMeasured")
+
+
 def corners(ridges):
     return points_of(ridges)[triangles_of(ridges).ravel()]
 
@@ -106,7 +117,7 @@ def opposed_edges(positions):
 @layouts((2, "even"), (4, "gaps"), only=True)
 def test_an_untidy_volume(layout):
     whole, job = both(layout, lambda s: DimensionAwareRidges(s, SuppressNoise=0), tangle())
-    assert_same_skeleton(whole, job)
+    assert_same_skeleton(whole, job, "RadiusMeasured")
     assert opposed_edges(stacked(job.each(corners))) <= opposed_edges(corners(port(whole)))
 
 

@@ -1,5 +1,6 @@
 #include "Ridges/Tracing/trace.h"
 #include "Ridges/Tracing/outline.h"
+#include "Ridges/Widths/widths.h"
 #include "Ridges/ridge_options.h"
 #include "Skeleton/components.h"
 #include "Skeleton/shared_values.h"
@@ -7,8 +8,9 @@
 /* In radii. The smoothing cannot resolve a shorter branch. */
 static const double shortest_branch = 2.5;
 
-/* The response of a solid tube peaks at sigma = r / sqrt(2); that of a slab, or of a band in 2D,
- * at half its thickness. The vertices take the place of the sheets' sums. */
+/* Until they are measured, radii are those that the scale resolves best. The response of a solid
+ * tube peaks at sigma = r / sqrt(2); that of a slab, or of a band in 2D, at half its thickness. The
+ * vertices take the place of the sheets' sums. */
 static bool build_graph(context *ctx, ridge_cells *cells, const uint8_t *label, skeleton *graph) {
   _Static_assert(sizeof(skeleton_vertex) == sizeof(cell_mean), "one replaces the other");
   void *vertices = cells->sheet_sums;
@@ -114,11 +116,13 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
       (zone && !follow_sheets(ctx, &shared)))
     return false;
   const int64_t first_patch = triangle_count(&local);
-  if (!orient_and_mend(ctx, &local,
+  list stations = {0};
+  if (!choose_sheet_stations(ctx, &local, zone ? zone->is_own : NULL, &stations) ||
+      !orient_and_mend(ctx, &local,
                        (mending){(int)(20 * space->sigma[0]), is_crack,
                                  zone ? zone->is_trusted : NULL, zone ? wind_sheets : NULL, cells}))
     return false;
-  *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local)};
+  *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local), stations};
   if (zone && fill_in_sheets(ctx, &shared, &result->graph, &result->own))
     put_own_triangles_first(result, first_patch);
   return !failed(ctx);

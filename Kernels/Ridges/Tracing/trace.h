@@ -9,6 +9,7 @@ typedef struct traced_ridges {
   skeleton graph;
   bool *own;             /* there, of each vertex */
   int64_t own_triangles; /* they come first */
+  list stations;         /* for measure_sheets */
 } traced_ridges;
 
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,

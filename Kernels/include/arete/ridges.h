@@ -46,6 +46,7 @@ typedef struct arete_ridge_result {
   /* Of each sample, with compute_classification. */
   uint8_t *sample_dimension;
   float *sample_strength, *sample_tubularity;
+  uint8_t *radius_measured; /* of each point; 0: its radius is interpolated or estimated */
 } arete_ridge_result;
 
 ARETE_API arete_ridge_options arete_ridge_defaults(void);
