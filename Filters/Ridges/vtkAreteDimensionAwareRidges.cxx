@@ -214,6 +214,7 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
   arete::ShareFields(team, ridges->GetFieldData());
   arete::AddText(ridges->GetFieldData(), "AppliedScalars", memory.Scalars.Name);
+  arete::AddField(ridges->GetFieldData(), "AppliedRange", result.applied_range, 2);
   arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
   arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
                   2);

@@ -21,8 +21,10 @@ void arete_ridge_result_free(arete_ridge_result *result) {
 }
 
 void arete_ridge_cache_free(arete_ridge_cache **cache) {
-  if (*cache)
+  if (*cache) {
     free_blocks((void *const *)(*cache)->space.volume, ARETE_MAXIMUM_SCALES);
+    arete_free((*cache)->space.left_out);
+  }
   arete_free(*cache);
   *cache = NULL;
 }
@@ -50,6 +52,7 @@ static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space
     const scale_space planned = *space;
     *space = (*cache)->space;
     space->input = planned.input;
+    leave_samples_out(space);
     space->frame = planned.frame;
     space->whole = planned.whole;
     space->own = planned.own;
@@ -65,7 +68,7 @@ static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space
     return false;
   kept->space = *space;
   hand_over_blocks(ctx, (void *const *)space->volume, ARETE_MAXIMUM_SCALES);
-  HAND_OVER(ctx, kept);
+  HAND_OVER(ctx, kept, space->left_out);
   *cache = kept;
   return true;
 }
@@ -144,6 +147,8 @@ static bool extract(context *ctx, const arete_ridge_image *input,
   if (sample_count(&space.whole.grid) > 0 &&
       !smooth_or_reuse(ctx, options->cache, &space, &result->reused_smoothing))
     return false;
+  result->applied_range[0] = space.range.lowest <= space.range.highest ? space.range.lowest : 0;
+  result->applied_range[1] = space.range.lowest <= space.range.highest ? space.range.highest : 0;
   if (space.varies) {
     begin_stage(ctx, 0.3, 0.4);
     const double strongest = find_strongest(ctx, &space),

@@ -28,18 +28,19 @@ void read_samples(const arete_ridge_image *input, int64_t first, int64_t count, 
     target[i] = input->image.hidden[first + i] ? NAN : target[i];
 }
 
-sample_range find_range(context *ctx, const arete_ridge_image *input) {
+sample_range find_range(context *ctx, const arete_ridge_image *input, sample_range *of_block) {
   const int64_t count = sample_count(&input->image.grid);
   double most[3] = {-INFINITY, -INFINITY, 0}; /* of the negated values, the values and the holes */
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(max : most)
   for (int64_t first = 0; first < count; first += SAMPLE_BLOCK) {
     double values[SAMPLE_BLOCK];
-    sample_range range = {-most[0], most[1], most[2] > 0};
+    sample_range range = {INFINITY, -INFINITY, false};
     read_samples(input, first, min64(SAMPLE_BLOCK, count - first), values);
     ISA_CALL(ctx, widen_range)(values, min64(SAMPLE_BLOCK, count - first), &range);
-    most[0] = -range.lowest;
-    most[1] = range.highest;
-    most[2] = range.has_holes;
+    of_block[first / SAMPLE_BLOCK] = range;
+    most[0] = greater(most[0], -range.lowest);
+    most[1] = greater(most[1], range.highest);
+    most[2] = greater(most[2], range.has_holes);
   }
   reduce_over_ranks(ctx, most, 3, ARETE_MAXIMUM);
   return (sample_range){-most[0], most[1], most[2] > 0};

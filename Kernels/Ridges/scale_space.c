@@ -131,9 +131,10 @@ bool smooth_image(context *ctx, scale_space *space) {
   space->first_sample = 1 + row + space->stride[2];
   space->length = plane * (solid ? size[2] + 2 : 1);
   if (!require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
-                                      "Use fewer scales, or crop the image with Extract Subset."))
+                      "Use fewer scales, or crop the image with Extract Subset."))
     return false;
-  space->range = find_range(ctx, space->input);
+  if (!screen_samples(ctx, space))
+    return false;
   const double span = space->range.highest - space->range.lowest;
   /* Less is the rounding of a constant, as interpolation leaves it. */
   const double rounding =

@@ -22,7 +22,8 @@ typedef struct sample_range {
   bool has_holes;
 } sample_range;
 
-sample_range find_range(context *ctx, const arete_ridge_image *input);
+/* Over all ranks. Also gives that of each SAMPLE_BLOCK samples. */
+sample_range find_range(context *ctx, const arete_ridge_image *input, sample_range *of_block);
 
 typedef void widen_range_function(const double *values, int64_t count, sample_range *range);
 ISA_DECLARE(widen_range_function, widen_range);
@@ -40,6 +41,9 @@ typedef struct scale_space {
   int scale_count;
   double sigma[ARETE_MAXIMUM_SCALES]; /* in the frame's units, in geometric progression */
   isa isa;
+  /* If the image has outliers: why each sample is left out, and the input that hides those. */
+  uint8_t *left_out;
+  arete_ridge_image screened;
   sample_range range;
   double noise; /* the deviation of the samples, in the space's own values */
 
@@ -57,6 +61,12 @@ static inline bool is_smoothed(const scale_space *space) {
   return space->volume[0] || space->bricks;
 }
 
+enum { MISSING = 1, HOT };
+/* Finds the range, without a fill value and hot samples, which it leaves out. */
+bool screen_samples(context *ctx, scale_space *space);
+/* Replaces the input by one that hides those samples. */
+void leave_samples_out(scale_space *space);
+
 /* Needs input, frame, valleys and the scales. */
 bool smooth_image(context *ctx, scale_space *space);
 
@@ -71,6 +81,8 @@ static inline bool owns_position(const scale_space *space, vec3 position) {
 static inline bool is_wanted(const scale_space *space, vec3 position) {
   const int64_t sample = nearest_sample(&space->whole, &space->present, position);
   const double lowest = space->value_range[0], highest = space->value_range[1];
+  if (space->left_out && space->left_out[sample] == HOT) /* too small to cut a ridge */
+    return true;
   if (lowest == highest)
     return !is_hole(space, sample);
   const double value = read_sample(space->input, sample);

@@ -255,3 +255,64 @@ def test_the_radius_is_refined_at_the_first_and_the_last_scale(radius):
     tube = solid(distance_to_curves([AXIS], (40, 72, 68)), radius)
     found = ridges(image(tube), Scale=1.4, NumberOfScales=4, MaximumScale=7)
     assert found.column("MeanRadius") == pytest.approx([radius], rel=0.15)
+
+
+NOISY_TUBE = phantoms.with_noise(100 * TUBE + 20, 2)
+
+
+@pytest.mark.parametrize("value", [1e3, 3e5, 1e30, -1e4])
+@pytest.mark.parametrize("place", [(3, 4, 5), (0, 0, 0), (13, 15, 19), (4, 4, slice(4, 6))])
+@pytest.mark.parametrize("clean", [100 * TUBE + 20, NOISY_TUBE], ids=["clean", "noisy"])
+def test_a_hot_voxel_changes_nothing(value, place, clean):
+    volume = clean.copy()
+    volume[place] = value
+    found, expected = ridges(image(volume)), ridges(image(clean))
+    assert_same(found, expected, within=0.5)
+    assert found["Radius"] == pytest.approx(2.5 * np.sqrt(2 * np.log(2)), rel=0.1)
+    assert field(found.data, "MaximumStrength") == pytest.approx(
+        field(expected.data, "MaximumStrength"), rel=0.02
+    )
+
+
+def test_hot_pixels_of_all_sizes_and_a_fill_value_together():
+    x, y, _ = coordinates([90, 90, 1])
+    picture = profile(np.abs(y - x / 5), 2)
+    picture[0, 5:85:10, 20] = 10.0 ** np.arange(1, 9)
+    picture[0, :, 80:] = -1e20
+    given = source(image(picture))
+    found = simple.DimensionAwareRidges(given)
+    for high in (0.2, 0.3):
+        found.StrengthThresholds = [0.005, high]
+        assert Skeleton(found).column("Length") == pytest.approx([79 * np.hypot(1, 0.2)], rel=0.03)
+        assert array(output(found), "AppliedRange")[0] == pytest.approx([0, 1], abs=1e-3)
+    assert field(output(found), "ReusedSmoothing")
+
+
+@pytest.mark.parametrize("fill", [-999, -9999, 9999, -32768, -5000, 1e4, 1e20, -3.4e38, 9.96921e36])
+@pytest.mark.parametrize("feature", ["Ridges", "Valleys"])
+def test_a_fill_value_is_a_hole(fill, feature):
+    x, y, z = coordinates([40, 32, 28])
+    missing = (x > 12) | (y > 11) & (z > 6)
+    volume = NOISY_TUBE if feature == "Ridges" else 140 - NOISY_TUBE
+    found, expected = (
+        ridges(image(np.where(missing, value, volume)), Feature=feature) for value in (fill, np.nan)
+    )
+    assert found.counts == (1, 1, 0)
+    assert_same(found, expected, within=1e-6)
+
+
+@pytest.mark.parametrize(
+    "volume",
+    [
+        np.where(TUBE > 0.5, 4095, NOISY_TUBE / 50),
+        np.where(TUBE > 0.5, 9999, 0),
+        np.where(TUBE > 0.5, NOISY_TUBE + 200, -1024),
+        np.where(TUBE > 0.5, NOISY_TUBE + 5000, 0),
+        np.where(np.hypot(*np.indices(TUBE.shape)[:2] - 9) == 0, 500, NOISY_TUBE - 100 * TUBE),
+    ],
+    ids=["painted", "binary", "masked scan", "masked by 0", "one voxel wide"],
+)
+def test_a_structure_or_its_background_is_no_outlier(volume):
+    found = ridges(image(volume.astype(np.float32)))
+    assert found.counts == (1, 1, 0)
+    assert array(found.data, "AppliedRange")[0] == pytest.approx([volume.min(), volume.max()])

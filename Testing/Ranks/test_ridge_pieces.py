@@ -145,6 +145,13 @@ def with_holes():
     return data
 
 
+def with_outliers():
+    values = with_noise(torus_in_shell(44), 0.03)
+    values[:8, :20] = -9999
+    values[[21, 22, 40], [5, 30, 22], [21, 14, 3]] = 50, 3000, -700
+    return image(values)
+
+
 def flat():
     return image(torus_in_shell(64)[32:33])
 
@@ -154,7 +161,7 @@ def unstructured():
 
 
 @layouts((3, "even"), (4, "gaps"), only=True)
-@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, flat, unstructured])
+@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, with_outliers, flat, unstructured])
 def test_other_inputs(layout, data):
     assert_same_skeleton(*both(layout, DimensionAwareRidges, data()), "Value")
 

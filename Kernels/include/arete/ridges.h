@@ -10,7 +10,8 @@ enum { ARETE_MAXIMUM_SCALES = 32 };
 /* How the first numbers of each sample, of which there are values.stride, become one. */
 typedef enum arete_channels { ARETE_ONE_CHANNEL, ARETE_LUMINANCE, ARETE_MAGNITUDE } arete_channels;
 
-/* Hidden samples, and those that are NaN or infinite, are holes. */
+/* Hidden samples, and those that are NaN or infinite, are holes. So are a fill value and hot
+ * samples, if they lie far outside the range of the others. */
 typedef struct arete_ridge_image {
   arete_image image;
   arete_channels channels;
@@ -47,6 +48,7 @@ typedef struct arete_ridge_result {
   uint8_t *sample_dimension;
   float *sample_strength, *sample_tubularity;
   uint8_t *radius_measured; /* of each point; 0: its radius is interpolated or estimated */
+  double applied_range[2];  /* of the samples that are no holes */
 } arete_ridge_result;
 
 ARETE_API arete_ridge_options arete_ridge_defaults(void);
