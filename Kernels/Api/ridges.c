@@ -78,7 +78,7 @@ static bool export_ridges(context *ctx, const scale_space *space, traced_ridges 
   skeleton part = traced->graph, *graph = &part;
   uint8_t *measured = NEW_ZEROED(ctx, uint8_t, graph->vertex_count);
   if (!measured || !measure_sheets(ctx, space, &traced->stations, graph, measured) ||
-      !measure_curves(ctx, space, graph, measured))
+      !centre_curves_at_border(ctx, space, graph) || !measure_curves(ctx, space, graph, measured))
     return false;
   part.triangles.count = 3 * traced->own_triangles;
   int32_t *point_of_vertex = NULL;

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import parse
 
 import pytest
 import shapes
-from bridge import output
+from bridge import image, output
 from checks import LOG
 from paraview import simple
+from vtkmodules.vtkIOImage import vtkTIFFWriter
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["ARETE_BUILD_DIR"])
@@ -36,6 +37,11 @@ def write_the_readers_files(folder):
         b"NRRD0004\ntype: float\ndimension: 3\nsizes: 32 32 32\nendian: little\nencoding: raw\n\n"
     )
     (folder / "scan.nrrd").write_bytes(header + shapes.torus_in_shell(32).astype("<f4").tobytes())
+    stack = vtkTIFFWriter()
+    stack.SetInputData(image((255 * shapes.torus_in_shell(32)).clip(0, 255).astype("u1")))
+    stack.SetFileName(str(folder / "stack.tif"))
+    stack.SetFileDimensionality(3)
+    stack.Write()
     (folder / "configurations.csv").write_text("xmin,xmax,start,end\n1,3,1,2\n2,4,5,6\n")
     ply = [
         *("ply", "format ascii 1.0", "element vertex 3"),

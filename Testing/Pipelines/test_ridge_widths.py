@@ -164,3 +164,25 @@ def test_a_narrow_ribbon_is_measured(width):
     volume = ndimage.gaussian_filter1d(1.0 * (np.abs(y - 0.2) < width / 2), 1, axis=1)
     found = ridges(volume * solid(np.abs(z), 2) + 0 * x, Dimension="Surfaces")
     assert found.column("MeanRadius") == pytest.approx([2], rel=0.1)
+
+
+@pytest.mark.parametrize("slices", [1, 21])
+@pytest.mark.parametrize(("shape", "radius"), [(bell, 1.2), (bell, 1.8), (bell, 3), (solid, 2)])
+@pytest.mark.parametrize("depth", [2, 2.4, 3])
+@pytest.mark.parametrize("noise", [0, 0.03])
+def test_a_line_along_the_border_stays_in_place(slices, shape, radius, depth, noise):
+    x, y, z = coordinates([60, 31, slices])
+    level = 15 - depth
+    found = ridges(with_noise(shape(np.hypot(np.abs(y) - level, z), radius) + 0 * x, noise))
+    assert found.counts == (2, 2, 0)
+    assert np.abs(found.points[:, 1]) == pytest.approx(level, abs=0.15)
+
+
+@pytest.mark.parametrize("slices", [1, 21])
+@pytest.mark.parametrize("slope", [0.1, 0.4])
+def test_a_line_that_nears_the_border_stays_straight(slices, slope):
+    x, y, z = coordinates([60, 31, slices])
+    found = ridges(bell(np.hypot((y + 11 - slope * x) / np.hypot(1, slope), z), 2))
+    x, y, _ = found.points[found.on_curves].T
+    inside = (slope * x > -2) & (np.abs(x) < 27)
+    assert y[inside] == pytest.approx(slope * x[inside] - 11, abs=0.1)

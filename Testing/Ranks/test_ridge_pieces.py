@@ -152,6 +152,11 @@ def with_outliers():
     return image(values)
 
 
+def along_the_border():
+    x, y, z = coordinates([80, 30, 24])
+    return image(np.exp2(-(np.hypot(y + 11.5 - x / 40, z) ** 2) / 6).astype(np.float32))
+
+
 def flat():
     return image(torus_in_shell(64)[32:33])
 
@@ -161,7 +166,7 @@ def unstructured():
 
 
 @layouts((3, "even"), (4, "gaps"), only=True)
-@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, with_outliers, flat, unstructured])
+@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, with_outliers, along_the_border, flat, unstructured])
 def test_other_inputs(layout, data):
     assert_same_skeleton(*both(layout, DimensionAwareRidges, data()), "Value")
 

@@ -29,6 +29,19 @@ static double link_in_sigmas(const ridge_cells *cells, const int32_t vertex[2]) 
   return distance3(from_floats(a->position), from_floats(b->position)) / a->scale;
 }
 
+/* The smoothing repeats the outer samples, which draws a tube along a face out into a fin. */
+static bool may_be_fin(const frame *place, vec3 position, vec3 normal, double sigma) {
+  bool may = false;
+  for (int axis = 0; axis < 3; axis++) {
+    const double spacing = place->spacing.at[axis], rim = greater(sigma, spacing),
+                 side = (double)(place->grid.size[axis] - 1) * spacing;
+    may |= lesser(position.at[axis], side - position.at[axis]) < rim && side > 4 * rim &&
+           4 * normal.at[axis] * normal.at[axis] < dot3(normal, normal);
+  }
+  return may;
+}
+
+/* A fin is no evidence of a sheet, and counts for nothing. */
 static double quad_in_squared_sigmas(const ridge_cells *cells, const int32_t vertex[4]) {
   vec3 p[4];
   for (int k = 0; k < 4; k++) {
@@ -36,7 +49,10 @@ static double quad_in_squared_sigmas(const ridge_cells *cells, const int32_t ver
     p[k] = from_floats(mean.position);
   }
   const double scale = sheet_in(cells, vertex[0]).scale;
-  return length3(cross3(sub3(p[2], p[0]), sub3(p[3], p[1]))) / (2 * scale * scale);
+  const vec3 normal = cross3(sub3(p[2], p[0]), sub3(p[3], p[1]));
+  return may_be_fin(&cells->frame, scale3(0.5, add3(p[0], p[2])), normal, scale)
+             ? 0
+             : length3(normal) / (2 * scale * scale);
 }
 
 /* The connected patches of cells with one label. Their sizes are counted in whole parts of the
