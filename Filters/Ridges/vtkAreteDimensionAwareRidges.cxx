@@ -208,11 +208,13 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
   ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
   ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
+  ridges->GetPointData()->AddArray(arete::Adopt(result.radius_measured, "RadiusMeasured", points));
   arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
   arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
   ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
   arete::ShareFields(team, ridges->GetFieldData());
   arete::AddText(ridges->GetFieldData(), "AppliedScalars", memory.Scalars.Name);
+  arete::AddField(ridges->GetFieldData(), "AppliedRange", result.applied_range, 2);
   arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
   arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
                   2);
