@@ -23,14 +23,16 @@ void arete_ridge_result_free(arete_ridge_result *result) {
 void arete_ridge_cache_free(arete_ridge_cache **cache) {
   if (*cache) {
     free_blocks((void *const *)(*cache)->space.volume, ARETE_MAXIMUM_SCALES);
-    arete_free((*cache)->space.left_out);
+    free_blocks((void *const *)(*cache)->space.coarse.eroded, MOST_LEVELS);
+    FREE_ALL((*cache)->space.left_out, PYRAMID_ARRAYS((*cache)->space.coarse));
   }
   arete_free(*cache);
   *cache = NULL;
 }
 
 static bool smooths_alike(const scale_space *a, const scale_space *b) {
-  bool alike = a->valleys == b->valleys && a->isa == b->isa && a->scale_count == b->scale_count;
+  bool alike = a->valleys == b->valleys && a->isa == b->isa && a->scale_count == b->scale_count &&
+               a->coarse.count == b->coarse.count;
   for (int scale = 0; scale < a->scale_count; scale++)
     alike &= a->sigma[scale] == b->sigma[scale];
   for (int axis = 0; axis < 3; axis++)
@@ -68,7 +70,8 @@ static bool smooth_or_reuse(context *ctx, arete_ridge_cache **cache, scale_space
     return false;
   kept->space = *space;
   hand_over_blocks(ctx, (void *const *)space->volume, ARETE_MAXIMUM_SCALES);
-  HAND_OVER(ctx, kept, space->left_out);
+  hand_over_blocks(ctx, (void *const *)space->coarse.eroded, MOST_LEVELS);
+  HAND_OVER(ctx, kept, space->left_out, PYRAMID_ARRAYS(space->coarse));
   *cache = kept;
   return true;
 }

@@ -2,6 +2,7 @@
 #ifndef ARETE_BEST_SCALE_H
 #define ARETE_BEST_SCALE_H
 
+#include "Ridges/Pyramid/thick_sample.h"
 #include "Ridges/crossing.h"
 #include "Ridges/ridge_sample.h"
 
@@ -27,8 +28,8 @@ INLINE real peak_between(const sampler *self, real finer, real coarser) {
 }
 
 /* The scale is refined by a parabola through the responses next to the best, over log sigma. */
-SHARED void describe_over_scales(const sampler *self, int64_t at, ridge_sample *sample,
-                                 real *sigma) {
+SHARED void describe_over_scales(const sampler *self, int64_t at, real largest,
+                                 ridge_sample *sample, real *sigma) {
   spectrum best = spectrum_at(self, 0, at);
   real3 gradient = {splat(0), splat(0), splat(0)};
   real peak = splat(-1e30F), before = peak, after = peak, previous = peak, index = splat(-2);
@@ -36,7 +37,7 @@ SHARED void describe_over_scales(const sampler *self, int64_t at, ridge_sample *
     const spectrum own = spectrum_at(self, scale, at);
     const unit_spectrum unit = solve_spectrum(own);
     const real response = own.mean + unit.spread * unit.largest;
-    const lane_mask better = response > peak;
+    const lane_mask better = (response > peak) & (largest >= self->sigma[scale]);
     after = choose(index == (scalar)(scale - 1), response, after);
     before = choose(better, previous, before);
     peak = real_max(peak, response);
@@ -47,6 +48,7 @@ SHARED void describe_over_scales(const sampler *self, int64_t at, ridge_sample *
         better, gradient_at(self->volume[scale] + at, self->stride, self->per[scale]), gradient);
     previous = response;
   }
+  after = real_min(after, peak);
   const real offset = 0.5F * (after - before) / (2 * peak - before - after + 1e-20F);
   const real x = choose((index > 0) & (index < (scalar)(self->scale_count - 1)),
                         offset * self->log_ratio, splat(0));
@@ -79,21 +81,36 @@ INLINE bool may_reach(const sampler *self, int scale, int64_t at, float threshol
                         real_max(splat(threshold), self->scale_count > 1 ? least / 2 : least));
 }
 
+/* Of several given scales, none may exceed so many times that of the structure at a sample. */
+static const float most_smoothing = 1.6F;
+
 /* False, and nothing is set, if no lane reaches the threshold or, if asked, is near a ridge. */
-INLINE bool describe_vector(const sampler *self, int64_t at, float threshold, bool near_ridge,
-                            ridge_sample *sample, real *sigma) {
-  bool reached = may_reach(self, 0, at, threshold, near_ridge);
-  for (int scale = 1; scale < self->scale_count && !reached; scale++)
-    reached = may_reach(self, scale, at, threshold, near_ridge);
-  if (!reached)
+INLINE bool describe_vector(const sampler *self, int64_t at, const int32_t index[3],
+                            float threshold, bool near_ridge, ridge_sample *sample, real *sigma) {
+  thick_place place;
+  real thick[2] = {splat(0), splat(0)};
+  const bool is_thick = find_thick_place(&self->thick, index, &place, thick);
+  *sigma = (1 - thick[THICK_WEIGHT]) * self->thinnest_sigma + thick[THICK_SIGMA];
+  if (self->scale_count > 1) {
+    bool reached = false;
+    for (int scale = 0; scale < self->scale_count && !reached; scale++)
+      reached = may_reach(self, scale, at, threshold, near_ridge);
+    if (reached)
+      describe_over_scales(self, at, most_smoothing * *sigma, sample, sigma);
+    return reached;
+  }
+  const scalar *f = self->volume[0] + at;
+  symmetric curvature = curvature_at(f, self->stride, self->per[0]);
+  if (!is_thick && !lanes_reaching(curvature, splat(threshold)))
     return false;
-  *sigma = splat(self->sigma[0]);
-  if (self->scale_count == 1)
-    *sample = describe_sample(spectrum_at(self, 0, at),
-                              gradient_at(self->volume[0] + at, self->stride, self->per[0]),
-                              self->least_roundness);
-  else
-    describe_over_scales(self, at, sample, sigma);
+  real3 gradient = gradient_at(f, self->stride, self->per[0]);
+  if (is_thick)
+    blend_in_thick(&place, thick[THICK_WEIGHT], &gradient, &curvature);
+  const real least =
+      near_ridge ? least_for_gradient(self, dot(gradient, gradient), *sigma) : splat(0);
+  if (!lanes_reaching(curvature, real_max(splat(threshold), least)))
+    return false;
+  *sample = describe_sample(split_off_mean(curvature), gradient, self->least_roundness);
   return true;
 }
 
@@ -107,12 +124,12 @@ INLINE real within_spacings(const sampler *self, real gradient, real curvature, 
 #define FAINTEST_STRENGTH 1e-6F
 
 /* Those that are at least as strong as `least`. */
-INLINE unsigned lanes_next_to_ridge(const sampler *source, int64_t at, float least,
-                                    real *strength) {
+INLINE unsigned lanes_next_to_ridge(const sampler *source, int64_t at, const int32_t index[3],
+                                    float least, real *strength) {
   ridge_sample sample;
   real sigma;
   least = least > FAINTEST_STRENGTH ? least : FAINTEST_STRENGTH;
-  if (!describe_vector(source, at, least, false, &sample, &sigma))
+  if (!describe_vector(source, at, index, least, false, &sample, &sigma))
     return 0;
   *strength = sample.strength;
   return lanes_at_least(sample.strength, splat(least)) &
@@ -120,10 +137,12 @@ INLINE unsigned lanes_next_to_ridge(const sampler *source, int64_t at, float lea
                         splat(0));
 }
 
-INLINE void find_response(const sampler *source, int64_t at, real *strength, real *tubularity) {
+INLINE void find_response(const sampler *source, int64_t at, const int32_t index[3], real *strength,
+                          real *tubularity) {
   ridge_sample sample;
   real sigma;
-  const bool responds = describe_vector(source, at, FAINTEST_STRENGTH, false, &sample, &sigma);
+  const bool responds =
+      describe_vector(source, at, index, FAINTEST_STRENGTH, false, &sample, &sigma);
   *strength =
       responds ? choose(sample.strength > FAINTEST_STRENGTH, sample.strength, splat(0)) : splat(0);
   *tubularity = responds ? sample.tubularity : splat(0);

@@ -2,7 +2,7 @@
 #ifndef ARETE_CROSSING_H
 #define ARETE_CROSSING_H
 
-#include "Core/Simd/isa.h"
+#include "Ridges/Pyramid/thick_derivatives.h"
 #include "arete/ridges.h"
 
 enum {
@@ -35,6 +35,8 @@ typedef struct sampler {
   float log_ratio, ratio2; /* of neighbouring scales */
   float coarsest_spacing;
   float least_roundness; /* of a sample that may be next to a curve */
+  thick_derivatives thick;
+  float thinnest_sigma; /* the scale that stands for what is not thick */
 } sampler;
 
 /* Dividing by the smoothed presence averages over the samples that exist, so a hole is no pit. */

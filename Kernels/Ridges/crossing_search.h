@@ -93,13 +93,14 @@ INLINE real3 field3(const crossing_scan *self, const float *at, int name) {
   return (real3){field(self, at, name), field(self, at, name + 1), field(self, at, name + 2)};
 }
 
-INLINE void describe_for_crossings(const crossing_scan *self, int64_t at, float *fields) {
+INLINE void describe_for_crossings(const crossing_scan *self, int64_t at, const int32_t index[3],
+                                   float *fields) {
   /* A crossing is judged by its own strength, which may exceed that of one of its samples. */
   const float threshold = self->settings.least_strength / 2;
   const int64_t pitch = self->pitch;
   ridge_sample s;
   real sigma;
-  if (!describe_vector(&self->source, at, threshold, true, &s, &sigma)) {
+  if (!describe_vector(&self->source, at, index, threshold, true, &s, &sigma)) {
     store(fields + NEAR_SHEET * pitch, splat(-1));
     store(fields + NEAR_CURVE * pitch, splat(-1));
     return;

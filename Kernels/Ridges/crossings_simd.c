@@ -11,9 +11,12 @@ static inline crossing *add_crossings(struct crossing_sink *sink, int count) {
 
 #include "Ridges/crossing_search.h"
 
-static void describe_row(const crossing_scan *self, int64_t first, int64_t count, float *row) {
-  for (int64_t x = 0; x < count; x += LANES)
-    describe_for_crossings(self, first + x, row + x);
+static void describe_row(const crossing_scan *self, int64_t first, int64_t end, int64_t y,
+                         int64_t z, float *row) {
+  const int64_t start = y * self->source.stride[1] + z * self->source.stride[2];
+  for (int64_t x = first; x < end; x += LANES)
+    describe_for_crossings(self, start + x, (int32_t[]){(int32_t)x, (int32_t)y, (int32_t)z},
+                           row + (x - first));
 }
 
 static void test_row(const crossing_scan *self, struct crossing_sink *sink, const int64_t size[3],
@@ -35,8 +38,8 @@ void ISA_NAME(crossings_in_tile)(context *ctx, const scale_space *space,
     float *plane = scratch + z % 2 * plane_size, *previous = scratch + (z + 1) % 2 * plane_size;
     for (int64_t y = lower[1]; y <= upper[1]; y++) {
       if (z < size[2] && y < size[1])
-        describe_row(&self, lower[0] + y * space->stride[1] + z * space->stride[2],
-                     min64(upper[0] + 1, size[0]) - lower[0], plane + (y - lower[1]) * row_size);
+        describe_row(&self, lower[0], min64(upper[0] + 1, size[0]), y, z,
+                     plane + (y - lower[1]) * row_size);
       if (z > lower[2] && y > lower[1])
         test_row(&self, &sink, size, tile, (int32_t)y - 1, (int32_t)z - 1,
                  previous + (y - 1 - lower[1]) * row_size,

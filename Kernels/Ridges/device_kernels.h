@@ -27,6 +27,7 @@ typedef struct device_slab {
   int64_t size[3], first, end;
   crossing_scan scan; /* the sampler's volumes are not set */
   const device_block *volume[ARETE_MAXIMUM_SCALES];
+  const device_block *thick_rows, *thick_words; /* nor are those of its thick derivatives */
   int64_t origin; /* where sample (0, 0, 0) would lie in those blocks */
   arete_extent own;
   const device_block *presence; /* of the samples from that one on, if there are holes */

@@ -19,9 +19,18 @@ typedef struct device_volumes {
   device_block *volume[ARETE_MAXIMUM_SCALES];
   device_block *presence; /* of the image's planes from `first_read` on, if there are holes */
   int64_t first_read, planes_read;
+  device_block *thick_rows, *thick_words;
 } device_volumes;
 
-device_volumes *new_device_volumes(context *ctx) { return NEW_ZEROED(ctx, device_volumes, 1); }
+device_volumes *new_device_volumes(context *ctx, const pyramid *coarse) {
+  device_volumes *self = NEW_ZEROED(ctx, device_volumes, 1);
+  const thick_derivatives *thick = &coarse->derivatives;
+  if (self && thick->words) {
+    self->thick_rows = UPLOADED(ctx, thick->place_of_row, coarse->levels[0].rows);
+    self->thick_words = UPLOADED(ctx, thick->words, coarse->kept_rows * THICK_WORDS * thick->pitch);
+  }
+  return failed(ctx) ? NULL : self;
+}
 
 typedef struct mixed_channels {
   const scale_space *space;
@@ -100,7 +109,8 @@ static void require_planes(context *ctx, const scale_space *space, int64_t first
   release(ctx, self->presence);
   const int64_t fitting = planes_that_fit(ctx, space, 8.0 * (space->scale_count + 4), 2 * reach);
   *self = (device_volumes){first, min64(max64(end, first + fitting), space->length / plane),
-                           .first_read = min64(max64(first - 1 - reach, 0), size[2] - 1)};
+                           .first_read = min64(max64(first - 1 - reach, 0), size[2] - 1),
+                           .thick_rows = self->thick_rows, .thick_words = self->thick_words};
   self->planes_read = max64(min64(self->end - 1 + reach, size[2]) - self->first_read, 1);
   const raw_samples raw = upload_samples(ctx, space, self->first_read * size[0] * size[1],
                                          self->planes_read * size[0] * size[1]);
@@ -155,6 +165,8 @@ static bool next_slab(context *ctx, slab_walk *self) {
                  space->stride[2] ? min64(slab->end + 3, slab->size[2] + 2) : 1);
   slab->origin = space->first_sample - there->first * space->stride[2];
   memcpy(slab->volume, there->volume, sizeof slab->volume);
+  slab->thick_rows = there->thick_rows;
+  slab->thick_words = there->thick_words;
   slab->presence = there->presence;
   slab->first_present = there->first_read * slab->size[0] * slab->size[1];
   return keep_going(ctx, (double)slab->first / (double)slab->size[2]);

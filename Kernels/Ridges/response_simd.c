@@ -11,7 +11,8 @@ float ISA_NAME(strongest_in_tile)(const scale_space *space, const scan_tile *til
         for (unsigned lanes =
                  first_lanes(tile->upper[0] - x) &
                  lanes_next_to_ridge(&source, x + y * source.stride[1] + z * source.stride[2],
-                                     so_far, &strength);
+                                     (int32_t[]){(int32_t)x, (int32_t)y, (int32_t)z}, so_far,
+                                     &strength);
              lanes; lanes &= lanes - 1)
           if (!is_hole(space, x + lowest_lane(lanes) + size[0] * (y + size[1] * z)))
             so_far = fmaxf(so_far, LANE(strength, lowest_lane(lanes)));
@@ -27,7 +28,8 @@ void ISA_NAME(describe_tile)(const scale_space *space, const scan_tile *tile, fl
     for (int64_t y = tile->lower[1]; y < tile->upper[1]; y++)
       for (int64_t x = tile->lower[0]; x < tile->upper[0]; x += LANES) {
         real own[2];
-        find_response(&source, x + y * source.stride[1] + z * source.stride[2], &own[0], &own[1]);
+        find_response(&source, x + y * source.stride[1] + z * source.stride[2],
+                      (int32_t[]){(int32_t)x, (int32_t)y, (int32_t)z}, &own[0], &own[1]);
         for (int lane = 0; lane < LANES && x + lane < tile->upper[0]; lane++)
           if (LANE(own[0], lane) > 0)
             store_response(space, x + lane + size[0] * (y + size[1] * z), LANE(own[0], lane),

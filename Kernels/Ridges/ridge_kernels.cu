@@ -84,9 +84,7 @@ struct slab_view {
     sample[2] = int32_t(first + index / (size[0] * size[1]));
   }
 
-  DEVICE int64_t in_volume(int64_t index) const {
-    int32_t sample[3];
-    place(index, sample);
+  DEVICE int64_t in_volume(const int32_t sample[3]) const {
     return origin + sample[0] + sample[1] * scan[0].source.stride[1] +
            sample[2] * scan[0].source.stride[2];
   }
@@ -97,6 +95,8 @@ slab_view view_of(context *ctx, const device_slab *slab, int64_t pitch, device_b
   scan.pitch = pitch;
   for (int scale = 0; scale < scan.source.scale_count; scale++)
     scan.source.volume[scale] = on_device<const float>(slab->volume[scale]).device_pointer();
+  scan.source.thick.place_of_row = on_device<const int32_t>(slab->thick_rows).device_pointer();
+  scan.source.thick.words = on_device<const int32_t>(slab->thick_words).device_pointer();
   *block = uploaded(ctx, &scan, 1, sizeof scan);
   const int64_t *size = slab->size;
   return {on_device<const crossing_scan>(*block),
@@ -121,7 +121,7 @@ float find_strongest(context *ctx, const device_slab *slab) {
     view.place(index, sample);
     if (!extent_has(&own_samples, sample[0], sample[1], sample[2]) ||
         (presence && presence[index + shift] == 0) ||
-        !lanes_next_to_ridge(&view.scan[0].source, view.in_volume(index), 0, &strength))
+        !lanes_next_to_ridge(&view.scan[0].source, view.in_volume(sample), sample, 0, &strength))
       return;
     memcpy(&own, &strength, sizeof own);
     raise_atomically(&bits[0], own);
@@ -138,7 +138,9 @@ void describe(context *ctx, const device_slab *slab, device_block *strengths,
   const slab_view view = view_of(ctx, slab, 0, &scan);
   const on_device<float> strength(strengths), tubularity(tubularities);
   for_each_index(ctx, view.count, [=] DEVICE(int64_t index) {
-    find_response(&view.scan[0].source, view.in_volume(index), &strength[index],
+    int32_t sample[3];
+    view.place(index, sample);
+    find_response(&view.scan[0].source, view.in_volume(sample), sample, &strength[index],
                   &tubularity[index]);
   });
   release(ctx, scan);
@@ -169,7 +171,9 @@ device_block *find_crossings(context *ctx, const device_slab *slab, int64_t *cou
                *offsets = device_allocate(ctx, view.count + 1, sizeof(int64_t));
   const on_device<float> fields(field_block);
   for_each_index(ctx, described, [=] DEVICE(int64_t index) {
-    describe_for_crossings(&view.scan[0], view.in_volume(index), &fields[index]);
+    int32_t sample[3];
+    view.place(index, sample);
+    describe_for_crossings(&view.scan[0], view.in_volume(sample), sample, &fields[index]);
   });
   test_samples(ctx, view, fields, on_device<int64_t>(offsets), {});
   *count = scan_counts(ctx, offsets, view.count);

@@ -46,6 +46,22 @@ static double default_sigma(const frame *place) {
   return lesser(greater((place->dimensions == 2 ? 2 : 1.5) * mean, 0.8 * coarsest), largest_sigma);
 }
 
+/* Without a given scale, radii go up to a quarter of the shortest side. */
+static void plan_coarse_levels(const arete_ridge_options *options, scale_space *space) {
+  const frame *place = &space->whole;
+  const double last = space->sigma[space->scale_count - 1];
+  const bool automatic = options->scale == 0 && space->scale_count == 1;
+  double thickest = automatic ? INFINITY : space->scale_count > 1 ? 2 * last : 0;
+  for (int axis = 0; automatic && axis < place->dimensions; axis++)
+    thickest = lesser(thickest, (double)place->grid.size[axis] * place->spacing.at[axis] / 4);
+  space->thinnest_sigma =
+      space->scale_count > 1 ? greater(space->sigma[0], default_sigma(place)) : space->sigma[0];
+  space->coarse =
+      plan_pyramid(place, space->present,
+                   space->thinnest_sigma * (place->dimensions == 2 ? 1 : 2 / 1.5), thickest);
+  space->bridging_sigma = automatic && space->coarse.count > 0 ? 2 * last : last;
+}
+
 static bool choose_scales(context *ctx, const arete_ridge_options *options, scale_space *space) {
   const double unit = space->whole.unit, steps = options->number_of_scales - 1;
   const double first = options->scale > 0 ? options->scale / unit : default_sigma(&space->whole);
@@ -67,12 +83,13 @@ static bool choose_scales(context *ctx, const arete_ridge_options *options, scal
   space->scale_count = last > first ? options->number_of_scales : 1;
   for (int scale = 0; scale < space->scale_count; scale++)
     space->sigma[scale] = scale == 0 ? first : first * pow(last / first, scale / steps);
+  plan_coarse_levels(options, space);
   return true;
 }
 
 /* Along a bridge and on the crest behind its far end, and to the rim of a crack. */
 int64_t graph_reach(const scale_space *space, int axis) {
-  const double bridge = 8 * space->sigma[space->scale_count - 1] / space->whole.spacing.at[axis],
+  const double bridge = 8 * space->bridging_sigma / space->whole.spacing.at[axis],
                crack = lesser(5 * space->sigma[0], 16);
   return (int64_t)ceil(lesser(greater(bridge, crack), (double)space->whole.grid.size[axis])) + 3;
 }

@@ -6,15 +6,7 @@
 #ifndef ARETE_RIDGE_SAMPLE_H
 #define ARETE_RIDGE_SAMPLE_H
 
-#include "Core/Simd/wide.h"
-
-typedef struct real3 {
-  real x, y, z;
-} real3;
-
-typedef struct symmetric {
-  real xx, yy, zz, xy, yz, xz;
-} symmetric;
+#include "Core/Simd/tensors.h"
 
 INLINE real dot(real3 a, real3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 INLINE real3 cross(real3 a, real3 b) {

@@ -123,6 +123,29 @@ static bool bridge_holes(context *ctx, scale_space *space, int scale) {
   return true;
 }
 
+static void read_row(const context *ctx, const void *user, int64_t row, float *target) {
+  const scale_space *space = user;
+  const int64_t width = space->frame.grid.size[0];
+  for (int64_t x = 0; x < width; x += SAMPLE_BLOCK) {
+    const int64_t count = min64(SAMPLE_BLOCK, width - x);
+    float present[SAMPLE_BLOCK];
+    read_normalised(ctx, space, false, row * width + x, count, target + x);
+    if (!space->range.has_holes)
+      continue;
+    read_normalised(ctx, space, true, row * width + x, count, present);
+    for (int64_t i = 0; i < count; i++)
+      target[x + i] = present[i] > 0 ? target[x + i] : NAN;
+  }
+}
+
+static bool find_thick_structures(context *ctx, scale_space *space) {
+  const coarse_grid image = level_of(&space->whole, 0, space->present);
+  return space->coarse.count == 0 ||
+         build_pyramid(ctx, &space->whole, space->own,
+                       (level_rows){&image, NULL, read_row, space, space->range.has_holes},
+                       &space->coarse);
+}
+
 bool smooth_image(context *ctx, scale_space *space) {
   const int64_t *size = space->frame.grid.size, row = whole_vectors(size[0] + 2),
                 plane = row * (size[1] + 2);
@@ -130,8 +153,9 @@ bool smooth_image(context *ctx, scale_space *space) {
   memcpy(space->stride, (int64_t[]){1, row, solid ? plane : 0}, sizeof space->stride);
   space->first_sample = 1 + row + space->stride[2];
   space->length = plane * (solid ? size[2] + 2 : 1);
-  if (!require_memory(ctx, 4.0 * (double)space->length * space->scale_count,
-                      "Use fewer scales, or crop the image with Extract Subset."))
+  if (!require_memory(
+          ctx, 4.0 * (double)space->length * (space->scale_count + (space->coarse.count > 0)),
+          "Use fewer scales, or crop the image with Extract Subset."))
     return false;
   if (!screen_samples(ctx, space))
     return false;
@@ -147,8 +171,11 @@ bool smooth_image(context *ctx, scale_space *space) {
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
   space->noise = white_noise(ctx, space);
+  if (!find_thick_structures(ctx, space))
+    return false;
   if (ctx->device && sample_count(&space->frame.grid) > 0)
-    return (space->on_device = new_device_volumes(ctx)) && (space->bricks = new_bricks(ctx, space));
+    return (space->on_device = new_device_volumes(ctx, &space->coarse)) &&
+           (space->bricks = new_bricks(ctx, space));
   for (int scale = 0; sample_count(&space->frame.grid) > 0 && scale < space->scale_count; scale++) {
     space->volume[scale] = smooth_volume(ctx, space, scale, false);
     if (!space->volume[scale] || (space->range.has_holes && !bridge_holes(ctx, space, scale)))

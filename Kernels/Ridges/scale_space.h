@@ -2,7 +2,7 @@
 #ifndef ARETE_SCALE_SPACE_H
 #define ARETE_SCALE_SPACE_H
 
-#include "Skeleton/skeleton.h"
+#include "Ridges/Pyramid/pyramid.h"
 #include "arete/ridges.h"
 
 enum { SAMPLE_BLOCK = 1024 };
@@ -40,6 +40,11 @@ typedef struct scale_space {
   double value_range[2]; /* where ridges are wanted; equal numbers: anywhere */
   int scale_count;
   double sigma[ARETE_MAXIMUM_SCALES]; /* in the frame's units, in geometric progression */
+  /* With one scale, the pyramid stands in for all larger ones. With several, it says where each may
+   * be used. */
+  pyramid coarse;
+  double thinnest_sigma; /* of what the pyramid leaves alone */
+  double bridging_sigma; /* the largest by which a bridge may reach within a rank's zone */
   isa isa;
   /* If the image has outliers: why each sample is left out, and the input that hides those. */
   uint8_t *left_out;
@@ -59,6 +64,12 @@ typedef struct scale_space {
 
 static inline bool is_smoothed(const scale_space *space) {
   return space->volume[0] || space->bricks;
+}
+
+static inline double largest_scale(const scale_space *space) {
+  return space->scale_count == 1 && space->coarse.count > 0
+             ? sigma_of_level(&space->coarse.levels[space->coarse.count - 2])
+             : space->sigma[space->scale_count - 1];
 }
 
 enum { MISSING = 1, HOT };

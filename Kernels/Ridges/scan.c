@@ -52,7 +52,9 @@ int64_t tile_holding(const scale_space *space, const int32_t sample[3]) {
 sampler sampler_of(const scale_space *space) {
   sampler self = {.scale_count = space->scale_count,
                   .stride = {1, space->stride[1], space->stride[2]},
-                  .least_roundness = INFINITY};
+                  .least_roundness = INFINITY,
+                  .thick = space->coarse.derivatives,
+                  .thinnest_sigma = (float)space->thinnest_sigma};
   for (int scale = 0; scale == 0 || scale < space->scale_count; scale++) {
     self.volume[scale] = space->volume[scale] + space->first_sample;
     self.sigma[scale] = (float)space->sigma[scale];

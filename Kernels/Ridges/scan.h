@@ -78,7 +78,7 @@ bool add_to_tiles(context *ctx, const scale_space *space, const crossing *all, i
 
 /* The passes over the image on the device, which give what their twins above do. The first smooths
  * the image there; if that does not fit, each does so slab by slab. */
-struct device_volumes *new_device_volumes(context *ctx);
+struct device_volumes *new_device_volumes(context *ctx, const pyramid *coarse);
 double find_strongest_on_device(context *ctx, const scale_space *space);
 bool find_crossings_on_device(context *ctx, const scale_space *space, const scan_settings *settings,
                               crossings *found);

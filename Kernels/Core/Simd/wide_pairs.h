@@ -3,7 +3,7 @@
 #ifndef ARETE_WIDE_PAIRS_H
 #define ARETE_WIDE_PAIRS_H
 
-#include "Core/Simd/wide.h"
+#include "Core/Simd/wide_lanes.h"
 
 #if defined(__x86_64__) && VECTOR_BYTES >= 32
 #include <immintrin.h>
@@ -13,26 +13,6 @@ typedef scalar xy_pair
     __attribute__((vector_size(2 * sizeof(scalar)), aligned(sizeof(scalar)), may_alias));
 
 #if VECTOR_BYTES
-
-INLINE lane_mask lane_numbers(void) {
-  lane_mask numbers = {0};
-  UNROLL
-  for (int lane = 0; lane < LANES; lane++)
-    numbers[lane] = lane;
-  return numbers;
-}
-
-/* From the lanes of a, then those of b. */
-INLINE real pick_lanes(real a, real b, lane_mask places) {
-#ifdef __clang__
-  real picked = a;
-  for (int lane = 0; lane < LANES; lane++)
-    picked[lane] = places[lane] < LANES ? a[places[lane]] : b[places[lane] - LANES];
-  return picked;
-#else
-  return __builtin_shuffle(a, b, places);
-#endif
-}
 
 /* The lower or the upper half of the lanes of x and y, as pairs. */
 INLINE real interleave(real x, real y, int half) {

@@ -1,16 +1,12 @@
 /* Height ridges do not branch: near a fork or a plate, k2 falls to 0 and the curve stops short.
  * Each free end is therefore joined to what lies ahead of it, if the way stays on the crest. */
+#include "Ridges/Tracing/bridges.h"
 #include "Ridges/Tracing/outline.h"
 #include "Skeleton/components.h"
 #include "Skeleton/shared_values.h"
 
 /* In units of sigma. */
-static const double longest_bridge = 7, longest_weak_bridge = 5, shortest_loop = 10,
-                    shortest_fragment = 0.7, widest_blob = 5.5;
-/* How far a bridge may sink below its lower end, in strengths of that end. */
-static const double deepest_dip = 0.5;
-
-enum { MOST_NEARBY = 1024 };
+static const double longest_weak_bridge = 5, shortest_fragment = 0.7, widest_blob = 5.5;
 
 typedef struct connector {
   const scale_space *space;
@@ -22,51 +18,6 @@ typedef struct connector {
 
 static uint8_t terrain_at(const connector *self, int32_t vertex) {
   return self->shared ? self->shared->terrain[vertex] : curve_in(self->cells, vertex)->terrain;
-}
-
-/* The vertices within a distance of a start, along the links. */
-typedef struct nearby {
-  int count;
-  int32_t vertex[MOST_NEARBY];
-  float distance[MOST_NEARBY];
-} nearby;
-
-static bool is_among(const skeleton *graph, const nearby *found, int32_t vertex, bool by_sheet) {
-  const int32_t sheet = by_sheet ? graph->sheet[vertex] : -1;
-  for (int i = 0; i < found->count; i++)
-    if (found->vertex[i] == vertex || (sheet >= 0 && graph->sheet[found->vertex[i]] == sheet))
-      return true;
-  return false;
-}
-
-static void find_nearby(const skeleton *graph, int32_t start, double reach, nearby *found) {
-  int32_t arrival[MOST_NEARBY];
-  found->count = 1;
-  found->vertex[0] = start;
-  found->distance[0] = 0;
-  arrival[0] = -1;
-  for (int done = 0; done < found->count; done++)
-    EACH_LINK (half, graph, found->vertex[done]) {
-      const double distance = found->distance[done] + link_length(graph, half);
-      if ((half ^ 1) == arrival[done] || distance > reach || found->count == MOST_NEARBY)
-        continue;
-      arrival[found->count] = half;
-      found->vertex[found->count] = link_at(graph, half).to;
-      found->distance[found->count++] = (float)distance;
-    }
-}
-
-/* A way through one sheet counts as no way at all. */
-static bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b) {
-  const double reach =
-      (shortest_loop / 2) * greater(graph->vertices[a].scale, graph->vertices[b].scale);
-  nearby from_a, from_b;
-  find_nearby(graph, a, reach, &from_a);
-  find_nearby(graph, b, reach, &from_b);
-  for (int i = 0; i < from_b.count; i++)
-    if (is_among(graph, &from_a, from_b.vertex[i], true))
-      return true;
-  return false;
 }
 
 /* Past the end of a tube, and around a blob, the gradient is radial and every ray is a ridge. */
@@ -167,48 +118,36 @@ static bool add_links(context *ctx, const connector *self) {
   return true;
 }
 
-/* A free end already sinks towards the background, so the crest is taken a little behind it. */
-static double crest_at(const connector *self, double sigma, int32_t vertex) {
-  const skeleton *graph = self->graph;
-  double highest = smoothed_value(self->space, sigma, position_of(graph, vertex)), walked = 0;
-  for (int32_t half = is_free_end(graph, vertex) ? graph->first_link[vertex] : -1;
-       half >= 0 && walked < sigma; half = continue_branch(graph, half)) {
-    walked += link_length(graph, half);
-    highest = greater(
-        highest, smoothed_value(self->space, sigma, position_of(graph, link_at(graph, half).to)));
-  }
-  return highest;
-}
-
 /* Judged at the finer of the two scales, where a gap shows best. */
 static bool stays_on_crest(const connector *self, int32_t a, int32_t b) {
   const skeleton_vertex *from = &self->graph->vertices[a], *to = &self->graph->vertices[b];
   const vec3 start = from_floats(from->position), way = sub3(from_floats(to->position), start);
-  const double sigma = lesser(from->scale, to->scale);
-  const double lower_end = lesser(crest_at(self, sigma, a), crest_at(self, sigma, b));
+  const double sigma = lesser(bridging_scale(self->space, self->graph, a),
+                              bridging_scale(self->space, self->graph, b));
+  const double lower_end = lesser(crest_at(self->space, self->graph, sigma, a),
+                                  crest_at(self->space, self->graph, sigma, b));
   const double lowest = lower_end - deepest_dip * lesser(from->strength, to->strength);
   const int steps = (int)ceil(length3(way));
-  for (int step = 1; step < steps; step++) {
-    const vec3 position = add_scaled3(start, (double)step / steps, way);
-    if ((smoothed_value(self->space, sigma, position) < lowest &&
-         is_in_gap(self->space, sigma, position)) ||
-        !is_wanted(self->space, position))
+  for (int step = 1; step < steps; step++)
+    if (!is_on_crest(self->space, sigma, add_scaled3(start, (double)step / steps, way), lowest))
       return false;
-  }
   return true;
 }
 
 /* From a free end. Its cost is its length in sigma, raised by how far it turns. */
 typedef cell_link bridge;
 
+/* A thin rod stops at the face of a thick plate, and reaches its middle by the plate's scale. */
 static void consider(const connector *self, const nearby *own, vec3 heading, double longest,
-                     int32_t target, bridge *best) {
+                     bool into_plate, int32_t target, bridge *best) {
   const skeleton *graph = self->graph;
   const vec3 way = sub3(position_of(graph, target), position_of(graph, best->vertex[0]));
-  const double length = length3(way) / graph->vertices[best->vertex[0]].scale;
+  const double length =
+      length3(way) / bridging_scale(self->space, graph, into_plate ? target : best->vertex[0]);
   /* Two ends that face each other are one curve, and should not pass each other by. */
   const double stretch = is_free_end(graph, target) ? length : length / 0.7;
-  if (length > (graph->sheet[target] < 0 ? longest : lesser(longest, longest_weak_bridge)))
+  if (length >
+      (graph->sheet[target] < 0 || into_plate ? longest : lesser(longest, longest_weak_bridge)))
     return;
   const double cosine = dot3(unit3(way), heading), cost = stretch * (2 - cosine);
   if (cost < best->strength && (cosine > 0.3 || length < 1.5) &&
@@ -219,11 +158,9 @@ static void consider(const connector *self, const nearby *own, vec3 heading, dou
 /* The weaker a curve, the likelier it is noise; a speck may not reach much further than it is long.
  */
 static double longest_from(const connector *self, const nearby *own) {
-  const skeleton_vertex *vertices = self->graph->vertices;
-  double strength = 0;
-  for (int i = 0; i < own->count; i++)
-    strength = greater(strength, vertices[own->vertex[i]].strength);
-  const double extent = own->distance[own->count - 1] / vertices[own->vertex[0]].scale;
+  const double strength = strongest_of(self->graph, own);
+  const double extent =
+      own->distance[own->count - 1] / bridging_scale(self->space, self->graph, own->vertex[0]);
   if (strength >= self->thresholds[1])
     return longest_bridge;
   return lesser(strength < 1.2 * self->thresholds[0] ? 1 + extent : INFINITY, longest_weak_bridge);
@@ -234,17 +171,18 @@ static double gap_to_cell(const frame *place, vec3 index, int axis, int64_t cell
   return place->spacing.at[axis] * greater(fabs(index.at[axis] - ((double)cell + 0.5)) - 0.75, 0);
 }
 
-static bridge find_bridge(const connector *self, int32_t end) {
+static bridge find_bridge(const connector *self, int32_t end, bool into_plate) {
   const skeleton *graph = self->graph;
   const frame *place = &graph->frame;
   const arete_extent *window = &self->cells->window;
-  const double scale = graph->vertices[end].scale;
+  const double scale = bridging_scale(self->space, self->graph, end);
   /* The last sigma of a curve often curls. */
   const vec3 heading = heading_at(graph, end, 2.5 * scale),
              centre = frame_to_index(place, position_of(graph, end));
   nearby own;
   find_nearby(graph, end, longest_bridge * scale, &own);
-  const double longest = longest_from(self, &own), reach = longest * scale;
+  const double longest = longest_from(self, &own),
+               widest = into_plate ? self->space->bridging_sigma : scale, reach = longest * widest;
   int64_t lower[3], upper[3];
   for (int axis = 0; axis < 3; axis++) {
     lower[axis] = (int64_t)greater(centre.at[axis] - reach / place->spacing.at[axis],
@@ -257,7 +195,7 @@ static bridge find_bridge(const connector *self, int32_t end) {
   for (int64_t z = lower[2]; z < upper[2]; z++)
     for (int64_t y = lower[1]; y < upper[1]; y++) {
       /* A bridge costs no less than its length. */
-      const double farthest = 1.001 * scale * lesser(longest, best.strength),
+      const double farthest = 1.001 * widest * lesser(longest, best.strength),
                    dy = gap_to_cell(place, centre, 1, y), dz = gap_to_cell(place, centre, 2, z);
       if (dy * dy + dz * dz > farthest * farthest)
         continue;
@@ -266,8 +204,10 @@ static bridge find_bridge(const connector *self, int32_t end) {
       for (int32_t target = index_rank(&self->cells->index, row + lower[0]); target < stop;
            target++) {
         const vec3 way = sub3(position_of(graph, target), start);
-        if (dot3(way, way) <= farthest * farthest && is_in_use(graph, target))
-          consider(self, &own, heading, longest, target, &best);
+        if (dot3(way, way) <= farthest * farthest &&
+            (into_plate ? graph->sheet[target] >= 0 && graph->vertices[target].scale > 1.3 * scale
+                        : is_in_use(graph, target)))
+          consider(self, &own, heading, longest, into_plate, target, &best);
       }
     }
   return best;
@@ -284,7 +224,11 @@ static bool find_bridges(context *ctx, const connector *self, list *found) {
   for (int64_t i = 0; i < found->count; i++) {
     if (i % 256 == 0 ? !keep_going(ctx, (double)i / (double)found->count) : failed(ctx))
       continue;
-    bridges[i] = find_bridge(self, bridges[i].vertex[0]);
+    const int32_t end = bridges[i].vertex[0];
+    bridges[i] = find_bridge(self, end, false);
+    if (bridges[i].vertex[1] < 0 && self->graph->sheet_count > 0 &&
+        points_into_thick(self->space, self->graph, end))
+      bridges[i] = find_bridge(self, end, true);
   }
   return !failed(ctx);
 }
@@ -354,5 +298,6 @@ bool connect_curves(context *ctx, const ridge_cells *cells, const double thresho
   const connector self = {cells->space, cells, graph, thresholds, shared};
   return add_links(ctx, &self) &&
          prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
-         add_bridges(ctx, &self) && remove_blobs(ctx, &self);
+         add_bridges(ctx, &self) && remove_blobs(ctx, &self) &&
+         add_long_bridges(ctx, cells->space, thresholds[1], graph);
 }

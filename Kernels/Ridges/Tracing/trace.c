@@ -125,5 +125,8 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
   *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local), stations};
   if (zone && fill_in_sheets(ctx, &shared, &result->graph, &result->own))
     put_own_triangles_first(result, first_patch);
-  return !failed(ctx);
+  return !failed(ctx) &&
+         (space->coarse.count == 0 ||
+          divide_long_links(ctx, space->thinnest_sigma * 1.25, result)) &&
+         centre_forks(ctx, space, &result->graph);
 }

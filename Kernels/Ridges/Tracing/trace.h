@@ -15,4 +15,9 @@ typedef struct traced_ridges {
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
                   const double thresholds[2], traced_ridges *result);
 
+/* Collective. */
+bool centre_forks(context *ctx, const scale_space *space, skeleton *graph);
+/* Gives long bridges points about so far apart, at which they can be measured. */
+bool divide_long_links(context *ctx, double spacing, traced_ridges *traced);
+
 #endif

@@ -146,6 +146,7 @@ bool centre_curves_at_border(context *ctx, const scale_space *space, skeleton *g
   list near = {0};
   LIST_WHERE(ctx, &near, graph->vertex_count, vertex,
              graph->first_link[vertex] >= 0 && graph->sheet[vertex] < 0 &&
+                 graph->vertices[vertex].scale <= 1.01 * space->bridging_sigma &&
                  is_near_border(graph, (int32_t)vertex));
   const int32_t *vertices = near.items;
   float *moves = NEW_ZEROED(ctx, float, 3 * near.count);

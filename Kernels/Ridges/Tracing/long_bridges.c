@@ -1,0 +1,277 @@
+/* A thin vessel stops at the wall of the trunk, the aneurysm or the soma that it enters, and the
+ * arms of a thick fork stop far apart. Such an end is carried on to the thick structure's line or,
+ * in a blob, to its summit. That may lie beyond a rank's zone, so the far part of the way is judged
+ * in the pyramid's second level, which all ranks have. */
+#include "Core/grouping.h"
+#include "Parallel/Ranks/team.h"
+#include "Ridges/Tracing/bridges.h"
+#include "Skeleton/lists.h"
+
+typedef struct long_bridge {
+  uint64_t order; /* its cost above its free end */
+  int32_t to;     /* -1: to the summit */
+  float summit[3], sigma;
+} long_bridge;
+
+/* Places, sorted into cubes. */
+typedef struct bins {
+  double side;
+  arete_extent all;
+  groups members;
+} bins;
+
+static int64_t bin_along(const bins *self, double coordinate, int axis) {
+  return min64((int64_t)greater(coordinate / self->side, 0), self->all.upper[axis] - 1);
+}
+
+static bins bins_of(const scale_space *space) {
+  bins self = {.side = 8 * space->coarse.levels[0].step};
+  for (int axis = 0; axis < 3; axis++)
+    self.all.upper[axis] = (int64_t)((double)(space->whole.grid.size[axis] - 1) *
+                                     space->whole.spacing.at[axis] / self.side) +
+                           1;
+  return self;
+}
+
+static int32_t bin_of(const bins *self, vec3 p) {
+  return (int32_t)place_in(&self->all, bin_along(self, p.x, 0), bin_along(self, p.y, 1),
+                           bin_along(self, p.z, 2));
+}
+
+#define EACH_NEAR(member, self, p, reach)                                                       \
+  for (int64_t z_ = bin_along(self, (p).z - (reach), 2);                                        \
+       z_ <= bin_along(self, (p).z + (reach), 2); z_++)                                         \
+    for (int64_t y_ = bin_along(self, (p).y - (reach), 1);                                      \
+         y_ <= bin_along(self, (p).y + (reach), 1); y_++)                                       \
+      for (const int32_t *                                                                      \
+               member = (self)->members.items +                                                 \
+                        (self)->members.start[place_in(                                         \
+                            &(self)->all, bin_along(self, (p).x - (reach), 0), y_, z_)],        \
+              *end_ =                                                                           \
+                  (self)->members.items +                                                       \
+                  (self)->members.start[place_in(&(self)->all,                                  \
+                                                 bin_along(self, (p).x + (reach), 0), y_, z_) + \
+                                        1];                                                     \
+           (member) < end_; (member)++)
+
+typedef struct search {
+  const scale_space *space;
+  const skeleton *graph;
+  double high; /* the threshold of strength */
+  list thick;  /* the vertices of thick curves */
+  bins of_thick;
+  double widest; /* of their scales */
+} search;
+
+static double eroded_value(const scale_space *space, int index, vec3 position) {
+  return level_value(&space->coarse.levels[index], space->coarse.eroded[index], position);
+}
+
+static double near_reach(const scale_space *space) {
+  return longest_bridge * space->bridging_sigma;
+}
+
+bool points_into_thick(const scale_space *space, const skeleton *graph, int32_t end) {
+  if (space->coarse.count == 0)
+    return false;
+  const double scale = bridging_scale(space, graph, end), step = space->coarse.levels[1].step,
+               lowest = crest_at(space, graph, scale, end) - 1.5 * graph->vertices[end].strength;
+  const vec3 heading = heading_at(graph, end, 2.5 * scale);
+  for (int steps = 1; steps <= 3; steps++)
+    if (eroded_value(space, 1, add_scaled3(position_of(graph, end), steps * step, heading)) >
+        lowest)
+      return true;
+  return false;
+}
+
+static bool stays_inside(const search *self, int32_t end, vec3 target, double strength) {
+  const scale_space *space = self->space;
+  const vec3 start = position_of(self->graph, end), way = sub3(target, start);
+  const double sigma = bridging_scale(space, self->graph, end), length = length3(way),
+               core = eroded_value(space, 1, target),
+               there = length < near_reach(space) ? smoothed_value(space, sigma, target) : core,
+               lowest = lesser(crest_at(space, self->graph, sigma, end), there) -
+                        deepest_dip * lesser(self->graph->vertices[end].strength, strength),
+               wall = greater(core - 1.5 * strength,
+                              (core + eroded_value(space, space->coarse.count - 1, target)) / 2);
+  const int steps = (int)ceil(length);
+  for (int step = 1; step < steps; step++) {
+    const vec3 position = add_scaled3(start, (double)step / steps, way);
+    if (!(step < near_reach(space) ? is_on_crest(space, sigma, position, lowest)
+                                   : eroded_value(space, 1, position) >= lesser(wall, core)))
+      return false;
+  }
+  return true;
+}
+
+/* Infinite for what lies behind the end or out of reach. An arm that leaves at 30 degrees has twice
+ * the trunk's radius to go. */
+static double cost_of(const search *self, int32_t end, vec3 heading, vec3 target, double sigma) {
+  const vec3 way = sub3(target, position_of(self->graph, end));
+  const double own = self->graph->vertices[end].scale, length = length3(way),
+               cosine = dot3(way, heading) / length;
+  return cosine > 0.3 && length < greater(6 * sigma + 3 * own, longest_bridge * own)
+             ? length * (3 - 2 * cosine)
+             : INFINITY;
+}
+
+/* The levels' sum has no plateau. */
+static double depth_at(const scale_space *space, vec3 position) {
+  double sum = 0;
+  for (int index = 1; index < space->coarse.count; index++)
+    sum += eroded_value(space, index, position);
+  return sum;
+}
+
+/* By compass search. False if it is still rising after so long a way. */
+static bool climb(const scale_space *space, double longest, vec3 *position) {
+  double highest = depth_at(space, *position);
+  for (double step = space->coarse.levels[0].step; step > 0.1 && longest > 0;) {
+    const vec3 from = *position;
+    for (int k = 0; k < 2 * space->whole.dimensions; k++) {
+      vec3 next = from;
+      next.at[k / 2] += k % 2 ? step : -step;
+      const double depth = depth_at(space, next);
+      *position = depth > highest ? next : *position;
+      highest = depth > highest ? depth : highest;
+    }
+    longest -= step;
+    step /= distance3(from, *position) > 0 ? 1 : 2;
+  }
+  return longest > 0;
+}
+
+/* A blob's width is that of the erosion that takes most of it away. */
+static void consider_summit(const search *self, int32_t end, vec3 heading, double *least,
+                            long_bridge *best) {
+  const scale_space *space = self->space;
+  const pyramid *coarse = &space->coarse;
+  vec3 summit = add_scaled3(position_of(self->graph, end), coarse->levels[1].step, heading);
+  if (!climb(space, 8 * sigma_of_level(&coarse->levels[coarse->count - 1]), &summit))
+    return;
+  double sigma = 0, greatest_loss = 0;
+  for (int index = 1; index < coarse->count; index++) {
+    const double loss = eroded_value(space, index, summit) -
+                        eroded_value(space, index + 1 < coarse->count ? index + 1 : index, summit);
+    sigma = loss > greatest_loss ? sigma_of_level(&coarse->levels[index]) : sigma;
+    greatest_loss = greater(greatest_loss, loss);
+  }
+  /* A ridge is about a third as strong as it is high. */
+  const double strength = (eroded_value(space, 1, summit) -
+                           eroded_value(space, coarse->count - 1, summit)) /
+                          3,
+               cost = 1.5 * cost_of(self, end, heading, summit, sigma / 2);
+  if (cost < *least && greatest_loss / 2 >= self->high &&
+      stays_inside(self, end, summit, strength)) {
+    *least = cost;
+    *best = (long_bridge){0, -1, {0}, (float)sigma};
+    to_floats(best->summit, summit);
+  }
+}
+
+static void find_long_bridge(context *ctx, const search *self, int32_t end, list *found) {
+  const skeleton *graph = self->graph;
+  const double scale = graph->vertices[end].scale;
+  const vec3 start = position_of(graph, end), heading = heading_at(graph, end, 2.5 * scale);
+  if (!owns_position(self->space, start) || !points_into_thick(self->space, graph, end))
+    return;
+  nearby own;
+  find_nearby(graph, end, longest_bridge * scale, &own);
+  if (strongest_of(graph, &own) < self->high &&
+      own.distance[own.count - 1] < (longest_bridge - 1) * scale)
+    return;
+  double least = INFINITY;
+  long_bridge best = {0};
+  const double reach = greater(6 * self->widest + 3 * scale, longest_bridge * scale);
+  EACH_NEAR(member, &self->of_thick, start, reach) {
+    const int32_t target = ((const int32_t *)self->thick.items)[*member];
+    const skeleton_vertex *to = &graph->vertices[target];
+    const double cost = cost_of(self, end, heading, position_of(graph, target), to->scale) *
+                        (is_free_end(graph, target) ? 0.7 : 1);
+    if (cost < least && !is_among(graph, &own, target, true) &&
+        stays_inside(self, end, position_of(graph, target), to->strength)) {
+      least = cost;
+      best = (long_bridge){.to = target};
+    }
+  }
+  consider_summit(self, end, heading, &least, &best);
+  best.order = sortable_word((float)least, end);
+  if (least < INFINITY)
+    PUSH(ctx, found, long_bridge, best);
+}
+
+static bool list_thick_vertices(context *ctx, search *self) {
+  const skeleton *graph = self->graph;
+  LIST_WHERE(ctx, &self->thick, graph->vertex_count, vertex,
+             graph->first_link[vertex] >= 0 &&
+                 graph->vertices[vertex].scale > 1.3 * self->space->thinnest_sigma);
+  const int32_t *thick = self->thick.items;
+  int32_t *bin = NEW(ctx, int32_t, self->thick.count);
+  double widest = 0;
+  if (failed(ctx))
+    return false;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : widest)
+  for (int64_t i = 0; i < self->thick.count; i++) {
+    bin[i] = bin_of(&self->of_thick, position_of(graph, thick[i]));
+    widest = greater(widest, graph->vertices[thick[i]].scale);
+  }
+  self->widest = widest;
+  group_by_key(ctx, bin, self->thick.count, extent_count(&self->of_thick.all),
+               &self->of_thick.members);
+  release(ctx, bin);
+  return !failed(ctx);
+}
+
+/* Cheapest first. The first end to reach a summit moves there, and the others are joined to it. */
+static bool lay_long_bridges(context *ctx, const scale_space *space, const list *found,
+                             skeleton *graph) {
+  const long_bridge *all = found->items;
+  bins summits = bins_of(space);
+  int32_t *bin = NEW(ctx, int32_t, found->count);
+  bool *is_hub = NEW_ZEROED(ctx, bool, found->count);
+  if (failed(ctx))
+    return false;
+  FOR_EACH_ITEM (ctx, found->count, i)
+    bin[i] = all[i].to < 0 ? bin_of(&summits, from_floats(all[i].summit)) : -1;
+  if (!group_by_key(ctx, bin, found->count, extent_count(&summits.all), &summits.members))
+    return false;
+  for (int64_t i = 0; i < found->count && !failed(ctx); i++) {
+    const int32_t from = (int32_t)(all[i].order & INT32_MAX);
+    const vec3 summit = from_floats(all[i].summit);
+    int32_t to = all[i].to;
+    if (!is_free_end(graph, from))
+      continue;
+    if (to < 0)
+      EACH_NEAR(other, &summits, summit, all[i].sigma) {
+        if (is_hub[*other] && distance3(summit, from_floats(all[*other].summit)) < all[i].sigma)
+          to = (int32_t)(all[*other].order & INT32_MAX);
+      }
+    if ((is_hub[i] = to < 0))
+      to_floats(graph->vertices[from].position, summit);
+    else if (!closes_short_loop(graph, from, to))
+      add_link(ctx, graph, from, to);
+  }
+  RELEASE(ctx, bin, is_hub);
+  release_groups(ctx, &summits.members);
+  return !failed(ctx);
+}
+
+bool add_long_bridges(context *ctx, const scale_space *space, double high, skeleton *graph) {
+  if (space->coarse.count == 0)
+    return true;
+  search self = {space, graph, high, .of_thick = bins_of(space)};
+  list ends = {0}, found = {0};
+  LIST_WHERE(ctx, &ends, graph->vertex_count, vertex, is_free_end(graph, (int32_t)vertex));
+  if (!list_thick_vertices(ctx, &self))
+    return false;
+  COLLECT(ctx, &found, long_bridge, ends.count, 16, i, own,
+          find_long_bridge(ctx, &self, ((const int32_t *)ends.items)[i], &own));
+  if (!pool_items(ctx, &found, sizeof(long_bridge)))
+    return false;
+  if (found.count > 0)
+    qsort(found.items, (size_t)found.count, sizeof(long_bridge), compare_words);
+  lay_long_bridges(ctx, space, &found, graph);
+  RELEASE(ctx, ends.items, found.items, self.thick.items);
+  release_groups(ctx, &self.of_thick.members);
+  return !failed(ctx);
+}
