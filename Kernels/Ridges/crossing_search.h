@@ -22,12 +22,14 @@ enum {
 };
 static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
 
-/* Reached in a gap of about 1.5 sigma. */
-static const float deepest_sag = 2;
+/* Reached along a curve in a gap of about 1.5 sigma, and across a sheet between two fibres. */
+static const float deepest_sag = 2, deepest_sheet_sag = 0.4F;
 /* The spurs of a terrain fall away faster than any tube does. */
 static const float steepest_in_2d = 2;
 
 static const float least_blobness = 0.6F;
+/* In the thinnest: where the pyramid's first level has nearly all the say. */
+static const float thick_sigma = 1.8F;
 
 /* ---- Where a ridge surface crosses a grid edge, and a ridge curve a grid face. Eigenvectors have
  * no sign, so each test aligns those of its own samples. A verdict depends on that edge or face
@@ -169,6 +171,11 @@ INLINE void report(const crossing_scan *self, struct crossing_sink *sink, const 
   lanes &= lanes_at_least(strength, splat(self->settings.least_strength));
   lanes &= on_face ? lanes_at_least(tubularity, splat(self->settings.least_roundness))
                    : lanes_at_least(splat(self->settings.most_tubularity), tubularity);
+  /* Erosion makes a blob of any broad swell, and thick lines are bridged over a long way. */
+  if (self->source.scale_count == 1)
+    lanes &= lanes_at_least(splat(thick_sigma * self->source.thinnest_sigma), sigma) |
+             lanes_at_least(splat(least_blobness * least_blobness),
+                            steepness * steepness + blobness * real_max(blobness, splat(0)));
   crossing *added = lanes ? add_crossings(sink, count_lanes(lanes)) : NULL;
   for (; added && lanes; lanes &= lanes - 1) {
     const int l = lowest_lane(lanes);
@@ -178,7 +185,7 @@ INLINE void report(const crossing_scan *self, struct crossing_sink *sink, const 
                           (uint8_t)(LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
                                     : LANE(blobness, l) > least_blobness                   ? IN_BLOB
                                                                          : ON_CREST),
-                          LANE(sag, l) > deepest_sag,
+                          LANE(sag, l) > (on_face || self->flat ? deepest_sag : deepest_sheet_sag),
                           {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
                           LANE(strength, l),
                           LANE(tubularity, l),

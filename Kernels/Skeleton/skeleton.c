@@ -82,3 +82,13 @@ vec3 heading_at(const skeleton *self, int32_t end, double stretch) {
   }
   return unit3(sub3(position_of(self, end), position_of(self, behind)));
 }
+
+vec3 tangent_at(const skeleton *self, int32_t vertex) {
+  vec3 ends[2] = {position_of(self, vertex), position_of(self, vertex)};
+  int32_t first = self->first_link[vertex];
+  for (int k = 0; k < 2 && first >= 0; k++, first = link_at(self, first).next)
+    for (int32_t half = first, links = 0; half >= 0 && links < 3;
+         half = continue_branch(self, half), links++)
+      ends[k] = position_of(self, link_at(self, half).to);
+  return unit3(sub3(ends[1], ends[0]));
+}

@@ -2,7 +2,7 @@
 #ifndef ARETE_BRIDGES_H
 #define ARETE_BRIDGES_H
 
-#include "Ridges/scale_space.h"
+#include "Ridges/scan.h"
 
 /* In units of sigma. */
 static const double longest_bridge = 7;
@@ -37,6 +37,10 @@ static inline bool is_on_crest(const scale_space *space, double sigma, vec3 posi
   return !(smoothed_value(space, sigma, position) < lowest && is_in_gap(space, sigma, position)) &&
          is_wanted(space, position);
 }
+
+bool is_sheet_shoulder(const scale_space *space, const crossing *at, vec3 position);
+/* Collective. Removes the stretches of weak curves that run along an edge. */
+bool trim_shoulders(context *ctx, const scale_space *space, double high, skeleton *graph);
 
 /* Whether something thick lies just ahead of a free end, and is about as high. */
 bool points_into_thick(const scale_space *space, const skeleton *graph, int32_t end);

@@ -12,8 +12,8 @@ typedef struct connector {
   const scale_space *space;
   const ridge_cells *cells;
   skeleton *graph;
-  const double *thresholds; /* of strength */
-  outline *shared;          /* if the graph is the outline */
+  ridge_thresholds strength;
+  outline *shared; /* if the graph is the outline */
 } connector;
 
 static uint8_t terrain_at(const connector *self, int32_t vertex) {
@@ -161,9 +161,9 @@ static double longest_from(const connector *self, const nearby *own) {
   const double strength = strongest_of(self->graph, own);
   const double extent =
       own->distance[own->count - 1] / bridging_scale(self->space, self->graph, own->vertex[0]);
-  if (strength >= self->thresholds[1])
+  if (strength >= self->strength.high)
     return longest_bridge;
-  return lesser(strength < 1.2 * self->thresholds[0] ? 1 + extent : INFINITY, longest_weak_bridge);
+  return lesser(strength < 1.2 * self->strength.low ? 1 + extent : INFINITY, longest_weak_bridge);
 }
 
 /* From an index to the nearest point of a cell, in the frame, and erring on the short side. */
@@ -237,7 +237,7 @@ static bool find_bridges(context *ctx, const connector *self, list *found) {
 static bool add_bridges(context *ctx, const connector *self) {
   outline *shared = self->shared;
   const connector local = {self->space, self->cells, shared ? shared->local : self->graph,
-                           self->thresholds, NULL};
+                           self->strength, NULL};
   list found = {0};
   if ((shared && !mirror_links(ctx, shared)) || !find_bridges(ctx, &local, &found) ||
       (shared && !pool_bridges(ctx, shared, &found)))
@@ -285,7 +285,11 @@ static bool remove_blobs(context *ctx, const connector *self) {
     if (!LOAD(kept[own]) &&
         (!((terrain_at(self, core) & IN_BLOB) | (terrain_at(self, vertex) & STEEP)) ||
          distance3(position_of(graph, vertex), position_of(graph, core)) >
-             widest_blob * graph->vertices[core].scale))
+             widest_blob * (terrain_at(self, vertex)
+                                ? graph->vertices[core].scale
+                                : lesser(graph->vertices[core].scale,
+                                         greater(graph->vertices[vertex].scale,
+                                                 graph->vertices[core].scale / 2)))))
       raise_flag(&kept[own]);
   }
   keep_components(ctx, graph, &parts, kept);
@@ -293,11 +297,13 @@ static bool remove_blobs(context *ctx, const connector *self) {
   return !failed(ctx);
 }
 
-bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
+bool connect_curves(context *ctx, const ridge_cells *cells, ridge_thresholds strength,
                     skeleton *graph, outline *shared) {
-  const connector self = {cells->space, cells, graph, thresholds, shared};
+  const scale_space *space = cells->space;
+  const connector self = {space, cells, graph, strength, shared};
   return add_links(ctx, &self) &&
+         (!strength.against_noise || trim_shoulders(ctx, space, strength.high, graph)) &&
          prune_branches(ctx, graph, (branch_limit){.in_radii = shortest_fragment}) &&
          add_bridges(ctx, &self) && remove_blobs(ctx, &self) &&
-         add_long_bridges(ctx, cells->space, thresholds[1], graph);
+         add_long_bridges(ctx, space, strength.high, graph);
 }

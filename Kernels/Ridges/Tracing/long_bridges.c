@@ -84,6 +84,24 @@ bool points_into_thick(const scale_space *space, const skeleton *graph, int32_t 
   return false;
 }
 
+/* Whether the image rises above a level on two opposite sides, or ahead and behind. */
+static bool is_in_valley(const scale_space *space, vec3 position, vec3 way, double rim,
+                         double reach) {
+  const vec3 along = unit3(way),
+             across = unit3(cross3(along, fabs(along.z) < 0.7 ? make3(0, 0, 1) : make3(1, 0, 0))),
+             axes[3] = {along, across, cross3(along, across)};
+  for (int k = 0; k < 3 * space->whole.dimensions; k++) {
+    const vec3 aside = scale3(ldexp(reach, -(k % 3)), axes[k / 3]);
+    if (eroded_value(space, 1, add3(position, aside)) > rim &&
+        eroded_value(space, 1, sub3(position, aside)) > rim)
+      return true;
+  }
+  return false;
+}
+
+/* A vessel is about as high as what it opens into. One that fades on a broad slope is not. */
+static const double faintest_inlet = 0.3;
+
 static bool stays_inside(const search *self, int32_t end, vec3 target, double strength) {
   const scale_space *space = self->space;
   const vec3 start = position_of(self->graph, end), way = sub3(target, start);
@@ -95,10 +113,13 @@ static bool stays_inside(const search *self, int32_t end, vec3 target, double st
                wall = greater(core - 1.5 * strength,
                               (core + eroded_value(space, space->coarse.count - 1, target)) / 2);
   const int steps = (int)ceil(length);
-  for (int step = 1; step < steps; step++) {
+  for (int step = 1; step <= steps; step++) {
     const vec3 position = add_scaled3(start, (double)step / steps, way);
+    const double value = eroded_value(space, 1, position);
     if (!(step < near_reach(space) ? is_on_crest(space, sigma, position, lowest)
-                                   : eroded_value(space, 1, position) >= lesser(wall, core)))
+                                   : value >= lesser(wall, core) &&
+                                         !is_in_valley(space, position, way,
+                                                       value + deepest_dip * strength, length / 4)))
       return false;
   }
   return true;
@@ -142,8 +163,8 @@ static bool climb(const scale_space *space, double longest, vec3 *position) {
 }
 
 /* A blob's width is that of the erosion that takes most of it away. */
-static void consider_summit(const search *self, int32_t end, vec3 heading, double *least,
-                            long_bridge *best) {
+static void consider_summit(const search *self, int32_t end, vec3 heading, double own_strength,
+                            double *least, long_bridge *best) {
   const scale_space *space = self->space;
   const pyramid *coarse = &space->coarse;
   vec3 summit = add_scaled3(position_of(self->graph, end), coarse->levels[1].step, heading);
@@ -161,8 +182,19 @@ static void consider_summit(const search *self, int32_t end, vec3 heading, doubl
                            eroded_value(space, coarse->count - 1, summit)) /
                           3,
                cost = 1.5 * cost_of(self, end, heading, summit, sigma / 2);
-  if (cost < *least && greatest_loss / 2 >= self->high &&
-      stays_inside(self, end, summit, strength)) {
+  /* The flank of a hill is no part of it. */
+  const vec3 start = position_of(self->graph, end), way = sub3(summit, start),
+             inner = add_scaled3(start, 0.4, way);
+  bool is_inside = (0.4 * length3(way) < near_reach(space) ? smoothed_value(space, 0, inner)
+                                                           : eroded_value(space, 1, inner)) >
+                   eroded_value(space, 1, summit) - 0.35 * strength;
+  for (int axis = 0; axis < space->whole.dimensions; axis++)
+    is_inside &=
+        summit.at[axis] > sigma / 4 &&
+        summit.at[axis] <
+            (double)(space->whole.grid.size[axis] - 1) * space->whole.spacing.at[axis] - sigma / 4;
+  if (cost < *least && is_inside && own_strength > faintest_inlet * strength &&
+      greatest_loss / 2 >= self->high && stays_inside(self, end, summit, strength)) {
     *least = cost;
     *best = (long_bridge){0, -1, {0}, (float)sigma};
     to_floats(best->summit, summit);
@@ -177,8 +209,8 @@ static void find_long_bridge(context *ctx, const search *self, int32_t end, list
     return;
   nearby own;
   find_nearby(graph, end, longest_bridge * scale, &own);
-  if (strongest_of(graph, &own) < self->high &&
-      own.distance[own.count - 1] < (longest_bridge - 1) * scale)
+  const double strength = strongest_of(graph, &own);
+  if (strength < self->high && own.distance[own.count - 1] < (longest_bridge - 1) * scale)
     return;
   double least = INFINITY;
   long_bridge best = {0};
@@ -188,13 +220,14 @@ static void find_long_bridge(context *ctx, const search *self, int32_t end, list
     const skeleton_vertex *to = &graph->vertices[target];
     const double cost = cost_of(self, end, heading, position_of(graph, target), to->scale) *
                         (is_free_end(graph, target) ? 0.7 : 1);
-    if (cost < least && !is_among(graph, &own, target, true) &&
+    if (cost < least && strength > faintest_inlet * to->strength &&
+        !is_among(graph, &own, target, true) &&
         stays_inside(self, end, position_of(graph, target), to->strength)) {
       least = cost;
       best = (long_bridge){.to = target};
     }
   }
-  consider_summit(self, end, heading, &least, &best);
+  consider_summit(self, end, heading, strength, &least, &best);
   best.order = sortable_word((float)least, end);
   if (least < INFINITY)
     PUSH(ctx, found, long_bridge, best);

@@ -1,4 +1,5 @@
 #include "Ridges/Tracing/ridge_cells.h"
+#include "Ridges/Tracing/bridges.h"
 #include "Skeleton/lists.h"
 
 static vec3 crossing_position(const frame *place, const crossing *at) {
@@ -26,11 +27,19 @@ static inline int cells_around(const ridge_cells *cells, const crossing *at, int
   return two ? 2 : 4;
 }
 
-static void drop_unwanted(const scale_space *space, list *tile) {
+/* The hysteresis is for thin threads. A broad swell that is weak is the background. */
+static void drop_unwanted(const scale_space *space, ridge_thresholds strength, list *tile) {
   crossing *all = tile->items;
   const bool restricted = space->range.has_holes || space->value_range[0] < space->value_range[1];
   int64_t kept = 0;
   for (int64_t i = 0; i < tile->count; i++) {
+    if (space->scale_count == 1 && all[i].scale > 1.5 * space->sigma[0] &&
+        all[i].strength < 0.6 * strength.high)
+      continue;
+    if (strength.against_noise && all[i].strength < strength.high && !all[i].on_face &&
+        space->whole.dimensions == 3 &&
+        is_sheet_shoulder(space, &all[i], crossing_position(&space->whole, &all[i])))
+      continue;
     if (all[i].sagging || restricted) {
       const vec3 position = crossing_position(&space->whole, &all[i]);
       if (!is_wanted(space, position) ||
@@ -154,11 +163,12 @@ static bool add_curve_crossings(context *ctx, crossings *found, ridge_cells *cel
   return true;
 }
 
-bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells) {
+bool gather_cells(context *ctx, const scale_space *space, ridge_thresholds strength,
+                  crossings *found, ridge_cells *cells) {
   *cells = (ridge_cells){.space = space, .frame = space->whole, .window = space->own};
   PARALLEL_TASKS(ctx)
   for (int64_t tile = 0; tile < found->tile_count; tile++)
-    drop_unwanted(space, &found->of_tile[tile]);
+    drop_unwanted(space, strength, &found->of_tile[tile]);
   cells->tile_count = found->tile_count;
   int64_t *first_quad = cells->first_quad = NEW(ctx, int64_t, found->tile_count + 1);
   if (ctx->ranks && (cells->zone = open_zone(ctx, space, found)))

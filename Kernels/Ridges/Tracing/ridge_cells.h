@@ -56,8 +56,15 @@ static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
              : NULL;
 }
 
-/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out. */
-bool gather_cells(context *ctx, const scale_space *space, crossings *found, ridge_cells *cells);
+typedef struct ridge_thresholds {
+  double low, high;
+  bool against_noise; /* weak ridges must also fall away on all sides */
+} ridge_thresholds;
+
+/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out, and thick
+ * ones far below the `high` threshold. */
+bool gather_cells(context *ctx, const scale_space *space, ridge_thresholds strength,
+                  crossings *found, ridge_cells *cells);
 
 enum { UNDECIDED, CURVE, SHEET };
 
@@ -70,7 +77,7 @@ uint8_t *decide_dimensions(context *ctx, const arete_ridge_options *options, rid
 /* Adds the links to the skeleton, without the tiny loops and the stubs that noise leaves, and
  * carries free ends on to what they point at. On several ranks the links go into the outline. */
 struct outline;
-bool connect_curves(context *ctx, const ridge_cells *cells, const double thresholds[2],
+bool connect_curves(context *ctx, const ridge_cells *cells, ridge_thresholds strength,
                     skeleton *graph, struct outline *shared);
 
 #endif

@@ -90,11 +90,14 @@ static void put_own_triangles_first(traced_ridges *self, int64_t first_patch) {
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
                   const double thresholds[2], traced_ridges *result) {
   const scan_settings settings = settings_for(space, options, thresholds[0]);
+  const ridge_thresholds strength = {thresholds[0], thresholds[1],
+                                     options->suppress_noise && !options->absolute_strength};
   const double unit = space->frame.unit;
   ridge_cells all, *cells = &all;
   crossings found;
   begin_stage(ctx, 0.4, 0.7);
-  if (!find_crossings(ctx, space, &settings, &found) || !gather_cells(ctx, space, &found, cells))
+  if (!find_crossings(ctx, space, &settings, &found) ||
+      !gather_cells(ctx, space, strength, &found, cells))
     return false;
   begin_stage(ctx, 0.75, 0.9);
   const ridge_zone *zone = cells->zone;
@@ -103,7 +106,7 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
   skeleton local, *lines = zone ? &shared.graph : &local;
   if (!label || !keep_going(ctx, 0) || !build_graph(ctx, cells, label, &local) ||
       (zone && !begin_outline(ctx, cells, &local, &shared)) ||
-      !connect_curves(ctx, cells, thresholds, lines, zone ? &shared : NULL))
+      !connect_curves(ctx, cells, strength, lines, zone ? &shared : NULL))
     return false;
   RELEASE(ctx, label, cells->index.words, cells->with_curve.words, cells->curves.items,
           cells->links.items);

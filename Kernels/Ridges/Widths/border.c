@@ -90,16 +90,6 @@ static double read_profile(interpolator *image, vec3 index, vec3 along, int axis
   return strands > 0 && self->count > 2 ? step : 0;
 }
 
-static vec3 tangent_at(const skeleton *graph, int32_t vertex) {
-  vec3 ends[2] = {position_of(graph, vertex), position_of(graph, vertex)};
-  int32_t first = graph->first_link[vertex];
-  for (int k = 0; k < 2 && first >= 0; k++, first = link_at(graph, first).next)
-    for (int32_t half = first, links = 0; half >= 0 && links < 3;
-         half = continue_branch(graph, half), links++)
-      ends[k] = position_of(graph, link_at(graph, half).to);
-  return unit3(sub3(ends[1], ends[0]));
-}
-
 static double sigma_in_samples(const skeleton *graph, int32_t vertex, int axis) {
   return greater(graph->vertices[vertex].scale / graph->frame.spacing.at[axis], 1);
 }
