@@ -94,10 +94,12 @@ int64_t graph_reach(const scale_space *space, int axis) {
   return (int64_t)ceil(lesser(greater(bridge, crack), (double)space->whole.grid.size[axis])) + 3;
 }
 
+/* The pyramid's first level reaches 12 of its samples. */
 static int64_t margin_along(const scale_space *space, int axis) {
-  return (int64_t)ceil(lesser(4 * sigma_along(space, space->scale_count - 1, axis),
-                              (double)space->whole.grid.size[axis])) +
-         graph_reach(space, axis) + 1;
+  const double smoothing = lesser(4 * sigma_along(space, space->scale_count - 1, axis),
+                                  (double)space->whole.grid.size[axis]);
+  return max64((int64_t)ceil(smoothing) + graph_reach(space, axis) + 1,
+               space->coarse.count > 0 ? INT64_C(12) << space->coarse.levels[0].shift[axis] : 0);
 }
 
 static void place_subdomain(const arete_subdomain *subdomain, scale_space *space) {

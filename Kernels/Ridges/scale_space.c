@@ -230,7 +230,8 @@ bool is_in_gap(const scale_space *space, double sigma, vec3 position) {
     int64_t sample = 0;
     for (int axis = 2; axis >= 0; axis--)
       sample = sample * size[axis] +
-               min64((int64_t)greater(index.at[axis], 0) + (corner >> axis & 1), size[axis] - 1);
+               min64((int64_t)greater(index.at[axis] + (corner >> axis & 1 ? 0.99 : 0.01), 0),
+                     size[axis] - 1);
     const double value = read_sample(space->input, sample);
     if ((space->valleys ? range.highest - value : value - range.lowest) >
         least * (range.highest - range.lowest))

@@ -76,9 +76,9 @@ static double total_extent(const arete_segments *segments) {
   return sum;
 }
 
-/* In integers, with hidden samples, in colour, and flat and wider than a tile. */
+/* In integers, with hidden samples, in colour, flat and wider than a tile, and thick. */
 static void the_ridges_of_any_image_are_the_same(NO_STATE) {
-  for (int variant = 0; variant < 4; variant++) {
+  for (int variant = 0; variant < 5; variant++) {
     const int64_t size[3] = {variant == 3 ? 1100 : 45, 40, variant == 3 ? 1 : 37},
                   count = size[0] * size[1] * size[2];
     const int channels = variant == 2 ? 3 : 1;
@@ -89,7 +89,8 @@ static void the_ridges_of_any_image_are_the_same(NO_STATE) {
       const int64_t at = i / channels, x = at % size[0], y = at / size[0] % size[1],
                     z = at / size[0] / size[1];
       const double level = sin(0.3 * (double)x) + sin(0.37 * (double)y) + sin(0.23 * (double)z);
-      values[i] = (int16_t)(-900 + 2000 * exp(-4 * level * level) + 150 * uniform(&seed));
+      values[i] = (int16_t)(-900 + 2000 * exp((variant == 4 ? -0.4 : -4) * level * level) +
+                            150 * uniform(&seed));
       hidden[at] = x > 20 && x < 26 && y > 10 && y < 19;
     }
     const arete_ridge_image input = {

@@ -31,20 +31,21 @@ static double bytes_of_skeleton(const arete_skeleton *found) {
   return 36.0 * (double)found->point_count + 28.0 * (double)found->triangle_count;
 }
 
-static void find_ridges(job_run *self, double side) {
+static void find_ridges(job_run *self, double side, double scale) {
   const arete_ridge_image input = {.image = bone_image(scaled(self, side))};
   arete_ridge_options options = arete_ridge_defaults();
   arete_ridge_result result;
   options.execution = self->execution;
-  options.scale = 1.5;
+  options.scale = scale;
   TIMED(self, arete_extract_ridges(&input, &options, &result, &self->status));
   self->figure = (double)result.skeleton.point_count;
   self->bytes = bytes_of_skeleton(&result.skeleton);
   arete_ridge_result_free(&result);
 }
 
-static void small_ridges(job_run *self) { find_ridges(self, BONE_SIDE); }
-static void large_ridges(job_run *self) { find_ridges(self, 600); }
+static void small_ridges(job_run *self) { find_ridges(self, BONE_SIDE, 1.5); }
+static void large_ridges(job_run *self) { find_ridges(self, 600, 1.5); }
+static void ridges_of_all_widths(job_run *self) { find_ridges(self, 400, 0); }
 
 static void find_medial_axis(job_run *self) {
   const arete_image image = bone_image(scaled(self, BONE_SIDE));
@@ -183,21 +184,23 @@ static void pair_triangles(job_run *self) {
   pair_boxes(self, (arete_boxes){ARETE_CELL_BOUNDS, surface.points, .cells = {surface.polygons}});
 }
 
-const job all_jobs[] = {{"ridges-200", "Ridges of the bone, 200^3", small_ridges, 1e-3},
-                        {"ridges-600", "Ridges of the bone, 600^3", large_ridges, 1e-3},
-                        {"medial-axis", "Medial axis of the bone", find_medial_axis, 0},
-                        {"voxels-bone", "Compression of the bone", compress_bone, 1e-5},
-                        {"voxels-cube", "Cube of 160^3 voxels", compress_cube, 1e-5},
-                        {"voxels-plate", "Plate of 600^2 x 4 voxels", compress_plate, 1e-5},
-                        {"voxels-steps", "30 corotational steps, 32^3", step_cube, 1e-5},
-                        {"tetrahedra", "197k quadratic tetrahedra", compress_tetrahedra, 1e-5},
-                        {"finite-cells", "Finite cells in a ring", compress_ring, 1e-5},
-                        {"map", "Map of 2 M vertices", map_hills, 1e-5},
-                        {"meshes", "Crossings of 4 M triangles", cross_hills, 0},
-                        {"boxes-cubes", "10 M cubes", pair_cubes, 0},
-                        {"boxes-spheres", "2 M spheres", pair_spheres, 0},
-                        {"boxes-triangles", "Bounds of 2 M triangles", pair_triangles, 0},
-                        {0}};
+const job all_jobs[] = {
+    {"ridges-200", "Ridges of the bone, 200^3", small_ridges, 1e-3},
+    {"ridges-600", "Ridges of the bone, 600^3", large_ridges, 1e-3},
+    {"ridges-widths", "Ridges of all widths, 400^3", ridges_of_all_widths, 1e-3},
+    {"medial-axis", "Medial axis of the bone", find_medial_axis, 0},
+    {"voxels-bone", "Compression of the bone", compress_bone, 1e-5},
+    {"voxels-cube", "Cube of 160^3 voxels", compress_cube, 1e-5},
+    {"voxels-plate", "Plate of 600^2 x 4 voxels", compress_plate, 1e-5},
+    {"voxels-steps", "30 corotational steps, 32^3", step_cube, 1e-5},
+    {"tetrahedra", "197k quadratic tetrahedra", compress_tetrahedra, 1e-5},
+    {"finite-cells", "Finite cells in a ring", compress_ring, 1e-5},
+    {"map", "Map of 2 M vertices", map_hills, 1e-5},
+    {"meshes", "Crossings of 4 M triangles", cross_hills, 0},
+    {"boxes-cubes", "10 M cubes", pair_cubes, 0},
+    {"boxes-spheres", "2 M spheres", pair_spheres, 0},
+    {"boxes-triangles", "Bounds of 2 M triangles", pair_triangles, 0},
+    {0}};
 
 bool is_chosen(const job *self, int count, char **words) {
   bool chosen = count == 0;

@@ -15,7 +15,7 @@ from bridge import (
 )
 from checks import real
 from paraview.simple import DimensionAwareRidges, MedialAxis, Wavelet
-from phantoms import with_noise
+from phantoms import solid, with_noise
 from pieces import (
     applied,
     assert_same,
@@ -157,6 +157,21 @@ def along_the_border():
     return image(np.exp2(-(np.hypot(y + 11.5 - x / 40, z) ** 2) / 6).astype(np.float32))
 
 
+def thick_and_thin():
+    """A trunk with a branch, and a vessel through a bulge, long enough that no rank sees it all."""
+    x, y, z = coordinates([60, 76, 200])
+    trunk = solid(np.hypot(x - z / 20, y + 18), np.interp(z, [-80, 80], [4, 13]))
+    branch = solid(np.hypot(x, np.maximum(np.abs(y + 18 - z / 2) / 1.12, -z)), 2) * (z < 40)
+    vessel = solid(np.hypot(x, y - 22), 2)
+    bulge = solid(np.sqrt(x**2 + (y - 22) ** 2 + (z + 30) ** 2), 12)
+    return image(with_noise(np.max([trunk, branch, vessel + 0 * z, bulge], axis=0), 0.05))
+
+
+@layouts((2, "even"), (3, "even"), (4, "gaps"), only=True)
+def test_structures_of_all_widths(layout):
+    assert_same_skeleton(*both(layout, DimensionAwareRidges, thick_and_thin()), "Value")
+
+
 def flat():
     return image(torus_in_shell(64)[32:33])
 
@@ -166,7 +181,9 @@ def unstructured():
 
 
 @layouts((3, "even"), (4, "gaps"), only=True)
-@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, with_outliers, along_the_border, flat, unstructured])
+@pytest.mark.parametrize(
+    "data", [lambda: phantom(True), with_holes, with_outliers, along_the_border, flat, unstructured]
+)
 def test_other_inputs(layout, data):
     assert_same_skeleton(*both(layout, DimensionAwareRidges, data()), "Value")
 

@@ -72,18 +72,21 @@ float *dilate(context *ctx, const coarse_grid *self, const float *source, float 
 }
 
 /* The first level's step is at most 86 samples. */
-enum { MOST_TAPS = 177, BAND = 32 };
+enum { MOST_RADIUS = 88, MOST_TAPS = 2 * (MOST_RADIUS + 64) + 1, BAND = 32 };
 
 typedef struct taps {
   int radius, shift;
-  float weight[MOST_TAPS];
+  int reach; /* of the rows that are read */
+  float weight[2 * MOST_RADIUS + 1];
 } taps;
 
 static taps taps_along(const coarse_grid *from, const coarse_grid *to, int axis, double sigma) {
   const double samples = from->spacing.at[axis] > 0 ? sigma / from->spacing.at[axis] : 0;
-  taps self = {(int)min64((int64_t)(2 * samples + 0.7), MOST_TAPS / 2),
+  taps self = {(int)min64((int64_t)(2 * samples + 0.7), MOST_RADIUS),
                to->shift[axis] - from->shift[axis],
+               0,
                {0}};
+  self.reach = self.radius + (self.shift > 0 ? 1 << self.shift : 0);
   double sum = 0;
   for (int k = -self.radius; k <= self.radius; k++)
     sum += self.weight[k + self.radius] = k ? (float)exp(-0.5 * k * k / (samples * samples)) : 1;
@@ -100,6 +103,12 @@ typedef struct reduction {
   int64_t line_size, band_rows; /* of the scratch space */
 } reduction;
 
+static row_filter filter_along(const reduction *self, int axis) {
+  const taps *own = &self->along[axis];
+  return (row_filter){own->weight, 2 * own->radius + 1, (own->reach - own->radius) / 2,
+                      self->source.has_holes};
+}
+
 /* The last sample of a level may lie past the border. */
 static void reduce_along_x(const context *ctx, const reduction *self, float *line, float *smooth,
                            float *target) {
@@ -108,15 +117,15 @@ static void reduce_along_x(const context *ctx, const reduction *self, float *lin
   const int64_t count = from->width + (INT64_C(1) << x->shift),
                 first = (self->planes.part.lower[0] << x->shift) - from->part.lower[0];
   const float *shifted[MOST_TAPS];
-  for (int64_t i = min64(first, 0) - x->radius; i < 0; i++)
+  for (int64_t i = min64(first, 0) - x->reach; i < 0; i++)
     line[i] = line[0];
-  for (int64_t i = from->width; i < whole_vectors(count - first) + first + x->radius; i++)
+  for (int64_t i = from->width; i < whole_vectors(count - first) + first + x->reach; i++)
     line[i] = line[from->width - 1];
-  for (int k = 0; k <= 2 * x->radius; k++)
-    shifted[k] = line + first + k - x->radius;
+  for (int k = 0; k <= 2 * x->reach; k++)
+    shifted[k] = line + first + k - x->reach;
   ISA_CALL(ctx, blend_rows)
-  (shifted, x->weight, 2 * x->radius + 1, self->source.has_holes,
-   ((self->planes.width - 1) << x->shift) + 1, x->shift ? smooth : target);
+  (shifted, filter_along(self, 0), ((self->planes.width - 1) << x->shift) + 1,
+   x->shift ? smooth : target);
   for (int64_t i = 0; x->shift == 1 && i < self->planes.width; i++)
     target[i] = smooth[2 * i];
   for (int64_t i = 0; x->shift > 1 && i < self->planes.width; i++)
@@ -134,8 +143,8 @@ static void reduce_band(const context *ctx, const reduction *self, int64_t first
   int64_t unread = 0;
   for (int64_t own = first_y; own < end; own++) {
     const float *rows[MOST_TAPS];
-    for (int k = 0; k <= 2 * y->radius; k++) {
-      const int64_t row = row_at(from, (own << y->shift) + k - y->radius, z);
+    for (int k = 0; k <= 2 * y->reach; k++) {
+      const int64_t row = row_at(from, (own << y->shift) + k - y->reach, z);
       float *kept = recent + row % self->band_rows * self->line_size;
       if (!self->source.array && row >= unread) {
         self->source.read(ctx, self->source.user, row, kept);
@@ -144,7 +153,7 @@ static void reduce_band(const context *ctx, const reduction *self, int64_t first
       rows[k] = self->source.array ? self->source.array + row_start(from, row) : kept;
     }
     ISA_CALL(ctx, blend_rows)
-    (rows, y->weight, 2 * y->radius + 1, self->source.has_holes, from->width, line);
+    (rows, filter_along(self, 1), from->width, line);
     reduce_along_x(ctx, self, line, smooth,
                    self->of_planes + row_start(planes, row_at(planes, own, z)));
   }
@@ -155,7 +164,7 @@ static bool reduce_planes(context *ctx, reduction *self) {
   const int64_t bands = divide_up(extent_size(part, 1), BAND), jobs = bands * extent_size(part, 2);
   self->line_size = whole_vectors(self->source.grid->width + (INT64_C(2) << self->along[0].shift)) +
                     2 * (int64_t)(MOST_TAPS + MAXIMUM_LANES);
-  self->band_rows = 2 * self->along[1].radius + 1;
+  self->band_rows = 2 * self->along[1].reach + 1;
   const int64_t each = (2 + self->band_rows) * self->line_size;
   float *scratch = NEW_ZEROED(ctx, float, min64(ctx->threads, jobs) * each);
   if (!scratch || !(self->of_planes = new_array(ctx, &self->planes)))
@@ -192,14 +201,14 @@ bool reduce_to(context *ctx, level_rows source, double sigma, const coarse_grid 
   for (int64_t row = 0; row < written.rows; row++) {
     const int64_t y = y_of_row(&written, row), plane = z_of_row(&written, row);
     const float *rows[MOST_TAPS];
-    for (int k = 0; k <= 2 * z->radius; k++)
+    for (int k = 0; k <= 2 * z->reach; k++)
       rows[k] =
           self.of_planes +
-          row_start(&self.planes, row_at(&self.planes, y, (plane << z->shift) + k - z->radius));
+          row_start(&self.planes, row_at(&self.planes, y, (plane << z->shift) + k - z->reach));
     float *own = target + row_start(to, row_at(to, y, plane)),
           *line = whole_rows ? own : lines + omp_get_thread_num() * written.pitch;
     ISA_CALL(ctx, blend_rows)
-    (rows, z->weight, 2 * z->radius + 1, source.has_holes, written.width, line);
+    (rows, filter_along(&self, 2), written.width, line);
     if (whole_rows)
       pad_row(to, own);
     else
@@ -226,7 +235,7 @@ float *expand_to(context *ctx, const coarse_grid *from, const float *source,
       rows[k] = source + row_start(from, row_at(from, (y + (k & halved[1])) >> halved[1],
                                                 (z + (k >> 1 & halved[2])) >> halved[2]));
     float *line = lines + omp_get_thread_num() * from->pitch, *own = target + row_start(to, row);
-    ISA_CALL(ctx, blend_rows)(rows, quarters, 4, false, from->width, line);
+    ISA_CALL(ctx, blend_rows)(rows, (row_filter){quarters, 4, 0, false}, from->width, line);
     for (int64_t x = first; x < first + to->width; x++)
       own[x - first] = 0.5F * (line[x >> halved[0]] + line[(x + halved[0]) >> halved[0]]);
     pad_row(to, own);

@@ -77,8 +77,17 @@ double level_value(const coarse_grid *self, const float *array, vec3 position);
 typedef void extreme_row_function(const float *const rows[9], const float reach[8], bool greatest,
                                   int64_t count, float *target);
 ISA_DECLARE(extreme_row_function, extreme_row);
-typedef void blend_rows_function(const float *const *rows, const float *weight, int row_count,
-                                 bool has_holes, int64_t count, float *target);
+
+/* A weighted mean of rows. A gap that lies between two samples of the result would be shallower
+ * than one on a sample. So with `midway`, it is also taken so many rows to either side and twice as
+ * many, and lowered by the depth of a valley there. */
+typedef struct row_filter {
+  const float *weight;
+  int taps, midway;
+  bool has_holes;
+} row_filter;
+typedef void blend_rows_function(const float *const *rows, row_filter filter, int64_t count,
+                                 float *target);
 ISA_DECLARE(blend_rows_function, blend_rows);
 
 #endif

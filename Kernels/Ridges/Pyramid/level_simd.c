@@ -36,22 +36,31 @@ void ISA_NAME(extreme_row)(const float *const rows[9], const float reach[8], boo
     find_extremes(rows, reach, false, count, target);
 }
 
-void ISA_NAME(blend_rows)(const float *const *rows, const float *weight, int row_count,
-                          bool has_holes, int64_t count, float *target) {
-  for (int64_t x = 0; !has_holes && x < count; x += LANES) {
-    real sum = splat(0);
-    for (int k = 0; k < row_count; k++)
-      sum += weight[k] * load(rows[k] + x);
-    store(target + x, sum);
+INLINE real blend(const float *const *rows, const row_filter *filter, int64_t x) {
+  real sum = splat(0), present = splat(0);
+  for (int k = 0; !filter->has_holes && k < filter->taps; k++)
+    sum += filter->weight[k] * load(rows[k] + x);
+  if (!filter->has_holes)
+    return sum;
+  for (int k = 0; k < filter->taps; k++) {
+    const real value = load(rows[k] + x);
+    const lane_mask is_there = real_abs(value) < INFINITY;
+    sum += filter->weight[k] * choose(is_there, value, splat(0));
+    present += choose(is_there, splat(filter->weight[k]), splat(0));
   }
-  for (int64_t x = 0; has_holes && x < count; x += LANES) {
-    real sum = splat(0), present = splat(0);
-    for (int k = 0; k < row_count; k++) {
-      const real value = load(rows[k] + x);
-      const lane_mask is_there = real_abs(value) < INFINITY;
-      sum += weight[k] * choose(is_there, value, splat(0));
-      present += choose(is_there, splat(weight[k]), splat(0));
-    }
-    store(target + x, choose(present > 0, sum / real_max(present, splat(1e-30F)), splat(NAN)));
+  return choose(present > 0, sum / real_max(present, splat(1e-30F)), splat(NAN));
+}
+
+void ISA_NAME(blend_rows)(const float *const *rows, row_filter filter, int64_t count,
+                          float *target) {
+  for (int64_t x = 0; filter.midway == 0 && x < count; x += LANES)
+    store(target + x, blend(rows, &filter, x));
+  for (int64_t x = 0; filter.midway > 0 && x < count; x += LANES) {
+    real f[5];
+    UNROLL
+    for (int64_t k = 0; k < 5; k++)
+      f[k] = blend(rows + k * filter.midway, &filter, x);
+    const real before = real_min(f[0], f[2]) - f[1], after = real_min(f[4], f[2]) - f[3];
+    store(target + x, f[2] - real_max(before, real_max(after, splat(0))));
   }
 }

@@ -34,6 +34,31 @@ static bool make_second_level(context *ctx, const frame *whole, arete_extent own
   return true;
 }
 
+/* The border cuts a flank off a thin line along it, and the opening then takes only its top. Its
+ * other flank tells its height. */
+static void mend_top_hat(context *ctx, const coarse_grid *grid, int axis, bool at_end,
+                         const float *image, float *top_hat) {
+  enum { FOOT = 4 };
+  arete_extent face = grid->part;
+  face.lower[axis] = at_end ? face.upper[axis] - 1 : 0;
+  face.upper[axis] = face.lower[axis] + 1;
+  const int64_t strides[3] = {1, grid->pitch, grid->pitch * extent_size(&grid->part, 1)},
+                inward = at_end ? -strides[axis] : strides[axis], height = extent_size(&face, 1),
+                rows = extent_size(&grid->part, axis) > FOOT ? height * extent_size(&face, 2) : 0;
+  PARALLEL_FOR(ctx)
+  for (int64_t row = 0; row < rows; row++) {
+    const int64_t start =
+        row_start(grid, row_at(grid, face.lower[1] + row % height, face.lower[2] + row / height)) -
+        grid->part.lower[0];
+    for (int64_t outer = start + face.lower[0]; outer < start + face.upper[0]; outer++)
+      for (int64_t at = outer + inward; at != outer + 3 * inward; at += inward) {
+        const float own = image[at] - image[outer + FOOT * inward];
+        if (own > top_hat[at] && image[at] - image[outer] > 0.1F * own)
+          top_hat[at] = own;
+      }
+  }
+}
+
 static bool sieve_level(context *ctx, const frame *whole, arete_extent own, bool has_holes,
                         int index, pyramid *self, sieved *result) {
   const coarse_grid *grid = &self->levels[index], *next = grid + 1;
@@ -44,13 +69,21 @@ static bool sieve_level(context *ctx, const frame *whole, arete_extent own, bool
     if (!(index == 0 ? make_second_level(ctx, whole, own, rows, sigma, self)
                      : reduce_to(ctx, rows, sigma, next, next->part,
                                  self->eroded[index + 1] = new_array(ctx, next))) ||
-        !reduce_to(ctx, rows, grid->step, grid, grid->part, result->smooth = new_array(ctx, grid)))
+        !reduce_to(ctx, rows, 1.4 * grid->step, grid, grid->part,
+                   result->smooth = new_array(ctx, grid)))
       return false;
   }
   if (!(result->opened = dilate(ctx, grid, eroded, NULL)))
     return false;
   FOR_EACH_ITEM (ctx, grid->rows * grid->pitch, i)
     eroded[i] = image[i] - result->opened[i];
+  for (int axis = 0; index == 0 && axis < whole->dimensions; axis++) {
+    if (grid->part.lower[axis] == 0)
+      mend_top_hat(ctx, grid, axis, false, image, eroded);
+    if ((grid->part.upper[axis] - 1) * (INT64_C(1) << grid->shift[axis]) >=
+        whole->grid.size[axis] - 1)
+      mend_top_hat(ctx, grid, axis, true, image, eroded);
+  }
   result->top_hat = dilate(ctx, grid, eroded, index == 0 ? image : NULL);
   release(ctx, eroded);
   return keep_going(ctx, 0);
@@ -58,6 +91,12 @@ static bool sieve_level(context *ctx, const frame *whole, arete_extent own, bool
 
 /* Of top hats, with eight bins to an octave from 2^-16 up. */
 enum { BINS = 128 };
+
+static int64_t bin_of(float value) {
+  const int64_t bin =
+      (int64_t)(sortable_word(value > 0 ? value : 0, 0) >> 52) - 8 * (int64_t)(127 - 16);
+  return min64(max64(bin, 0), BINS - 1);
+}
 
 static double quantile(const double counts[BINS], double share) {
   double total = 0, sum = 0;
@@ -70,9 +109,11 @@ static double quantile(const double counts[BINS], double share) {
 }
 
 /* The counts are whole numbers, so their order does not matter. The noise inside thick structures
- * is taken apart from that of the image, since a mask or a background may have none. */
+ * is taken apart from that of the image, since a mask or a background may have none. The crest of a
+ * smooth structure is no noise. */
 static weight_rule measure_noise(context *ctx, const coarse_grid *grid, arete_extent counted,
-                                 const float *top_hat, const float *height) {
+                                 const float *top_hat, const float *next_top_hat,
+                                 const float *height) {
   double counts[2 * BINS] = {0};
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(+ : counts)
   for (int64_t row = 0; row < grid->rows; row++) {
@@ -85,17 +126,15 @@ static weight_rule measure_noise(context *ctx, const coarse_grid *grid, arete_ex
       const float detail = top_hat[start + x], own = height[start + x];
       if (isnan(detail))
         continue;
-      const int64_t bin = (int64_t)(sortable_word(detail > 0 ? detail : 0, 0) >> 52) -
-                          8 * (int64_t)(127 - 16),
-                    place = min64(max64(bin, 0), BINS - 1);
-      counts[place]++;
-      if (detail < 0.35F * own)
-        counts[BINS + place] += (int)(4096 * own * own);
+      counts[bin_of(detail)]++;
+      if (detail < plain_detail * own && next_top_hat[start + x] < 0.3F * own)
+        counts[BINS + bin_of(detail)] += (int)(4096 * own * own);
     }
   }
   reduce_over_ranks(ctx, counts, 2 * (int64_t)BINS, ARETE_SUM);
-  return (weight_rule){(float)lesser(greater(6 * quantile(counts, 0.25), 0.004), 0.15),
-                       (float)(3 * quantile(counts + BINS, 0.5))};
+  return (weight_rule){
+      (float)lesser(greater(6 * quantile(counts, 0.25), 0.004), 0.15),
+      (float)greater(3 * quantile(counts + BINS, 0.5), 4 * quantile(counts, 0.25))};
 }
 
 static void place_derivatives(const coarse_grid *own, const coarse_grid *finer,
@@ -141,7 +180,7 @@ bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_row
                    pyramid *self) {
   const coarse_grid *first = self->levels;
   sieved levels[MOST_LEVELS] = {0};
-  if (!reduce_to(ctx, image, first->step / 2, first, first->part,
+  if (!reduce_to(ctx, image, 0.42 * first->step, first, first->part,
                  self->eroded[0] = new_array(ctx, first)))
     return false;
   for (int index = 0; index < self->count; index++)
@@ -163,10 +202,12 @@ bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_row
       height[i] = sieve->opened[i] - background[i];
     }
     RELEASE(ctx, sieve->opened, index == 0 ? background : NULL);
-    const weight_rule rule =
-        measure_noise(ctx, grid, samples_within(grid, whole, own), sieve->top_hat, height);
     float *next_top_hat = expand_to(ctx, grid + 1, sieve[1].top_hat, grid);
-    if (!next_top_hat || !derive_level(ctx, grid, rule, sieve, next_top_hat, height, self))
+    if (!next_top_hat)
+      return false;
+    const weight_rule rule = measure_noise(ctx, grid, samples_within(grid, whole, own),
+                                           sieve->top_hat, next_top_hat, height);
+    if (!derive_level(ctx, grid, rule, sieve, next_top_hat, height, self))
       return false;
     place_derivatives(grid, index > 0 ? grid - 1 : image.grid, &self->derivatives);
     RELEASE(ctx, height, sieve->smooth, sieve[1].top_hat);

@@ -1,10 +1,6 @@
 #include "Ridges/Pyramid/pyramid.h"
 #include "Ridges/Pyramid/thick_sample.h"
 
-/* A finer structure counts from these shares of the thick one's height: always, and if it rises
- * above the noise. The crest of a smooth one loses four times as much at the next level. */
-static const float plain_detail = 0.35F, faintest_detail = 0.05F, crest_share = 0.4F;
-
 /* From 0 at 0.7 to 1 at 1.3; and 0 for NaN. */
 INLINE real ramp(real x) { return real_min(real_max((x - 0.7F) * (1 / 0.6F), splat(0)), splat(1)); }
 
@@ -24,10 +20,8 @@ bool ISA_NAME(weigh_row)(const weight_rule *rule, const float *top_hat, const fl
   return any;
 }
 
-/* In steps, the smoothing of a level with all that came before. The gain makes up for the erosion,
- * so that a structure is as strong as a thin one of the same contrast. */
-static const double smoothing = 1.2;
-static const float gain = 1.2F;
+/* Makes up for the erosion, so that a structure is as strong as a thin one of its contrast. */
+static const float gain = 1.15F;
 
 void ISA_NAME(derive_row)(const coarse_grid *self, int64_t row, const float *smooth,
                           const float *weight, const thick_derivatives *coarser, int64_t pitch,
@@ -37,7 +31,7 @@ void ISA_NAME(derive_row)(const coarse_grid *self, int64_t row, const float *smo
   float per[3];
   for (int axis = 0; axis < 3; axis++)
     per[axis] =
-        self->spacing.at[axis] > 0 ? (float)(smoothing * self->step / self->spacing.at[axis]) : 0;
+        self->spacing.at[axis] > 0 ? (float)(sigma_of_level(self) / self->spacing.at[axis]) : 0;
   int32_t sample[3] = {0, (int32_t)(y_of_row(self, row) - self->part.lower[1]),
                        (int32_t)(z_of_row(self, row) - self->part.lower[2])};
   for (int64_t x = 0; x < self->width; x += LANES) {

@@ -29,6 +29,9 @@ double strongest_of(const skeleton *graph, const nearby *found);
 /* A way through one sheet counts as no way at all. */
 bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b);
 
+/* Whether a curve ends only because the image does. */
+bool leaves_image(const frame *place, vec3 position, vec3 heading);
+
 /* A free end already sinks towards the background, so the crest is taken a little behind it. */
 double crest_at(const scale_space *space, const skeleton *graph, double sigma, int32_t vertex);
 
@@ -38,7 +41,7 @@ static inline bool is_on_crest(const scale_space *space, double sigma, vec3 posi
          is_wanted(space, position);
 }
 
-bool is_sheet_shoulder(const scale_space *space, const crossing *at, vec3 position);
+bool is_sheet_shoulder(const scale_space *space, const crossing *at);
 /* Collective. Removes the stretches of weak curves that run along an edge. */
 bool trim_shoulders(context *ctx, const scale_space *space, double high, skeleton *graph);
 

@@ -179,6 +179,8 @@ static bridge find_bridge(const connector *self, int32_t end, bool into_plate) {
   /* The last sigma of a curve often curls. */
   const vec3 heading = heading_at(graph, end, 2.5 * scale),
              centre = frame_to_index(place, position_of(graph, end));
+  if (leaves_image(place, position_of(graph, end), heading))
+    return (bridge){{end, -1}, 0};
   nearby own;
   find_nearby(graph, end, longest_bridge * scale, &own);
   const double longest = longest_from(self, &own),

@@ -205,7 +205,8 @@ static void find_long_bridge(context *ctx, const search *self, int32_t end, list
   const skeleton *graph = self->graph;
   const double scale = graph->vertices[end].scale;
   const vec3 start = position_of(graph, end), heading = heading_at(graph, end, 2.5 * scale);
-  if (!owns_position(self->space, start) || !points_into_thick(self->space, graph, end))
+  if (!owns_position(self->space, start) || leaves_image(&graph->frame, start, heading) ||
+      !points_into_thick(self->space, graph, end))
     return;
   nearby own;
   find_nearby(graph, end, longest_bridge * scale, &own);

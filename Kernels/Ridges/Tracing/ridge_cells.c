@@ -37,8 +37,8 @@ static void drop_unwanted(const scale_space *space, ridge_thresholds strength, l
         all[i].strength < 0.6 * strength.high)
       continue;
     if (strength.against_noise && all[i].strength < strength.high && !all[i].on_face &&
-        space->whole.dimensions == 3 &&
-        is_sheet_shoulder(space, &all[i], crossing_position(&space->whole, &all[i])))
+        space->whole.dimensions == 3 && space->scale_count == 1 &&
+        all[i].scale <= 1.01 * space->bridging_sigma && is_sheet_shoulder(space, &all[i]))
       continue;
     if (all[i].sagging || restricted) {
       const vec3 position = crossing_position(&space->whole, &all[i]);

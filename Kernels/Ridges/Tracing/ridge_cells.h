@@ -58,7 +58,7 @@ static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
 
 typedef struct ridge_thresholds {
   double low, high;
-  bool against_noise; /* weak ridges must also fall away on all sides */
+  bool against_noise; /* weak ridges must fall away on all sides, as a ribbon's curve does not */
 } ridge_thresholds;
 
 /* Uses the crossings up. Those at holes, in gaps or outside the value range are left out, and thick

@@ -8,28 +8,44 @@
 /* In strengths: a level side neither falls by the first nor rises by the second. The thinnest line
  * falls by 1. */
 static const double least_fall = 0.8, least_rise = 1.5;
+/* In sigma, at which a side is looked at. */
+static const double distances[2] = {3, 1.8};
 /* In sigma. Less may be where a curve comes close to another. */
 static const double shortest_shoulder = 3;
 
-static bool is_level(const scale_space *space, double sigma, vec3 centre, vec3 way, double crest,
-                     double strength) {
-  for (int step = 0; step < 2; step++) {
-    const double fall =
-        crest - smoothed_value(space, sigma, add_scaled3(centre, (step ? 1.8 : 3) * sigma, way));
-    if (fall > least_fall * strength || -fall > least_rise * strength)
+static bool differs(double fall, double strength) {
+  return fall > least_fall * strength || -fall > least_rise * strength;
+}
+
+static bool is_level(const scale_space *space, const skeleton_vertex *own, double crest, vec3 way) {
+  for (int k = 0; k < 2; k++) {
+    const vec3 place = add_scaled3(from_floats(own->position), distances[k] * own->scale, way);
+    if (differs(crest - smoothed_value(space, own->scale, place), own->strength))
       return false;
   }
   return true;
 }
 
-/* A crossing has no normal. One of the axes is within 55 degrees of it. */
-bool is_sheet_shoulder(const scale_space *space, const crossing *at, vec3 position) {
-  const double crest = smoothed_value(space, at->scale, position);
+/* A crossing has no normal, but one of the axes is within 55 degrees of it. There are many of them,
+ * so whole samples must do. */
+bool is_sheet_shoulder(const scale_space *space, const crossing *at) {
+  int64_t centre[3], stride[3];
+  for (int axis = 0; axis < 3; axis++)
+    centre[axis] = at->sample[axis] + (at->offset[axis] > 0.5F) - space->present.lower[axis];
+  const double crest = *smoothed_sample(space, 0, centre, stride);
   for (int k = 0; k < 3; k++) {
-    vec3 way = {0};
-    way.at[(at->axis + k) % 3] = 1.4;
-    if (!is_level(space, at->scale, position, way, crest, at->strength) &&
-        !is_level(space, at->scale, position, scale3(-1, way), crest, at->strength))
+    const int axis = (at->axis + k) % 3;
+    const double unit = 1.4 * greater(at->scale / space->whole.spacing.at[axis], 1);
+    bool stands_out[2] = {false, false};
+    for (int probe = 0; probe < 4; probe++) {
+      const int side = probe / 2;
+      int64_t place[3] = {centre[0], centre[1], centre[2]};
+      place[axis] += (2 * side - 1) * (int64_t)(distances[probe % 2] * unit + 0.5);
+      stands_out[side] = stands_out[side] || place[axis] < 0 ||
+                         place[axis] >= space->frame.grid.size[axis] ||
+                         differs(crest - *smoothed_sample(space, 0, place, stride), at->strength);
+    }
+    if (stands_out[0] && stands_out[1])
       return false;
   }
   return true;
@@ -47,7 +63,7 @@ static bool is_shoulder(const scale_space *space, const skeleton *graph, int32_t
   for (int side = 0; side < sides; side++) {
     const double angle = 2 * PI * side / sides;
     const vec3 way = add_scaled3(scale3(cos(angle), u), sin(angle), v);
-    if (is_level(space, own->scale, centre, way, crest, own->strength))
+    if (is_level(space, own, crest, way))
       return true;
   }
   return false;
@@ -85,7 +101,7 @@ bool trim_shoulders(context *ctx, const scale_space *space, double high, skeleto
   list weak = {0}, branches = {0}, trimmed = {0};
   int64_t first_loop = 0;
   LIST_WHERE(ctx, &weak, graph->vertex_count, vertex,
-             graph->first_link[vertex] >= 0 && graph->vertices[vertex].strength < high &&
+             graph->first_link[vertex] >= 0 && graph->vertices[vertex].strength < 1.5 * high &&
                  graph->vertices[vertex].scale <= 1.01 * space->bridging_sigma);
   bool *marked = NEW_ZEROED(ctx, bool, graph->vertex_count);
   if (failed(ctx))

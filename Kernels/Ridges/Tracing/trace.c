@@ -90,8 +90,10 @@ static void put_own_triangles_first(traced_ridges *self, int64_t first_patch) {
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
                   const double thresholds[2], traced_ridges *result) {
   const scan_settings settings = settings_for(space, options, thresholds[0]);
-  const ridge_thresholds strength = {thresholds[0], thresholds[1],
-                                     options->suppress_noise && !options->absolute_strength};
+  const ridge_thresholds strength = {
+      thresholds[0], thresholds[1],
+      options->suppress_noise && !options->absolute_strength &&
+          !(options->dimension == ARETE_CURVES && space->whole.dimensions == 3)};
   const double unit = space->frame.unit;
   ridge_cells all, *cells = &all;
   crossings found;
