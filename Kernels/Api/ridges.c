@@ -156,12 +156,11 @@ static bool extract(context *ctx, const arete_ridge_image *input,
     begin_stage(ctx, 0.3, 0.4);
     const double strongest = find_strongest(ctx, &space),
                  span = space.range.highest - space.range.lowest;
-    double thresholds[2];
-    choose_thresholds(ctx, &space, options, strongest, thresholds);
+    const ridge_thresholds thresholds = choose_thresholds(ctx, &space, options, strongest);
     result->maximum_strength = span * strongest;
-    for (int i = 0; i < 2; i++)
-      result->strength_thresholds[i] = span * thresholds[i];
-    if (strongest >= thresholds[0] && !trace_ridges(ctx, &space, options, thresholds, &traced))
+    result->strength_thresholds[0] = span * thresholds.low;
+    result->strength_thresholds[1] = span * thresholds.high;
+    if (strongest >= thresholds.low && !trace_ridges(ctx, &space, options, thresholds, &traced))
       return false;
   }
   begin_stage(ctx, 0.9, 1);

@@ -162,12 +162,13 @@ static void find_noise_floors(context *ctx, const scale_space *space, double str
         greater(in_white[i] * white, lesser(in_background[i] * background, most[i] * strongest));
 }
 
-void choose_thresholds(context *ctx, const scale_space *space, const arete_ridge_options *options,
-                       double strongest, double thresholds[2]) {
+ridge_thresholds choose_thresholds(context *ctx, const scale_space *space,
+                                   const arete_ridge_options *options, double strongest) {
   const double widest = space->sigma[space->scale_count - 1],
                rounding = 2e-6 * widest * widest + 1e-5, *given = options->strength_thresholds;
-  double floors[2] = {0, 0};
-  if (options->suppress_noise && !options->absolute_strength)
+  const bool against_noise = options->suppress_noise && !options->absolute_strength;
+  double floors[2] = {0, 0}, thresholds[2];
+  if (against_noise)
     find_noise_floors(ctx, space, strongest, floors);
   for (int i = 1; i >= 0; i--) {
     /* Below its default a threshold takes its floor down with it, so that lowering always shows. */
@@ -179,6 +180,11 @@ void choose_thresholds(context *ctx, const scale_space *space, const arete_ridge
                               : greater(given[i] * strongest, least);
     thresholds[i] = lesser(greater(wanted, rounding), i == 1 ? 1e6 : thresholds[1]);
   }
+  /* A coarse level has less noise. */
+  const double thick = against_noise ? greater(given[1] * strongest, thresholds[0]) : thresholds[1];
+  return (ridge_thresholds){
+      thresholds[0], thresholds[1], lesser(thick, thresholds[1]),
+      against_noise && (options->dimension != ARETE_CURVES || space->whole.dimensions == 2)};
 }
 
 scan_settings settings_for(const scale_space *space, const arete_ridge_options *options,

@@ -7,9 +7,21 @@
 bool plan_scale_space(context *ctx, const arete_ridge_image *input,
                       const arete_ridge_options *options, scale_space *space);
 
-/* The low and the high threshold of strength, in the space's own values. */
-void choose_thresholds(context *ctx, const scale_space *space, const arete_ridge_options *options,
-                       double strongest, double thresholds[2]);
+/* Of strength, in the space's own values. */
+typedef struct ridge_thresholds {
+  double low, high;
+  /* For what the pyramid finds, in place of both. The hysteresis is for thin threads: a broad swell
+   * that is weak is the background. */
+  double thick;
+  bool against_noise; /* weak ridges must fall away on all sides, as a ribbon's curve does not */
+} ridge_thresholds;
+
+static inline bool is_thick(const scale_space *space, double scale) {
+  return space->scale_count == 1 && scale > 1.51 * space->sigma[0];
+}
+
+ridge_thresholds choose_thresholds(context *ctx, const scale_space *space,
+                                   const arete_ridge_options *options, double strongest);
 
 scan_settings settings_for(const scale_space *space, const arete_ridge_options *options,
                            double least_strength);

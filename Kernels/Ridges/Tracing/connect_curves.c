@@ -161,6 +161,8 @@ static double longest_from(const connector *self, const nearby *own) {
   const double strength = strongest_of(self->graph, own);
   const double extent =
       own->distance[own->count - 1] / bridging_scale(self->space, self->graph, own->vertex[0]);
+  if (is_thick(self->space, self->graph->vertices[own->vertex[0]].scale))
+    return lesser(2 + 2 * extent, longest_bridge);
   if (strength >= self->strength.high)
     return longest_bridge;
   return lesser(strength < 1.2 * self->strength.low ? 1 + extent : INFINITY, longest_weak_bridge);

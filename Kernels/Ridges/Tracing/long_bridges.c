@@ -211,7 +211,7 @@ static void find_long_bridge(context *ctx, const search *self, int32_t end, list
   nearby own;
   find_nearby(graph, end, longest_bridge * scale, &own);
   const double strength = strongest_of(graph, &own);
-  if (strength < self->high && own.distance[own.count - 1] < (longest_bridge - 1) * scale)
+  if (own.distance[own.count - 1] < (strength < self->high ? longest_bridge - 1 : 1) * scale)
     return;
   double least = INFINITY;
   long_bridge best = {0};

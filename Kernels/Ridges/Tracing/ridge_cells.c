@@ -27,14 +27,12 @@ static inline int cells_around(const ridge_cells *cells, const crossing *at, int
   return two ? 2 : 4;
 }
 
-/* The hysteresis is for thin threads. A broad swell that is weak is the background. */
 static void drop_unwanted(const scale_space *space, ridge_thresholds strength, list *tile) {
   crossing *all = tile->items;
   const bool restricted = space->range.has_holes || space->value_range[0] < space->value_range[1];
   int64_t kept = 0;
   for (int64_t i = 0; i < tile->count; i++) {
-    if (space->scale_count == 1 && all[i].scale > 1.5 * space->sigma[0] &&
-        all[i].strength < 0.6 * strength.high)
+    if (is_thick(space, all[i].scale) && all[i].strength < strength.thick)
       continue;
     if (strength.against_noise && all[i].strength < strength.high && !all[i].on_face &&
         space->whole.dimensions == 3 && space->scale_count == 1 &&

@@ -5,6 +5,7 @@
 #define ARETE_RIDGE_CELLS_H
 
 #include "Ridges/Tracing/zone.h"
+#include "Ridges/ridge_options.h"
 
 /* For a bridge, the strength is its cost. */
 typedef struct cell_link {
@@ -56,13 +57,7 @@ static inline const cell_mean *curve_in(const ridge_cells *self, int32_t cell) {
              : NULL;
 }
 
-typedef struct ridge_thresholds {
-  double low, high;
-  bool against_noise; /* weak ridges must fall away on all sides, as a ribbon's curve does not */
-} ridge_thresholds;
-
-/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out, and thick
- * ones far below the `high` threshold. */
+/* Uses the crossings up. Those at holes, in gaps or outside the value range are left out. */
 bool gather_cells(context *ctx, const scale_space *space, ridge_thresholds strength,
                   crossings *found, ridge_cells *cells);
 

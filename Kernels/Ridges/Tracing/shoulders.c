@@ -101,7 +101,7 @@ bool trim_shoulders(context *ctx, const scale_space *space, double high, skeleto
   list weak = {0}, branches = {0}, trimmed = {0};
   int64_t first_loop = 0;
   LIST_WHERE(ctx, &weak, graph->vertex_count, vertex,
-             graph->first_link[vertex] >= 0 && graph->vertices[vertex].strength < 1.5 * high &&
+             graph->first_link[vertex] >= 0 && graph->vertices[vertex].strength < high &&
                  graph->vertices[vertex].scale <= 1.01 * space->bridging_sigma);
   bool *marked = NEW_ZEROED(ctx, bool, graph->vertex_count);
   if (failed(ctx))

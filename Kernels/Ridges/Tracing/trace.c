@@ -33,7 +33,8 @@ static bool build_graph(context *ctx, ridge_cells *cells, const uint8_t *label, 
   return !failed(ctx);
 }
 
-static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
+static bool keep_strong_components(context *ctx, const scale_space *space, skeleton *graph,
+                                   ridge_thresholds strength) {
   components parts;
   bool *kept = find_components(ctx, graph, &parts) ? NEW_ZEROED(ctx, bool, parts.count) : NULL;
   if (!kept)
@@ -42,7 +43,9 @@ static bool keep_strong_components(context *ctx, skeleton *graph, double high) {
     if (!is_in_use(graph, (int32_t)vertex))
       continue;
     bool *own = &kept[component_of(&parts, graph, (int32_t)vertex)];
-    if (!LOAD(*own) && graph->vertices[vertex].strength >= high)
+    if (!LOAD(*own) &&
+        graph->vertices[vertex].strength >=
+            (is_thick(space, graph->vertices[vertex].scale) ? strength.thick : strength.high))
       raise_flag(own);
   }
   keep_components(ctx, graph, &parts, kept);
@@ -88,12 +91,8 @@ static void put_own_triangles_first(traced_ridges *self, int64_t first_patch) {
 }
 
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
-                  const double thresholds[2], traced_ridges *result) {
-  const scan_settings settings = settings_for(space, options, thresholds[0]);
-  const ridge_thresholds strength = {
-      thresholds[0], thresholds[1],
-      options->suppress_noise && !options->absolute_strength &&
-          !(options->dimension == ARETE_CURVES && space->whole.dimensions == 3)};
+                  ridge_thresholds strength, traced_ridges *result) {
+  const scan_settings settings = settings_for(space, options, strength.low);
   const double unit = space->frame.unit;
   ridge_cells all, *cells = &all;
   crossings found;
@@ -117,7 +116,7 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
                             options->minimum_area / (unit * unit))) ||
       !prune_branches(ctx, lines,
                       (branch_limit){options->minimum_length / unit, shortest_branch, false}) ||
-      !keep_strong_components(ctx, lines, thresholds[1]) || !keep_going(ctx, 1) ||
+      !keep_strong_components(ctx, space, lines, strength) || !keep_going(ctx, 1) ||
       (zone && !follow_sheets(ctx, &shared)))
     return false;
   const int64_t first_patch = triangle_count(&local);

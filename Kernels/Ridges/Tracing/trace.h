@@ -2,7 +2,7 @@
 #ifndef ARETE_TRACE_H
 #define ARETE_TRACE_H
 
-#include "Ridges/scale_space.h"
+#include "Ridges/ridge_options.h"
 
 typedef struct traced_ridges {
   /* On several ranks it has all curves, and the triangles in and near this rank's subdomain. */
@@ -13,7 +13,7 @@ typedef struct traced_ridges {
 } traced_ridges;
 
 bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_options *options,
-                  const double thresholds[2], traced_ridges *result);
+                  ridge_thresholds strength, traced_ridges *result);
 
 /* Collective. */
 bool centre_forks(context *ctx, const scale_space *space, skeleton *graph);
