@@ -102,8 +102,8 @@
       <DoubleVectorProperty name="Scale" label="Scale" command="SetScale"
         number_of_elements="1" default_values="0">
         <Documentation>
-          The Gaussian's sigma; 0 takes it from the spacing. About 0.7 of a tube's radius, or half a
-          sheet's thickness, suits best. Unit: world length.
+          0 finds structures of every width. Any other number is the Gaussian's sigma for one width:
+          about 0.7 of a tube's radius, or half a sheet's thickness. Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="NumberOfScales" label="Number Of Scales" command="SetNumberOfScales"

@@ -215,10 +215,6 @@ INLINE void test_edges(const crossing_scan *self, struct crossing_sink *sink,
 SHARED void test_faces(const crossing_scan *self, struct crossing_sink *sink,
                        const int32_t sample[3], int axis, const float *const corner[4],
                        unsigned lanes) {
-  for (int i = 1; i < 4; i++)
-    lanes &= lanes_at_least(field(self, corner[i], NEAR_CURVE), splat(0));
-  if (!lanes)
-    return;
   real3 across[4], tangent[4];
   for (int i = 0; i < 4; i++) {
     across[i] = field3(self, corner[i], ACROSS);
@@ -232,6 +228,18 @@ SHARED void test_faces(const crossing_scan *self, struct crossing_sink *sink,
   for (int k = 0; k < 3; k++)
     offset[k] = k == axis ? splat(0) : weight[2] + (k == (axis + 1) % 3 ? weight[1] : weight[3]);
   report(self, sink, sample, axis, corner, weight, 4, offset, lanes);
+}
+
+/* Without a branch, since most faces fail here. A crossing is no rounder than its corners. */
+INLINE unsigned faces_near_curve(const crossing_scan *self, const float *const corner[4]) {
+  real near = field(self, corner[0], NEAR_CURVE), roundest = field(self, corner[0], ROUNDNESS);
+  UNROLL
+  for (int i = 1; i < 4; i++) {
+    near = real_min(near, field(self, corner[i], NEAR_CURVE));
+    roundest = real_max(roundest, field(self, corner[i], ROUNDNESS));
+  }
+  return lanes_at_least(near, splat(0)) &
+         lanes_at_least(roundest, splat(self->settings.least_roundness));
 }
 
 /* Of the edges and faces that begin at the `inside` lanes. step[a] leads to the fields of the next
@@ -255,7 +263,9 @@ INLINE void test_vector(const crossing_scan *self, struct crossing_sink *sink,
       test_edges(self, sink, sample, axis, at, at + step[axis], sheets & has_next[axis]);
     if (curves & has_next[u] & has_next[v]) {
       const float *const corner[4] = {at, at + step[u], at + step[u] + step[v], at + step[v]};
-      test_faces(self, sink, sample, axis, corner, curves & has_next[u] & has_next[v]);
+      const unsigned faces = curves & has_next[u] & has_next[v] & faces_near_curve(self, corner);
+      if (faces)
+        test_faces(self, sink, sample, axis, corner, faces);
     }
   }
 }

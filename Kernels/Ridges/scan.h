@@ -9,7 +9,7 @@
 /* Tiles divide the whole image. This is a rank's own part of one, counted in its volumes. */
 typedef arete_extent scan_tile;
 
-enum { TILE_WIDTH = 512, TILE_ROWS = 32, TILE_PLANES = 32 };
+enum { TILE_WIDTH = 512, TILE_ROWS = 16, TILE_PLANES = 32 };
 
 static inline int64_t tile_pitch(const scale_space *space) {
   return (divide_up(min64(space->frame.grid.size[0], TILE_WIDTH) + 1, MAXIMUM_LANES) + 1) *

@@ -41,7 +41,7 @@ def ridge_case(title: str, volume: NDArray, strength: float, share: float, scrat
     peer = [BUILD / "bin/peer_teem", scratch / "volume", size, strength, scratch / "points"]
     return Case(
         title,
-        partial(simple.DimensionAwareRidges, bridge.source(bridge.image(volume))),
+        partial(simple.DimensionAwareRidges, bridge.source(bridge.image(volume)), Scale=1.5),
         {"Teem": peer},
         compare,
     )
@@ -55,7 +55,7 @@ def ridges(scratch: Path) -> Case:
 
 def ridges_bone(scratch: Path) -> Case | None:
     volume = bone()
-    # Teem smooths less than the default Scale does, so thick plates differ.
+    # Teem smooths less than this Scale does, so thick plates differ.
     return (
         None
         if volume is None

@@ -74,18 +74,22 @@ def compare_centre_lines(scratch: Path) -> None:
 
 def ridge_scaling(_: Path) -> None:
     """Copies of one volume, so that the output grows with the input."""
-    print(f"\n{'Ridges of tiled shells':24} seconds  ns a voxel  working bytes a voxel")
+    print(f"\n{'Ridges of tiled shells':24} seconds  ns a voxel  working bytes a voxel  to one scale")
     for copies in (1, 2, 3, 4):
         volume = np.tile(shapes.torus_in_shell(128), [copies] * 3)
         given = bridge.source(bridge.image(volume))
         make = partial(simple.DimensionAwareRidges, given)
-        runs = [time_filter(make, "OpenMP") for _ in range(5)]
-        seconds, found = median(run.seconds for run in runs), make()
+        pairs = [
+            (time_filter(make, "OpenMP"), time_filter(partial(make, Scale=1.5), "OpenMP"))
+            for _ in range(5)
+        ]
+        seconds, found = median(run.seconds for run, _ in pairs), make()
         result = 1024 * bridge.output(found).GetActualMemorySize()
-        working = 1e6 * max(run.megabytes for run in runs) - result
+        working = 1e6 * max(run.megabytes for run, _ in pairs) - result
+        ratio = median(run.seconds / single.seconds for run, single in pairs)
         print(
             f"  {f'{128 * copies}^3':22} {seconds:7.3f} {1e9 * seconds / volume.size:11.1f} "
-            f"{working / volume.size:22.1f}"
+            f"{working / volume.size:22.1f} {ratio:13.2f}"
         )
         simple.Delete(found)
         simple.Delete(given)

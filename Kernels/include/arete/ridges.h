@@ -25,7 +25,7 @@ typedef struct arete_ridge_options {
   arete_execution execution;
   bool valleys;
   arete_dimension dimension;
-  double scale; /* the Gaussian's sigma; 0: from the spacing */
+  double scale; /* the Gaussian's sigma; 0, with one scale: all widths */
   int number_of_scales;
   double maximum_scale; /* 0: each scale is sqrt(2) times the one before */
   double strength_thresholds[2];
