@@ -109,8 +109,8 @@
       <IntVectorProperty name="NumberOfScales" label="Number Of Scales" command="SetNumberOfScales"
         number_of_elements="1" default_values="1">
         <Documentation>
-          With more than one, each place uses the scale at which it responds most, so that thick
-          and thin structures are both found. Unit: scales.
+          With more than one, each place uses the scale at which it responds most. Scale 0 with
+          one scale is faster, and needs no range. Unit: scales.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumScale" label="Maximum Scale" command="SetMaximumScale"
@@ -151,8 +151,8 @@
         number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>
-          Raises relative thresholds above the response of the image's own noise. The field
-          AppliedStrengthThresholds holds the result.
+          Raises relative thresholds above the response of the image's own noise, and drops weak
+          ridges along edges. The field AppliedStrengthThresholds holds the result.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

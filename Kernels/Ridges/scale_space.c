@@ -140,7 +140,12 @@ static void read_row(const context *ctx, const void *user, int64_t row, float *t
 
 static bool find_thick_structures(context *ctx, scale_space *space) {
   const coarse_grid image = level_of(&space->whole, 0, space->present);
-  return space->coarse.count == 0 ||
+  if (space->coarse.count == 0)
+    return true;
+  /* Each rank has the whole of the second level, in about a dozen arrays. */
+  const coarse_grid *second = &space->coarse.levels[1];
+  return require_memory(ctx, 52.0 * (double)(second->rows * second->pitch),
+                        "Set Scale, or crop the image with Extract Subset.") &&
          build_pyramid(ctx, &space->whole, space->own,
                        (level_rows){&image, NULL, read_row, space, space->range.has_holes},
                        &space->coarse);
