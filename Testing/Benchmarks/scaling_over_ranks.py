@@ -18,7 +18,7 @@ from vtkmodules.vtkImagingCore import vtkExtractVOI
 
 Make = Callable[..., Any]
 HEADINGS = ["ranks", "iterations", "peak MB", "messages", "their MB", "collectives", "their MB"]
-GHOSTS = 24  # what the ridges ask for at their default Scale, and a little more
+GHOSTS = 24  # what the ridges ask for at their Scale, and a little more
 WEAK = {1: (1, 1, 1), 2: (2, 1, 1), 4: (2, 2, 1), 8: (2, 2, 2)}
 
 
@@ -50,7 +50,7 @@ def clouds(count: int, shape: tuple[int, ...], each: int) -> list[Any]:
 
 
 def ridges(source: Any, **properties: Any) -> Any:
-    return simple.DimensionAwareRidges(source, **properties)
+    return simple.DimensionAwareRidges(source, Scale=1.5, **properties)
 
 
 def boxes(source: Any, **properties: Any) -> Any:
