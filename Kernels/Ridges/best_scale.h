@@ -81,6 +81,8 @@ INLINE bool may_reach(const sampler *self, int scale, int64_t at, float threshol
                         real_max(splat(threshold), self->scale_count > 1 ? least / 2 : least));
 }
 
+/* Erosion takes as much from the short axis of a section as from the long one. */
+static const float flattening = 0.45F;
 /* Of several given scales, none may exceed so many times that of the structure at a sample. */
 static const float most_smoothing = 1.6F;
 
@@ -111,6 +113,11 @@ INLINE bool describe_vector(const sampler *self, int64_t at, const int32_t index
   if (!lanes_reaching(curvature, real_max(splat(threshold), least)))
     return false;
   *sample = describe_sample(split_off_mean(curvature), gradient, self->least_roundness);
+  if (is_thick && self->stride[2] > 0) {
+    const real gain = 1 + flattening * thick[THICK_WEIGHT];
+    sample->roundness = real_min(gain * sample->roundness, splat(1));
+    sample->tubularity *= gain;
+  }
   return true;
 }
 

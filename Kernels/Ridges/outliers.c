@@ -5,6 +5,8 @@
 #include "Ridges/scale_space.h"
 #include "Skeleton/shared_values.h"
 
+#include <stdlib.h>
+
 /* A sample is hot if it lies beyond the others by so many times their span. */
 static const double hot_spans = 4;
 
@@ -134,6 +136,25 @@ static double supported_value(const scale_space *space, int64_t sample, double s
   return lesser(value, second);
 }
 
+/* The most that is reached three samples away, which lies outside the splash of a cosmic ray. */
+static double value_farther_out(const scale_space *space, int64_t sample, double sign) {
+  enum { REACH = 3 };
+  const int64_t *size = space->frame.grid.size, x = sample % size[0],
+                y = sample / size[0] % size[1], z = sample / size[0] / size[1],
+                first = max64(x - REACH, 0), count = min64(x + REACH + 1, size[0]) - first;
+  double best = -INFINITY;
+  for (int64_t k = max64(z - REACH, 0); k < min64(z + REACH + 1, size[2]); k++)
+    for (int64_t j = max64(y - REACH, 0); j < min64(y + REACH + 1, size[1]); j++) {
+      double row[2 * REACH + 1];
+      read_samples(space->input, first + size[0] * (j + size[1] * k), count, row);
+      for (int64_t i = 0; i < count; i++)
+        if (max64(llabs(first + i - x), max64(llabs(j - y), llabs(k - z))) == REACH &&
+            isfinite(row[i]))
+          best = greater(best, sign * row[i]);
+    }
+  return best;
+}
+
 /* `most` holds the negated lowest and the highest supported value so far. */
 static void widen_supported(const screening *self, int64_t block, double most[2]) {
   if (!(-self->of_block[block].lowest > most[0] || self->of_block[block].highest > most[1]))
@@ -143,9 +164,13 @@ static void widen_supported(const screening *self, int64_t block, double most[2]
   for (int side = 0; side < 2; side++)
     for (int64_t i = 0; i < count; i++) {
       const double sign = side ? 1 : -1, value = sign * values[i];
-      if (value > most[side] && isfinite(value))
-        most[side] = greater(most[side],
-                             supported_value(self->space, block * SAMPLE_BLOCK + i, sign, value));
+      if (!(value > most[side] && isfinite(value)))
+        continue;
+      const int64_t sample = block * SAMPLE_BLOCK + i;
+      const double near = supported_value(self->space, sample, sign, value);
+      if (near > most[side])
+        most[side] =
+            greater(most[side], lesser(near, value_farther_out(self->space, sample, sign)));
     }
 }
 

@@ -151,12 +151,14 @@ bool plan_scale_space(context *ctx, const arete_ridge_image *input,
 }
 
 /* The least low and high threshold that keep the noise out. What the background says is believed
- * only within limits, since it may be structure. */
+ * only within limits, since it may be structure: an image that was denoised has no white noise
+ * left, but neither has a simulation. */
 static void find_noise_floors(context *ctx, const scale_space *space, double strongest,
                               double floors[2]) {
   static const double in_white[2] = {4, 7}, in_background[2] = {3, 6}, most[2] = {0.17, 0.35};
   const double white = white_noise_response(space),
-               background = lesser(background_response(ctx, space), 100 * white);
+               background =
+                   lesser(background_response(ctx, space), greater(100 * white, 0.03 * strongest));
   for (int i = 0; i < 2; i++)
     floors[i] =
         greater(in_white[i] * white, lesser(in_background[i] * background, most[i] * strongest));

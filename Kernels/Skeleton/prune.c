@@ -5,12 +5,12 @@
 typedef struct branch {
   double length, radius; /* the largest along it */
   int32_t last;          /* half-link */
-  vec3 start;
+  int32_t start;
 } branch;
 
 static branch measure_branch(const skeleton *self, int32_t first) {
   branch found = {0, self->vertices[link_origin(self, first)].radius, first,
-                  position_of(self, link_origin(self, first))};
+                  link_origin(self, first)};
   int32_t half = first;
   do {
     found.length += link_length(self, half);
@@ -21,13 +21,29 @@ static branch measure_branch(const skeleton *self, int32_t first) {
   return found;
 }
 
+/* The end of a trunk is no spur of the twig that leaves it, and neither is what the border cuts. */
+static double shortest_resolved(const skeleton *self, branch found, double in_radii) {
+  const double radius = self->vertices[found.start].radius;
+  double thinnest = found.radius;
+  EACH_LINK (half, self, link_at(self, found.last).to) {
+    thinnest = lesser(thinnest, self->vertices[link_at(self, half).to].radius);
+  }
+  const bool is_cut =
+      is_free_end(self, found.start) && leaves_image(&self->frame, position_of(self, found.start),
+                                                     heading_at(self, found.start, radius));
+  return lesser(in_radii * (radius > 1.8 * thinnest ? thinnest : found.radius),
+                is_cut && found.radius < 1.8 * radius ? 1.5 * found.radius : INFINITY);
+}
+
 static bool is_short(const skeleton *self, branch found, branch_limit limit) {
   if (!limit.of_voxels)
-    return found.length < greater(limit.least, limit.in_radii * found.radius);
+    return found.length < limit.least ||
+           (found.length < limit.in_radii * found.radius &&
+            found.length < shortest_resolved(self, found, limit.in_radii));
   const int32_t root = link_at(self, found.last).to;
   return !is_free_end(self, root) &&
-         greater(distance3(found.start, position_of(self, root)), found.length / 2) <
-             limit.least + limit.in_radii * found.radius;
+         greater(distance3(position_of(self, found.start), position_of(self, root)),
+                 found.length / 2) < limit.least + limit.in_radii * found.radius;
 }
 
 static void remove_branch(skeleton *self, int32_t first, int32_t last) {

@@ -92,3 +92,13 @@ vec3 tangent_at(const skeleton *self, int32_t vertex) {
       ends[k] = position_of(self, link_at(self, half).to);
   return unit3(sub3(ends[1], ends[0]));
 }
+
+bool leaves_image(const frame *place, vec3 position, vec3 heading) {
+  const vec3 index = frame_to_index(place, position);
+  bool leaves = false;
+  for (int axis = 0; axis < place->dimensions; axis++)
+    leaves |= heading.at[axis] < -0.5 ? index.at[axis] < 1.01
+                                      : heading.at[axis] > 0.5 &&
+                                            index.at[axis] > (double)place->grid.size[axis] - 2.01;
+  return leaves;
+}

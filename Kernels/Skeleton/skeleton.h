@@ -130,6 +130,8 @@ bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, s
 /* Each quad is a face of a lattice, begins with its four vertices, and is split along its shorter
  * diagonal. Also numbers the sheets, in the order of their first vertices. */
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count);
+/* Whether a curve ends only because the image does. */
+bool leaves_image(const frame *place, vec3 position, vec3 heading);
 /* Over three links on either side. */
 vec3 tangent_at(const skeleton *self, int32_t vertex);
 /* The direction in which a curve leaves through its free end, taken over a stretch. */

@@ -175,6 +175,47 @@ def test_a_thick_ball_beside_a_tube_gives_nothing(profile, radius):
     assert ridges(tube + ball, 0.02).counts == (1, 1, 0)
 
 
+@pytest.mark.parametrize(("radius", "place"), [(8, -25), (10, -20), (16, -13)])
+def test_a_twig_does_not_cut_the_end_off_its_trunk(radius, place):
+    xyz = coordinates([80] * 3)
+    twig = solid(off_axis(xyz, (0, 1, 0), CENTRE + np.array([place, 0, 0]), 0), 2)
+    found = ridges(np.maximum(solid(off_axis(xyz, STRAIGHT), radius), twig))
+    assert found.counts == (1, 3, 0)
+    assert np.ptp(found.points[:, 0]) == pytest.approx(78, abs=1)
+
+
+@pytest.mark.parametrize("minor", [3, 5, 7, 9, 12])
+def test_an_oval_vessel_is_a_line_at_any_size(minor):
+    x, y, z = coordinates([64] * 3)
+    found = ridges(solid(np.hypot((0.96 * y - 0.28 * x) / 1.5, z - 0.3), minor))
+    assert found.counts == (1, 1, 0)
+
+
+@pytest.mark.parametrize("radius", [3, 5, 6, 8])
+@pytest.mark.parametrize("way", [STRAIGHT, TILTED])
+def test_a_tube_grows_no_fin_towards_a_plate(radius, way):
+    xyz, up = coordinates([64] * 3), np.cross(way, [0, 1, 0]) / np.hypot(way[0], way[2])
+    plate = solid(np.abs(along(xyz, up) + 14), 4)
+    tube = solid(off_axis(xyz, way, CENTRE + (radius - 7) * up), radius)
+    assert ridges(np.maximum(plate, tube)).counts == (2, 1, 1)
+
+
+@pytest.mark.parametrize("blur", [1, 1.5, 2])
+@pytest.mark.parametrize("radius", [3, 8])
+def test_a_denoised_scan_grows_no_thicket(blur, radius):
+    tube = solid(off_axis(coordinates([64] * 3), TILTED), radius)
+    found = ridges(ndimage.gaussian_filter(with_noise(tube, 0.1), blur, mode="mirror"))
+    assert (found.components, found.sheets) == (1, 0)
+    assert found.column("Length").sum() == pytest.approx(62 / TILTED[0], rel=0.1)
+
+
+@pytest.mark.parametrize("size", [(1, 1, 3), (1, 2, 2), (3, 3, 3)])
+def test_a_splash_of_hot_samples_hides_nothing(size):
+    volume = 900 * solid(off_axis(coordinates([48] * 3), STRAIGHT), 3)
+    volume[tuple(slice(5, 5 + side) for side in size)] = 65535
+    assert ridges(volume).column("Length") == pytest.approx([46], rel=0.02)
+
+
 def test_a_given_scale_finds_only_its_own_width():
     xyz = coordinates([64, 80, 64])
     thin = solid(off_axis(xyz, STRAIGHT, CENTRE + np.array([0, 28, 0])), 2)

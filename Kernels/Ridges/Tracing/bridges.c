@@ -57,13 +57,3 @@ double crest_at(const scale_space *space, const skeleton *graph, double sigma, i
   }
   return highest;
 }
-
-bool leaves_image(const frame *place, vec3 position, vec3 heading) {
-  const vec3 index = frame_to_index(place, position);
-  bool leaves = false;
-  for (int axis = 0; axis < place->dimensions; axis++)
-    leaves |= heading.at[axis] < -0.5 ? index.at[axis] < 1.01
-                                      : heading.at[axis] > 0.5 &&
-                                            index.at[axis] > (double)place->grid.size[axis] - 2.01;
-  return leaves;
-}

@@ -29,9 +29,6 @@ double strongest_of(const skeleton *graph, const nearby *found);
 /* A way through one sheet counts as no way at all. */
 bool closes_short_loop(const skeleton *graph, int32_t a, int32_t b);
 
-/* Whether a curve ends only because the image does. */
-bool leaves_image(const frame *place, vec3 position, vec3 heading);
-
 /* A free end already sinks towards the background, so the crest is taken a little behind it. */
 double crest_at(const scale_space *space, const skeleton *graph, double sigma, int32_t vertex);
 
