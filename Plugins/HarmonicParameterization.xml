@@ -3,7 +3,7 @@
     <SourceProxy name="HarmonicParameterization" label="Harmonic Parameterization"
       class="vtkAreteHarmonicParameterization">
       <Documentation short_help="Gives any surface texture coordinates.">
-        Cuts a surface into disks and lays them flat in the unit square, without flipped triangles.
+        Cuts a surface into charts and lays them flat in the unit square, without flips or overlap.
         The outputs are the surface with UV and its distortion, the surface laid flat, the solve's
         history, and a texture.
       </Documentation>
@@ -17,20 +17,22 @@
           <DataType value="vtkHyperTreeGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="arrays" attribute_type="any-except-field" optional="1"/>
+        <InputArrayDomain name="point_arrays" attribute_type="point" optional="1"/>
         <Documentation>
           A surface, or any data set, whose outer surface is used.
         </Documentation>
       </InputProperty>
       <IntVectorProperty name="Boundary" label="Boundary" command="SetBoundary"
-        number_of_elements="1" default_values="0">
+        number_of_elements="1" default_values="3">
         <EnumerationDomain name="enum">
+          <Entry value="3" text="Automatic"/>
           <Entry value="0" text="Circle"/>
           <Entry value="1" text="Square"/>
           <Entry value="2" text="Free"/>
         </EnumerationDomain>
         <Documentation>
-          The shape that each chart's border is spread over. Free keeps angles, and leaves a
-          flat surface undistorted.
+          Automatic makes a closely packed atlas of low distortion. Circle and Square spread each
+          chart's border over that shape. Free keeps angles.
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Cuts" label="Cuts" command="SetCuts"
@@ -40,10 +42,21 @@
           <Entry value="1" text="Topology Only"/>
         </EnumerationDomain>
         <Documentation>
-          Topology Only cuts closed surfaces, tubes and handles open. Automatic also cuts long
-          limbs, which would get almost none of the texture.
+          Topology Only cuts closed surfaces, tubes and handles open. Automatic also cuts where
+          the map would be stretched too much, flip or overlap.
         </Documentation>
       </IntVectorProperty>
+      <DoubleVectorProperty name="MaximumStretch" label="Maximum Stretch" command="SetMaximumStretch"
+        number_of_elements="1" default_values="1.05">
+        <Documentation>
+          With Automatic cuts, a chart is cut until its mean stretch is at most this. 1 is no
+          distortion, and more gives fewer seams. Unit: none.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boundary" values="3"/>
+        </Hints>
+      </DoubleVectorProperty>
       <IntVectorProperty name="Weights" label="Weights" command="SetWeights"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -57,6 +70,10 @@
           Cotangent weights distort angles least, but can flip triangles. Automatic uses them,
           and changes them where they do. Mean Value and Uniform weights are always positive.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Boundary" values="3" inverse="1"/>
+        </Hints>
       </IntVectorProperty>
       <DoubleVectorProperty name="ChartPadding" label="Chart Padding" command="SetChartPadding"
         number_of_elements="1" default_values="0.004" panel_visibility="advanced">
@@ -64,11 +81,70 @@
           The gap between charts, up to 0.25. Unit: a fraction of the texture's side.
         </Documentation>
       </DoubleVectorProperty>
+      <IntVectorProperty name="TrueSize" label="True Size" command="SetTrueSize"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Gives the Flattened output in the units of the data, as a flat pattern. UV stays as it is.
+        </Documentation>
+      </IntVectorProperty>
       <PropertyGroup label="Map">
         <Property name="Boundary"/>
         <Property name="Cuts"/>
+        <Property name="MaximumStretch"/>
         <Property name="Weights"/>
         <Property name="ChartPadding"/>
+        <Property name="TrueSize"/>
+      </PropertyGroup>
+      <StringVectorProperty name="SeamArray" label="Seam Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="1;0;0;0;(none)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          Your own seams. They run between points whose values are not 0, or between cells whose
+          values differ.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      <InputProperty name="Selection" label="Selection" command="SetInputConnection"
+        port_index="1" panel_visibility="default">
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkSelection"/>
+        </DataTypeDomain>
+        <Documentation>
+          Your own seams. They run between selected points, or around selected cells.
+        </Documentation>
+        <Hints>
+          <Optional/>
+          <SelectionInput/>
+        </Hints>
+      </InputProperty>
+      <StringVectorProperty name="PinArray" label="Pin Array" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2"
+        default_values="2;0;0;0;(none)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="point_arrays" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          The u and v, from 0 to 1, at which points are held. A point with NaN or a negative
+          number is free. Needs the Automatic boundary.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      <PropertyGroup label="Seams and Pins">
+        <Property name="SeamArray"/>
+        <Property name="Selection"/>
+        <Property name="PinArray"/>
       </PropertyGroup>
       <StringVectorProperty name="BakeArray" label="Bake Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
@@ -105,8 +181,8 @@
           <Entry value="4" text="Direct"/>
         </EnumerationDomain>
         <Documentation>
-          Automatic is Multigrid CG, the fastest. With Mean Value weights, CG stands for
-          BiCGStab. Direct needs a build with CHOLMOD.
+          For the boundaries Circle, Square and Free. Automatic is Multigrid CG, the fastest. With
+          Mean Value weights, CG stands for BiCGStab. Direct needs a build with CHOLMOD.
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Reorder" label="Reorder" command="SetReorder"

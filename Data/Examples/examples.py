@@ -25,7 +25,7 @@ def medial_axis(picture: Picture, **properties: Any) -> Outcome:
 
 def parameterization(picture: Picture, **properties: Any) -> Outcome:
     return pipelines.parameterization(
-        bridge.source(bridge.polydata(*shapes.hills(60))), picture, **properties
+        bridge.source(bridge.polydata(*shapes.hills(60))), picture, Boundary="Circle", **properties
     )
 
 

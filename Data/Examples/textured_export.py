@@ -42,7 +42,7 @@ def save_gltf(mapped: Any, stem: Path) -> None:
 
 
 def export(mesh: Any, colours: str, stem: Path) -> None:
-    mapped = simple.HarmonicParameterization(mesh, BakeArray=["POINTS", colours], Boundary="Free")
+    mapped = simple.HarmonicParameterization(mesh, BakeArray=["POINTS", colours])
     simple.SaveData(str(stem.with_suffix(".png")), simple.OutputPort(mapped, 3))
     save_obj(mapped, stem)
     save_gltf(mapped, stem)

@@ -3,9 +3,9 @@
 #include "Common/Run.h"
 #include "Elasticity/Conditions.h"
 #include "Elasticity/RegionPreview.h"
-#include "Elasticity/Selections.h"
 #include "Intake/Meshes/CellList.h"
 #include "Intake/Pieces.h"
+#include "Intake/Selections.h"
 
 #include <vtkInformation.h>
 #include <vtkObjectFactory.h>

@@ -16,6 +16,8 @@ public:
   vtkSetMacro(Weights, int);
   vtkSetMacro(Boundary, int);
   vtkSetMacro(Cuts, int);
+  vtkSetMacro(MaximumStretch, double);
+  vtkSetMacro(TrueSize, bool);
   vtkSetMacro(ChartPadding, double);
   vtkSetMacro(TextureSize, int);
   vtkSetMacro(Solver, int);
@@ -24,6 +26,7 @@ public:
 protected:
   vtkAreteHarmonicParameterization();
   void Execute(arete::Run &run) override;
+  int FillInputPortInformation(int port, vtkInformation *info) override;
   int RequestInformation(vtkInformation *, vtkInformationVector **,
                          vtkInformationVector *) override;
 
@@ -31,8 +34,10 @@ private:
   void Map(arete::Run &run, const arete::OuterSurface &given);
 
   int Weights = 0;
-  int Boundary = 0;
+  int Boundary = 3;
   int Cuts = 0;
+  double MaximumStretch = 1.05;
+  bool TrueSize = false;
   double ChartPadding = 0.004;
   int TextureSize = 1024;
   int Solver = 0;

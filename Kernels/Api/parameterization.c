@@ -9,8 +9,11 @@
       (r)->convergence.check_residuals
 
 arete_parameterization_options arete_parameterization_defaults(void) {
-  return (arete_parameterization_options){
-      .solver = solver_defaults(1e-8), .chart_padding = 0.004, .reorder = true};
+  return (arete_parameterization_options){.solver = solver_defaults(1e-8),
+                                          .boundary = ARETE_BOUNDARY_AUTOMATIC,
+                                          .chart_padding = 0.004,
+                                          .reorder = true,
+                                          .maximum_stretch = 1.05};
 }
 
 void arete_parameterization_result_free(arete_parameterization_result *result) {

@@ -48,7 +48,9 @@ void begin_stage(context *ctx, double start, double end) {
 bool keep_going(context *ctx, double fraction) {
   if (failed(ctx))
     return false;
-  const bool on_calling_thread = omp_get_level() == ctx->caller_level || omp_get_thread_num() == 0;
+  bool on_calling_thread = true;
+  for (int level = omp_get_level(); level > ctx->caller_level; level--)
+    on_calling_thread &= omp_get_ancestor_thread_num(level) == 0;
   if (!ctx->execution.progress || !on_calling_thread)
     return true;
   const double within = lesser(greater(fraction, 0), 1);

@@ -5,7 +5,7 @@
 enum { MOST_TO_PAIR = 8 };
 
 /* By a power of two, which is exact, so that no product of lengths overflows or vanishes. */
-static void scale_to_unit_size(context *ctx, triangle_mesh *mesh) {
+static double scale_to_unit_size(context *ctx, triangle_mesh *mesh) {
   double reach = 0;
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(max : reach)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
@@ -16,6 +16,7 @@ static void scale_to_unit_size(context *ctx, triangle_mesh *mesh) {
   PARALLEL_FOR(ctx)
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
     mesh->position[vertex] = scale3(scale, mesh->position[vertex]);
+  return scale;
 }
 
 static bool number_by_first_point(context *ctx, int64_t point_count, triangle_mesh *mesh) {
@@ -197,7 +198,7 @@ bool build_manifold(context *ctx, const arete_surface *surface, bool reorder, ma
       !order_triangles(ctx, reorder, self) || !note_polygons(ctx, surface, self) ||
       !connect_triangles(ctx, mesh))
     return false;
-  scale_to_unit_size(ctx, mesh);
+  self->scale = scale_to_unit_size(ctx, mesh);
   self->welded_count = mesh->vertex_count;
   if (!split_nonmanifold_edges(ctx, self) || !orient(ctx, self) || !split_vertices(ctx, mesh))
     return false;

@@ -14,6 +14,7 @@ typedef struct repairs {
 
 typedef struct manifold {
   triangle_mesh mesh;   /* without collapsed triangles; positions are scaled to a size near 1 */
+  double scale;         /* by which they were multiplied */
   int32_t welded_count; /* the vertices before any split */
   int32_t *source;      /* of each triangle: its number in the triangulated input */
   int32_t *polygon;     /* of each triangle, or -1 in a strip; NULL if all polygons are triangles */

@@ -33,6 +33,7 @@ static void add_blocks(const distortion *blocks, int64_t count, distortion *tota
     total->area += blocks[i].area;
     total->mapped_area += blocks[i].mapped_area;
     total->collapsed_area += blocks[i].collapsed_area;
+    total->shrinkage += blocks[i].shrinkage;
     total->flipped += blocks[i].flipped;
     total->vanished += blocks[i].vanished;
     total->degenerate += blocks[i].degenerate;
@@ -56,6 +57,9 @@ bool measure_distortion(context *ctx, layout *from) {
       const stretch own = all[triangle] = measure_triangle(mesh, from->uv, triangle);
       sum.area += own.area;
       sum.mapped_area += fabsf(own.mapped);
+      if (own.mapped != 0)
+        sum.shrinkage +=
+            (double)own.area * own.area / fabsf(own.mapped) * (own.angle + 1 / own.angle) / 2;
       sum.flipped += is_flipped(own);
       sum.vanished += has_vanished(own);
       sum.degenerate += own.area == 0;

@@ -2,12 +2,9 @@
 #ifndef ARETE_LAYOUT_H
 #define ARETE_LAYOUT_H
 
-#include "Parameterization/charts.h"
+#include "Parameterization/Atlas/plane.h"
+#include "Parameterization/Disks/charts.h"
 #include "arete/parameterization.h"
-
-typedef struct uv_pair {
-  double u, v;
-} uv_pair;
 
 /* How far Automatic weights have given way at a triangle, so that it does not flip. */
 enum {
@@ -27,6 +24,7 @@ typedef struct stretch {
 typedef struct distortion {
   stretch *of_triangle;
   double area, mapped_area, collapsed_area;
+  double shrinkage; /* the integral of |J^-1|^2 / 2 */
   int64_t flipped, vanished, degenerate;
 } distortion;
 
@@ -61,6 +59,11 @@ typedef struct layout {
   int32_t most_unknowns;
   arete_convergence convergence;         /* of the last large solve, or of one that failed */
   arete_convergence outline_convergence; /* of the solve that a free border needs first */
+  int32_t faulty_charts;                 /* that are not proved free of overlap */
+  uv_pair *pin;                          /* of each vertex, or NULL; u is NaN where it is free */
+  bool *is_pinned;                       /* of each triangle, if there are pins */
+  double area, least_height; /* for the Automatic boundary: of the surface, and of a triangle */
+  int64_t forced_cuts;       /* the pieces that it divided against Topology Only */
 } layout;
 
 static inline bool is_settled_at(const layout *self, int32_t vertex) {
@@ -74,8 +77,26 @@ static inline bool is_settled_at(const layout *self, int32_t vertex) {
 bool flatten_charts(context *ctx, layout *self, const int32_t *vertex_before);
 /* Sets `uv` and `padding`. */
 bool pack_charts(context *ctx, layout *self);
+/* The same, by the charts' outlines. */
+bool pack_closely(context *ctx, layout *self);
+bool group_loops(context *ctx, const atlas *charts, groups *result);
 /* Sets `measured`. */
 bool measure_distortion(context *ctx, layout *from);
+
+bool cut_given_seams(context *ctx, const arete_surface *input, layout *self);
+/* Sets `pin`. */
+bool read_pins(context *ctx, const arete_surface *input, layout *self);
+
+/* Cuts and flattens whatever is not settled, and packs and measures all. */
+bool lay_out_with_low_distortion(context *ctx, layout *self);
+
+enum { FOLDED = 1, CROSSED = 2 };
+/* The faults of each chart, and how many have any. Needs `measured`. */
+uint8_t *find_faulty_charts(context *ctx, const layout *self, int32_t *count);
+/* Sets `faulty_charts`, and `settled` if there are any. */
+bool unsettle_faulty_charts(context *ctx, layout *self);
+bool check_pinned_charts(context *ctx, const layout *self);
+
 /* Fills the arrays of points and cells. */
 bool export_layout(context *ctx, const arete_surface *input, const layout *self,
                    arete_parameterization_result *result);

@@ -8,14 +8,22 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EARLY_ROUNDS = 10, MOST_ROUNDS = 100, BYTES_PER_TRIANGLE = 250 };
+enum { EARLY_ROUNDS = 10, MOST_ROUNDS = 100, BYTES_PER_TRIANGLE = 250, BYTES_IF_AUTOMATIC = 500 };
 
 static bool check_options(context *ctx, const arete_parameterization_options *options) {
   if (!(options->chart_padding >= 0 && options->chart_padding <= 0.25))
     return refuse(ctx, "ChartPadding is %g. It is a share of the texture's side: use 0 to 0.25.",
                   options->chart_padding);
+  if (!(options->maximum_stretch >= 1 && isfinite(options->maximum_stretch)))
+    return refuse(ctx, "MaximumStretch is %g. Use a finite number of 1 or more, such as 1.05.",
+                  options->maximum_stretch);
+  if (options->pins.data && options->boundary != ARETE_BOUNDARY_AUTOMATIC)
+    return refuse(ctx, "Only the Automatic boundary takes pins. Choose it, or clear PinArray.");
+  if (options->pins.data && options->pins.stride < 2)
+    return refuse(ctx, "PinArray has one component. Give each pinned point its u and v, and the "
+                       "others NaN or a negative number.");
   return check_choice(ctx, "Weights", options->weights, ARETE_WEIGHTS_UNIFORM) &&
-         check_choice(ctx, "Boundary", options->boundary, ARETE_BOUNDARY_FREE) &&
+         check_choice(ctx, "Boundary", options->boundary, ARETE_BOUNDARY_AUTOMATIC) &&
          check_choice(ctx, "Cuts", options->cuts, ARETE_CUTS_TOPOLOGY_ONLY) &&
          check_choice(ctx, "Solver", options->method, ARETE_LAPLACE_DIRECT) &&
          (options->method != ARETE_LAPLACE_DIRECT || require_direct_solver(ctx)) &&
@@ -89,6 +97,15 @@ static void warn_of_faults(context *ctx, const layout *self) {
          "The free border of chart %d crosses itself, so the chart overlaps. Set Cuts to "
          "Automatic, or Boundary to Circle.",
          ((const crossing_edges *)self->crossings.items)->chart);
+  if (self->faulty_charts > 0 && measured->flipped == 0 && self->crossings.count == 0)
+    warn(ctx, "%d charts overlap themselves. %s", self->faulty_charts,
+         self->options->weights != ARETE_WEIGHTS_AUTOMATIC ? "Set Weights and Cuts to Automatic."
+                                                           : remedy);
+  if (self->forced_cuts > 0)
+    warn(ctx,
+         "%" PRId64 " pieces would fold or overlap as one chart, so they were divided. Give them "
+         "seams, or set Cuts to Automatic.",
+         self->forced_cuts);
   if (self->padding < self->options->chart_padding)
     warn(ctx,
          "ChartPadding was lowered to %.2g, to leave room for %d charts. If the pieces belong "
@@ -96,10 +113,9 @@ static void warn_of_faults(context *ctx, const layout *self) {
          self->padding, self->atlas.chart_count);
 }
 
-static bool lay_out(context *ctx, layout *self) {
+static bool lay_out_harmonically(context *ctx, layout *self) {
   triangle_mesh *mesh = &self->surface.mesh;
   self->concession = NEW_ZEROED(ctx, uint8_t, mesh->triangle_count);
-  self->settled = NEW_ZEROED(ctx, bool, mesh->triangle_count);
   int32_t *vertex_before = NULL;
   for (int round = 0; !failed(ctx); round++) {
     /* The number of rounds is not known, so each takes a fifth of the progress that is left. */
@@ -123,6 +139,40 @@ static bool lay_out(context *ctx, layout *self) {
   }
   if (!self->outline_convergence.converged)
     self->convergence = self->outline_convergence;
+  return !failed(ctx);
+}
+
+/* A solve that the caller's own limit ended has not broken down. */
+static bool has_broken_down(const layout *self) {
+  const arete_convergence *report = &self->convergence;
+  return !report->converged && (report->broke_down || !isfinite(report->residual) ||
+                                report->iterations < self->options->solver.maximum_iterations);
+}
+
+static bool lay_out(context *ctx, layout *self) {
+  const arete_parameterization_options *options = self->options;
+  const int32_t triangles = self->surface.mesh.triangle_count;
+  if (!(self->settled = NEW_ZEROED(ctx, bool, triangles)))
+    return false;
+  if (options->boundary == ARETE_BOUNDARY_AUTOMATIC)
+    return lay_out_with_low_distortion(ctx, self);
+  use_device(ctx, MAP_FEATURE, self->surface.mesh.vertex_count,
+             2e-6 * self->surface.mesh.vertex_count);
+  if (!lay_out_harmonically(ctx, self))
+    return false;
+  const bool broke_down = has_broken_down(self);
+  if (broke_down)
+    memset(self->settled, 0, (size_t)triangles * sizeof(bool));
+  else if (self->convergence.converged && !unsettle_faulty_charts(ctx, self))
+    return false;
+  if (!broke_down && (self->faulty_charts == 0 || options->cuts != ARETE_CUTS_AUTOMATIC ||
+                      options->weights != ARETE_WEIGHTS_AUTOMATIC))
+    return true;
+  /* Its tasks run on the CPU. */
+  const struct device *chosen = ctx->device;
+  ctx->device = NULL;
+  lay_out_with_low_distortion(ctx, self);
+  ctx->device = chosen;
   return !failed(ctx);
 }
 
@@ -152,6 +202,7 @@ static bool export_unmapped(context *ctx, const arete_surface *surface, layout *
        "The faces have no width, so none belongs to a chart. If they come from Ribbon or Tube, "
        "raise its Width or Radius.");
   result->convergence.converged = true;
+  result->stretch = 1;
   self->uv = NEW_ZEROED(ctx, float, 2 * (int64_t)self->surface.mesh.vertex_count);
   return export_layout(ctx, surface, self, result);
 }
@@ -166,27 +217,36 @@ bool parameterize(context *ctx, const arete_surface *surface,
     return result->convergence.converged = true;
   layout self = {.options = options, .outline_convergence.converged = true};
   begin_stage(ctx, 0, 0.1);
-  if (!require_memory(ctx, BYTES_PER_TRIANGLE * (double)cells, "Apply Decimate first.") ||
+  const bool is_automatic = options->boundary == ARETE_BOUNDARY_AUTOMATIC;
+  if (!require_memory(ctx, (is_automatic ? BYTES_IF_AUTOMATIC : BYTES_PER_TRIANGLE) * (double)cells,
+                      "Apply Decimate first.") ||
       !build_manifold(ctx, surface, options->reorder, &self.surface))
     return false;
   if (self.surface.mesh.triangle_count == 0)
     return export_unmapped(ctx, surface, &self, result);
-  use_device(ctx, MAP_FEATURE, self.surface.mesh.vertex_count,
-             2e-6 * self.surface.mesh.vertex_count);
+  if (!cut_given_seams(ctx, surface, &self) || !read_pins(ctx, surface, &self))
+    return false;
   /* It is quick to make again, and the solve is the peak of the memory. */
   release(ctx, self.surface.mesh.first_triangle);
   if (!lay_out(ctx, &self) || !count_triangles(ctx, surface, &self.surface.mesh))
     return false;
   report_repairs(ctx, &self.surface.repaired, self.measured.degenerate);
-  if (!report_convergence(ctx, &options->solver, &self.convergence,
-                          options->method == ARETE_LAPLACE_AUTOMATIC
-                              ? "If the mesh has very thin triangles, remesh it."
-                              : "Or set Solver to Automatic."))
+  /* The relaxation has no tolerance to meet: its map is judged instead. */
+  const bool was_relaxed = self.least_height > 0;
+  if (!was_relaxed && !report_convergence(ctx, &options->solver, &self.convergence,
+                                          options->method == ARETE_LAPLACE_AUTOMATIC
+                                              ? "If the mesh has very thin triangles, remesh it."
+                                              : "Or set Solver to Automatic."))
     return false;
   if (self.convergence.converged)
     warn_of_faults(ctx, &self);
   result->convergence = self.convergence;
   result->chart_count = self.atlas.chart_count;
+  const distortion *measured = &self.measured;
+  result->stretch = sqrt(measured->shrinkage * measured->mapped_area) / measured->area;
+  result->coverage = measured->mapped_area;
+  result->true_size =
+      sqrt(measured->area / greater(measured->mapped_area, 1e-300)) / self.surface.scale;
   result->flipped_triangles = self.measured.flipped;
   return export_layout(ctx, surface, &self, result);
 }

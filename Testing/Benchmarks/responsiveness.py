@@ -66,9 +66,10 @@ CASES: dict[str, Callable[[], Maker]] = {
     "Medial axis, surface at 500": lambda: partial(
         simple.MedialAxis, sphere(700), Resolution=500, Dimension="Curves"
     ),
-    "Map, 1.5M points": patch,
+    "Atlas, 1.5M points": patch,
+    "Map, 1.5M points": lambda: patch(Boundary="Circle"),
     "Map, 1.5M points, free": lambda: patch(Boundary="Free", Weights="Intrinsic Delaunay"),
-    "Map, 1.5M points, direct": lambda: patch(Solver="Direct"),
+    "Map, 1.5M points, direct": lambda: patch(Boundary="Circle", Solver="Direct"),
     "Map, closed, 1M points, baked": lambda: partial(
         simple.HarmonicParameterization,
         sphere(1000),

@@ -161,6 +161,7 @@ static arete_convergence map_hill(arete_laplace_method method, arete_residual_ch
   arete_parameterization_options options = arete_parameterization_defaults();
   arete_parameterization_result result;
   arete_status status;
+  options.boundary = ARETE_BOUNDARY_CIRCLE;
   options.method = method;
   options.solver.residual_check = check;
   options.weights = ARETE_WEIGHTS_UNIFORM;
@@ -190,6 +191,7 @@ static void the_host_waits_only_at_checks_and_coarse_solves(NO_STATE) {
     arete_parameterization_options options = arete_parameterization_defaults();
     arete_parameterization_result result;
     arete_status status;
+    options.boundary = ARETE_BOUNDARY_CIRCLE;
     options.solver.maximum_iterations = 5 + 5 * run_index;
     options.solver.tolerance = 1e-14;
     thread_meter()->waits = 0;

@@ -12,6 +12,7 @@ SCAN = "Scalars AutomaticThreshold"
 BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
 
 # A filter, its input, its settings, and all that its panel shows without the advanced properties.
+MAP = "Boundary Cuts TrueSize SeamArray PinArray BakeArray TextureSize"
 PANELS = [
     ("ElasticDeformation", "Box()", {}, SURFACE),
     (
@@ -63,7 +64,8 @@ PANELS = [
         "Scalars Feature Dimension Scale NumberOfScales StrengthThresholds SuppressNoise "
         "MinimumLength MinimumArea",
     ),
-    ("HarmonicParameterization", "Box()", {}, "Boundary Cuts Weights BakeArray TextureSize"),
+    ("HarmonicParameterization", "Box()", {}, f"{MAP} MaximumStretch"),
+    ("HarmonicParameterization", "Box()", {"Boundary": "Free"}, f"{MAP} Weights"),
     ("MedialAxis", "Wavelet()", {}, f"{SCAN} OpenBorder MinimumVolume Dimension Pruning"),
     ("MedialAxis", "Box()", {}, "Resolution MinimumVolume Dimension Pruning"),
     ("MeshIntersections", "Box()", {}, "PartArray"),

@@ -21,6 +21,7 @@ static void a_flat_disk_maps_onto_itself(NO_STATE) {
   make_round(&surface, SIDE);
   const vec3 *points = surface.points.xyz;
   arete_parameterization_options options = arete_parameterization_defaults();
+  options.boundary = ARETE_BOUNDARY_CIRCLE;
   options.weights = ARETE_WEIGHTS_COTANGENT;
   EACH_BACKEND (backend) {
     arete_parameterization_result result;
@@ -46,6 +47,7 @@ static void an_unconverged_solve_says_so(NO_STATE) {
   arete_parameterization_options options = arete_parameterization_defaults();
   arete_parameterization_result result;
   arete_status status;
+  options.boundary = ARETE_BOUNDARY_CIRCLE;
   options.solver.maximum_iterations = 1;
   expect_ok(arete_parameterize(&surface, &options, &result, &status), status);
   expect(!result.convergence.converged && result.convergence.residual > options.solver.tolerance);

@@ -84,7 +84,7 @@ static bool try_map(dice *d, arete_status *status) {
   options.solver = any_solver(d);
   options.weights = any_count(d, 0, ARETE_WEIGHTS_UNIFORM);
   options.cuts = any_count(d, 0, ARETE_CUTS_TOPOLOGY_ONLY);
-  options.boundary = any_count(d, 0, ARETE_BOUNDARY_FREE);
+  options.boundary = any_count(d, 0, ARETE_BOUNDARY_AUTOMATIC);
   options.method = any_count(d, 0, ARETE_LAPLACE_DIRECT);
   options.chart_padding = any_number(d, 0, 0.05);
   options.reorder = flip(d);

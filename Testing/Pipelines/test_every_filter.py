@@ -53,6 +53,7 @@ OUT_OF_RANGE = {
         "Tolerance": [0, NAN, 2],
         "MaximumIterations": [0],
         "ChartPadding": [-1, NAN, 1],
+        "MaximumStretch": [0.9, NAN, INF],
         "TextureSize": [0, 10**6],
         "CheckInterval": [0],
         "CheckIntervalRange": [[0, 5], [9, 5]],
@@ -149,6 +150,8 @@ def test_other_wrong_kinds_of_data():
         ("ElasticDeformation", "Scalars"),
         ("BoxIntersections", "EdgeLengthArray"),
         ("HarmonicParameterization", "BakeArray"),
+        ("HarmonicParameterization", "SeamArray"),
+        ("HarmonicParameterization", "PinArray"),
         ("MeshIntersections", "PartArray"),
     ],
 )

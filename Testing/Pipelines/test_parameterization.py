@@ -19,7 +19,7 @@ HILLS = shapes.hills(40)
 
 def mapping(surface, **properties):
     return simple.HarmonicParameterization(
-        source(polydata(*surface)), **{"Cuts": "Topology Only", **properties}
+        source(polydata(*surface)), **{"Boundary": "Circle", "Cuts": "Topology Only", **properties}
     )
 
 
@@ -61,7 +61,7 @@ def test_backends_and_orders_agree_with_scipy(properties):
 
 @pytest.mark.parametrize("name", ["face.obj", "mountain.obj"])
 def test_real_disks_need_no_cuts_and_agree_with_scipy(name):
-    result = output(simple.HarmonicParameterization(real(f"surfaces/{name}"), Weights="Cotangent"))
+    result = output(simple.HarmonicParameterization(real(f"surfaces/{name}"), Boundary="Circle", Weights="Cotangent"))
     points, welded = np.unique(points_of(result), axis=0, return_inverse=True)
     expected = laplace.disk_system(points, welded[triangles_of(result)]).solve()[welded]
     assert distance_up_to_a_turn(as_complex(array(result, "UV")), expected) < 1e-6

@@ -149,6 +149,7 @@ static void map_sheet(int variant, int size, arete_execution execution, scene_re
   arete_parameterization_options options = arete_parameterization_defaults();
   arete_parameterization_result found = {0};
   options.execution = execution;
+  options.boundary = ARETE_BOUNDARY_CIRCLE;
   options.cuts = ARETE_CUTS_TOPOLOGY_ONLY;
   options.weights = variant & MEAN_VALUE ? ARETE_WEIGHTS_MEAN_VALUE : ARETE_WEIGHTS_COTANGENT;
   options.method = variant & JACOBI ? ARETE_LAPLACE_JACOBI_CG : options.method;

@@ -1,5 +1,5 @@
 #include "Core/disjoint_sets.h"
-#include "Parameterization/charts.h"
+#include "Parameterization/Disks/charts.h"
 
 /* A hole in a flat sheet turns by -2 pi, and the end of a tube by 0. Filling a long loop that is
  * nearer the second would crush the tube. */

@@ -1,4 +1,4 @@
-#include "Elasticity/Selections.h"
+#include "Intake/Selections.h"
 #include "Intake/Blocks.h"
 
 #include <vtkCellData.h>
@@ -81,14 +81,20 @@ vtkSmartPointer<vtkSelection> ForThisRank(const Team &team, vtkSelection *select
   return own;
 }
 
-void MarkSelected(vtkDataSet *marked, const std::string &name, vtkDataSet *data) {
+void MarkSelected(vtkDataSet *marked, const std::string &name, bool keepsCells, vtkDataSet *data) {
   vtkDataArray *points = marked ? marked->GetPointData()->GetArray("vtkInsidedness") : nullptr;
   vtkDataArray *cells = marked ? marked->GetCellData()->GetArray("vtkInsidedness") : nullptr;
   auto inside = NewArray<uint8_t>(name.c_str(), data->GetNumberOfPoints());
   for (vtkIdType point = 0; point < data->GetNumberOfPoints(); point++)
     inside->SetValue(point, points && points->GetComponent(point, 0) > 0);
+  if (keepsCells) {
+    auto chosen = NewArray<uint8_t>(name.c_str(), data->GetNumberOfCells());
+    for (vtkIdType cell = 0; cell < data->GetNumberOfCells(); cell++)
+      chosen->SetValue(cell, cells && cells->GetComponent(cell, 0) > 0);
+    data->GetCellData()->AddArray(chosen);
+  }
   vtkNew<vtkIdList> ids;
-  for (vtkIdType cell = 0; cells && cell < data->GetNumberOfCells(); cell++)
+  for (vtkIdType cell = 0; cells && !keepsCells && cell < data->GetNumberOfCells(); cell++)
     if (cells->GetComponent(cell, 0) > 0) {
       data->GetCellPoints(cell, ids);
       for (const vtkIdType point : *ids)
@@ -100,7 +106,7 @@ void MarkSelected(vtkDataSet *marked, const std::string &name, vtkDataSet *data)
 } // namespace
 
 void AddSelectionArray(const Team &team, vtkDataObject *data, vtkSelection *selection,
-                       const std::string &name) {
+                       const std::string &name, bool keepsCells) {
   if (!selection)
     throw UserError("Region is Selection, and there is none. Select points or cells, and copy the "
                     "active selection.");
@@ -127,7 +133,7 @@ void AddSelectionArray(const Team &team, vtkDataObject *data, vtkSelection *sele
                                    [&](const Block &b) { return b.Id == block.Id; });
     if (block.Set())
       MarkSelected(same == marked.end() ? nullptr : vtkDataSet::SafeDownCast(same->Data), name,
-                   vtkDataSet::SafeDownCast(block.Data));
+                   keepsCells, vtkDataSet::SafeDownCast(block.Data));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "Parameterization/charts.h"
+#include "Parameterization/Disks/charts.h"
 #include "Core/disjoint_sets.h"
 #include "Core/first_uses.h"
 #include "Core/joined_lists.h"
@@ -20,13 +20,6 @@ static bool number_charts(context *ctx, const triangle_mesh *mesh, atlas *self) 
   }
   self->chart_count = number_sets(ctx, sets, mesh->vertex_count);
   return true;
-}
-
-static int32_t next_on_border(const triangle_mesh *mesh, int32_t edge) {
-  edge = next_corner(edge);
-  while (mesh->twin[edge] >= 0)
-    edge = next_corner(mesh->twin[edge]);
-  return edge;
 }
 
 /* Each loop starts in its first cell of the input, so a mesh that moves keeps its map's turn. */

@@ -38,6 +38,13 @@ static inline bool is_hole(const atlas *self, int32_t loop) {
   return own->outer != loop && !own->settled;
 }
 
+static inline int32_t next_on_border(const triangle_mesh *mesh, int32_t edge) {
+  edge = next_corner(edge);
+  while (mesh->twin[edge] >= 0)
+    edge = next_corner(mesh->twin[edge]);
+  return edge;
+}
+
 /* The exterior angle at the start of a border edge. */
 double turning_at(const triangle_mesh *mesh, int32_t edge);
 

@@ -1,0 +1,254 @@
+/* Where to divide a patch. Regions grow by merging, least added variance of the normals first
+ * (Garland, Willmott and Heckbert, 2001), so their borders come to lie where the surface bends
+ * most. */
+#include "Core/disjoint_sets.h"
+#include "Parameterization/Atlas/patch.h"
+
+enum { MOST_SWEEPS = 6 };
+/* The length of a region's mean normal: 1 if it is flat, and 1/2 for a hemisphere. */
+static const double least_flatness = 0.55;
+/* Counts like a squared difference of normals, so that flat regions grow evenly. */
+static const double cost_of_size = 0.03;
+
+typedef struct face {
+  double area, curvature;
+} face;
+
+int32_t *label_faces(context *ctx, const patch *self, double least_area) {
+  const triangle_mesh *mesh = &self->surface.mesh;
+  int32_t *label = new_sets(ctx, mesh->triangle_count);
+  if (!label)
+    return NULL;
+  FOR_EACH_ITEM (ctx, 3 * (int64_t)mesh->triangle_count, i) {
+    const int32_t edge = (int32_t)i, twin = mesh->twin[edge];
+    if (twin > edge &&
+        (is_diagonal(&self->surface, edge, twin) || bend_between(mesh, edge, twin) < sharp_bend))
+      join_sets_atomically(label, edge / 3, twin / 3);
+  }
+  const int32_t count = number_sets(ctx, label, mesh->triangle_count);
+  face *faces = NEW_ZEROED(ctx, face, count);
+  if (!faces)
+    return NULL;
+  for (int32_t t = 0; t < mesh->triangle_count; t++)
+    faces[label[t]].area += self->rest[t].area;
+  for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+    const int32_t own = label[mesh->corners.items[mesh->corners.start[vertex]] / 3];
+    bool inside = true;
+    EACH_CORNER (corner, mesh, vertex) {
+      inside &= mesh->twin[corner] >= 0 && label[corner / 3] == own;
+    }
+    faces[own].curvature += inside ? fabs(self->defect[vertex]) : 0;
+  }
+  /* The splinters of a rough surface stay with it, and so does a face with much curvature. */
+  FOR_EACH_ITEM (ctx, mesh->triangle_count, t)
+    if (faces[label[t]].area < least_area || faces[label[t]].curvature > 4 * PI)
+      label[t] = -1;
+  release(ctx, faces);
+  return label;
+}
+
+typedef struct region {
+  vec3 normal; /* the sum of the area vectors */
+  double area, border, perimeter;
+} region;
+
+typedef struct link {
+  int32_t end[2];
+  float length;
+} link;
+
+typedef struct region_graph {
+  int32_t *sets;
+  region *regions; /* at the roots of the sets */
+  link *links, *spare;
+  int32_t *alive, *cursor; /* the roots; a number for each, which is 0 between passes */
+  int32_t count, link_count;
+} region_graph;
+
+static void merge(region_graph *self, int32_t a, int32_t b, double shared) {
+  region *kept = &self->regions[min64(a, b)];
+  const region gone = self->regions[max64(a, b)];
+  *kept = (region){add3(kept->normal, gone.normal), kept->area + gone.area,
+                   kept->border + gone.border, kept->perimeter + gone.perimeter - 2 * shared};
+  join_sets(self->sets, a, b);
+}
+
+/* Leaves one link between two regions, and sets their perimeters. */
+static void tidy_links(region_graph *self) {
+  int32_t count = 0, total = 0;
+  for (int32_t i = 0; i < self->count; i++)
+    if (self->sets[self->alive[i]] == self->alive[i])
+      self->alive[count++] = self->alive[i];
+  self->count = count;
+  for (link *own = self->links; own < self->links + self->link_count; own++) {
+    const int32_t a = find_set(self->sets, own->end[0]), b = find_set(self->sets, own->end[1]);
+    *own = (link){{(int32_t)min64(a, b), (int32_t)max64(a, b)}, own->length};
+    self->cursor[own->end[0]] += a != b;
+  }
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t root = self->alive[i], size = self->cursor[root];
+    self->regions[root].perimeter = self->regions[root].border;
+    self->cursor[root] = total;
+    total += size;
+  }
+  for (const link *own = self->links; own < self->links + self->link_count; own++)
+    if (own->end[0] != own->end[1])
+      self->spare[self->cursor[own->end[0]]++] = *own;
+  for (int32_t i = 0; i < count; i++)
+    self->cursor[self->alive[i]] = 0;
+  self->link_count = 0;
+  for (const link *own = self->spare; own < self->spare + total; own++) {
+    int32_t *last = &self->cursor[own->end[1]];
+    if (*last > 0 && self->links[*last - 1].end[0] == own->end[0]) {
+      self->links[*last - 1].length += own->length;
+    } else {
+      self->links[self->link_count++] = *own;
+      *last = self->link_count;
+    }
+    self->regions[own->end[0]].perimeter += own->length;
+    self->regions[own->end[1]].perimeter += own->length;
+  }
+  for (int32_t i = 0; i < count; i++)
+    self->cursor[self->alive[i]] = 0;
+}
+
+static double cost_of_merging(const region *a, const region *b, double shared) {
+  const double area = a->area + b->area, least = least_flatness * area;
+  const vec3 sum = add3(a->normal, b->normal),
+             gap = sub3(scale3(b->area, a->normal), scale3(a->area, b->normal));
+  if (dot3(sum, sum) < least * least && lesser(a->area, b->area) > 0.03 * area)
+    return INFINITY;
+  const double product = a->area * b->area,
+               looseness = greater(lesser(a->perimeter, b->perimeter) / shared - 1, 0.1);
+  return (dot3(gap, gap) / product + cost_of_size * product) / area * looseness;
+}
+
+/* Each pass merges what costs less than a limit, which then doubles. */
+static bool merge_regions(context *ctx, region_graph *self, double limit) {
+  while (self->count > 2 && isfinite(limit) && keep_going(ctx, 0)) {
+    int32_t left = self->count;
+    double cheapest = INFINITY;
+    for (const link *own = self->links; own < self->links + self->link_count && left > 2; own++) {
+      const int32_t a = find_set(self->sets, own->end[0]), b = find_set(self->sets, own->end[1]);
+      if (a == b)
+        continue;
+      const double cost = cost_of_merging(&self->regions[a], &self->regions[b], own->length);
+      cheapest = lesser(cost, cheapest);
+      if (cost <= limit) {
+        merge(self, a, b, own->length);
+        left--;
+      }
+    }
+    if (left < self->count)
+      tidy_links(self);
+    limit = greater((left > 64 ? 2.5 : 1.3) * limit, cheapest);
+  }
+  return !failed(ctx);
+}
+
+static double seam_cost(const patch *self, int32_t edge) {
+  const triangle_mesh *mesh = &self->surface.mesh;
+  const int32_t twin = mesh->twin[edge];
+  return length2(rest_edge(&self->rest[edge / 3], edge % 3)) *
+         (is_diagonal(&self->surface, edge, twin)
+              ? 1e12
+              : 1 / (1 + 3 * bend_between(mesh, edge, twin) / sharp_bend));
+}
+
+/* What the seams gain in cost if the triangle changes its label. */
+static double relabel(const patch *self, int32_t *label, int32_t *members, int32_t t, int32_t to) {
+  double added = 0;
+  for (int32_t edge = 3 * t; edge < 3 * t + 3; edge++) {
+    const int32_t twin = self->surface.mesh.twin[edge];
+    const int sign = twin < 0 ? 0 : (label[twin / 3] != to) - (label[twin / 3] != label[t]);
+    added += sign ? sign * seam_cost(self, edge) : 0;
+  }
+  members[label[t]]--;
+  members[label[t] = to]++;
+  return added;
+}
+
+/* Gives the triangles of one label among the corners another, if that shortens the seams. */
+static bool try_move(const patch *self, int32_t *label, int32_t *members, const int32_t *corners,
+                     int32_t count, int32_t from, int32_t to) {
+  enum { MOST_MOVED = 12 };
+  int32_t moved[MOST_MOVED], done = 0;
+  double added = 0;
+  for (int32_t i = 0; i < count && count <= MOST_MOVED; i++)
+    if (label[corners[i] / 3] == from)
+      added += relabel(self, label, members, moved[done++] = corners[i] / 3, to);
+  if (added < -self->least_height && members[from] > 0)
+    return true;
+  for (int32_t i = 0; i < done; i++)
+    label[moved[i]] = from;
+  members[from] += done;
+  members[to] -= done;
+  return false;
+}
+
+static void straighten_seams(const patch *self, int32_t *label, int32_t *members) {
+  const triangle_mesh *mesh = &self->surface.mesh;
+  bool changed = true;
+  for (int sweep = 0; sweep < MOST_SWEEPS && changed; sweep++) {
+    changed = false;
+    for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
+      const int32_t twin = mesh->twin[edge], vertex = mesh->vertex[edge], from = label[edge / 3];
+      if (twin >= 0 && label[twin / 3] != from)
+        changed |= try_move(self, label, members, &edge, 1, from, label[twin / 3]) ||
+                   try_move(self, label, members, mesh->corners.items + mesh->corners.start[vertex],
+                            valence_of(mesh, vertex), from, label[twin / 3]);
+    }
+  }
+}
+
+static bool is_one_polygon(const manifold *surface) {
+  for (int32_t t = 0; t < surface->mesh.triangle_count; t++)
+    if (!is_diagonal(surface, 0, 3 * t))
+      return false;
+  return true;
+}
+
+static void link_triangles(const patch *self, region_graph *graph) {
+  const triangle_mesh *mesh = &self->surface.mesh;
+  const bool keeps_polygons = !is_one_polygon(&self->surface);
+  for (int32_t t = 0; t < mesh->triangle_count; t++) {
+    graph->alive[t] = t;
+    graph->regions[t] =
+        (region){scale3(self->rest[t].area, unit3(area_vector(mesh, t))), self->rest[t].area, 0, 0};
+    for (int32_t edge = 3 * t; edge < 3 * t + 3; edge++) {
+      const int32_t twin = mesh->twin[edge], root = find_set(graph->sets, t);
+      const double length = length2(rest_edge(&self->rest[t], edge % 3));
+      if (twin < 0)
+        graph->regions[root].border += length;
+      else if (twin < edge && !(keeps_polygons && is_diagonal(&self->surface, edge, twin)))
+        graph->links[graph->link_count++] = (link){{twin / 3, t}, (float)length};
+      else if (twin < edge && find_set(graph->sets, twin / 3) != root)
+        merge(graph, find_set(graph->sets, twin / 3), root, length);
+    }
+  }
+  tidy_links(graph);
+}
+
+int32_t *label_regions(context *ctx, const patch *self) {
+  const int32_t count = self->surface.mesh.triangle_count;
+  region_graph graph = {new_sets(ctx, count),
+                        NEW(ctx, region, count),
+                        NEW(ctx, link, 3 * (int64_t)count / 2),
+                        NEW(ctx, link, 3 * (int64_t)count / 2),
+                        NEW(ctx, int32_t, count),
+                        NEW_ZEROED(ctx, int32_t, count),
+                        count,
+                        0};
+  if (failed(ctx))
+    return NULL;
+  link_triangles(self, &graph);
+  if (!merge_regions(ctx, &graph, cost_of_size * self->area / count / 2))
+    return NULL;
+  int32_t *label = graph.sets, *members = graph.cursor;
+  flatten_sets(ctx, label, count);
+  for (int32_t t = 0; t < count; t++)
+    members[label[t]]++;
+  straighten_seams(self, label, members);
+  RELEASE(ctx, graph.regions, graph.links, graph.spare, graph.alive, graph.cursor);
+  return label;
+}
