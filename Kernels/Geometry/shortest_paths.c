@@ -12,7 +12,7 @@ void release_path_tree(context *ctx, path_tree *self) {
   RELEASE(ctx, self->distance, self->edge, self->heap.items);
 }
 
-static bool reach(context *ctx, path_tree *self, int32_t vertex, int32_t edge, float distance) {
+bool reach_vertex(context *ctx, path_tree *self, int32_t vertex, int32_t edge, float distance) {
   if (!(distance < self->distance[vertex]))
     return true;
   self->distance[vertex] = distance;
@@ -43,8 +43,18 @@ static uint64_t take_nearest(list *words) {
   return nearest;
 }
 
+int32_t take_nearest_vertex(path_tree *self) {
+  while (self->heap.count > 0) {
+    const uint64_t word = take_nearest(&self->heap);
+    const int32_t vertex = (int32_t)(word & INT32_MAX);
+    if (word == sortable_word(self->distance[vertex], vertex))
+      return vertex;
+  }
+  return -1;
+}
+
 bool add_root(context *ctx, path_tree *self, int32_t vertex) {
-  return reach(ctx, self, vertex, -1, 0);
+  return reach_vertex(ctx, self, vertex, -1, 0);
 }
 
 bool grow_path_tree(context *ctx, const manifold *surface, path_tree *self) {
@@ -52,18 +62,17 @@ bool grow_path_tree(context *ctx, const manifold *surface, path_tree *self) {
   for (int64_t taken = 1; self->heap.count > 0 && !failed(ctx); taken++) {
     if (taken % 65536 == 0 && !keep_going(ctx, 0))
       return false;
-    const uint64_t word = take_nearest(&self->heap);
-    const int32_t vertex = (int32_t)(word & INT32_MAX);
+    const int32_t vertex = take_nearest_vertex(self);
+    if (vertex < 0)
+      break;
     const double distance = self->distance[vertex];
-    if (word != sortable_word(self->distance[vertex], vertex))
-      continue;
     EACH_CORNER (corner, mesh, vertex) {
       const int32_t arriving = previous_corner(corner);
-      reach(ctx, self, mesh->vertex[next_corner(corner)], corner,
-            (float)(distance + path_cost(surface, corner)));
+      reach_vertex(ctx, self, mesh->vertex[next_corner(corner)], corner,
+                   (float)(distance + path_cost(surface, corner)));
       if (mesh->twin[arriving] < 0)
-        reach(ctx, self, mesh->vertex[arriving], arriving,
-              (float)(distance + path_cost(surface, arriving)));
+        reach_vertex(ctx, self, mesh->vertex[arriving], arriving,
+                     (float)(distance + path_cost(surface, arriving)));
     }
   }
   return keep_going(ctx, 0);

@@ -15,6 +15,9 @@ bool create_path_tree(context *ctx, const triangle_mesh *mesh, path_tree *self);
 void release_path_tree(context *ctx, path_tree *self);
 bool add_root(context *ctx, path_tree *self, int32_t vertex);
 bool grow_path_tree(context *ctx, const manifold *surface, path_tree *self);
+/* Its two steps, for a search with other costs. The second gives -1 at the end. */
+bool reach_vertex(context *ctx, path_tree *self, int32_t vertex, int32_t edge, float distance);
+int32_t take_nearest_vertex(path_tree *self);
 
 static inline double path_cost(const manifold *surface, int32_t edge) {
   /* Never 0 as a float, or no vertex of a speck would be farthest from the root. */

@@ -13,7 +13,8 @@ typedef struct edge_tree {
   rectangle *nodes; /* node n has the children 2 n and 2 n + 1 */
   int64_t first_leaf;
   double gap;
-  bool *touching, found;
+  contact *marks;
+  bool found;
 } edge_tree;
 
 int orientation2(uv_pair a, uv_pair b, uv_pair c) {
@@ -49,7 +50,7 @@ static bool edges_meet(const edge_tree *self, const int32_t ends[4]) {
 
 static void collide(edge_tree *self, int64_t a, int64_t b) {
   const rectangle p = self->nodes[a], q = self->nodes[b];
-  if ((self->found && !self->touching) || p.lower.u > q.upper.u + self->gap ||
+  if ((self->found && !self->marks) || p.lower.u > q.upper.u + self->gap ||
       q.lower.u > p.upper.u + self->gap || p.lower.v > q.upper.v + self->gap ||
       q.lower.v > p.upper.v + self->gap)
     return;
@@ -66,14 +67,22 @@ static void collide(edge_tree *self, int64_t a, int64_t b) {
   if (a == b || !edges_meet(self, ends))
     return;
   self->found = true;
-  for (int k = 0; k < 4 && self->touching; k++)
-    self->touching[ends[k]] = true;
+  if (!self->marks)
+    return;
+  bool is_left[4];
+  for (int k = 0; k < 4; k++)
+    is_left[k] = orientation2(self->place[ends[~k & 2]], self->place[ends[(~k & 2) + 1]],
+                              self->place[ends[k]]) > 0;
+  const bool cross = is_left[0] != is_left[1] && is_left[2] != is_left[3];
+  for (int k = 0; k < 4; k += 2) {
+    contact *own = &self->marks[(k ? b : a) - self->first_leaf];
+    *own = (contact){true, own->entered + (cross ? is_left[k + 1] - is_left[k] : 0)};
+  }
 }
 
 bool find_contacts(context *ctx, const triangle_mesh *mesh, const uv_pair *place,
-                   const int32_t *edges, int32_t count, double gap, bool *touching) {
-  edge_tree tree = {mesh, place, edges, .first_leaf = 1, .gap = gap};
-  tree.touching = touching;
+                   const int32_t *edges, int32_t count, double gap, contact *marks) {
+  edge_tree tree = {mesh, place, edges, .first_leaf = 1, .gap = gap, .marks = marks};
   while (tree.first_leaf < count)
     tree.first_leaf *= 2;
   rectangle *nodes = tree.nodes = NEW(ctx, rectangle, 2 * tree.first_leaf);

@@ -10,11 +10,16 @@
 /* 1 if they run counter-clockwise, and 0 on a line. Exact. */
 int orientation2(uv_pair a, uv_pair b, uv_pair c);
 
+typedef struct contact {
+  bool touches;
+  int entered; /* how many more layers cover the edge's end than its start */
+} contact;
+
 /* Whether any two of the half-edges, which come loop after loop, meet or are nearer than the gap.
- * With a gap of 0 the test is exact, and ends in one place count as one vertex. Marks both ends of
- * all such edges in `touching`, unless that is NULL. Test failed(ctx) afterwards. */
+ * With a gap of 0 the test is exact, and ends in one place count as one vertex. Adds to the mark of
+ * each edge, unless those are NULL. Test failed(ctx) afterwards. */
 bool find_contacts(context *ctx, const triangle_mesh *mesh, const uv_pair *place,
-                   const int32_t *edges, int32_t count, double gap, bool *touching);
+                   const int32_t *edges, int32_t count, double gap, contact *marks);
 
 /* Counter-clockwise is positive. */
 double enclosed_area(const triangle_mesh *mesh, const uv_pair *place, const int32_t *loop,

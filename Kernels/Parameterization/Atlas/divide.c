@@ -9,7 +9,7 @@ enum { FEWEST_FOR_ALL_THREADS = 50000, MOST_HANDLES = 1, MOST_SLITS = 2 };
  * any shape. */
 static const double least_face = 2e-4, least_shapely = 4e-3;
 /* Of its convex hull. */
-static const double least_fill = 0.6;
+static const double least_fill = 0.74;
 
 bool run_by_size(context *ctx, const int32_t *sizes, int64_t count,
                  void (*job)(context *ctx, void *self, int32_t i), void *self) {
@@ -90,7 +90,7 @@ static bool has_pins(const workshop *self, const sheet *own) {
   return false;
 }
 
-/* A piece of the input that is the only one, or lies flat, stays whole in any shape. */
+/* A piece of the input that lies flat without distortion stays whole in any shape. */
 static bool packs_well(const workshop *self, const sheet *given, const patch *own, hull outline) {
   if (!isfinite(self->most_stretch) || given->count == 1 ||
       own->area < least_shapely * self->area || (given->depth == 0 && own->stretch < 1 + 1e-4))
@@ -101,7 +101,7 @@ static bool packs_well(const workshop *self, const sheet *given, const patch *ow
         greater(within, enclosed_area(&own->surface.mesh, own->place,
                                       (const int32_t *)own->border.items + loop_start(own, loop),
                                       loop_start(own, loop + 1) - loop_start(own, loop)));
-  return within >= least_fill * outline.area &&
+  return within >= least_fill / sqrt(leniency(self)) * outline.area &&
          (outline.length <= longest_chart(self) || own->area > 0.9 * self->area);
 }
 
@@ -128,6 +128,18 @@ static bool place_pinned(context *ctx, const workshop *self, patch *own, sheet *
          (given->is_pinned = true);
 }
 
+static bool is_worth_trying(const workshop *self, const sheet *given, const patch *own) {
+  if (genus_of(own) > MOST_HANDLES ||
+      (own->border.count == 0 && own->area >= least_shapely * self->area))
+    return false;
+  return own->area <= 1.2 * largest_chart(self) || given->depth == 0 || is_developable(own);
+}
+
+/* Halving again and again would only find the handles more slowly. */
+static int32_t parts_for(const patch *own) {
+  return (int32_t)min64(2 + genus_of(own) / 2, 2 + own->surface.mesh.triangle_count / 2000);
+}
+
 static bool try_or_divide(context *ctx, const workshop *self, sheet *given, patch *own,
                           list *parts) {
   const bool may_cut = isfinite(self->most_stretch);
@@ -141,8 +153,7 @@ static bool try_or_divide(context *ctx, const workshop *self, sheet *given, patc
     parts->count = 0;
   }
   const int32_t vertices = own->surface.mesh.vertex_count;
-  const bool large_and_closed = own->border.count == 0 && own->area >= least_shapely * self->area;
-  if (!may_cut || (genus_of(own) <= MOST_HANDLES && !large_and_closed)) {
+  if (!may_cut || is_worth_trying(self, given, own)) {
     hull outline = {0};
     if (!flatten_patch(ctx, self, own, may_cut ? MOST_SLITS : 0))
       return false;
@@ -156,7 +167,10 @@ static bool try_or_divide(context *ctx, const workshop *self, sheet *given, patc
     extract(ctx, self, given, own);
   }
   return !failed(ctx) &&
-         cut_apart(ctx, self, own, label_regions(ctx, own), given->depth + 1, parts);
+         cut_apart(ctx, self, own,
+                   label_regions(ctx, own, parts_for(own),
+                                 is_developable(own) ? INFINITY : largest_chart(self)),
+                   given->depth + 1, parts);
 }
 
 static void work_on(context *ctx, void *argument, int32_t i) {

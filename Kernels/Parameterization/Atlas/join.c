@@ -2,7 +2,7 @@
 #include "Core/joined_lists.h"
 #include "Parameterization/Atlas/sheets.h"
 
-enum { MOST_ROUNDS = 40, EFFORT_A_TRIANGLE = 2, LEAST_EFFORT = 150000 };
+enum { MOST_ROUNDS = 40, LEAST_EFFORT = 150000 };
 /* Of the whole area. A larger chart is not bent to close a sharp edge. */
 static const double largest_splinter = 1e-3;
 
@@ -72,7 +72,7 @@ static double gain_of(const workshop *shop, const sheet *a, const sheet *b, cons
   if (joint->length > greater(longest_chart(shop), greater(a->hull.length, b->hull.length) * 1.01))
     return 0;
   const double padding = 1.3 * greater(shop->padding, 0.004) * sqrt(shop->area);
-  return 2 * padding * (length + 4 * padding) + 0.25 * lesser(a->area, b->area) -
+  return 2 * padding * (length + 4 * padding) + 0.1 * leniency(shop) * lesser(a->area, b->area) -
          (joint->area - a->hull.area - b->hull.area);
 }
 
@@ -84,7 +84,8 @@ static void weigh_seam(context *ctx, const joinery *self, seam own) {
   own.fits = misfit < 1e-10 * length * length;
   const double room = area * shop->most_stretch - a->area * a->stretch - b->area * b->stretch;
   if (!own.fits && isfinite(room) &&
-      (misfit > room || (2 * sharp > length && a->area > largest_splinter * shop->area)))
+      (misfit > room || area > 1.7 * largest_chart(shop) ||
+       (2 * sharp > length && a->area > largest_splinter * shop->area)))
     return;
   const int32_t count = a->hull.count + b->hull.count;
   uv_pair *points =
@@ -149,7 +150,7 @@ static bool lay_side_by_side(context *ctx, const workshop *shop, const seam *own
     joint->place[mesh->vertex[corner]] = corner < 3 * fixed ? p : move2(own->motion, p);
   }
   measure_stretch(ctx, joint);
-  return check_overlap(ctx, joint);
+  return !isfinite(joint->stretch) || remove_overlap(ctx, joint, NULL, shop->most_stretch, 0);
 }
 
 static void try_seam(context *ctx, void *argument, int32_t i) {
@@ -238,7 +239,7 @@ bool join_sheets(context *ctx, workshop *shop) {
     for (int32_t t = 0; t < self.sheets[s].count; t++)
       self.sheet_of[self.sheets[s].triangles[t]] = s;
   }
-  int64_t effort = EFFORT_A_TRIANGLE * (int64_t)triangles + LEAST_EFFORT;
+  int64_t effort = triangles / 4 + LEAST_EFFORT;
   for (int round = 0, chosen = 1; round < MOST_ROUNDS && chosen > 0; round++) {
     const double done = 0.85 - 0.2 * pow(0.8, round);
     begin_stage(ctx, done, done);

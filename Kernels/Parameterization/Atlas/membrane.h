@@ -48,4 +48,10 @@ bool relax(context *ctx, membrane *self, double goal, int most_steps);
 /* Sets `stretch` in the same way. */
 void measure_stretch(context *ctx, patch *self);
 
+/* ---- overlap.c ---- */
+
+/* Makes the stretch infinite if an overlap remains. Without a membrane it only parts what touches.
+ */
+bool remove_overlap(context *ctx, patch *own, const membrane *skin, double goal, int steps);
+
 #endif

@@ -122,6 +122,12 @@ static bool find_spot(const nest_job *job, const free_row *rows, const stencil *
   return false;
 }
 
+/* From 0 to 1; 0 in the first round. */
+static double shake_of(uint64_t seed, int64_t item) {
+  return seed < TRIES_A_ROUND ? 0
+                              : (double)(hash_number(seed << 40 | (uint64_t)item) % 1024) / 1024;
+}
+
 static double margin_of(const nest_job *job, const silhouette *shape, double scale) {
   return job->padding / 2 * job->side + shape->tolerance * scale + safety;
 }
@@ -158,9 +164,7 @@ static bool place_chart(context *ctx, const nest_job *job, const free_row *rows,
 static void order_charts(const nest_job *job, uint64_t seed, uint64_t *words) {
   for (int32_t c = 0; c < job->count; c++) {
     const hull *own = &job->shapes[c].hull;
-    const double shake = seed < TRIES_A_ROUND
-                             ? 1
-                             : 1 + (double)(hash_number(seed << 32 | (uint64_t)c) % 1024) / 1500;
+    const double shake = 1 + 0.7 * shake_of(seed, c);
     const double size = (own->area + 0.1 * own->length * own->length) / job->area * shake;
     words[c] = sortable_word(job->shapes[c].is_pinned ? 0 : (float)(1 / (size + 1e-30)), c);
   }
@@ -279,7 +283,7 @@ bool nest(context *ctx, const silhouette *shapes, int32_t count, double padding,
       return false;
     best = found < TRIES_A_ROUND ? zooms[found] : 0;
   }
-  const int rounds = count < 40 ? 6 : count < 200 ? 3 : count < 2000 ? 2 : 1;
+  const int rounds = count < 40 ? 10 : count < 150 ? 4 : count < 500 ? 2 : 1;
   step /= 1.5 * (TRIES_A_ROUND + 1);
   for (int round = 1; round <= rounds && best < most && keep_going(ctx, 1.0 * round / rounds);
        round++) {

@@ -65,7 +65,9 @@ static const double sharp_bend = 0.357;
 
 /* Labels the smooth faces between sharp edges that have at least the given area. */
 int32_t *label_faces(context *ctx, const patch *self, double least_area);
-/* Labels at least two compact regions, each of which faces one way. */
-int32_t *label_regions(context *ctx, const patch *self);
+/* Labels compact regions, each of which faces one way: at least two, and `fewest` if it can. */
+int32_t *label_regions(context *ctx, const patch *self, int32_t fewest, double most_area);
+/* Moves the borders between labels, which must be numbers of triangles. No label vanishes. */
+bool straighten_seams(context *ctx, const patch *own, int32_t *label);
 
 #endif

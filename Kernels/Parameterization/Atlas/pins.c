@@ -73,10 +73,11 @@ static bool bend_onto_pins(context *ctx, patch *own, const bool *held, const uv_
     return false;
   FOR_EACH_ITEM (ctx, mesh->vertex_count, vertex)
     own->place[vertex] = held[vertex] ? target[vertex] : add2(own->place[vertex], shift[vertex]);
-  relax(ctx, &skin, INFINITY, MOST_STEPS);
+  if (relax(ctx, &skin, INFINITY, MOST_STEPS) && isfinite(own->stretch))
+    remove_overlap(ctx, own, &skin, INFINITY, MOST_STEPS / 4);
   release_membrane(ctx, &skin);
   release(ctx, shift);
-  return !failed(ctx) && check_overlap(ctx, own);
+  return !failed(ctx);
 }
 
 bool pin_patch(context *ctx, const workshop *self, patch *own) {

@@ -4,7 +4,6 @@
 #include "Core/disjoint_sets.h"
 #include "Parameterization/Atlas/patch.h"
 
-enum { MOST_SWEEPS = 6 };
 /* The length of a region's mean normal: 1 if it is flat, and 1/2 for a hemisphere. */
 static const double least_flatness = 0.55;
 /* Counts like a squared difference of normals, so that flat regions grow evenly. */
@@ -63,6 +62,7 @@ typedef struct region_graph {
   link *links, *spare;
   int32_t *alive, *cursor; /* the roots; a number for each, which is 0 between passes */
   int32_t count, link_count;
+  double most_area;
 } region_graph;
 
 static void merge(region_graph *self, int32_t a, int32_t b, double shared) {
@@ -112,11 +112,12 @@ static void tidy_links(region_graph *self) {
     self->cursor[self->alive[i]] = 0;
 }
 
-static double cost_of_merging(const region *a, const region *b, double shared) {
+static double cost_of_merging(const region *a, const region *b, double shared, double most_area) {
   const double area = a->area + b->area, least = least_flatness * area;
   const vec3 sum = add3(a->normal, b->normal),
              gap = sub3(scale3(b->area, a->normal), scale3(a->area, b->normal));
-  if (dot3(sum, sum) < least * least && lesser(a->area, b->area) > 0.03 * area)
+  if ((dot3(sum, sum) < least * least || area > most_area) &&
+      lesser(a->area, b->area) > 0.03 * area)
     return INFINITY;
   const double product = a->area * b->area,
                looseness = greater(lesser(a->perimeter, b->perimeter) / shared - 1, 0.1);
@@ -124,15 +125,17 @@ static double cost_of_merging(const region *a, const region *b, double shared) {
 }
 
 /* Each pass merges what costs less than a limit, which then doubles. */
-static bool merge_regions(context *ctx, region_graph *self, double limit) {
-  while (self->count > 2 && isfinite(limit) && keep_going(ctx, 0)) {
+static bool merge_regions(context *ctx, region_graph *self, int32_t fewest, double limit) {
+  while (self->count > fewest && isfinite(limit) && keep_going(ctx, 0)) {
     int32_t left = self->count;
     double cheapest = INFINITY;
-    for (const link *own = self->links; own < self->links + self->link_count && left > 2; own++) {
+    for (const link *own = self->links; own < self->links + self->link_count && left > fewest;
+         own++) {
       const int32_t a = find_set(self->sets, own->end[0]), b = find_set(self->sets, own->end[1]);
       if (a == b)
         continue;
-      const double cost = cost_of_merging(&self->regions[a], &self->regions[b], own->length);
+      const double cost =
+          cost_of_merging(&self->regions[a], &self->regions[b], own->length, self->most_area);
       cheapest = lesser(cost, cheapest);
       if (cost <= limit) {
         merge(self, a, b, own->length);
@@ -144,61 +147,6 @@ static bool merge_regions(context *ctx, region_graph *self, double limit) {
     limit = greater((left > 64 ? 2.5 : 1.3) * limit, cheapest);
   }
   return !failed(ctx);
-}
-
-static double seam_cost(const patch *self, int32_t edge) {
-  const triangle_mesh *mesh = &self->surface.mesh;
-  const int32_t twin = mesh->twin[edge];
-  return length2(rest_edge(&self->rest[edge / 3], edge % 3)) *
-         (is_diagonal(&self->surface, edge, twin)
-              ? 1e12
-              : 1 / (1 + 3 * bend_between(mesh, edge, twin) / sharp_bend));
-}
-
-/* What the seams gain in cost if the triangle changes its label. */
-static double relabel(const patch *self, int32_t *label, int32_t *members, int32_t t, int32_t to) {
-  double added = 0;
-  for (int32_t edge = 3 * t; edge < 3 * t + 3; edge++) {
-    const int32_t twin = self->surface.mesh.twin[edge];
-    const int sign = twin < 0 ? 0 : (label[twin / 3] != to) - (label[twin / 3] != label[t]);
-    added += sign ? sign * seam_cost(self, edge) : 0;
-  }
-  members[label[t]]--;
-  members[label[t] = to]++;
-  return added;
-}
-
-/* Gives the triangles of one label among the corners another, if that shortens the seams. */
-static bool try_move(const patch *self, int32_t *label, int32_t *members, const int32_t *corners,
-                     int32_t count, int32_t from, int32_t to) {
-  enum { MOST_MOVED = 12 };
-  int32_t moved[MOST_MOVED], done = 0;
-  double added = 0;
-  for (int32_t i = 0; i < count && count <= MOST_MOVED; i++)
-    if (label[corners[i] / 3] == from)
-      added += relabel(self, label, members, moved[done++] = corners[i] / 3, to);
-  if (added < -self->least_height && members[from] > 0)
-    return true;
-  for (int32_t i = 0; i < done; i++)
-    label[moved[i]] = from;
-  members[from] += done;
-  members[to] -= done;
-  return false;
-}
-
-static void straighten_seams(const patch *self, int32_t *label, int32_t *members) {
-  const triangle_mesh *mesh = &self->surface.mesh;
-  bool changed = true;
-  for (int sweep = 0; sweep < MOST_SWEEPS && changed; sweep++) {
-    changed = false;
-    for (int32_t edge = 0; edge < 3 * mesh->triangle_count; edge++) {
-      const int32_t twin = mesh->twin[edge], vertex = mesh->vertex[edge], from = label[edge / 3];
-      if (twin >= 0 && label[twin / 3] != from)
-        changed |= try_move(self, label, members, &edge, 1, from, label[twin / 3]) ||
-                   try_move(self, label, members, mesh->corners.items + mesh->corners.start[vertex],
-                            valence_of(mesh, vertex), from, label[twin / 3]);
-    }
-  }
 }
 
 static bool is_one_polygon(const manifold *surface) {
@@ -229,7 +177,7 @@ static void link_triangles(const patch *self, region_graph *graph) {
   tidy_links(graph);
 }
 
-int32_t *label_regions(context *ctx, const patch *self) {
+int32_t *label_regions(context *ctx, const patch *self, int32_t fewest, double most_area) {
   const int32_t count = self->surface.mesh.triangle_count;
   region_graph graph = {new_sets(ctx, count),
                         NEW(ctx, region, count),
@@ -238,17 +186,13 @@ int32_t *label_regions(context *ctx, const patch *self) {
                         NEW(ctx, int32_t, count),
                         NEW_ZEROED(ctx, int32_t, count),
                         count,
-                        0};
+                        .most_area = lesser(most_area, 0.8 * self->area)};
   if (failed(ctx))
     return NULL;
   link_triangles(self, &graph);
-  if (!merge_regions(ctx, &graph, cost_of_size * self->area / count / 2))
+  if (!merge_regions(ctx, &graph, fewest, cost_of_size * self->area / count / 2))
     return NULL;
-  int32_t *label = graph.sets, *members = graph.cursor;
-  flatten_sets(ctx, label, count);
-  for (int32_t t = 0; t < count; t++)
-    members[label[t]]++;
-  straighten_seams(self, label, members);
+  flatten_sets(ctx, graph.sets, count);
   RELEASE(ctx, graph.regions, graph.links, graph.spare, graph.alive, graph.cursor);
-  return label;
+  return straighten_seams(ctx, self, graph.sets) ? graph.sets : NULL;
 }

@@ -39,14 +39,22 @@ bool make_sheets(context *ctx, workshop *self, const bool *settled);
 
 /* ---- Its steps ---- */
 
-/* A longer chart would decide the size of the texture. */
-static inline double longest_chart(const workshop *self) { return 1.05 * sqrt(self->area); }
+/* Who allows more stretch than the default wants fewer seams, so the limits of shape relax too. */
+static inline double leniency(const workshop *self) {
+  return greater((self->most_stretch - 1) / 0.05, 1);
+}
+/* A few large charts would leave large gaps. */
+static inline double largest_chart(const workshop *self) {
+  return 0.16 * leniency(self) * self->area;
+}
+/* A longer one would decide the size of the texture. */
+static inline double longest_chart(const workshop *self) {
+  return 1.05 * sqrt(leniency(self) * self->area);
+}
 
 /* Cuts the patch open and flattens it, with at most so many slits. Its stretch is infinite if it
  * flips or overlaps. */
 bool flatten_patch(context *ctx, const workshop *self, patch *own, int slits);
-/* Makes the stretch infinite if the patch overlaps. Opens slits that have no width. */
-bool check_overlap(context *ctx, patch *own);
 /* Moves a flat patch into the texture, onto its pins. */
 bool pin_patch(context *ctx, const workshop *self, patch *own);
 

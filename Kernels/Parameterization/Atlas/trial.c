@@ -1,8 +1,7 @@
 /* One attempt to make a chart of a patch. */
-#include "Parameterization/Atlas/contacts.h"
 #include "Parameterization/Atlas/sheets.h"
 
-enum { STEPS_ON_TRIAL = 40, STEPS_FOR_ONE_CHART = 400 };
+enum { STEPS_ON_TRIAL = 40, PUSHES_ON_TRIAL = 12, STEPS_FOR_ONE_CHART = 400 };
 
 static bool open_into_disk(context *ctx, patch *own) {
   if (genus_of(own) == 0 && own->loop_ends.count == 1 && own->border.count >= 3)
@@ -67,42 +66,6 @@ static bool slit(context *ctx, patch *own, const uv_pair *scale, bool *done) {
   return !failed(ctx);
 }
 
-/* Each marked vertex backs away from its border edges. */
-static void open_slits(patch *own, const bool *touching) {
-  const triangle_mesh *mesh = &own->surface.mesh;
-  for (int64_t i = 0; i < own->border.count; i++) {
-    const int32_t edge = ((const int32_t *)own->border.items)[i],
-                  ends[2] = {mesh->vertex[edge], mesh->vertex[next_corner(edge)]};
-    const uv_pair inward = left_of(unit2(sub2(own->place[ends[1]], own->place[ends[0]])));
-    for (int k = 0; k < 2; k++)
-      if (touching[ends[k]])
-        own->place[ends[k]] = add_scaled2(own->place[ends[k]], own->least_height / 4, inward);
-  }
-}
-
-bool check_overlap(context *ctx, patch *own) {
-  const triangle_mesh *mesh = &own->surface.mesh;
-  const int32_t *border = own->border.items, count = (int32_t)own->border.count;
-  const double gap = own->least_height / 8;
-  if (!isfinite(own->stretch))
-    return true;
-  bool *touching = NEW_ZEROED(ctx, bool, mesh->vertex_count);
-  if (touching && find_contacts(ctx, mesh, own->place, border, count, gap, touching)) {
-    open_slits(own, touching);
-    if (find_contacts(ctx, mesh, own->place, border, count, gap, NULL))
-      own->stretch = INFINITY;
-    else
-      measure_stretch(ctx, own);
-  }
-  release(ctx, touching);
-  int outlines = 0;
-  for (int64_t loop = 0; loop < own->loop_ends.count; loop++)
-    outlines += enclosed_area(mesh, own->place, border + loop_start(own, loop),
-                              loop_start(own, loop + 1) - loop_start(own, loop)) > 0;
-  own->stretch = outlines == 1 ? own->stretch : INFINITY;
-  return !failed(ctx);
-}
-
 static void place_triangle(patch *own) {
   const int32_t *vertex = own->surface.mesh.vertex;
   own->place[vertex[0]] = (uv_pair){0, 0};
@@ -131,14 +94,19 @@ bool flatten_patch(context *ctx, const workshop *self, patch *own, int slits) {
         !(unfold(ctx, &skin, scale) &&
           relax(ctx, &skin, goal, isfinite(goal) ? STEPS_ON_TRIAL : STEPS_FOR_ONE_CHART)))
       return false;
+    const bool stretched = own->stretch > goal;
+    if (isfinite(own->stretch) && !stretched &&
+        !remove_overlap(ctx, own, &skin, goal,
+                        isfinite(goal) ? PUSHES_ON_TRIAL : STEPS_FOR_ONE_CHART / 4))
+      return false;
     release_membrane(ctx, &skin);
-    again = slits > 0 && own->stretch > goal && variance > (goal - 1) / 2 &&
-            variance < 12 * slits * (goal - 1);
+    again =
+        slits > 0 && stretched && variance > (goal - 1) / 2 && variance < 12 * slits * (goal - 1);
     if (again && !slit(ctx, own, scale, &again))
       return false;
     release(ctx, scale);
   }
-  return own->stretch > goal || check_overlap(ctx, own);
+  return true;
 }
 
 bool outline_patch(context *ctx, const patch *own, hull *outline) {
