@@ -63,7 +63,7 @@ typedef struct layout {
   uv_pair *pin;                          /* of each vertex, or NULL; u is NaN where it is free */
   bool *is_pinned;                       /* of each triangle, if there are pins */
   double area, least_height; /* for the Automatic boundary: of the surface, and of a triangle */
-  int64_t forced_cuts;       /* the pieces that it divided against Topology Only */
+  int64_t forced_cuts;       /* the charts that it added against Topology Only */
 } layout;
 
 static inline bool is_settled_at(const layout *self, int32_t vertex) {

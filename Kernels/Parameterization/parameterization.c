@@ -103,9 +103,8 @@ static void warn_of_faults(context *ctx, const layout *self) {
                                                            : remedy);
   if (self->forced_cuts > 0)
     warn(ctx,
-         "%" PRId64 " pieces would fold or overlap as one chart, so they were divided. Give them "
-         "seams, or set Cuts to Automatic.",
-         self->forced_cuts);
+         "The surface would fold or overlap with Topology Only, so it was divided further. Give it "
+         "seams, or set Cuts to Automatic.");
   if (self->padding < self->options->chart_padding)
     warn(ctx,
          "ChartPadding was lowered to %.2g, to leave room for %d charts. If the pieces belong "

@@ -38,23 +38,18 @@ static bool border_overlaps(context *ctx, const layout *self, const uv_pair *pla
   return found;
 }
 
-/* Only those of the borders are set. */
-static uv_pair *read_borders(context *ctx, const layout *self) {
-  const triangle_mesh *mesh = &self->surface.mesh;
-  uv_pair *place = NEW(ctx, uv_pair, mesh->vertex_count);
-  PARALLEL_FOR(ctx)
-  for (int32_t loop = 0; loop < (place ? self->atlas.loop_count : 0); loop++)
-    for (int32_t i = 0; i < self->atlas.loops[loop].count; i++) {
-      const int32_t edge = self->atlas.loops[loop].edges[i];
-      place[mesh->vertex[edge]] = uv_at(self, edge);
-    }
+static uv_pair *widen_uv(context *ctx, const layout *self) {
+  const int32_t count = self->surface.mesh.vertex_count;
+  uv_pair *place = NEW(ctx, uv_pair, count);
+  FOR_EACH_ITEM (ctx, place ? count : 0, vertex)
+    place[vertex] = (uv_pair){self->uv[2 * vertex], self->uv[2 * vertex + 1]};
   return place;
 }
 
 uint8_t *find_faulty_charts(context *ctx, const layout *self, int32_t *count) {
   const triangle_mesh *mesh = &self->surface.mesh;
   uint8_t *faults = NEW_ZEROED(ctx, uint8_t, self->atlas.chart_count);
-  uv_pair *place = read_borders(ctx, self);
+  uv_pair *place = widen_uv(ctx, self);
   groups loops = {0};
   if (failed(ctx) || !group_loops(ctx, &self->atlas, &loops))
     return NULL;
@@ -95,7 +90,7 @@ static int winding_around(const layout *self, const uv_pair *place, const list *
 bool check_pinned_charts(context *ctx, const layout *self) {
   const atlas *charts = &self->atlas;
   list loops = {0};
-  uv_pair *place = read_borders(ctx, self);
+  uv_pair *place = widen_uv(ctx, self);
   LIST_ITEMS_WHERE(ctx, charts->loop_count, loop, self->is_pinned[charts->loops[loop].edges[0] / 3],
                    &loops);
   if (failed(ctx))

@@ -9,6 +9,7 @@ from statistics import median
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / each) for each in ("Data/Examples", "Testing/Parts", "Testing/Support")]
 
+import atlases
 import centre_lines
 import closed_parts
 import harmonic_maps
@@ -33,6 +34,7 @@ STUDIES = {
     "boxes-scaling": intersections.box_scaling,
     "boxes-thrust": intersections.thrust_systems,
     "serial-share": serial_work.serial_share,
+    **atlases.STUDIES,
     **voxel_elasticity.STUDIES,
     **closed_parts.STUDIES,
     **mesh_elasticity.STUDIES,

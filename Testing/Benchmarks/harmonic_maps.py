@@ -35,7 +35,10 @@ def hills_of(vertices: float) -> Mesh:
 
 def uncut(mesh: Mesh) -> Any:
     return partial(
-        simple.HarmonicParameterization, bridge.source(bridge.polydata(*mesh)), Boundary="Circle", Cuts="Topology Only"
+        simple.HarmonicParameterization,
+        bridge.source(bridge.polydata(*mesh)),
+        Boundary="Circle",
+        Cuts="Topology Only",
     )
 
 

@@ -36,7 +36,10 @@ WORK = {
     "DimensionAwareRidges": (volume, {}),
     "DimensionAwareRidges resampled": (grid, {}),
     "MedialAxis": (volume, {"Threshold": 0.5}),
-    "HarmonicParameterization": (hills, {"Boundary": "Circle", "Solver": "Jacobi CG", "TextureSize": 64}),
+    "HarmonicParameterization": (
+        hills,
+        {"Boundary": "Circle", "Solver": "Jacobi CG", "TextureSize": 64},
+    ),
     "ElasticDeformation": (held_box, {"Resolution": 24, "Gravity": [0, 0, -1e-3]}),
     "BoxIntersections": (cloud, {"EdgeLength": 0.02}),
     "MeshIntersections": (hills, {}),

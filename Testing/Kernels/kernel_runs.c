@@ -152,12 +152,11 @@ static void run_tree(run *self) {
   free(ids);
 }
 
-static void map_with(run *self, arete_surface *surface, arete_weights weights) {
+static void map_as(run *self, arete_surface *surface, arete_weights weights,
+                   arete_boundary boundary) {
   arete_parameterization_options options = arete_parameterization_defaults();
   options.weights = weights;
-  options.boundary = weights == ARETE_WEIGHTS_COTANGENT   ? ARETE_BOUNDARY_CIRCLE
-                     : weights == ARETE_WEIGHTS_AUTOMATIC ? ARETE_BOUNDARY_FREE
-                                                          : ARETE_BOUNDARY_SQUARE;
+  options.boundary = boundary;
   arete_parameterization_result result;
   options.execution = self->execution;
   arete_parameterize(surface, &options, &result, &self->status);
@@ -165,6 +164,19 @@ static void map_with(run *self, arete_surface *surface, arete_weights weights) {
   HASH(self, result.convergence.check_residuals, result.convergence.checks);
   arete_parameterization_result_free(&result);
   free_surface(surface);
+}
+
+static void map_with(run *self, arete_surface *surface, arete_weights weights) {
+  map_as(self, surface, weights,
+         weights == ARETE_WEIGHTS_COTANGENT   ? ARETE_BOUNDARY_CIRCLE
+         : weights == ARETE_WEIGHTS_AUTOMATIC ? ARETE_BOUNDARY_FREE
+                                              : ARETE_BOUNDARY_SQUARE);
+}
+
+/* So steep that it must be divided. */
+static void run_atlas(run *self) {
+  arete_surface surface = hill_surface(self->size / 2, 6);
+  map_as(self, &surface, ARETE_WEIGHTS_AUTOMATIC, ARETE_BOUNDARY_AUTOMATIC);
 }
 
 static void run_parameterization(run *self) {
@@ -392,12 +404,27 @@ static void run_find_face(run *self) {
 /* arete_probe and arete_check_condition allocate nothing. */
 static void (*const others[])(run *) = {run_checker, run_find_face};
 /* The collective ones begin with the ridges. */
-static void (*const kernels[])(run *) = {
-    run_image_axis,       run_surface_axis, run_pipe_axis,        run_tree,
-    run_parameterization, run_delaunay_map, run_tangle,           run_closed_map,
-    run_baking,           run_ridges,       run_image_elasticity, run_surface_elasticity,
-    run_finite_cells,     run_boxes,        run_spheres,          run_meshes,
-    run_motion,           run_turning_mesh, run_refined_mesh,     run_patches};
+static void (*const kernels[])(run *) = {run_image_axis,
+                                         run_surface_axis,
+                                         run_pipe_axis,
+                                         run_tree,
+                                         run_atlas,
+                                         run_parameterization,
+                                         run_delaunay_map,
+                                         run_tangle,
+                                         run_closed_map,
+                                         run_baking,
+                                         run_ridges,
+                                         run_image_elasticity,
+                                         run_surface_elasticity,
+                                         run_finite_cells,
+                                         run_boxes,
+                                         run_spheres,
+                                         run_meshes,
+                                         run_motion,
+                                         run_turning_mesh,
+                                         run_refined_mesh,
+                                         run_patches};
 
 const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);
 

@@ -14,6 +14,7 @@ REAL = [
     "42400-IDGH.stl",
     "Angel_decimated.vtp",
     "boot.obj",
+    "box.stl",
     "demosthenes-low-res.obj",
     "face.obj",
     "featuretype.stl",
@@ -25,8 +26,9 @@ REAL = [
     "plane_holes.obj",
     "skull_low_resolution.obj",
     "spot_low_resolution.obj",
+    "truck.obj",
 ]
-BOUNDARIES = ["Circle", "Square", "Free"]
+BOUNDARIES = ["Circle", "Square", "Free", "Automatic"]
 CORNERS = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
@@ -58,16 +60,24 @@ def as_triangles(mapped):
 @pytest.mark.parametrize("name", REAL)
 def test_real_surfaces_get_valid_maps(name, boundary):
     reader = real(f"surfaces/{name}")
-    found = valid_after_repairs(simple.HarmonicParameterization(reader, Boundary=boundary))
+    mapped = simple.HarmonicParameterization(reader, Boundary=boundary)
+    found = valid_after_repairs(mapped)
     assert np.array_equal(
         found.points, points_of(output(reader))[array(found.data, "OriginalPointId")]
     )
     assert found.covered_twice(40) == 0
+    flat = simple.OutputPort(mapped, 1)
+    assert field(output(simple.MeshIntersections(flat)), "NumberOfPairs") == 0
+    LOG.take()
 
 
 @pytest.mark.parametrize("name", ["featuretype.stl", "piboy_case.vtp", "42400-IDGH.stl"])
 def test_mean_values_converge_on_slivers(name):
-    result = output(simple.HarmonicParameterization(real(f"surfaces/{name}"), Weights="Mean Value"))
+    result = output(
+        simple.HarmonicParameterization(
+            real(f"surfaces/{name}"), Boundary="Circle", Weights="Mean Value"
+        )
+    )
     LOG.take()
     assert field(result, "Converged") == 1
 
@@ -92,16 +102,19 @@ def test_closed_surfaces_and_tubes_open_along_short_seams(surface, most_seam_poi
 
 
 def test_a_moebius_band_is_cut():
-    found = valid(warned(mapping(surfaces.moebius_band()), "one-sided"))
+    found = valid(warned(mapping(surfaces.moebius_band(), Boundary="Circle"), "one-sided"))
     assert field(found.data, "NumberOfCharts") == 1
     assert 7 <= found.seam_points <= 14
 
 
 def test_a_long_limb_is_slit_unless_cuts_are_for_topology_only():
-    uncut = warned(mapping(surfaces.finger(30), Cuts="Topology Only"), "Set Cuts to Automatic")
+    uncut = warned(
+        mapping(surfaces.finger(30), Boundary="Circle", Cuts="Topology Only"),
+        "Set Cuts to Automatic",
+    )
     assert field(uncut, "FlippedTriangles") == UvMap(uncut).flipped > 0
     assert UvMap(uncut).seam_points == 0
-    assert valid(output(mapping(surfaces.finger(30)))).pieces() == 1
+    assert valid(output(mapping(surfaces.finger(30), Boundary="Circle"))).pieces() == 1
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)
@@ -168,12 +181,12 @@ def test_needles_caps_and_collapsed_triangles(boundary):
     valid(warned(mapping((points.round(14), triangles), Boundary=boundary), "without area"))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(48))
 def test_random_soups_on_a_small_lattice(seed):
     random = np.random.default_rng(seed)
     lattice = np.indices((3, 3, 2)).reshape(3, -1).T.astype(float)
     soup = lattice, random.integers(0, 18, (5 + 3 * seed, 3))
-    found = valid_after_repairs(mapping(soup, Boundary=BOUNDARIES[seed % 3]))
+    found = valid_after_repairs(mapping(soup, Boundary=BOUNDARIES[seed % 4]))
     assert np.array_equal(
         np.sort(array(found.data, "OriginalPointId")[found.triangles]), np.sort(soup[1])
     )
@@ -225,7 +238,7 @@ def test_the_outer_surface_of_a_volume_is_mapped(convert):
 
 def test_blocks_share_one_texture():
     blocks = simple.GroupDatasets(Input=[simple.Sphere(), simple.Box(Center=[3, 0, 0])])
-    mapped = simple.HarmonicParameterization(blocks)
+    mapped = simple.HarmonicParameterization(blocks, Boundary="Circle")
     assert field(output(mapped), "NumberOfCharts") == 2
     valid(as_triangles(mapped))
 

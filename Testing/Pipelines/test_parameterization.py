@@ -61,7 +61,11 @@ def test_backends_and_orders_agree_with_scipy(properties):
 
 @pytest.mark.parametrize("name", ["face.obj", "mountain.obj"])
 def test_real_disks_need_no_cuts_and_agree_with_scipy(name):
-    result = output(simple.HarmonicParameterization(real(f"surfaces/{name}"), Boundary="Circle", Weights="Cotangent"))
+    result = output(
+        simple.HarmonicParameterization(
+            real(f"surfaces/{name}"), Boundary="Circle", Weights="Cotangent"
+        )
+    )
     points, welded = np.unique(points_of(result), axis=0, return_inverse=True)
     expected = laplace.disk_system(points, welded[triangles_of(result)]).solve()[welded]
     assert distance_up_to_a_turn(as_complex(array(result, "UV")), expected) < 1e-6
@@ -210,7 +214,7 @@ def test_points_cells_and_arrays_keep_their_order():
     points, triangles = shapes.hills(8)
     surface = polydata(np.vstack([points, [[9, 9, 9]]]), triangles)
     surface.SetLines(cell_array([[0, 1]]))
-    mapped = simple.HarmonicParameterization(simple.Elevation(source(surface)))
+    mapped = simple.HarmonicParameterization(simple.Elevation(source(surface)), Boundary="Circle")
     result, flat = output(mapped), output(mapped, 1)
     assert np.array_equal(triangles_of(result), triangles)
     assert np.array_equal(points_of(result)[:-1], points)

@@ -234,6 +234,22 @@ def test_a_map_returns_to_the_ranks(layout):
 
 
 @FEW
+def test_an_atlas_follows_seams_and_pins_of_all_ranks(layout):
+    points, triangles = hills(14)
+    data, pins = polydata(points, triangles), np.full((len(points), 2), -1.0)
+    ends = points[:, 0].argmax(), np.hypot(points[:, 0] - 0.3, points[:, 1]).argmin()
+    pins[list(ends)] = [0.75, 0.5], [0.625, 0.5]
+    add_array(data.GetPointData(), "Pins", pins)
+    add_array(data.GetCellData(), "Side", 1.0 * (points[triangles, 0].mean(axis=1) > 0))
+    marks = {"SeamArray": ["CELLS", "Side"], "PinArray": ["POINTS", "Pins"], "MaximumStretch": 2}
+    whole, job = both(layout, lambda s: HarmonicParameterization(s, **marks), data)
+    assert_same_fields(whole, job, ["NumberOfCharts", "FlippedTriangles"], 0)
+    assert_same_fields(whole, job, ["Stretch", "TextureCoverage"], 1e-2)
+    mapped = stacked(job.each(at_points("UV")))
+    assert all((mapped == pins[end]).all(axis=1).any() for end in ends)
+
+
+@FEW
 def test_the_map_of_a_solid_has_no_inner_faces(layout):
     whole, job = both(layout, HarmonicParameterization, bar(counts=(6, 3, 3)))
     assert_same(whole, job, at_cells(), 1e-12)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from bridge import array, points_of, triangles_of
-from scipy import sparse
+from scipy import sparse, spatial
 
 
 class UvMap:
@@ -53,18 +53,40 @@ class UvMap:
         )
         return len(np.unique(sparse.csgraph.connected_components(links)[1][self.triangles]))
 
+    def stretch(self) -> float:
+        """Sander's L2, at the scale that keeps the whole area."""
+        sound = (self.area > 1e-9 * self.area.mean()) & (self.mapped != 0)
+        corners, flat = (each[self.triangles[sound]] for each in (self.points, self.uv))
+        inverse = np.linalg.solve(flat[:, 1:] - flat[:, :1], corners[:, 1:] - corners[:, :1])
+        mean = np.average((inverse**2).sum(axis=(1, 2)) / 2, weights=self.area[sound])
+        return float(np.sqrt(mean * np.abs(self.mapped).sum() / self.area.sum()))
+
+    def efficiency(self) -> float:
+        return float(np.abs(self.mapped).sum()) / self.stretch() ** 2
+
+    def borders(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two points of each edge on a chart's border in the texture, and its chart."""
+        mapped = self.triangles[self.chart >= 0]
+        edges = np.sort(np.stack([mapped, np.roll(mapped, -1, axis=1)], axis=2).reshape(-1, 2))
+        _, welded = np.unique(self.uv @ [1, 1j], return_inverse=True)
+        keys = np.sort(welded[edges]) @ [len(welded), 1]
+        _, first, uses = np.unique(keys, return_index=True, return_counts=True)
+        return edges[first[uses == 1]], self.chart[self.chart >= 0][first[uses == 1] // 3]
+
     def least_gap(self) -> float:
-        """Between the bounding boxes of any two charts; negative if they overlap."""
-        charts = [
-            self.uv[self.triangles[self.chart == c]].reshape(-1, 2)
-            for c in np.unique(self.chart[self.chart >= 0])
-        ]
-        lower, upper = (
-            np.array([bound(uv, axis=0) for uv in charts]) for bound in (np.min, np.max)
-        )
-        gaps = (lower[:, None] - upper[None]).max(axis=2)
-        gaps = np.maximum(gaps, gaps.T) + 9 * np.eye(len(charts))
-        return float(gaps.min())
+        """Between the outlines of any two charts, up to 0.05. It is less than 1e-5 too large."""
+        edges, chart = self.borders()
+        start, end = self.uv[edges[:, 0]], self.uv[edges[:, 1]]
+        steps = (np.linalg.norm(end - start, axis=1) / 5e-4).astype(int) + 2
+        edge = np.repeat(np.arange(len(edges)), steps)
+        share = (np.arange(len(edge)) - (np.cumsum(steps) - steps)[edge]) / (steps[edge] - 1)
+        places, gap = start[edge] + share[:, None] * (end - start)[edge], 0.05
+        # Any two charts differ in a bit of their numbers.
+        for bit in range(int(chart.max()).bit_length()):
+            has = chart[edge] >> bit & 1 == 1
+            found = spatial.KDTree(places[has]).query(places[~has], distance_upper_bound=gap)[0]
+            gap = found.min(initial=gap)
+        return float(gap)
 
     def covered_twice(self, samples: int = 300) -> int:
         """How many random places lie inside more than one triangle."""

@@ -31,6 +31,25 @@ static bool is_near(uv_pair a, uv_pair b, uv_pair p, double gap) {
 
 static bool is_same(uv_pair a, uv_pair b) { return a.u == b.u && a.v == b.v; }
 
+/* Whether the way from a border edge's start to a point leads into the triangles around it. */
+static bool enters_fan(const edge_tree *self, int32_t edge, uv_pair towards) {
+  const int32_t *vertex = self->mesh->vertex;
+  const uv_pair centre = self->place[vertex[edge]];
+  for (; edge >= 0; edge = self->mesh->twin[previous_corner(edge)])
+    if (orientation2(centre, self->place[vertex[next_corner(edge)]], towards) >= 0 &&
+        orientation2(centre, self->place[vertex[previous_corner(edge)]], towards) < 0)
+      return true;
+  return false;
+}
+
+/* Two vertices in one place may touch, but their fans may not overlap. */
+static bool fans_overlap(const edge_tree *self, int32_t first, int32_t second,
+                         const int32_t ends[4]) {
+  return is_same(self->place[ends[0]], self->place[ends[2]]) &&
+         (enters_fan(self, first, self->place[ends[3]]) ||
+          enters_fan(self, second, self->place[ends[1]]));
+}
+
 /* Their boxes meet. */
 static bool edges_meet(const edge_tree *self, const int32_t ends[4]) {
   const uv_pair p[4] = {self->place[ends[0]], self->place[ends[1]], self->place[ends[2]],
@@ -64,7 +83,7 @@ static void collide(edge_tree *self, int64_t a, int64_t b) {
                 second = self->edges[b - self->first_leaf], *vertex = self->mesh->vertex;
   const int32_t ends[4] = {vertex[first], vertex[next_corner(first)], vertex[second],
                            vertex[next_corner(second)]};
-  if (a == b || !edges_meet(self, ends))
+  if (a == b || !(edges_meet(self, ends) || fans_overlap(self, first, second, ends)))
     return;
   self->found = true;
   if (!self->marks)

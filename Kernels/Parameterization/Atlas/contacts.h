@@ -16,7 +16,7 @@ typedef struct contact {
 } contact;
 
 /* Whether any two of the half-edges, which come loop after loop, meet or are nearer than the gap.
- * With a gap of 0 the test is exact, and ends in one place count as one vertex. Adds to the mark of
+ * With a gap of 0 the test is exact, and two vertices may share a place. Adds to the mark of
  * each edge, unless those are NULL. Test failed(ctx) afterwards. */
 bool find_contacts(context *ctx, const triangle_mesh *mesh, const uv_pair *place,
                    const int32_t *edges, int32_t count, double gap, contact *marks);

@@ -207,7 +207,6 @@ static bool run_round(context *ctx, workshop *self, list *open, int64_t *finishe
     return false;
   for (int64_t i = 0; i < count; i++)
     if (work.parts[i].count > 0) {
-      self->forced_cuts += !isfinite(self->most_stretch) && work.open[i].depth == 0;
       release_sheet(ctx, &work.open[i]);
     } else {
       *finished += sizes[i];
@@ -227,6 +226,7 @@ bool make_sheets(context *ctx, workshop *self, const bool *settled) {
   self->sheets = (list){0};
   if (failed(ctx) || !find_pieces(ctx, mesh, settled, &open))
     return false;
+  int64_t added = -open.count;
   /* The solvers report progress of their own, so each round is a stage without length. */
   double waiting = 0.2;
   for (int64_t finished = 0; open.count > 0; waiting *= 0.7) {
@@ -242,8 +242,10 @@ bool make_sheets(context *ctx, workshop *self, const bool *settled) {
     if (all[i].count > most)
       self->convergence = (arete_convergence){all[i].steps, all[i].residual, .converged = true};
     most = max64(most, all[i].count);
+    added += all[i].count > 0;
     release_sheet(ctx, &all[i]);
   }
+  self->forced_cuts = isfinite(self->most_stretch) ? 0 : added;
   RELEASE(ctx, self->joinable, self->slot, all, open.items);
   return true;
 }

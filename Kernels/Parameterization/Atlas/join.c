@@ -11,7 +11,7 @@ typedef struct seam {
   int32_t sheet[2]; /* the first is the smaller */
   int32_t edge, count;
   plane_motion motion; /* of the first onto the second */
-  double worth;
+  double length, worth;
   bool fits; /* without bending */
 } seam;
 
@@ -81,6 +81,7 @@ static void weigh_seam(context *ctx, const joinery *self, seam own) {
   const sheet *a = &self->sheets[own.sheet[0]], *b = &self->sheets[own.sheet[1]];
   double length = 0, sharp = 0;
   const double misfit = fit_banks(shop, &own, &length, &sharp), area = a->area + b->area;
+  own.length = length;
   own.fits = misfit < 1e-10 * length * length;
   const double room = area * shop->most_stretch - a->area * a->stretch - b->area * b->stretch;
   if (!own.fits && isfinite(room) &&
@@ -175,13 +176,14 @@ static void try_seam(context *ctx, void *argument, int32_t i) {
                                             : flatten_patch(ctx, shop, &joint, 0)))
     return;
   if (isfinite(joint.stretch) && joint.stretch <= shop->most_stretch &&
-      outline_patch(ctx, &joint, &outline)) {
+      outline_patch(ctx, &joint, &outline) && gain_of(shop, a, b, &outline, own->length) > 0) {
     for (int32_t t = 0; t < a->count; t++)
       self->sheet_of[a->triangles[t]] = own->sheet[1];
     release_sheet(ctx, a);
     keep_patch(ctx, shop, &joint, outline, b);
     self->changed[own->sheet[0]] = self->changed[own->sheet[1]] = true;
   } else {
+    release(ctx, outline.corners);
     for (int32_t k = 0; k < own->count; k++)
       cut_edge(&shop->surface->mesh, edges[k]);
   }
@@ -239,7 +241,9 @@ bool join_sheets(context *ctx, workshop *shop) {
     for (int32_t t = 0; t < self.sheets[s].count; t++)
       self.sheet_of[self.sheets[s].triangles[t]] = s;
   }
-  int64_t effort = triangles / 4 + LEAST_EFFORT;
+  int64_t effort = triangles / 8 + LEAST_EFFORT;
+  /* A chart that may stretch at will takes many more steps. */
+  effort /= isfinite(shop->most_stretch) ? 1 : 3;
   for (int round = 0, chosen = 1; round < MOST_ROUNDS && chosen > 0; round++) {
     const double done = 0.85 - 0.2 * pow(0.8, round);
     begin_stage(ctx, done, done);

@@ -132,13 +132,22 @@ static double margin_of(const nest_job *job, const silhouette *shape, double sca
   return job->padding / 2 * job->side + shape->tolerance * scale + safety;
 }
 
+/* A box that leans fits low, but spoils the room beside it. So every other try keeps them upright.
+ */
+static bool is_boxy(const hull *own) {
+  uv_pair lower;
+  const uv_pair size = bound_hull(own, own->box_turn, &lower);
+  return own->area > 0.85 * size.u * size.v;
+}
+
 /* `stencils` has two, and the first becomes that of the spot. */
 static bool place_chart(context *ctx, const nest_job *job, const free_row *rows, int32_t chart,
-                        double zoom, int32_t from, stencil *stencils, spot *best) {
+                        double zoom, int32_t from, bool upright, stencil *stencils, spot *best) {
   const silhouette *shape = &job->shapes[chart];
   const double scale = zoom * job->side, margin = margin_of(job, shape, scale),
                share = shape->hull.area / job->area;
-  const int turns = share > 0.01 ? MOST_TURNS : share > 1e-3 ? 8 : share > 1e-4 ? 4 : 2;
+  const int fine = share > 0.01 ? MOST_TURNS : share > 1e-3 ? 8 : share > 1e-4 ? 4 : 2;
+  const int turns = upright && fine > 4 && is_boxy(&shape->hull) ? 4 : fine;
   *best = (spot){.cost = INFINITY};
   for (int k = 0; k < turns + 4 * (chart == job->longest); k++) {
     const uv_pair turn = k < turns
@@ -193,11 +202,12 @@ static bool try_zoom(context *ctx, const nest_job *job, double zoom, uint64_t se
                   from = i % run == 0 || i < SEARCHES_FROM_BELOW ? 0 : found.y;
     const silhouette *shape = &job->shapes[c];
     found = (spot){0};
-    fits = shape->is_pinned
-               ? draw_stencil(ctx, shape, (plane_motion){{job->side, 0}, {0, 0}},
-                              margin_of(job, shape, job->side), job->side, stencils)
-               : place_chart(ctx, job, rows, c, zoom, from, stencils, &found) ||
-                     (from > 0 && place_chart(ctx, job, rows, c, zoom, 0, stencils, &found));
+    fits =
+        shape->is_pinned
+            ? draw_stencil(ctx, shape, (plane_motion){{job->side, 0}, {0, 0}},
+                           margin_of(job, shape, job->side), job->side, stencils)
+            : place_chart(ctx, job, rows, c, zoom, from, seed % 2, stencils, &found) ||
+                  (from > 0 && place_chart(ctx, job, rows, c, zoom, 0, seed % 2, stencils, &found));
     if (!fits)
       break;
     stamp(job, rows, stencils, found.x, found.y);

@@ -47,6 +47,13 @@ void release_patch(context *ctx, patch *self);
 static inline int32_t loop_start(const patch *self, int64_t loop) {
   return loop > 0 ? ((const int32_t *)self->loop_ends.items)[loop - 1] : 0;
 }
+/* The outer border of a flat sheet turns by 2 pi, each hole by -2 pi, and a tube's end by 0. */
+static inline double turning_of(const patch *self, int64_t loop) {
+  double sum = 0;
+  for (int32_t i = loop_start(self, loop); i < loop_start(self, loop + 1); i++)
+    sum += self->defect[self->surface.mesh.vertex[((const int32_t *)self->border.items)[i]]];
+  return sum;
+}
 static inline int64_t genus_of(const patch *self) {
   const triangle_mesh *mesh = &self->surface.mesh;
   return (4 - 2 * (int64_t)mesh->vertex_count + mesh->triangle_count + self->border.count -

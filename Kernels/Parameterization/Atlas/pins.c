@@ -23,13 +23,14 @@ static int32_t find_pins(const workshop *self, const patch *own, bool *held, uv_
 
 /* With one pin, as large as the texture allows around it. */
 static double largest_scale(const patch *own, uv_pair from, uv_pair to) {
+  const double room_to_relax = 0.99;
   double scale = INFINITY;
   for (int32_t vertex = 0; vertex < own->surface.mesh.vertex_count; vertex++) {
     const uv_pair p = sub2(own->place[vertex], from);
     scale = lesser(scale, p.u == 0 ? scale : ((p.u > 0) - to.u) / p.u);
     scale = lesser(scale, p.v == 0 ? scale : ((p.v > 0) - to.v) / p.v);
   }
-  return scale;
+  return room_to_relax * scale;
 }
 
 static plane_motion fit_to_pins(const patch *own, const bool *held, const uv_pair *target,

@@ -27,7 +27,7 @@ typedef struct workshop {
   double most_stretch;   /* infinite to cut only what must be */
   double area, least_height, padding;
   /* ---- Found ---- */
-  int64_t forced_cuts;           /* the pieces that were divided although the stretch is free */
+  int64_t forced_cuts;           /* the charts that had to be added although the stretch is free */
   arete_convergence convergence; /* of the largest chart, without a history */
   /* ---- Its own ---- */
   int32_t *joinable, *slot; /* the twins as given; for extract_patch */

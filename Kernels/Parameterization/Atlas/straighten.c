@@ -1,7 +1,7 @@
 /* Each stretch of a seam gives way to the cheapest path between its ends. Sharp edges are cheap. */
 #include "Parameterization/Atlas/patch.h"
 
-enum { LONGEST_STRETCH = 96, PASSES = 3 };
+enum { LONGEST_STRETCH = 48, PASSES = 3 };
 
 typedef struct straightener {
   const patch *patch;
@@ -10,17 +10,21 @@ typedef struct straightener {
   int32_t *stretch_at; /* of each vertex: the last stretch that ran through it */
   uint8_t *pass_at;    /* of each half-edge: the last pass that took it */
   bool *on_path;       /* of each half-edge */
+  float *cost;         /* of each half-edge, or 0 until it is needed */
   list reached, flooded;
   int32_t stretch, side[2]; /* its number, and the labels on its left and its right */
 } straightener;
 
-static double seam_cost(const patch *self, int32_t edge) {
-  const triangle_mesh *mesh = &self->surface.mesh;
-  const int32_t twin = mesh->twin[edge];
-  return length2(rest_edge(&self->rest[edge / 3], edge % 3)) *
-         (is_diagonal(&self->surface, edge, twin)
-              ? 1e6
-              : 1 / (1 + 1.5 * bend_between(mesh, edge, twin) / sharp_bend));
+static double seam_cost(const straightener *self, int32_t edge) {
+  const manifold *surface = &self->patch->surface;
+  const int32_t twin = surface->mesh.twin[edge];
+  if (self->cost[edge] == 0)
+    self->cost[edge] = self->cost[twin] =
+        (float)(length2(rest_edge(&self->patch->rest[edge / 3], edge % 3)) *
+                (is_diagonal(surface, edge, twin)
+                     ? 1e6
+                     : 1 / (1 + 1.5 * bend_between(&surface->mesh, edge, twin) / sharp_bend)));
+  return self->cost[edge];
 }
 
 /* Between the same two labels, or -1. */
@@ -61,7 +65,7 @@ static void search(context *ctx, straightener *self, int32_t start, int32_t end,
           (right == left || right == self->side[1]) &&
           self->paths.distance[next] > self->paths.distance[vertex] && is_open(self, next, left))
         reach_vertex(ctx, &self->paths, next, edge,
-                     (float)(self->paths.distance[vertex] + seam_cost(self->patch, edge)));
+                     (float)(self->paths.distance[vertex] + seam_cost(self, edge)));
     }
   }
 }
@@ -121,7 +125,7 @@ static void straighten_from(context *ctx, straightener *self, int32_t edge, uint
       break;
     self->stretch_at[end = mesh->vertex[next_corner(edge)]] = self->stretch;
     self->pass_at[edge] = pass;
-    cost += seam_cost(self->patch, edge);
+    cost += seam_cost(self, edge);
   }
   if (count < 2)
     return;
@@ -138,10 +142,12 @@ static void straighten_from(context *ctx, straightener *self, int32_t edge, uint
 bool straighten_seams(context *ctx, const patch *own, int32_t *label) {
   const triangle_mesh *mesh = &own->surface.mesh;
   const int32_t edges = 3 * mesh->triangle_count;
-  straightener self = {own, .members = NEW_ZEROED(ctx, int32_t, mesh->triangle_count),
+  straightener self = {own,
+                       .members = NEW_ZEROED(ctx, int32_t, mesh->triangle_count),
                        .stretch_at = NEW_ZEROED(ctx, int32_t, mesh->vertex_count),
                        .pass_at = NEW_ZEROED(ctx, uint8_t, edges),
-                       .on_path = NEW_ZEROED(ctx, bool, edges)};
+                       .on_path = NEW_ZEROED(ctx, bool, edges),
+                       .cost = NEW_ZEROED(ctx, float, edges)};
   self.label = label;
   if (!create_path_tree(ctx, mesh, &self.paths))
     return false;
@@ -154,7 +160,7 @@ bool straighten_seams(context *ctx, const patch *own, int32_t *label) {
         straighten_from(ctx, &self, edge, pass);
     }
   release_path_tree(ctx, &self.paths);
-  RELEASE(ctx, self.members, self.stretch_at, self.pass_at, self.on_path, self.reached.items,
-          self.flooded.items);
+  RELEASE(ctx, self.members, self.stretch_at, self.pass_at, self.on_path, self.cost,
+          self.reached.items, self.flooded.items);
   return !failed(ctx);
 }

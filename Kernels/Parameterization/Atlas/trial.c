@@ -1,10 +1,19 @@
 /* One attempt to make a chart of a patch. */
 #include "Parameterization/Atlas/sheets.h"
 
-enum { STEPS_ON_TRIAL = 40, PUSHES_ON_TRIAL = 12, STEPS_FOR_ONE_CHART = 400 };
+enum { STEPS_ON_TRIAL = 40, PUSHES_ON_TRIAL = 12, STEPS_FOR_ONE_CHART = 240 };
+
+/* With holes that turn as those of a flat sheet do, however long they are. */
+static bool is_disk(const patch *own) {
+  int64_t ends = 0;
+  for (int64_t loop = 0; loop < own->loop_ends.count; loop++)
+    ends += turning_of(own, loop) > -0.7 * PI;
+  return genus_of(own) == 0 && own->border.count >= 3 * own->loop_ends.count &&
+         (own->loop_ends.count == 1 || ends == 1);
+}
 
 static bool open_into_disk(context *ctx, patch *own) {
-  if (genus_of(own) == 0 && own->loop_ends.count == 1 && own->border.count >= 3)
+  if (is_disk(own))
     return true;
   atlas charts = {0};
   const int32_t before = own->surface.mesh.vertex_count;

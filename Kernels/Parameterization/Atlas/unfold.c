@@ -21,13 +21,11 @@ static int64_t longest_loop(const patch *self) {
   return longest;
 }
 
-/* The outer border of a flat sheet turns by 2 pi, and each hole by -2 pi. A hole may be longer. */
+/* The longest, unless another turns much more like an outer border. */
 static int64_t outer_loop(const patch *self, double *turning) {
   int64_t outer = longest_loop(self);
   for (int64_t loop = 0; loop < self->loop_ends.count; loop++)
-    for (int32_t i = loop_start(self, loop); i < loop_start(self, loop + 1); i++)
-      turning[loop] +=
-          self->defect[self->surface.mesh.vertex[((const int32_t *)self->border.items)[i]]];
+    turning[loop] = turning_of(self, loop);
   for (int64_t loop = 0; loop < self->loop_ends.count; loop++)
     outer = turning[loop] > turning[outer] + 2 * PI ? loop : outer;
   return outer;
