@@ -58,5 +58,6 @@ if __name__ == "__main__":
     headline = [EXAMPLES[name] for name in ("ridges", "parameterization", "elasticity", "boxes")]
     save("gallery", [headline], (400, 300))
     save("charts", [[partial(chart, name) for name in ("Circle", "Square", "Free")]], (480, 250))
+    save("atlas", [[partial(chart, "Automatic")]], (900, 440))
     save("ribbon", [[partial(ribbon, [0.35, 0.55])], [partial(ribbon, [0.45, 0.45])]], (1200, 130))
     save("meshes", [[EXAMPLES["meshes"]]], (720, 540))

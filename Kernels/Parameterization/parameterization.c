@@ -98,9 +98,7 @@ static void warn_of_faults(context *ctx, const layout *self) {
          "Automatic, or Boundary to Circle.",
          ((const crossing_edges *)self->crossings.items)->chart);
   if (self->faulty_charts > 0 && measured->flipped == 0 && self->crossings.count == 0)
-    warn(ctx, "%d charts overlap themselves. %s", self->faulty_charts,
-         self->options->weights != ARETE_WEIGHTS_AUTOMATIC ? "Set Weights and Cuts to Automatic."
-                                                           : remedy);
+    warn(ctx, "%d charts overlap themselves. %s", self->faulty_charts, remedy);
   if (self->forced_cuts > 0)
     warn(ctx,
          "The surface would fold or overlap with Topology Only, so it was divided further. Give it "
@@ -141,11 +139,13 @@ static bool lay_out_harmonically(context *ctx, layout *self) {
   return !failed(ctx);
 }
 
-/* A solve that the caller's own limit ended has not broken down. */
+/* A solve that a low limit or a slow method of the caller's ended has not broken down. */
 static bool has_broken_down(const layout *self) {
   const arete_convergence *report = &self->convergence;
   return !report->converged && (report->broke_down || !isfinite(report->residual) ||
-                                report->iterations < self->options->solver.maximum_iterations);
+                                report->iterations < self->options->solver.maximum_iterations ||
+                                (self->options->method == ARETE_LAPLACE_AUTOMATIC &&
+                                 report->iterations >= solver_defaults(0).maximum_iterations));
 }
 
 static bool lay_out(context *ctx, layout *self) {
@@ -164,9 +164,10 @@ static bool lay_out(context *ctx, layout *self) {
     memset(self->settled, 0, (size_t)triangles * sizeof(bool));
   else if (self->convergence.converged && !unsettle_faulty_charts(ctx, self))
     return false;
-  if (!broke_down && (self->faulty_charts == 0 || options->cuts != ARETE_CUTS_AUTOMATIC ||
-                      options->weights != ARETE_WEIGHTS_AUTOMATIC))
+  if (!broke_down && (self->faulty_charts == 0 || options->cuts != ARETE_CUTS_AUTOMATIC))
     return true;
+  warn(ctx, "Repaired the map: %s, and were made as with the Automatic boundary.",
+       broke_down ? "its charts could not be solved" : "some charts overlapped");
   /* Its tasks run on the CPU. */
   const struct device *chosen = ctx->device;
   ctx->device = NULL;

@@ -175,7 +175,7 @@ static void map_with(run *self, arete_surface *surface, arete_weights weights) {
 
 /* So steep that it must be divided. */
 static void run_atlas(run *self) {
-  arete_surface surface = hill_surface(self->size / 2, 6);
+  arete_surface surface = hill_surface(self->size / 4, 6);
   map_as(self, &surface, ARETE_WEIGHTS_AUTOMATIC, ARETE_BOUNDARY_AUTOMATIC);
 }
 

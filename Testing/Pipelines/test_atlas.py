@@ -174,6 +174,28 @@ def test_topology_only_rather_divides_than_overlaps():
     sound(mapped, 2)
 
 
+def test_a_long_coiled_tube_is_divided_to_fill_the_texture():
+    def place(s, t):
+        reach = 5 + np.cos(2 * np.pi * t)
+        return reach * np.cos(60 * s), reach * np.sin(60 * s), 30 * s + np.sin(2 * np.pi * t)
+
+    assert sound(mapping(surfaces.sheet(400, 8, place))).efficiency() > 0.5
+
+
+def test_weights_that_flip_leave_no_overlap_if_cuts_are_allowed():
+    points, triangles = shapes.disk(12)
+    points += np.random.default_rng(3).normal(0, 0.05, points.shape)
+    mapped = mapping((points, triangles), Boundary="Circle", Weights="Cotangent")
+    warned(mapped, "Repaired the map")
+    sound(mapped)
+
+
+def test_a_free_map_of_a_cad_part_recovers_from_its_breakdown():
+    mapped = simple.HarmonicParameterization(real("surfaces/box.stl"), Boundary="Free")
+    assert field(warned(mapped, "Repaired the map"), "Converged") == 1
+    sound(mapped)
+
+
 def test_small_charts_go_into_the_holes_of_large_ones():
     frame = surfaces.without(
         surfaces.sheet(10, 10, lambda s, t: (s, t, 0 * s)),

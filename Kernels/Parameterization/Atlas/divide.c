@@ -90,10 +90,16 @@ static bool has_pins(const workshop *self, const sheet *own) {
   return false;
 }
 
-/* A piece of the input that lies flat without distortion stays whole in any shape. */
+/* A piece of the input that lies flat without distortion is a pattern, which stays whole in any
+ * shape but a very long one. A chart that is nearly everything has the texture to itself. */
 static bool packs_well(const workshop *self, const sheet *given, const patch *own, hull outline) {
-  if (!isfinite(self->most_stretch) || given->count == 1 ||
-      own->area < least_shapely * self->area || (given->depth == 0 && own->stretch < 1 + 1e-4))
+  if (!isfinite(self->most_stretch) || given->count <= 2)
+    return true;
+  const bool is_pattern = given->depth == 0 && own->stretch < 1 + 1e-4;
+  const double allowance = is_pattern ? 5 : own->area > 0.9 * self->area ? 1.35 : 1;
+  if (outline.length > allowance * longest_chart(self))
+    return false;
+  if (is_pattern || own->area < least_shapely * self->area)
     return true;
   double within = 0;
   for (int64_t loop = 0; loop < own->loop_ends.count; loop++)
@@ -101,8 +107,7 @@ static bool packs_well(const workshop *self, const sheet *given, const patch *ow
         greater(within, enclosed_area(&own->surface.mesh, own->place,
                                       (const int32_t *)own->border.items + loop_start(own, loop),
                                       loop_start(own, loop + 1) - loop_start(own, loop)));
-  return within >= least_fill / sqrt(leniency(self)) * outline.area &&
-         (outline.length <= longest_chart(self) || own->area > 0.9 * self->area);
+  return within >= least_fill / sqrt(leniency(self)) * outline.area;
 }
 
 typedef struct round_work {

@@ -58,7 +58,10 @@ static inline float shift_to_fit(const free_row *row, interval wanted, float x) 
   const float length = wanted.end - wanted.start;
   if (row->longest < length)
     return INFINITY;
-  for (const interval *gap = row->gaps; gap < row->gaps + row->count; gap++)
+  const interval *gap = row->gaps;
+  for (int32_t count = row->count; count > 8; count -= count / 2)
+    gap += gap[count / 2 - 1].end - wanted.end < x ? count / 2 : 0;
+  for (; gap < row->gaps + row->count; gap++)
     if (gap->end - wanted.end >= x && gap->end - gap->start >= length)
       return gap->start - wanted.start > x ? gap->start - wanted.start : x;
   return INFINITY;
@@ -293,7 +296,7 @@ bool nest(context *ctx, const silhouette *shapes, int32_t count, double padding,
       return false;
     best = found < TRIES_A_ROUND ? zooms[found] : 0;
   }
-  const int rounds = count < 40 ? 10 : count < 150 ? 4 : count < 500 ? 2 : 1;
+  const int rounds = count < 40 ? 10 : count < 150 ? 4 : count < 500 ? 2 : count < 10000;
   step /= 1.5 * (TRIES_A_ROUND + 1);
   for (int round = 1; round <= rounds && best < most && keep_going(ctx, 1.0 * round / rounds);
        round++) {
