@@ -65,7 +65,7 @@ static bool cut_apart(context *ctx, const workshop *self, const patch *own, int3
   FOR_EACH_ITEM (ctx, 3 * (int64_t)mesh->triangle_count, edge) {
     const int32_t twin = mesh->twin[edge], t = (int32_t)(edge / 3);
     if (twin >= 0 && label[t] != label[twin / 3])
-      self->surface->mesh.twin[3 * own->surface.source[t] + edge % 3] = BORDER;
+      self->surface->mesh.twin[3 * own->surface.source[t] + (int32_t)(edge % 3)] = BORDER;
     else if (twin > edge)
       join_sets_atomically(sets, t, twin / 3);
   }

@@ -284,7 +284,7 @@ bool nest(context *ctx, const silhouette *shapes, int32_t count, double padding,
   nest_job job = {shapes, count, side, (int32_t)min64(count + 64, side / 2), .padding = padding};
   plane_motion *tried = NEW(ctx, plane_motion, (int64_t)TRIES_A_ROUND * count);
   const double most = lesser(largest_zoom(&job), zoom);
-  double zooms[TRIES_A_ROUND], best = 0, step = 0.045;
+  double zooms[TRIES_A_ROUND], best = 0, step = count < 5000 ? 0.045 : 0.12;
   for (double next = zoom == most ? most : 0.9 * most; best == 0; step *= 1.5) {
     if (next < 1e-3 * most)
       return refuse(ctx, "The charts find no room in the texture. Lower ChartPadding, or leave "
@@ -296,7 +296,7 @@ bool nest(context *ctx, const silhouette *shapes, int32_t count, double padding,
       return false;
     best = found < TRIES_A_ROUND ? zooms[found] : 0;
   }
-  const int rounds = count < 40 ? 10 : count < 150 ? 4 : count < 500 ? 2 : count < 10000;
+  const int rounds = count < 40 ? 10 : count < 150 ? 4 : count < 500 ? 2 : count < 50000;
   step /= 1.5 * (TRIES_A_ROUND + 1);
   for (int round = 1; round <= rounds && best < most && keep_going(ctx, 1.0 * round / rounds);
        round++) {

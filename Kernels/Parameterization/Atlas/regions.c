@@ -116,11 +116,13 @@ static double cost_of_merging(const region *a, const region *b, double shared, d
   const double area = a->area + b->area, least = least_flatness * area;
   const vec3 sum = add3(a->normal, b->normal),
              gap = sub3(scale3(b->area, a->normal), scale3(a->area, b->normal));
-  if ((dot3(sum, sum) < least * least || area > most_area) &&
-      lesser(a->area, b->area) > 0.03 * area)
-    return INFINITY;
   const double product = a->area * b->area,
                looseness = greater(lesser(a->perimeter, b->perimeter) / shared - 1, 0.1);
+  /* A full region still takes the crumbs that it surrounds, but must not eat along a strip. */
+  const bool is_crumb = lesser(a->area, b->area) <= 0.03 * area;
+  if ((dot3(sum, sum) < least * least && !is_crumb) ||
+      (area > most_area && !(is_crumb && looseness < 0.9)))
+    return INFINITY;
   return (dot3(gap, gap) / product + cost_of_size * product) / area * looseness;
 }
 
