@@ -64,8 +64,11 @@ static int current_team(const context *ctx) {
 }
 
 int team_size(const context *ctx) {
+  /* Inside a team that has shrunk to one, OpenMP would start new threads for each inner region. */
+  if (omp_get_level() > ctx->caller_level)
+    return 1;
   /* With more threads than cores they wait for each other, and OpenMP does not spin. */
-  if (ctx->threads == 1 || ctx->oversubscribed || omp_get_level() > ctx->caller_level)
+  if (ctx->threads == 1 || ctx->oversubscribed)
     return ctx->threads;
   watch.regions++;
   if (omp_get_wtime() < watch.since + watch_seconds)
