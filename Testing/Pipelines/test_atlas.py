@@ -13,12 +13,12 @@ from scipy.spatial.transform import Rotation
 
 # The charts and the efficiency of xatlas 0.0.11, from `./arete bench atlases`.
 XATLAS = {
-    "hand_lowres.obj": (17, 0.50),
-    "spot_low_resolution.obj": (27, 0.59),
-    "skull_low_resolution.obj": (55, 0.62),
-    "human_man.obj": (189, 0.34),
-    "featuretype.stl": (119, 0.72),
-    "42400-IDGH.stl": (200, 0.57),
+    "hand_lowres.obj": (19, 0.51),
+    "spot_low_resolution.obj": (27, 0.58),
+    "skull_low_resolution.obj": (56, 0.61),
+    "human_man.obj": (176, 0.34),
+    "featuretype.stl": (120, 0.71),
+    "42400-IDGH.stl": (139, 0.48),
 }
 FLAT = surfaces.sheet(20, 10, lambda s, t: (2 * s, t, 0 * s))
 

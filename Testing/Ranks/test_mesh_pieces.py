@@ -246,7 +246,7 @@ def test_an_atlas_follows_seams_and_pins_of_all_ranks(layout):
     assert_same_fields(whole, job, ["NumberOfCharts", "FlippedTriangles"], 0)
     assert_same_fields(whole, job, ["Stretch", "TextureCoverage"], 1e-2)
     mapped = stacked(job.each(at_points("UV")))
-    assert all((mapped == pins[end]).all(axis=1).any() for end in ends)
+    assert all((mapped[:, -2:] == pins[end]).all(axis=1).any() for end in ends)
 
 
 @FEW
