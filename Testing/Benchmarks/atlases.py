@@ -1,11 +1,13 @@
 """Atlases with default settings: beside xatlas's, and on large and rough surfaces."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import bridge
+import demo
 import numpy as np
 import real_data
 import surfaces
@@ -72,16 +74,20 @@ def ring_of(vertices: float) -> Mesh:
     return surfaces.sheet(3 * rows, rows, place)
 
 
+def contour_of(path: str) -> Any:
+    mask = demo.read(Path(path))
+    mask.UpdatePipeline()
+    return simple.Contour(mask, Isosurfaces=[0.5])
+
+
 def atlas_scaling(_: Path) -> None:
-    meshes = {
+    meshes: dict[str, Callable[[], Mesh]] = {
         f"{name}, {size}k": partial(make, 1e3 * size)
         for name, make in (("Hills", hills_of), ("A wavy ring", ring_of))
         for size in (307, 1000, 2000)
     }
     if skull := real_data.find("volumes/Skull.nrrd"):
-        meshes["Contour of Skull.nrrd"] = lambda: welded(
-            simple.Contour(simple.OpenDataFile(skull), Isosurfaces=[0.5])
-        )
+        meshes["Contour of Skull.nrrd"] = lambda: welded(contour_of(skull))
     print(f"\n{'Atlases':28}{HEADINGS}  ns a vertex")
     for name, make in meshes.items():
         mesh = make()
