@@ -152,15 +152,20 @@ static void export_line(const int32_t *point_of_vertex, int64_t line, int32_t br
   result->segments.minimum_radius[branch] = least;
 }
 
-/* Some of a sheet's triangles. */
-typedef struct sheet_share {
-  int32_t sheet;
+/* Each plate is a segment. */
+static int32_t plate_count(const skeleton *self) {
+  return self->plates.of_vertex ? self->plates.count : self->sheet_count;
+}
+
+/* Some of a plate's triangles. */
+typedef struct plate_share {
+  int32_t plate;
   double least_radius;
   segment_sums sums;
-} sheet_share;
+} plate_share;
 
 static inline void add_triangle(const arete_skeleton *result, const int64_t *point,
-                                sheet_share *share) {
+                                plate_share *share) {
   const float a = result->radius[point[0]], b = result->radius[point[1]],
               c = result->radius[point[2]];
   const vec3 origin = point_of(result, point[0]);
@@ -170,37 +175,38 @@ static inline void add_triangle(const arete_skeleton *result, const int64_t *poi
   share->least_radius = lesser(share->least_radius, lesser(a, lesser(b, c)));
 }
 
-/* Few sheets are under way at a time. One that is displaced gets another share later. */
+/* Few plates are under way at a time. One that is displaced gets another share later. */
 static list export_span(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
                         int span, arete_skeleton *result) {
   enum { OPEN_SHARES = 64 };
-  const int32_t first_sheet = (int32_t)result->segments.count - self->sheet_count;
-  sheet_share open[OPEN_SHARES];
+  const int32_t first_plate = (int32_t)result->segments.count - plate_count(self);
+  const int32_t *plate_of = self->plates.of_vertex ? self->plates.of_vertex : self->sheet;
+  plate_share open[OPEN_SHARES];
   list shares = {0};
   for (int i = 0; i < OPEN_SHARES; i++)
-    open[i].sheet = -1;
+    open[i].plate = -1;
   FOR_IN_SPAN (result->triangle_count, span, triangle) {
-    const int32_t *vertex = triangle_at(self, triangle), sheet = self->sheet[vertex[0]];
+    const int32_t *vertex = triangle_at(self, triangle), plate = plate_of[highest_corner(vertex)];
     int64_t *point = result->triangle_points + 3 * triangle;
     for (int k = 0; k < 3; k++)
       point[k] = point_of_vertex[vertex[k]];
     result->triangle_offsets[triangle] = 3 * triangle;
-    result->segment_id[result->line_count + triangle] = first_sheet + sheet;
-    sheet_share *share = &open[(uint32_t)sheet % OPEN_SHARES];
-    if (share->sheet != sheet) {
-      if (share->sheet >= 0)
-        PUSH(ctx, &shares, sheet_share, *share);
-      *share = (sheet_share){.sheet = sheet, .least_radius = INFINITY};
+    result->segment_id[result->line_count + triangle] = first_plate + plate;
+    plate_share *share = &open[(uint32_t)plate % OPEN_SHARES];
+    if (share->plate != plate) {
+      if (share->plate >= 0)
+        PUSH(ctx, &shares, plate_share, *share);
+      *share = (plate_share){.plate = plate, .least_radius = INFINITY};
     }
     add_triangle(result, point, share);
   }
   for (int i = 0; i < OPEN_SHARES; i++)
-    if (open[i].sheet >= 0)
-      PUSH(ctx, &shares, sheet_share, open[i]);
+    if (open[i].plate >= 0)
+      PUSH(ctx, &shares, plate_share, open[i]);
   return shares;
 }
 
-static void add_share(const sheet_share *share, segment_sums *sums, double *least_radius) {
+static void add_share(const plate_share *share, segment_sums *sums, double *least_radius) {
   sums->size += share->sums.size;
   sums->radius += share->sums.radius;
   for (int k = 0; k < 6; k++)
@@ -211,27 +217,27 @@ static void add_share(const sheet_share *share, segment_sums *sums, double *leas
 static bool export_triangles(context *ctx, const skeleton *self, const int32_t *point_of_vertex,
                              segment_sums *sums, arete_skeleton *result) {
   const int64_t count = result->triangle_count,
-                first_sheet = result->segments.count - self->sheet_count;
+                first_plate = result->segments.count - plate_count(self);
   list shares_of[MOST_SPANS], all = {0};
   FOR_EACH_SPAN (ctx, count, span)
     shares_of[span] = export_span(ctx, self, point_of_vertex, span, result);
   result->triangle_offsets[count] = 3 * count;
-  int32_t *sheets = join_lists(ctx, shares_of, span_count(count), sizeof(sheet_share), &all)
-                        ? NEW(ctx, int32_t, all.count)
-                        : NULL;
-  if (!sheets)
+  int32_t *keys = join_lists(ctx, shares_of, span_count(count), sizeof(plate_share), &all)
+                      ? NEW(ctx, int32_t, all.count)
+                      : NULL;
+  if (!keys)
     return false;
-  const sheet_share *shares = all.items;
+  const plate_share *shares = all.items;
   FOR_EACH_ITEM (ctx, all.count, i)
-    sheets[i] = shares[i].sheet;
-  groups of_sheet;
-  if (!group_by_key(ctx, sheets, all.count, self->sheet_count, &of_sheet))
+    keys[i] = shares[i].plate;
+  groups of_plate;
+  if (!group_by_key(ctx, keys, all.count, plate_count(self), &of_plate))
     return false;
-  FOR_EACH_WALK (ctx, self->sheet_count, sheet)
-    for (int32_t at = of_sheet.start[sheet]; at < of_sheet.start[sheet + 1]; at++)
-      add_share(&shares[of_sheet.items[at]], &sums[first_sheet + sheet],
-                &result->segments.minimum_radius[first_sheet + sheet]);
-  RELEASE(ctx, all.items, sheets, of_sheet.start, of_sheet.items);
+  FOR_EACH_WALK (ctx, plate_count(self), plate)
+    for (int32_t at = of_plate.start[plate]; at < of_plate.start[plate + 1]; at++)
+      add_share(&shares[of_plate.items[at]], &sums[first_plate + plate],
+                &result->segments.minimum_radius[first_plate + plate]);
+  RELEASE(ctx, all.items, keys, of_plate.start, of_plate.items);
   return true;
 }
 
@@ -263,7 +269,7 @@ static void export_totals(context *ctx, const segment_sums *sums, double (*compo
 /* With the columns that follow from the graph alone. Returns the number of components, or -1. */
 static int32_t begin_table(context *ctx, const skeleton *self, const branches *found,
                            arete_segments *table) {
-  const int64_t rows = found->all.count + self->sheet_count;
+  const int64_t rows = found->all.count + plate_count(self);
   *table = (arete_segments){.count = rows,
                             .dimension = NEW(ctx, int32_t, rows),
                             .component_id = NEW(ctx, int32_t, rows),
@@ -279,11 +285,11 @@ static int32_t begin_table(context *ctx, const skeleton *self, const branches *f
   if (failed(ctx) || !export_nodes(ctx, self, found, table) || !find_components(ctx, self, &parts))
     return -1;
   FOR_EACH_WALK (ctx, rows, row) {
-    const int64_t sheet = row - found->all.count;
-    table->dimension[row] = sheet < 0 ? 1 : 2;
+    const int64_t plate = row - found->all.count;
+    table->dimension[row] = plate < 0 ? 1 : 2;
     table->component_id[row] =
-        sheet < 0 ? component_of(&parts, self, link_origin(self, branch_at(found, row).first))
-                  : parts.of_sheet[sheet];
+        plate < 0 ? component_of(&parts, self, link_origin(self, branch_at(found, row).first))
+                  : parts.of_sheet[self->plates.of_vertex ? self->plates.sheet[plate] : plate];
     table->minimum_radius[row] = INFINITY;
   }
   release_components(ctx, &parts);

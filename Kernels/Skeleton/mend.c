@@ -2,6 +2,7 @@
 #include "Core/disjoint_sets.h"
 #include "Geometry/triangle_mesh.h"
 #include "Skeleton/lists.h"
+#include "Skeleton/plates.h"
 #include "Skeleton/winding.h"
 
 enum { LONGEST_LOOP = 64 };
@@ -254,7 +255,8 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how) {
   border rim;
   int32_t side_count = 0, *neighbour = find_neighbours(ctx, self, how.trusted),
           *side = neighbour ? find_sides(ctx, neighbour, quad_count(self), &side_count) : NULL;
-  if (!side || (how.agree_on_sides && !how.agree_on_sides(ctx, how.user, self, side, side_count)) ||
+  if (!side || !find_plates(ctx, self, neighbour, &how) ||
+      (how.agree_on_sides && !how.agree_on_sides(ctx, how.user, self, side, side_count)) ||
       (how.may_close && !find_border(ctx, self, neighbour, side, &rim)))
     return false;
   FOR_EACH_ITEM (ctx, quad_count(self), quad)

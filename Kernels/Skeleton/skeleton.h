@@ -47,6 +47,13 @@ typedef struct half_link {
   int32_t to, next; /* next: the following half-link that leaves the same vertex, or -1 */
 } half_link;
 
+/* The sheets' parts between junctions and necks. Without `of_vertex`, each sheet is one. */
+typedef struct plates {
+  int32_t count;
+  int32_t *of_vertex; /* a triangle lies in the plate of its highest corner */
+  int32_t *sheet;     /* of each, ascending */
+} plates;
+
 typedef struct skeleton {
   frame frame;
   int32_t vertex_count;
@@ -56,6 +63,7 @@ typedef struct skeleton {
   int32_t sheet_count;
   list links;     /* of half_link */
   list triangles; /* of int32_t, three each */
+  plates plates;  /* set by orient_and_mend, after which the sheets must stay as they are */
 } skeleton;
 
 static inline vec3 position_of(const skeleton *self, int32_t vertex) {
@@ -173,11 +181,15 @@ typedef struct mending {
   const bool *trusted;
   bool (*agree_on_sides)(context *ctx, const void *user, const skeleton *self, int32_t *side,
                          int32_t side_count);
+  const bool *own; /* there, the vertices that this rank answers for */
+  /* Whether the material goes on from a vertex of a rim to a place within a few of its scales. All
+   * threads ask at once. Without it, a vertex touches what lies about within its radius. */
+  bool (*touches)(const void *user, const skeleton_vertex *from, vec3 to);
   const void *user;
 } mending;
 
-/* Winds each sheet one way wherever it can be. The triangles must still be the pairs that set_quads
- * made. Patches follow them. */
+/* Winds each sheet one way wherever it can be, and cuts it into plates. The triangles must still be
+ * the pairs that set_quads made. Patches follow them. */
 bool orient_and_mend(context *ctx, skeleton *self, mending how);
 
 /* Also gives each vertex's number among the result's points, or -1. With `own`, the result has only

@@ -13,8 +13,8 @@ static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
       raise_number(&segment[found->line_points[at]], found->segment_id[line]);
   FOR_EACH_ITEM (ctx, found->triangle_count, triangle)
     for (int k = 0; k < 3; k++)
-      STORE(segment[found->triangle_points[3 * triangle + k]],
-            found->segment_id[found->line_count + triangle]);
+      raise_number(&segment[found->triangle_points[3 * triangle + k]],
+                   found->segment_id[found->line_count + triangle]);
   return segment;
 }
 

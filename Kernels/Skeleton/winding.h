@@ -12,6 +12,13 @@ static inline int32_t quad_vertex(const skeleton *self, int64_t quad, int k) {
   return triangle_at(self, 2 * quad)[0x5210 >> 4 * (k & 3) & 7];
 }
 
+/* Returns the highest. On several ranks, the quad counts where that is owned. */
+static inline int32_t corners_of_quad(const skeleton *self, int64_t quad, int32_t vertex[4]) {
+  for (int k = 0; k < 4; k++)
+    vertex[k] = quad_vertex(self, quad, k);
+  return (int32_t)max64(highest_corner(vertex), vertex[3]);
+}
+
 /* For each edge, twice the quad across it, plus 1 if that is wound the other way; or one of the
  * values above. With `trusted`, an edge at any other vertex counts as a junction. */
 int32_t *find_neighbours(context *ctx, const skeleton *self, const bool *trusted);

@@ -222,7 +222,13 @@ bool fill_in_sheets(context *ctx, const outline *self, skeleton *graph, bool **o
   graph->triangles = local->triangles;
   FOR_EACH_ITEM (ctx, graph->triangles.count, at)
     triangle_at(graph, 0)[at] = of_cell[triangle_at(graph, 0)[at]];
+  graph->plates = local->plates;
+  int32_t *plate = graph->plates.of_vertex =
+      local->plates.of_vertex ? NEW_UNSET(ctx, int32_t, count) : NULL;
+  FOR_EACH_ITEM (ctx, plate ? local->vertex_count : 0, cell)
+    plate[of_cell[cell]] = local->plates.of_vertex[cell];
   copy_links(ctx, lines, of_outline, graph);
-  RELEASE(ctx, of_outline, of_cell, local->vertices, local->first_link, local->sheet);
+  RELEASE(ctx, of_outline, of_cell, local->plates.of_vertex, local->vertices, local->first_link,
+          local->sheet);
   return !failed(ctx);
 }

@@ -67,6 +67,16 @@ static bool is_crack(const void *user, const skeleton *graph, const int32_t *loo
   return smoothed_value(space, sigma, centre) >= rim - 0.1 * strength && is_wanted(space, centre);
 }
 
+/* A rim touches what lies ahead of it if the image does not sink on the way. */
+static bool stays_high(const void *user, const skeleton_vertex *from, vec3 to) {
+  const scale_space *space = ((const ridge_cells *)user)->space;
+  const vec3 start = from_floats(from->position);
+  const double least =
+      lesser(smoothed_value(space, from->scale, start), smoothed_value(space, from->scale, to));
+  return smoothed_value(space, from->scale, scale3(0.5, add3(start, to))) >=
+         least - 0.1 * from->strength;
+}
+
 static bool wind_sheets(context *ctx, const void *user, const skeleton *graph, int32_t *side,
                         int32_t side_count) {
   return wind_across_ranks(ctx, ((const ridge_cells *)user)->zone, graph, side, side_count);
@@ -120,7 +130,8 @@ bool trace_ridges(context *ctx, const scale_space *space, const arete_ridge_opti
   if (!choose_sheet_stations(ctx, &local, zone ? zone->is_own : NULL, &stations) ||
       !orient_and_mend(ctx, &local,
                        (mending){(int)(20 * space->sigma[0]), is_crack,
-                                 zone ? zone->is_trusted : NULL, zone ? wind_sheets : NULL, cells}))
+                                 zone ? zone->is_trusted : NULL, zone ? wind_sheets : NULL,
+                                 zone ? zone->is_own : NULL, stays_high, cells}))
     return false;
   *result = (traced_ridges){local, NULL, zone ? 0 : triangle_count(&local), stations};
   if (zone && fill_in_sheets(ctx, &shared, &result->graph, &result->own))

@@ -11,7 +11,8 @@ typedef enum arete_dimension {
   ARETE_SURFACES
 } arete_dimension;
 
-/* A row for each branch (a polyline, from junction to junction), then one for each sheet. */
+/* A row for each branch (a polyline, from junction to junction), then one for each plate: the
+ * part of a sheet between its junctions and necks. */
 typedef struct arete_segments {
   int64_t count;
   int32_t *dimension, *component_id;
