@@ -9,6 +9,8 @@
 #include "Intake/Images/Lattices.h"
 #include "Intake/Images/Resampling.h"
 #include "Intake/Pieces.h"
+#include "Ridges/GradedRidges.h"
+#include "Ridges/RidgeImages.h"
 #include "Skeleton/Skeletons.h"
 #include "arete/ridges.h"
 
@@ -34,23 +36,22 @@ struct vtkAreteDimensionAwareRidges::Memory {
   vtkSmartPointer<vtkImageData> Given, Image; // on several ranks, the second covers the share
   std::array<int64_t, 3> Margins{};
   arete_ridge_cache *Smoothed = nullptr;
+  bool HasImage = false, KnowsGrading = false;
+  std::optional<arete::GradedRidges> Graded;
+  double Spacing = 0; // of the one image that a graded grid would have
+
+  void Forget() {
+    arete_ridge_cache_free(&this->Smoothed);
+    this->Given = this->Image = nullptr;
+    this->Margins = {};
+    this->HasImage = this->KnowsGrading = false;
+    this->Graded.reset();
+  }
 
   ~Memory() { arete_ridge_cache_free(&this->Smoothed); }
 };
 
 namespace {
-
-arete_channels ChannelsOf(vtkDataArray *array, int component) {
-  const int count = array->GetNumberOfComponents();
-  if (component < -1 || component >= count)
-    throw arete::UserError("Component is " + std::to_string(component) + ", and Scalars has " +
-                           std::to_string(count) + ". Use a number from 0 to " +
-                           std::to_string(count - 1) + ", or -1 for all.");
-  const bool picture = arete::IsPicture(array);
-  if (component >= 0 || count == 1 || (picture && count == 2))
-    return ARETE_ONE_CHANNEL;
-  return picture ? ARETE_LUMINANCE : ARETE_MAGNITUDE;
-}
 
 // The data as the filter upstream made it. ParaView's post filter may copy it for every update.
 vtkDataObject *UpstreamData(vtkAlgorithm *filter) {
@@ -128,16 +129,22 @@ int vtkAreteDimensionAwareRidges::RequestUpdateExtent(vtkInformation *request,
   return this->Superclass::RequestUpdateExtent(request, inputs, outputs);
 }
 
-vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run &run) {
+// Makes what is lacking of the one image and of a graded grid's windows. Returns whether the
+// ridges come from those, which they do not if the one image resolves the given scale.
+bool vtkAreteDimensionAwareRidges::Sample(arete::Run &run, bool needsRidges, bool needsImage) {
   Memory &memory = *this->Remembered;
   vtkDataObject *upstream = UpstreamData(this);
   const std::array<int, 3> sampling{this->SamplingDimensions[0], this->SamplingDimensions[1],
                                     this->SamplingDimensions[2]};
   const decltype(memory.Source) source{upstream, upstream->GetMTime(), upstream->GetUpdateTime(),
                                        sampling, run.Arrays[0].Name,   run.Arrays[0].OnCells};
-  if (!run.Ranks.Any(source != memory.Source))
-    return memory.Given;
-  arete_ridge_cache_free(&memory.Smoothed);
+  if (run.Ranks.Any(source != memory.Source))
+    memory.Forget();
+  const auto usesWindows = [&] { return memory.Graded && this->Scale < memory.Spacing; };
+  const auto lacksImage = [&] { return !memory.HasImage && (needsImage || !usesWindows()); };
+  const bool lacksWindows = needsRidges && !memory.KnowsGrading;
+  if (!lacksWindows && !lacksImage())
+    return usesWindows();
   memory.Source = {};
   std::vector<arete::Block> blocks =
       arete::DataSetsOf(run.Ranks, run.Input, "DimensionAwareRidges");
@@ -145,27 +152,47 @@ vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run 
   memory.Scalars = arete::ChooseScalars(run.Ranks, blocks, run.Arrays[0]);
   if (run.Input->IsA("vtkCompositeDataSet"))
     KeepBlocksWith(run.Ranks, memory.Scalars, blocks);
-  const auto grid = arete::Lattice::Of(run.Ranks, blocks, true);
-  arete::ProgressShare resampling{run.Execution, 0, 0.7};
+  const auto lattice = arete::Lattice::Of(run.Ranks, blocks, true);
+  const bool automatic = sampling == std::array<int, 3>{},
+             mayBeGraded = automatic && (!lattice || lattice->Nested);
   // The points of coarse cells leave gaps in the finest lattice, which resampling fills.
-  memory.Image = memory.Given =
-      grid && (sampling == std::array<int, 3>{} ? !grid->Nested || memory.Scalars.OnCells
-                                                : grid->OfImages && !grid->Nested)
-          ? grid->Assemble()
-          : arete::Resample(run.Ranks, blocks, dimension, {sampling}, resampling.Execution());
+  const bool assembles = lattice && (automatic ? !lattice->Nested || memory.Scalars.OnCells
+                                               : lattice->OfImages && !lattice->Nested);
+  std::optional<arete::Resampler> grid;
+  if (!assembles || mayBeGraded)
+    grid.emplace(run.Ranks, blocks, dimension);
+  arete::ProgressShare resampling{run.Execution, 0, 0.7};
+  if (lacksWindows && mayBeGraded && grid) {
+    memory.Spacing = grid->UsualSpacing();
+    if (auto windows = arete::WindowsFor(*grid); !windows.empty()) {
+      resampling.End = needsImage || this->Scale >= memory.Spacing ? 0.6 : 0.7;
+      memory.Graded.emplace(*grid, std::move(windows), resampling.Execution());
+      resampling = {run.Execution, resampling.End, 0.7};
+    }
+  }
+  memory.KnowsGrading |= needsRidges || !mayBeGraded;
+  if (lacksImage()) {
+    memory.Image = memory.Given = grid && !assembles
+                                      ? grid->Whole({sampling}, resampling.Execution())
+                                      : lattice.value().Assemble();
+    memory.HasImage = true;
+  }
   memory.Source = source;
-  memory.Margins = {};
-  return memory.Given;
+  return usesWindows();
+}
+
+vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run &run) {
+  this->Sample(run, false, true);
+  return this->Remembered->Given;
 }
 
 // What the pipeline's ghost layers lack comes from the other ranks.
-void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run) {
+void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run, const arete_ridge_options &options) {
   Memory &memory = *this->Remembered;
-  this->FindGrid(run);
   if (!run.Ranks.Several())
     return;
   const arete::ImagePieces pieces(run.Ranks, memory.Given);
-  const auto margins = MarginsFor(pieces.Whole(), this->Options());
+  const auto margins = MarginsFor(pieces.Whole(), options);
   if (run.Ranks.All(margins == memory.Margins))
     return;
   arete_ridge_cache_free(&memory.Smoothed);
@@ -173,11 +200,9 @@ void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run) {
   memory.Margins = margins;
 }
 
-void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
-  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
-    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
-  this->PrepareImage(run);
-  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+void vtkAreteDimensionAwareRidges::ExtractFromImage(arete::Run &run, arete_ridge_options options,
+                                                    bool givesRidges, vtkFieldData *fields) {
+  this->PrepareImage(run, options);
   Memory &memory = *this->Remembered;
   const arete::Team &team = run.Ranks;
   const arete::ChosenArray scalars = arete::FindArray(memory.Scalars, memory.Image, "Scalars");
@@ -186,40 +211,27 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
     arete_ridge_cache_free(&memory.Smoothed);
 
   arete::Views views;
-  const arete_channels channels = ChannelsOf(scalars.Array, this->Component);
-  arete_ridge_image input{
-      arete::ImageView(views, memory.Image, scalars, std::max(this->Component, 0)), channels};
+  arete_ridge_image input = arete::RidgeImageView(views, memory.Image, scalars, this->Component);
   arete_subdomain subdomain{};
   if (team.Several()) {
     subdomain = arete::ImagePieces(team, memory.Image)
                     .Subdomain(arete::ExtentOf(memory.Image), scalars.OnCells);
     input.image.subdomain = &subdomain;
   }
-  arete_ridge_options options = this->Options();
-  options.execution = rest.Execution();
   options.cache = &memory.Smoothed;
   arete::Owned<arete_ridge_result, arete_ridge_result_free> result;
   arete_extract_ridges(&input, &options, &result, &run.Status);
   arete::Check(run.Status);
 
-  auto *ridges = run.Output<vtkPolyData>(0);
-  const vtkIdType points = result.skeleton.point_count;
-  arete::AdoptSkeleton(result.skeleton, ridges, run.Output<vtkTable>(2));
-  ridges->GetPointData()->AddArray(arete::Adopt(result.strength, "Strength", points));
-  ridges->GetPointData()->AddArray(arete::Adopt(result.tubularity, "Tubularity", points));
-  ridges->GetPointData()->AddArray(arete::Adopt(result.scale, "Scale", points));
-  ridges->GetPointData()->AddArray(arete::Adopt(result.radius_measured, "RadiusMeasured", points));
-  arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
-  arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
-  ridges->GetFieldData()->ShallowCopy(run.Input->GetFieldData());
-  arete::ShareFields(team, ridges->GetFieldData());
-  arete::AddText(ridges->GetFieldData(), "AppliedScalars", memory.Scalars.Name);
-  arete::AddField(ridges->GetFieldData(), "AppliedRange", result.applied_range, 2);
-  arete::AddField(ridges->GetFieldData(), "MaximumStrength", result.maximum_strength);
-  arete::AddField(ridges->GetFieldData(), "AppliedStrengthThresholds", result.strength_thresholds,
-                  2);
-  arete::AddField(ridges->GetFieldData(), "ReusedSmoothing",
-                  static_cast<int>(result.reused_smoothing));
+  if (givesRidges) {
+    auto *ridges = run.Output<vtkPolyData>(0);
+    arete::AdoptSkeleton(result.skeleton, ridges, run.Output<vtkTable>(2));
+    arete::AdoptRidgeArrays(result, ridges);
+    arete::ProbeOverRanks(team, memory.Image, run.Execution, ridges);
+    arete::KeepRowsOnFirst(team, run.Output<vtkTable>(2));
+    arete::AddRidgeFields(result.applied_range, result.maximum_strength, result.strength_thresholds,
+                          result.reused_smoothing, fields);
+  }
   if (this->ComputeClassification) {
     auto *grid = run.Output<vtkImageData>(1);
     grid->ShallowCopy(memory.Image);
@@ -231,4 +243,30 @@ void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
       grid->ShallowCopy(pieces.Fetch(pieces.ShareOf(team.Rank()), true));
     }
   }
+}
+
+void vtkAreteDimensionAwareRidges::Execute(arete::Run &run) {
+  if (this->Feature < 0 || this->Feature > 1 || this->StrengthMode < 0 || this->StrengthMode > 1)
+    throw arete::UserError("Feature or StrengthMode names no entry. Choose one from its list.");
+  const bool inWindows = this->Sample(run, true, this->ComputeClassification);
+  const Memory &memory = *this->Remembered;
+  vtkFieldData *fields = run.Output<vtkPolyData>(0)->GetFieldData();
+  fields->ShallowCopy(run.Input->GetFieldData());
+  arete::ShareFields(run.Ranks, fields);
+  arete::AddText(fields, "AppliedScalars", memory.Scalars.Name);
+  arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
+  arete_ridge_options options = this->Options();
+  options.execution = rest.Execution();
+  if (!inWindows || !memory.Graded)
+    return this->ExtractFromImage(run, options, true, fields);
+  if (this->ComputeClassification) {
+    // Port 1 is one image, which cannot resolve the scales of the finer windows.
+    arete_ridge_options coarse = options;
+    coarse.scale = coarse.maximum_scale = 0;
+    rest.End = (3 * rest.Start + 1) / 4;
+    this->ExtractFromImage(run, coarse, false, fields);
+    rest = {run.Execution, rest.End, 1};
+  }
+  memory.Graded->Extract(run, memory.Scalars, this->Component, options, fields);
+  arete::ShareFields(run.Ranks, fields);
 }

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+class vtkFieldData;
 struct arete_ridge_options;
 
 class VTKARETEFILTERS_EXPORT vtkAreteDimensionAwareRidges : public vtkAreteDataAlgorithm {
@@ -41,7 +42,10 @@ protected:
 
 private:
   arete_ridge_options Options() const;
-  void PrepareImage(arete::Run &run);
+  bool Sample(arete::Run &run, bool needsRidges, bool needsImage);
+  void PrepareImage(arete::Run &run, const arete_ridge_options &options);
+  void ExtractFromImage(arete::Run &run, arete_ridge_options options, bool givesRidges,
+                        vtkFieldData *fields);
 
   int Component = -1;
   int Feature = 0;

@@ -51,7 +51,7 @@ typedef struct half_link {
 typedef struct plates {
   int32_t count;
   int32_t *of_vertex; /* a triangle lies in the plate of its highest corner */
-  int32_t *sheet;     /* of each, ascending */
+  int32_t *sheet;     /* of each */
 } plates;
 
 typedef struct skeleton {

@@ -102,9 +102,7 @@ void TurnBack(const std::array<vtkVector3d, 3> &axes, double height, vtkImageDat
 }
 
 // Cubic samples, about twice as fine along each axis as the input's points.
-std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points,
-                                    const Sampling &sampling) {
-  const auto &wanted = sampling.Dimensions;
+double SpacingFor(const vtkBoundingBox &box, double points) {
   int extended = 0;
   double measure = 1;
   for (int axis = 0; axis < 3; axis++) {
@@ -112,10 +110,14 @@ std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points,
     measure *= IsFlat(box, axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
   }
   const double samples = std::clamp(points * (1 << extended), 4096.0, 8e6);
-  const double spacing =
-      sampling.AlongLongest > 0
-          ? box.GetMaxLength() / sampling.AlongLongest
-          : box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
+  return box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
+}
+
+std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points,
+                                    const Sampling &sampling) {
+  const auto &wanted = sampling.Dimensions;
+  const double spacing = sampling.AlongLongest > 0 ? box.GetMaxLength() / sampling.AlongLongest
+                                                   : SpacingFor(box, points);
   std::array<int, 3> dimensions{1, 1, 1};
   for (int axis = 0; axis < 3; axis++)
     if (!IsFlat(box, axis))
@@ -244,38 +246,10 @@ vtkSmartPointer<vtkImageData> Probe(const std::vector<vtkDataSet *> &blocks, vtk
   return resample->GetOutput();
 }
 
-vtkSmartPointer<vtkImageData> SampleBounds(const Team &team,
-                                           const std::vector<vtkDataSet *> &blocks, double points,
-                                           const Sampling &sampling,
-                                           const arete_execution &execution) {
-  const vtkBoundingBox own = FiniteBounds(blocks), box = team.Bounds(own);
-  if (!box.IsValid())
-    throw UserError("All cells of the grid are hidden. Remove vtkGhostType with Pass Arrays.");
-  const std::array<int, 3> chosen = ChooseDimensions(box, points, sampling);
-  for (int axis = 0; axis < 3; axis++)
-    if (chosen[axis] == 1 && !IsFlat(box, axis))
-      throw UserError("SamplingDimensions is 1 along an axis in which the grid is not flat. Use 2 "
-                      "or more, or 0 for a default.");
-  if (!own.IsValid())
-    return nullptr;
-  const std::array<int, 6> reach = ReachOf(own, box, chosen);
-  RequireRoom(blocks, (reach[1] - reach[0] + 1.0) * (reach[3] - reach[2] + 1.0) *
-                          (reach[5] - reach[4] + 1.0));
-  auto image = Probe(blocks, box, chosen, reach, execution);
-  // Another rank may have the points that a cell lacks here.
-  if (team.Several())
-    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
-  return image;
-}
-
 } // namespace
 
-vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
-                                       int dimension, const Sampling &sampling,
-                                       const arete_execution &execution) {
-  if (*std::min_element(sampling.Dimensions.begin(), sampling.Dimensions.end()) < 0)
-    throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
-                    "0 for a default.");
+Resampler::Resampler(const Team &team, const std::vector<Block> &blocks, int dimension)
+    : Ranks(team), Dimension(dimension) {
   const auto normal = dimension == 2 ? PlaneOfFaces(team, blocks) : std::nullopt;
   if (dimension < 3 && !normal)
     throw UserError(
@@ -283,26 +257,71 @@ vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block
                     "input has only ") +
         (dimension == 2 ? "a curved surface" : "points or lines") +
         ". Fill its volume first, for example with Point Volume Interpolator.");
-  const auto axes = normal ? AxesOfPlane(*normal) : std::nullopt;
-  std::vector<vtkSmartPointer<vtkDataSet>> kept;
-  std::vector<vtkDataSet *> sets;
-  double height = -INFINITY;
+  this->Axes = normal ? AxesOfPlane(*normal) : std::nullopt;
   for (const Block &block : blocks) {
     CheckPointIds(block.Set());
     vtkDataSet *data =
-        dimension == 2 ? kept.emplace_back(WithoutStrips(block.Set())).Get() : block.Set();
-    sets.push_back(axes ? kept.emplace_back(LaidFlat(data, *axes)).Get() : data);
-    height = axes ? vtkVector3d(block.Set()->GetPoint(0)).Dot(*normal) : 0;
+        dimension == 2 ? this->Kept.emplace_back(WithoutStrips(block.Set())).Get() : block.Set();
+    this->Sets.push_back(this->Axes ? this->Kept.emplace_back(LaidFlat(data, *this->Axes)).Get()
+                                    : data);
+    this->Height = normal ? vtkVector3d(block.Set()->GetPoint(0)).Dot(*normal) : 0;
   }
-  height = team.Most(height);
-  const int64_t points =
+  this->Height = team.Most(this->Height);
+  this->Points = static_cast<double>(
       team.Several()
           ? team.Reduced(Identities(team, blocks, vtkDataObject::POINT).OwnCount, ARETE_SUM)
-          : CountOf(blocks, vtkDataObject::POINT);
-  auto image = SampleBounds(team, sets, static_cast<double>(points), sampling, execution);
-  if (image && axes)
-    TurnBack(*axes, height, image);
+          : CountOf(blocks, vtkDataObject::POINT));
+  this->Own = FiniteBounds(this->Sets);
+  this->Box = team.Bounds(this->Own);
+  if (!this->Box.IsValid())
+    throw UserError("All cells of the grid are hidden. Remove vtkGhostType with Pass Arrays.");
+}
+
+bool Resampler::IsFlat(int axis) const { return arete::IsFlat(this->Box, axis); }
+
+double Resampler::UsualSpacing() const { return SpacingFor(this->Box, this->Points); }
+
+vtkSmartPointer<vtkImageData> Resampler::Part(const std::array<int, 3> &dimensions,
+                                              const std::array<int, 6> &wanted,
+                                              const arete_execution &execution) const {
+  if (!this->Own.IsValid())
+    return nullptr;
+  std::array<int, 6> reach = ReachOf(this->Own, this->Box, dimensions);
+  double samples = 1;
+  for (size_t side = 0; side < 6; side += 2) {
+    reach[side] = std::max(reach[side], wanted[side]);
+    reach[side + 1] = std::min(reach[side + 1], wanted[side + 1]);
+    samples *= std::max(reach[side + 1] - reach[side] + 1, 0);
+  }
+  if (samples == 0)
+    return nullptr;
+  RequireRoom(this->Sets, samples);
+  auto image = Probe(this->Sets, this->Box, dimensions, reach, execution);
+  // Another rank may have the points that a cell lacks here.
+  if (this->Ranks.Several())
+    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+  if (this->Axes)
+    TurnBack(*this->Axes, this->Height, image);
   return image;
+}
+
+vtkSmartPointer<vtkImageData> Resampler::Whole(const Sampling &sampling,
+                                               const arete_execution &execution) const {
+  if (*std::min_element(sampling.Dimensions.begin(), sampling.Dimensions.end()) < 0)
+    throw UserError("SamplingDimensions is negative. Use the number of samples along each axis, or "
+                    "0 for a default.");
+  const std::array<int, 3> chosen = ChooseDimensions(this->Box, this->Points, sampling);
+  for (int axis = 0; axis < 3; axis++)
+    if (chosen[axis] == 1 && !this->IsFlat(axis))
+      throw UserError("SamplingDimensions is 1 along an axis in which the grid is not flat. Use 2 "
+                      "or more, or 0 for a default.");
+  return this->Part(chosen, {0, chosen[0] - 1, 0, chosen[1] - 1, 0, chosen[2] - 1}, execution);
+}
+
+vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
+                                       int dimension, const Sampling &sampling,
+                                       const arete_execution &execution) {
+  return Resampler(team, blocks, dimension).Whole(sampling, execution);
 }
 
 } // namespace arete

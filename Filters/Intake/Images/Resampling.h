@@ -1,11 +1,14 @@
 #ifndef Arete_Resampling_h
 #define Arete_Resampling_h
 
+#include "Common/Versions.h"
 #include "Intake/Blocks.h"
 
 #include <vtkImageData.h>
 
 #include <array>
+#include <cmath>
+#include <optional>
 
 namespace arete {
 
@@ -14,8 +17,36 @@ struct Sampling {
   int AlongLongest = 0;            // if not 0, cubic samples with so many along the longest side
 };
 
-// The blocks have a volume, or lie in one plane at any tilt. On several ranks this is the part that
-// the rank's blocks reach into, or null. Samples that lie in no cell are hidden.
+// The blocks have a volume, or lie in one plane at any tilt. On several ranks an image is the part
+// that the rank's blocks reach into, or null. Samples that lie in no cell are hidden.
+class Resampler {
+public:
+  Resampler(const Team &team, const std::vector<Block> &blocks, int dimension);
+
+  vtkSmartPointer<vtkImageData> Whole(const Sampling &sampling,
+                                      const arete_execution &execution) const;
+  // An extent of the image that has so many samples across the box.
+  vtkSmartPointer<vtkImageData> Part(const std::array<int, 3> &dimensions,
+                                     const std::array<int, 6> &wanted,
+                                     const arete_execution &execution) const;
+
+  // Of the whole, if nothing is asked for.
+  double UsualSpacing() const;
+  bool IsFlat(int axis) const;
+
+  const Team &Ranks;
+  int Dimension;
+  std::vector<vtkDataSet *> Sets; // a tilted plane is laid flat
+  vtkBoundingBox Box;             // around those of all ranks
+  double Points = 0;
+
+private:
+  std::vector<vtkSmartPointer<vtkDataSet>> Kept;
+  std::optional<std::array<vtkVector3d, 3>> Axes;
+  double Height = -INFINITY;
+  vtkBoundingBox Own;
+};
+
 vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
                                        int dimension, const Sampling &sampling,
                                        const arete_execution &execution);
