@@ -1,6 +1,6 @@
 #include "Ridges/GradedRidges.h"
 #include "Common/Progress.h"
-#include "Intake/ImagePieces.h"
+#include "Intake/Images/WindowSampler.h"
 #include "Ridges/RidgeImages.h"
 #include "Skeleton/Skeletons.h"
 #include "arete/ridge_layers.h"
@@ -23,9 +23,8 @@ arete_ridge_options OptionsFor(const Window &window, arete_ridge_options options
   if (options.scale > 0)
     options.scale = std::max(options.scale, window.Spacing);
   if (inOrder)
-    options.maximum_scale =
-        std::max(std::clamp(options.maximum_scale, 3 * window.Spacing, 16 * window.Spacing),
-                 options.scale);
+    options.maximum_scale = std::max(
+        std::clamp(options.maximum_scale, 3 * window.Spacing, 16 * window.Spacing), options.scale);
   return options;
 }
 
@@ -93,15 +92,10 @@ GradedRidges::GradedRidges(const Resampler &grid, std::vector<Window> windows,
   }
   for (double &start : this->Starts)
     start /= this->Starts.back();
-  const Team &team = grid.Ranks;
+  const WindowSampler sampler(grid);
   for (size_t i = 0; i < this->Windows.size(); i++) {
-    const Window &window = this->Windows[i];
     ProgressShare share{execution, this->Starts[i], this->Starts[i + 1]};
-    const auto part = grid.Part(window.Dimensions, window.Extent, share.Execution());
-    this->Images.push_back(
-        team.Several()
-            ? ImagePieces(team, part).Fetch(team.Rank() == 0 ? window.Extent : NoExtent)
-            : part);
+    this->Images.push_back(sampler.Sample(this->Windows[i], share.Execution()));
   }
 }
 

@@ -187,7 +187,8 @@ vtkSmartPointer<vtkImageData> vtkAreteDimensionAwareRidges::FindGrid(arete::Run 
 }
 
 // What the pipeline's ghost layers lack comes from the other ranks.
-void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run, const arete_ridge_options &options) {
+void vtkAreteDimensionAwareRidges::PrepareImage(arete::Run &run,
+                                                const arete_ridge_options &options) {
   Memory &memory = *this->Remembered;
   if (!run.Ranks.Several())
     return;

@@ -43,7 +43,10 @@ static bool hits_level(const search *self, int level, vec3 start, vec3 heading,
                        const skeleton_vertex *from) {
   const double step = self->all->side * (1 << level) / 2,
                reach = self->how->touches ? reach_in_scales * from->scale
-                                          : from->radius + self->all->side;
+                                          : 1.5 * from->radius + self->all->side;
+  /* A rim reaches out into where its plate fades. */
+  skeleton_vertex inner = *from;
+  to_floats(inner.position, add_scaled3(start, -2 * from->scale, heading));
   for (int steps = 0; steps * step < reach; steps++) {
     int32_t facet = 0;
     for (const int32_t end =
@@ -52,7 +55,7 @@ static bool hits_level(const search *self, int level, vec3 start, vec3 heading,
       const vec3 centre = from_floats(self->all->shape[facet].centre);
       if (!lies_across(self->all, facet, heading) || distance3(start, centre) > reach)
         continue;
-      if (self->how->touches && !self->how->touches(self->how->user, from, centre))
+      if (self->how->touches && !self->how->touches(self->how->user, &inner, centre))
         return false;
       mark_around(self, facet, add_scaled3(start, dot3(sub3(centre, start), heading), heading));
       return true;

@@ -182,7 +182,7 @@ typedef struct mending {
   bool (*agree_on_sides)(context *ctx, const void *user, const skeleton *self, int32_t *side,
                          int32_t side_count);
   const bool *own; /* there, the vertices that this rank answers for */
-  /* Whether the material goes on from a vertex of a rim to a place within a few of its scales. All
+  /* Whether the material goes on from a point near a rim to a place within a few of its scales. All
    * threads ask at once. Without it, a vertex touches what lies about within its radius. */
   bool (*touches)(const void *user, const skeleton_vertex *from, vec3 to);
   const void *user;

@@ -14,6 +14,7 @@ from bridge import (
     triangles_of,
 )
 from checks import real
+from graded_grids import cores, filled, rectilinear, refined, simplices, stretched
 from paraview.simple import DimensionAwareRidges, MedialAxis, Wavelet
 from phantoms import with_noise
 from pieces import (
@@ -31,6 +32,7 @@ from pieces import (
     port,
     stacked,
 )
+from plate_phantoms import fan, scan_of, turned
 from scipy import ndimage, spatial
 from shapes import coordinates, plate_with_rods, torus_in_shell
 from surfaces import torus
@@ -130,11 +132,49 @@ def test_one_sided_sheets_of_a_bone_differ_in_a_few_patches_only(layout):
         return points_of(ridges)[np.concatenate(lines_of(ridges))]
 
     assert_same_rows(stacked(job.each(on_curves)), on_curves(port(whole)), 1e-6)
+    areas = stacked(job.each(in_rows("Area"), 2)).ravel()
+    assert areas == pytest.approx(array(port(whole, 2), "Area"), rel=0.01)
     found, expected = (
         c.reshape(-1, 3, 3).mean(axis=1) for c in (stacked(job.each(corners)), corners(port(whole)))
     )
     for some, others in ((found, expected), (expected, found)):
         assert np.mean(spatial.cKDTree(others).query(some)[0] > 1e-4) < 1e-4
+
+
+@layouts((2, "even"), (3, "even"), (4, "thin"), only=True)
+@pytest.mark.parametrize("turn", [0, 1])
+def test_plates_are_cut_alike(layout, turn):
+    values = scan_of(fan(0, 90, 180)(turned(turn)), 1.5, 0.1)
+    whole, job = both(layout, DimensionAwareRidges, image(values))
+    assert np.sum(array(port(whole, 2), "Dimension") == 2) == 3
+    # A junction is one-sided, and so a few cracks are mended differently.
+    read = at_cells("SegmentId")
+    found, expected = stacked(job.each(read)), read(port(whole))
+    off, nearest = spatial.cKDTree(expected[:, :3]).query(found[:, :3])
+    assert np.mean(off < 1e-4) > 0.995
+    assert np.array_equal(found[off < 1e-4, 3], expected[nearest[off < 1e-4], 3])
+
+
+def two_cores(on_cells):
+    grid = simplices(rectilinear(np.linspace(0, 2, 7), *[stretched(31)] * 2))
+    field = cores(*[((0, y, 0), (1, 0, 0), 0.07) for y in (-0.15, 0.15)])
+    return filled(grid, field, on_cells)
+
+
+def out_of_a_fine_region():
+    grid = refined(lambda p: 0.04 + 0.08 * np.linalg.norm(p, axis=1), 2)
+    return filled(grid, cores(((0, 0, 0), (1, 0.6, 0), 0.3)))
+
+
+@layouts((3, "even"), (3, "scattered"), (3, "ghosts"), (4, "gaps"), only=True)
+@pytest.mark.parametrize(
+    "data", [lambda: two_cores(False), lambda: two_cores(True), out_of_a_fine_region]
+)
+def test_graded_grids(layout, data):
+    whole, job = both(layout, DimensionAwareRidges, data())
+    assert len(lines_of(port(whole))) == (1 if data is out_of_a_fine_region else 2)
+    assert_same_skeleton(whole, job, "Strength", "Value")
+    assert_same_fields(whole, job, ["MaximumStrength", "AppliedRange"], 1e-6)
 
 
 def with_holes():

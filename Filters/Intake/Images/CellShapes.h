@@ -30,7 +30,8 @@ std::vector<Result> MapShapes(const std::vector<vtkDataSet *> &sets, int dimensi
     Views views;
     const uint8_t *hidden = HiddenIn(views, data, true, true);
     CheckCells(data);
-    for (Result &part : MapRanges(data->GetNumberOfCells(), 8 * CellGrain, [&](auto first, auto end) {
+    for (Result &part :
+         MapRanges(data->GetNumberOfCells(), 8 * CellGrain, [&](auto first, auto end) {
            Result own{};
            vtkNew<vtkIdList> ids;
            std::vector<vtkVector3d> points;

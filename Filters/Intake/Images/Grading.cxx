@@ -14,10 +14,12 @@ namespace {
 constexpr double SamplesPerCell = 1.5;
 // In samples. The margin holds the smoothing, and the profiles of the ridges that a level keeps.
 constexpr double SquareSide = 8, Margin = 12, MostAlongAxis = 1 << 20;
+constexpr double WindowInSamples = 5e4; // what any window costs
 constexpr double MostInWindow = 16e6, MostInAll = 64e6;
 // How much of a square fine cells must fill: to have it sampled, and to make the grid a graded one.
-// A few small cells among large ones, as any mesher leaves them, fill less.
-constexpr double FillToSample = 0.25, FillToGrade = 0.5;
+// Small cells that lie together by chance fill less, though in 2D a square has few cells.
+constexpr double FillToSample = 0.25;
+double FillToGrade(int dimension) { return dimension == 2 ? 0.9 : 0.5; }
 constexpr double FullSquare = 1 << 20;
 
 // Samples are cubes, so a flat cell takes many. It counts as no flatter than one of these.
@@ -31,25 +33,25 @@ double SizeOf(const CellShape &shape, size_t flatness) {
 // For each flatness, the cells by their size, in steps down from the box's.
 class Census {
 public:
-  explicit Census(const Resampler &grid) : Longest(2 * grid.Box.GetMaxLength()) {
-    this->Counts.resize(Flatnesses.size() * Steps);
-    this->Dimension = grid.Dimension;
-    const auto count = [&](std::map<size_t, double> &own, const CellShape &shape) {
+  explicit Census(const Resampler &grid)
+      : Longest(2 * grid.Box.GetMaxLength()), Dimension(grid.Dimension) {
+    const auto count = [&](Table &own, const CellShape &shape) {
       double last = 0, cubes = 0;
       size_t step = 0;
       for (size_t flatness = 0; flatness < Flatnesses.size(); flatness++) {
         if (const double size = SizeOf(shape, flatness); size != last) {
           step = static_cast<size_t>(
               std::clamp(PerOctave * std::log2(this->Longest / size), 0.0, Steps - 1.0));
-          cubes = std::ceil(Parts * shape.Volume / (size * size * (grid.Dimension == 3 ? size : 1)));
+          cubes =
+              std::ceil(Parts * shape.Volume / (size * size * (grid.Dimension == 3 ? size : 1)));
           last = size;
         }
         own[flatness * Steps + step] += cubes;
       }
     };
-    for (const auto &part : MapShapes<std::map<size_t, double>>(grid.Sets, grid.Dimension, count))
-      for (const auto &[place, cubes] : part)
-        this->Counts[place] += cubes;
+    for (const auto &part : MapShapes<Table>(grid.Sets, grid.Dimension, count))
+      for (size_t place = 0; place < part.size(); place++)
+        this->Counts[place] += part[place];
     grid.Ranks.Reduce(this->Counts.data(), this->Counts.size(), ARETE_SUM);
   }
 
@@ -76,6 +78,7 @@ public:
 private:
   static constexpr size_t PerOctave = 8, Steps = 32 * PerOctave;
   static constexpr double Parts = 64;
+  using Table = std::array<double, Flatnesses.size() * Steps>;
 
   double SizeAt(size_t step) const {
     return this->Longest * std::exp2(-(static_cast<double>(step) + 0.5) / PerOctave);
@@ -83,7 +86,7 @@ private:
 
   double Longest;
   int Dimension;
-  std::vector<double> Counts;
+  Table Counts{};
 };
 
 struct Share {
@@ -147,9 +150,9 @@ struct Levels {
   // with a sampled one in it is sampled too.
   Shares Fills() const {
     Shares own, all;
-    for (const Shares &part :
-         MapShapes<Shares>(this->Grid.Sets, this->Grid.Dimension,
-                           [&](Shares &shares, const CellShape &shape) { this->Add(shares, shape); }))
+    for (const Shares &part : MapShapes<Shares>(
+             this->Grid.Sets, this->Grid.Dimension,
+             [&](Shares &shares, const CellShape &shape) { this->Add(shares, shape); }))
       for (const auto &[square, volume] : part)
         own[square] += volume;
     std::string message;
@@ -181,9 +184,12 @@ struct Levels {
     for (size_t axis = 0; axis < 3; axis++) {
       if (this->Grid.IsFlat(static_cast<int>(axis)))
         continue;
-      // An odd number keeps the samples off the faces in a plane of symmetry.
-      const double across = this->Grid.Box.GetLength(static_cast<int>(axis)) / window.Spacing,
-                   last = 2 * std::floor(across / 2) + 1, perSquare = SquareSide * last / across;
+      // A ridge ends half a sample short of the border, which would show along a short side.
+      const double length = this->Grid.Box.GetLength(static_cast<int>(axis)),
+                   across = length / window.Spacing,
+                   fewest = std::clamp(length / this->Grid.UsualSpacing(), 1.0, 12.0),
+                   last = std::round(std::max(across, fewest)),
+                   perSquare = SquareSide * last / across;
       window.Dimensions[axis] = static_cast<int>(last) + 1;
       window.Extent[2 * axis] =
           static_cast<int>(std::max(territory.Lower[axis] * perSquare - Margin, 0.0));
@@ -203,9 +209,8 @@ struct Levels {
     std::vector<Window> windows;
     double samples = 0;
     for (auto &[level, own] : squares) {
-      // Each window is a pass over all cells.
-      const BoxCosts costs{this->Sides(level), Margin / SquareSide,
-                           (3e4 + this->Grid.Points / 4) / inSquare, MostInWindow / inSquare};
+      const BoxCosts costs{this->Sides(level), Margin / SquareSide, WindowInSamples / inSquare,
+                           MostInWindow / inSquare};
       for (Territory &territory : DivideAmongBoxes(std::move(own), costs)) {
         samples += (territory.Cost - costs.Fixed) * inSquare;
         windows.push_back(this->WindowOn(level, std::move(territory)));
@@ -226,7 +231,7 @@ bool IsGraded(const Resampler &grid, const Census &census, size_t flatness) {
   const Shares fills = levels.Fills();
   return std::any_of(fills.begin(), fills.end(), [&](const auto &square) {
     const int level = square.first.first;
-    return level >= 2 && square.second >= FillToGrade &&
+    return level >= 2 && square.second >= FillToGrade(grid.Dimension) &&
            (showsKinks || SamplesPerCell * levels.Spacing(level) < usual);
   });
 }
@@ -239,8 +244,8 @@ bool Window::Holds(vtkImageData *image, const double position[3]) const {
   image->TransformPhysicalPointToContinuousIndex(position, index);
   for (size_t axis = 0; axis < 3; axis++)
     if (this->Dimensions[axis] > 1)
-      place[axis] = static_cast<int>(index[axis] * image->GetSpacing()[axis] /
-                                     (SquareSide * this->Spacing));
+      place[axis] =
+          static_cast<int>(index[axis] * image->GetSpacing()[axis] / (SquareSide * this->Spacing));
   return this->Territory.empty() ||
          std::binary_search(this->Territory.begin(), this->Territory.end(), place);
 }
@@ -260,7 +265,7 @@ std::vector<Window> WindowsFor(const Resampler &grid) {
   double top = coarse / SamplesPerCell, shortest = INFINITY;
   for (int axis = 0; axis < 3; axis++)
     shortest = grid.IsFlat(axis) ? shortest : std::min(shortest, grid.Box.GetLength(axis));
-  while (top > shortest / 6)
+  while (top > shortest / 4)
     top /= 2;
   while (top < usual / std::sqrt(2.0))
     top *= 2;

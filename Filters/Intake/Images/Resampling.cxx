@@ -281,28 +281,23 @@ bool Resampler::IsFlat(int axis) const { return arete::IsFlat(this->Box, axis); 
 
 double Resampler::UsualSpacing() const { return SpacingFor(this->Box, this->Points); }
 
-vtkSmartPointer<vtkImageData> Resampler::Part(const std::array<int, 3> &dimensions,
-                                              const std::array<int, 6> &wanted,
-                                              const arete_execution &execution) const {
+std::optional<std::array<int, 6>> Resampler::Reach(const std::array<int, 3> &dimensions,
+                                                   const std::array<int, 6> &wanted) const {
   if (!this->Own.IsValid())
-    return nullptr;
+    return {};
   std::array<int, 6> reach = ReachOf(this->Own, this->Box, dimensions);
-  double samples = 1;
   for (size_t side = 0; side < 6; side += 2) {
     reach[side] = std::max(reach[side], wanted[side]);
     reach[side + 1] = std::min(reach[side + 1], wanted[side + 1]);
-    samples *= std::max(reach[side + 1] - reach[side] + 1, 0);
+    if (reach[side] > reach[side + 1])
+      return {};
   }
-  if (samples == 0)
-    return nullptr;
-  RequireRoom(this->Sets, samples);
-  auto image = Probe(this->Sets, this->Box, dimensions, reach, execution);
-  // Another rank may have the points that a cell lacks here.
-  if (this->Ranks.Several())
-    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+  return reach;
+}
+
+void Resampler::PutInPlace(vtkImageData *image) const {
   if (this->Axes)
     TurnBack(*this->Axes, this->Height, image);
-  return image;
 }
 
 vtkSmartPointer<vtkImageData> Resampler::Whole(const Sampling &sampling,
@@ -315,7 +310,17 @@ vtkSmartPointer<vtkImageData> Resampler::Whole(const Sampling &sampling,
     if (chosen[axis] == 1 && !this->IsFlat(axis))
       throw UserError("SamplingDimensions is 1 along an axis in which the grid is not flat. Use 2 "
                       "or more, or 0 for a default.");
-  return this->Part(chosen, {0, chosen[0] - 1, 0, chosen[1] - 1, 0, chosen[2] - 1}, execution);
+  if (!this->Own.IsValid())
+    return nullptr;
+  const std::array<int, 6> reach = ReachOf(this->Own, this->Box, chosen);
+  RequireRoom(this->Sets, (reach[1] - reach[0] + 1.0) * (reach[3] - reach[2] + 1.0) *
+                              (reach[5] - reach[4] + 1.0));
+  auto image = Probe(this->Sets, this->Box, chosen, reach, execution);
+  // Another rank may have the points that a cell lacks here.
+  if (this->Ranks.Several())
+    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+  this->PutInPlace(image);
+  return image;
 }
 
 vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,

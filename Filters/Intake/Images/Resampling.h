@@ -25,10 +25,11 @@ public:
 
   vtkSmartPointer<vtkImageData> Whole(const Sampling &sampling,
                                       const arete_execution &execution) const;
-  // An extent of the image that has so many samples across the box.
-  vtkSmartPointer<vtkImageData> Part(const std::array<int, 3> &dimensions,
-                                     const std::array<int, 6> &wanted,
-                                     const arete_execution &execution) const;
+  // What this rank's blocks reach of an extent, in an image with so many samples across the box.
+  std::optional<std::array<int, 6>> Reach(const std::array<int, 3> &dimensions,
+                                          const std::array<int, 6> &wanted) const;
+  // Moves an image of the sets to where the blocks are.
+  void PutInPlace(vtkImageData *image) const;
 
   // Of the whole, if nothing is asked for.
   double UsualSpacing() const;

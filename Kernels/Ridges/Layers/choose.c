@@ -41,6 +41,18 @@ static bool is_eligible(const merging *self, const layer *own, int32_t segment, 
            own->found->segments.minimum_radius[segment] < widest_segment * given->spacing));
 }
 
+/* In the plane of a sheet that was cut off. Such a vertex comes nearer, or the seam would cut
+ * corners. */
+static bool lies_past_cut(const merging *self, int index, vec3 position, nearest_vertex rim) {
+  if (self->beyond[rim.vertex] < 0 || self->triangle[rim.vertex] < 0 ||
+      rim.distance < 0.75 * self->layers[index].spacing)
+    return false;
+  const vec3 normal =
+                 normal_of(self, layer_of(self, index, rim.vertex), self->triangle[rim.vertex]),
+             offset = sub3(position, position_of(&self->graph, rim.vertex));
+  return fabs(dot3(offset, normal)) < 0.25 * rim.distance;
+}
+
 /* Also tells whether the vertex lies well away from all earlier ones. */
 static bool look_for_cover(merging *self, int index, const vertex_tree *ends, int32_t vertex,
                            int32_t *loose_end) {
@@ -49,9 +61,12 @@ static bool look_for_cover(merging *self, int index, const vertex_tree *ends, in
   nearest_vertex best = {-1, 2 * cover}, end = {-1, 1.5 * cover};
   for (int earlier = index - 1; earlier >= 0; earlier--)
     find_nearer(&self->layers[earlier].kept, &self->graph, position, &best);
-  self->fate[vertex] = best.distance < cover ? COVERED : KEPT;
-  self->stand_in[vertex] = best.distance < cover ? best.vertex : vertex;
-  if (best.distance < cover && self->triangle[vertex] < 0)
+  const bool on_sheet = self->triangle[vertex] >= 0,
+             covered =
+                 best.distance < cover && !(on_sheet && lies_past_cut(self, index, position, best));
+  self->fate[vertex] = covered ? COVERED : KEPT;
+  self->stand_in[vertex] = covered ? best.vertex : vertex;
+  if (covered && !on_sheet)
     find_nearer(ends, &self->graph, position, &end);
   *loose_end = end.vertex;
   return best.vertex < 0;
@@ -70,7 +85,8 @@ static void uncover_passages(merging *self, const layer *own, const int32_t *loo
   const int32_t first = own->first_vertex;
   for (int64_t start = 0, end = 1; end < count; start = end++) {
     const int32_t from = first + (int32_t)point[start];
-    while (end + 1 < count && is_passed_by(self, first + (int32_t)point[end], loose_end[point[end]]))
+    while (end + 1 < count &&
+           is_passed_by(self, first + (int32_t)point[end], loose_end[point[end]]))
       end++;
     const int32_t to = first + (int32_t)point[end];
     if (self->fate[from] != KEPT || self->fate[to] != KEPT ||
@@ -85,8 +101,8 @@ static void uncover_passages(merging *self, const layer *own, const int32_t *loo
 }
 
 typedef struct pieces {
-  int32_t *sets;     /* of the layer's points */
-  bool *goes_on;     /* of each point: beside a place where an earlier layer was cut off */
+  int32_t *sets; /* of the layer's points */
+  bool *goes_on; /* of each point: beside a place where an earlier layer was cut off */
   const int32_t *loose_end;
 } pieces;
 
@@ -107,7 +123,7 @@ static void meet(const merging *self, const layer *own, const pieces *all, int64
 static void find_pieces(context *ctx, const merging *self, const layer *own, const pieces *all) {
   const arete_skeleton *found = own->found;
   FOR_EACH_WALK (ctx, found->line_count, line)
-    EACH_LINE_PIECE (point, found, line) {
+    EACH_LINE_PIECE(point, found, line) {
       meet(self, own, all, point[0], point[1]);
       meet(self, own, all, point[1], point[0]);
     }

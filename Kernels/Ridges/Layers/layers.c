@@ -19,7 +19,7 @@ static bool check_layers(context *ctx, const arete_ridge_layer *given, int count
 /* Strength is normalized by the scale, so the layers' can be compared. What each has done against
  * its own noise stays. */
 static void unite_thresholds(const arete_ridge_layer *given, int count,
-                              const arete_ridge_options *options, arete_merged_ridges *result) {
+                             const arete_ridge_options *options, arete_merged_ridges *result) {
   for (int i = 0; i < count; i++)
     result->maximum_strength = greater(result->maximum_strength, given[i].ridges->maximum_strength);
   for (int k = 0; k < 2; k++)

@@ -31,6 +31,20 @@ typedef struct merging {
   int32_t *sides;
 } merging;
 
+/* Among so many. */
+static inline const layer *layer_of(const merging *self, int count, int32_t vertex) {
+  while (self->layers[--count].first_vertex > vertex) {
+  }
+  return &self->layers[count];
+}
+
+static inline vec3 normal_of(const merging *self, const layer *own, int64_t triangle) {
+  int32_t vertex[3];
+  for (int k = 0; k < 3; k++)
+    vertex[k] = own->first_vertex + (int32_t)own->found->triangle_points[3 * triangle + k];
+  return unit3(triangle_normal(&self->graph, vertex));
+}
+
 /* Sets the fates of a layer's vertices, and what stands in for them. `loose_end` gets, for each of
  * its points, the loose end nearby or -1. */
 bool choose_vertices(context *ctx, merging *self, int index, int32_t *loose_end);
@@ -43,8 +57,8 @@ bool finish_sheets(context *ctx, merging *self, int count, double least_area);
 bool merge_layers(context *ctx, const arete_ridge_layer *given, int count,
                   const arete_ridge_options *options, arete_merged_ridges *result);
 
-#define EACH_LINE_PIECE(point, found, line)                                                 \
-  for (const int64_t *point = (found)->line_points + (found)->line_offsets[line];           \
+#define EACH_LINE_PIECE(point, found, line)                                       \
+  for (const int64_t *point = (found)->line_points + (found)->line_offsets[line]; \
        (point) + 1 < (found)->line_points + (found)->line_offsets[(line) + 1]; (point)++)
 
 #endif

@@ -43,9 +43,7 @@ static void sew_piece(context *ctx, merging *self, const layer *own, const int32
 /* One after another, since a loose end is used up. Curves are few beside the samples. */
 bool sew_curves(context *ctx, merging *self, const layer *own, const int32_t *loose_end) {
   for (int64_t line = 0; line < own->found->line_count; line++)
-    EACH_LINE_PIECE (point, own->found, line) {
-      sew_piece(ctx, self, own, loose_end, point);
-    }
+    EACH_LINE_PIECE(point, own->found, line) { sew_piece(ctx, self, own, loose_end, point); }
   const int32_t first = own->first_vertex;
   COLLECT(ctx, &self->loose_ends, int32_t, own->found->point_count, FEWEST_TESTS, point, found,
           if (self->fate[first + point] == KEPT && self->beyond[first + point] >= 0 &&
@@ -56,21 +54,8 @@ bool sew_curves(context *ctx, merging *self, const layer *own, const int32_t *lo
 
 /* ---- Sheets ---- */
 
-static const layer *layer_of(const merging *self, int count, int32_t vertex) {
-  while (self->layers[--count].first_vertex > vertex) {
-  }
-  return &self->layers[count];
-}
-
 static int32_t plate_of(const layer *own, int64_t triangle) {
   return own->first_segment + own->found->segment_id[own->found->line_count + triangle];
-}
-
-static vec3 normal_of(const merging *self, const layer *own, int64_t triangle) {
-  int32_t vertex[3];
-  for (int k = 0; k < 3; k++)
-    vertex[k] = own->first_vertex + (int32_t)own->found->triangle_points[3 * triangle + k];
-  return unit3(triangle_normal(&self->graph, vertex));
 }
 
 /* False for a triangle that is not wanted. */
@@ -91,7 +76,8 @@ static bool find_corners(const merging *self, const layer *own, int64_t triangle
 static void add_triangle(context *ctx, const merging *self, const layer *own, int64_t triangle,
                          list *corners) {
   int32_t corner[3];
-  int32_t *added = find_corners(self, own, triangle, corner) ? APPEND(ctx, corners, int32_t, 3) : NULL;
+  int32_t *added =
+      find_corners(self, own, triangle, corner) ? APPEND(ctx, corners, int32_t, 3) : NULL;
   if (added)
     memcpy(added, corner, sizeof corner);
 }

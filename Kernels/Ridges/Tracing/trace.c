@@ -73,8 +73,11 @@ static bool stays_high(const void *user, const skeleton_vertex *from, vec3 to) {
   const vec3 start = from_floats(from->position);
   const double least =
       lesser(smoothed_value(space, from->scale, start), smoothed_value(space, from->scale, to));
-  return smoothed_value(space, from->scale, scale3(0.5, add3(start, to))) >=
-         least - 0.1 * from->strength;
+  bool stays = true;
+  for (int fifths = 2; stays && fifths < 5; fifths++)
+    stays = smoothed_value(space, from->scale, add_scaled3(start, fifths / 5.0, sub3(to, start))) >=
+            least - 0.2 * from->strength;
+  return stays;
 }
 
 static bool wind_sheets(context *ctx, const void *user, const skeleton *graph, int32_t *side,

@@ -1,0 +1,209 @@
+#include "Intake/Images/CellScans.h"
+
+#include <vtkBoundingBox.h>
+#include <vtkDataSet.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace arete {
+namespace {
+
+// In a cell's own coordinates. So small that hardly a sample lies in the cells of two ranks.
+constexpr double Tolerance = 1e-10;
+
+// False if the columns lie in one plane.
+bool Invert(const std::array<vtkVector3d, 3> &columns, std::array<vtkVector3d, 3> &rows) {
+  const double determinant = columns[0].Cross(columns[1]).Dot(columns[2]);
+  for (size_t k = 0; k < 3; k++)
+    rows[k] = columns[(k + 1) % 3].Cross(columns[(k + 2) % 3]) * (1 / determinant);
+  return std::isnormal(determinant);
+}
+
+vtkVector3d Times(const std::array<vtkVector3d, 3> &rows, const vtkVector3d &vector) {
+  return {rows[0].Dot(vector), rows[1].Dot(vector), rows[2].Dot(vector)};
+}
+
+} // namespace
+
+CellScan::CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3d &spacing,
+                   const std::array<int, 6> &extent)
+    : Data(data), Origin(origin), Spacing(spacing), Extent(extent) {
+  for (int axis = 0; axis < 3; axis++)
+    if (spacing[axis] == 0) {
+      this->FlatAxis = axis;
+      this->Dimension = 2;
+    }
+}
+
+// A brick's local coordinates run from -1 to 1.
+bool CellScan::Straighten(int type) {
+  const auto &p = this->Corners;
+  std::array<vtkVector3d, 3> edges{};
+  if (this->Kind == Simplex) {
+    this->Base = p[0];
+    for (int k = 0; k < this->Dimension; k++)
+      edges[k] = p[k + 1] - p[0];
+  } else {
+    for (size_t face = 0; face < p.size() && (type == VTK_HEXAHEDRON || type == VTK_QUAD);
+         face += 4) {
+      std::swap(this->Corners[face + 2], this->Corners[face + 3]);
+      std::swap(*this->Ids->GetPointer(static_cast<vtkIdType>(face) + 2),
+                *this->Ids->GetPointer(static_cast<vtkIdType>(face) + 3));
+    }
+    for (size_t i = 0; i < 8; i++)
+      this->Terms[i] = p[i % p.size()];
+    for (size_t bit = 1; bit < 8; bit *= 2)
+      for (size_t i = 0; i < 8; i++)
+        if (i & bit) {
+          const vtkVector3d low = this->Terms[i ^ bit], high = this->Terms[i];
+          this->Terms[i ^ bit] = (high + low) * 0.5;
+          this->Terms[i] = (high - low) * 0.5;
+        }
+    this->Base = this->Terms[0];
+    edges = {this->Terms[1], this->Terms[2], this->Terms[4]};
+  }
+  if (this->FlatAxis >= 0) {
+    edges[2] = vtkVector3d(0.0);
+    edges[2][this->FlatAxis] = 1;
+  }
+  if (!Invert(edges, this->Rows))
+    return false;
+  vtkBoundingBox local;
+  for (const vtkVector3d &corner : p)
+    local.AddPoint(Times(this->Rows, corner - this->Base).GetData());
+  this->Least = vtkVector3d(local.GetMinPoint()) - vtkVector3d(2 * Tolerance);
+  this->Most = vtkVector3d(local.GetMaxPoint()) + vtkVector3d(2 * Tolerance);
+  this->IsAffine = local.GetMaxLength() < 2 + Tolerance;
+  return true;
+}
+
+bool CellScan::Take(vtkIdType cell) {
+  this->Data->GetCellPoints(cell, this->Ids);
+  const auto count = static_cast<size_t>(this->Ids->GetNumberOfIds());
+  if (count <= static_cast<size_t>(this->Dimension))
+    return false;
+  this->Corners.resize(count);
+  vtkBoundingBox box;
+  for (size_t i = 0; i < count; i++) {
+    vtkVector3d &corner = this->Corners[i];
+    this->Data->GetPoint(this->Ids->GetId(static_cast<vtkIdType>(i)), corner.GetData());
+    for (int axis = 0; axis < 3; axis++)
+      corner[axis] =
+          axis == this->FlatAxis ? 0 : (corner[axis] - this->Origin[axis]) / this->Spacing[axis];
+    box.AddPoint(corner.GetData());
+  }
+  for (int side = 0; side < 6; side += 2) {
+    const double slack = Tolerance * box.GetLength(side / 2),
+                 first =
+                     std::max<double>(std::ceil(box.GetBound(side) - slack), this->Extent[side]),
+                 last = std::min<double>(std::floor(box.GetBound(side + 1) + slack),
+                                         this->Extent[side + 1]);
+    if (first > last)
+      return false;
+    this->Reach[side] = static_cast<int>(first);
+    this->Reach[side + 1] = static_cast<int>(last);
+  }
+  const int type = this->Data->GetCellType(cell);
+  if (DimensionOfCell(type) != this->Dimension)
+    return false;
+  const bool isBrick =
+      type == VTK_HEXAHEDRON || type == VTK_VOXEL || type == VTK_QUAD || type == VTK_PIXEL;
+  this->Kind = (type == VTK_TETRA || type == VTK_TRIANGLE) && count == this->Dimension + 1U
+                   ? Simplex
+               : isBrick && count == 1U << this->Dimension ? Brick
+                                                           : Other;
+  this->Weights.resize(count);
+  if (this->Kind != Other)
+    return this->Straighten(type);
+  this->Data->GetCell(cell, this->Cell);
+  this->Ids->DeepCopy(this->Cell->GetPointIds());
+  this->Weights.resize(this->Ids->GetNumberOfIds());
+  return !this->Weights.empty();
+}
+
+std::array<int, 2> CellScan::SpanOf(int y, int z) const {
+  double first = this->Reach[0], last = this->Reach[1];
+  const vtkVector3d start = vtkVector3d(0, y, z) - this->Base;
+  for (int k = 0; k < 3 && this->Kind != Other; k++) {
+    const double at = this->Rows[k].Dot(start), slope = this->Rows[k][0];
+    if (slope == 0) {
+      last = at < this->Least[k] || at > this->Most[k] ? -1 : last;
+      continue;
+    }
+    const double a = (this->Least[k] - at) / slope, b = (this->Most[k] - at) / slope;
+    first = std::max(first, std::min(a, b));
+    last = std::min(last, std::max(a, b));
+  }
+  if (!(first <= last))
+    return {0, -1};
+  return {static_cast<int>(std::ceil(first)), static_cast<int>(last)};
+}
+
+// Newton's method.
+bool CellScan::Solve(const vtkVector3d &sample, vtkVector3d &local) const {
+  const auto &t = this->Terms;
+  for (int round = 0; round < 16; round++) {
+    const double u = local[0], v = local[1], w = local[2];
+    const vtkVector3d twist = t[3] + t[7] * w, alongU = t[1] + t[5] * w + twist * v,
+                      alongV = t[2] + t[6] * w;
+    std::array<vtkVector3d, 3> rows{};
+    if (!Invert({alongU, alongV + twist * u,
+                 this->FlatAxis >= 0 ? this->Rows[2] : t[4] + t[5] * u + (t[6] + t[7] * u) * v},
+                rows))
+      return false;
+    const vtkVector3d step = Times(rows, sample - t[0] - t[4] * w - alongV * v - alongU * u);
+    local = local + step;
+    if (step.SquaredNorm() < 1e-10)
+      return true;
+  }
+  return false;
+}
+
+bool CellScan::Locate(const vtkVector3d &sample) {
+  double *weight = this->Weights.data();
+  if (this->Kind == Other) {
+    vtkVector3d position = this->Origin + sample * this->Spacing, closest, local;
+    if (this->FlatAxis >= 0)
+      position[this->FlatAxis] = this->Cell->GetPoints()->GetPoint(0)[this->FlatAxis];
+    int part = 0;
+    double squared = 0;
+    return this->Cell->EvaluatePosition(position.GetData(), closest.GetData(), part,
+                                        local.GetData(), squared, weight) == 1 &&
+           // VTK's tolerance is wide. These weights are negative just outside the cell.
+           ((this->Cell->GetCellType() != VTK_WEDGE && this->Cell->GetCellType() != VTK_PYRAMID) ||
+            *std::min_element(this->Weights.begin(), this->Weights.end()) >= -Tolerance);
+  }
+  vtkVector3d local = Times(this->Rows, sample - this->Base);
+  if (this->Kind == Simplex) {
+    weight[0] = 1 - local[0] - local[1] - local[2];
+    std::copy_n(local.GetData(), this->Dimension, weight + 1);
+    return *std::min_element(weight, weight + this->Dimension + 1) >= -Tolerance;
+  }
+  if (!this->IsAffine && !this->Solve(sample, local))
+    return false;
+  weight[0] = 1;
+  double farthest = 0;
+  for (int k = 0; k < this->Dimension; k++) {
+    farthest = std::max(farthest, std::abs(local[k]));
+    for (int i = 0; i < 1 << k; i++) {
+      weight[i + (1 << k)] = weight[i] * (1 + local[k]) / 2;
+      weight[i] *= (1 - local[k]) / 2;
+    }
+  }
+  return farthest <= 1 + Tolerance;
+}
+
+uint64_t CellScan::Signature() const {
+  uint64_t hash = 0;
+  for (const vtkVector3d &corner : this->Corners)
+    for (int axis = 0; axis < 3; axis++) {
+      uint64_t bits = 0;
+      std::memcpy(&bits, corner.GetData() + axis, sizeof bits);
+      hash = (hash ^ bits ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+  return hash;
+}
+
+} // namespace arete

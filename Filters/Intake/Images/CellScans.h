@@ -1,0 +1,59 @@
+// Finds the samples of an image that lie in one cell, row by row, and their weights. VTK's probe
+// tries each sample in the cell's bounds, of which a flat cell at a tilt holds one in a hundred.
+#ifndef Arete_CellScans_h
+#define Arete_CellScans_h
+
+#include "Common/Versions.h"
+
+#include <vtkGenericCell.h>
+#include <vtkNew.h>
+
+#include <array>
+#include <vector>
+
+class vtkDataSet;
+
+namespace arete {
+
+class CellScan {
+public:
+  // An image along the axes. A flat one has a spacing of 0 there.
+  CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3d &spacing,
+           const std::array<int, 6> &extent);
+
+  // False if the cell has no samples.
+  bool Take(vtkIdType cell);
+  // The first and the last sample of a row that may lie in it.
+  std::array<int, 2> SpanOf(int y, int z) const;
+  // Whether it lies in the cell. Sets the weights if so.
+  bool Locate(const vtkVector3d &sample);
+  // The same for the same corners, whatever the cell's number.
+  uint64_t Signature() const;
+
+  std::array<int, 6> Reach{};
+  vtkNew<vtkIdList> Ids;
+  std::vector<double> Weights; // of those points
+
+private:
+  bool Straighten(int type);
+  bool Solve(const vtkVector3d &sample, vtkVector3d &local) const;
+
+  vtkDataSet *Data;
+  vtkVector3d Origin, Spacing;
+  std::array<int, 6> Extent;
+  int Dimension = 3, FlatAxis = -1;
+
+  enum { Simplex, Brick, Other } Kind = Other;
+  std::vector<vtkVector3d> Corners; // in samples
+  // A brick is the sum of these, each times the local coordinates that its number has as bits.
+  std::array<vtkVector3d, 8> Terms{};
+  bool IsAffine = false;
+  // Local coordinates, or a first guess at them, are the rows times the offset from the base.
+  vtkVector3d Base{0.0}, Least{0.0}, Most{0.0};
+  std::array<vtkVector3d, 3> Rows{};
+  vtkNew<vtkGenericCell> Cell;
+};
+
+} // namespace arete
+
+#endif

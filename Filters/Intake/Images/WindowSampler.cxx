@@ -1,0 +1,259 @@
+#include "Intake/Images/WindowSampler.h"
+#include "Common/Progress.h"
+#include "Intake/Cells.h"
+#include "Intake/ImagePieces.h"
+#include "Intake/Images/CellScans.h"
+#include "Intake/Masks.h"
+
+#include <vtkCellData.h>
+#include <vtkPointData.h>
+
+namespace arete {
+namespace {
+
+constexpr int64_t CellsInRun = 128;
+
+struct Column {
+  vtkDataArray *Target;
+  bool OnCells, IsWhole;
+};
+
+bool IsWhole(vtkDataArray *array) {
+  return array->GetDataType() != VTK_FLOAT && array->GetDataType() != VTK_DOUBLE;
+}
+
+vtkDataArray *ArrayIn(vtkDataSet *data, const char *name, bool onCells) {
+  const int kind = onCells ? vtkDataObject::CELL : vtkDataObject::POINT;
+  vtkDataArray *array = data->GetAttributes(kind)->GetArray(name);
+  return array && array->GetNumberOfTuples() == data->GetNumberOfElements(kind) ? array : nullptr;
+}
+
+std::vector<Column> AddArrays(const std::vector<vtkDataSet *> &sets, vtkImageData *image) {
+  std::vector<Column> columns;
+  for (const bool onCells : {false, true}) {
+    vtkFieldData *given =
+        sets[0]->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);
+    for (int i = 0; i < given->GetNumberOfArrays(); i++) {
+      vtkDataArray *like = given->GetArray(i);
+      const auto lacks = [&](vtkDataSet *data) {
+        vtkDataArray *own = ArrayIn(data, like->GetName(), onCells);
+        return !own || own->GetNumberOfComponents() != like->GetNumberOfComponents();
+      };
+      if (!like || !like->GetName() || image->GetPointData()->HasArray(like->GetName()) ||
+          like == given->GetArray(vtkDataSetAttributes::GhostArrayName()) ||
+          std::any_of(sets.begin(), sets.end(), lacks))
+        continue;
+      const int type = like->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : like->GetDataType();
+      const auto target = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+      target->SetName(like->GetName());
+      target->SetNumberOfComponents(like->GetNumberOfComponents());
+      SetLength(target, image->GetNumberOfPoints());
+      image->GetPointData()->AddArray(target);
+      columns.push_back({target, onCells, IsWhole(target)});
+    }
+  }
+  return columns;
+}
+
+// The values of one cell, component after component.
+class CellValues {
+public:
+  CellValues(const std::vector<Column> &columns, vtkDataSet *data) : Columns(columns) {
+    for (const Column &column : columns)
+      this->Given.push_back(ArrayIn(data, column.Target->GetName(), column.OnCells));
+  }
+
+  void Take(vtkIdType cell, vtkIdList &ids) {
+    this->Values.clear();
+    for (size_t i = 0; i < this->Columns.size(); i++)
+      for (int k = 0; k < this->Given[i]->GetNumberOfComponents(); k++)
+        if (this->Columns[i].OnCells)
+          this->Values.push_back(this->Given[i]->GetComponent(cell, k));
+        else
+          for (const vtkIdType point : ids)
+            this->Values.push_back(this->Given[i]->GetComponent(point, k));
+  }
+
+  // As differences from the first point's, so that a constant stays exact.
+  void Write(int64_t sample, const std::vector<double> &weights) const {
+    const double *next = this->Values.data();
+    for (const Column &column : this->Columns)
+      for (int k = 0; k < column.Target->GetNumberOfComponents(); k++) {
+        const double first = *next++;
+        double value = first;
+        for (size_t i = 1; i < weights.size() && !column.OnCells; i++)
+          value += weights[i] * (*next++ - first);
+        if (column.IsWhole)
+          value = std::clamp(std::round(value), column.Target->GetDataTypeMin(),
+                             std::nextafter(column.Target->GetDataTypeMax() + 0.5, 0.0));
+        column.Target->SetComponent(sample, k, value);
+      }
+  }
+
+private:
+  const std::vector<Column> &Columns;
+  std::vector<vtkDataArray *> Given;
+  std::vector<double> Values;
+};
+
+// Cells that share a sample first settle whose it is, in a way that their order has no part in.
+struct Canvas {
+  vtkVector3d Origin, Spacing;
+  std::array<int, 6> Extent;
+  uint64_t *Claims;
+
+  // Without values it makes the cell's claims. With them it fills the samples that the cell won.
+  void Paint(CellScan &scan, const CellValues *values) const {
+    const uint64_t name = scan.Signature() | 1;
+    const auto &e = this->Extent;
+    for (int z = scan.Reach[4]; z <= scan.Reach[5]; z++)
+      for (int y = scan.Reach[2]; y <= scan.Reach[3]; y++) {
+        const auto [first, last] = scan.SpanOf(y, z);
+        const int64_t row = (int64_t{z - e[4]} * (e[3] - e[2] + 1) + y - e[2]) * (e[1] - e[0] + 1);
+        for (int x = first; x <= last; x++) {
+          uint64_t &claim = this->Claims[row + x - e[0]];
+          if ((values && claim != name) || !scan.Locate(vtkVector3d(x, y, z)))
+            continue;
+          if (values)
+            values->Write(row + x - e[0], scan.Weights);
+          else
+            RaiseAtomically(claim, name);
+        }
+      }
+  }
+};
+
+void HideUnclaimed(const uint64_t *claims, const std::vector<Column> &columns,
+                   vtkImageData *image) {
+  const auto hidden =
+      NewArray<uint8_t>(vtkDataSetAttributes::GhostArrayName(), image->GetNumberOfPoints());
+  ForEach(image->GetNumberOfPoints(), [&, flags = hidden->GetPointer(0)](int64_t sample) {
+    flags[sample] = claims[sample] ? uint8_t{0} : uint8_t{vtkDataSetAttributes::HIDDENPOINT};
+    for (size_t i = 0; !claims[sample] && i < columns.size(); i++)
+      for (int k = 0; k < columns[i].Target->GetNumberOfComponents(); k++)
+        columns[i].Target->SetComponent(sample, k, 0);
+  });
+  image->GetPointData()->AddArray(hidden);
+}
+
+// Faces with hanging nodes do not quite meet, if they are warped or their points are rounded.
+void CloseCracks(vtkImageData *image) {
+  vtkPointData *arrays = image->GetPointData();
+  auto *ghosts =
+      vtkUnsignedCharArray::SafeDownCast(arrays->GetArray(vtkDataSetAttributes::GhostArrayName()));
+  if (!ghosts)
+    return;
+  const auto size = GridSizeOf(image);
+  const uint8_t *hidden = ghosts->GetPointer(0);
+  const auto left = NewArray<uint8_t>(ghosts->GetName(), image->GetNumberOfPoints());
+  ForEach(image->GetNumberOfPoints(), [&, flags = left->GetPointer(0)](int64_t sample) {
+    flags[sample] = hidden[sample];
+    int64_t stride = 1;
+    for (size_t axis = 0; axis < 3 && flags[sample]; stride *= size[axis++]) {
+      const int64_t at = sample / stride % size[axis];
+      if (at == 0 || at == size[axis] - 1 || hidden[sample - stride] || hidden[sample + stride])
+        continue;
+      flags[sample] = 0;
+      for (int i = 0; i < arrays->GetNumberOfArrays(); i++) {
+        vtkDataArray *array = arrays->GetArray(i);
+        const int64_t other = IsWhole(array) ? sample - stride : sample + stride;
+        for (int k = 0; array != ghosts && k < array->GetNumberOfComponents(); k++)
+          array->SetComponent(sample, k,
+                              array->GetComponent(sample - stride, k) / 2 +
+                                  array->GetComponent(other, k) / 2);
+      }
+    }
+  });
+  arrays->AddArray(left);
+}
+
+} // namespace
+
+WindowSampler::WindowSampler(const Resampler &grid) : Grid(grid) {
+  for (vtkDataSet *data : grid.Sets) {
+    CheckCells(data);
+    this->Sources.push_back(
+        {data, HiddenIn(this->Memory, data, true, true),
+         MapRanges(data->GetNumberOfCells(), CellsInRun, [=](vtkIdType first, vtkIdType end) {
+           vtkBoundingBox box;
+           vtkNew<vtkIdList> ids;
+           for (vtkIdType cell = first; cell < end; cell++) {
+             data->GetCellPoints(cell, ids);
+             for (const vtkIdType point : *ids.Get())
+               box.AddPoint(FinitePoint(data, point).data());
+           }
+           return box;
+         })});
+  }
+}
+
+vtkSmartPointer<vtkImageData>
+WindowSampler::SampleOwnCells(const Window &window, const arete_execution &execution) const {
+  const auto extent = this->Grid.Reach(window.Dimensions, window.Extent);
+  if (!extent)
+    return nullptr;
+  // Each axis is drawn in by another small amount, so that no plane of samples lies in faces.
+  constexpr double Insets[3] = {0.0113, 0.0271, 0.0419};
+  Canvas canvas{vtkVector3d(this->Grid.Box.GetMinPoint()), vtkVector3d(0.0), *extent, nullptr};
+  vtkBoundingBox wanted = this->Grid.Box;
+  double bounds[6];
+  wanted.GetBounds(bounds);
+  for (size_t axis = 0; axis < 3; axis++) {
+    const int k = static_cast<int>(axis), last = window.Dimensions[axis] - 1;
+    if (last == 0)
+      continue;
+    canvas.Spacing[k] = this->Grid.Box.GetLength(k) / (last + 2.3 * Insets[axis]);
+    canvas.Origin[k] += Insets[axis] * canvas.Spacing[k];
+    bounds[2 * axis] = canvas.Origin[k] + ((*extent)[2 * axis] - 1) * canvas.Spacing[k];
+    bounds[2 * axis + 1] = canvas.Origin[k] + ((*extent)[2 * axis + 1] + 1) * canvas.Spacing[k];
+  }
+  wanted.SetBounds(bounds);
+  auto image = vtkSmartPointer<vtkImageData>::New();
+  image->SetExtent(canvas.Extent.data());
+  image->SetOrigin(canvas.Origin.GetData());
+  const auto spacingOf = [&](int k) {
+    return canvas.Spacing[k] > 0 ? canvas.Spacing[k] : window.Spacing;
+  };
+  image->SetSpacing(spacingOf(0), spacingOf(1), spacingOf(2));
+  const std::vector<Column> columns = AddArrays(this->Grid.Sets, image);
+  const auto claims = NewArray<int64_t>(nullptr, image->GetNumberOfPoints());
+  canvas.Claims = static_cast<uint64_t *>(claims->GetVoidPointer(0));
+  ForEach(image->GetNumberOfPoints(), [&](int64_t sample) { canvas.Claims[sample] = 0; });
+  const size_t count = this->Sources.size();
+  for (size_t step = 0; step < 2 * count; step++) {
+    const Source &source = this->Sources[step % count];
+    const double width = 0.5 / static_cast<double>(count);
+    ProgressShare share{execution, width * static_cast<double>(step),
+                        width * static_cast<double>(step + 1)};
+    const arete_execution reporting = share.Execution();
+    const auto paint = [&](vtkIdType first, vtkIdType end) {
+      if (!source.Runs[first / CellsInRun].Intersects(wanted))
+        return;
+      CellScan scan(source.Data, canvas.Origin, canvas.Spacing, canvas.Extent);
+      CellValues values(columns, source.Data);
+      for (vtkIdType cell = first; cell < end; cell++) {
+        if ((source.Hidden && source.Hidden[cell]) || !scan.Take(cell))
+          continue;
+        if (step >= count)
+          values.Take(cell, *scan.Ids.Get());
+        canvas.Paint(scan, step >= count ? &values : nullptr);
+      }
+    };
+    ForEachRange(source.Data->GetNumberOfCells(), CellsInRun, paint, &reporting);
+  }
+  HideUnclaimed(canvas.Claims, columns, image);
+  this->Grid.PutInPlace(image);
+  return image;
+}
+
+vtkSmartPointer<vtkImageData> WindowSampler::Sample(const Window &window,
+                                                    const arete_execution &execution) const {
+  const Team &team = this->Grid.Ranks;
+  auto image = this->SampleOwnCells(window, execution);
+  if (team.Several())
+    image = ImagePieces(team, image).Fetch(team.Rank() == 0 ? window.Extent : NoExtent);
+  CloseCracks(image);
+  return image;
+}
+
+} // namespace arete
