@@ -84,10 +84,14 @@ static void look_from_quad(const search *self, int64_t quad, const int32_t neigh
     return;
   for (int k = 0; k < 4; k++)
     if (neighbour[k] == AT_JUNCTION ||
-        (neighbour[k] == ON_BORDER && ends_against_sheet(self, vertex, k))) {
-      raise_flag(&self->marked[self->all->of_vertex[vertex[k]]]);
-      raise_flag(&self->marked[self->all->of_vertex[vertex[(k + 1) & 3]]]);
-    }
+        (neighbour[k] == ON_BORDER && ends_against_sheet(self, vertex, k)))
+      for (int end = k; end < k + 2; end++) {
+        const int32_t facet = self->all->of_vertex[vertex[end & 3]];
+        if (neighbour[k] == AT_JUNCTION)
+          mark_around(self, facet, position_of(self->graph, vertex[end & 3]));
+        else
+          raise_flag(&self->marked[facet]);
+      }
 }
 
 bool *mark_junctions(context *ctx, const skeleton *graph, const int32_t *neighbour,
