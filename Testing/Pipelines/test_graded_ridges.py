@@ -11,6 +11,7 @@ from graded_grids import (
     off_line,
     positions_in,
     rectilinear,
+    recut,
     refined,
     simplices,
     stretched,
@@ -19,6 +20,8 @@ from paraview.simple import Delaunay2D, DimensionAwareRidges, GroupDatasets
 from pieces import applied, piece
 from scipy.spatial.transform import Rotation
 from skeletons import Skeleton
+from vtkmodules.vtkCommonDataModel import VTK_POLYGON, VTK_PYRAMID, VTK_WEDGE
+from vtkmodules.vtkFiltersCore import vtkAppendFilter, vtkConvertToPolyhedra
 from vtkmodules.vtkFiltersGeometry import vtkLinearToQuadraticCellsFilter
 
 X, SLANT = (1, 0, 0), (1, 0.5, 0.3)
@@ -51,7 +54,9 @@ def assert_cores(found, lines, length, back=lambda p: p):
 
 
 @either_data
-@pytest.mark.parametrize("grid", [duct, lambda: simplices(duct()), strip, lambda: simplices(strip())])
+@pytest.mark.parametrize(
+    "grid", [duct, lambda: simplices(duct()), strip, lambda: simplices(strip())]
+)
 def test_two_cores_in_a_wide_far_field(grid, on_cells):
     assert_cores(Skeleton(ridges(grid(), cores(*PAIR), on_cells)), PAIR, 2)
 
@@ -87,6 +92,27 @@ def test_a_core_runs_through_the_cracks_at_hanging_nodes():
     for slope in (0.1, 0.4, 0.9):
         core = cores(((0, 0, 0), (1, slope, 0), 0.45))
         assert Skeleton(ridges(grid, core)).counts == (1, 1, 0)
+
+
+CELLS = {
+    "wedges": lambda g: recut(g, VTK_WEDGE, [[0, 2, 1, 4, 6, 5], [0, 3, 2, 4, 7, 6]]),
+    "pyramids": lambda g: recut(
+        g, VTK_PYRAMID, [[0, 1, 2, 3, 6], [0, 4, 5, 1, 6], [0, 3, 7, 4, 6]]
+    ),
+    "polyhedra": lambda g: applied(vtkConvertToPolyhedra(), g),
+    "polygons": lambda g: recut(g, VTK_POLYGON, [[0, 1, 2, 3]]),
+}
+
+
+@pytest.mark.parametrize("kind", CELLS)
+def test_other_cells_are_interpolated(kind):
+    across = stretched(41) / 2
+    grid = rectilinear(np.linspace(0, 2, 5), across, [0] if kind == "polygons" else across)
+    grid = filled(CELLS[kind](applied(vtkAppendFilter(), curvilinear(grid, np.copy))), cores(*PAIR))
+    add_array(grid.GetPointData(), "Place", positions_in(grid))
+    found = Skeleton(DimensionAwareRidges(source(grid), Scalars=["POINTS", "Value"]))
+    assert_cores(found, PAIR, 2)
+    assert found["Place"] == pytest.approx(found.points, abs=1e-4)
 
 
 def test_cells_of_higher_order():

@@ -206,7 +206,9 @@ def unstructured():
 
 
 @layouts((3, "even"), (4, "gaps"), only=True)
-@pytest.mark.parametrize("data", [lambda: phantom(True), with_holes, with_outliers, along_the_border, flat, unstructured])
+@pytest.mark.parametrize(
+    "data", [lambda: phantom(True), with_holes, with_outliers, along_the_border, flat, unstructured]
+)
 def test_other_inputs(layout, data):
     assert_same_skeleton(*both(layout, DimensionAwareRidges, data()), "Value")
 

@@ -54,6 +54,15 @@ def simplices(grid: Any) -> Any:
     return split.GetOutput()
 
 
+def recut(grid: Any, kind: int, corners: Sequence[Sequence[int]]) -> Any:
+    """Each hexahedron or quad of an unstructured grid as cells with these of its corners."""
+    ids = vtk_to_numpy(grid.GetCells().GetConnectivityArray()).reshape(grid.GetNumberOfCells(), -1)
+    cut = vtkUnstructuredGrid()
+    cut.SetPoints(grid.GetPoints())
+    cut.SetCells(kind, cell_array(np.concatenate([ids[:, own] for own in corners])))
+    return cut
+
+
 def refined(size_at: Field, dimension: int = 3, side: float = 8) -> Any:
     """The leaves of an octree or a quadtree around the origin, each no larger than is asked for."""
     square = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 namespace arete {
 namespace {
@@ -25,6 +26,20 @@ vtkVector3d Times(const std::array<vtkVector3d, 3> &rows, const vtkVector3d &vec
   return {rows[0].Dot(vector), rows[1].Dot(vector), rows[2].Dot(vector)};
 }
 
+// The cell's points in the order of a voxel's. A wedge and a pyramid are bricks that have
+// collapsed.
+std::optional<std::array<int, 8>> BrickOrder(int type, size_t count) {
+  if ((type == VTK_VOXEL && count == 8) || (type == VTK_PIXEL && count == 4))
+    return {{0, 1, 2, 3, 4, 5, 6, 7}};
+  if ((type == VTK_HEXAHEDRON && count == 8) || (type == VTK_QUAD && count == 4))
+    return {{0, 1, 3, 2, 4, 5, 7, 6}};
+  if (type == VTK_WEDGE && count == 6)
+    return {{0, 1, 2, 2, 3, 4, 5, 5}};
+  if (type == VTK_PYRAMID && count == 5)
+    return {{0, 1, 3, 2, 4, 4, 4, 4}};
+  return {};
+}
+
 } // namespace
 
 CellScan::CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3d &spacing,
@@ -38,7 +53,7 @@ CellScan::CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3
 }
 
 // A brick's local coordinates run from -1 to 1.
-bool CellScan::Straighten(int type) {
+bool CellScan::Straighten() {
   const auto &p = this->Corners;
   std::array<vtkVector3d, 3> edges{};
   if (this->Kind == Simplex) {
@@ -46,12 +61,6 @@ bool CellScan::Straighten(int type) {
     for (int k = 0; k < this->Dimension; k++)
       edges[k] = p[k + 1] - p[0];
   } else {
-    for (size_t face = 0; face < p.size() && (type == VTK_HEXAHEDRON || type == VTK_QUAD);
-         face += 4) {
-      std::swap(this->Corners[face + 2], this->Corners[face + 3]);
-      std::swap(*this->Ids->GetPointer(static_cast<vtkIdType>(face) + 2),
-                *this->Ids->GetPointer(static_cast<vtkIdType>(face) + 3));
-    }
     for (size_t i = 0; i < 8; i++)
       this->Terms[i] = p[i % p.size()];
     for (size_t bit = 1; bit < 8; bit *= 2)
@@ -108,25 +117,89 @@ bool CellScan::Take(vtkIdType cell) {
   const int type = this->Data->GetCellType(cell);
   if (DimensionOfCell(type) != this->Dimension)
     return false;
-  const bool isBrick =
-      type == VTK_HEXAHEDRON || type == VTK_VOXEL || type == VTK_QUAD || type == VTK_PIXEL;
-  this->Kind = (type == VTK_TETRA || type == VTK_TRIANGLE) && count == this->Dimension + 1U
-                   ? Simplex
-               : isBrick && count == 1U << this->Dimension ? Brick
-                                                           : Other;
-  this->Weights.resize(count);
-  if (this->Kind != Other)
-    return this->Straighten(type);
-  this->Data->GetCell(cell, this->Cell);
-  this->Ids->DeepCopy(this->Cell->GetPointIds());
+  this->Kind = Other;
+  if ((type == VTK_TETRA || type == VTK_TRIANGLE) && count == this->Dimension + 1U)
+    this->Kind = Simplex;
+  else if (const auto order = BrickOrder(type, count))
+    this->MakeBrick(*order);
+  if (this->Kind == Other) {
+    this->Data->GetCell(cell, this->Cell);
+    this->Ids->DeepCopy(this->Cell->GetPointIds());
+  }
   this->Weights.resize(this->Ids->GetNumberOfIds());
-  return !this->Weights.empty();
+  if (type == VTK_POLYHEDRON || type == VTK_POLYGON)
+    this->CutIntoShards();
+  return this->Kind == Simplex || this->Kind == Brick ? this->Straighten() : !this->Weights.empty();
+}
+
+void CellScan::MakeBrick(const std::array<int, 8> &order) {
+  const size_t count = size_t{1} << this->Dimension;
+  std::array<vtkIdType, 8> ids{};
+  for (size_t i = 0; i < count; i++) {
+    ids[i] = this->Ids->GetId(order[i]);
+    this->Terms[i] = this->Corners[order[i]];
+  }
+  this->Corners.assign(this->Terms.data(), this->Terms.data() + count);
+  this->Ids->SetNumberOfIds(static_cast<vtkIdType>(count));
+  std::copy_n(ids.data(), count, this->Ids->GetPointer(0));
+  this->Kind = Brick;
+}
+
+// VTK's own test of a polyhedron draws random numbers, which is not safe on several threads, and
+// its weights in a polygon are not linear. A polygon is its own face, with the normal as its
+// centre.
+void CellScan::CutIntoShards() {
+  this->Kind = Sharded;
+  const bool isFlat = this->FlatAxis >= 0;
+  this->Shards.clear();
+  this->FaceCorners.clear();
+  this->Base = vtkVector3d(0.0);
+  for (const vtkVector3d &corner : this->Corners)
+    this->Base = this->Base + corner * (1.0 / static_cast<double>(this->Corners.size()));
+  for (int face = 0; face < (isFlat ? 1 : this->Cell->GetNumberOfFaces()); face++) {
+    const size_t first = this->FaceCorners.size();
+    for (const vtkIdType point :
+         *(isFlat ? this->Ids.Get() : this->Cell->GetFace(face)->GetPointIds()))
+      if (const auto at = static_cast<size_t>(this->Ids->IsId(point)); at < this->Corners.size())
+        this->FaceCorners.push_back(at);
+    const size_t count = this->FaceCorners.size() - first;
+    const auto offsetOf = [&](size_t i) {
+      return this->Corners[this->FaceCorners[first + i % count]] - this->Base;
+    };
+    vtkVector3d centre(0.0);
+    for (size_t i = 0; i < count; i++)
+      centre = centre + offsetOf(i) * (1.0 / static_cast<double>(count));
+    if (isFlat)
+      centre[this->FlatAxis] = 1;
+    for (size_t i = 0; i < count; i++)
+      if (Shard shard{{}, first, count, i};
+          Invert({centre, offsetOf(i), offsetOf(i + 1)}, shard.Rows))
+        this->Shards.push_back(shard);
+  }
+}
+
+bool CellScan::LocateInShards(const vtkVector3d &sample) {
+  for (const Shard &shard : this->Shards) {
+    const vtkVector3d local = Times(shard.Rows, sample - this->Base);
+    const double rest = 1 - local[0] - local[1] - local[2];
+    if (std::min({rest, local[0], local[1], local[2]}) < -Tolerance)
+      continue;
+    std::fill(this->Weights.begin(), this->Weights.end(),
+              rest / static_cast<double>(this->Weights.size()));
+    const size_t *corner = &this->FaceCorners[shard.First];
+    for (size_t i = 0; i < shard.Count; i++)
+      this->Weights[corner[i]] += local[0] / static_cast<double>(shard.Count);
+    this->Weights[corner[shard.Edge]] += local[1];
+    this->Weights[corner[(shard.Edge + 1) % shard.Count]] += local[2];
+    return true;
+  }
+  return false;
 }
 
 std::array<int, 2> CellScan::SpanOf(int y, int z) const {
   double first = this->Reach[0], last = this->Reach[1];
   const vtkVector3d start = vtkVector3d(0, y, z) - this->Base;
-  for (int k = 0; k < 3 && this->Kind != Other; k++) {
+  for (int k = 0; k < 3 && (this->Kind == Simplex || this->Kind == Brick); k++) {
     const double at = this->Rows[k].Dot(start), slope = this->Rows[k][0];
     if (slope == 0) {
       last = at < this->Least[k] || at > this->Most[k] ? -1 : last;
@@ -163,6 +236,8 @@ bool CellScan::Solve(const vtkVector3d &sample, vtkVector3d &local) const {
 
 bool CellScan::Locate(const vtkVector3d &sample) {
   double *weight = this->Weights.data();
+  if (this->Kind == Sharded)
+    return this->LocateInShards(sample);
   if (this->Kind == Other) {
     vtkVector3d position = this->Origin + sample * this->Spacing, closest, local;
     if (this->FlatAxis >= 0)
@@ -170,10 +245,7 @@ bool CellScan::Locate(const vtkVector3d &sample) {
     int part = 0;
     double squared = 0;
     return this->Cell->EvaluatePosition(position.GetData(), closest.GetData(), part,
-                                        local.GetData(), squared, weight) == 1 &&
-           // VTK's tolerance is wide. These weights are negative just outside the cell.
-           ((this->Cell->GetCellType() != VTK_WEDGE && this->Cell->GetCellType() != VTK_PYRAMID) ||
-            *std::min_element(this->Weights.begin(), this->Weights.end()) >= -Tolerance);
+                                        local.GetData(), squared, weight) == 1;
   }
   vtkVector3d local = Times(this->Rows, sample - this->Base);
   if (this->Kind == Simplex) {

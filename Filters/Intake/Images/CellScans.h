@@ -35,7 +35,16 @@ public:
   std::vector<double> Weights; // of those points
 
 private:
-  bool Straighten(int type);
+  // The tetrahedron between a polyhedron's centre, a face's centre and an edge.
+  struct Shard {
+    std::array<vtkVector3d, 3> Rows;
+    size_t First, Count, Edge; // among the corners of the faces
+  };
+
+  void MakeBrick(const std::array<int, 8> &order);
+  void CutIntoShards();
+  bool LocateInShards(const vtkVector3d &sample);
+  bool Straighten();
   bool Solve(const vtkVector3d &sample, vtkVector3d &local) const;
 
   vtkDataSet *Data;
@@ -43,7 +52,7 @@ private:
   std::array<int, 6> Extent;
   int Dimension = 3, FlatAxis = -1;
 
-  enum { Simplex, Brick, Other } Kind = Other;
+  enum { Simplex, Brick, Sharded, Other } Kind = Other;
   std::vector<vtkVector3d> Corners; // in samples
   // A brick is the sum of these, each times the local coordinates that its number has as bits.
   std::array<vtkVector3d, 8> Terms{};
@@ -52,6 +61,8 @@ private:
   vtkVector3d Base{0.0}, Least{0.0}, Most{0.0};
   std::array<vtkVector3d, 3> Rows{};
   vtkNew<vtkGenericCell> Cell;
+  std::vector<Shard> Shards;
+  std::vector<size_t> FaceCorners;
 };
 
 } // namespace arete
