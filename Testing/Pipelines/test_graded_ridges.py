@@ -220,6 +220,15 @@ def test_blocks():
     assert_cores(Skeleton(DimensionAwareRidges(blocks)), PAIR, 2)
 
 
+def test_where_blocks_overlap_the_finer_counts():
+    fine = rectilinear(np.linspace(0, 2, 101), np.linspace(-0.4, 0.4, 41))
+    coarse = rectilinear(np.linspace(0, 2, 9), np.linspace(-10, 10, 81))
+    blocks = GroupDatasets(
+        Input=[source(filled(simplices(g), cores(*PAIR))) for g in (fine, coarse)]
+    )
+    assert_cores(Skeleton(DimensionAwareRidges(blocks)), PAIR, 2)
+
+
 def test_options_change_without_new_data():
     proxy = ridges(strip(), cores(*PAIR))
     first = Skeleton(proxy).points.copy()

@@ -91,7 +91,7 @@ def test_a_plate_that_ends_short_of_another_does_not_cut_it():
 
 
 def test_a_fin_leaves_the_plate_around_it_whole():
-    x, y, z = xyz = turned(2)
+    _, y, z = xyz = turned(2)
     distance = np.minimum(abs(y), np.hypot(half_plane(xyz, 90), np.maximum(abs(z) - 10, 0)))
     assert ridges_of(scan_of(distance, 1.5)).sheets == 2
 

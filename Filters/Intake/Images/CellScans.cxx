@@ -114,6 +114,7 @@ bool CellScan::Take(vtkIdType cell) {
     this->Reach[side] = static_cast<int>(first);
     this->Reach[side + 1] = static_cast<int>(last);
   }
+  this->Diagonal = std::max(box.GetDiagonalLength(), Tolerance);
   const int type = this->Data->GetCellType(cell);
   if (DimensionOfCell(type) != this->Dimension)
     return false;
@@ -267,7 +268,7 @@ bool CellScan::Locate(const vtkVector3d &sample) {
   return farthest <= 1 + Tolerance;
 }
 
-uint64_t CellScan::Signature() const {
+uint64_t CellScan::Precedence(size_t block) const {
   uint64_t hash = 0;
   for (const vtkVector3d &corner : this->Corners)
     for (int axis = 0; axis < 3; axis++) {
@@ -275,7 +276,8 @@ uint64_t CellScan::Signature() const {
       std::memcpy(&bits, corner.GetData() + axis, sizeof bits);
       hash = (hash ^ bits ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15);
     }
-  return hash;
+  const auto fineness = static_cast<uint64_t>(std::clamp(128 - std::ilogb(this->Diagonal), 1, 255));
+  return fineness << 56 | uint64_t{block} % (1 << 20) << 36 | hash >> 28;
 }
 
 } // namespace arete

@@ -27,8 +27,8 @@ public:
   std::array<int, 2> SpanOf(int y, int z) const;
   // Whether it lies in the cell. Sets the weights if so.
   bool Locate(const vtkVector3d &sample);
-  // The same for the same corners, whatever the cell's number.
-  uint64_t Signature() const;
+  // Not 0. Greater for a finer cell, then for a later block, and else set by the corners alone.
+  uint64_t Precedence(size_t block) const;
 
   std::array<int, 6> Reach{};
   vtkNew<vtkIdList> Ids;
@@ -56,6 +56,7 @@ private:
   std::vector<vtkVector3d> Corners; // in samples
   // A brick is the sum of these, each times the local coordinates that its number has as bits.
   std::array<vtkVector3d, 8> Terms{};
+  double Diagonal = 0;
   bool IsAffine = false;
   // Local coordinates, or a first guess at them, are the rows times the offset from the base.
   vtkVector3d Base{0.0}, Least{0.0}, Most{0.0};

@@ -96,15 +96,15 @@ private:
   std::vector<double> Values;
 };
 
-// Cells that share a sample first settle whose it is, in a way that their order has no part in.
+// Cells that share a sample first settle whose it is, so that the threads have no part in it.
 struct Canvas {
   vtkVector3d Origin, Spacing;
   std::array<int, 6> Extent;
   uint64_t *Claims;
 
   // Without values it makes the cell's claims. With them it fills the samples that the cell won.
-  void Paint(CellScan &scan, const CellValues *values) const {
-    const uint64_t name = scan.Signature() | 1;
+  void Paint(CellScan &scan, size_t block, const CellValues *values) const {
+    const uint64_t name = scan.Precedence(block);
     const auto &e = this->Extent;
     for (int z = scan.Reach[4]; z <= scan.Reach[5]; z++)
       for (int y = scan.Reach[2]; y <= scan.Reach[3]; y++) {
@@ -236,7 +236,7 @@ WindowSampler::SampleOwnCells(const Window &window, const arete_execution &execu
           continue;
         if (step >= count)
           values.Take(cell, *scan.Ids.Get());
-        canvas.Paint(scan, step >= count ? &values : nullptr);
+        canvas.Paint(scan, step % count, step >= count ? &values : nullptr);
       }
     };
     ForEachRange(source.Data->GetNumberOfCells(), CellsInRun, paint, &reporting);

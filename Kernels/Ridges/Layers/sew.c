@@ -33,9 +33,12 @@ static void sew_piece(context *ctx, merging *self, const layer *own, const int32
   }
   for (int k = 0; k < 2; k++) {
     const int32_t end = fate[point[k]] == COVERED ? loose_end[point[k]] : -1;
-    vertex[k] = end >= 0 ? end : self->stand_in[own->first_vertex + point[k]];
-    if (end >= 0)
+    vertex[k] = self->stand_in[own->first_vertex + point[k]];
+    if (end >= 0 && self->beyond[end] >= 0 &&
+        (end == vertex[k] || points_at(self, end, own->first_vertex + (int32_t)point[1 - k]))) {
+      vertex[k] = end;
       self->beyond[end] = -1;
+    }
   }
   add_link(ctx, &self->graph, vertex[0], vertex[1]);
 }
