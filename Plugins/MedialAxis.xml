@@ -3,7 +3,7 @@
     <SourceProxy name="MedialAxis" label="Medial Axis" class="vtkAreteMedialAxis">
       <Documentation short_help="The skeleton of a segmented image or of a closed surface.">
         Finds the centres of the largest balls that fit a shape, as curves and surfaces with the
-        shape's topology. The Segments output has a row for each branch and sheet.
+        shape's topology. The Segments output has a row for each branch and plate.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
