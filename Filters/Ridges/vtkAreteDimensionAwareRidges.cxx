@@ -153,13 +153,13 @@ bool vtkAreteDimensionAwareRidges::Sample(arete::Run &run, bool needsRidges, boo
   if (run.Input->IsA("vtkCompositeDataSet"))
     KeepBlocksWith(run.Ranks, memory.Scalars, blocks);
   const auto lattice = arete::Lattice::Of(run.Ranks, blocks, true);
-  const bool automatic = sampling == std::array<int, 3>{},
-             mayBeGraded = automatic && (!lattice || lattice->Nested);
+  const bool automatic = sampling == std::array<int, 3>{};
   // The points of coarse cells leave gaps in the finest lattice, which resampling fills.
   const bool assembles = lattice && (automatic ? !lattice->Nested || memory.Scalars.OnCells
                                                : lattice->OfImages && !lattice->Nested);
+  const bool mayBeGraded = automatic && !assembles;
   std::optional<arete::Resampler> grid;
-  if (!assembles || mayBeGraded)
+  if (!assembles)
     grid.emplace(run.Ranks, blocks, dimension);
   arete::ProgressShare resampling{run.Execution, 0, 0.7};
   if (lacksWindows && mayBeGraded && grid) {
@@ -172,9 +172,8 @@ bool vtkAreteDimensionAwareRidges::Sample(arete::Run &run, bool needsRidges, boo
   }
   memory.KnowsGrading |= needsRidges || !mayBeGraded;
   if (lacksImage()) {
-    memory.Image = memory.Given = grid && !assembles
-                                      ? grid->Whole({sampling}, resampling.Execution())
-                                      : lattice.value().Assemble();
+    memory.Image = memory.Given =
+        grid ? grid->Whole({sampling}, resampling.Execution()) : lattice.value().Assemble();
     memory.HasImage = true;
   }
   memory.Source = source;
