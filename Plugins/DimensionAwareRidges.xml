@@ -55,7 +55,7 @@
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
           The samples along each axis of the image that a grid is resampled to; 0 chooses them to
-          suit the grid. Unit: samples.
+          suit the grid, and samples a graded one level by level. Unit: samples.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="CompositeDecorator">

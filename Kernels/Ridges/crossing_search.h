@@ -23,7 +23,7 @@ enum {
 static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
 
 /* Reached along a curve in a gap of about 1.5 sigma, and across a sheet between two fibres. */
-static const float deepest_sag = 2, deepest_sheet_sag = 0.4F;
+static const float deepest_sag = 2, deepest_sheet_sag = 0.8F;
 /* The spurs of a terrain fall away faster than any tube does. */
 static const float steepest_in_2d = 2;
 
@@ -179,17 +179,19 @@ INLINE void report(const crossing_scan *self, struct crossing_sink *sink, const 
   crossing *added = lanes ? add_crossings(sink, count_lanes(lanes)) : NULL;
   for (; added && lanes; lanes &= lanes - 1) {
     const int l = lowest_lane(lanes);
-    *added++ = (crossing){{sample[0] + l, sample[1], sample[2]},
-                          (uint8_t)axis,
-                          on_face,
-                          (uint8_t)(LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
-                                    : LANE(blobness, l) > least_blobness                   ? IN_BLOB
+    *added++ = (crossing){
+        {sample[0] + l, sample[1], sample[2]},
+        (uint8_t)axis,
+        on_face,
+        (uint8_t)(LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
+                  : LANE(blobness, l) > least_blobness                   ? IN_BLOB
                                                                          : ON_CREST),
-                          LANE(sag, l) > (on_face || self->flat ? deepest_sag : deepest_sheet_sag),
-                          {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
-                          LANE(strength, l),
-                          LANE(tubularity, l),
-                          LANE(sigma, l)};
+        LANE(sag, l) >
+            (on_face || self->flat || !self->source.thick.words ? deepest_sag : deepest_sheet_sag),
+        {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
+        LANE(strength, l),
+        LANE(tubularity, l),
+        LANE(sigma, l)};
   }
 }
 
