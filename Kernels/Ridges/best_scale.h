@@ -139,7 +139,15 @@ INLINE unsigned lanes_next_to_ridge(const sampler *source, int64_t at, const int
   if (!describe_vector(source, at, index, least, false, &sample, &sigma))
     return 0;
   *strength = sample.strength;
-  return lanes_at_least(sample.strength, splat(least)) &
+  /* A broad swell is no ridge, and must not set the thresholds. */
+  const real along = real_max(source->stride[2] > 0 ? -sample.sag : sample.roundness, splat(0)),
+             swelling = along * along * sample.strength * sample.strength + sample.gradient2;
+  const unsigned ridges =
+      source->scale_count > 1
+          ? ~0U
+          : lanes_at_least(splat(1.2F * source->thinnest_sigma), sigma) |
+                lanes_at_least(0.1F * sample.strength * sample.strength, swelling);
+  return ridges & lanes_at_least(sample.strength, splat(least)) &
          lanes_at_least(within_spacings(source, sample.slope, sample.strength, sigma, 0.87F),
                         splat(0));
 }

@@ -148,7 +148,7 @@ static bool find_thick_structures(context *ctx, scale_space *space) {
                         "Set Scale, or crop the image with Extract Subset.") &&
          build_pyramid(ctx, &space->whole, space->own,
                        (level_rows){&image, NULL, read_row, space, space->range.has_holes},
-                       &space->coarse);
+                       space->noise, &space->coarse);
 }
 
 bool smooth_image(context *ctx, scale_space *space) {

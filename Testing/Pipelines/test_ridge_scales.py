@@ -216,6 +216,13 @@ def test_a_splash_of_hot_samples_hides_nothing(size):
     assert ridges(volume).column("Length") == pytest.approx([46], rel=0.02)
 
 
+def test_ripples_on_a_broad_hill_are_not_overruled():
+    xyz = coordinates([41] * 3)
+    hill = 255 * np.exp(-sum(np.square(xyz)) / 800)
+    found = ridges(hill + 18 * np.cos(0.75 * xyz[1]))
+    assert np.sum(np.abs(found.points[found.on_sheets, 1]) < 0.1) > 0.8 * 40**2
+
+
 def test_a_given_scale_finds_only_its_own_width():
     xyz = coordinates([64, 80, 64])
     thin = solid(off_axis(xyz, STRAIGHT, CENTRE + np.array([0, 28, 0])), 2)

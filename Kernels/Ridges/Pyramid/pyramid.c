@@ -113,7 +113,7 @@ static double quantile(const double counts[BINS], double share) {
  * smooth structure is no noise. */
 static weight_rule measure_noise(context *ctx, const coarse_grid *grid, arete_extent counted,
                                  const float *top_hat, const float *next_top_hat,
-                                 const float *height) {
+                                 const float *height, double white_noise) {
   double counts[2 * BINS] = {0};
 #pragma omp parallel for num_threads(team_size(ctx)) reduction(+ : counts)
   for (int64_t row = 0; row < grid->rows; row++) {
@@ -132,9 +132,9 @@ static weight_rule measure_noise(context *ctx, const coarse_grid *grid, arete_ex
     }
   }
   reduce_over_ranks(ctx, counts, 2 * (int64_t)BINS, ARETE_SUM);
-  return (weight_rule){
-      (float)lesser(greater(6 * quantile(counts, 0.25), 0.004), 0.15),
-      (float)greater(3 * quantile(counts + BINS, 0.5), 4 * quantile(counts, 0.25))};
+  return (weight_rule){(float)lesser(greater(6 * quantile(counts, 0.25), 0.004), 0.15),
+                       (float)greater(3 * quantile(counts + BINS, 0.5), 4 * quantile(counts, 0.25)),
+                       (float)(2 * white_noise)};
 }
 
 static void place_derivatives(const coarse_grid *own, const coarse_grid *finer,
@@ -177,7 +177,7 @@ static bool derive_level(context *ctx, const coarse_grid *grid, weight_rule rule
 }
 
 bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_rows image,
-                   pyramid *self) {
+                   double white_noise, pyramid *self) {
   const coarse_grid *first = self->levels;
   sieved levels[MOST_LEVELS] = {0};
   if (!reduce_to(ctx, image, 0.42 * first->step, first, first->part,
@@ -206,7 +206,7 @@ bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_row
     if (!next_top_hat)
       return false;
     const weight_rule rule = measure_noise(ctx, grid, samples_within(grid, whole, own),
-                                           sieve->top_hat, next_top_hat, height);
+                                           sieve->top_hat, next_top_hat, height, white_noise);
     if (!derive_level(ctx, grid, rule, sieve, next_top_hat, height, self))
       return false;
     place_derivatives(grid, index > 0 ? grid - 1 : image.grid, &self->derivatives);
