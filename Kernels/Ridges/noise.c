@@ -33,7 +33,7 @@ static double lower_quartile(context *ctx, const double *own, int count, int few
 
 /* Eighth differences see nothing of a smooth signal, and their lower quartile nothing of edges.
  * For unit noise they have the variance 12870, and a quarter are below 0.3186 deviations. */
-static double noise_along(context *ctx, const scale_space *space, int axis) {
+static double noise_along(context *ctx, const scale_space *space, int axis, bool unmasked) {
   enum { STENCIL = 9 };
   const int64_t *size = space->frame.grid.size, stride[3] = {1, size[0], size[0] * size[1]};
   const double span = space->range.highest - space->range.lowest;
@@ -51,16 +51,16 @@ static double noise_along(context *ctx, const scale_space *space, int axis) {
       for (int i = 0; i + order < STENCIL; i++)
         v[i] = v[i + 1] - v[i];
     differences[count] = fabs(v[0]) / span;
-    count += isfinite(v[0]) != 0;
+    count += isfinite(v[0]) && !(unmasked && v[0] == 0);
   }
   return lower_quartile(ctx, differences, count, 1) / (0.3186 * sqrt(12870));
 }
 
 /* The median of the axes that are long enough, of which one may have been interpolated. */
-double white_noise(context *ctx, const scale_space *space) {
+double white_noise(context *ctx, const scale_space *space, bool unmasked) {
   double noise[3];
   for (int axis = 0; axis < 3; axis++)
-    noise[axis] = noise_along(ctx, space, axis);
+    noise[axis] = noise_along(ctx, space, axis, unmasked);
   qsort(noise, 3, sizeof *noise, compare_doubles);
   return noise[0] > 0 ? noise[1] : noise[2];
 }

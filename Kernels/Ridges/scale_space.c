@@ -148,7 +148,7 @@ static bool find_thick_structures(context *ctx, scale_space *space) {
                         "Set Scale, or crop the image with Extract Subset.") &&
          build_pyramid(ctx, &space->whole, space->own,
                        (level_rows){&image, NULL, read_row, space, space->range.has_holes},
-                       space->noise, &space->coarse);
+                       white_noise(ctx, space, true), &space->coarse);
 }
 
 bool smooth_image(context *ctx, scale_space *space) {
@@ -175,7 +175,7 @@ bool smooth_image(context *ctx, scale_space *space) {
     return refuse(
         ctx,
         "The image's values span more than a double can hold. Replace its fill values by NaN.");
-  space->noise = white_noise(ctx, space);
+  space->noise = white_noise(ctx, space, false);
   if (!find_thick_structures(ctx, space))
     return false;
   if (ctx->device && sample_count(&space->frame.grid) > 0)

@@ -114,8 +114,9 @@ bool is_in_gap(const scale_space *space, double sigma, vec3 position);
 /* ---- How strongly an image responds where it holds nothing but noise. Both responses are the
  * standard deviation of sigma^2 f_xx at the finest scale, in the space's own values. ---- */
 
-/* The deviation of the samples themselves, from the differences between neighbours. */
-double white_noise(context *ctx, const scale_space *space);
+/* The deviation of the samples themselves, from the differences between neighbours. With
+ * `unmasked`, only where the image is not flat. */
+double white_noise(context *ctx, const scale_space *space, bool unmasked);
 
 /* From white_noise. It never mistakes structure for noise, but it
  * misses most of the noise that a reconstruction or a compression has blurred. */

@@ -216,6 +216,15 @@ def test_a_splash_of_hot_samples_hides_nothing(size):
     assert ridges(volume).column("Length") == pytest.approx([46], rel=0.02)
 
 
+@pytest.mark.parametrize("radius", [6, 12])
+@pytest.mark.parametrize(("blur", "noise", "masked"), [(0, 0.1, True), (0.7, 0.1, False), (1.2, 0.06, False)])
+def test_a_thick_tube_outlasts_masked_or_correlated_noise(radius, blur, noise, masked):
+    distance = off_axis(coordinates([64] * 3), TILTED)
+    grain = ndimage.gaussian_filter(with_noise(0 * distance, 1), blur, mode="wrap")
+    volume = solid(distance, radius) + noise * grain / grain.std()
+    assert ridges(volume * (distance < radius + 2) if masked else volume).counts == (1, 1, 0)
+
+
 def test_ripples_on_a_broad_hill_are_not_overruled():
     xyz = coordinates([41] * 3)
     hill = 255 * np.exp(-sum(np.square(xyz)) / 800)

@@ -132,9 +132,10 @@ static weight_rule measure_noise(context *ctx, const coarse_grid *grid, arete_ex
     }
   }
   reduce_over_ranks(ctx, counts, 2 * (int64_t)BINS, ARETE_SUM);
+  /* What is not white may be a pattern of fibres or ripples. */
+  const double texture = greater(3 * quantile(counts + BINS, 0.5), 4 * quantile(counts, 0.25));
   return (weight_rule){(float)lesser(greater(6 * quantile(counts, 0.25), 0.004), 0.15),
-                       (float)greater(3 * quantile(counts + BINS, 0.5), 4 * quantile(counts, 0.25)),
-                       (float)(2 * white_noise)};
+                       (float)lesser(texture, 2 * white_noise)};
 }
 
 static void place_derivatives(const coarse_grid *own, const coarse_grid *finer,

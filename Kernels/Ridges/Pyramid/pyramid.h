@@ -36,15 +36,12 @@ bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_row
 
 /* ---- The rows of thick_derivatives.h ---- */
 
-/* A finer structure counts from these shares of the thick one's height: always; if it rises above
- * the white noise; and above all noise, which may be a pattern. One that loses more at the next
- * level is that level's crest. */
-static const float plain_detail = 0.35F, smooth_detail = 0.1F, faintest_detail = 0.05F,
-                   crest_share = 0.65F;
+/* A finer structure counts from these shares of the thick one's height: always, and if it rises
+ * above the noise. One that loses more at the next level is that level's crest. */
+static const float plain_detail = 0.35F, faintest_detail = 0.05F, crest_share = 0.65F;
 
 typedef struct weight_rule {
   float least_height, texture; /* what noise gives: a height, and a top hat */
-  float white;                 /* the most of that texture that is surely noise */
 } weight_rule;
 
 /* Replaces the height above the background by the weight. Returns whether any is above 0. */

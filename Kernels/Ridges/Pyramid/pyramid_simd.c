@@ -11,8 +11,7 @@ bool ISA_NAME(weigh_row)(const weight_rule *rule, const float *top_hat, const fl
     const real own = load(height + x);
     const real detail =
         real_max(real_max(crest_share * load(next_top_hat + x), faintest_detail * own),
-                 real_min(real_min(plain_detail * own, splat(rule->texture)),
-                          real_max(smooth_detail * own, splat(rule->white))));
+                 real_min(plain_detail * own, splat(rule->texture)));
     const real weight = ramp(own / rule->least_height) *
                         ramp(2 - load(top_hat + x) / real_max(detail, splat(1e-10F)));
     any |= lanes_where(weight > 0) & first_lanes(count - x);
