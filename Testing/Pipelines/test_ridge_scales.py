@@ -227,7 +227,7 @@ def test_a_thick_tube_outlasts_masked_or_correlated_noise(radius, blur, noise, m
 
 def test_ripples_on_a_broad_hill_are_not_overruled():
     xyz = coordinates([41] * 3)
-    hill = 255 * np.exp(-sum(np.square(xyz)) / 800)
+    hill = 255 * np.exp(-sum(each**2 for each in xyz) / 800)
     found = ridges(hill + 18 * np.cos(0.75 * xyz[1]))
     assert np.sum(np.abs(found.points[found.on_sheets, 1]) < 0.1) > 0.8 * 40**2
 
