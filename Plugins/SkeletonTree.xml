@@ -3,8 +3,8 @@
     <SourceProxy name="SkeletonTree" label="Skeleton Tree" class="vtkAreteSkeletonTree">
       <Documentation short_help="Centre lines as a tree from a root, and the path to a target.">
         Makes a tree of the curves that are connected to a root, with the distance, the branch order
-        and the curvature of each point. Loops are broken where they are thinnest. The Path output
-        leads from the root to a target. Save Data writes the tree as an SWC file.
+        and the curvature of each point. Loops are broken at a neck, or else farthest from the root.
+        The Path output leads from the root to a target. Save Data writes the tree as an SWC file.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -21,7 +21,7 @@
       <DoubleVectorProperty name="Root" label="Root" command="SetRoot"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The tree starts at the point of a curve that is nearest to this. Unit: world length.
+          The tree starts at the vertex of a curve that is nearest to this. Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <PropertyGroup label="Root" panel_widget="InteractiveHandle">
@@ -30,7 +30,7 @@
       <DoubleVectorProperty name="Target" label="Target" command="SetTarget"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The path ends at the point of the tree that is nearest to this. Unit: world length.
+          The path ends at the vertex of the tree that is nearest to this. Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <PropertyGroup label="Target" panel_widget="InteractiveHandle">

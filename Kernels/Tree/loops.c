@@ -1,7 +1,12 @@
-/* Kruskal's spanning tree, thickest edge first. Among equals, those of the shortest paths from the
- * root come first. */
+/* Kruskal's spanning tree, thickest edge first. Those of the shortest paths from the root count as
+ * thicker than they are, so that it takes a real neck to break one, and not the noise of a radius.
+ */
 #include "Core/disjoint_sets.h"
 #include "Tree/tree.h"
+
+/* A neck is thinner by these shares of the radius. Between them it must be so by about a voxel, in
+ * typical edges, since that is how much a skeleton's radii scatter. */
+static const double least_narrowing = 0.25, sure_narrowing = 0.6, edges_a_voxel = 1.3;
 
 typedef struct reached {
   double distance;
@@ -78,13 +83,27 @@ static int compare_edges(const void *first, const void *second) {
   return (a->name > b->name) - (a->name < b->name);
 }
 
+/* The geometric mean over the curves. It is summed in integers, so their order does not matter. */
+static double typical_edge(context *ctx, const curve_graph *self) {
+  int64_t sum = 0, count = 0;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(+ : sum, count)
+  for (int32_t edge = 0; edge < self->edge_count; edge++)
+    if (self->kind[edge] == ON_CURVE) {
+      sum += llround(256 * log2(lesser(greater(edge_span(self, 2 * edge), 1e-300), 1e300)));
+      count++;
+    }
+  return exp2((double)sum / 256 / (double)max64(count, 1));
+}
+
 static ranked_edge rank_edge(const curve_graph *self, int32_t edge, const double *distance,
-                             const int32_t *arrival) {
+                             const int32_t *arrival, double voxel) {
   const int32_t a = self->origin[2 * (int64_t)edge], b = self->origin[2 * (int64_t)edge + 1];
-  const double width = self->nodes[a].radius + self->nodes[b].radius;
+  const bool is_detour = arrival[b] != 2 * edge && arrival[a] != 2 * edge + 1;
+  double width = (self->nodes[a].radius + self->nodes[b].radius) / 2;
+  if (is_detour)
+    width -= lesser(greater(voxel, least_narrowing * width), sure_narrowing * width);
   return (ranked_edge){{self->kind[edge],
-                        self->kind[edge] == ON_CURVE && !isnan(width) ? -width : 0,
-                        arrival[b] != 2 * edge && arrival[a] != 2 * edge + 1,
+                        self->kind[edge] == ON_CURVE && !isnan(width) ? -width : 0, is_detour,
                         distance[a] + distance[b] + edge_span(self, 2 * edge)},
                        self->nodes[a].name ^ self->nodes[b].name,
                        edge};
@@ -119,6 +138,7 @@ bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken)
           *sets = new_sets(ctx, self->node_count), *number = NEW(ctx, int32_t, self->edge_count);
   if (failed(ctx) || !find_shortest_paths(ctx, self, root, distance, arrival))
     return false;
+  const double voxel = edges_a_voxel * typical_edge(ctx, self);
   /* The paths through sheets need no sorting, and leave only the edges between them open. */
   FOR_EACH_ITEM (ctx, self->node_count, node)
     if (arrival[node] >= 0 && self->kind[arrival[node] / 2] == IN_SHEET)
@@ -137,7 +157,7 @@ bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken)
     return false;
   FOR_EACH_ITEM (ctx, self->edge_count, edge)
     if (number[edge] >= 0)
-      ranked[number[edge]] = rank_edge(self, (int32_t)edge, distance, arrival);
+      ranked[number[edge]] = rank_edge(self, (int32_t)edge, distance, arrival, voxel);
   qsort(ranked, (size_t)count, sizeof *ranked, compare_edges);
   for (int32_t i = 0; i < count; i++) {
     const int64_t edge = ranked[i].edge;

@@ -93,15 +93,46 @@ def test_without_radii_the_paths_are_the_shortest(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_loops_are_broken_where_they_are_thinnest(seed):
     points, pairs, radius = random_network(seed)
-    thickest = minimum_spanning_tree(coo_matrix((9 - radius[pairs].sum(1), pairs.T), (300, 300)))
+    radius += 0.7  # so that a quarter of it is more than the edges are long
+    root, (a, b) = pairs[0, 0], pairs.T
+    lengths = coo_matrix((np.linalg.norm(points[a] - points[b], axis=1), (a, b)), (300, 300))
+    before = dijkstra(lengths, False, root, return_predecessors=True)[1]
+    widths = (radius[a] + radius[b]) * np.where((before[a] == b) | (before[b] == a), 1, 0.75)
+    thickest = minimum_spanning_tree(coo_matrix((9 - widths, (a, b)), (300, 300)))
     piece = connected_components(thickest, directed=False)[1]
-    root = pairs[0, 0]
     given = curves(points, pairs, Id=range(300), Radius=radius)
     assert edges_of(output(simple.SkeletonTree(given, Root=list(points[root])))) == {
         frozenset(each)
         for each in np.transpose(thickest.nonzero())
         if piece[each[0]] == piece[root]
     }
+
+
+@pytest.mark.parametrize(("neck", "quarters"), [(1, 1), (0.85, 1), (0.65, 3)])
+def test_only_a_neck_sends_the_path_the_long_way_round(neck, quarters):
+    points = helix(20, 0, np.arange(200) * np.pi / 100)
+    radius = np.random.default_rng(2).uniform(3.8, 4.2, 200)
+    radius[20:25] *= neck
+    given = curves(points, [[*range(200), 0]], Radius=radius)
+    tree = output(simple.SkeletonTree(given, Root=[20, 0, 0], Target=[0, 20, 0]))
+    assert field(tree, "PathLength") == pytest.approx(quarters * 10 * np.pi, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["MedialAxis", "DimensionAwareRidges"])
+@pytest.mark.parametrize("radius", [1.5, 2, 3, 5])
+def test_the_paths_on_a_scanned_ring_are_the_shortest(name, radius):
+    x, y, z = coordinates([60, 60, 24])
+    ring = np.hypot(np.hypot(x - 0.3, y - 0.1) - 20, z - 0.4)
+    axis = getattr(simple, name)(source(image(np.clip(radius + 0.5 - ring, 0, 1))))
+    for root in helix(20, 0, np.arange(6)):
+        tree = output(simple.SkeletonTree(axis, Root=list(root)))
+        assert array(tree, "Distance").max() == pytest.approx(20 * np.pi, rel=0.04)
+
+
+def test_root_and_target_go_to_the_nearest_vertices():
+    given = curves([[0, 0, 0], [10, 0, 0], [30, 0, 0]], [[0, 1, 2]])
+    made = simple.SkeletonTree(given, Root=[4, 0, 0], Target=[19, 0, 0])
+    assert points_of(output(made, 1))[:, 0].tolist() == [0, 10]
 
 
 @pytest.mark.parametrize("gap", [0, 0.06, 0.1, 1e30])

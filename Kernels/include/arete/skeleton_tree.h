@@ -14,12 +14,12 @@ typedef struct arete_curves {
 
 typedef struct arete_tree_options {
   arete_execution execution;
-  double root[3], target[3]; /* each stands for the nearest point of a curve */
+  double root[3], target[3]; /* each stands for the nearest vertex of a curve */
   double maximum_gap;        /* pieces whose points come this close are joined */
 } arete_tree_options;
 
-/* The piece that holds the root. A loop is broken where its radius is least, or else where it is
- * farthest from the root. */
+/* The piece that holds the root. A loop is broken where it is farthest from the root, or at its
+ * thinnest if the radius there is clearly less. */
 typedef struct arete_tree_result {
   /* The root is point 0, and every other point comes after its parent. */
   int64_t point_count;
