@@ -75,6 +75,9 @@ static inline int64_t next_place_with(const cell_complex *self, int64_t place, i
 typedef void mark_function(const cell_complex *self, int64_t first_word, int64_t end_word);
 ISA_DECLARE(mark_function, mark_medial_faces);
 
+/* Leaves one ridge of marked cubes in each rod. The mask must be full. */
+bool gather_anchors(context *ctx, const cell_complex *cells);
+
 /* One bit a place. */
 typedef struct thinning_state {
   sample_mask mask;

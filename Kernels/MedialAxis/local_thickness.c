@@ -18,8 +18,7 @@ typedef struct ball {
   float centre[3], reach, diameter;
 } ball;
 
-/* Whether the way out of some neighbour differs from this one's by more than an angle. */
-static bool ways_part(const sample_mask *mask, int64_t place, double cosine) {
+bool ways_part(const sample_mask *mask, int64_t place, double cosine) {
   const vec3 way = reach_in_frame(mask, mask->nearest[index_rank(&mask->index, place)]);
   for (int side = 0; side < 2 * mask->frame.dimensions; side++) {
     const int32_t rank =
@@ -159,6 +158,15 @@ static ball ball_at(const sample_mask *mask, int64_t place) {
   return made;
 }
 
+double ball_diameter(const sample_mask *mask, int64_t place) {
+  return ball_at(mask, place).diameter;
+}
+
+static double limited(const sample_mask *mask, int32_t rank, double diameter) {
+  return mask->largest_diameter ? lesser(diameter, mask->largest_diameter[rank] * mask->frame.unit)
+                                : diameter;
+}
+
 /* Layers are the planes of the box, or its rows in 2D. */
 typedef struct painter {
   const sample_mask *mask;
@@ -265,7 +273,8 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
         at[axis] += mask->corner[axis];
         in_image &= at[axis] >= 0 && at[axis] < size[axis];
       }
-      const double own = diameter_on_sample(mask, reach_in_frame(mask, mask->nearest[rank]));
+      const double own =
+          limited(mask, rank, diameter_on_sample(mask, reach_in_frame(mask, mask->nearest[rank])));
       if (in_image)
         result[at[0] + size[0] * (at[1] + size[1] * at[2])] =
             (float)greater(levels[rank - first], own);
@@ -326,6 +335,12 @@ static bool find_balls(context *ctx, painter *self) {
     EACH_PLACE (place, word, self->centres.words[word].bits) {
       const int32_t index = index_rank(&self->centres, place);
       self->is_needed[index] = !is_within_neighbour(self, place, index);
+    }
+  /* Only now, since of balls made equal each would stand in for the next. */
+  FOR_EACH_ITEM (ctx, mask->largest_diameter ? mask->places / 32 : 0, word)
+    EACH_PLACE (place, word, self->centres.words[word].bits) {
+      ball *own = &self->balls[index_rank(&self->centres, place)];
+      own->diameter = (float)limited(mask, index_rank(&mask->index, place), own->diameter);
     }
   return !failed(ctx);
 }

@@ -31,7 +31,8 @@ typedef struct sample_mask {
   int64_t corner[3];                  /* the image's sample at place 0 */
   sparse_index index;
   int64_t count;
-  reach *nearest; /* by rank */
+  reach *nearest;          /* by rank */
+  float *largest_diameter; /* optional, by rank: a ball there counts as no larger, in units */
   sparse_word *sparse;
   int64_t *first_word; /* of each plane of a sparse mask, and of the one after the last */
 } sample_mask;

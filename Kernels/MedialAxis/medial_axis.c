@@ -68,8 +68,11 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
       options->dimension == ARETE_CURVES_AND_SURFACES && mask->frame.dimensions == 3;
   cell_complex cells = {.mask = mask, .marked = NEW_ZEROED(ctx, uint8_t, mask->places)};
   int64_t cavities = 0;
-  begin_stage(ctx, 0.1, 0.3);
+  begin_stage(ctx, 0.1, 0.25);
   if (!find_nearest_outside(ctx, mask))
+    return false;
+  begin_stage(ctx, 0.25, 0.3);
+  if (is_open && !limit_cut_balls(ctx, mask))
     return false;
   const int64_t words = sheets ? mask->places / 32 : 0;
   begin_stage(ctx, 0.3, 0.35);
@@ -80,10 +83,10 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
   if (is_open && sheets)
     unmark_faces_beyond(ctx, &cells);
   begin_stage(ctx, 0.35, 0.45);
-  if (failed(ctx) ||
+  if (failed(ctx) || (!solid && sheets && !gather_anchors(ctx, &cells)) ||
       (solid && sheets && !keep_marks_of_sheets(ctx, &cells, &solid->openings, options->pruning)))
     return false;
-  begin_stage(ctx, solid ? 0.45 : 0.35, 0.6);
+  begin_stage(ctx, 0.45, 0.6);
   if (!thin_mask(ctx, &cells))
     return false;
   begin_stage(ctx, 0.6, 0.8);
@@ -105,7 +108,7 @@ static bool trace(context *ctx, sample_mask *mask, const arete_medial_axis_optio
       (is_open && !end_at_border(ctx, mask, graph)))
     return false;
   if (!options->compute_classification)
-    release(ctx, mask->nearest);
+    RELEASE(ctx, mask->nearest, mask->largest_diameter);
   return orient_and_mend(ctx, graph, (mending){0});
 }
 

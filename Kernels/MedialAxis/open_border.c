@@ -31,6 +31,19 @@ static double depth_in_face(context *ctx, const sample_mask *mask, int axis, int
 
 static int64_t within(int64_t at, int64_t size) { return min64(max64(at, 0), size - 1); }
 
+/* The row of the mask from a place on, and beyond each end the sample that lies there. */
+static void draw_out_row(const sample_mask *mask, int64_t first, const int64_t beyond[2],
+                         uint32_t *bits) {
+  const int64_t last = mask->frame.grid.size[0] - 1;
+  for (int64_t word = first / 32; word < (first + mask->size[0]) / 32; word++)
+    EACH_PLACE (place, word, mask->index.words[word].bits) {
+      const int64_t x = place - first + mask->corner[0],
+                    end = beyond[0] + x + 1 + (x == last ? beyond[1] : 0);
+      for (int64_t at = x == 0 ? 0 : beyond[0] + x; at < end; at++)
+        bits[at >> 5] |= 1U << (at & 31);
+    }
+}
+
 bool continue_beyond_border(context *ctx, sample_mask *mask) {
   const int64_t *samples = mask->frame.grid.size;
   const vec3 sides =
@@ -56,12 +69,11 @@ bool continue_beyond_border(context *ctx, sample_mask *mask) {
     return false;
   PARALLEL_FOR(ctx)
   for (int64_t row = 0; row < size[1] * size[2]; row++) {
-    int64_t sample[3] = {0, within(row % size[1] - beyond[1][0], samples[1]),
-                         within(row / size[1] - beyond[2][0], samples[2])};
-    for (int64_t x = 0; x < size[0]; x++) {
-      sample[0] = within(x - beyond[0][0], samples[0]);
-      bits[row * words[0] + x / 32] |= (uint32_t)is_inside(mask, sample) << x % 32;
-    }
+    const int64_t first = place_of_sample(
+        mask, (int64_t[]){mask->corner[0], within(row % size[1] - beyond[1][0], samples[1]),
+                          within(row / size[1] - beyond[2][0], samples[2])});
+    if (first >= 0)
+      draw_out_row(mask, first, beyond[0], bits + row * words[0]);
   }
   release(ctx, mask->index.words);
   if (!crop_bits(ctx, bits, words, mask))
@@ -126,11 +138,17 @@ bool end_at_border(context *ctx, const sample_mask *mask, skeleton *graph) {
     cut_back(graph, ((const int32_t *)found.items)[i]);
   release(ctx, found.items);
   PARALLEL_FOR(ctx)
-  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+  for (int32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
     if (is_beyond(&graph->frame, position_of(graph, vertex))) {
       const vec3 position = onto_image(&graph->frame, position_of(graph, vertex));
       to_floats(graph->vertices[vertex].position, position);
       graph->vertices[vertex].radius = (float)greater(radius_at(mask, position), 0.25);
     }
+    const int64_t place = deepest_place_near(mask, position_of(graph, vertex));
+    if (place >= 0)
+      graph->vertices[vertex].radius =
+          (float)lesser(graph->vertices[vertex].radius,
+                        greater(mask->largest_diameter[index_rank(&mask->index, place)] / 2, 0.25));
+  }
   return true;
 }

@@ -6,6 +6,8 @@
 #include "MedialAxis/complex.h"
 
 bool continue_beyond_border(context *ctx, sample_mask *mask);
+/* Sets `largest_diameter`, for the balls that only swell because a face cuts their walls off. */
+bool limit_cut_balls(context *ctx, sample_mask *mask);
 /* So that sheets end at the image's faces. */
 void unmark_faces_beyond(context *ctx, const cell_complex *cells);
 /* Cuts off the ends that lie beyond, and moves the rest onto the faces, which keeps all loops. */

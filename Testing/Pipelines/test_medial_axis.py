@@ -53,6 +53,24 @@ def test_tubes_along_the_grid_keep_their_length(axis, dimension):
         assert 38 - 2 * radius <= found.column("Length")[0] <= 40.5
 
 
+@pytest.mark.parametrize("open_border", [0, 1])
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (1, 1, 2), (1, 1, 3), (1, 1, 5), (3, 1, 2)])
+def test_a_rod_is_one_line_wherever_the_slices_fall(spacing, open_border):
+    random = np.random.default_rng(3)
+    size = np.array([56, 90, 56]) // spacing
+    x, y, z = (each * step for each, step in zip(coordinates(size), spacing, strict=True))
+    for slope in [0, 0, 0.02, 0.06] * 3:
+        radius = random.uniform(1.7 * max(spacing) + 1, 14)
+        (a, b), (u, v) = random.random(2) * spacing[::2], slope * random.uniform(-1, 1, 2)
+        rod = np.hypot(x - a - u * y, z - b - v * y) < radius
+        found = Skeleton(axis_of(rod, spacing, OpenBorder=open_border))
+        assert found.counts == (1, 1, 0)
+        assert 86 - 2.4 * radius * (1 - open_border) < found.column("Length")[0] < 93
+        along = found.points[:, 1]
+        aside = np.hypot(found.points[:, 0] - a - u * along, found.points[:, 2] - b - v * along)
+        assert aside.mean() < 0.5 * max(spacing)
+
+
 def test_a_plate_with_a_rod():
     to_plate, to_rod = phantoms.plate_and_rod()
     made = axis_of((to_plate <= 3) | (to_rod <= 3), ComputeClassification=1)
@@ -242,6 +260,36 @@ def test_the_local_thickness_of_plates_rods_and_balls(bounded_axes, diameter, ti
     mask = np.linalg.norm(places[:bounded_axes], axis=0) < diameter / 2
     middle = mask & (np.linalg.norm(places, axis=0) < 14)
     assert local_thickness(mask)[middle].mean() == pytest.approx(diameter, rel=0.05)
+
+
+@pytest.mark.parametrize("shift", [0.3, 13.4])
+@pytest.mark.parametrize("thickness", [12, 17])
+@pytest.mark.parametrize(
+    ("depth", "tilt"),
+    [(1, (0, 0, 15)), (1, (0, 0, 37)), (1, (0, 0, 65)), (44, (0, 15, 0)), (44, (0, 29, 47))],
+)
+def test_an_oblique_plate_keeps_its_thickness_up_to_an_open_border(depth, tilt, thickness, shift):
+    inside = thickness / 2 - np.abs(tilted([48, 46, depth], tilt, (shift, 0.15, 0))[0])
+    plate = inside > 0
+    found = local_thickness(plate)
+    assert found[plate].mean() == pytest.approx(thickness, rel=0.05)
+    assert found.max() < thickness + 1.2
+    # A sample that lies on the wall may be in no large ball.
+    assert found[inside > 0.25].min() > thickness - 1.2
+    assert Skeleton(axis_of(plate, OpenBorder=1))["Radius"].max() < thickness / 2 + 0.5
+
+
+@pytest.mark.parametrize("slices", [2, 3, 4, 5, 8])
+def test_a_rod_through_a_few_slices_has_its_thickness(slices):
+    x, y, _ = np.broadcast_arrays(*coordinates([40, 40, slices]))
+    rod = np.hypot(x - 0.3, y - 0.1) < 10
+    assert local_thickness(rod)[rod] == pytest.approx(20, rel=0.05)
+
+
+def test_a_rod_that_a_face_cuts_in_half_has_its_thickness():
+    _, y, z = np.broadcast_arrays(*coordinates([40, 40, 21]))
+    rod = np.hypot(y - 0.3, z + 10) < 10
+    assert local_thickness(rod)[rod] == pytest.approx(20, rel=0.05)
 
 
 @pytest.mark.parametrize("depth", [1, 48])
