@@ -74,7 +74,9 @@ def compare_centre_lines(scratch: Path) -> None:
 
 def ridge_scaling(_: Path) -> None:
     """Copies of one volume, so that the output grows with the input."""
-    print(f"\n{'Ridges of tiled shells':24} seconds  ns a voxel  working bytes a voxel  to one scale")
+    print(
+        f"\n{'Ridges of tiled shells':24} seconds  ns a voxel  working bytes a voxel  to one scale"
+    )
     for copies in (1, 2, 3, 4):
         volume = np.tile(shapes.torus_in_shell(128), [copies] * 3)
         given = bridge.source(bridge.image(volume))

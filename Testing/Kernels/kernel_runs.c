@@ -62,7 +62,6 @@ static void run_ridges(run *self) {
   arete_ridge_options options = arete_ridge_defaults();
   arete_ridge_result result;
   options.execution = self->execution;
-  options.number_of_scales = 2;
   options.compute_classification = true;
   options.cache = &cache;
   if (arete_extract_ridges(&input, &options, &result, &self->status) == ARETE_OK)

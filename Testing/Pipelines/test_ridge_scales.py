@@ -1,4 +1,4 @@
-"""Structures of every width with default settings, against the axes that the phantoms are made of."""
+"""Structures of every width with default settings, against the axes of their phantoms."""
 
 import numpy as np
 import pytest
@@ -217,7 +217,9 @@ def test_a_splash_of_hot_samples_hides_nothing(size):
 
 
 @pytest.mark.parametrize("radius", [6, 12])
-@pytest.mark.parametrize(("blur", "noise", "masked"), [(0, 0.1, True), (0.7, 0.1, False), (1.2, 0.06, False)])
+@pytest.mark.parametrize(
+    ("blur", "noise", "masked"), [(0, 0.1, True), (0.7, 0.1, False), (1.2, 0.06, False)]
+)
 def test_a_thick_tube_outlasts_masked_or_correlated_noise(radius, blur, noise, masked):
     distance = off_axis(coordinates([64] * 3), TILTED)
     grain = ndimage.gaussian_filter(with_noise(0 * distance, 1), blur, mode="wrap")

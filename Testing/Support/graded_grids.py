@@ -100,4 +100,4 @@ def off_line(points: NDArray, through: Sequence[float], along: Sequence[float]) 
 
 def cores(*lines: tuple[Sequence[float], Sequence[float], float]) -> Field:
     """Each has a point, a direction, and the radius at which it has half of its height."""
-    return lambda p: sum(np.exp2(-((off_line(p, a, b) / r) ** 2)) for a, b, r in lines)
+    return lambda p: np.sum([np.exp2(-((off_line(p, a, b) / r) ** 2)) for a, b, r in lines], axis=0)

@@ -73,9 +73,9 @@ static void move_piece(context *ctx, const transfer *job, int64_t first, int64_t
     return;
   if (job->work)
     job->work(job->user, buffer, first, count);
-  else if (job->up)
+  else if (job->host && job->up)
     memcpy(buffer, job->host + first, bytes);
-  else
+  else if (job->host)
     memcpy(job->host + first, buffer, bytes);
   if (job->up)
     ctx->device->copy(ctx, there, buffer, bytes, true);

@@ -28,10 +28,10 @@ static inline int64_t row_at(const coarse_grid *self, int64_t y, int64_t z) {
          (upper[1] - lower[1]) * (min64(max64(z, lower[2]), upper[2] - 1) - lower[2]);
 }
 static inline int64_t y_of_row(const coarse_grid *self, int64_t row) {
-  return self->part.lower[1] + row % extent_size(&self->part, 1);
+  return self->part.lower[1] + row % max64(extent_size(&self->part, 1), 1);
 }
 static inline int64_t z_of_row(const coarse_grid *self, int64_t row) {
-  return self->part.lower[2] + row / extent_size(&self->part, 1);
+  return self->part.lower[2] + row / max64(extent_size(&self->part, 1), 1);
 }
 static inline int64_t row_start(const coarse_grid *self, int64_t row) {
   return 1 + row * self->pitch;

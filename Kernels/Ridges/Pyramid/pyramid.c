@@ -195,7 +195,7 @@ bool build_pyramid(context *ctx, const frame *whole, arete_extent own, level_row
     const sieved *sieve = &levels[index];
     float *expanded = expand_to(ctx, grid + 1, background, grid);
     release(ctx, background);
-    if (!(background = dilate(ctx, grid, expanded, NULL)))
+    if (!(background = dilate(ctx, grid, expanded, NULL)) || !sieve->opened)
       return false;
     float *height = expanded;
     FOR_EACH_ITEM (ctx, grid->rows * grid->pitch, i) {

@@ -120,7 +120,7 @@ static double scale_of_arm(const skeleton *graph, const arm *self) {
 
 static void plan_move(const scale_space *space, const skeleton *graph, int32_t junction,
                       fork_move *move) {
-  arm arms[ARMS];
+  arm arms[ARMS] = {0};
   const vec3 old = position_of(graph, junction);
   double widest = 0, finest = INFINITY, clear[ARMS];
   follow_arms(graph, junction, arms);

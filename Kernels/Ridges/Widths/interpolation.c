@@ -26,7 +26,7 @@ interpolator interpolator_of(const scale_space *space, const arete_ridge_image *
 /* A cube of samples around a cell, of which the outer ones are repeated. */
 static void gather_anywhere(interpolator *self, const int64_t cell[3], int width, int64_t pitch,
                             float *values) {
-  int64_t at[3][4];
+  int64_t at[3][4] = {{0}};
   bool is_here = true;
   for (int axis = 0; axis < 3; axis++) {
     for (int k = 0; k < width; k++)

@@ -75,7 +75,7 @@ bool fetch_operator(context *ctx, voxel_level *level, exact_operator *exact) {
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t element = 0; element < count; element++)
+  for (int32_t element = 0; element < (int32_t)count; element++)
     narrow_element(exact, element, level);
   find_uniform(ctx, exact, level);
   return (!copy->rotations || allocate_rotations(ctx, level)) && divide_into_chunks(ctx, level);

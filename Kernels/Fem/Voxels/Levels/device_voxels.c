@@ -49,7 +49,7 @@ bool upload_level(context *ctx, voxel_level *level, precision kind) {
   if (failed(ctx))
     return false;
 #pragma omp parallel for num_threads(span_team(ctx, count)) reduction(max : last)
-  for (int32_t element = 0; element < count; element++)
+  for (int32_t element = 0; element < (int32_t)count; element++)
     if (level->matrix_index[element] >= 0) {
       owner[level->matrix_index[element]] = element;
       last = (int32_t)max64(last, level->matrix_index[element]);
