@@ -72,8 +72,10 @@ arete_values PinsOf(arete::Views &views, const arete::ArrayChoice &choice, vtkPo
 vtkSmartPointer<vtkPoints> AtTrueSize(const arete_parameterization_result &result) {
   auto coordinates = arete::NewArray<double>("Points", result.point_count, 3);
   double *scaled = coordinates->GetPointer(0);
-  arete::ForEach(3 * result.point_count,
-                 [&](int64_t i) { scaled[i] = result.true_size * result.flat_points[i]; });
+  arete::ForEach(3 * result.point_count, [&](int64_t i) {
+    scaled[i] =
+        result.true_points ? result.true_points[i] : result.true_size * result.flat_points[i];
+  });
   auto points = vtkSmartPointer<vtkPoints>::New();
   points->SetData(coordinates);
   return points;

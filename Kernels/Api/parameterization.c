@@ -2,11 +2,11 @@
 #include "Api/call.h"
 #include "Linear/Krylov/krylov.h"
 
-#define RESULT_ARRAYS(r)                                                                       \
-  (r)->uv, (r)->flat_points, (r)->original_point, (r)->polygons.offsets, (r)->polygons.points, \
-      (r)->strips.offsets, (r)->strips.points, (r)->original_cell, (r)->chart_id,              \
-      (r)->angle_distortion, (r)->area_distortion, (r)->convergence.check_iterations,          \
-      (r)->convergence.check_residuals
+#define RESULT_ARRAYS(r)                                                                   \
+  (r)->uv, (r)->flat_points, (r)->true_points, (r)->original_point, (r)->polygons.offsets, \
+      (r)->polygons.points, (r)->strips.offsets, (r)->strips.points, (r)->original_cell,   \
+      (r)->chart_id, (r)->angle_distortion, (r)->area_distortion,                          \
+      (r)->convergence.check_iterations, (r)->convergence.check_residuals
 
 arete_parameterization_options arete_parameterization_defaults(void) {
   return (arete_parameterization_options){.solver = solver_defaults(1e-8),

@@ -8,6 +8,8 @@ static bool export_points(context *ctx, int64_t given, const layout *self,
   result->uv = NEW(ctx, float, 2 * count);
   result->flat_points = NEW(ctx, float, 3 * count);
   result->original_point = NEW(ctx, int64_t, count);
+  vec3 *true_place = self->is_pinned ? place_at_true_size(ctx, self) : NULL;
+  result->true_points = true_place ? NEW_ZEROED(ctx, double, 3 * count) : NULL;
   if (failed(ctx))
     return false;
   PARALLEL_FOR(ctx)
@@ -18,7 +20,12 @@ static bool export_points(context *ctx, int64_t given, const layout *self,
           vertex < 0 ? 0 : self->uv[2 * vertex + k];
     result->flat_points[3 * point + 2] = 0;
     result->original_point[point] = point < given ? point : copies[point - given].point;
+    if (true_place && vertex >= 0) {
+      result->true_points[3 * point] = true_place[vertex].x;
+      result->true_points[3 * point + 1] = true_place[vertex].y;
+    }
   }
+  release(ctx, true_place);
   return true;
 }
 

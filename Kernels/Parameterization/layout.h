@@ -97,6 +97,8 @@ uint8_t *find_faulty_charts(context *ctx, const layout *self, int32_t *count);
 bool unsettle_faulty_charts(context *ctx, layout *self);
 bool check_pinned_charts(context *ctx, const layout *self);
 
+/* Of each vertex, in the input's units. Needs `is_pinned`. */
+vec3 *place_at_true_size(context *ctx, const layout *self);
 /* Fills the arrays of points and cells. */
 bool export_layout(context *ctx, const arete_surface *input, const layout *self,
                    arete_parameterization_result *result);

@@ -76,6 +76,26 @@ static void report_repairs(context *ctx, const repairs *done, int64_t degenerate
     warn(ctx, "Repaired the surface (%s).", text);
 }
 
+static double stretch_of(const distortion *measured) {
+  return sqrt(measured->shrinkage * measured->mapped_area) / measured->area;
+}
+
+static void warn_of_poor_atlas(context *ctx, const layout *self) {
+  const arete_parameterization_options *options = self->options;
+  const double reached = stretch_of(&self->measured), rounding = 1e-4;
+  if (options->boundary == ARETE_BOUNDARY_AUTOMATIC && options->cuts == ARETE_CUTS_AUTOMATIC &&
+      reached > options->maximum_stretch + rounding)
+    warn(ctx, "The stretch is %.5g, above MaximumStretch. %s", reached,
+         self->pin ? "Move the pins, use fewer, or add seams."
+                   : "Some triangles are too small or thin for the texture's floats: remove stray "
+                     "points, or remesh the surface.");
+  if (self->pin && self->measured.mapped_area < 0.01)
+    warn(ctx,
+         "The pins leave the charts only %.2g %% of the texture. Move them apart, or a lone one "
+         "inwards.",
+         100 * self->measured.mapped_area);
+}
+
 static void warn_of_faults(context *ctx, const layout *self) {
   const distortion *measured = &self->measured;
   const char *remedy = self->options->cuts != ARETE_CUTS_AUTOMATIC ? "Set Cuts to Automatic."
@@ -92,13 +112,9 @@ static void warn_of_faults(context *ctx, const layout *self) {
          "%.0f %% of the surface gets less than a hundredth of its fair share of the texture (see "
          "AreaDistortion). %s",
          100 * measured->collapsed_area / measured->area, remedy);
-  if (self->crossings.count > 0)
-    warn(ctx,
-         "The free border of chart %d crosses itself, so the chart overlaps. Set Cuts to "
-         "Automatic, or Boundary to Circle.",
-         ((const crossing_edges *)self->crossings.items)->chart);
-  if (self->faulty_charts > 0 && measured->flipped == 0 && self->crossings.count == 0)
+  if (self->faulty_charts > 0 && measured->flipped == 0)
     warn(ctx, "%d charts overlap themselves. %s", self->faulty_charts, remedy);
+  warn_of_poor_atlas(ctx, self);
   if (self->forced_cuts > 0)
     warn(ctx,
          "The surface would fold or overlap with Topology Only, so it was divided further. Give it "
@@ -164,7 +180,10 @@ static bool lay_out(context *ctx, layout *self) {
     memset(self->settled, 0, (size_t)triangles * sizeof(bool));
   else if (self->convergence.converged && !unsettle_faulty_charts(ctx, self))
     return false;
-  if (!broke_down && (self->faulty_charts == 0 || options->cuts != ARETE_CUTS_AUTOMATIC))
+  /* That pair asks for the plain harmonic map, whatever it does. */
+  const bool is_plain =
+      options->boundary == ARETE_BOUNDARY_CIRCLE && options->cuts == ARETE_CUTS_TOPOLOGY_ONLY;
+  if (!broke_down && (self->faulty_charts == 0 || is_plain))
     return true;
   warn(ctx, "Repaired the map: %s, and were made as with the Automatic boundary.",
        broke_down ? "its charts could not be solved" : "some charts overlapped");
@@ -243,7 +262,7 @@ bool parameterize(context *ctx, const arete_surface *surface,
   result->convergence = self.convergence;
   result->chart_count = self.atlas.chart_count;
   const distortion *measured = &self.measured;
-  result->stretch = sqrt(measured->shrinkage * measured->mapped_area) / measured->area;
+  result->stretch = stretch_of(measured);
   result->coverage = measured->mapped_area;
   result->true_size =
       sqrt(measured->area / greater(measured->mapped_area, 1e-300)) / self.surface.scale;

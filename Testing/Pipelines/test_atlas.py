@@ -23,6 +23,12 @@ XATLAS = {
 FLAT = surfaces.sheet(20, 10, lambda s, t: (2 * s, t, 0 * s))
 
 
+def welded(points, triangles):
+    points, renamed = np.unique(points + 0.0, axis=0, return_inverse=True)
+    triangles = renamed[triangles]
+    return points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+
+
 def ball(south=1.0, count=40):
     """From the north pole down to that share of the way."""
 
@@ -30,10 +36,7 @@ def ball(south=1.0, count=40):
         down, around = np.pi * south * t, 2 * np.pi * s
         return np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)
 
-    points, triangles = surfaces.sheet(count, count // 2, place)
-    points, welded = np.unique(points + 0.0, axis=0, return_inverse=True)
-    triangles = welded[triangles]
-    return points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return welded(*surfaces.sheet(count, count // 2, place))
 
 
 def mapping(surface, at_points=None, at_cells=None, **properties):
@@ -64,6 +67,22 @@ def sound(mapped, most_stretch=1.05):
     assert field(result, "Stretch") == pytest.approx(found.stretch(), rel=1e-3)
     assert field(result, "TextureCoverage") == pytest.approx(found.mapped.sum(), rel=1e-3)
     return found
+
+
+def true_lengths(mapped):
+    """Of each edge on port 1, over its length on the surface."""
+    found = UvMap(output(simple.Triangulate(mapped)))
+    flat, ahead = points_of(output(mapped, 1)), np.roll(found.triangles, 1, axis=1)
+    lengths = [np.linalg.norm(p[ahead] - p[found.triangles], axis=2) for p in (flat, found.points)]
+    return lengths[0] / lengths[1]
+
+
+def frustum(top, height, around=24, along=8):
+    def place(s, t):
+        radius = 1 + (top - 1) * t
+        return radius * np.cos(2 * np.pi * s), radius * np.sin(2 * np.pi * s), height * t
+
+    return welded(*surfaces.sheet(around, along, place))
 
 
 def seam_places(found):
@@ -102,6 +121,87 @@ def test_a_developable_surface_is_not_distorted(make):
     turned.Transform.Rotate = [10, 20, 30]
     stretches = sound(simple.HarmonicParameterization(turned)).stretches()
     assert stretches == pytest.approx(stretches.mean(), rel=1e-3)
+
+
+@pytest.mark.parametrize("cuts", ["Automatic", "Topology Only"])
+@pytest.mark.parametrize("height", [0.03, 0.2, 0.48, 0.8, 3])
+@pytest.mark.parametrize("top", [0, 0.05, 0.4, 0.8])
+def test_a_cone_of_any_slope_unrolls_exactly(top, height, cuts):
+    mapped = mapping(frustum(top, height), Cuts=cuts, TrueSize=1)
+    assert sound(mapped).chart.max() == 0
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.parametrize("top", [0, 0.3])
+def test_a_cone_with_windows_unrolls_exactly(top):
+    points, triangles = frustum(top, 0.5)
+    x, y, z = points[triangles].mean(axis=1).T
+    window = (np.abs(z - 0.25) < 0.125) & (np.arctan2(y, x) // (np.pi / 6) % 2 == 0)
+    mapped = mapping((points, triangles[~window]), TrueSize=1)
+    assert sound(mapped).chart.max() == 0
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.parametrize("height", [0.1, 0.3])
+def test_a_shallow_cone_with_a_base_is_not_distorted(height):
+    mapped = simple.HarmonicParameterization(simple.Cone(Resolution=30, Height=height), TrueSize=1)
+    sound(mapped)
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-3)
+
+
+def test_a_finely_meshed_dome_with_a_hole_is_no_cone():
+    points, triangles = ball(0.15, 80)
+    holed = triangles[points[triangles, 2].max(axis=1) < 0.99]
+    assert sound(mapping((points, holed))).seam_points == 0
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        simple.Box,
+        lambda: simple.Box(XLength=7, YLength=0.1),
+        lambda: simple.Subdivide(simple.Triangulate(simple.Box()), NumberofSubdivisions=2),
+        lambda: simple.Cylinder(Resolution=100, Height=5),
+        lambda: simple.Triangulate(simple.Cylinder(Resolution=6, Height=0.2)),
+        lambda: simple.Cone(Resolution=30),
+    ],
+    ids=["cube", "plate", "fine cube", "can", "nut", "cone"],
+)
+def test_topology_only_finds_the_net(make):
+    mapped = simple.HarmonicParameterization(make(), Cuts="Topology Only", TrueSize=1)
+    assert sound(mapped).chart.max() == 0
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-3)
+
+
+@pytest.mark.parametrize("sides", [4, 5, 6, 7])
+def test_an_o_ring_with_sharp_edges_is_not_cut_into_strips(sides):
+    def charts(count):
+        def place(s, t):
+            reach, around = 50 + np.cos(2 * np.pi * t), 2 * np.pi * s
+            return reach * np.cos(around), reach * np.sin(around), np.sin(2 * np.pi * t)
+
+        return sound(mapping(surfaces.sheet(200, count, place))).chart.max() + 1
+
+    assert charts(sides) <= 2 * charts(8)
+
+
+def test_a_stretch_above_the_maximum_is_reported():
+    points, triangles = surfaces.torus()
+    points[100] = 1e6
+    assert field(warned(mapping((points, triangles)), "above MaximumStretch"), "Stretch") > 1.05
+
+
+@pytest.mark.parametrize("boundary", ["Square", "Free"])
+def test_topology_only_leaves_no_overlap_on_a_noisy_contour(boundary):
+    noise = np.random.default_rng(1).integers(0, 3, (8, 8, 8)).astype(float)
+    contour = simple.Contour(source(image(noise)), Isosurfaces=[1])
+    mapped = simple.HarmonicParameterization(contour, Boundary=boundary, Cuts="Topology Only")
+    assert field(output(mapped), "FlippedTriangles") == 0
+    assert any("Repaired the map" in message for message in LOG.take())
+    assert (
+        field(output(simple.MeshIntersections(simple.OutputPort(mapped, 1))), "NumberOfPairs") == 0
+    )
+    LOG.take()
 
 
 def test_a_flat_sheet_with_a_long_hole_gets_no_seam():
@@ -231,11 +331,8 @@ def test_a_large_chart_is_sound_on_the_serial_backend():
 def test_true_size_gives_the_flat_pattern(size):
     points, triangles = surfaces.tube()
     mapped = mapping((size * points, triangles), TrueSize=1)
-    found, flat = sound(mapped), points_of(output(mapped, 1))
-    ahead = np.roll(found.triangles, 1, axis=1)
-    assert np.linalg.norm(flat[ahead] - flat[found.triangles], axis=2) == pytest.approx(
-        np.linalg.norm(found.points[ahead] - found.points[found.triangles], axis=2), rel=1e-4
-    )
+    sound(mapped)
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-4)
 
 
 @pytest.mark.parametrize("boundary", ["Automatic", "Circle", "Free"])
@@ -299,6 +396,34 @@ def test_pinned_corners_hold_and_the_other_pieces_make_room():
 
 def test_one_pin_holds_its_point():
     assert list(sound(pinned(ball(0.3), {7: (0.5, 0.25)})).uv[7]) == [0.5, 0.25]
+
+
+@pytest.mark.parametrize("corner", [0, 20, 210, 230])
+@pytest.mark.parametrize("place", [(0, 0), (0.01, 0.01), (1, 0), (0.99, 0.99)])
+def test_a_sheet_turns_into_the_texture_around_one_pin(corner, place):
+    turned = Rotation.from_rotvec([1, 2, 3]).apply(FLAT[0]), FLAT[1]
+    found = sound(pinned(turned, {corner: place}), 1 + 1e-6)
+    assert np.array_equal(found.uv[corner], np.float32(place))
+    assert found.mapped.sum() >= 0.999 * max(place[0], 1 - place[0]) ** 2 / 2
+
+
+def test_one_pin_leaves_room_for_the_other_pieces():
+    two = surfaces.joined(FLAT, (FLAT[0] + 5, FLAT[1]))
+    assert sound(pinned(two, {0: (0, 0)}), 1.001).mapped.sum() > 0.4
+
+
+def test_one_pin_without_room_around_it_is_reported():
+    assert_refused(pinned(FLAT, {115: (0, 0)}), "no room around it")
+    warned(pinned(FLAT, {115: (0.01, 0.01)}), "leave the charts only")
+
+
+def test_each_chart_has_its_true_size_beside_pinned_ones():
+    three = surfaces.joined(FLAT, (FLAT[0] + 5, FLAT[1]), (3 * FLAT[0] - 9, FLAT[1]))
+    pins = {0: (0.1, 0.1), 20: (0.9, 0.1), 231: (0.1, 0.7), 251: (0.3, 0.7)}
+    mapped = pinned(three, pins, TrueSize=1)
+    warned(mapped, "above MaximumStretch")
+    sound(mapped, np.inf)
+    assert true_lengths(mapped) == pytest.approx(1, rel=1e-4)
 
 
 def test_bad_pins_are_refused():

@@ -194,11 +194,11 @@ def test_a_free_spherical_cap_is_its_stereographic_projection():
     )
 
 
-def test_a_free_border_that_crosses_itself_is_cut_or_reported():
+def test_a_free_border_that_crosses_itself_is_cut():
     ramp = surfaces.sheet(
         90, 6, lambda s, t: ((2 + t) * np.cos(9 * s), (2 + t) * np.sin(9 * s), 0.1 * s)
     )
-    assert UvMap(warned(mapping(ramp, Boundary="Free"), "crosses itself")).covered_twice() > 0
+    assert UvMap(warned(mapping(ramp, Boundary="Free"), "Repaired the map")).covered_twice() == 0
     assert UvMap(output(mapping(ramp, Boundary="Free", Cuts="Automatic"))).covered_twice() == 0
 
 

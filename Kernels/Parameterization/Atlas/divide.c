@@ -74,20 +74,23 @@ static bool cut_apart(context *ctx, const workshop *self, const patch *own, int3
   return !failed(ctx);
 }
 
-/* But for the rounding of coordinates in float. */
 static bool is_developable(const patch *own) {
   const triangle_mesh *mesh = &own->surface.mesh;
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-    if (fabs(own->defect[vertex]) > 1e-3 && is_inner(mesh, vertex))
+    if (fabs(own->defect[vertex]) > least_defect && is_inner(mesh, vertex))
       return false;
   return true;
 }
 
-static bool has_pins(const workshop *self, const sheet *own) {
-  for (int32_t i = 0; self->pin && i < 3 * own->count; i++)
-    if (!isnan(self->pin[self->surface->mesh.vertex[3 * own->triangles[i / 3] + i % 3]].u))
-      return true;
-  return false;
+static int32_t count_pins(const workshop *self, const sheet *own) {
+  const triangle_mesh *mesh = &self->surface->mesh;
+  int32_t count = 0;
+  for (int32_t i = 0; self->pin && i < 3 * own->count; i++) {
+    const int32_t corner = 3 * own->triangles[i / 3] + i % 3, vertex = mesh->vertex[corner];
+    count +=
+        !isnan(self->pin[vertex].u) && mesh->corners.items[mesh->corners.start[vertex]] == corner;
+  }
+  return count;
 }
 
 /* A piece of the input that lies flat without distortion is a pattern, which stays whole in any
@@ -124,7 +127,8 @@ static bool extract(context *ctx, const workshop *self, const sheet *given, patc
 static bool place_pinned(context *ctx, const workshop *self, patch *own, sheet *given) {
   workshop whole = *self;
   whole.most_stretch = INFINITY;
-  if (!flatten_patch(ctx, &whole, own, 0))
+  /* More pins give the shape themselves, and a slit would gape between them. */
+  if ((count_pins(self, given) <= 2 && !slit_cone(ctx, own)) || !flatten_patch(ctx, &whole, own, 0))
     return false;
   if (!isfinite(own->stretch))
     return refuse(ctx, "A piece with pins must be one chart, and this one does not lie flat "
@@ -145,22 +149,52 @@ static int32_t parts_for(const patch *own) {
   return (int32_t)min64(2 + genus_of(own) / 2, 2 + own->surface.mesh.triangle_count / 2000);
 }
 
+/* Keeps the net of a closed piece if it lies flat without overlap, and else leaves it uncut. */
+static bool try_net(context *ctx, const workshop *self, sheet *given, patch *own, bool *kept) {
+  workshop exact = *self;
+  exact.most_stretch = 1 + 1e-5;
+  if (!cut_net(ctx, own) || own->border.count == 0)
+    return !failed(ctx);
+  if (!flatten_patch(ctx, &exact, own, 0))
+    return false;
+  hull outline = {0};
+  *kept = own->stretch <= exact.most_stretch;
+  if (*kept)
+    return outline_patch(ctx, own, &outline) && keep_patch(ctx, self, own, outline, given);
+  release_patch(ctx, own);
+  return extract(ctx, self, given, own);
+}
+
+/* A small cone among other faces packs better whole, and is allowed its stretch. */
+static bool must_be_exact(const workshop *self, const sheet *given, const patch *own) {
+  return given->depth == 0 ||
+         (given->depth == 1 && isfinite(self->most_stretch) && own->area > 0.2 * self->area);
+}
+
 static bool try_or_divide(context *ctx, const workshop *self, sheet *given, patch *own,
                           list *parts) {
   const bool may_cut = isfinite(self->most_stretch);
-  if (given->depth == 0 && has_pins(self, given))
+  if (given->depth == 0 && count_pins(self, given) > 0)
     return place_pinned(ctx, self, own, given);
   if (given->depth == 0 && may_cut && !is_developable(own)) {
-    if (!cut_apart(ctx, self, own, label_faces(ctx, own, least_face * self->area), 1, parts) ||
-        parts->count > 1)
+    bool is_bundle = false;
+    int32_t *label =
+        label_faces(ctx, own, least_face * self->area, longest_chart(self), &is_bundle);
+    FOR_EACH_ITEM (ctx, is_bundle ? given->count : 0, t)
+      self->in_bundle[given->triangles[t]] = true;
+    if (!cut_apart(ctx, self, own, label, 1, parts) || parts->count > 1)
       return !failed(ctx);
     release_sheet(ctx, parts->items);
     parts->count = 0;
   }
+  bool kept = false;
+  if (!may_cut && own->border.count == 0 && (!try_net(ctx, self, given, own, &kept) || kept))
+    return !failed(ctx);
   const int32_t vertices = own->surface.mesh.vertex_count;
   if (!may_cut || is_worth_trying(self, given, own)) {
     hull outline = {0};
-    if (!flatten_patch(ctx, self, own, may_cut ? MOST_SLITS : 0))
+    if ((must_be_exact(self, given, own) && !slit_cone(ctx, own)) ||
+        !flatten_patch(ctx, self, own, may_cut ? MOST_SLITS : 0))
       return false;
     if (isfinite(own->stretch) && own->stretch <= self->most_stretch &&
         outline_patch(ctx, own, &outline) && packs_well(self, given, own, outline))
@@ -228,6 +262,7 @@ bool make_sheets(context *ctx, workshop *self, const bool *settled) {
   list open = {0};
   self->joinable = COPY(ctx, mesh->twin, 3 * (int64_t)mesh->triangle_count);
   self->slot = NEW(ctx, int32_t, mesh->triangle_count);
+  self->in_bundle = NEW_ZEROED(ctx, bool, mesh->triangle_count);
   self->sheets = (list){0};
   if (failed(ctx) || !find_pieces(ctx, mesh, settled, &open))
     return false;
@@ -251,6 +286,6 @@ bool make_sheets(context *ctx, workshop *self, const bool *settled) {
     release_sheet(ctx, &all[i]);
   }
   self->forced_cuts = isfinite(self->most_stretch) ? 0 : added;
-  RELEASE(ctx, self->joinable, self->slot, all, open.items);
+  RELEASE(ctx, self->joinable, self->slot, self->in_bundle, all, open.items);
   return true;
 }

@@ -86,7 +86,8 @@ static void weigh_seam(context *ctx, const joinery *self, seam own) {
   const double room = area * shop->most_stretch - a->area * a->stretch - b->area * b->stretch;
   if (!own.fits && isfinite(room) &&
       (misfit > room || area > 1.7 * largest_chart(shop) ||
-       (2 * sharp > length && a->area > largest_splinter * shop->area)))
+       (2 * sharp > length && a->area > largest_splinter * shop->area &&
+        !shop->in_bundle[own.edge / 3])))
     return;
   const int32_t count = a->hull.count + b->hull.count;
   uv_pair *points =

@@ -70,8 +70,18 @@ static inline double bend_between(const triangle_mesh *mesh, int32_t edge, int32
 /* The bend of an edge that counts as sharp: 50 degrees. */
 static const double sharp_bend = 0.357;
 
-/* Labels the smooth faces between sharp edges that have at least the given area. */
-int32_t *label_faces(context *ctx, const patch *self, double least_area);
+/* A smaller defect may be the rounding of coordinates in float. */
+static const double least_defect = 1e-3;
+
+/* Slits a patch that is developable but for an apex or the turning of its holes. */
+bool slit_cone(context *ctx, patch *own);
+/* Cuts a closed patch of developable faces into a net, which may overlap. */
+bool cut_net(context *ctx, patch *own);
+
+/* Labels the smooth faces between sharp edges that have at least the given area. A patch of curved
+ * strips that are far longer than a chart may be is a bundle, and gets one label. */
+int32_t *label_faces(context *ctx, const patch *self, double least_area, double chart_length,
+                     bool *is_bundle);
 /* Labels compact regions, each of which faces one way: at least two, and `fewest` if it can. */
 int32_t *label_regions(context *ctx, const patch *self, int32_t fewest, double most_area);
 /* Moves the borders between labels, which must be numbers of triangles. No label vanishes. */

@@ -10,10 +10,29 @@ static const double least_flatness = 0.55;
 static const double cost_of_size = 0.03;
 
 typedef struct face {
-  double area, curvature;
+  double area, curvature, perimeter;
 } face;
 
-int32_t *label_faces(context *ctx, const patch *self, double least_area) {
+/* As an O-ring with few sides is. Its strips would each be divided many times, and the arcs could
+ * not be joined again. Straight strips, with curvature only at their corners, can. */
+static bool is_bundle_of_strips(const patch *self, const face *faces, int32_t count,
+                                double chart_length) {
+  double area = 0;
+  int64_t strips = 0, curved = 0;
+  for (const face *own = faces; own < faces + count; own++)
+    if (own->perimeter > 3 * chart_length && 2 * own->area < 0.1 * chart_length * own->perimeter) {
+      area += own->area;
+      strips++;
+    }
+  if (area < 0.9 * self->area)
+    return false;
+  for (int32_t vertex = 0; vertex < self->surface.mesh.vertex_count; vertex++)
+    curved += fabs(self->defect[vertex]) > least_defect && is_inner(&self->surface.mesh, vertex);
+  return curved > 8 * strips;
+}
+
+int32_t *label_faces(context *ctx, const patch *self, double least_area, double chart_length,
+                     bool *is_bundle) {
   const triangle_mesh *mesh = &self->surface.mesh;
   int32_t *label = new_sets(ctx, mesh->triangle_count);
   if (!label)
@@ -28,8 +47,15 @@ int32_t *label_faces(context *ctx, const patch *self, double least_area) {
   face *faces = NEW_ZEROED(ctx, face, count);
   if (!faces)
     return NULL;
-  for (int32_t t = 0; t < mesh->triangle_count; t++)
+  for (int32_t t = 0; t < mesh->triangle_count; t++) {
     faces[label[t]].area += self->rest[t].area;
+    for (int k = 0; k < 3; k++) {
+      const int32_t twin = mesh->twin[3 * t + k];
+      if (twin < 0 || label[twin / 3] != label[t])
+        faces[label[t]].perimeter += length2(rest_edge(&self->rest[t], k));
+    }
+  }
+  *is_bundle = is_bundle_of_strips(self, faces, count, chart_length);
   for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
     const int32_t own = label[mesh->corners.items[mesh->corners.start[vertex]] / 3];
     bool inside = true;
@@ -40,7 +66,7 @@ int32_t *label_faces(context *ctx, const patch *self, double least_area) {
   }
   /* The splinters of a rough surface stay with it, and so does a face with much curvature. */
   FOR_EACH_ITEM (ctx, mesh->triangle_count, t)
-    if (faces[label[t]].area < least_area || faces[label[t]].curvature > 4 * PI)
+    if (*is_bundle || faces[label[t]].area < least_area || faces[label[t]].curvature > 4 * PI)
       label[t] = -1;
   release(ctx, faces);
   return label;

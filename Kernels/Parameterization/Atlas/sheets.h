@@ -31,6 +31,7 @@ typedef struct workshop {
   arete_convergence convergence; /* of the largest chart, without a history */
   /* ---- Its own ---- */
   int32_t *joinable, *slot; /* the twins as given; for extract_patch */
+  bool *in_bundle; /* of each triangle: see label_faces; there a sharp edge is like any other */
   list sheets;
 } workshop;
 

@@ -67,9 +67,10 @@ typedef struct arete_parameterization_result {
   float *angle_distortion;         /* [cell_count] largest over smallest stretch; 1 is conformal */
   float *area_distortion; /* [cell_count] share of the charts' area over share of the surface */
   int64_t flipped_triangles;
-  double stretch;                /* Sander's L2 of the whole atlas: 1 without distortion */
-  double coverage;               /* the share of the texture that the charts cover */
-  double true_size;              /* the texture's side in the surface's units */
+  double stretch;      /* Sander's L2 of the whole atlas: 1 without distortion */
+  double coverage;     /* the share of the texture that the charts cover */
+  double true_size;    /* the texture's side in the surface's units */
+  double *true_points; /* [3 point_count] with pins: each chart at its true size; else NULL */
   arete_convergence convergence; /* of the last solve */
   int64_t *original_point;       /* [point_count] */
   int32_t *chart_id;             /* [cell_count]; -1 for a cell without three distinct points */
