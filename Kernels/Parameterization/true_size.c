@@ -49,9 +49,8 @@ vec3 *place_at_true_size(context *ctx, const layout *self) {
       continue;
     const chart_group *own =
         &all[group_of(self, mesh->corners.items[mesh->corners.start[vertex]] / 3)];
-    place[vertex] =
-        scale3(1 / self->surface.scale, (vec3){own->shift + own->scale * self->uv[2 * vertex],
-                                               own->scale * self->uv[2 * vertex + 1], 0});
+    place[vertex].x = (own->shift + own->scale * self->uv[2 * vertex]) / self->surface.scale;
+    place[vertex].y = own->scale * self->uv[2 * vertex + 1] / self->surface.scale;
   }
   release(ctx, all);
   return place;
