@@ -142,7 +142,9 @@ void GradedRidges::Extract(Run &run, const ArrayChoice &scalars, int component,
   arete_merge_ridges(views.data(), static_cast<int>(views.size()), &alone, &merged, &run.Status);
   Check(run.Status);
   if (merged.skeleton.segments.count == 0 && range[0] < range[1] && !options.absolute_strength)
-    run.Warn("Nothing was found. Lower StrengthThresholds, or try another Feature or Scale.");
+    run.Warn("Nothing was found. If the array has outliers or a fill value, replace them by NaN or "
+             "remove their cells with Threshold. Else lower StrengthThresholds, or try another "
+             "Feature or Scale.");
   auto *ridges = run.Output<vtkPolyData>(0);
   AdoptSkeleton(merged.skeleton, ridges, run.Output<vtkTable>(2));
   CarryArrays(layers, merged.source, alone.execution, ridges);

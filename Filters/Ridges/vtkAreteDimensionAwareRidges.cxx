@@ -7,9 +7,11 @@
 #include "Intake/ImagePieces.h"
 #include "Intake/Images.h"
 #include "Intake/Images/Lattices.h"
+#include "Intake/Images/Layers.h"
 #include "Intake/Images/Resampling.h"
 #include "Intake/Pieces.h"
 #include "Ridges/GradedRidges.h"
+#include "Ridges/HotValues.h"
 #include "Ridges/RidgeImages.h"
 #include "Skeleton/Skeletons.h"
 #include "arete/ridges.h"
@@ -29,7 +31,8 @@ vtkStandardNewMacro(vtkAreteDimensionAwareRidges);
 
 // The resampled and the smoothed image, kept so that a change of threshold repeats neither.
 struct vtkAreteDimensionAwareRidges::Memory {
-  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>, std::string, bool>
+  std::tuple<vtkDataObject *, vtkMTimeType, vtkMTimeType, std::array<int, 3>, std::string, bool,
+             int>
       Source{};
   arete::ArrayChoice Scalars;
   std::tuple<bool, int> Values{};
@@ -136,8 +139,10 @@ bool vtkAreteDimensionAwareRidges::Sample(arete::Run &run, bool needsRidges, boo
   vtkDataObject *upstream = UpstreamData(this);
   const std::array<int, 3> sampling{this->SamplingDimensions[0], this->SamplingDimensions[1],
                                     this->SamplingDimensions[2]};
-  const decltype(memory.Source) source{upstream, upstream->GetMTime(), upstream->GetUpdateTime(),
-                                       sampling, run.Arrays[0].Name,   run.Arrays[0].OnCells};
+  const decltype(memory.Source) source{
+      upstream,       upstream->GetMTime(), upstream->GetUpdateTime(),
+      sampling,       run.Arrays[0].Name,   run.Arrays[0].OnCells,
+      this->Component};
   if (run.Ranks.Any(source != memory.Source))
     memory.Forget();
   const auto usesWindows = [&] { return memory.Graded && this->Scale < memory.Spacing; };
@@ -155,12 +160,22 @@ bool vtkAreteDimensionAwareRidges::Sample(arete::Run &run, bool needsRidges, boo
   const auto lattice = arete::Lattice::Of(run.Ranks, blocks, true);
   const bool automatic = sampling == std::array<int, 3>{};
   // The points of coarse cells leave gaps in the finest lattice, which resampling fills.
-  const bool assembles = lattice && (automatic ? !lattice->Nested || memory.Scalars.OnCells
-                                               : lattice->OfImages && !lattice->Nested);
+  const bool fitsLattice = lattice && (automatic ? !lattice->Nested || memory.Scalars.OnCells
+                                                 : lattice->OfImages && !lattice->Nested);
+  // The cell data of one layer of a lattice is a flat image already.
+  const bool mayBeLayer =
+      dimension == 3 && !(lattice && lattice->OfImages) && !(fitsLattice && memory.Scalars.OnCells);
+  const auto middle = mayBeLayer ? arete::MiddleOfLayer(run.Ranks, blocks) : std::nullopt;
+  if (middle)
+    blocks = middle->Blocks;
+  const bool assembles = fitsLattice && !middle;
   const bool mayBeGraded = automatic && !assembles;
   std::optional<arete::Resampler> grid;
-  if (!assembles)
-    grid.emplace(run.Ranks, blocks, dimension);
+  std::vector<vtkSmartPointer<vtkDataSet>> screened;
+  if (!assembles) {
+    screened = arete::HideHotValues(run.Ranks, memory.Scalars, this->Component, blocks);
+    grid.emplace(run.Ranks, blocks, middle ? 2 : dimension, middle ? middle->Points : 0);
+  }
   arete::ProgressShare resampling{run.Execution, 0, 0.7};
   if (lacksWindows && mayBeGraded && grid) {
     memory.Spacing = grid->UsualSpacing();

@@ -16,11 +16,12 @@ from graded_grids import (
     simplices,
     stretched,
 )
-from paraview.simple import Delaunay2D, DimensionAwareRidges, GroupDatasets
-from pieces import applied, piece
+from paraview.simple import Delaunay2D, DimensionAwareRidges, GroupDatasets, Threshold
+from pieces import applied, assert_same, at_points, both, layouts, piece, port
 from scipy.spatial.transform import Rotation
 from skeletons import Skeleton
-from vtkmodules.vtkCommonDataModel import VTK_POLYGON, VTK_PYRAMID, VTK_WEDGE
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import VTK_POLYGON, VTK_PYRAMID, VTK_QUAD, VTK_WEDGE
 from vtkmodules.vtkFiltersCore import vtkAppendFilter, vtkConvertToPolyhedra
 from vtkmodules.vtkFiltersGeometry import vtkLinearToQuadraticCellsFilter
 
@@ -258,3 +259,113 @@ def test_an_even_but_irregular_mesh_is_one_image():
     size = output(proxy, 1).GetDimensions()
     given = DimensionAwareRidges(mesh, SamplingDimensions=list(size))
     assert np.array_equal(Skeleton(proxy).points, Skeleton(given).points)
+
+
+def wake(p):
+    """Along y = x / 2."""
+    return np.exp2(-(((p[:, 1] - 0.5 * p[:, 0]) / (0.5 + 0.1 * np.hypot(p[:, 0], p[:, 1]))) ** 2))
+
+
+def assert_wake(found, back=lambda p: p, height=0):
+    assert found.counts == (1, 1, 0)
+    points = back(found.points)
+    assert off_line(points, (0, 0, height), (1, 0.5, 0)).max() < 0.5
+    assert points[:, 2] == pytest.approx(height, abs=1e-4)
+    assert found.column("Length") == pytest.approx(np.hypot(20, 10), rel=0.08)
+
+
+def unstructured(grid):
+    return applied(vtkAppendFilter(), curvilinear(grid, np.copy))
+
+
+@either_data
+@pytest.mark.parametrize("thickness", [0.01, 0.1, 30])
+@pytest.mark.parametrize("x", [stretched(), np.linspace(-10, 10, 61)], ids=["graded", "even"])
+def test_one_layer_of_cells_is_flat(x, thickness, on_cells):
+    found = Skeleton(ridges(rectilinear(x, x, [0, thickness]), wake, on_cells))
+    assert_wake(found, height=thickness / 2)
+
+
+@either_data
+def test_a_layer_has_the_curves_of_its_middle(on_cells):
+    x = stretched()
+
+    def values(p):
+        return wake(p) + (p[:, 2] - 0.5) * p[:, 0]
+
+    layer = Skeleton(ridges(rectilinear(x, x, [0, 1]), values, on_cells))
+    middle = Skeleton(ridges(rectilinear(x, x, [0.5]), values, on_cells))
+    assert layer.points == pytest.approx(middle.points, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["hexahedra", "wedges", "polyhedra", "tetrahedra"])
+@pytest.mark.parametrize(("precision", "on_cells"), [(np.float32, False), (np.float64, True)])
+def test_a_layer_of_any_cells_at_a_tilt(kind, precision, on_cells):
+    grid = unstructured(rectilinear(stretched(), stretched(), [0, 0.01]))
+    grid = {**CELLS, "hexahedra": lambda g: g, "tetrahedra": simplices}[kind](grid)
+    filled(grid, wake, on_cells)
+    grid.GetPoints().SetData(numpy_to_vtk((positions_in(grid) @ TURN.T).astype(precision), True))
+    assert_wake(Skeleton(DimensionAwareRidges(source(grid))), lambda p: p @ TURN, 0.005)
+
+
+def test_two_layers_are_a_volume():
+    x = np.linspace(-10, 10, 41)
+    grid = rectilinear(x, x, [0, 1.5, 4])
+    assert Skeleton(ridges(grid, wake)).counts == (1, 0, 1)
+
+
+def with_hot(place, value):
+    def values(p):
+        own = wake(p)
+        own[np.linalg.norm(p[:, :2] - place, axis=1).argmin()] = value
+        return own
+
+    return values
+
+
+@either_data
+@pytest.mark.parametrize(("place", "value"), [((0.1, -0.9), 1e4), ((-3, 4), 30), ((6, -6), -1e4)])
+@pytest.mark.parametrize("z", [[0], [-0.05, 0.05]], ids=["flat", "layer"])
+def test_a_hot_value_is_left_out(z, place, value, on_cells):
+    grid = rectilinear(stretched(), stretched(), z)
+    found = Skeleton(ridges(grid, with_hot(place, value), on_cells))
+    assert_wake(found)
+    assert array(found.data, "AppliedRange").ravel() == pytest.approx([0, 1], abs=0.05)
+
+
+def test_the_warning_names_a_remedy_for_a_hot_patch():
+    def values(fill):
+        return lambda p: np.where(np.hypot(p[:, 0] + 3, p[:, 1] - 4) < 0.9, fill, wake(p))
+
+    x = stretched()
+    warned(ridges(rectilinear(x, x), values(1e4), MinimumLength=15), "outliers")
+    grid = source(filled(rectilinear(x, x), values(1e4)))
+    cut = Threshold(grid, Scalars=["POINTS", "Value"], LowerThreshold=0, UpperThreshold=2)
+    assert_wake(Skeleton(DimensionAwareRidges(cut)))
+    assert_wake(Skeleton(ridges(rectilinear(x, x), values(np.nan))))
+
+
+def test_the_order_of_duplicate_cells_changes_nothing():
+    grid = recut(unstructured(strip()), VTK_QUAD, [[0, 1, 2, 3]] * 2)
+    half = grid.GetNumberOfCells() // 2
+    filled(grid, cores(*PAIR), True)
+    found = []
+    for copies, threads in (([1, 2], 1), ([2, 1], 1), ([1, 2], 3)):
+        add_array(grid.GetCellData(), "Copy", np.repeat(np.array(copies, float), half))
+        proxy = DimensionAwareRidges(source(grid), Scalars=["CELLS", "Value"], Threads=threads)
+        assert_cores(Skeleton(proxy), PAIR, 2)
+        found.append(Skeleton(proxy)["Copy"].copy())
+    assert np.array_equal(found[0], found[1])
+    assert np.array_equal(found[0], found[2])
+
+
+@either_data
+@layouts((3, "scattered"), (3, "ghosts"), (4, "gaps"), only=True)
+@pytest.mark.parametrize("turn", [np.eye(3), TURN], ids=["level", "tilted"])
+def test_a_layer_with_a_hot_value_on_several_ranks(layout, turn, on_cells):
+    grid = unstructured(rectilinear(stretched(41), stretched(41), [0, 0.1]))
+    filled(grid, with_hot((-3, 4), 1e4), on_cells)
+    grid.GetPoints().SetData(numpy_to_vtk(positions_in(grid) @ turn.T, True))
+    whole, job = both(layout, DimensionAwareRidges, grid)
+    assert port(whole).GetNumberOfLines() == 1
+    assert_same(whole, job, at_points("Radius", "Strength", "Value"), 1e-5, repeats=True)

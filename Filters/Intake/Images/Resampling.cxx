@@ -248,9 +248,19 @@ vtkSmartPointer<vtkImageData> Probe(const std::vector<vtkDataSet *> &blocks, vtk
 
 } // namespace
 
-Resampler::Resampler(const Team &team, const std::vector<Block> &blocks, int dimension)
+double PointsOnAllRanks(const Team &team, const std::vector<Block> &blocks) {
+  return static_cast<double>(
+      team.Several()
+          ? team.Reduced(Identities(team, blocks, vtkDataObject::POINT).OwnCount, ARETE_SUM)
+          : CountOf(blocks, vtkDataObject::POINT));
+}
+
+Resampler::Resampler(const Team &team, const std::vector<Block> &blocks, int dimension,
+                     double points)
     : Ranks(team), Dimension(dimension) {
-  const auto normal = dimension == 2 ? PlaneOfFaces(team, blocks) : std::nullopt;
+  auto normal = dimension == 2 ? PlaneOfFaces(team, blocks) : std::nullopt;
+  if (normal)
+    normal = Upward(*normal);
   if (dimension < 3 && !normal)
     throw UserError(
         std::string("This filter needs an image or a grid with a volume, or flat cells, and the "
@@ -267,10 +277,7 @@ Resampler::Resampler(const Team &team, const std::vector<Block> &blocks, int dim
     this->Height = normal ? vtkVector3d(block.Set()->GetPoint(0)).Dot(*normal) : 0;
   }
   this->Height = team.Most(this->Height);
-  this->Points = static_cast<double>(
-      team.Several()
-          ? team.Reduced(Identities(team, blocks, vtkDataObject::POINT).OwnCount, ARETE_SUM)
-          : CountOf(blocks, vtkDataObject::POINT));
+  this->Points = points > 0 ? points : PointsOnAllRanks(team, blocks);
   this->Own = FiniteBounds(this->Sets);
   this->Box = team.Bounds(this->Own);
   if (!this->Box.IsValid())

@@ -21,7 +21,8 @@ struct Sampling {
 // that the rank's blocks reach into, or null. Samples that lie in no cell are hidden.
 class Resampler {
 public:
-  Resampler(const Team &team, const std::vector<Block> &blocks, int dimension);
+  // The points set the usual spacing; 0 has them counted.
+  Resampler(const Team &team, const std::vector<Block> &blocks, int dimension, double points = 0);
 
   vtkSmartPointer<vtkImageData> Whole(const Sampling &sampling,
                                       const arete_execution &execution) const;
@@ -47,6 +48,14 @@ private:
   double Height = -INFINITY;
   vtkBoundingBox Own;
 };
+
+// The normal or its opposite, so that it does not matter which points it was taken from.
+inline vtkVector3d Upward(const vtkVector3d &normal) {
+  return normal * std::copysign(1.0, normal.Dot(vtkVector3d(0.137, 0.371, 0.919)));
+}
+
+// A point that several ranks have counts once.
+double PointsOnAllRanks(const Team &team, const std::vector<Block> &blocks);
 
 vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
                                        int dimension, const Sampling &sampling,

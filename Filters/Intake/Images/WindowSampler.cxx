@@ -8,6 +8,8 @@
 #include <vtkCellData.h>
 #include <vtkPointData.h>
 
+#include <cstring>
+
 namespace arete {
 namespace {
 
@@ -74,6 +76,17 @@ public:
             this->Values.push_back(this->Given[i]->GetComponent(point, k));
   }
 
+  // Of 36 bits, like the part of a cell's precedence that its corners set.
+  uint64_t Hash() const {
+    uint64_t hash = 0;
+    for (const double value : this->Values) {
+      uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      hash = (hash ^ bits ^ bits >> 32 ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return hash >> 28;
+  }
+
   // As differences from the first point's, so that a constant stays exact.
   void Write(int64_t sample, const std::vector<double> &weights) const {
     const double *next = this->Values.data();
@@ -102,9 +115,11 @@ struct Canvas {
   std::array<int, 6> Extent;
   uint64_t *Claims;
 
-  // Without values it makes the cell's claims. With them it fills the samples that the cell won.
-  void Paint(CellScan &scan, size_t block, const CellValues *values) const {
-    const uint64_t name = scan.Precedence(block);
+  // Makes the cell's claims, or fills the samples that it won. The values decide between cells with
+  // the same corners, and of those that are alike in both, only one writes.
+  void Paint(CellScan &scan, size_t block, const CellValues &values, bool fills) const {
+    constexpr uint64_t Filled = 1;
+    const uint64_t name = scan.Precedence(block) ^ values.Hash();
     const auto &e = this->Extent;
     for (int z = scan.Reach[4]; z <= scan.Reach[5]; z++)
       for (int y = scan.Reach[2]; y <= scan.Reach[3]; y++) {
@@ -112,12 +127,13 @@ struct Canvas {
         const int64_t row = (int64_t{z - e[4]} * (e[3] - e[2] + 1) + y - e[2]) * (e[1] - e[0] + 1);
         for (int x = first; x <= last; x++) {
           uint64_t &claim = this->Claims[row + x - e[0]];
-          if ((values && claim != name) || !scan.Locate(vtkVector3d(x, y, z)))
+          if ((fills && __atomic_load_n(&claim, __ATOMIC_RELAXED) != name) ||
+              !scan.Locate(vtkVector3d(x, y, z)))
             continue;
-          if (values)
-            values->Write(row + x - e[0], scan.Weights);
-          else
+          if (!fills)
             RaiseAtomically(claim, name);
+          else if (__atomic_exchange_n(&claim, Filled, __ATOMIC_RELAXED) == name)
+            values.Write(row + x - e[0], scan.Weights);
         }
       }
   }
@@ -234,9 +250,8 @@ WindowSampler::SampleOwnCells(const Window &window, const arete_execution &execu
       for (vtkIdType cell = first; cell < end; cell++) {
         if ((source.Hidden && source.Hidden[cell]) || !scan.Take(cell))
           continue;
-        if (step >= count)
-          values.Take(cell, *scan.Ids.Get());
-        canvas.Paint(scan, step % count, step >= count ? &values : nullptr);
+        values.Take(cell, *scan.Ids.Get());
+        canvas.Paint(scan, step % count, values, step >= count);
       }
     };
     ForEachRange(source.Data->GetNumberOfCells(), CellsInRun, paint, &reporting);
