@@ -10,6 +10,8 @@ enum { AROUND = 27, IN_SHEET = 9 /* anchors around one, with itself */, MOST_STE
 enum { STEPS_ON_ANCHORS = 2 };
 /* Of the depth, along a path from a step of the boundary. */
 static const double steep_slope = 0.45;
+/* In the coarsest spacing. A ball that juts farther out of the one above it is a feature. */
+static const double most_jutting = 2.4;
 
 typedef struct climber {
   const cell_complex *cells;
@@ -78,7 +80,11 @@ static void climb_from(climber *self, const sample_mask *mask, int64_t start) {
   if (count == 0)
     return;
   const double gain = depth_at(mask, place) - depth_at(mask, start);
-  if (gain > greater(steep_slope * length3(index_to_frame(&mask->frame, travelled)), 1))
+  const double far = length3(index_to_frame(&mask->frame, travelled)),
+               coarsest = greater(self->step[0], greater(self->step[1], self->step[2]));
+  if (far - gain > most_jutting * coarsest)
+    return;
+  if (gain > greater(steep_slope * far, 1))
     index_mark(&self->loose, start);
   else
     for (int i = 0; i < count; i++)

@@ -51,6 +51,7 @@ typedef struct crossing_scan {
   scan_settings settings;
   int64_t pitch;        /* from one of a sample's fields to the next */
   float sheet_spacings; /* how far from a sheet a sample next to it may seem */
+  bool one_width;       /* see scale_space.h */
   bool flat;            /* a 2D image, whose curves cross edges */
 } crossing_scan;
 

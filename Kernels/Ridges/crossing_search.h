@@ -23,7 +23,7 @@ enum {
 static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
 
 /* Reached along a curve in a gap of about 1.5 sigma, and across a sheet between two fibres. */
-static const float deepest_sag = 2, deepest_sheet_sag = 0.8F;
+static const float deepest_sag = 2, deepest_sheet_sag = 0.4F;
 /* The spurs of a terrain fall away faster than any tube does. */
 static const float steepest_in_2d = 2;
 
@@ -186,8 +186,7 @@ INLINE void report(const crossing_scan *self, struct crossing_sink *sink, const 
         (uint8_t)(LANE(steepness, l) > (self->flat ? steepest_in_2d : 1) ? STEEP
                   : LANE(blobness, l) > least_blobness                   ? IN_BLOB
                                                                          : ON_CREST),
-        LANE(sag, l) >
-            (on_face || self->flat || !self->source.thick.words ? deepest_sag : deepest_sheet_sag),
+        LANE(sag, l) > (on_face || self->flat || self->one_width ? deepest_sag : deepest_sheet_sag),
         {LANE(offset[0], l), LANE(offset[1], l), LANE(offset[2], l)},
         LANE(strength, l),
         LANE(tubularity, l),

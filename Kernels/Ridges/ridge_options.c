@@ -51,6 +51,7 @@ static void plan_coarse_levels(const arete_ridge_options *options, scale_space *
   const frame *place = &space->whole;
   const double last = space->sigma[space->scale_count - 1];
   const bool automatic = options->scale == 0 && space->scale_count == 1;
+  space->one_width = !automatic && space->scale_count == 1;
   double thickest = automatic ? INFINITY : space->scale_count > 1 ? 2 * last : 0;
   for (int axis = 0; automatic && axis < place->dimensions; axis++)
     thickest = lesser(thickest, (double)place->grid.size[axis] * place->spacing.at[axis] / 4);

@@ -43,6 +43,7 @@ typedef struct scale_space {
   /* With one scale, the pyramid stands in for all larger ones. With several, it says where each may
    * be used. */
   pyramid coarse;
+  bool one_width;        /* one given scale, whose plain height ridges are wanted */
   double thinnest_sigma; /* of what the pyramid leaves alone */
   double bridging_sigma; /* the largest by which a bridge may reach within a rank's zone */
   isa isa;

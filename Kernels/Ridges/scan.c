@@ -71,6 +71,7 @@ sampler sampler_of(const scale_space *space) {
 crossing_scan crossing_scan_of(const scale_space *space, const scan_settings *settings) {
   crossing_scan self = {.source = sampler_of(space),
                         .pitch = tile_pitch(space),
+                        .one_width = space->one_width,
                         .flat = space->frame.dimensions == 2};
   if (!settings)
     return self;

@@ -50,7 +50,7 @@ static double quad_in_squared_sigmas(const ridge_cells *cells, const int32_t ver
   }
   const double scale = sheet_in(cells, vertex[0]).scale;
   const vec3 normal = cross3(sub3(p[2], p[0]), sub3(p[3], p[1]));
-  return cells->space->coarse.count > 0 &&
+  return !cells->space->one_width &&
                  may_be_fin(&cells->frame, scale3(0.5, add3(p[0], p[2])), normal, scale)
              ? 0
              : length3(normal) / (2 * scale * scale);

@@ -66,7 +66,7 @@ def test_rubber_in_tension_has_an_even_stress(kind, model):
         BoundaryCondition(held, Type="Traction", Side="X Max", Vector=[0.01, 0, 0]),
         PoissonRatio=0.4999,
         Model=model,
-        Tolerance=1e-8,
+        Tolerance=3e-8,  # rounding stops a scan at about 1e-8
         ComputeElements=1,
     )
     for port in (0, 1):
