@@ -27,6 +27,8 @@ endfunction()
 add_python_tests(Pipelines pipeline)
 # glibc counts the freed blocks of its per-thread cache as in use, which looks like a slow leak.
 set_property(TEST pipeline.long_sessions APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
+# By far the longest, so it starts first.
+set_tests_properties(pipeline.stock_pipelines PROPERTIES COST 1000 TIMEOUT 2400)
 add_python_tests(Images image "${PROJECT_SOURCE_DIR}/.ci/with-display")
 add_python_tests(Manual manual "${PROJECT_SOURCE_DIR}/.ci/with-display")
 
