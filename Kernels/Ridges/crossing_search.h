@@ -23,7 +23,7 @@ enum {
 static_assert(ACROSS + 3 == SAMPLE_FIELDS, "the scratch space holds every field");
 
 /* Reached along a curve in a gap of about 1.5 sigma, and across a sheet between two fibres. */
-static const float deepest_sag = 2, deepest_sheet_sag = 0.4F;
+static const float deepest_sag = 2, deepest_sheet_sag = 0.62F;
 /* The spurs of a terrain fall away faster than any tube does. */
 static const float steepest_in_2d = 2;
 
