@@ -102,7 +102,8 @@ static void require_planes(context *ctx, const scale_space *space, int64_t first
   device_volumes *self = space->on_device;
   const ridge_kernels *kernels = ctx->device->ridges;
   const int64_t *size = space->frame.grid.size, plane = space->stride[1] * (size[1] + 2),
-                reach = (int64_t)ceil(4 * sigma_along(space, space->scale_count - 1, 2));
+                reach = (int64_t)ceil(
+                    lesser(4 * sigma_along(space, space->scale_count - 1, 2), (double)size[2]));
   if (first >= self->first && end <= self->end)
     return;
   release_blocks(ctx, (void *const *)self->volume, ARETE_MAXIMUM_SCALES);
