@@ -77,8 +77,7 @@ INLINE bool may_reach(const sampler *self, int scale, int64_t at, float threshol
   const real3 gradient = gradient_at(f, self->stride, self->per[scale]);
   const real least = least_for_gradient(self, dot(gradient, gradient), splat(self->sigma[scale]));
   /* With room for a scale that is refined downward. */
-  return lanes_reaching(curvature,
-                        real_max(splat(threshold), self->scale_count > 1 ? least / 2 : least));
+  return lanes_reaching(curvature, real_max(splat(threshold), least / 2));
 }
 
 /* Erosion takes as much from the short axis of a section as from the long one. */

@@ -6,10 +6,6 @@
 #include <float.h>
 #include <string.h>
 
-static int64_t whole_vectors(int64_t count) {
-  return divide_up(count, MAXIMUM_LANES) * MAXIMUM_LANES;
-}
-
 /* The weights are lowered to end at zero, since a step in them would show in second differences. */
 bool make_gaussian(context *ctx, double sigma, gaussian *kernel) {
   kernel->radius = (int)ceil(4 * sigma);

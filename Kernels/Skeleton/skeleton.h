@@ -140,6 +140,10 @@ bool copy_links(context *ctx, const skeleton *from, const int32_t *new_number, s
 bool set_quads(context *ctx, skeleton *self, const void *quads, size_t size, int64_t count);
 /* Whether a curve ends only because the image does. */
 bool leaves_image(const frame *place, vec3 position, vec3 heading);
+/* At a right angle to a unit vector, and in the plane of a 2D image if that is. */
+static inline vec3 across_from(vec3 way) {
+  return unit3(cross3(way, fabs(way.z) < 0.7 ? make3(0, 0, 1) : make3(1, 0, 0)));
+}
 /* Over three links on either side. */
 vec3 tangent_at(const skeleton *self, int32_t vertex);
 /* The direction in which a curve leaves through its free end, taken over a stretch. */
@@ -201,6 +205,8 @@ bool orient_and_mend(context *ctx, skeleton *self, mending how);
 bool export_skeleton(context *ctx, const skeleton *self, const bool *own, arete_skeleton *result,
                      int32_t **point_of_vertex);
 
+/* A point of several segments belongs to the last, and so to the sheet if there is one. */
+int32_t *segment_of_points(context *ctx, const arete_skeleton *found);
 /* For each sample of `part`, the segment of the nearest skeleton point, or -1 if that is farther
  * than so many of its radii. Points are first moved to their nearest sample. */
 int32_t *find_territories(context *ctx, const frame *place, arete_extent part,

@@ -3,8 +3,7 @@
 #include "Skeleton/shared_values.h"
 #include "Skeleton/skeleton.h"
 
-/* A point of several segments belongs to the last, and so to the sheet if there is one. */
-static int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
+int32_t *segment_of_points(context *ctx, const arete_skeleton *found) {
   int32_t *segment = NEW_UNSET(ctx, int32_t, found->point_count);
   if (!segment)
     return NULL;

@@ -15,23 +15,6 @@ static double cover_of(const merging *self, const layer *own, int32_t vertex) {
   return greater(least_cover * own->spacing, self->graph.vertices[vertex].radius / 2);
 }
 
-/* Of each point. A point of several has the last. */
-static int32_t *segments_of_points(context *ctx, const merging *self, const layer *own) {
-  const arete_skeleton *found = own->found;
-  int32_t *segment = NEW_UNSET(ctx, int32_t, found->point_count);
-  if (!segment)
-    return NULL;
-  FOR_EACH_WALK (ctx, found->line_count, line)
-    for (int64_t at = found->line_offsets[line]; at < found->line_offsets[line + 1]; at++)
-      raise_number(&segment[found->line_points[at]], found->segment_id[line]);
-  FOR_EACH_ITEM (ctx, 3 * found->triangle_count, corner) {
-    const int64_t point = found->triangle_points[corner];
-    raise_number(&segment[point], found->segment_id[found->line_count + corner / 3]);
-    raise_number(&self->triangle[own->first_vertex + point], (int32_t)(corner / 3));
-  }
-  return segment;
-}
-
 static bool is_eligible(const merging *self, const layer *own, int32_t segment, int64_t point) {
   const arete_ridge_layer *given = own->given;
   return segment >= 0 && given->trusted[point] &&
@@ -174,7 +157,7 @@ bool choose_vertices(context *ctx, merging *self, int index, int32_t *loose_end)
   layer *own = &self->layers[index];
   const int64_t count = own->found->point_count;
   const int32_t first = own->first_vertex, *ends = self->loose_ends.items;
-  int32_t *segment = segments_of_points(ctx, self, own);
+  int32_t *segment = segment_of_points(ctx, own->found);
   bool *is_apart = NEW_ZEROED(ctx, bool, count);
   list open = {0}, kept = {0};
   vertex_tree tree;
@@ -182,6 +165,9 @@ bool choose_vertices(context *ctx, merging *self, int index, int32_t *loose_end)
           if (self->beyond[ends[i]] >= 0) PUSH(ctx, &found, int32_t, ends[i]));
   if (failed(ctx) || !build_vertex_tree(ctx, &self->graph, &open, &tree))
     return false;
+  FOR_EACH_ITEM (ctx, 3 * own->found->triangle_count, corner)
+    raise_number(&self->triangle[first + own->found->triangle_points[corner]],
+                 (int32_t)(corner / 3));
   FOR_EACH_WALK (ctx, count, point)
     if (is_eligible(self, own, segment[point], point))
       is_apart[point] =

@@ -1,10 +1,6 @@
 #include "Ridges/Pyramid/level.h"
 #include "Core/Simd/denormals.h"
 
-static int64_t whole_vectors(int64_t count) {
-  return divide_up(count, MAXIMUM_LANES) * MAXIMUM_LANES;
-}
-
 static coarse_grid with_part(coarse_grid self, arete_extent part) {
   self.part = part;
   self.width = extent_size(&part, 0);

@@ -5,6 +5,10 @@
 #include "Core/Simd/isa.h"
 #include "Skeleton/skeleton.h"
 
+static inline int64_t whole_vectors(int64_t count) {
+  return divide_up(count, MAXIMUM_LANES) * MAXIMUM_LANES;
+}
+
 /* A row repeats its first number before it, and its last up to the next row. */
 typedef struct coarse_grid {
   double step;  /* in the frame: the radius of its ball, and about its spacing */

@@ -87,8 +87,7 @@ bool points_into_thick(const scale_space *space, const skeleton *graph, int32_t 
 /* Whether the image rises above a level on two opposite sides, or ahead and behind. */
 static bool is_in_valley(const scale_space *space, vec3 position, vec3 way, double rim,
                          double reach) {
-  const vec3 along = unit3(way),
-             across = unit3(cross3(along, fabs(along.z) < 0.7 ? make3(0, 0, 1) : make3(1, 0, 0))),
+  const vec3 along = unit3(way), across = across_from(along),
              axes[3] = {along, across, cross3(along, across)};
   for (int k = 0; k < 3 * space->whole.dimensions; k++) {
     const vec3 aside = scale3(ldexp(reach, -(k % 3)), axes[k / 3]);
@@ -115,11 +114,14 @@ static bool stays_inside(const search *self, int32_t end, vec3 target, double st
   const int steps = (int)ceil(length);
   for (int step = 1; step <= steps; step++) {
     const vec3 position = add_scaled3(start, (double)step / steps, way);
+    if (step < near_reach(space)) {
+      if (!is_on_crest(space, sigma, position, lowest))
+        return false;
+      continue;
+    }
     const double value = eroded_value(space, 1, position);
-    if (!(step < near_reach(space) ? is_on_crest(space, sigma, position, lowest)
-                                   : value >= lesser(wall, core) &&
-                                         !is_in_valley(space, position, way,
-                                                       value + deepest_dip * strength, length / 4)))
+    if (!(value >= lesser(wall, core)) ||
+        is_in_valley(space, position, way, value + deepest_dip * strength, length / 4))
       return false;
   }
   return true;

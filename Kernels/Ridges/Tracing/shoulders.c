@@ -55,9 +55,7 @@ static bool is_shoulder(const scale_space *space, const skeleton *graph, int32_t
   const skeleton_vertex *own = &graph->vertices[vertex];
   const bool flat = space->whole.dimensions == 2;
   const vec3 centre = position_of(graph, vertex), tangent = tangent_at(graph, vertex),
-             u = unit3(
-                 cross3(tangent, flat || fabs(tangent.z) < 0.7 ? make3(0, 0, 1) : make3(1, 0, 0))),
-             v = cross3(tangent, u);
+             u = across_from(tangent), v = cross3(tangent, u);
   const double crest = smoothed_value(space, own->scale, centre);
   const int sides = flat ? 2 : 6;
   for (int side = 0; side < sides; side++) {

@@ -315,10 +315,8 @@ static double mean_radius(const profile *self) {
 void measure_section(const scale_space *space, interpolator *image, section *self) {
   const frame *place = &space->whole;
   const bool is_tube = !self->of_sheet && place->dimensions == 3;
-  const vec3 axis = from_floats(self->axis),
-             u = unit3(cross3(axis, place->dimensions == 2 || fabs(axis.z) < 0.7 ? make3(0, 0, 1)
-                                                                                 : make3(1, 0, 0))),
-             v = cross3(axis, u), along[2] = {self->of_sheet ? u : axis, self->of_sheet ? v : axis};
+  const vec3 axis = from_floats(self->axis), u = across_from(axis), v = cross3(axis, u),
+             along[2] = {self->of_sheet ? u : axis, self->of_sheet ? v : axis};
   profile across;
   across.image = image;
   across.ray_count = is_tube ? MOST_RAYS : 2;
