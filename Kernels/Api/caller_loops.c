@@ -13,6 +13,8 @@ arete_code arete_for_each_range(const arete_execution *execution, int64_t count,
     for (int64_t first = 0; first < count; first += grain)
       if (keep_going(ctx, (double)first / (double)count))
         work(user, first, min64(first + grain, count));
+    /* Only the calling thread reports, and the others may have left it no range. */
+    keep_going(ctx, 1);
   }
   return context_end(ctx);
 }
