@@ -4,7 +4,8 @@
       class="vtkAreteBoundaryCondition">
       <Documentation short_help="Adds one support or load for Elastic Deformation.">
         Attaches a support or a load to its input. Chain one for each, then apply Elastic
-        Deformation. The view shows supports in blue, displacements in green and loads in red.
+        Deformation. The view shows supports in blue, sliding ones in cyan,
+        displacements in green and loads in red.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -28,23 +29,33 @@
           <Entry value="2" text="Force"/>
           <Entry value="3" text="Traction"/>
           <Entry value="4" text="Pressure"/>
+          <Entry value="5" text="Sliding"/>
+          <Entry value="6" text="Moment"/>
+          <Entry value="7" text="Bearing"/>
         </EnumerationDomain>
         <Documentation>
           Fixed and Displacement hold the nodes in the region. Force is a total, spread by area
-          over the boundary in the region; Traction is a force per area.
+          over the boundary in the region; Traction is a force per area. Sliding holds a face along
+          its normal only. Moment twists or bends it. Bearing presses on the loaded half of a hole.
         </Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="Vector" label="Vector" command="SetVector"
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
-          The displacement, the force or the traction, along the world axes. Unit: world length,
-          force, or force per area.
+          The displacement, the total force, the traction or the moment, along the world axes.
+          Unit: world length, force, force per area, or force times length.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Type" values="1 2 3"/>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="ValueArray" values="(none) None" index="4"/>
+            property="Type" values="1 2 3 6 7"/>
+          <PropertyWidgetDecorator type="CompositeDecorator">
+            <Expression type="or">
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="ValueArray" values="(none) None" index="4"/>
+              <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                property="Type" values="6 7"/>
+            </Expression>
+          </PropertyWidgetDecorator>
         </Hints>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="Pressure" label="Pressure" command="SetPressure"

@@ -6,7 +6,8 @@ foreach(part
     Visibility/IfCubes Visibility/IfNoPreset
     Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
     Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold
-    Elasticity/Analysis Elasticity/Domain Elasticity/Material Elasticity/AsElasticSolid
+    Elasticity/Analysis Elasticity/Domain Elasticity/Material Elasticity/Temperature
+    Elasticity/AsElasticSolid
     Shared/Execution Shared/Solver)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
   get_filename_component(name ${part} NAME)

@@ -3,8 +3,8 @@
     <SourceProxy name="ElasticDeformation" label="Elastic Deformation"
       class="vtkAreteElasticDeformation">
       <Documentation short_help="Displacement and stress of a scan, a surface or a mesh.">
-        Solves for a deformation or a motion, with the supports and loads of the Boundary
-        Condition filters upstream. Any consistent units will do.
+        Solves for a deformation, a motion, natural frequencies or buckling, with the supports and
+        loads of the Boundary Condition filters upstream. Any consistent units will do.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -24,6 +24,7 @@
       </InputProperty>
       @Domain@
       @Material@
+      @Temperature@
       @Analysis@
       <DoubleVectorProperty name="DisplacementScale" label="Displacement Scale" command="SetDisplacementScale"
         number_of_elements="1" default_values="1">
@@ -37,7 +38,7 @@
               <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                 property="ExaggerateDisplacement" values="0"/>
               <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                property="Analysis" values="1"/>
+                property="Analysis" values="0" inverse="1"/>
             </Expression>
           </PropertyWidgetDecorator>
         </Hints>
@@ -51,7 +52,7 @@
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-            property="Analysis" values="1" inverse="1"/>
+            property="Analysis" values="0"/>
         </Hints>
       </IntVectorProperty>
       <IntVectorProperty name="SubdivideSurface" label="Subdivide Surface" command="SetSubdivideSurface"

@@ -19,10 +19,13 @@ using Vector = vtkVector3d;
 class Drawing {
 public:
   void Begin(int index, arete_condition_type type) {
-    static constexpr uint8_t Blue[] = {30, 110, 255}, Green[] = {20, 190, 90},
-                             Red[] = {240, 50, 30};
+    static constexpr uint8_t Blue[] = {30, 110, 255}, Cyan[] = {20, 200, 220},
+                             Green[] = {20, 190, 90}, Red[] = {240, 50, 30};
     this->Index = index;
-    this->Color = type == ARETE_FIXED ? Blue : type == ARETE_DISPLACEMENT ? Green : Red;
+    this->Color = type == ARETE_FIXED          ? Blue
+                  : type == ARETE_SLIDING      ? Cyan
+                  : type == ARETE_DISPLACEMENT ? Green
+                                               : Red;
   }
 
   void Add(const Vector &a, const Vector &b, const Vector &c, bool isArrow) {
@@ -134,6 +137,18 @@ std::vector<Anchor> Spread(const std::vector<Anchor> &samples, size_t count) {
   return chosen;
 }
 
+// A Moment is drawn as arrows that go around, and a Bearing as its pressure.
+void ShowSpread(const arete_condition &condition, std::vector<Anchor> &samples) {
+  Vector middle(0.0);
+  for (const Anchor &sample : samples)
+    middle = middle + 1.0 / static_cast<double>(samples.size()) * sample.Place;
+  for (Anchor &at : samples)
+    if (condition.type == ARETE_MOMENT)
+      at.Value = at.Value.Cross(at.Place - middle);
+    else if (condition.type == ARETE_BEARING)
+      at.Value = std::min(at.Value.Dot(at.Normal), 0.0) * at.Normal;
+}
+
 // They stay outside the solid: an arrow that pushes ends on it, and one that pulls starts there.
 void DrawArrows(const arete_condition &condition, const std::vector<Anchor> &samples, double size,
                 Drawing &drawing) {
@@ -149,7 +164,9 @@ void DrawArrows(const arete_condition &condition, const std::vector<Anchor> &sam
   // What stands on a face that may be a hole must fit into it.
   const bool isRound = normals.Norm() < 0.5 * static_cast<double>(samples.size());
   const double room = isRound ? size * std::max(0.02, 0.25 * share) : size;
-  const double length = condition.type == ARETE_PRESSURE ? std::min(0.1 * size, room) : 0.15 * size;
+  const double length = condition.type == ARETE_PRESSURE || condition.type == ARETE_BEARING
+                            ? std::min(0.1 * size, room)
+                            : 0.15 * size;
   vtkNew<vtkArrowSource> arrow;
   arrow->SetTipResolution(12);
   arrow->SetTipLength(0.25);
@@ -167,7 +184,8 @@ void DrawArrows(const arete_condition &condition, const std::vector<Anchor> &sam
       const double outward = at.Value.Normalized().Dot(at.Normal);
       const Vector lifted = at.Place + 0.08 * length * (1 - std::abs(outward)) * at.Normal;
       drawing.AddGlyph(arrow->GetOutput(), outward < -1e-3 ? lifted - along : lifted, along);
-    } else if (condition.type == ARETE_FIXED || condition.type == ARETE_DISPLACEMENT) {
+    } else if (condition.type == ARETE_FIXED || condition.type == ARETE_DISPLACEMENT ||
+               condition.type == ARETE_SLIDING) {
       const Vector along = -std::min(0.035 * size, room) * at.Normal;
       drawing.AddGlyph(cone->GetOutput(), at.Place - along, along);
     }
@@ -177,7 +195,7 @@ void DrawArrows(const arete_condition &condition, const std::vector<Anchor> &sam
 // For a region that holds no face, such as selected nodes or a small ball around one.
 std::vector<Anchor> PointsIn(const Condition &record, vtkPolyData *surface) {
   const arete_condition &condition = record.Numbers;
-  const bool hasVector = condition.type != ARETE_FIXED && condition.type != ARETE_PRESSURE;
+  const bool hasVector = condition.type >= ARETE_DISPLACEMENT && condition.type <= ARETE_TRACTION;
   const Vector middle(surface->GetCenter());
   std::vector<Anchor> anchors;
   const auto add = [&](const Vector &place) {
@@ -235,7 +253,8 @@ vtkSmartPointer<vtkPolyData> DrawConditions(const std::vector<Condition> &condit
       drawing.Add(Vector(next->corners[0]) + lift, Vector(next->corners[1]) + lift,
                   Vector(next->corners[2]) + lift, false);
     }
-    const auto samples = next > first ? Sample(first, next) : PointsIn(conditions[index], surface);
+    auto samples = next > first ? Sample(first, next) : PointsIn(conditions[index], surface);
+    ShowSpread(whole[index], samples);
     if (!samples.empty())
       DrawArrows(whole[index], samples, size, drawing);
   }

@@ -120,6 +120,7 @@ void AddSummary(arete_elasticity_result &result, int conditions, vtkFieldData *f
   AddField(fields, "StrainEnergy", result.strain_energy);
   AddField(fields, "RemovedElements", result.removed_elements);
   fields->AddArray(Adopt(result.reactions, "Reactions", conditions, 3));
+  fields->AddArray(Adopt(result.reaction_moments, "ReactionMoments", conditions, 3));
 }
 
 void AdoptElements(arete_element_mesh &mesh, vtkUnstructuredGrid *grid) {

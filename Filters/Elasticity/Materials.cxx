@@ -7,17 +7,17 @@ namespace arete {
 namespace {
 
 struct Preset {
-  double Modulus, PoissonRatio, Density; // in Pa and kg/m³
+  double Modulus, PoissonRatio, Density, Expansion; // in Pa, kg/m³ and 1/K
 };
-constexpr Preset Presets[] = {{210e9, 0.30, 7850},  // steel
-                              {70e9, 0.33, 2700},   // aluminium
-                              {193e9, 0.29, 8000},  // stainless steel, austenitic
-                              {114e9, 0.34, 4430},  // titanium, Ti-6Al-4V
-                              {117e9, 0.34, 8940},  // copper
-                              {2.2e9, 0.35, 1050},  // ABS
-                              {3.5e9, 0.36, 1240},  // PLA
-                              {2.35e9, 0.37, 1200}, // polycarbonate
-                              {30e9, 0.20, 2400}};  // concrete
+constexpr Preset Presets[] = {{210e9, 0.30, 7850, 12e-6},  // steel
+                              {70e9, 0.33, 2700, 23e-6},   // aluminium
+                              {193e9, 0.29, 8000, 17e-6},  // stainless steel, austenitic
+                              {114e9, 0.34, 4430, 8.6e-6}, // titanium, Ti-6Al-4V
+                              {117e9, 0.34, 8940, 17e-6},  // copper
+                              {2.2e9, 0.35, 1050, 90e-6},  // ABS
+                              {3.5e9, 0.36, 1240, 68e-6},  // PLA
+                              {2.35e9, 0.37, 1200, 67e-6}, // polycarbonate
+                              {30e9, 0.20, 2400, 10e-6}};  // concrete
 
 // In metres and newtons. With seconds they give the unit of mass.
 struct UnitSystem {
@@ -41,6 +41,11 @@ void ApplyPreset(int material, int units, arete_elasticity_options &options) {
   options.youngs_modulus = preset.Modulus * length * length / force;
   options.poisson_ratio = preset.PoissonRatio;
   options.density = preset.Density * std::pow(length, 4) / force;
+  if (options.expansion_count == 0 ||
+      (options.expansion_count == 1 && *options.thermal_expansions == 0)) {
+    options.thermal_expansions = &preset.Expansion;
+    options.expansion_count = 1;
+  }
 }
 
 void ReportPreset(const arete_elasticity_options &options, vtkFieldData *fields) {

@@ -34,6 +34,7 @@ public:
     else if (options.Source != ARETE_MODULUS_CONSTANT)
       this->View.moduli = this->OnSamples(options.Moduli, "ModulusArray", 1);
     this->View.body_forces = this->OnSamples(options.BodyForces, "BodyForceArray", 3);
+    this->View.temperatures = this->OnSamples(options.Temperatures, "TemperatureArray", 1);
   }
 
   arete_values OnPoints(const std::string &name, bool /*marks*/) override {
@@ -79,6 +80,13 @@ public:
       throw UserError(
           "BodyForceArray must be a vector on the samples of an image, or on a mesh. For "
           "a surface, use Gravity.");
+    if (!options.Temperatures.IsSet())
+      return;
+    const arete_values values = this->Surface.OnPoints(options.Temperatures.Name);
+    if (!values.data)
+      throw UserError("The surface has no numeric point array named '" + options.Temperatures.Name +
+                      "'. Choose another for TemperatureArray, or apply Cell Data to Point Data.");
+    this->View.temperatures = WithComponents(values, "TemperatureArray", 1);
   }
 
   arete_values OnPoints(const std::string &name, bool /*marks*/) override {
@@ -112,6 +120,8 @@ public:
       this->View.moduli = this->Find(options.Moduli, "ModulusArray", 1);
     this->View.body_forces =
         this->Find(options.BodyForces, "BodyForceArray", 3, &this->View.body_forces_at_points);
+    this->View.temperatures =
+        this->Find(options.Temperatures, "TemperatureArray", 1, &this->View.temperatures_at_points);
   }
 
   arete_values OnPoints(const std::string &name, bool marks) override {
@@ -192,7 +202,8 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
   const Team &team = run.Ranks;
   std::vector<Block> highest = blocks;
   const int dimension = KeepHighestDimension(team, highest);
-  for (const ArrayChoice *choice : {&options.Moduli, &options.Labels, &options.BodyForces})
+  for (const ArrayChoice *choice :
+       {&options.Moduli, &options.Labels, &options.BodyForces, &options.Temperatures})
     options.Scan.UsesCellArrays |= choice->IsSet() && choice->OnCells;
   const Scan scan = FindScan(run, highest, options.Scan);
   if (scan.Is == Scan::None && dimension == 2 && !PlaneOfFaces(team, highest))

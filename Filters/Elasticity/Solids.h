@@ -14,6 +14,7 @@ struct SolidOptions {
   arete_modulus_source Source;
   ArrayChoice Moduli, Labels, BodyForces;
   bool NeedsMesh; // a property is set that only a mesh has
+  ArrayChoice Temperatures{};
 };
 
 class Solid {

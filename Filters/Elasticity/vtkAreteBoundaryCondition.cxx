@@ -68,7 +68,8 @@ void vtkAreteBoundaryCondition::Execute(arete::Run &run) {
   }
   if (this->Region == ARETE_REGION_ARRAY && run.Arrays[0].IsSet())
     record.RegionArray = run.Arrays[0].Name;
-  if (condition.type != ARETE_FIXED && run.Arrays[1].IsSet())
+  if (condition.type >= ARETE_DISPLACEMENT && condition.type <= ARETE_PRESSURE &&
+      run.Arrays[1].IsSet())
     record.ValueArray = run.Arrays[1].Name;
   arete::Views views;
   const arete_condition whole = record.With([&](const std::string &name, bool /*marks*/) {

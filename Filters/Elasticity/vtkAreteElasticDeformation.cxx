@@ -9,6 +9,7 @@
 
 #include <vtkAlgorithmOutput.h>
 #include <vtkInformation.h>
+#include <vtkMath.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -23,7 +24,7 @@ vtkStandardNewMacro(vtkAreteElasticDeformation);
 namespace {
 
 using Pipeline = vtkStreamingDemandDrivenPipeline;
-constexpr int MostTimeSteps = 1000000;
+constexpr int MostTimeSteps = 1000000, FramesOfPeriod = 24;
 
 // With its conditions, which `conditions` holds.
 std::unique_ptr<arete::Solid> TakeLoadedSolid(arete::Run &run,
@@ -67,27 +68,42 @@ void vtkAreteElasticDeformation::ClearMaterials() {
   this->Modified();
 }
 
-bool vtkAreteElasticDeformation::HasTimes() const {
-  return this->Analysis == ARETE_DYNAMIC && this->NumberOfTimeSteps >= 1 &&
-         this->NumberOfTimeSteps <= MostTimeSteps && this->TimeStep > 0 &&
-         std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
+void vtkAreteElasticDeformation::AddThermalExpansion(double expansion) {
+  this->ThermalExpansions.push_back(expansion);
+  this->Modified();
+}
+
+void vtkAreteElasticDeformation::ClearThermalExpansions() {
+  this->ThermalExpansions.clear();
+  this->Modified();
+}
+
+// A vibration's time counts periods, since the times must be known before its frequency is.
+vtkAreteElasticDeformation::Frames vtkAreteElasticDeformation::OwnFrames() const {
+  if (this->Analysis == ARETE_MODAL)
+    return {FramesOfPeriod - 1, 1.0 / FramesOfPeriod};
+  const bool moves = this->Analysis == ARETE_DYNAMIC && this->NumberOfTimeSteps >= 1 &&
+                     this->NumberOfTimeSteps <= MostTimeSteps && this->TimeStep > 0 &&
+                     std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
+  return {moves ? this->NumberOfTimeSteps : 0, this->TimeStep};
 }
 
 bool vtkAreteElasticDeformation::HasPreset() const {
   return this->Material != 0 && this->ModulusSource == ARETE_MODULUS_CONSTANT;
 }
 
-// A scale for each frame would hide a motion.
+// A scale for each frame would hide a motion, and a mode has its scale already.
 bool vtkAreteElasticDeformation::Exaggerates() const {
-  return this->ExaggerateDisplacement && this->Analysis != ARETE_DYNAMIC;
+  return this->ExaggerateDisplacement && this->Analysis == ARETE_STATIC;
 }
 
 int vtkAreteElasticDeformation::RequestInformation(vtkInformation *request,
                                                    vtkInformationVector **inputs,
                                                    vtkInformationVector *outputs) {
   std::vector<double> times;
-  for (int frame = 0; this->HasTimes() && frame <= this->NumberOfTimeSteps; frame++)
-    times.push_back(frame * this->TimeStep);
+  const Frames frames = this->OwnFrames();
+  for (int frame = 0; frames.Last > 0 && frame <= frames.Last; frame++)
+    times.push_back(frame * frames.Step);
   for (int port = 0; !times.empty() && port < this->GetNumberOfOutputPorts(); port++) {
     vtkInformation *info = outputs->GetInformationObject(port);
     const double range[2] = {0, times.back()};
@@ -102,7 +118,7 @@ int vtkAreteElasticDeformation::RequestUpdateExtent(vtkInformation *request,
                                                     vtkInformationVector **inputs,
                                                     vtkInformationVector *outputs) {
   vtkInformation *info = inputs[0]->GetInformationObject(0);
-  if (this->Analysis == ARETE_DYNAMIC) {
+  if (this->Analysis == ARETE_DYNAMIC || this->Analysis == ARETE_MODAL) {
     const std::vector<double> first = arete::TimesOfLoads(info, 0, -1);
     info->Set(Pipeline::UPDATE_TIME_STEP(), first.empty() ? 0 : first[0]);
   }
@@ -112,11 +128,11 @@ int vtkAreteElasticDeformation::RequestUpdateExtent(vtkInformation *request,
 // The nearest one, for the port that asked.
 int vtkAreteElasticDeformation::RequestedFrame(const arete::Run &run) const {
   vtkInformation *info = run.Outputs->GetInformationObject(this->RequestingPort);
-  const double steps = info->Has(Pipeline::UPDATE_TIME_STEP()) && this->HasTimes()
-                           ? info->Get(Pipeline::UPDATE_TIME_STEP()) / this->TimeStep
+  const Frames frames = this->OwnFrames();
+  const double steps = info->Has(Pipeline::UPDATE_TIME_STEP()) && frames.Last > 0
+                           ? info->Get(Pipeline::UPDATE_TIME_STEP()) / frames.Step
                            : 0;
-  return steps > 0 ? static_cast<int>(std::min<double>(std::round(steps), this->NumberOfTimeSteps))
-                   : 0;
+  return steps > 0 ? static_cast<int>(std::min<double>(std::round(steps), frames.Last)) : 0;
 }
 
 arete_elasticity_options vtkAreteElasticDeformation::Options() const {
@@ -127,6 +143,11 @@ arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   std::copy_n(this->PowerLaw, 3, options.power_law);
   options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
+  options.thermal_expansions = this->ThermalExpansions.data();
+  options.expansion_count = static_cast<int>(this->ThermalExpansions.size());
+  options.temperature_change = this->TemperatureChange;
+  options.mode_count = this->NumberOfModes;
+  options.mode = this->Mode;
   if (this->HasPreset())
     arete::ApplyPreset(this->Material, this->Units, options);
   std::copy_n(this->Gravity, 3, options.gravity);
@@ -158,12 +179,13 @@ arete::SolidOptions vtkAreteElasticDeformation::OptionsOfSolid(arete::Run &run) 
   // ParaView's menu offers the array that marks a selection, too.
   const arete::ArrayChoice scalars =
       arete::IsSelectionName(run.Arrays[0].Name) ? arete::ArrayChoice{} : run.Arrays[0];
-  return {{scalars, this->Threshold, isSet, {run.Arrays[2].Name}},
+  return {{scalars, this->Threshold, isSet, {run.Arrays[2].Name, run.Arrays[4].Name}},
           static_cast<arete_modulus_source>(this->ModulusSource),
           run.Arrays[1],
           run.Arrays[3],
           run.Arrays[2],
-          this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC};
+          this->Refinements > 0 || this->ElementOrder == ARETE_ORDER_QUADRATIC,
+          run.Arrays[4]};
 }
 
 // Leaves the run's input to be taken in. No rank may fail while the others are in a filter
@@ -244,9 +266,13 @@ bool vtkAreteElasticDeformation::TakeIn(arete::Run &run) {
   if (!this->Superclass::TakeIn(run))
     return false;
   const std::vector<double> times =
-      this->HasTimes() ? arete::TimesOfLoads(this->GetInputInformation(), this->TimeStep,
-                                             this->NumberOfTimeSteps)
-                       : std::vector<double>{};
+      this->Analysis == ARETE_DYNAMIC && this->OwnFrames().Last > 0
+          ? arete::TimesOfLoads(this->GetInputInformation(), this->TimeStep,
+                                this->NumberOfTimeSteps)
+          : std::vector<double>{};
+  if (times.size() > 1 && run.Arrays[4].IsSet())
+    throw arete::UserError("A motion cannot follow a TemperatureArray through the input's times. "
+                           "Keep one with Extract Time Steps, or set Analysis to Static.");
   if (times.size() < 2) {
     this->History.reset();
   } else if (run.Ranks.Any(!this->History ||
@@ -289,6 +315,9 @@ void vtkAreteElasticDeformation::Summarize(arete::Run &run, arete_elasticity_res
   arete::AddField(fields, "ReusedSetUp", static_cast<int>(result.reused_set_up));
   if (this->Analysis == ARETE_DYNAMIC)
     arete::AddField(fields, "KineticEnergy", result.kinetic_energy);
+  if (const int count = result.mode_count; count > 0)
+    fields->AddArray(arete::Adopt(
+        result.mode_values, this->Analysis == ARETE_MODAL ? "Frequencies" : "LoadFactors", count));
   this->Report(result.convergence, fields, run.Output<vtkTable>(2));
   if (this->Solver == ARETE_BLOCK_MULTIGRID_BICGSTAB)
     arete::AddField(fields, "Iterations",
@@ -303,8 +332,9 @@ int vtkAreteElasticDeformation::RequestData(vtkInformation *request, vtkInformat
 }
 
 void vtkAreteElasticDeformation::Execute(arete::Run &run) {
-  const bool moves = this->Analysis == ARETE_DYNAMIC;
-  if (moves && (this->NumberOfTimeSteps < 1 || this->NumberOfTimeSteps > MostTimeSteps))
+  const Frames frames = this->OwnFrames();
+  if (this->Analysis == ARETE_DYNAMIC &&
+      (this->NumberOfTimeSteps < 1 || this->NumberOfTimeSteps > MostTimeSteps))
     throw arete::UserError("NumberOfTimeSteps is " + std::to_string(this->NumberOfTimeSteps) +
                            ". Use 1 to " + std::to_string(MostTimeSteps) + ".");
   arete::CheckYieldStrength(this->YieldStrength);
@@ -322,6 +352,8 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   options.materials = materials.data();
   options.material_count = static_cast<int>(materials.size());
   options.frame = this->RequestedFrame(run);
+  if (this->Analysis == ARETE_MODAL)
+    options.amplitude = std::cos(2 * vtkMath::Pi() * options.frame * frames.Step);
   if (this->History)
     options.history = this->History->View(this->HistoryVersion);
   options.solid_model = &this->SolidModel;
@@ -331,9 +363,9 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
 
   for (int port = 0; port < this->GetNumberOfOutputPorts(); port++) {
     arete::StripConditions(run.Output<vtkDataObject>(port), conditions.size());
-    if (moves)
+    if (frames.Last > 0)
       run.Output<vtkDataObject>(port)->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
-                                                             options.frame * this->TimeStep);
+                                                             options.frame * frames.Step);
   }
   vtkNew<vtkFieldData> fields;
   solid->Deform(result, this->ScaleResult(run, result, fields));
@@ -342,7 +374,8 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   this->Summarize(run, result, solid->View.condition_count, fields);
   if (this->HasPreset())
     arete::ReportPreset(options, fields);
-  if (this->YieldStrength > 0) {
+  // The stress of a mode has no true size.
+  if (this->YieldStrength > 0 && result.mode_count == 0) {
     for (const int port : {0, 1})
       arete::AddSafetyFactors(this->YieldStrength, run.Output<vtkDataObject>(port));
     arete::AddField(fields, "MinimumSafetyFactor",

@@ -1,5 +1,5 @@
 // Elasticity of an image (input array 0), of the inside of a closed surface, or of a mesh. Input
-// array 1 gives the modulus, 2 a body force and 3 the material's label.
+// array 1 gives the modulus, 2 a body force, 3 the material's label and 4 a change of temperature.
 #ifndef vtkAreteElasticDeformation_h
 #define vtkAreteElasticDeformation_h
 
@@ -38,6 +38,9 @@ public:
   vtkSetMacro(ErrorTolerance, double);
   void AddMaterial(double label, double youngsModulus, double poissonRatio, double density);
   void ClearMaterials();
+  void AddThermalExpansion(double expansion);
+  void ClearThermalExpansions();
+  vtkSetMacro(TemperatureChange, double);
   vtkSetMacro(Refinements, int);
   vtkSetMacro(ElementOrder, int);
   vtkSetMacro(PlaneModel, int);
@@ -49,6 +52,8 @@ public:
   vtkSetMacro(TimeStep, double);
   vtkSetMacro(NumberOfTimeSteps, int);
   vtkSetVector2Macro(RayleighDamping, double);
+  vtkSetMacro(NumberOfModes, int);
+  vtkSetMacro(Mode, int);
 
   vtkSetMacro(Solver, int);
   vtkSetMacro(Cycle, int);
@@ -73,7 +78,11 @@ protected:
   int RequestData(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
 
 private:
-  bool HasTimes() const;
+  struct Frames {
+    int Last; // 0 if the filter has no times of its own
+    double Step;
+  };
+  Frames OwnFrames() const;
   bool HasPreset() const;
   bool Exaggerates() const;
   int RequestedFrame(const arete::Run &run) const;
@@ -106,6 +115,8 @@ private:
   bool ComputeElements = false;
   bool SubdivideSurface = true;
   std::vector<std::array<double, 4>> Materials;
+  std::vector<double> ThermalExpansions;
+  double TemperatureChange = 0;
   int Refinements = 0;
   int ElementOrder = 2;
   int PlaneModel = 0;
@@ -116,6 +127,8 @@ private:
   double TimeStep = 0.01;
   int NumberOfTimeSteps = 100;
   double RayleighDamping[2] = {0, 0};
+  int NumberOfModes = 6;
+  int Mode = 1;
   int Solver = 0;
   int Cycle = 0;
   int Smoother = 0;

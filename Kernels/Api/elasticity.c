@@ -1,5 +1,6 @@
 #include "Api/call.h"
 #include "Api/fingerprints.h"
+#include "Elasticity/eigenmodes.h"
 #include "Elasticity/load_history.h"
 #include "Elasticity/refinement.h"
 #include "Fem/Ranks/distribution.h"
@@ -14,9 +15,9 @@
       FIELD_ARRAYS((result)->elements.at_elements), (result)->solid, (result)->moved_points,       \
       (result)->elements.points, (result)->elements.connectivity, (result)->elements.condition_id, \
       (result)->elements.offsets, (result)->elements.types, (result)->reactions,                   \
-      (result)->subdivision.triangle_points, (result)->subdivision.source_cell,                    \
-      (result)->subdivision.midpoint_ends, (result)->convergence.check_iterations,                 \
-      (result)->convergence.check_residuals
+      (result)->reaction_moments, (result)->mode_values, (result)->subdivision.triangle_points,    \
+      (result)->subdivision.source_cell, (result)->subdivision.midpoint_ends,                      \
+      (result)->convergence.check_iterations, (result)->convergence.check_residuals
 
 /* How far a model has come. */
 typedef enum stage { NOTHING, SET_UP, LOADED, SOLVED } stage;
@@ -39,7 +40,10 @@ arete_elasticity_options arete_elasticity_defaults(void) {
                                     .element_order = ARETE_ORDER_AUTOMATIC,
                                     .power_law = {1, 1, 0},
                                     .load_steps = 1,
-                                    .time_step = 0.01};
+                                    .time_step = 0.01,
+                                    .mode_count = 6,
+                                    .mode = 1,
+                                    .amplitude = 1};
 }
 
 void arete_elasticity_result_free(arete_elasticity_result *result) {
@@ -101,10 +105,7 @@ static bool solve(context *ctx, const arete_solid *solid, stage valid, arete_sol
   if (model->refinement && model->refinement->is_solved && valid < SOLVED)
     return reach(ctx, SOLVED, self);
   return valid == SOLVED ||
-         (begin_outcome(ctx, model) &&
-          (options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, solid, model, options->frame)
-                                              : solve_statics(ctx, model)) &&
-          reach(ctx, SOLVED, self));
+         (run_analysis(ctx, solid, model, options->frame) && reach(ctx, SOLVED, self));
 }
 
 static bool deform(context *ctx, const arete_solid *given, const arete_elasticity_options *options,
@@ -143,6 +144,10 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
   ctx->lasting = NULL;
   if (!solved)
     return false;
+  elastic_model shown = *model;
+  if (has_modes(options) && !show_mode(ctx, &shown))
+    return false;
+  model = &shown;
   arete_convergence report = model->outcome.convergence;
   report.check_iterations = COPY(ctx, report.check_iterations, report.checks);
   report.check_residuals = COPY(ctx, report.check_residuals, report.checks);
@@ -155,6 +160,10 @@ static bool deform(context *ctx, const arete_solid *given, const arete_elasticit
       .threshold = model->threshold,
       .reused_set_up = model->refinement ? model->refinement->was_reused : valid > NOTHING,
       .estimated_error = model->refinement ? model->refinement->estimate : NAN};
+  if (has_modes(options)) {
+    result->mode_count = model->eigenmodes->count;
+    result->mode_values = COPY(ctx, model->eigenmodes->values, result->mode_count);
+  }
   /* Finite cells read the values of held points from the conditions. */
   if (model->refinement && has_history(options) &&
       !interpolate_loads(ctx, &options->history, options->frame * options->time_step, &solid))

@@ -57,7 +57,7 @@ static void add_shape(hasher *self, const arete_solid *solid, fingerprint_part p
   const arete_mesh *mesh = solid->mesh;
   const int64_t contents = part == OF_ARRAYS;
   ADD_NUMBERS(self, !!image, !!mesh, solid->fields_at_corners, solid->body_forces_at_points,
-              solid->condition_count);
+              solid->temperatures_at_points, solid->condition_count);
   if (image) {
     const int64_t *size = image->grid.size, more = solid->fields_at_corners;
     *elements = sample_count(&image->grid);
@@ -126,6 +126,9 @@ uint64_t fingerprint(context *ctx, const arete_solid *solid,
              1, part == OF_ARRAYS);
   const int64_t body_forces = solid->mesh && solid->body_forces_at_points ? points : elements;
   add_values(self, &solid->body_forces, body_forces, 3, with_load_arrays);
+  add_values(self, &solid->temperatures,
+             solid->surface || (solid->mesh && solid->temperatures_at_points) ? points : elements,
+             1, with_load_arrays);
   if (part == OF_LOADS && has_history(options))
     add_history(self, solid, &options->history, points, body_forces);
   for (const arete_condition *c = solid->conditions; c < solid->conditions + solid->condition_count;
@@ -147,6 +150,8 @@ uint64_t fingerprint(context *ctx, const arete_solid *solid,
     ADD_NUMBERS(self, options->gravity[0], options->gravity[1], options->gravity[2],
                 options->load_steps, s->tolerance, s->maximum_iterations, s->residual_check,
                 s->check_interval, s->check_interval_range[0], s->check_interval_range[1],
-                s->skip_first_half);
+                s->skip_first_half, options->temperature_change, options->mode_count);
+  if (part == OF_LOADS)
+    add_bytes(self, options->thermal_expansions, 8 * max64(options->expansion_count, 0));
   return hash.hash;
 }

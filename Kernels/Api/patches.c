@@ -24,9 +24,9 @@ static vec3 outward_normal(const patch_search *self, int32_t triangle) {
 static vec3 value_on(const patch_search *self, int32_t triangle) {
   const arete_condition *c = self->condition;
   const bool is_pressure = c->type == ARETE_PRESSURE;
-  vec3 value = has_values(c) || c->type == ARETE_FIXED ? make3(0, 0, 0)
-               : is_pressure                           ? make3(c->pressure, 0, 0)
-                                                       : from_doubles(c->vector);
+  vec3 value = has_values(c) || c->type == ARETE_FIXED || c->type == ARETE_SLIDING ? make3(0, 0, 0)
+               : is_pressure ? make3(c->pressure, 0, 0)
+                             : from_doubles(c->vector);
   for (int32_t corner = 3 * triangle; has_values(c) && corner < 3 * triangle + 3; corner++)
     value =
         add_scaled3(value, 1.0 / 3,

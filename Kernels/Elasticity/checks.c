@@ -1,4 +1,4 @@
-#include "Elasticity/model.h"
+#include "Elasticity/eigenmodes.h"
 
 enum { MOST_LOAD_STEPS = 100000 };
 
@@ -19,14 +19,28 @@ static bool check_solid(context *ctx, const arete_solid *solid) {
          (!solid->image || check_image(ctx, solid->image));
 }
 
+static bool check_modes(context *ctx, const arete_elasticity_options *options) {
+  if (options->mode_count < 1 || options->mode_count > MOST_EIGENPAIRS)
+    return refuse(ctx, "NumberOfModes is %d. Use 1 to %d.", options->mode_count, MOST_EIGENPAIRS);
+  if (options->mode < 1 || options->mode > options->mode_count)
+    return refuse(ctx, "Mode is %d. Use 1 to NumberOfModes, which is %d.", options->mode,
+                  options->mode_count);
+  if (!isfinite(options->amplitude))
+    return refuse(ctx, "The amplitude is %g. Use a finite number.", options->amplitude);
+  if (options->model != ARETE_LINEAR)
+    return refuse(ctx, "Modes are those of small motions. Set Model to Linear.");
+  return options->method <= ARETE_MULTIGRID || options->method == ARETE_DIRECT ||
+         refuse(ctx, "Modes need a multigrid cycle or a direct solver. Set Solver to Automatic.");
+}
+
 static bool check_analysis(context *ctx, const arete_elasticity_options *options) {
   if (!check_choice(ctx, "Model", options->model, ARETE_COROTATIONAL) ||
-      !check_choice(ctx, "Analysis", options->analysis, ARETE_DYNAMIC))
+      !check_choice(ctx, "Analysis", options->analysis, ARETE_BUCKLING))
     return false;
   if (options->load_steps < 1 || options->load_steps > MOST_LOAD_STEPS)
     return refuse(ctx, "LoadSteps is %d. Use 1 to %d.", options->load_steps, MOST_LOAD_STEPS);
-  if (options->analysis == ARETE_STATIC)
-    return true;
+  if (options->analysis != ARETE_DYNAMIC)
+    return !has_modes(options) || check_modes(ctx, options);
   if (!(options->time_step > 0 && isfinite(options->time_step)))
     return refuse(ctx, "TimeStep is %g. Use a finite time above 0.", options->time_step);
   if (options->frame < 0)
@@ -39,7 +53,7 @@ static bool check_analysis(context *ctx, const arete_elasticity_options *options
 bool check_elasticity_input(context *ctx, const arete_solid *solid,
                             const arete_elasticity_options *options) {
   if (!check_solid(ctx, solid) || !check_analysis(ctx, options) ||
-      !check_materials(ctx, solid, options))
+      !check_materials(ctx, solid, options) || !check_heating(ctx, solid, options))
     return false;
   if (!finite3(from_doubles(options->gravity)))
     return refuse(ctx, "Gravity is NaN or infinite. Use finite numbers.");

@@ -228,8 +228,8 @@ static bool take_step(context *ctx, const arete_solid *solid, elastic_model *mod
     now->first_failure = now->frame;
   vector_combine(ctx, 1 / (t * dt), now->u, -1 / (t * dt), step->before);
   vector_combine(ctx, 1, step->before, (t - 1) / t, now->v);
-  write_listed(ctx, &self->balance.constrained, NULL, now->v);
-  for (int64_t i = 0; i < model->constraints.count; i++)
+  write_held(ctx, &self->balance.constrained, NULL, now->v);
+  for (int64_t i = 0; i < held_count(&model->constraints); i++)
     model->outcome.reactions[i] = -unit * self->balance.constrained_residual[i];
   take_snapshot(ctx, self);
   return !failed(ctx);

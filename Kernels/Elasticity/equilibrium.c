@@ -17,16 +17,16 @@ double length_of(context *ctx, const equilibrium *self, vector v) {
 static bool move_constrained(context *ctx, equilibrium *self, double share, vector u) {
   const constraints *fixed = &self->model->constraints;
   double *values = self->constrained_values;
-  read_listed(ctx, &self->constrained, u, values);
-  for (int64_t i = 0; i < fixed->count; i++)
+  read_held(ctx, &self->constrained, u, values);
+  for (int64_t i = 0; i < held_count(fixed); i++)
     values[i] = share * fixed->value[i] - values[i];
   if (!any_is_nonzero(ctx, fixed, values))
     return false;
   vector_zero(ctx, self->change);
-  write_listed(ctx, &self->constrained, values, self->change);
-  for (int64_t i = 0; i < fixed->count; i++)
+  write_held(ctx, &self->constrained, values, self->change);
+  for (int64_t i = 0; i < held_count(fixed); i++)
     values[i] = share * fixed->value[i];
-  write_listed(ctx, &self->constrained, values, u);
+  write_held(ctx, &self->constrained, values, u);
   linear_forces(ctx, self->model->stiffness, self->change, self->scratch);
   vector_combine(ctx, -1, self->scratch, 1, self->residual);
   return true;
@@ -41,9 +41,9 @@ bool prepare_equilibrium(context *ctx, elastic_model *model, equilibrium *self) 
                         .change = new_state(ctx, a),
                         .scratch = new_state(ctx, a),
                         .sum = new_sum(ctx, a, residual),
-                        .constrained = {.index = fixed->unknown, .count = fixed->count},
-                        .constrained_values = NEW(ctx, double, fixed->count),
-                        .constrained_residual = NEW_ZEROED(ctx, double, fixed->count),
+                        .constrained = {fixed, .components = model->space->components},
+                        .constrained_values = NEW(ctx, double, held_count(fixed)),
+                        .constrained_residual = NEW_ZEROED(ctx, double, held_count(fixed)),
                         .previous_iterations = model->options->solver.previous_iterations};
   if (failed(ctx) ||
       (a->corotational && !prepare_anderson(ctx, residual, self->sum, &self->accelerator)))
@@ -69,7 +69,7 @@ bool measure_loads(context *ctx, equilibrium *self) {
                share = model->refinement ? 1e-7 : 1;
   move_constrained(ctx, self, 1, rest);
   release_vector(ctx, rest);
-  write_listed(ctx, &self->constrained, NULL, self->residual);
+  write_held(ctx, &self->constrained, NULL, self->residual);
   self->static_reference = of_loads + share * length_of(ctx, self, self->residual);
   return !failed(ctx) &&
          (isfinite(self->static_reference) ||
@@ -80,7 +80,7 @@ void release_equilibrium(context *ctx, const equilibrium *self) {
   release_anderson(ctx, &self->accelerator);
   RELEASE_VECTORS(ctx, self->residual, self->change, self->scratch);
   release_number(ctx, self->sum);
-  release_listed(ctx, &self->constrained);
+  release_listed(ctx, &self->constrained.along_axes);
   RELEASE(ctx, self->constrained_values, self->constrained_residual);
 }
 
@@ -106,8 +106,8 @@ static void find_residual(context *ctx, equilibrium *self, const step_equations 
 }
 
 static double free_residual(context *ctx, equilibrium *self, const step_equations *step) {
-  read_listed(ctx, &self->constrained, self->residual, self->constrained_residual);
-  write_listed(ctx, &self->constrained, NULL, self->residual);
+  read_held(ctx, &self->constrained, self->residual, self->constrained_residual);
+  write_held(ctx, &self->constrained, NULL, self->residual);
   return length_of(ctx, self, self->residual) / greater(step->reference, DBL_MIN);
 }
 

@@ -21,9 +21,9 @@ typedef struct equilibrium {
   anderson accelerator;
   vector residual, change, scratch;
   number sum;
-  listed_entries constrained;
+  held_entries constrained;
   double *constrained_values;   /* scratch */
-  double *constrained_residual; /* in the order of the constraints' list */
+  double *constrained_residual; /* see held_count */
   double static_reference;
   /* Of the steps since the last take_report. */
   arete_convergence report;

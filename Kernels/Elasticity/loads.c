@@ -1,32 +1,20 @@
 /* The right-hand side: tractions on the boundary, body forces, and prescribed displacements. */
 #include "Elasticity/model.h"
+#include "Fem/Conditions/tractions.h"
 #include "Fem/Ranks/distribution.h"
-#include "Fem/neumann.h"
 
 #include <inttypes.h>
 
-/* A total force is not yet divided by the area. */
-static vec3 traction_at(const selector *where, const boundary_point *at) {
-  const arete_condition *load = where->region.condition;
-  if (load->type == ARETE_PRESSURE)
-    return scale3(-(has_values(load) ? at->value.x : load->pressure), at->normal);
-  return to_space_axes(where->space, has_values(load) ? at->value : from_doubles(load->vector));
-}
-
-/* Returns the area that the load acts on, or -1 if too much of it lies on loose parts. */
-static double measure_area(context *ctx, selector *where, const constrained_parts *parts) {
+static bool check_lost_area(context *ctx, selector *where, const constrained_parts *parts) {
   boundary_integral integral = {.parts = parts};
-  if (!integrate_over_boundary(ctx, where, &integral))
-    return -1;
-  if (integral.found.counted_area >= 0.95 * integral.found.selected_area)
-    return integral.found.counted_area;
-  record_error(ctx, ARETE_BAD_INPUT,
-               "%.0f %% of the area of the %s lies on parts that no support reaches. "
-               "Parts are joined only by whole faces with the same nodes. Join or support those "
-               "parts, or move the load.",
-               100 * (1 - integral.found.counted_area / integral.found.selected_area),
-               name_condition(where->index).text);
-  return -1;
+  return integrate_over_boundary(ctx, where, &integral) &&
+         (integral.found.counted_area >= 0.95 * integral.found.selected_area ||
+          refuse(ctx,
+                 "%.0f %% of the area of the %s lies on parts that no support reaches. "
+                 "Parts are joined only by whole faces with the same nodes. Join or support those "
+                 "parts, or move the load.",
+                 100 * (1 - integral.found.counted_area / integral.found.selected_area),
+                 name_condition(where->index).text));
 }
 
 bool check_lost_loads(context *ctx, const selector *boundary, const constrained_parts *parts) {
@@ -34,29 +22,43 @@ bool check_lost_loads(context *ctx, const selector *boundary, const constrained_
     selector where = {0};
     if (!is_dirichlet(&boundary->solid->conditions[index]) &&
         begin_selecting(ctx, boundary, index, &where))
-      measure_area(ctx, &where, parts);
+      check_lost_area(ctx, &where, parts);
     end_selecting(ctx, &where);
   }
   return !failed(ctx);
 }
 
-static bool apply_traction(context *ctx, selector *where, const elastic_model *self) {
+/* A pressure on a flat face stands for a force, as at the end of a column, and keeps its direction.
+ * Any other is a fluid's, without which a tube would seem a third stronger. */
+static bool let_pressure_follow(context *ctx, selector *where, elastic_model *self) {
+  face_fit face;
+  return fit_face(ctx, where, &face) &&
+         (face.shape == PLANE_FACE || add_follower(ctx, where, &self->loads.follower));
+}
+
+static bool apply_traction(context *ctx, selector *where, elastic_model *self) {
   const condition_name name = name_condition(where->index);
-  const double area = measure_area(ctx, where, NULL);
-  if (area == 0)
+  traction load;
+  if (!prepare_traction(ctx, where, &load))
+    return false;
+  if (load.face.area == 0)
     warn(ctx,
          "The %s selects no boundary face of the solid and has no effect. Move or enlarge "
          "its region.",
          name.text);
-  boundary_integral integral = {NULL,
-                                traction_at,
-                                where->region.condition->type == ARETE_FORCE ? 1 / area : 1,
-                                &self->constraints,
-                                self->loads.force,
+  boundary_integral integral = {.flux = traction_at,
+                                .source = &load,
+                                .constraints = &self->constraints,
+                                .sums = self->loads.force,
                                 .last_condition = self->loads.last};
-  if (area <= 0 || !integrate_over_boundary(ctx, where, &integral))
+  if (load.face.area == 0 || !integrate_over_boundary(ctx, where, &integral))
     return !failed(ctx);
-  self->loads.total[where->index] = integral.found.total;
+  self->loads.total[where->index] =
+      (resultant){integral.found.total,
+                  sub3(integral.found.moment, cross3(load.face.centroid, integral.found.total))};
+  if (self->options->analysis == ARETE_BUCKLING &&
+      where->region.condition->type == ARETE_PRESSURE && !let_pressure_follow(ctx, where, self))
+    return false;
   if (!isfinite(integral.found.size))
     return refuse(
         ctx, "The load of the %s is NaN or infinite. Correct its ValueArray, or use other units.",
@@ -171,48 +173,71 @@ static void report_dirichlet(context *ctx, int index, dirichlet_report report) {
 }
 
 static bool is_load(const arete_condition *condition) {
-  if (condition->type == ARETE_FIXED)
+  if (condition->type == ARETE_FIXED || condition->type == ARETE_SLIDING)
     return false;
-  return condition->value_array.data ||
+  return has_values(condition) ||
          (condition->type == ARETE_PRESSURE ? condition->pressure != 0
                                             : length3(from_doubles(condition->vector)) > 0);
 }
 
 static bool has_loads(const arete_solid *solid, const arete_elasticity_options *options) {
-  bool loaded = solid->body_forces.data || length3(from_doubles(options->gravity)) > 0;
+  bool loaded = solid->body_forces.data || is_heated(solid, options) ||
+                length3(from_doubles(options->gravity)) > 0;
   for (int index = 0; index < solid->condition_count; index++)
     loaded |= is_load(&solid->conditions[index]);
   return loaded;
 }
 
+static bool report_no_loads(context *ctx, const arete_solid *solid, arete_analysis analysis) {
+  if (analysis == ARETE_BUCKLING)
+    return refuse(ctx, "Buckling finds a factor of the loads, and nothing loads the solid. Add a "
+                       "load, a displacement, Gravity or a TemperatureChange that is not 0.");
+  if (analysis == ARETE_STATIC && !has_supports(solid))
+    return refuse(ctx, "Nothing holds the solid, and nothing loads it. Put a BoundaryCondition "
+                       "upstream for each support and load.");
+  warn(ctx, "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity "
+            "that is not 0. Conditions belong after filters that merge parts, which keep only the "
+            "first part's.");
+  return true;
+}
+
+static void release_loads(context *ctx, const load_case *self) {
+  RELEASE(ctx, self->total, self->last, self->expansion.of_label, self->expansion.of_nodes,
+          self->expansion.of_elements);
+  release_vector(ctx, self->force);
+  release_follower(ctx, &self->follower);
+}
+
 bool apply_loads(context *ctx, const arete_solid *given, elastic_model *self) {
   const arete_solid *solid = self->boundary.solid = local_solid(self->distribution, given);
   const fem_space *space = self->space;
+  const bool takes_loads = self->options->analysis != ARETE_MODAL;
   if (self->loads.total && !reopen_boundary(ctx, self))
     return false;
-  RELEASE(ctx, self->loads.total, self->loads.last);
-  release_vector(ctx, self->loads.force);
+  release_loads(ctx, &self->loads);
   self->loads = (load_case){new_vector(ctx, unknown_count(space), DOUBLE),
-                            NEW_ZEROED(ctx, vec3, solid->condition_count),
-                            NEW_UNSET(ctx, int16_t, space->elements.node_count)};
+                            NEW_ZEROED(ctx, resultant, solid->condition_count),
+                            .last = NEW_UNSET(ctx, int16_t, space->elements.node_count)};
   for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
     selector where = {0};
     if (is_dirichlet(&solid->conditions[index]))
       report_dirichlet(ctx, index, self->reports[index]);
-    else if (begin_selecting(ctx, &self->boundary, index, &where))
+    else if (takes_loads && begin_selecting(ctx, &self->boundary, index, &where))
       apply_traction(ctx, &where, self);
     end_selecting(ctx, &where);
   }
   if (space->boundary->close)
     space->boundary->close(ctx, &self->boundary);
-  if (failed(ctx) || !complete_last_conditions(ctx, space, self->loads.last) ||
-      !apply_body_forces(ctx, solid, self))
+  if (failed(ctx) || !takes_loads)
+    return !failed(ctx);
+  if (!complete_last_conditions(ctx, space, self->loads.last) ||
+      !finish_followers(ctx, space, &self->loads.follower) || !apply_body_forces(ctx, solid, self))
     return false;
   complete_integrals(ctx, space, self->loads.force);
-  if (!has_loads(given, self->options))
-    warn(ctx,
-         "Nothing loads the solid, so it does not deform. Add a load, a displacement or Gravity "
-         "that is not 0. Conditions belong after filters that merge parts, which keep only the "
-         "first part's.");
-  return !failed(ctx) && balance_load(ctx, space, &self->modes, self->loads.force);
+  /* Heat comes last. Its forces are in balance, and so large that they would hide others. */
+  return !failed(ctx) &&
+         (has_loads(given, self->options) ||
+          report_no_loads(ctx, given, self->options->analysis)) &&
+         balance_load(ctx, space, &self->modes, self->loads.force) &&
+         (!is_heated(solid, self->options) || apply_heating(ctx, solid, self));
 }

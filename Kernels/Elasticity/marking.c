@@ -1,5 +1,6 @@
 /* Which cells to split: those with the most error in the deflection (Doerfler, 1996), and those
  * that may hide the peak of the stress. */
+#include "Elasticity/eigenmodes.h"
 #include "Elasticity/refinement.h"
 #include "Fem/FiniteCells/cell_errors.h"
 
@@ -12,7 +13,7 @@ static const double usual_stress_error = 0.16;
 
 typedef struct marking {
   const cell_space *space;
-  const cell_error *errors;
+  cell_error *errors;
   bool *marked;
   uint64_t *order;
   int64_t count, most;
@@ -152,32 +153,84 @@ static bool has_stalled(refinement *history, int32_t cells, double estimate, dou
   return cells > 10 * history->cells_at_halving;
 }
 
+/* Of an eigenvalue. A frequency errs by half as much. */
+static double tolerance_of_modes(const arete_elasticity_options *options) {
+  return options->error_tolerance / (options->analysis == ARETE_MODAL ? 1 : 3);
+}
+
+/* A load factor also errs with the static stress, times the squared rotation of its mode. That
+ * cancels between cells, but not where a support hinders the solid from widening. */
+static void add_errors_of_stress(context *ctx, const marking *self, const cell_error *of_statics,
+                                 double factor) {
+  const double unit = self->space->base.unit;
+  PARALLEL_FOR(ctx)
+  for (int32_t element = 0; element < self->space->cell_count; element++) {
+    const finite_cell *cell = &self->space->cells[element];
+    cell_error *own = &self->errors[element];
+    if (cell->is_clamped)
+      own->of_deflection = own->of_energy += factor * of_statics[element].stress_error * unit *
+                                             unit * own->rotation * own->rotation *
+                                             cell->piece->volume;
+  }
+}
+
+/* A mode beyond the last may be so much too stiff that it belongs before that. */
+static double mark_for_modes(context *ctx, marking self, const elastic_model *model,
+                             int64_t *count) {
+  const eigenpairs *pairs = &model->eigenmodes->pairs;
+  const cell_error *of_statics = self.errors;
+  double estimate = 0;
+  for (int i = 0; i < pairs->count && pairs->found > 0 && pairs->values[i] > 0; i++) {
+    const double lead =
+        i < pairs->found ? 0 : pairs->values[pairs->found - 1] / pairs->values[i] - 1;
+    if (!(self.errors = estimate_cell_errors(ctx, model->stiffness,
+                                             &(cell_problem){.u = pairs->vectors[i].data})))
+      return 0;
+    if (of_statics)
+      add_errors_of_stress(ctx, &self, of_statics, force_unit(model) / pairs->values[i]);
+    const double own =
+        mark_for_deflection(ctx, &self, tolerance_of_modes(model->options) + lead / 2);
+    estimate = i < pairs->found ? greater(estimate, own) : estimate;
+    release(ctx, self.errors);
+  }
+  *count = self.count;
+  return estimate;
+}
+
 int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool *marked,
                    double *estimate) {
   const cell_space *space = finite_cells_of(model->space);
-  const bool is_held = !model->modes.assemblies.bodies && !model->modes.parts.bodies;
-  cell_error *errors = estimate_cell_errors(
-      ctx, model->stiffness, is_held ? model->solver.system.preconditioner : (linear_map){0},
-      model->outcome.displacement.data, force_unit(model));
+  const double tolerance = model->options->error_tolerance;
+  const bool of_modes = has_modes(model->options),
+             is_held = !model->modes.assemblies.bodies && !model->modes.parts.bodies;
+  const cell_problem loaded = {
+      model->outcome.displacement.data, 1 / force_unit(model), &model->loads.expansion,
+      is_held && !of_modes ? model->solver.system.preconditioner : (linear_map){0}, !of_modes};
   /* Keeping the levels in balance adds about as many cells again. */
   marking self = {
-      space, errors,
+      space, NULL,
       NULL,  NEW(ctx, uint64_t, space->cell_count),
       0,     growth < 1.2 ? 0 : (int64_t)lesser((growth - 1) * space->cell_count / 8, 1e9)};
   self.marked = marked;
-  if (failed(ctx))
+  if (failed(ctx) ||
+      (loaded.u && !(self.errors = estimate_cell_errors(ctx, model->stiffness, &loaded))))
     return 0;
-  *estimate = mark_for_deflection(ctx, &self, model->options->error_tolerance);
+  if (loaded.u)
+    *estimate = mark_for_deflection(ctx, &self, tolerance);
+  if (of_modes)
+    *estimate = mark_for_modes(ctx, self, model, &self.count);
   if (has_stalled(model->refinement, space->cell_count, *estimate,
-                  model->options->error_tolerance)) {
+                  of_modes ? tolerance_of_modes(model->options) : tolerance)) {
     memset(marked, 0, (size_t)space->tree->cells.count);
     self.count = self.most = 0;
   }
-  mark_for_stress(ctx, &self, model->options->error_tolerance, model->refinement);
+  if (!of_modes)
+    mark_for_stress(ctx, &self, tolerance, model->refinement);
   for (int32_t element = 0; element < space->cell_count; element++)
     if (is_curved_shell(space, space->cells[element].piece) ||
         (model->refinement->is_rotated && is_too_wide_to_rotate(&self, element)))
       mark(&self, element);
-  RELEASE(ctx, errors, self.order);
+  *estimate /= model->options->analysis == ARETE_MODAL ? 2 : 1;
+  RELEASE(ctx, self.errors, self.order);
   return self.count;
 }

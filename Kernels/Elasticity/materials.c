@@ -22,6 +22,10 @@ static arete_material plain_material(const arete_elasticity_options *options) {
                           options->density};
 }
 
+static bool needs_mass(const arete_elasticity_options *options) {
+  return options->analysis == ARETE_DYNAMIC || options->analysis == ARETE_MODAL;
+}
+
 static bool check_material(context *ctx, arete_material own, bool moves, const char *where) {
   if (!is_modulus(own.youngs_modulus))
     return refuse(ctx, "YoungsModulus is %g%s. Use a number from 1e-30 to 1e30.",
@@ -31,7 +35,7 @@ static bool check_material(context *ctx, arete_material own, bool moves, const c
                   own.poisson_ratio, where);
   if (!((moves ? own.density > 0 : own.density >= 0) && isfinite(own.density)))
     return refuse(ctx, "Density is %g%s. Use a finite number %s.", own.density, where,
-                  moves ? "above 0, since Analysis is Dynamic" : "of 0 or more");
+                  moves ? "above 0, since the solid moves" : "of 0 or more");
   return true;
 }
 
@@ -47,7 +51,7 @@ static bool check_table(context *ctx, const arete_elasticity_options *options) {
     snprintf(where, sizeof where, " in row %d of MaterialTable", row);
     if (!isfinite(options->materials[row].label))
       return refuse(ctx, "The label is NaN or infinite%s. Use a finite number.", where);
-    if (!check_material(ctx, options->materials[row], options->analysis == ARETE_DYNAMIC, where))
+    if (!check_material(ctx, options->materials[row], needs_mass(options), where))
       return false;
   }
   return true;
@@ -61,9 +65,8 @@ bool check_materials(context *ctx, const arete_solid *solid,
                      const arete_elasticity_options *options) {
   const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
   if (!check_choice(ctx, "ModulusSource", options->modulus_source, ARETE_MODULUS_TABLE) ||
-      !(table
-            ? check_table(ctx, options)
-            : check_material(ctx, plain_material(options), options->analysis == ARETE_DYNAMIC, "")))
+      !(table ? check_table(ctx, options)
+              : check_material(ctx, plain_material(options), needs_mass(options), "")))
     return false;
   if (options->modulus_source == ARETE_MODULUS_CONSTANT)
     return true;
@@ -78,7 +81,7 @@ bool check_materials(context *ctx, const arete_solid *solid,
 
 arete_material *sorted_materials(context *ctx, const arete_elasticity_options *options) {
   const bool table = options->modulus_source == ARETE_MODULUS_TABLE;
-  const int count = table ? options->material_count : 1;
+  const int count = material_count(options);
   const arete_material plain = plain_material(options);
   arete_material *rows = COPY(ctx, table ? options->materials : &plain, count);
   if (!rows)
@@ -158,9 +161,7 @@ static bool assign_moduli(context *ctx, const arete_solid *solid,
 bool assign_materials(context *ctx, const arete_solid *solid,
                       const arete_elasticity_options *options, fem_space *space, materials *self) {
   const elastic_law *law = law_for(options);
-  const int64_t numbers = law->compiled.coefficient_count,
-                count =
-                    options->modulus_source == ARETE_MODULUS_TABLE ? options->material_count : 1;
+  const int64_t numbers = law->compiled.coefficient_count, count = material_count(options);
   double *rows = NEW(ctx, double, count *numbers), *solid_rows = NEW(ctx, double, count *numbers);
   *self = (materials){sorted_materials(ctx, options),
                       options->youngs_modulus,

@@ -25,6 +25,10 @@ typedef struct materials {
 
 const elastic_law *law_for(const arete_elasticity_options *options);
 
+static inline int material_count(const arete_elasticity_options *options) {
+  return options->modulus_source == ARETE_MODULUS_TABLE ? options->material_count : 1;
+}
+
 bool check_materials(context *ctx, const arete_solid *solid,
                      const arete_elasticity_options *options);
 /* Of each sample or cell: the modulus, or the label. */

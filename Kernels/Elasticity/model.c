@@ -1,4 +1,4 @@
-#include "Elasticity/model.h"
+#include "Elasticity/eigenmodes.h"
 #include "Elasticity/refinement.h"
 #include "Fem/Meshes/Operator/mesh_operator.h"
 #include "Fem/Meshes/Quads/quad_level.h"
@@ -6,6 +6,9 @@
 #include "Fem/Voxels/voxel_space.h"
 
 #include <inttypes.h>
+
+/* Of the largest body in a scan without supports. */
+static const double greatest_speck = 0.01;
 
 static bool make_space(context *ctx, const arete_solid *solid, elastic_model *self) {
   const arete_elasticity_options *options = self->options;
@@ -24,11 +27,12 @@ static bool make_space(context *ctx, const arete_solid *solid, elastic_model *se
                                 options->element_order == ARETE_ORDER_QUADRATIC,
                                 options->element_order == ARETE_ORDER_AUTOMATIC,
                                 linear && law->compiled.simd[DOUBLE][0] &&
-                                    !needs_assembly(&choice) &&
+                                    !needs_assembly(&choice) && !has_modes(options) &&
                                     options->smoother != ARETE_SMOOTHER_GAUSS_SEIDEL,
                                 patches};
   if (!(self->space = self->refinement
-                          ? new_cell_space(ctx, solid, self->refinement->tree)
+                          ? new_cell_space(ctx, solid, self->refinement->tree,
+                                           may_float(solid) && options->analysis != ARETE_DYNAMIC)
                           : (solid->mesh ? new_mesh_space : new_voxel_space)(ctx, solid, &wanted)))
     return false;
   if (self->space->has_linear_tetrahedra)
@@ -45,15 +49,20 @@ static bool remove_loose_parts(context *ctx, elastic_model *self, dirichlet_mark
   fem_space *space = self->space;
   if (!find_constrained_parts(ctx, space, marks, parts))
     return false;
+  const arete_solid *solid = self->boundary.solid;
+  const bool floats = !has_supports(solid);
+  if (floats && !(mark_main_parts(ctx, space, parts->part_of, parts->count,
+                                  solid->image ? greatest_speck : 0, parts->constrained) &&
+                  count_loose_elements(ctx, space, parts)))
+    return false;
   if (parts->loose_elements == parts->elements)
     return refuse(ctx, "Nothing holds the solid. Put a BoundaryCondition of Type Fixed or "
                        "Displacement upstream, with a region that touches it.");
   if ((self->removed_elements = parts->loose_elements) == 0 ||
-      !check_lost_loads(ctx, &self->boundary, parts))
+      (self->options->analysis != ARETE_MODAL && !check_lost_loads(ctx, &self->boundary, parts)))
     return !failed(ctx);
-  warn(ctx,
-       "%" PRId64 " of %" PRId64 " elements are not connected to any support and were left out.",
-       parts->loose_elements, parts->elements);
+  warn(ctx, "%" PRId64 " of %" PRId64 " elements are not connected to %s and were left out.",
+       parts->loose_elements, parts->elements, floats ? "a main body by a face" : "any support");
   if (!space->methods->keep_parts(ctx, self->boundary.solid, space, parts->part_of,
                                   parts->constrained))
     return false;
@@ -65,7 +74,7 @@ static bool remove_loose_parts(context *ctx, elastic_model *self, dirichlet_mark
 
 /* The materials come in between, since the pins go where the solid is firmest. */
 static bool constrain(context *ctx, const arete_solid *solid, elastic_model *self) {
-  const bool is_static = self->options->analysis == ARETE_STATIC;
+  const bool is_static = self->options->analysis != ARETE_DYNAMIC;
   constraints *fixed = &self->constraints;
   dirichlet_marks marks = {0};
   constrained_parts parts = {0};
@@ -84,6 +93,23 @@ static bool constrain(context *ctx, const arete_solid *solid, elastic_model *sel
   return !failed(ctx);
 }
 
+/* Patches know no slants, and a normal that does not follow a large rotation lets a pin go. */
+static bool check_sliding(context *ctx, const arete_solid *solid, const elastic_model *self) {
+  for (int index = 0; index < solid->condition_count; index++)
+    if (self->reports[index].is_round && self->options->model == ARETE_COROTATIONAL)
+      return refuse(ctx,
+                    "The %s slides on a curved face, which holds for small rotations only. Set "
+                    "Model to Linear.",
+                    name_condition(index).text);
+  if (!self->constraints.slanted.first)
+    return true;
+  self->space->has_patches = self->space->has_stretched_patches = false;
+  return self->options->method != ARETE_BLOCK_MULTIGRID_BICGSTAB ||
+         refuse(ctx,
+                "Block Multigrid BiCGStab cannot slide on a slanted or curved face. Set Solver "
+                "to Automatic.");
+}
+
 bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
   const arete_elasticity_options *options = self->options;
   arete_solid masked = *given;
@@ -94,7 +120,8 @@ bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
     return false;
   self->distribution = distribute_solid(ctx, &masked, self->threshold);
   const arete_solid *solid = local_solid(self->distribution, &masked);
-  if (failed(ctx) || !make_space(ctx, solid, self) || !constrain(ctx, solid, self))
+  if (failed(ctx) || !make_space(ctx, solid, self) || !constrain(ctx, solid, self) ||
+      !check_sliding(ctx, solid, self))
     return false;
   fem_operator stiffness = {self->space, self->materials.form, &self->constraints,
                             .corotational = options->model == ARETE_COROTATIONAL};
@@ -109,10 +136,13 @@ bool set_up_model(context *ctx, const arete_solid *given, elastic_model *self) {
   return self->stiffness;
 }
 
-bool begin_outcome(context *ctx, elastic_model *self) {
+bool run_analysis(context *ctx, const arete_solid *solid, elastic_model *self, int frame) {
   outcome *old = &self->outcome;
   RELEASE(ctx, old->displacement.data, old->displacement.device, old->reactions,
           old->convergence.check_iterations, old->convergence.check_residuals);
-  self->outcome = (outcome){.reactions = NEW_ZEROED(ctx, double, self->constraints.count)};
-  return !failed(ctx);
+  self->outcome = (outcome){.reactions = NEW_ZEROED(ctx, double, held_count(&self->constraints))};
+  return !failed(ctx) &&
+         (has_modes(self->options)                   ? find_eigenmodes(ctx, self)
+          : self->options->analysis == ARETE_DYNAMIC ? follow_motion(ctx, solid, self, frame)
+                                                     : solve_statics(ctx, self));
 }

@@ -8,18 +8,22 @@
 #define ARETE_MODEL_H
 
 #include "Elasticity/materials.h"
-#include "Fem/rigid_modes.h"
+#include "Fem/Integrals/element_integrals.h"
+#include "Fem/Integrals/follower_load.h"
+#include "Fem/Rigid/rigid_modes.h"
 #include "Fem/solver.h"
 
 typedef struct load_case {
-  vector force;  /* in the world's units */
-  vec3 *total;   /* of each condition that is a load */
-  int16_t *last; /* of each node: its last load, or -1 */
+  vector force;     /* in the world's units */
+  resultant *total; /* of each condition that is a load, about its centroid */
+  int16_t *last;    /* of each node: its last load, or -1 */
+  free_strain expansion;
+  follower_load follower; /* for buckling */
 } load_case;
 
 typedef struct outcome {
   vector displacement;
-  double *reactions; /* on the constrained unknowns, in the order of their list */
+  double *reactions; /* see held_count */
   double load_share; /* how far the loads have risen */
   double strain_energy, kinetic_energy;
   arete_convergence convergence;
@@ -42,6 +46,7 @@ typedef struct elastic_model {
   solver solver;
   load_case loads;
   struct time_stepper *stepper;
+  struct eigenmodes *eigenmodes;
   outcome outcome;
 } elastic_model;
 
@@ -49,8 +54,8 @@ typedef struct elastic_model {
 bool check_elasticity_input(context *ctx, const arete_solid *solid,
                             const arete_elasticity_options *options);
 
-/* `self` starts as all zeros but for the options. A static analysis loses the parts that no
- * Dirichlet condition reaches. */
+/* `self` starts as all zeros but for the options. Any analysis but a motion loses the parts that no
+ * Dirichlet condition reaches; or, if there is none, those that are specks or hang by a hinge. */
 bool set_up_model(context *ctx, const arete_solid *solid, elastic_model *self);
 
 /* These take the solid that the model was set up for, with the loads that it now has. */
@@ -58,10 +63,11 @@ bool apply_loads(context *ctx, const arete_solid *solid, elastic_model *self);
 bool recover_fields(context *ctx, const arete_solid *solid, const elastic_model *self,
                     arete_elasticity_result *result);
 
-/* Each fills the outcome, which begin_outcome has cleared. */
+/* Clears the outcome, and fills it by the options' analysis: one of the next two, or that of
+ * eigenmodes.h. */
+bool run_analysis(context *ctx, const arete_solid *solid, elastic_model *self, int frame);
 bool solve_statics(context *ctx, elastic_model *self);
 bool follow_motion(context *ctx, const arete_solid *solid, elastic_model *self, int frame);
-bool begin_outcome(context *ctx, elastic_model *self);
 void forget_motion(context *ctx, elastic_model *self);
 
 /* Parts of the set-up. The first replaces an automatic threshold, and may hide samples. */
@@ -70,6 +76,16 @@ bool choose_solid_samples(context *ctx, const arete_elasticity_options *options,
 bool check_lost_loads(context *ctx, const selector *boundary, const constrained_parts *parts);
 vector lump_masses(context *ctx, const elastic_model *self);
 void add_mass_of_step(context *ctx, elastic_model *self, fem_operator *a);
+
+bool is_heated(const arete_solid *solid, const arete_elasticity_options *options);
+bool check_heating(context *ctx, const arete_solid *solid, const arete_elasticity_options *options);
+/* Adds to a load that is complete. */
+bool apply_heating(context *ctx, const arete_solid *solid, elastic_model *model);
+
+/* Whether it may have free modes, whatever its regions are. */
+static inline bool may_float(const arete_solid *solid) {
+  return !has_supports(solid) || has_condition(solid, ARETE_SLIDING);
+}
 
 static inline solver_choice solver_choice_in(const arete_elasticity_options *options) {
   return (solver_choice){options->method, options->cycle, options->smoother,

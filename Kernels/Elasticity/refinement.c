@@ -1,4 +1,5 @@
 #include "Elasticity/refinement.h"
+#include "Elasticity/eigenmodes.h"
 #include "Elasticity/load_history.h"
 
 #include <stdio.h>
@@ -48,9 +49,7 @@ static bool solve_case(context *ctx, const arete_solid *solid, const load_cases 
   forget_motion(ctx, model);
   return (!history ||
           apply_loads_at(ctx, solid, history, history->steps[cases->steps[index]].time, model)) &&
-         begin_outcome(ctx, model) &&
-         (model->options->analysis == ARETE_STATIC ? solve_statics(ctx, model)
-                                                   : follow_motion(ctx, solid, model, 1));
+         run_analysis(ctx, solid, model, 1);
 }
 
 /* How many rounds there will be is not known, so each gets a share of the progress that is left. */
@@ -248,7 +247,7 @@ bool refine_model(context *ctx, const arete_solid *solid, bool has_new_loads,
   ctx->bytes_held += self->of_tree.bytes + self->of_model.bytes;
   ctx->bytes_available += self->of_tree.bytes + self->of_model.bytes;
   ctx->lasting = &self->of_model;
-  self->is_solved = options->analysis == ARETE_STATIC && options->model == ARETE_LINEAR;
+  self->is_solved = options->analysis != ARETE_DYNAMIC && options->model == ARETE_LINEAR;
   self->is_rotated = options->model == ARETE_COROTATIONAL;
   if ((self->was_reused = !has_new_loads))
     return true;
@@ -260,9 +259,10 @@ bool refine_model(context *ctx, const arete_solid *solid, bool has_new_loads,
     begin_window(ctx, 0, 1);
   if (self->estimate > options->error_tolerance)
     warn(ctx,
-         "The refinement ended at an estimated error of %.2g %% in the deflection, and "
+         "The refinement ended at an estimated error of %.2g %% in %s, and "
          "ErrorTolerance is %.2g %%. It ran out of memory, or more cells did not help. Spread "
          "loads and supports over wider regions, or simplify the part.",
-         100 * self->estimate, 100 * options->error_tolerance);
+         100 * self->estimate, has_modes(options) ? "the modes" : "the deflection",
+         100 * options->error_tolerance);
   return true;
 }

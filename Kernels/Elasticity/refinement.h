@@ -23,9 +23,9 @@ static inline bool needs_refinement(const arete_solid *solid,
   return solid->surface && options->resolution == 0;
 }
 
-/* Takes the place of set_up_model, apply_loads and prepare_solver, and for a linear static analysis
- * of that too. Cells that earlier loads have chosen stay if they meet the tolerance for the new
- * ones. Later memory that is to last goes where the model's does. */
+/* Takes the place of set_up_model, apply_loads and prepare_solver, and for a linear analysis
+ * that is no motion of that too. Cells that earlier loads have chosen stay if they meet the
+ * tolerance for the new ones. Later memory that is to last goes where the model's does. */
 bool refine_model(context *ctx, const arete_solid *solid, bool has_new_loads, elastic_model *model);
 
 /* Marks the cells to split, and returns how many. `growth` is the factor by which their number may

@@ -1,5 +1,6 @@
 /* K u = f, or its corotational counterpart in steps of the load. */
 #include "Elasticity/equilibrium.h"
+#include "Fem/Rigid/momentum.h"
 
 /* A load step that finds no equilibrium is halved, at most so often in all. */
 enum { MOST_HALVINGS = 6 };
@@ -8,30 +9,30 @@ enum { MOST_HALVINGS = 6 };
 static bool solve_linear(context *ctx, elastic_model *self, outcome *result) {
   const constraints *fixed = &self->constraints;
   const double unit = force_unit(self);
-  listed_entries held = {.index = fixed->unknown, .count = fixed->count};
+  held_entries held = {fixed, .components = self->space->components};
   make_state(ctx, self->stiffness, &self->loads.force);
   const vector u = result->displacement, b = self->loads.force,
                inner = new_state(ctx, self->stiffness);
-  double *loads = NEW(ctx, double, fixed->count);
+  double *loads = NEW(ctx, double, held_count(fixed));
   if (failed(ctx))
     return false;
-  read_listed(ctx, &held, b, loads);
-  write_listed(ctx, &held, fixed->value, u);
+  read_held(ctx, &held, b, loads);
+  write_held(ctx, &held, fixed->value, u);
   linear_forces(ctx, self->stiffness, u, inner);
   vector_combine(ctx, -1, inner, 1 / unit, b);
   release_vector(ctx, inner);
-  write_listed(ctx, &held, NULL, b);
-  begin_stage(ctx, 0.25, 0.9);
+  write_held(ctx, &held, NULL, b);
+  begin_stage(ctx, 0.25, self->options->analysis == ARETE_BUCKLING ? 0.4 : 0.9);
   if (!solve_linear_system(ctx, &self->solver, b, u, &self->options->solver, &result->convergence))
     return false;
-  write_listed(ctx, &held, fixed->value, u);
+  write_held(ctx, &held, fixed->value, u);
   result->load_share = 1;
   result->strain_energy = unit * energy_of(ctx, self->stiffness, u, b);
-  read_listed(ctx, &held, b, result->reactions);
-  FOR_EACH_ITEM (ctx, fixed->count, i)
+  read_held(ctx, &held, b, result->reactions);
+  FOR_EACH_ITEM (ctx, held_count(fixed), i)
     result->reactions[i] = unit * result->reactions[i] - loads[i];
   release(ctx, loads);
-  release_listed(ctx, &held);
+  release_listed(ctx, &held.along_axes);
   return report_convergence(
       ctx, &self->options->solver, &result->convergence,
       "Check that the supports keep every loaded part from sliding and turning.");
@@ -69,7 +70,7 @@ static bool raise_loads(context *ctx, equilibrium *balance, vector u, outcome *r
     reached += rise;
     result->load_share = step.load_share;
     vector_copy(ctx, u, step.before);
-    for (int64_t i = 0; i < self->constraints.count; i++)
+    for (int64_t i = 0; i < held_count(&self->constraints); i++)
       result->reactions[i] = -force_unit(self) * balance->constrained_residual[i];
   }
   RELEASE_VECTORS(ctx, step.load, step.before);
@@ -96,6 +97,18 @@ static bool solve_corotational(context *ctx, elastic_model *self, outcome *resul
   return !failed(ctx);
 }
 
+/* Leaves the centre of each free body's volume at rest, however its nodes are spread. */
+static void centre_bodies(context *ctx, const elastic_model *self) {
+  nodal_matrix volume;
+  free_motions free;
+  if (!assemble_mass(ctx, self->space, NULL, &volume) ||
+      !prepare_free_motions(ctx, &self->modes, &volume, &free))
+    return;
+  take_out_momentum(ctx, &free, self->outcome.displacement);
+  release_free_motions(ctx, &free);
+  release_nodal_matrix(ctx, &volume);
+}
+
 bool solve_statics(context *ctx, elastic_model *self) {
   const bool corotational = self->stiffness->corotational;
   self->outcome.displacement = new_state(ctx, self->stiffness);
@@ -105,7 +118,12 @@ bool solve_statics(context *ctx, elastic_model *self) {
     move_to_host(ctx, &self->outcome.displacement);
   if (failed(ctx))
     return false;
-  remove_rigid_modes(ctx, self->space, &self->modes, corotational, self->outcome.displacement.data);
+  const arete_solid *solid = self->boundary.solid;
+  if (self->modes.assemblies.body_count > 0 && !corotational && !solid->image && may_float(solid))
+    centre_bodies(ctx, self);
+  else
+    remove_rigid_modes(ctx, self->space, &self->modes, corotational,
+                       self->outcome.displacement.data);
   suspend_solver(ctx, &self->solver);
   release_vector(ctx, self->loads.force);
   self->loads.force = (vector){0};

@@ -1,4 +1,5 @@
 /* From the displacement to everything that is reported about it. */
+#include "Elasticity/eigenmodes.h"
 #include "Elasticity/refinement.h"
 #include "Elasticity/stress_fields.h"
 #include "Fem/Meshes/mesh_space.h"
@@ -119,7 +120,8 @@ static void include_surface(context *ctx, recovery *job) {
                                        from_doubles(fields->displacement + 3 * at));
 }
 
-static bool report_summary(context *ctx, const recovery *job, arete_elasticity_result *result) {
+static bool report_summary(context *ctx, const recovery *job, bool is_true_size,
+                           arete_elasticity_result *result) {
   const summary *all = &job->all;
   result->solid_volume = all->volume;
   result->maximum_von_mises = all->peak;
@@ -129,7 +131,7 @@ static bool report_summary(context *ctx, const recovery *job, arete_elasticity_r
     return refuse(
         ctx,
         "The stresses are too large to store. Check the units of the loads and of YoungsModulus.");
-  if (!job->corotational && all->rotated_volume > 0.01 * all->volume)
+  if (is_true_size && !job->corotational && all->rotated_volume > 0.01 * all->volume)
     warn(ctx,
          "%.0f %% of the solid turns by more than %.0f degrees, which a linear model gets wrong. "
          "Check YoungsModulus and the units of the loads, or set Model to Corotational.",
@@ -139,14 +141,24 @@ static bool report_summary(context *ctx, const recovery *job, arete_elasticity_r
 
 static bool sum_reactions(context *ctx, const arete_solid *solid, const elastic_model *self,
                           arete_elasticity_result *result) {
-  vec3 *sums = NEW_ZEROED(ctx, vec3, solid->condition_count);
-  if (!sums || !sum_by_condition(ctx, self->space, &self->constraints, self->outcome.reactions,
-                                 solid->condition_count, sums))
+  const fem_space *space = self->space;
+  const double share = self->outcome.load_share;
+  resultant *sums = NEW_ZEROED(ctx, resultant, solid->condition_count);
+  result->reactions = NEW(ctx, double, 3 * (int64_t)solid->condition_count);
+  result->reaction_moments = NEW(ctx, double, 3 * (int64_t)solid->condition_count);
+  if (failed(ctx) || !sum_by_condition(ctx, space, &self->constraints, self->outcome.reactions,
+                                       solid->condition_count, sums))
     return false;
-  for (int index = 0; index < solid->condition_count; index++)
-    sums[index] = to_world_axes(
-        self->space, add_scaled3(sums[index], self->outcome.load_share, self->loads.total[index]));
-  result->reactions = (double *)sums;
+  for (int64_t index = 0; index < solid->condition_count; index++) {
+    const resultant held = sums[index], load = self->loads.total[index];
+    const vec3 moment = add_scaled3(
+        sub3(held.moment, cross3(self->reports[index].centroid, held.force)), share, load.moment);
+    to_doubles(result->reactions + 3 * index,
+               to_world_axes(space, add_scaled3(held.force, share, load.force)));
+    to_doubles(result->reaction_moments + 3 * index,
+               to_world_axes(space, scale3(handedness_of(space) * space->unit, moment)));
+  }
+  release(ctx, sums);
   return true;
 }
 
@@ -156,16 +168,21 @@ static bool repeats_first_rank(const context *ctx, const elastic_model *self) {
 }
 
 static bool find_fields(context *ctx, const arete_solid *solid, const elastic_model *self,
-                        recovery *job) {
+                        recovery *job, double *energy) {
   const device_voxels *voxels = finest_on_device(self->stiffness);
   const vector solution = self->outcome.displacement;
-  if (voxels && solid->image && !job->elements && !ctx->ranks)
+  if (voxels && solid->image && !job->elements && !ctx->ranks && !has_free_strain(job->expansion) &&
+      solution.device)
     return recover_on_device(ctx, solid, voxels, solution, job);
   double *fetched = downloaded(ctx, solution.device, solution.size, sizeof *fetched);
   job->solution = solution.device ? fetched : solution.data;
   const bool found = !failed(ctx) && (self->refinement ? recover_on_finite_cells
                                       : solid->mesh    ? recover_on_mesh
                                                        : recover_on_voxels)(ctx, solid, job);
+  if (found && has_free_strain(job->expansion))
+    *energy = self->materials.modulus *
+              integrate_energy(ctx, &(strained_solid){self->space, self->materials.form,
+                                                      job->solution, .expansion = job->expansion});
   release(ctx, fetched);
   return found;
 }
@@ -174,6 +191,8 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
                     arete_elasticity_result *result) {
   const arete_elasticity_options *options = self->options;
   const arete_solid *solid = local_solid(self->distribution, given);
+  free_strain expansion = self->loads.expansion;
+  expansion.share = self->outcome.load_share;
   stress_recovery job = {
       {self->space, self->materials.solid_form, NULL, self->stiffness->corotational,
        options->displacement_scale, &self->constraints, self->loads.last, FIELD_COUNT, field_at,
@@ -181,18 +200,21 @@ bool recover_fields(context *ctx, const arete_solid *given, const elastic_model 
        .elements =
            options->compute_elements && !repeats_first_rank(ctx, self) ? &result->elements : NULL,
        .subdivision = options->subdivide_surface ? &result->subdivision : NULL,
-       .solved_form = self->materials.form, .load_share = self->outcome.load_share},
+       .solved_form = self->materials.form, .load_share = self->outcome.load_share,
+       .expansion = &expansion},
       self->materials.plane_stress};
   begin_stage(ctx, 0.9, 1);
-  if (!sum_reactions(ctx, given, self, result) || !find_fields(ctx, solid, self, &job.base) ||
+  if (!sum_reactions(ctx, given, self, result) ||
+      !find_fields(ctx, solid, self, &job.base, &result->strain_energy) ||
       !return_fields(ctx, self->distribution, given, &job.base))
     return false;
   if (solid->surface && !self->refinement)
     include_surface(ctx, &job.base);
   result->solid = job.base.solid;
   result->moved_points = job.base.moved_points;
-  if (!report_summary(ctx, &job.base, result))
+  if (!report_summary(ctx, &job.base, !has_modes(options), result))
     return false;
-  report_singular_peak(ctx, self, &job.base);
+  if (!has_modes(options))
+    report_singular_peak(ctx, self, &job.base);
   return true;
 }

@@ -110,12 +110,27 @@ static void add_diagonal_and_constrain(const element_matrices *source, const blo
   for (int k = 0; source->mass_diagonal && k < components; k++)
     block_at(matrix, a->start[row])[k * components + k] +=
         source->mass_diagonal[(int64_t)components * row + k];
-  for (int64_t at = a->start[row]; source->constrained_axes && at < a->start[row + 1]; at++) {
-    const unsigned rows = source->constrained_axes[row],
-                   columns = source->constrained_axes[a->column[at]];
+  for (int64_t at = a->start[row]; source->constraints && at < a->start[row + 1]; at++) {
+    const unsigned rows = source->constraints->axes[row],
+                   columns = source->constraints->axes[a->column[at]];
     for (int k = 0; (rows | columns) && k < components * components; k++)
       if ((rows >> k / components | columns >> k % components) & 1)
         block_at(matrix, at)[k] = 0;
+  }
+}
+
+static void constrain_along_slants(const slants *slanted, const block_csr *matrix, int32_t row) {
+  const csr *a = &matrix->blocks;
+  const int components = matrix->components;
+  double *diagonal = block_at(matrix, a->start[row]), stiffness = 0;
+  for (int k = 0; k < components; k++)
+    stiffness = greater(stiffness, diagonal[k * components + k]);
+  for (int64_t at = a->start[row]; at < a->start[row + 1]; at++)
+    project_block(slanted, row, a->column[at], components, components, block_at(matrix, at));
+  EACH_SLANT (own, slanted, row) {
+    for (int k = 0; k < components * components; k++)
+      diagonal[k] +=
+          stiffness * own->direction.at[k / components] * own->direction.at[k % components];
   }
 }
 
@@ -133,7 +148,10 @@ bool assemble_elements(context *ctx, const element_matrices *source, assembly *s
   if (!add_elements(ctx, source, matrix))
     return false;
   PARALLEL_FOR(ctx)
-  for (int32_t row = 0; row < matrix->blocks.rows; row++)
+  for (int32_t row = 0; row < matrix->blocks.rows; row++) {
     add_diagonal_and_constrain(source, matrix, row);
+    if (source->constraints && source->constraints->slanted.first)
+      constrain_along_slants(&source->constraints->slanted, matrix, row);
+  }
   return keep_going(ctx, 0);
 }

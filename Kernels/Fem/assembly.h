@@ -3,7 +3,7 @@
 #ifndef ARETE_ASSEMBLY_H
 #define ARETE_ASSEMBLY_H
 
-#include "Core/chunks.h"
+#include "Fem/constraints.h"
 #include "Linear/Matrices/block_csr.h"
 
 typedef struct element_matrices {
@@ -12,8 +12,10 @@ typedef struct element_matrices {
   /* Writes the blocks of an element's n nodes, [n][n][width][width]. Safe on any thread. */
   void (*compute)(const void *self, int32_t element, double *blocks);
   const void *self;
-  const double *mass_diagonal;     /* optional, of each unknown: added to the diagonal */
-  const uint8_t *constrained_axes; /* optional, of each node: these rows and columns are zeros */
+  const double *mass_diagonal; /* optional, of each unknown: added to the diagonal */
+  /* Optional. The rows and columns of its unknowns are zeros. So are those along a slant, but for a
+   * stiffness on the diagonal, which is coupled to nothing. */
+  const constraints *constraints;
 } element_matrices;
 
 typedef struct assembly {

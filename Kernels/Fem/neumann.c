@@ -7,22 +7,29 @@ static bool counts(const boundary_integral *self, const boundary_point *at) {
 
 vec3 count_boundary_point(boundary_integral *self, const boundary_point *at) {
   self->found.selected_area += at->area;
-  self->found.counted_area += counts(self, at) ? at->area : 0;
-  if (!counts(self, at) || !self->flux)
+  if (!counts(self, at))
     return make3(0, 0, 0);
-  const vec3 flux = scale3(self->factor * at->area, self->flux(self->where, at));
+  self->found.counted_area += at->area;
+  self->found.positions = add_scaled3(self->found.positions, at->area, at->position);
+  if (self->visit)
+    self->visit(self, at);
+  if (!self->flux)
+    return make3(0, 0, 0);
+  const vec3 flux = scale3(at->area, self->flux(self, at));
   self->found.total = add3(self->found.total, flux);
+  self->found.moment = add3(self->found.moment, cross3(at->position, flux));
   self->found.across += fabs(flux.z);
   return flux;
 }
 
 void add_nodal_load(boundary_integral *self, int32_t node, vec3 share, int held) {
   const int components = self->where->space->components;
+  const vec3 along_free = without_slants(&self->constraints->slanted, node, share);
   for (int axis = 0; axis < components; axis++) {
     ((double *)self->sums.data)[(int64_t)components * node + axis] += share.at[axis];
     self->found.size += fabs(share.at[axis]);
     if (!(held >> axis & 1) && condition_of(self->constraints, components, node, axis) < 0)
-      self->found.on_free_unknowns += fabs(share.at[axis]);
+      self->found.on_free_unknowns += fabs(along_free.at[axis]);
   }
 }
 
@@ -39,7 +46,8 @@ bool integrate_over_boundary(context *ctx, selector *where, boundary_integral *s
   self->where = where;
   self->ctx = ctx;
   where->space->boundary->visit_faces(where, self);
-  if (!where->loose && (where->loose = on_every_rank(ctx, self->found.selected_area == 0)))
+  if (!where->loose && !is_dirichlet(where->region.condition) &&
+      (where->loose = on_every_rank(ctx, self->found.selected_area == 0)))
     where->space->boundary->visit_faces(where, self);
   return SUM_OVER_RANKS(ctx, &self->found, 1);
 }

@@ -12,7 +12,7 @@ fem_operator *new_operator(context *ctx, const operator_methods *methods, fem_op
 bool assemble_operator(context *ctx, fem_operator *self) {
   element_matrices source = self->methods->matrices(self);
   source.mass_diagonal = self->mass_diagonal.data;
-  source.constrained_axes = self->constraints->axes;
+  source.constraints = self->constraints;
   return assemble_elements(ctx, &source, &self->assembled) &&
          move_diagonal_to_owners(ctx, self->space->halo, &self->assembled.matrix);
 }

@@ -53,13 +53,14 @@ static bool check_value(context *ctx, const arete_condition *c) {
   if (c->type == ARETE_PRESSURE)
     return isfinite(c->pressure) ||
            refuse(ctx, "Pressure is %g. Use a finite number.", c->pressure);
-  return c->type == ARETE_FIXED || check_triple(ctx, "Vector", c->vector);
+  return c->type == ARETE_FIXED || c->type == ARETE_SLIDING ||
+         check_triple(ctx, "Vector", c->vector);
 }
 
 bool check_condition(context *ctx, const arete_condition *condition) {
-  if (!check_choice(ctx, "Type", condition->type, ARETE_PRESSURE))
+  if (!check_choice(ctx, "Type", condition->type, ARETE_BEARING))
     return false;
-  if (is_dirichlet(condition) && !condition->axes[0] && !condition->axes[1] && !condition->axes[2])
+  if (holds_axes(condition) && !condition->axes[0] && !condition->axes[1] && !condition->axes[2])
     return refuse(ctx, "Axes holds no component. Set at least one of the three to 1.");
   return check_value(ctx, condition) && check_region(ctx, condition);
 }

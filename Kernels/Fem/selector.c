@@ -23,7 +23,7 @@ bool begin_selecting(context *ctx, const selector *base, int index, selector *wh
 }
 
 void end_selecting(context *ctx, const selector *where) {
-  RELEASE(ctx, where->chosen, where->marked, where->values, where->carriers);
+  RELEASE(ctx, where->chosen, where->marked, where->values, where->carriers, where->normals);
 }
 
 condition_name name_condition(int index) {

@@ -23,6 +23,7 @@ typedef struct selector {
   bool *chosen, *marked; /* of each face, and of each node */
   vec3 *values;          /* of each node */
   int32_t *carriers;     /* of each node: one of its elements if it shares a force, or else -1 */
+  vec3 *normals;         /* of each face */
 } selector;
 
 struct constraining;
@@ -36,6 +37,10 @@ typedef struct boundary_methods {
   /* They call constrain_node and add_boundary_point. */
   void (*visit_nodes)(const selector *where, struct constraining *constraining);
   void (*visit_faces)(const selector *where, struct boundary_integral *integral);
+  /* Optional, for a space whose points list no nodes. The first adds n n^T to the three rows of
+   * each node that slides, and the second is as in Integrals/follower_load.h. */
+  void (*add_normals)(context *ctx, const selector *where, bool is_fitted, vec3 *rows);
+  void (*list_couplings)(context *ctx, const selector *where, list *couplings);
 } boundary_methods;
 
 /* From one whose first four fields are set. Pair it with end_selecting. */
@@ -79,11 +84,16 @@ void constrain_in_spans(struct constraining *self, constrain_function *work);
 typedef struct boundary_point {
   int32_t element; /* -1 if none is within reach */
   double area;     /* in the world's units */
-  vec3 normal, value;
+  vec3 position, normal, value;
   int count;
   int32_t node[MOST_FACE_NODES];
   double shape[MOST_FACE_NODES];
+  vec3 slope[MOST_FACE_NODES]; /* of a pressure only: their gradients, true along the face */
 } boundary_point;
+
+static inline double pressure_at(const arete_condition *load, const boundary_point *at) {
+  return has_values(load) ? at->value.x : load->pressure;
+}
 
 void add_boundary_point(struct boundary_integral *self, const boundary_point *at);
 /* Its two steps, for a space that sums the forces of many points first. The first returns the

@@ -136,8 +136,10 @@ static bool choose_device(context *ctx, const fem_operator *a) {
   const double unknowns = (double)total_unknowns(a->space) / rank_count(ctx),
                seconds = (a->corotational || a->mass_diagonal.data ? 2e-5 : 1e-6) * unknowns;
   const char *backend = ctx->status->backend;
+  /* Slants are part of a stored matrix, and the device knows them in no other way. */
+  const bool lacks_slants = a->constraints->slanted.first && !a->space->methods->interpolate;
   if (on_every_rank(
-          ctx, a->form.law->has_device_kernels && !a->methods->factorize &&
+          ctx, a->form.law->has_device_kernels && !a->methods->factorize && !lacks_slants &&
                    use_device(ctx, a->space->methods->interpolate ? MESH_FEATURE : VOXELS_FEATURE,
                               unknowns, seconds)))
     return true;
@@ -171,6 +173,8 @@ void suspend_solver(context *ctx, solver *self) {
   release_krylov_state(ctx, self->krylov);
   self->krylov = NULL;
   release_work_vectors(ctx, &self->multigrid);
+  release_vectors(ctx, (const vector *)self->staged, 4);
+  memset(self->staged, 0, sizeof self->staged);
 }
 
 bool update_solver(context *ctx, solver *self, bool with_preconditioner) {
@@ -199,14 +203,22 @@ static void multiply_by_elements(context *ctx, const void *given, vector u, vect
   PARALLEL_FOR(ctx)
   for (int64_t i = 0; i < (diagonal ? u.size : 0); i++)
     write_entry(force, i, read_entry(force, i) + diagonal[i] * read_entry(u, i));
-  clear_constrained(ctx, a->constraints, force);
+  keep_free(ctx, a->constraints, a->space->components, force);
+}
+
+static bool is_direct(const solver *self) {
+  return self->factorizes || self->choice.method == ARETE_DIRECT;
+}
+
+static linear_map exact_matrix(const solver *self) {
+  return self->a->methods->factorize ? self->system.matrix
+                                     : (linear_map){multiply_by_elements, self->a};
 }
 
 static bool solve_directly(context *ctx, const solver *self, vector b, vector x,
                            const arete_solver_options *options, arete_convergence *report) {
   linear_system system = self->system;
-  if (!self->a->methods->factorize)
-    system.matrix = (linear_map){multiply_by_elements, self->a};
+  system.matrix = exact_matrix(self);
   arete_solver_options closer = *options;
   /* Prescribed values load the stiff springs of finite cells far more than they load the solid. */
   if (self->a->methods->factorize &&
@@ -221,7 +233,7 @@ static bool solve_once(context *ctx, solver *self, vector b, vector x,
                        const arete_solver_options *options, arete_convergence *report) {
   self->used = true;
   /* A corotational factor may be that of earlier rotations, and its caller refines anyway. */
-  if ((self->factorizes || self->choice.method == ARETE_DIRECT) && !self->a->corotational)
+  if (is_direct(self) && !self->a->corotational)
     return solve_directly(ctx, self, b, x, options, report);
   if (!self->krylov)
     self->krylov = new_krylov_state(ctx, &self->system, x.size);
@@ -279,4 +291,54 @@ bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
   for (int check = 0; check < report->checks; check++)
     report->check_iterations[check] += spent;
   return true;
+}
+
+/* Where the iterations have theirs. */
+static const vector *staged_vectors(context *ctx, solver *self, precision kind) {
+  for (vector *own = self->staged[kind]; own < self->staged[kind] + 2; own++)
+    if (!has_entries(*own))
+      *own = new_vector_on(ctx, self->system.on_device, unknown_count(self->a->space), kind);
+  return self->staged[kind];
+}
+
+static void multiply_once(context *ctx, const void *given, vector x, vector y) {
+  solver *self = (solver *)given;
+  if (is_direct(self) || !self->system.on_device) {
+    apply_map(ctx, is_direct(self) ? exact_matrix(self) : self->system.matrix, x, y);
+  } else {
+    const vector *there = staged_vectors(ctx, self, DOUBLE);
+    transfer_vector(ctx, x, there[0]);
+    apply_map(ctx, self->system.matrix, there[0], there[1]);
+    transfer_vector(ctx, there[1], y);
+  }
+  sum_shared(ctx, self->system.halo, y);
+}
+
+static void precondition_once(context *ctx, const void *given, vector r, vector z) {
+  solver *self = (solver *)given;
+  if (is_direct(self)) {
+    apply_map(ctx, self->system.preconditioner, r, z);
+  } else {
+    const vector *inner = staged_vectors(ctx, self, self->system.inner),
+                 *wide = self->system.on_device ? staged_vectors(ctx, self, DOUBLE) : NULL;
+    if (wide)
+      transfer_vector(ctx, r, wide[0]);
+    vector_narrow(ctx, 1, wide ? wide[0] : r, inner[0]);
+    allocate_work_vectors(ctx, &self->multigrid);
+    apply_map(ctx, self->system.preconditioner, inner[0], inner[1]);
+    vector_copy(ctx, inner[1], wide ? wide[0] : z);
+    if (wide)
+      transfer_vector(ctx, wide[0], z);
+  }
+  copy_from_owners(ctx, self->system.halo, z);
+  keep_free(ctx, self->a->constraints, self->a->space->components, z);
+}
+
+linear_map matrix_of_solver(solver *self) { return (linear_map){multiply_once, self}; }
+linear_map preconditioner_of_solver(solver *self) { return (linear_map){precondition_once, self}; }
+
+bool review_preconditioner(context *ctx, solver *self, int uses) {
+  if (self->system.gives_up && gives_up(ctx, self, uses, 0))
+    change_to_factor(ctx, self);
+  return is_direct(self);
 }

@@ -31,6 +31,7 @@ typedef struct solver {
   /* Of a preconditioner that ages. */
   bool used, stale;
   int fresh_iterations; /* of the first solve since it was built; 0 before that */
+  vector staged[2][2];  /* by precision: into and out of a single step */
 } solver;
 
 bool check_solver_choice(context *ctx, const solver_choice *choice, bool may_have_patches);
@@ -59,5 +60,13 @@ static inline int restart_interval(const solver *self) { return self->a->ages ? 
 /* From x = 0. False on an error only. */
 bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
                          const arete_solver_options *options, arete_convergence *report);
+
+/* Single steps, for a method of the caller's own. They take vectors in double on the host, with
+ * nothing along the constraints, and give whole ones on several ranks too. */
+linear_map matrix_of_solver(solver *self);
+linear_map preconditioner_of_solver(solver *self);
+/* Changes to a factorization if that has become the cheaper way, after so many uses of the
+ * preconditioner. Returns whether it is one. */
+bool review_preconditioner(context *ctx, solver *self, int uses);
 
 #endif

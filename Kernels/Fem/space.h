@@ -42,6 +42,9 @@ typedef struct fem_space {
   float *scale;
   uint16_t *label;
   const float *node_weight; /* optional: how much each counts in the mean motion of a body */
+  const struct element_integrals *integrals;
+  int32_t hollow_elements; /* the last ones, which have no volume */
+  double roughness;        /* how far a scan's faces lie off the surface that they stand for */
 } fem_space;
 
 typedef struct space_methods {
@@ -59,9 +62,12 @@ typedef struct space_methods {
   /* Numbers the elements and nodes anew. */
   bool (*keep_parts)(context *ctx, const arete_solid *solid, fem_space *self, const int32_t *part,
                      const bool *kept);
-  /* Meshes only: the first `numbers` of each point of an array, on the nodes. */
+  /* Not for voxels: the first `numbers` of each point of an array, on the nodes. Finite cells take
+   * one number, and extend it inward as heat would spread. */
   vec3 *(*interpolate)(context *ctx, const fem_space *self, const arete_solid *solid,
                        const arete_values *values, int numbers);
+  /* Optional, where nodes lie outside the solid: the greatest length of a field within it. */
+  double (*find_greatest)(context *ctx, const fem_space *self, const double *field);
 } space_methods;
 
 /* Multiplies each element's scale by its value over the greatest. Sets their least and greatest. */
@@ -111,6 +117,11 @@ static inline vec3 to_space_axes(const fem_space *self, vec3 world) {
 static inline vec3 to_world_axes(const fem_space *self, vec3 v) {
   return add_scaled3(add_scaled3(scale3(v.x, self->axis[0]), v.y, self->axis[1]), v.z,
                      self->axis[2]);
+}
+
+/* A moment changes its sign on axes that are mirrored. */
+static inline double handedness_of(const fem_space *self) {
+  return dot3(cross3(self->axis[0], self->axis[1]), self->axis[2]) < 0 ? -1 : 1;
 }
 
 static inline vec3 to_world(const fem_space *self, vec3 position) {

@@ -13,11 +13,37 @@
   <EnumerationDomain name="enum">
     <Entry value="0" text="Static"/>
     <Entry value="1" text="Dynamic"/>
+    <Entry value="2" text="Modal"/>
+    <Entry value="3" text="Buckling"/>
   </EnumerationDomain>
   <Documentation>
     Dynamic starts from rest at time 0 and follows the animation. The solid is that of the input's
-    first time step, and loads from arrays follow the input's time.
+    first time step, and loads from arrays follow the input's time. Modal finds the natural
+    frequencies of the solid without its loads. Buckling finds the factors of the loads at which it
+    gives way.
   </Documentation>
+</IntVectorProperty>
+<IntVectorProperty name="NumberOfModes" label="Number Of Modes" command="SetNumberOfModes"
+  number_of_elements="1" default_values="6">
+  <Documentation>
+    How many of the lowest Frequencies or LoadFactors are found, up to 100. The six rigid motions of
+    a free body count too. Unit: modes.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="Analysis" values="2 3"/>
+  </Hints>
+</IntVectorProperty>
+<IntVectorProperty name="Mode" label="Mode" command="SetMode"
+  number_of_elements="1" default_values="1">
+  <Documentation>
+    The shape that the output shows, from 1. Another one needs no new solve, and Play lets a
+    vibration swing. Unit: none.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+      property="Analysis" values="2 3"/>
+  </Hints>
 </IntVectorProperty>
 <IntVectorProperty name="LoadSteps" label="Load Steps" command="SetLoadSteps"
   number_of_elements="1" default_values="1" panel_visibility="advanced">
@@ -90,6 +116,8 @@
 <PropertyGroup label="Analysis">
   <Property name="Model"/>
   <Property name="Analysis"/>
+  <Property name="NumberOfModes"/>
+  <Property name="Mode"/>
   <Property name="LoadSteps"/>
   <Property name="Integrator"/>
   <Property name="TimeStep"/>

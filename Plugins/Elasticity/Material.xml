@@ -171,7 +171,7 @@
     <PropertyWidgetDecorator type="CompositeDecorator">
       <Expression type="or">
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-          property="Analysis" values="1"/>
+          property="Analysis" values="1 2"/>
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
           property="Gravity" values="0" index="0" inverse="1"/>
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

@@ -27,7 +27,9 @@ def write_job(
     fixed: NDArray,
     gravity: Sequence[float],
     solver: str = "SPOOLES",
+    analysis: str = "STATIC",
 ) -> None:
+    """The analysis may also be FREQUENCY or BUCKLE, of six modes."""
     lines = ["*NODE,NSET=NODES"]
     lines += [f"{i + 1},{x:.12e},{y:.12e},{z:.12e}" for i, (x, y, z) in enumerate(points)]
     number = 0
@@ -42,14 +44,20 @@ def write_job(
     lines += ["*BOUNDARY", *(f"{node + 1},1,3" for node in np.flatnonzero(fixed))]
     size = float(np.linalg.norm(gravity))
     weight = ",".join(f"{value:.12e}" for value in [size, *np.divide(gravity, size)])
-    lines += ["*STEP", f"*STATIC,SOLVER={solver}", "*DLOAD"]
-    lines += [f"P{k},GRAV,{weight}" for k in range(len(parts))]
-    lines += ["*NODE PRINT,NSET=NODES", "U", "*END STEP"]
+    lines += ["*STEP", f"*{analysis},SOLVER={solver}"]
+    lines += {"STATIC": [], "FREQUENCY": ["6"], "BUCKLE": ["6,1e-8"]}[analysis]
+    if analysis != "FREQUENCY":
+        lines += ["*DLOAD", *(f"P{k},GRAV,{weight}" for k in range(len(parts)))]
+    lines += ["*NODE PRINT,NSET=NODES", "U"] * (analysis == "STATIC") + ["*END STEP"]
     (folder / "job.inp").write_text("\n".join(lines) + "\n")
 
 
 def run_job(folder: Path, threads: int = 1) -> NDArray:
-    """The displacement of each point that a cell uses."""
+    """The displacement of each point that a cell uses; or the frequencies, or the load factors."""
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
     subprocess.run([PROGRAM, "job"], cwd=folder, env=environment, capture_output=True, check=True)
-    return np.loadtxt(folder / "job.dat", skiprows=3)[:, 1:]
+    text = (folder / "job.dat").read_text()
+    if "MODE NO" not in text:
+        return np.loadtxt(folder / "job.dat", skiprows=3)[:, 1:]
+    rows = [line.split() for line in text.splitlines() if line[:7].strip().isdigit()][:6]
+    return np.array([float(row[min(len(row) - 1, 3)]) for row in rows])

@@ -1,155 +1,17 @@
-/* Anchors for the Dirichlet conditions, and integration points for the loads. */
+/* Integration points for the loads. */
 #include "Core/joined_lists.h"
 #include "Fem/FiniteCells/cell_regions.h"
-#include "Fem/neumann.h"
-
-typedef struct anchoring {
-  context *ctx;
-  const cell_space *space;
-  const cut_piece *piece;
-  list *anchors;
-  int32_t condition, label;
-} anchoring;
-
-static void add_anchors(const anchoring *self, const vec3 *corner, int count, int32_t triangle,
-                        double share) {
-  weighted_point points[MOST_POLYGON_POINTS];
-  const int found =
-      place_points(corner, count,
-                   rule_for_size(self->piece, perimeter_of(corner, count),
-                                 self->piece->facet_count <= 64 ? SEVEN_POINTS : THREE_POINTS),
-                   points);
-  anchor *added = APPEND(self->ctx, self->anchors, anchor, found);
-  for (int k = 0; added && k < found; k++)
-    added[k] = (anchor){points[k].position, share * points[k].area, triangle, self->condition};
-}
-
-static void anchor_section(void *user, int32_t label, const vec3 *corner, int count) {
-  if (label == ((const anchoring *)user)->label && count >= 3)
-    add_anchors(user, corner, count, -1, 1);
-}
-
-/* A region with a volume holds all in it. Its own faces, where they cut the solid, close it off. */
-static void anchor_sections(anchoring *self, const cell_region *zone) {
-  const cut_cell *cell = cell_at(self->space->tree, self->piece->cell);
-  const bounds box = box_of_cell(self->space->tree, cell);
-  const vec3 middle = scale3(0.5, add3(box.lower, box.upper));
-  const double reach = distance3(middle, box.upper);
-  self->label = (int32_t)(self->piece - cell->pieces);
-  plane planes[MOST_REGION_PLANES];
-  const int count = bound_region(zone, middle, reach, planes);
-  for (int k = 0; k < count; k++)
-    if (height_above(planes[k], middle) > reach)
-      return;
-  for (int k = 0; k < count; k++) {
-    polygon face;
-    cover_box(planes[k], &box, &face);
-    bool any = clip_to_box(&face, &box);
-    for (int other = 0; any && other < count; other++)
-      any = other == k || clip_polygon(&face, planes[other]);
-    if (any)
-      visit_leaves(cell->partition.nodes, cell->partition.root, face.corner, face.count,
-                   anchor_section, self);
-  }
-}
-
-static bool borders_free_face(const octree *tree, const bool *chosen, const cut_facet *facet) {
-  for (int32_t edge = 3 * facet->triangle; edge < 3 * facet->triangle + 3; edge++) {
-    const int32_t twin = tree->mesh.twin[edge];
-    if (twin >= 0 && !chosen[twin / 3] && touches_edge(tree, facet, edge) &&
-        fabs(dot3(unit3(area_vector(&tree->mesh, twin / 3)),
-                  unit3(area_vector(&tree->mesh, facet->triangle)))) > cos(feature_angle))
-      return true;
-  }
-  return false;
-}
-
-static void anchor_element(anchoring *self, const arete_condition *condition,
-                           const cell_region *zone, finite_cell *cell) {
-  const int axes = condition->axes[0] | condition->axes[1] << 1 | condition->axes[2] << 2;
-  for (int32_t k = 0; k < cell->piece->facet_count; k++) {
-    const cut_facet *facet = &cell->piece->facets[k];
-    facet_state *state = &self->space->facets[cell->first_facet + k];
-    polygon part;
-    set_polygon(&part, facet->corner, facet->count);
-    if (!clip_to_region(zone, facet->triangle, &part))
-      continue;
-    add_anchors(self, part.corner, part.count, facet->triangle, facet->share);
-    state->has_condition = true;
-    const vec3 normal = normal_of_facet(self->space->tree, facet);
-    cell->is_clamped |=
-        axes != 1 << largest_axis(normal) || fabs(normal.at[largest_axis(normal)]) < 0.99;
-    const double held = area_of(part.corner, part.count),
-                 whole = area_of(facet->corner, facet->count),
-                 rim = 8 * self->space->tree->tolerance * perimeter_of(part.corner, part.count);
-    state->held_axes |= (uint8_t)(2 * held > whole ? axes : 0);
-    cell->is_partly_held |= zone->chosen ? borders_free_face(self->space->tree, zone->chosen, facet)
-                                         : lesser(held, whole - held) > rim;
-  }
-  const int64_t on_surface = self->anchors->count;
-  if (zone->is_volume && !has_values(condition))
-    anchor_sections(self, zone);
-  cell->is_partly_held |= self->anchors->count > on_surface;
-  cell->is_clamped |= cell->is_partly_held;
-}
-
-bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self) {
-  list *of_cells = NEW_ZEROED(ctx, list, self->cell_count);
-  for (int index = 0; index < solid->condition_count && !failed(ctx); index++) {
-    selector where = {0};
-    cell_region zone;
-    if (is_dirichlet(&solid->conditions[index]) &&
-        begin_selecting(ctx, &(selector){solid, &self->base, .sides = self->base.extent}, index,
-                        &where)) {
-      describe_region(&where, &zone);
-      PARALLEL_TASKS(ctx)
-      for (int32_t element = 0; element < self->cell_count; element++)
-        anchor_element(
-            &(anchoring){ctx, self, self->cells[element].piece, &of_cells[element], index, 0},
-            &solid->conditions[index], &zone, &self->cells[element]);
-    }
-    end_selecting(ctx, &where);
-  }
-  self->anchors.count = 0;
-  for (int32_t element = 0, first = 0; element < self->cell_count && !failed(ctx); element++) {
-    self->cells[element].first_anchor = first;
-    first += self->cells[element].anchor_count = (int32_t)of_cells[element].count;
-  }
-  append_lists(ctx, of_cells, self->cell_count, sizeof(anchor), &self->anchors);
-  release(ctx, of_cells);
-  return !failed(ctx);
-}
+#include "Fem/Integrals/follower_load.h"
+#include "Linear/Eigen/dense.h"
 
 static bool forget_loads(context *ctx, selector *base) {
   const cell_space *self = finite_cells_of(base->space);
   PARALLEL_FOR(ctx)
   for (int64_t k = 0; k < self->facet_count; k++) {
     self->facets[k].force = make3(0, 0, 0);
-    self->facets[k].loaded_area = 0;
+    self->facets[k].loaded_area = self->facets[k].variation = 0;
   }
   return true;
-}
-
-/* Those of other conditions too, where they lie in the region. */
-static void constrain_anchors(const selector *where, struct constraining *constraining,
-                              int32_t first, int32_t end) {
-  const cell_space *self = finite_cells_of(where->space);
-  cell_region zone;
-  describe_region(where, &zone);
-  for (int32_t index = (int32_t)max64(first - self->cell_nodes, 0); index < end - self->cell_nodes;
-       index++) {
-    const anchor *at = anchor_at(self, index);
-    if (at->condition == where->index ||
-        ((at->triangle >= 0 || !has_values(where->region.condition)) &&
-         region_holds(&zone, at->triangle, at->position)))
-      constrain_node(constraining, self->cell_nodes + index,
-                     value_on_triangle(where, at->triangle, at->position));
-  }
-}
-
-static void visit_anchors(const selector *where, struct constraining *constraining) {
-  (void)where;
-  constrain_in_spans(constraining, constrain_anchors);
 }
 
 /* An anchor that takes a load on a held facet straight to its support, or -1. */
@@ -177,7 +39,8 @@ static bool load_facet(const selector *where, const cell_region *zone, int32_t e
     return false;
   boundary_point at = {element, .normal = normal_of_facet(self->tree, facet)};
   const int32_t carrier = state->held_axes ? find_carrier(self, &self->cells[element], facet) : -1;
-  double area = 0, monomials[TERMS];
+  double area = 0, variation = 0, monomials[TERMS];
+  vec3 first = {0};
   for (int k = 0,
            count = place_points(
                part.corner, part.count,
@@ -185,7 +48,13 @@ static bool load_facet(const selector *where, const cell_region *zone, int32_t e
        k < count; k++) {
     at.area = facet->share * points[k].area * self->base.unit * self->base.unit;
     at.value = value_on_triangle(where, facet->triangle, points[k].position);
+    at.position = from_grid_axes(self->tree, points[k].position);
+    if (integral->smooths)
+      at.normal = smooth_normal_at(where, facet->triangle, points[k].position);
     vec3 force = count_boundary_point(integral, &at);
+    first = k == 0 ? scale3(1 / (facet->share * points[k].area), force) : first;
+    variation =
+        greater(variation, distance3(scale3(1 / (facet->share * points[k].area), force), first));
     if (force.x == 0 && force.y == 0 && force.z == 0)
       continue;
     for (int axis = 0; axis < 3 && carrier >= 0; axis++)
@@ -203,6 +72,7 @@ static bool load_facet(const selector *where, const cell_region *zone, int32_t e
         sums[state->held_axes >> axis & 1].at[axis][m] += force.at[axis] * monomials[m];
   }
   state->loaded_area = greater(state->loaded_area, area);
+  state->variation += variation;
   state->has_condition = true;
   return area > 0;
 }
@@ -252,5 +122,78 @@ static void visit_faces(const selector *where, boundary_integral *integral) {
   RELEASE(ctx, loads, shares);
 }
 
-const boundary_methods cell_boundary = {forget_loads, NULL, choose_triangles, visit_anchors,
-                                        visit_faces};
+/* See follower_load.h. For the monomials, by axis, column and row. */
+static bool integrate_couplings(const selector *where, const cell_region *zone, int32_t element,
+                                double sums[3][TERMS][TERMS]) {
+  const cell_space *self = finite_cells_of(where->space);
+  const cut_piece *piece = self->cells[element].piece;
+  bool any = false;
+  for (const cut_facet *facet = piece->facets; facet < piece->facets + piece->facet_count;
+       facet++) {
+    polygon part;
+    weighted_point points[MOST_POLYGON_POINTS];
+    set_polygon(&part, facet->corner, facet->count);
+    const int count =
+        clip_to_region(zone, facet->triangle, &part)
+            ? place_points(part.corner, part.count,
+                           rule_for_size(piece, perimeter_of(part.corner, part.count), ONE_POINT),
+                           points)
+            : 0;
+    for (const weighted_point *at = points; at < points + count; at++, any = true) {
+      const boundary_point given = {.value =
+                                        value_on_triangle(where, facet->triangle, at->position)};
+      const vec3 force = scale3(pressure_at(where->region.condition, &given) * facet->share *
+                                    at->area * self->base.unit,
+                                normal_of_facet(self->tree, facet));
+      double monomials[TERMS];
+      monomials_at(self, element, at->position, monomials);
+      for (int n = 0; n < TERMS; n++) {
+        const vec3 w =
+            cross3(force, from_grid_axes(self->tree,
+                                         slope_of_monomial(&self->shapes, piece, monomials, n)));
+        for (int axis = 0; axis < 3; axis++)
+          add_row(TERMS, w.at[axis], monomials, sums[axis][n]);
+      }
+    }
+  }
+  return any;
+}
+
+static void list_cell_couplings(context *ctx, const selector *where, const cell_region *zone,
+                                int32_t element, list *couplings) {
+  const cell_space *self = finite_cells_of(where->space);
+  const finite_cell *cell = &self->cells[element];
+  const int32_t *node = nodes_of(&self->base.elements, element);
+  double sums[3][TERMS][TERMS] = {{{0}}};
+  if (!integrate_couplings(where, zone, element, sums))
+    return;
+  for (int a = 0; a < cell->node_count; a++) {
+    const double *shape = self->shape[cell->first_shape + a];
+    cell_field row = {{{0}}};
+    for (int k = 0; k < 3 * TERMS; k++) {
+      row.at[k / TERMS][k % TERMS] += sum_terms(sums[k / TERMS][k % TERMS], shape) / 2;
+      add_row(TERMS, -shape[k % TERMS] / 2, sums[k / TERMS][k % TERMS], row.at[k / TERMS]);
+    }
+    for (int b = 0; b < cell->node_count; b++)
+      PUSH(ctx, couplings, coupling,
+           {node[a], node[b], value_of_field(&row, self->shape[cell->first_shape + b])});
+  }
+}
+
+static void list_couplings(context *ctx, const selector *where, list *couplings) {
+  const cell_space *self = finite_cells_of(where->space);
+  list *of_cells = NEW_ZEROED(ctx, list, self->cell_count);
+  cell_region zone;
+  if (!of_cells)
+    return;
+  describe_region(where, &zone);
+  PARALLEL_TASKS(ctx)
+  for (int32_t element = 0; element < self->cell_count; element++)
+    list_cell_couplings(ctx, where, &zone, element, &of_cells[element]);
+  append_lists(ctx, of_cells, self->cell_count, sizeof(coupling), couplings);
+  release(ctx, of_cells);
+}
+
+const boundary_methods cell_boundary = {forget_loads,  NULL,        choose_triangles,
+                                        visit_anchors, visit_faces, add_anchor_normals,
+                                        list_couplings};

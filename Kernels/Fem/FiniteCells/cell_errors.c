@@ -18,8 +18,8 @@ typedef struct cell_stress {
 typedef struct residuals {
   const cell_space *space;
   cell_law law;
-  const uint8_t *held;
-  double load_scale; /* from a facet's force to the stresses' units, times an area */
+  const constraints *held;
+  const cell_problem *given;
   int count;
   const double *u[2];
   cell_solution *solutions[2];
@@ -88,15 +88,17 @@ static double weight_of_area(const residuals *self, double depth) {
   return residual_factor * depth / self->law.shear;
 }
 
-/* Where a shearing load ends, or any load within a face, no smooth stress matches it. */
+/* Where a shearing load ends, or any load within a face, no smooth stress matches it. Nor does
+ * the stress match the mean of a load that varies. */
 static double find_rough_load(const residuals *self, const finite_cell *cell) {
   double most = 0;
   for (int32_t k = 0; k < cell->piece->facet_count; k++) {
     const cut_facet *facet = &cell->piece->facets[k];
     const facet_state *state = &self->space->facets[cell->first_facet + k];
+    most = greater(most, self->given->load_scale * state->variation);
     if (state->loaded_area > 0)
       most = greater(
-          most, self->load_scale / state->loaded_area *
+          most, self->given->load_scale / state->loaded_area *
                     length3(state->loaded_area < 0.99 * area_of(facet->corner, facet->count)
                                 ? state->force
                                 : cross3(state->force, normal_of_facet(self->space->tree, facet))));
@@ -106,12 +108,18 @@ static double find_rough_load(const residuals *self, const finite_cell *cell) {
 
 static vec3 load_on(const residuals *self, const finite_cell *cell, int32_t index) {
   const cut_facet *facet = &cell->piece->facets[index];
-  return scale3(self->load_scale / greater(area_of(facet->corner, facet->count), 1e-300),
+  return scale3(self->given->load_scale / greater(area_of(facet->corner, facet->count), 1e-300),
                 self->space->facets[cell->first_facet + index].force);
 }
 
 static vec3 without_axes(vec3 v, int axes) {
   return make3(axes & 1 ? 0 : v.x, axes & 2 ? 0 : v.y, axes & 4 ? 0 : v.z);
+}
+
+/* A support takes any traction along what it holds. */
+static vec3 unheld_part(const facet_state *state, vec3 normal, vec3 traction) {
+  return without_axes(add_scaled3(traction, state->slides ? -dot3(traction, normal) : 0, normal),
+                      state->held_axes);
 }
 
 static void add_facet_residuals(const residuals *self, int32_t element, int32_t index) {
@@ -128,8 +136,8 @@ static void add_facet_residuals(const residuals *self, int32_t element, int32_t 
     stresses_at(self, element, points, k, count, &batch, stress);
     for (int problem = 0; problem < self->count; problem++) {
       defect[problem] =
-          without_axes(add_scaled3(traction_of(stress[problem], normal), problem ? 0 : -1, load),
-                       space->facets[cell->first_facet + index].held_axes);
+          unheld_part(&space->facets[cell->first_facet + index], normal,
+                      add_scaled3(traction_of(stress[problem], normal), problem ? 0 : -1, load));
       self->squares[element][problem] += weight_of_area(self, depth_of_piece(cell->piece)) *
                                          points[k].area * dot3(defect[0], defect[problem]);
     }
@@ -153,9 +161,8 @@ static void probe_surface(const residuals *self, int32_t element) {
       tensor stress[2];
       stresses_at(self, element, points, k, count, &batch, stress);
       const double smooth = von_mises(stress[0]), raw = von_mises(stress[1]),
-                   traction =
-                       length3(without_axes(sub3(traction_of(stress[1], normal), load),
-                                            space->facets[cell->first_facet + index].held_axes));
+                   traction = length3(unheld_part(&space->facets[cell->first_facet + index], normal,
+                                                  sub3(traction_of(stress[1], normal), load)));
       error->peak = greater(error->peak, smooth);
       error->defect = greater(error->defect,
                               traction - raw * space->tree->kink[facet->triangle] / 2 - rough_load);
@@ -179,7 +186,7 @@ static void add_cell_residuals(const residuals *self, int32_t element) {
       stretch[problem] = without_axes(
           sub3(value_of_field(&self->solutions[problem][element].displacement, monomials),
                node_vector(self->u[problem], 3, node)),
-          ~self->held[node]);
+          has_slant(&self->held->slanted, node) ? 0 : ~self->held->axes[node]);
       self->squares[element][problem] += stiffness_of_anchors(&self->law, cell) *
                                          anchor_at(space, k)->area *
                                          dot3(stretch[0], stretch[problem]);
@@ -313,7 +320,7 @@ static double find_turn(const residuals *self, int32_t element) {
   return most;
 }
 
-static bool add_residuals(context *ctx, const residuals *self, double deflection) {
+static bool add_residuals(context *ctx, const residuals *self, double deflection, double free) {
   const cell_space *space = self->space;
   double energy = 0;
   PARALLEL_TASKS(ctx)
@@ -322,10 +329,12 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
       self->energies[element][problem] = find_stress(self, problem, element, true);
     add_cell_residuals(self, element);
   }
-  if (!add_jumps(ctx, self) || !smooth_strains(ctx, space, self->solutions[0]))
+  if (!add_jumps(ctx, self) ||
+      (self->given->with_stress && !smooth_strains(ctx, space, self->solutions[0])))
     return false;
-  /* A motion without strain leaves only rounding, which no refinement would lessen. */
-  const double least_strain = 1e-7 * deflection / space->tree->length;
+  /* A motion without strain leaves only rounding, which no refinement would lessen. A free
+   * expansion leaves the error of its temperatures. */
+  const double least_strain = 1e-7 * deflection / space->tree->length + 3e-3 * free;
   for (int32_t element = 0; element < space->cell_count; element++)
     energy += self->energies[element][0] +
               self->law.shear * least_strain * least_strain * space->cells[element].piece->volume;
@@ -338,6 +347,11 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
     own->of_energy = deflection > 0 ? squares[0] / energy : 0;
     own->of_deflection =
         self->count > 1 && deflection > 0 ? squares[1] / deflection : own->of_energy;
+    own->stress_error =
+        sqrt(self->law.shear * squares[0] / space->cells[element].piece->volume) / space->base.unit;
+    own->rotation = length3(self->solutions[0][element].rotation);
+    if (!self->given->with_stress)
+      continue;
     memcpy(self->stress[element].at + 6, self->stress[element].at, sizeof(double[6][TERMS]));
     find_stress(self, 0, element, false);
     probe_surface(self, element);
@@ -349,30 +363,50 @@ static bool add_residuals(context *ctx, const residuals *self, double deflection
   return true;
 }
 
-cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, linear_map solve,
-                                 const double *u, double force_unit) {
+/* Roughly, and times the space's unit. */
+static double greatest_free_strain(context *ctx, const cell_space *space,
+                                   const free_strain *expansion) {
+  double most = 0;
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : most)
+  for (int32_t element = 0; element < space->cell_count; element++) {
+    cell_gradient gradient = {{{0}}};
+    take_out_free_strain(space, element, expansion, &gradient);
+    const double *terms = gradient.at[0];
+    most = greater(most, fabs(terms[0]) + (fabs(terms[1]) + fabs(terms[2]) + fabs(terms[3])) / 2);
+  }
+  return most;
+}
+
+cell_error *estimate_cell_errors(context *ctx, const fem_operator *a, const cell_problem *given) {
+  const linear_map solve = given->solve;
   const cell_space *space = finite_cells_of(a->space);
   const vector load = new_vector(ctx, unknown_count(a->space), DOUBLE),
                dual = new_vector(ctx, load.size, DOUBLE);
   residuals self = {space,
                     probe_law(&a->form),
-                    a->constraints->axes,
-                    1 / force_unit,
+                    a->constraints,
+                    given,
                     solve.apply ? 2 : 1,
-                    {u, dual.data},
+                    {given->u, dual.data},
                     .stress = NEW_ZEROED(ctx, cell_stress, space->cell_count),
-                    .loops = ISA_CALL(ctx, finite_cell_loops),
+                    .loops = space->loops,
                     .squares = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
                     .energies = allocate_filled(ctx, space->cell_count, sizeof(double[2]), 0),
                     .errors = NEW_ZEROED(ctx, cell_error, space->cell_count)};
-  if (!(self.solutions[0] = find_cell_solutions(ctx, space, &self.law, u, false)))
+  if (!(self.solutions[0] =
+            find_cell_solutions(ctx, space, &self.law, given->u, false, given->expansion)))
     return NULL;
-  const double deflection = load_furthest_place(ctx, &self, load.data);
+  /* A solid that is held all round does not move as it warms. */
+  const double free = has_free_strain(given->expansion)
+                          ? greatest_free_strain(ctx, space, given->expansion)
+                          : 0,
+               deflection = greater(load_furthest_place(ctx, &self, load.data),
+                                    0.1 * free * space->tree->length);
   if (solve.apply) {
     apply_map(ctx, solve, load, dual);
-    self.solutions[1] = find_cell_solutions(ctx, space, &self.law, dual.data, false);
+    self.solutions[1] = find_cell_solutions(ctx, space, &self.law, dual.data, false, NULL);
   }
-  if (failed(ctx) || !add_residuals(ctx, &self, deflection))
+  if (failed(ctx) || !add_residuals(ctx, &self, deflection, free))
     return NULL;
   RELEASE(ctx, load.data, dual.data, self.solutions[0], self.solutions[1], self.stress,
           self.squares, self.energies);

@@ -5,7 +5,8 @@
 /* Beyond it, the rest of the law acts on the linear part of the divergence. */
 static const double greatest_local_ratio = 0.4;
 /* The springs are as stiff as a layer of the solid that is so many times thinner than the cell.
- * Where a support ends within a cell, stiff ones would hold the rest of that too. */
+ * Where a support ends within a cell, stiff ones would hold the rest of that too. Along a curved
+ * face they would lock, since few cubics slide on it exactly. */
 static const double penalty = 3e4, partial_penalty = 30;
 
 cell_law probe_law(const weak_form *form) {
@@ -29,7 +30,7 @@ cell_law probe_law(const weak_form *form) {
 
 /* A wall that is held on its broad side gives way by its thickness, not by its cell's width. */
 double stiffness_of_anchors(const cell_law *law, const finite_cell *cell) {
-  const double factor = cell->is_partly_held ? partial_penalty : penalty;
+  const double factor = cell->is_partly_held || cell->slides_on_curve ? partial_penalty : penalty;
   return factor * (3 * law->shear + 0.03 * law->excess) /
          greater(6 * depth_of_piece(cell->piece), width_of(cell->piece) / 30);
 }
@@ -68,13 +69,24 @@ cell_rotation rotate_cell_back(const cell_element *self, double unit, cell_gradi
   return r;
 }
 
+void take_out_free_strain(const cell_space *space, int32_t element, const free_strain *expansion,
+                          cell_gradient *gradient) {
+  const finite_cell *cell = &space->cells[element];
+  for (int k = 0; has_free_strain(expansion) && k < cell->node_count; k++) {
+    const double own =
+        space->base.unit * free_strain_at(expansion, &space->base, element,
+                                          nodes_of(&space->base.elements, element)[k]);
+    for (int entry = 0; entry < 9; entry += 4)
+      for (int m = 0; m < TERMS; m++)
+        gradient->at[entry][m] -= own * space->shape[cell->first_shape + k][m];
+  }
+}
+
 /* The strain's trace is changed so that the whole law gives the pressure of the projected one. */
 static void solve_cell(const cell_loops *loops, const cell_element *element, const cell_law *law,
-                       double unit, bool corotational, cell_solution *found) {
+                       double unit, bool corotational, cell_gradient g, cell_solution *found) {
   static const int pairs[6][2] = {{0, 0}, {4, 4}, {8, 8}, {1, 3}, {5, 7}, {2, 6}};
-  cell_gradient g;
   double mean[3][3], linear[TERMS] = {0};
-  loops->differentiate(element, &found->displacement, &g);
   find_mean(element, unit, &g, mean);
   found->rotation =
       scale3(0.5, make3(mean[2][1] - mean[1][2], mean[0][2] - mean[2][0], mean[1][0] - mean[0][1]));
@@ -96,14 +108,18 @@ static void solve_cell(const cell_loops *loops, const cell_element *element, con
 }
 
 cell_solution *find_cell_solutions(context *ctx, const cell_space *space, const cell_law *law,
-                                   const double *u, bool corotational) {
-  const cell_loops *loops = ISA_CALL(ctx, finite_cell_loops);
+                                   const double *u, bool corotational,
+                                   const free_strain *expansion) {
+  const cell_loops *loops = space->loops;
   cell_solution *all = NEW(ctx, cell_solution, space->cell_count);
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < (all ? space->cell_count : 0); index++) {
     const cell_element element = element_at(space, law, index);
     loops->gather(&element, nodes_of(&space->base.elements, index), u, &all[index].displacement);
-    solve_cell(loops, &element, law, space->base.unit, corotational, &all[index]);
+    cell_gradient gradient;
+    loops->differentiate(&element, &all[index].displacement, &gradient);
+    take_out_free_strain(space, index, expansion, &gradient);
+    solve_cell(loops, &element, law, space->base.unit, corotational, gradient, &all[index]);
   }
   return all;
 }

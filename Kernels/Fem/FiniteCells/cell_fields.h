@@ -44,9 +44,21 @@ typedef struct cell_solution {
   vec3 rotation;                                    /* its mean, if that is small */
 } cell_solution;
 
-/* Of each cell. */
+/* Of each cell. The expansion is optional, here and below. */
 cell_solution *find_cell_solutions(context *ctx, const cell_space *space, const cell_law *law,
-                                   const double *u, bool corotational);
+                                   const double *u, bool corotational,
+                                   const free_strain *expansion);
+
+void take_out_free_strain(const cell_space *space, int32_t element, const free_strain *expansion,
+                          cell_gradient *gradient);
+
+/* Adds the integrals of one monomial's slope along the grid's axis a times another's along b. */
+void add_slope_products(const basis *shapes, const cut_piece *piece, int a, int b, double factor,
+                        double (*sums)[TERMS]);
+/* From a symmetric matrix over the monomials to that over the cell's nodes. */
+void products_of_shapes(const cell_space *space, int32_t element,
+                        const double (*of_monomials)[TERMS], double factor, int stride,
+                        double *matrix);
 
 bool smooth_strains(context *ctx, const cell_space *space, cell_solution *solutions);
 

@@ -32,6 +32,13 @@ typedef struct cell_gradient {
   double at[9][TERMS];
 } cell_gradient;
 
+/* What springs add to a cell's matrix, over the monomials: XX YY ZZ, and if they are slanted XY YZ
+ * XZ. */
+typedef struct cell_springs {
+  int count;
+  double at[6][TERMS][TERMS];
+} cell_springs;
+
 enum { BATCH = 8 };
 
 typedef struct weighted_point {
@@ -53,8 +60,8 @@ typedef struct cell_loops {
   double (*add_flux)(const cell_element *self, const cell_gradient *gradient, cell_field *sums);
   void (*add_inertia)(const cell_element *self, const cell_field *field, cell_field *sums);
   void (*scatter)(const cell_element *self, const cell_field *sums, vec3 *force);
-  /* As frontal.h has it. `springs` is optional: a matrix over the monomials for each axis. */
-  void (*find_matrix)(const cell_element *self, const double (*springs)[TERMS][TERMS], int stride,
+  /* As frontal.h has it. The springs are optional. */
+  void (*find_matrix)(const cell_element *self, const cell_springs *springs, int stride,
                       double *matrix);
   /* Of `count` polynomials, which is a multiple of 6, at up to BATCH points. */
   void (*evaluate)(const basis *shapes, const cut_piece *piece, const weighted_point *points,

@@ -258,8 +258,8 @@ static void add_excess(const cell_element *self, const double (*slope)[MOST_CELL
   }
 }
 
-static void add_on_axis(const cell_element *self, const double (*weights)[TERMS], int64_t axis,
-                        int64_t padded, double *matrix) {
+static void add_on_axes(const cell_element *self, const double (*weights)[TERMS], int64_t axis,
+                        int64_t other, int64_t padded, double *matrix) {
   double shape[MOST_CELL_NODES][TERMS], weighted[TERMS][MOST_CELL_NODES],
       product[BLOCK][MOST_CELL_NODES];
   memset(shape, 0, (size_t)padded * sizeof *shape);
@@ -270,11 +270,11 @@ static void add_on_axis(const cell_element *self, const double (*weights)[TERMS]
                    (const double(*)[MOST_CELL_NODES])weighted, (int)padded, product);
     for (int64_t row = 0; row < BLOCK; row++)
       for (int node = 0; node < padded; node++)
-        matrix[((axis * padded + first + row) * 3 + axis) * padded + node] += product[row][node];
+        matrix[((axis * padded + first + row) * 3 + other) * padded + node] += product[row][node];
   }
 }
 
-static void find_matrix(const cell_element *self, const double (*springs)[TERMS][TERMS], int stride,
+static void find_matrix(const cell_element *self, const cell_springs *springs, int stride,
                         double *matrix) {
   const int padded = stride / 3;
   double gram[TERMS][TERMS], slope[3][MOST_CELL_NODES][TERMS], weighted[3][TERMS][MOST_CELL_NODES];
@@ -297,8 +297,12 @@ static void find_matrix(const cell_element *self, const double (*springs)[TERMS]
     double weights[TERMS][TERMS];
     for (int k = 0; k < TERMS * TERMS; k++)
       weights[k / TERMS][k % TERMS] = self->inertia * gram[k / TERMS][k % TERMS] +
-                                      (springs ? springs[axis][k / TERMS][k % TERMS] : 0);
-    add_on_axis(self, (const double(*)[TERMS])weights, axis, padded, matrix);
+                                      (springs ? springs->at[axis][k / TERMS][k % TERMS] : 0);
+    add_on_axes(self, (const double(*)[TERMS])weights, axis, axis, padded, matrix);
+  }
+  for (int pair = 3; springs && pair < springs->count; pair++) {
+    add_on_axes(self, springs->at[pair], pair % 3, (pair + 1) % 3, padded, matrix);
+    add_on_axes(self, springs->at[pair], (pair + 1) % 3, pair % 3, padded, matrix);
   }
 }
 

@@ -2,12 +2,6 @@
  * smoother, so the preconditioner is the Cholesky factor, with the anchors eliminated beforehand.
  */
 #include "Fem/FiniteCells/cell_fields.h"
-#include "Linear/Direct/frontal.h"
-
-/* What a cell's anchors add to its matrix along each axis. */
-typedef struct cell_springs {
-  double at[3][TERMS][TERMS];
-} cell_springs;
 
 typedef struct cell_operator {
   fem_operator base;
@@ -187,7 +181,7 @@ static void apply_matrix(context *ctx, const void *given, vector x, vector y) {
   const cell_operator *self = given;
   sum_over_cells(ctx, &(product){self, x.data, y.data, true, self->base.mass_factor > 0, NULL},
                  multiply_cell);
-  clear_constrained(ctx, self->base.constraints, y);
+  keep_free(ctx, self->base.constraints, 3, y);
 }
 
 static void apply_magnitudes(context *ctx, const void *self, vector x, vector y) {
@@ -198,25 +192,41 @@ static int held_axes(const cell_operator *self, int64_t index) {
   return self->base.constraints->axes[finite_cells_of(self->base.space)->cell_nodes + index];
 }
 
+static bool has_springs(const cell_operator *self, const finite_cell *cell) {
+  const int64_t nodes = finite_cells_of(self->base.space)->cell_nodes;
+  bool any = false;
+  for (int64_t k = cell->first_anchor; !any && k < cell->first_anchor + cell->anchor_count; k++)
+    any = held_axes(self, k) || has_slant(&self->base.constraints->slanted, nodes + k);
+  return any;
+}
+
 /* Most anchors hold all three axes, and are summed once. */
-static void sum_springs(const cell_operator *self, int32_t index, double springs[3][TERMS][TERMS]) {
+static void sum_springs(const cell_operator *self, int32_t index, cell_springs *springs) {
   const cell_space *space = finite_cells_of(self->base.space);
   const finite_cell *cell = &space->cells[index];
   const double stiffness = stiffness_of_anchors(&self->law, cell);
   double of_all[TERMS][TERMS] = {{0}}, monomials[TERMS];
-  memset(springs, 0, sizeof(double[3][TERMS][TERMS]));
+  springs->count = self->base.constraints->slanted.first ? 6 : 3;
+  memset(springs->at, 0, (size_t)springs->count * sizeof *springs->at);
   for (int64_t k = cell->first_anchor; k < cell->first_anchor + cell->anchor_count; k++) {
     const int held = held_axes(self, k);
     monomials_at(space, index, anchor_at(space, k)->position, monomials);
     for (int i = 0; i < (held == 7 ? 1 : 3); i++)
       if (held >> i & 1)
         self->loops->add_square(stiffness * anchor_at(space, k)->area, monomials,
-                                held == 7 ? of_all : springs[i]);
+                                held == 7 ? of_all : springs->at[i]);
+    EACH_SLANT (own, &self->base.constraints->slanted, space->cell_nodes + k) {
+      for (int pair = 0; pair < 6; pair++)
+        self->loops->add_square(stiffness * anchor_at(space, k)->area *
+                                    own->direction.at[pair % 3] *
+                                    own->direction.at[(pair + pair / 3) % 3],
+                                monomials, springs->at[pair]);
+    }
   }
   for (int i = 0; i < 3; i++)
     for (int m = 0; m < TERMS; m++)
       for (int n = 0; n < TERMS; n++)
-        springs[i][m][n] += of_all[m][n];
+        springs->at[i][m][n] += of_all[m][n];
 }
 
 /* Apart from the factorization, whose threads expect all cells to cost the same. */
@@ -225,14 +235,14 @@ static bool tabulate_springs(context *ctx, cell_operator *self) {
   if (!(self->springs_of = NEW(ctx, int32_t, space->cell_count)))
     return false;
   FOR_EACH_ITEM (ctx, space->cell_count, index)
-    self->springs_of[index] = space->cells[index].anchor_count > 0;
+    self->springs_of[index] = has_springs(self, &space->cells[index]);
   self->springs = NEW(ctx, cell_springs, number_marked(ctx, self->springs_of, space->cell_count));
   if (!self->springs)
     return false;
   PARALLEL_TASKS(ctx)
   for (int32_t index = 0; index < space->cell_count; index++)
     if (self->springs_of[index] >= 0)
-      sum_springs(self, index, self->springs[self->springs_of[index]].at);
+      sum_springs(self, index, &self->springs[self->springs_of[index]]);
   return true;
 }
 
@@ -248,7 +258,7 @@ static void write_matrix(const void *source, int32_t index, int stride, double *
     axis[k / 3].at[k % 3] =
         dot3(from_doubles(self->rotations[index].at[k % 3]), space->tree->axis[k / 3]);
   element.axis = self->rotations ? axis : element.axis;
-  self->loops->find_matrix(&element, springs ? springs->at : NULL, stride, matrix);
+  self->loops->find_matrix(&element, springs, stride, matrix);
 }
 
 /* An anchor that is free passes its force on to its cell, */
@@ -292,6 +302,7 @@ static void solve(context *ctx, const void *given, vector b, vector x) {
   for (int32_t index = 0; index < space->cell_count; index++)
     if (space->cells[index].anchor_count > 0)
       move_anchors(self, index, b.data, x.data);
+  write_slanted(ctx, &self->base.constraints->slanted, 3, NULL, x);
 }
 
 static linear_map factorize(context *ctx, fem_operator *a) {
@@ -306,28 +317,20 @@ static linear_map factorize(context *ctx, fem_operator *a) {
 static bool prepare(context *ctx, fem_operator *a) {
   cell_operator *self = (cell_operator *)a;
   const cell_space *space = finite_cells_of(a->space);
-  const connectivity cells = {space->cell_count, space->cell_nodes, a->space->elements.stride,
-                              a->space->elements.node};
-  vec3 *centre = NEW(ctx, vec3, cells.count);
-  self->loops = ISA_CALL(ctx, finite_cell_loops);
+  const frontal_elements fronts = cells_for_fronts(ctx, space, 3);
+  const connectivity cells = fronts.elements;
+  self->loops = space->loops;
   self->law = probe_law(&a->form);
   self->shares = NEW(ctx, vec3, (int64_t)cells.count * cells.stride);
   self->rotations = a->corotational ? NEW(ctx, cell_rotation, cells.count) : NULL;
   self->condensed = new_vector(ctx, unknown_count(a->space), DOUBLE);
   if (failed(ctx))
     return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t index = 0; index < cells.count; index++) {
-    const bounds box =
-        box_of_cell(space->tree, cell_at(space->tree, space->cells[index].piece->cell));
-    centre[index] = add3(box.lower, box.upper);
-    if (self->rotations)
-      self->rotations[index] = (cell_rotation){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  }
+  FOR_EACH_ITEM (ctx, self->rotations ? cells.count : 0, index)
+    self->rotations[index] = (cell_rotation){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   a->matrix = (linear_map){apply_matrix, self};
   a->magnitudes = (linear_map){apply_magnitudes, self};
-  if (!group_slots(ctx, &cells, &self->slots) ||
-      !analyse_fronts(ctx, &(frontal_elements){cells, 3, centre}, &self->factor))
+  if (!group_slots(ctx, &cells, &self->slots) || !analyse_fronts(ctx, &fronts, &self->factor))
     return false;
   a->factor_bytes = self->factor.bytes;
   return true;

@@ -48,14 +48,14 @@ static void apply_conditions(const cell_recovery *self, int32_t triangle, vec3 p
   for (int index = 0; index < self->condition_count; index++) {
     const arete_condition *condition = self->selectors[index].region.condition;
     const bool holds = is_dirichlet(condition);
-    if ((triangle < 0 && (!holds || has_values(condition))) ||
+    if ((triangle < 0 && (!holds_axes(condition) || has_values(condition))) ||
         !region_holds(&self->regions[index], triangle, point))
       continue;
     const vec3 value = condition->type == ARETE_FIXED ? make3(0, 0, 0)
                        : has_values(condition)
                            ? value_on_triangle(&self->selectors[index], triangle, point)
                            : from_doubles(condition->vector);
-    for (int axis = 0; holds && index >= last[1] && axis < 3; axis++)
+    for (int axis = 0; holds_axes(condition) && index >= last[1] && axis < 3; axis++)
       moved->at[axis] =
           condition->axes[axis] ? self->job->load_share * value.at[axis] : moved->at[axis];
     last[holds] = (int32_t)max64(last[holds], index);
@@ -193,12 +193,13 @@ static bool summarise(context *ctx, const cell_recovery *self, const arete_point
 bool recover_on_finite_cells(context *ctx, const arete_solid *solid, recovery *job) {
   const cell_space *space = finite_cells_of(job->space);
   const cell_law law = probe_law(&job->form);
-  cell_recovery self = {space,
-                        job,
-                        find_cell_solutions(ctx, space, &law, job->solution, job->corotational),
-                        .condition_count = solid->condition_count,
-                        .selectors = NEW(ctx, selector, solid->condition_count),
-                        .regions = NEW(ctx, cell_region, solid->condition_count)};
+  cell_recovery self = {
+      space,
+      job,
+      find_cell_solutions(ctx, space, &law, job->solution, job->corotational, job->expansion),
+      .condition_count = solid->condition_count,
+      .selectors = NEW(ctx, selector, solid->condition_count),
+      .regions = NEW(ctx, cell_region, solid->condition_count)};
   scaled_row(&job->form, 0, 1, self.coefficients);
   if (failed(ctx) || !smooth_strains(ctx, space, self.solutions))
     return false;

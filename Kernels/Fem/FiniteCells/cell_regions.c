@@ -47,6 +47,58 @@ static bool choose_side(context *ctx, const selector *where) {
   return any || facing > 0.9 * all;
 }
 
+/* The area of a triangle's part in the region. Sets whether that is all of it. */
+static double area_within(const octree *tree, const cell_region *zone, int32_t triangle,
+                          bool *whole) {
+  polygon part;
+  part.count = is_collapsed(&tree->mesh, triangle) ? 0 : 3;
+  for (int k = 0; k < part.count; k++)
+    part.corner[k] = corner_position(&tree->mesh, 3 * triangle + k);
+  const double area = part.count > 0 && clip_to_region(zone, triangle, &part)
+                          ? area_of(part.corner, part.count)
+                          : 0;
+  *whole = area > 0 && area > 0.999 * length3(area_vector(&tree->mesh, triangle));
+  return area;
+}
+
+static bool continues_face(const octree *tree, const bool *chosen, int32_t triangle) {
+  const triangle_mesh *mesh = &tree->mesh;
+  bool smooth = false;
+  for (int32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++)
+    smooth |= mesh->twin[edge] >= 0 && chosen[mesh->twin[edge] / 3] &&
+              fabs(dot3(unit3(area_vector(mesh, mesh->twin[edge] / 3)),
+                        unit3(area_vector(mesh, triangle)))) > cos(feature_angle);
+  return smooth;
+}
+
+/* A region that is drawn around a face takes a rim of those beside it too, which would hold the
+ * solid sideways. So the faces that it holds whole stand for it, if they are most of its area. */
+static bool leave_out_rims(context *ctx, selector *where) {
+  const octree *tree = finite_cells_of(where->space)->tree;
+  const int64_t count = tree->mesh.triangle_count;
+  bool *whole = NEW(ctx, bool, count), cuts_face = false;
+  double *areas = NEW(ctx, double, count), leads[MOST_SPANS], lead = 0;
+  cell_region zone;
+  if (failed(ctx))
+    return false;
+  describe_region(where, &zone);
+  FOR_EACH_ITEM (ctx, count, triangle)
+    areas[triangle] = area_within(tree, &zone, (int32_t)triangle, &whole[triangle]);
+  FOR_EACH_SPAN (ctx, count, span) {
+    leads[span] = 0;
+    FOR_IN_SPAN (count, span, triangle) {
+      leads[span] += whole[triangle] ? areas[triangle] : -areas[triangle];
+      if (!whole[triangle] && areas[triangle] > 0 && continues_face(tree, whole, (int32_t)triangle))
+        __atomic_store_n(&cuts_face, true, __ATOMIC_RELAXED);
+    }
+  }
+  for (int span = 0; span < span_count(count); span++)
+    lead += leads[span];
+  where->chosen = lead > 0 && !cuts_face ? whole : NULL;
+  RELEASE(ctx, areas, where->chosen ? NULL : whole);
+  return true;
+}
+
 bool choose_triangles(context *ctx, selector *where) {
   const arete_condition *condition = where->region.condition;
   const octree *tree = finite_cells_of(where->space)->tree;
@@ -54,7 +106,7 @@ bool choose_triangles(context *ctx, selector *where) {
     return (where->chosen = find_picked_face(ctx, &tree->given, from_doubles(condition->face_point),
                                              condition->feature_angle, condition->stop_at_fillets));
   if (condition->region != ARETE_REGION_SIDE && condition->region != ARETE_REGION_ARRAY)
-    return true;
+    return !needs_smooth_normals(condition) || leave_out_rims(ctx, where);
   if (!(where->chosen = NEW(ctx, bool, tree->mesh.triangle_count)))
     return false;
   if (condition->region == ARETE_REGION_SIDE) {
@@ -200,22 +252,59 @@ bool region_holds(const cell_region *self, int32_t triangle, vec3 point) {
          (self->radius == 0 || length3(radial(self->centre, self->axis, point)) <= self->radius);
 }
 
+/* The barycentric coordinates. */
+static vec3 weights_at(const octree *tree, int32_t triangle, vec3 point) {
+  vec3 weights;
+  for (int k = 0; k < 3; k++) {
+    const int32_t opposite = next_corner(3 * triangle + k);
+    weights.at[k] = length3(cross3(edge_vector(&tree->mesh, opposite),
+                                   sub3(point, corner_position(&tree->mesh, opposite))));
+  }
+  return scale3(1 / (weights.x + weights.y + weights.z + 1e-300), weights);
+}
+
+vec3 blend_on_triangle(const octree *tree, const arete_values *values, int numbers,
+                       int32_t triangle, vec3 point) {
+  const vec3 weights = weights_at(tree, triangle, point);
+  vec3 sum = {0};
+  for (int k = 0; k < 3; k++)
+    sum = add_scaled3(sum, weights.at[k],
+                      read_tuple(values, tree->corner_point[3 * triangle + k], numbers));
+  return sum;
+}
+
 vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point) {
   const arete_condition *condition = where->region.condition;
+  return has_values(condition)
+             ? blend_on_triangle(finite_cells_of(where->space)->tree, &condition->value_array,
+                                 value_count(condition), triangle, point)
+             : make3(0, 0, 0);
+}
+
+static vec3 outward_area(const octree *tree, int32_t triangle) {
+  return scale3(1 - 2 * tree->solid.inward[triangle], area_vector(&tree->mesh, triangle));
+}
+
+/* The triangles of the same face around each corner count by their angles there. */
+vec3 smooth_normal_at(const selector *where, int32_t triangle, vec3 point) {
   const octree *tree = finite_cells_of(where->space)->tree;
+  const triangle_mesh *mesh = &tree->mesh;
+  const vec3 weights = weights_at(tree, triangle, point), own = unit3(outward_area(tree, triangle));
   vec3 sum = {0};
-  double total = 1e-300;
-  for (int32_t corner = 3 * triangle; has_values(condition) && corner < 3 * triangle + 3;
-       corner++) {
-    const int32_t opposite = next_corner(corner);
-    const double weight = length3(cross3(edge_vector(&tree->mesh, opposite),
-                                         sub3(point, corner_position(&tree->mesh, opposite))));
-    sum = add_scaled3(
-        sum, weight,
-        read_tuple(&condition->value_array, tree->corner_point[corner], value_count(condition)));
-    total += weight;
+  for (int k = 0; k < 3 && tree->kink[triangle] > 0; k++) {
+    vec3 around = {0};
+    EACH_CORNER (corner, mesh, mesh->vertex[3 * triangle + k]) {
+      const vec3 area = outward_area(tree, corner / 3), normal = unit3(area);
+      if (dot3(normal, own) > cos(feature_angle) && (!where->chosen || where->chosen[corner / 3]))
+        around =
+            add_scaled3(around,
+                        atan2(2 * length3(area), -dot3(edge_vector(mesh, corner),
+                                                       edge_vector(mesh, previous_corner(corner)))),
+                        normal);
+    }
+    sum = add_scaled3(sum, weights.at[k], unit3(around));
   }
-  return scale3(1 / total, sum);
+  return from_grid_axes(tree, length3(sum) > 0 ? unit3(sum) : own);
 }
 
 /* Radon's seven points of degree 5, three of degree 2, or the centroid. An orbit has three points,

@@ -28,7 +28,9 @@ int bound_region(const cell_region *self, vec3 middle, double reach, plane *plan
 /* The triangle may be -1. */
 bool region_holds(const cell_region *self, int32_t triangle, vec3 point);
 
-/* From the condition's value array. */
+/* From an array on the surface's points, and from the condition's. */
+vec3 blend_on_triangle(const octree *tree, const arete_values *values, int numbers,
+                       int32_t triangle, vec3 point);
 vec3 value_on_triangle(const selector *where, int32_t triangle, vec3 point);
 
 enum { MOST_POLYGON_POINTS = 7 * MOST_CORNERS };
@@ -53,5 +55,8 @@ static inline vec3 normal_of_facet(const octree *tree, const cut_facet *facet) {
   return from_grid_axes(tree, scale3(1 - 2 * tree->solid.inward[facet->triangle],
                                      unit3(area_vector(&tree->mesh, facet->triangle))));
 }
+
+/* The same for the smooth face that a triangle stands for. */
+vec3 smooth_normal_at(const selector *where, int32_t triangle, vec3 point);
 
 #endif

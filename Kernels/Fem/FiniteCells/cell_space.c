@@ -1,5 +1,5 @@
-#include "Fem/FiniteCells/cell_space.h"
 #include "Core/disjoint_sets.h"
+#include "Fem/FiniteCells/cell_fields.h"
 
 static vec3 position(const fem_space *space, int32_t node) {
   const cell_space *self = finite_cells_of(space);
@@ -89,6 +89,7 @@ static bool group_anchors(context *ctx, cell_space *self) {
   if (!(self->base.node_weight = weight))
     return false;
   const int64_t size = elements->stride - 1;
+  self->base.hollow_elements = elements->count - self->cell_count;
   int64_t *first_group = NEW(ctx, int64_t, self->cell_count + 1);
   if (!first_group)
     return false;
@@ -142,8 +143,47 @@ static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
   return number_cells(ctx, solid, self);
 }
 
+static double length_at(const cell_space *self, int32_t element, const cell_field *field,
+                        vec3 point) {
+  double monomials[TERMS];
+  monomials_at(self, element, point, monomials);
+  return length3(value_of_field(field, monomials));
+}
+
+/* On the surface: at the corners of the facets, and between any two of those of a large one. */
+static double find_greatest(context *ctx, const fem_space *space, const double *u) {
+  const cell_space *self = finite_cells_of(space);
+  double most = 0;
+#pragma omp parallel for schedule(dynamic, 8) num_threads(team_size(ctx)) reduction(max : most)
+  for (int32_t index = 0; index < self->cell_count; index++) {
+    const cell_element element = element_at(self, &(cell_law){0}, index);
+    const cut_piece *piece = element.piece;
+    cell_field field;
+    self->loops->gather(&element, nodes_of(&space->elements, index), u, &field);
+    for (const cut_facet *own = piece->facets; own < piece->facets + piece->facet_count; own++)
+      for (int i = 0; i < own->count; i++)
+        for (int j = piece->facet_count > 64 ? i : 0; j <= i; j++)
+          most = greater(most, length_at(self, index, &field,
+                                         scale3(0.5, add3(own->corner[i], own->corner[j]))));
+  }
+  return most;
+}
+
 static const space_methods methods = {position,     NULL,         NULL,       share_volume,
-                                      for_each_run, number_parts, keep_parts, NULL};
+                                      for_each_run, number_parts, keep_parts, extend_into_cells,
+                                      find_greatest};
+
+frontal_elements cells_for_fronts(context *ctx, const cell_space *self, int components) {
+  vec3 *centre = NEW(ctx, vec3, self->cell_count);
+  PARALLEL_FOR(ctx)
+  for (int32_t index = 0; index < (centre ? self->cell_count : 0); index++) {
+    const bounds box = box_of_cell(self->tree, cell_at(self->tree, self->cells[index].piece->cell));
+    centre[index] = add3(box.lower, box.upper);
+  }
+  const connectivity *all = &self->base.elements;
+  return (frontal_elements){
+      {self->cell_count, self->cell_nodes, all->stride, all->node}, components, centre};
+}
 
 /* Parts that are no thicker than rounding are not the user's. */
 static bool drop_crumbs(context *ctx, cell_space *self) {
@@ -160,7 +200,8 @@ static bool drop_crumbs(context *ctx, cell_space *self) {
   return true;
 }
 
-fem_space *new_cell_space(context *ctx, const arete_solid *solid, const octree *tree) {
+fem_space *new_cell_space(context *ctx, const arete_solid *solid, const octree *tree,
+                          bool needs_pins) {
   cell_space *self = NEW(ctx, cell_space, 1);
   if (!self)
     return NULL;
@@ -171,8 +212,10 @@ fem_space *new_cell_space(context *ctx, const arete_solid *solid, const octree *
                     .axis = {make3(1, 0, 0), make3(0, 1, 0), make3(0, 0, 1)}, .unit = tree->unit,
                     .extent = {scale3(1 / tree->unit, sub3(box.lower, tree->origin)),
                                scale3(1 / tree->unit, sub3(box.upper, tree->origin))},
-                    .tolerance = 4 * tree->tolerance * tree->unit},
+                    .tolerance = 4 * tree->tolerance * tree->unit, .integrals = &cell_integrals},
                    tree,
+                   .loops = ISA_CALL(ctx, finite_cell_loops),
+                   .has_spare_anchors = needs_pins,
                    .dropped = NEW(ctx, bool, tree->piece_count),
                    .element_of = NEW(ctx, int32_t, tree->piece_count),
                    .cells = NEW(ctx, finite_cell, tree->piece_count)};

@@ -36,7 +36,7 @@ static bool spread_side(context *ctx, selector *where) {
     }
   whole = on_any_rank(ctx, whole);
   spreads = on_any_rank(ctx, spreads);
-  if (!whole && !spreads)
+  if (!whole && !spreads && where->region.condition->type != ARETE_SLIDING)
     warn(ctx,
          "A condition's Side has no flat face, so it acts along an edge or at a point, and the "
          "stress there depends on the mesh. For a slanted or round end, set Region to Face.");
@@ -130,8 +130,8 @@ static void load_at(const selector *where, const placed_face *placed, const shap
   const double unit = where->space->unit;
   vec3 t[3];
   find_tangents(placed->x, face->type->node_count, shapes, t);
-  const vec3 normal =
-      cross3(t[0], where->space->components == 3 ? scale3(unit, t[1]) : make3(0, 0, 1));
+  t[1] = where->space->components == 3 ? scale3(unit, t[1]) : make3(0, 0, 1);
+  const vec3 normal = cross3(t[0], t[1]);
   boundary_point at = {.element = face->element,
                        .area = weight * unit * length3(normal),
                        .normal = scale3(placed->outward, unit3(normal)),
@@ -140,6 +140,13 @@ static void load_at(const selector *where, const placed_face *placed, const shap
     at.node[k] = face->node[k];
     at.shape[k] = shapes->value[k];
     at.value = add_scaled3(at.value, at.shape[k], value_at(where, at.node[k]));
+    at.position = add_scaled3(at.position, at.shape[k], placed->x[k]);
+  }
+  if (where->region.condition->type == ARETE_PRESSURE && at.area > 0) {
+    const vec3 dual = scale3(1 / (unit * dot3(normal, normal)), normal);
+    for (int k = 0; k < at.count; k++)
+      at.slope[k] = add_scaled3(scale3(shapes->slope[k].x, cross3(t[1], dual)),
+                                unit * shapes->slope[k].y, cross3(dual, t[0]));
   }
   add_boundary_point(integral, &at);
 }
@@ -186,7 +193,7 @@ static void load_part_of_face(const selector *where, const outer_face *face,
   }
 }
 
-/* A loose side is the faces that touch it. A force keeps its total on whole faces, but a load per
+/* A loose side is the faces that touch it. A total acts on whole faces, but a load per
  * area also needs the parts of those that its region cuts. */
 static void visit_faces(const selector *where, struct boundary_integral *integral) {
   const arete_condition *load = where->region.condition;
@@ -203,9 +210,11 @@ static void visit_faces(const selector *where, struct boundary_integral *integra
         : where->loose ? on_side && inside > 0
                        : inside == face.type->corner_count)
       load_face(where, &face, integral);
-    else if (!on_side && !where->marked && load->type != ARETE_FORCE)
+    else if (!on_side && !where->marked &&
+             (load->type == ARETE_TRACTION || load->type == ARETE_PRESSURE))
       load_part_of_face(where, &face, integral);
   }
 }
 
-const boundary_methods mesh_boundary = {NULL, NULL, prepare_selector, visit_nodes, visit_faces};
+const boundary_methods mesh_boundary = {NULL, NULL, prepare_selector, visit_nodes,
+                                        .visit_faces = visit_faces};

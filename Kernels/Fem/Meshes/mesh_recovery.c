@@ -113,15 +113,31 @@ static double projected_divergence(const solution *self, const element_shape *ce
   return dilatation_at(&modes, place, u, n);
 }
 
+/* The excess sees it projected too, which matters where that leaves a constant. */
+static double free_strain_in(const solution *self, int32_t index, const element_shape *cell,
+                             const shape_values *at, double share) {
+  const free_strain *expansion = self->job->expansion;
+  const fem_space *base = &self->space->base;
+  const int n = cell->type->node_count;
+  const double own = free_strain_within(expansion, base, index, n, at->value);
+  if (share == 0 || cell->type->pressure_count > 1)
+    return own;
+  return own +
+         share * (free_strain_within(expansion, base, index, n, cell->type->at_centre.value) - own);
+}
+
 /* From the gradient at that place. */
 static inline tensor strain_in(const solution *self, int32_t index, const element_shape *cell,
                                const shape_values *at, double g[3][3]) {
-  const tensor strain = strain_from(self->job, g);
+  tensor strain = strain_from(self->job, g);
   const double share = self->has_excess ? share_of_excess(self->job, index,
                                                           poisson_limit_of(self->space, cell->type))
                                         : 0;
-  return share > 0 ? with_dilatation(strain, projected_divergence(self, cell, at->place), share)
-                   : strain;
+  if (share > 0)
+    strain = with_dilatation(strain, projected_divergence(self, cell, at->place), share);
+  return has_free_strain(self->job->expansion)
+             ? without_free_strain(self->job, strain, free_strain_in(self, index, cell, at, share))
+             : strain;
 }
 
 static tensor central_strain(const solution *self, int32_t index) {
@@ -137,7 +153,8 @@ static inline tensor strain_at_node(const solution *self, int32_t index, int k) 
   double g[3][3] = {{0}};
   if (stand_in_for(self, index) >= 0)
     return central_strain(self, index);
-  if (self->level->kind[index] == QUADRILATERAL_4 && find_corner_gradient(self, index, k, g))
+  if (self->level->kind[index] == QUADRILATERAL_4 && !has_free_strain(self->job->expansion) &&
+      find_corner_gradient(self, index, k, g))
     return strain_from(self->job, g);
   const element_shape cell = element_in_level(self->space, self->level, index);
   vec3 unused[3];

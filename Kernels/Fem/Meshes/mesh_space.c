@@ -153,7 +153,8 @@ static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
 }
 
 static const space_methods methods = {position,     source,       name_source, share_element_volume,
-                                      for_each_run, number_parts, keep_parts,  values_on_nodes};
+                                      for_each_run, number_parts, keep_parts,  values_on_nodes,
+                                      NULL};
 
 fem_space *new_mesh_space(context *ctx, const arete_solid *solid, const space_options *options) {
   const arete_mesh *mesh = solid->mesh;
@@ -166,6 +167,7 @@ fem_space *new_mesh_space(context *ctx, const arete_solid *solid, const space_op
   fem_space *base = &self->base;
   base->methods = &methods;
   base->boundary = &mesh_boundary;
+  base->integrals = &mesh_integrals;
   self->refinements = options->refinements;
   /* Patches keep their elements with every solver, so that all solve the same problem. */
   const bool patches = self->refinements > 0 && !options->quadratic &&

@@ -39,6 +39,7 @@ typedef struct mesh_space {
 fem_space *new_mesh_space(context *ctx, const arete_solid *solid, const space_options *options);
 bool recover_on_mesh(context *ctx, const arete_solid *solid, recovery *job);
 extern const boundary_methods mesh_boundary;
+extern const struct element_integrals mesh_integrals;
 
 static inline const mesh_space *mesh_of(const fem_space *space) {
   return (const mesh_space *)space;

@@ -86,12 +86,14 @@ bool prepare_point_loads(context *ctx, selector *where) {
 
 static void load_node(const selector *where, int32_t element, int32_t node, double share,
                       struct boundary_integral *integral) {
-  add_boundary_point(integral, &(boundary_point){.element = element,
-                                                 .area = share,
-                                                 .value = value_at(where, node),
-                                                 .count = 1,
-                                                 .node = {node},
-                                                 .shape = {1}});
+  add_boundary_point(
+      integral, &(boundary_point){.element = element,
+                                  .area = share,
+                                  .position = where->space->methods->position(where->space, node),
+                                  .value = value_at(where, node),
+                                  .count = 1,
+                                  .node = {node},
+                                  .shape = {1}});
 }
 
 /* Each edge is met from both of its faces. */

@@ -1,3 +1,4 @@
+#include "Fem/Integrals/element_integrals.h"
 #include "Fem/Meshes/mesh_space.h"
 
 /* In closed form, since the Jacobian is linear. */
@@ -35,3 +36,25 @@ void share_element_volume(const fem_space *space, int32_t index, bool lumped, do
     shares[k] *= (sum > 0 ? volume / sum : 0) * space->unit * space->unit *
                  (space->components == 3 ? space->unit : 1);
 }
+
+static void list_points(const fem_space *space, int32_t index, bool for_mass,
+                        volume_points *points) {
+  const element_shape self = element_in_level(mesh_of(space), finest_level(mesh_of(space)), index);
+  const rule *own = for_mass ? &self.type->full : rule_for(&self);
+  const double volume = space->unit * space->unit * (space->components == 3 ? space->unit : 1);
+  points->count = own->count;
+  points->fill = 1;
+  points->poisson_limit = poisson_limit_of(mesh_of(space), self.type);
+  points->pressure_count = self.type->pressure_count;
+  for (int q = 0; q < own->count; q++) {
+    struct volume_point *at = &points->at[q];
+    at->weight = volume * own->weight[q] * fabs(find_gradients(&self, &own->at[q], at->slope));
+    at->place = own->at[q].place;
+    for (int k = 0; k < self.type->node_count; k++) {
+      at->shape[k] = own->at[q].value[k];
+      at->slope[k] = scale3(1 / space->unit, at->slope[k]);
+    }
+  }
+}
+
+const element_integrals mesh_integrals = QUADRATURE_INTEGRALS(list_points);

@@ -1,11 +1,12 @@
 #include "Fem/Ranks/distribution.h"
 
 solid_array array_of(arete_solid *solid, int index) {
-  if (index < 2)
-    return index == 0 ? (solid_array){&solid->moduli, false}
-                      : (solid_array){&solid->body_forces, solid->body_forces_at_points};
-  arete_condition *condition = (arete_condition *)&solid->conditions[index / 2 - 1];
-  return (solid_array){index % 2 ? &condition->value_array : &condition->region_array, true};
+  if (index < 3)
+    return (solid_array[]){{&solid->moduli, false},
+                           {&solid->temperatures, solid->temperatures_at_points},
+                           {&solid->body_forces, solid->body_forces_at_points}}[index];
+  arete_condition *condition = (arete_condition *)&solid->conditions[(index - 3) / 2];
+  return (solid_array){index % 2 ? &condition->region_array : &condition->value_array, true};
 }
 
 arete_values copy_as_doubles(context *ctx, const arete_values *values, const int32_t *items,
@@ -40,6 +41,7 @@ const arete_solid *complete_solid(context *ctx, const arete_solid *given) {
   if (!self || !strides || !copy_solid(ctx, given, self))
     return NULL;
   self->body_forces_at_points = on_any_rank(ctx, given->body_forces_at_points);
+  self->temperatures_at_points = on_any_rank(ctx, given->temperatures_at_points);
   self->fields_at_corners = on_any_rank(ctx, given->fields_at_corners);
   for (int index = 0; index < array_count(self); index++) {
     const arete_values *values = array_of(self, index).values;
@@ -80,7 +82,7 @@ const arete_solid *local_solid(distribution *self, const arete_solid *given) {
 
 bool move_loads(context *ctx, distribution *self, const arete_solid *given) {
   arete_solid from = *given;
-  for (int index = 1; self && index < array_count(given) && !failed(ctx); index += 2) {
+  for (int index = 2; self && index < array_count(given) && !failed(ctx); index += 2) {
     const solid_array array = array_of(&self->solid, index);
     release(ctx, (void *)array.values->data);
     *array.values = *array_of(&from, index).values;

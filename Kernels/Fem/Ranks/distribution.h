@@ -47,7 +47,7 @@ typedef struct solid_array {
   bool on_points;
 } solid_array;
 
-static inline int array_count(const arete_solid *solid) { return 2 + 2 * solid->condition_count; }
+static inline int array_count(const arete_solid *solid) { return 3 + 2 * solid->condition_count; }
 solid_array array_of(arete_solid *solid, int index);
 
 /* The first one to three numbers of the listed items, or of the first `count`, as doubles. */

@@ -7,6 +7,7 @@
 #include "Fem/Recovery/tensor.h"
 #include "Fem/constraints.h"
 #include "Fem/form.h"
+#include "Fem/free_strain.h"
 
 /* One array of the fields. The first is the solution. */
 typedef struct field_array {
@@ -39,6 +40,7 @@ typedef struct recovery {
   summary all;
   weak_form solved_form; /* of the equations */
   double load_share;
+  const free_strain *expansion; /* optional; the strain that is found lacks it */
   /* Finite cells tell whether the peak has no bound, and find the greatest local one that has. */
   bool peak_is_singular;
   summary elsewhere;
@@ -67,7 +69,16 @@ static inline int32_t condition_at(const recovery *self, int64_t node) {
   int64_t found = -1;
   for (int axis = 0; axis < self->space->components; axis++)
     found = max64(found, condition_of(self->constraints, self->space->components, node, axis));
+  EACH_SLANT (own, &self->constraints->slanted, node) {
+    found = max64(found, own->condition);
+  }
   return found >= 0 ? (int32_t)found : self->last_neumann[node];
+}
+
+static inline tensor without_free_strain(const recovery *self, tensor strain, double free) {
+  for (int axis = 0; axis < strained_axes(self->expansion); axis++)
+    strain.at[axis] -= free;
+  return strain;
 }
 
 /* What is left without the rotation, along the axes of the deformed solid. */

@@ -41,6 +41,10 @@ bool list_facets(context *ctx, const voxel_space *space, list *facets);
 bool choose_face(context *ctx, const voxel_space *space, const boundary *outer,
                  const arete_condition *condition, bool *chosen);
 
+/* Of each of an image's facets that the list of int32_t selects, from those alone. */
+vec3 *smooth_normals(context *ctx, const voxel_space *space, const list *facets,
+                     const list *selected);
+
 /* The points that a place takes its value from. The weights add up to 1, unless there is none. */
 typedef struct point_blend {
   int count;

@@ -1,12 +1,18 @@
+#include "Core/joined_lists.h"
 #include "Fem/Voxels/boundary.h"
+#include "Fem/neumann.h"
 #include "Geometry/inside.h"
 
 #include <string.h>
 
 /* Whether a condition acts through the boundary's facets, and not on the nodes in a region. */
 static bool acts_on_facets(const arete_solid *solid, const arete_condition *condition) {
-  return !is_dirichlet(condition) || condition->region == ARETE_REGION_FACE ||
+  return !holds_axes(condition) || condition->region == ARETE_REGION_FACE ||
          (solid->surface && (condition->region == ARETE_REGION_ARRAY || has_values(condition)));
+}
+
+static bool needs_normals(const arete_condition *condition) {
+  return condition->type == ARETE_PRESSURE || needs_smooth_normals(condition);
 }
 
 static bool open_boundary(context *ctx, selector *where) {
@@ -16,7 +22,7 @@ static bool open_boundary(context *ctx, selector *where) {
   for (int index = 0; index < solid->condition_count; index++) {
     const arete_condition *c = &solid->conditions[index];
     facets |= acts_on_facets(solid, c);
-    normals |= c->type == ARETE_PRESSURE;
+    normals |= needs_normals(c);
     points |= c->region == ARETE_REGION_ARRAY || has_values(c);
   }
   triangle_mesh plain = {0};
@@ -34,7 +40,7 @@ static void close_boundary(context *ctx, const selector *where) {
           where->outer);
 }
 
-static bool prepare_selector(context *ctx, selector *where) {
+static bool choose_facets(context *ctx, selector *where) {
   const arete_condition *condition = where->region.condition;
   const voxel_space *space = voxels_of(where->space);
   const boundary *outer = where->outer;
@@ -53,6 +59,26 @@ static bool prepare_selector(context *ctx, selector *where) {
     where->chosen[i] = count_marked(&condition->region_array, &blend) == blend.count;
   }
   return true;
+}
+
+/* A loose side is the outermost layer of cells. */
+static bool selects_facet(const selector *where, int64_t i) {
+  const voxel_space *space = voxels_of(where->space);
+  const facet *at = (const facet *)where->outer->facets.items + i;
+  return where->chosen ? where->chosen[i]
+                       : selects_position(where, from_grid(space, at->position),
+                                          where->loose * space->level.spacing.at[where->side_axis]);
+}
+
+static bool prepare_selector(context *ctx, selector *where) {
+  if (!choose_facets(ctx, where) || !where->solid->image ||
+      !needs_smooth_normals(where->region.condition))
+    return !failed(ctx);
+  list selected = {0};
+  LIST_ITEMS_WHERE(ctx, where->outer->facets.count, i, selects_facet(where, i), &selected);
+  where->normals = smooth_normals(ctx, voxels_of(where->space), &where->outer->facets, &selected);
+  release(ctx, selected.items);
+  return !failed(ctx);
 }
 
 static bool has_fields_at_samples(const selector *where) {
@@ -77,31 +103,54 @@ static vec3 value_at_node(const selector *where, int32_t node) {
   return blended_value(&condition->value_array, value_count(condition), &blend);
 }
 
-static bool selects_node(const selector *where, int32_t node) {
+static bool selects_place(const selector *where, const int32_t place[3]) {
   const arete_condition *condition = where->region.condition;
   const voxel_space *space = voxels_of(where->space);
   if (condition->region != ARETE_REGION_ARRAY)
-    return selects_position(where, from_grid(space, place_of(space->node_place[node])), 0);
-  const point_blend blend = blend_at_node(where->solid, space, space->node_place[node]);
+    return selects_position(where, from_grid(space, place_of(place)), 0);
+  const point_blend blend = blend_at_node(where->solid, space, place);
   return count_marked(&condition->region_array, &blend) > 0;
 }
 
-/* A loose side is the outermost layer of cells. */
+static bool selects_node(const selector *where, int32_t node) {
+  return selects_place(where, voxels_of(where->space)->node_place[node]);
+}
+
+/* A support takes the nearest nodes only: all those of the cut cells would hold a layer a whole
+ * cell deep. */
+static void keep_nearest_nodes(boundary_point *at) {
+  double largest = 0;
+  for (int corner = 0; corner < 8; corner++)
+    largest = greater(largest, at->shape[corner]);
+  for (int corner = 0; corner < 8; corner++)
+    at->shape[corner] = at->shape[corner] > 0.999 * largest ? at->shape[corner] : 0;
+}
+
 static bool find_point(const selector *where, int64_t i, boundary_point *found, bool *is_own) {
   const arete_condition *condition = where->region.condition;
   const voxel_space *space = voxels_of(where->space);
   const facet *at = (const facet *)where->outer->facets.items + i;
-  if (where->chosen ? !where->chosen[i]
-                    : !selects_position(where, from_grid(space, at->position),
-                                        where->loose * space->level.spacing.at[where->side_axis]))
+  if (!selects_facet(where, i))
     return false;
   const location place = locate(space, at->position);
-  *found = (boundary_point){.element = place.element, .area = at->area, .count = 8};
+  *found = (boundary_point){.element = place.element,
+                            .area = at->area,
+                            .position = from_grid(space, at->position),
+                            .count = 8};
   *is_own = place.is_own;
   memcpy(found->node, place.node, sizeof place.node);
   memcpy(found->shape, place.shape, sizeof place.shape);
-  if (condition->type == ARETE_PRESSURE)
+  if (is_dirichlet(condition))
+    keep_nearest_nodes(found);
+  if (needs_normals(condition))
     found->normal = outward_normal(space, where->outer, at);
+  if (condition->type == ARETE_PRESSURE)
+    find_voxel_slopes(space, place.local, found->slope);
+  /* The steps have more area than the face that they stand for. */
+  if (where->normals && dot3(where->normals[i], found->normal) > 0) {
+    found->area *= dot3(where->normals[i], found->normal);
+    found->normal = where->normals[i];
+  }
   if (has_values(condition) && has_fields_at_samples(where)) {
     found->value = value_at_samples(where, at->position);
   } else if (has_values(condition)) {
@@ -115,7 +164,11 @@ static bool find_point(const selector *where, int64_t i, boundary_point *found, 
 static void load_position(const selector *where, vec3 position, vec3 value,
                           struct boundary_integral *integral) {
   const location place = locate(voxels_of(where->space), position);
-  boundary_point at = {.element = place.element, .area = 1, .value = value, .count = 8};
+  boundary_point at = {.element = place.element,
+                       .area = 1,
+                       .position = from_grid(voxels_of(where->space), position),
+                       .value = value,
+                       .count = 8};
   memcpy(at.node, place.node, sizeof place.node);
   memcpy(at.shape, place.shape, sizeof place.shape);
   if (place.is_own)
@@ -143,8 +196,54 @@ static void visit_points(const selector *where, struct boundary_integral *integr
   }
 }
 
+/* The one that begins at a node, if it is exposed, this rank's, and held at all its corners. */
+static void count_held_face(const selector *where, const int32_t place[3], int axis,
+                            boundary_integral *integral) {
+  const voxel_space *space = voxels_of(where->space);
+  int32_t cell[3] = {place[0], place[1], place[2]};
+  const bool above = is_solid(space, cell[0], cell[1], cell[2]);
+  cell[axis]--;
+  if (above == is_solid(space, cell[0], cell[1], cell[2]))
+    return;
+  cell[axis] += above;
+  bool held = extent_has(&space->level.own, cell[0], cell[1], cell[2]);
+  for (int k = 1; held && k < 4; k++) {
+    int32_t corner[3] = {place[0], place[1], place[2]};
+    corner[(axis + 1) % 3] += k & 1;
+    corner[(axis + 2) % 3] += k >> 1;
+    held = selects_place(where, corner);
+  }
+  vec3 centre = add3(place_of(place), make3(0.5, 0.5, 0.5));
+  centre.at[axis] -= 0.5;
+  if (held)
+    count_boundary_point(
+        integral, &(boundary_point){.area = cell_volume(space) / grid_spacing(&space->grid, axis),
+                                    .position = from_grid(space, centre)});
+}
+
+/* Without a list of all facets, which a porous solid has millions of. */
+static void visit_held_faces(const selector *where, boundary_integral *integral) {
+  const voxel_space *space = voxels_of(where->space);
+  const int64_t nodes = space->level.node_count;
+  struct boundary_sums found[MOST_SPANS];
+  FOR_EACH_SPAN (integral->ctx, nodes, span) {
+    boundary_integral own = *integral;
+    own.found = (struct boundary_sums){0};
+    FOR_IN_SPAN (nodes, span, node)
+      for (int axis = selects_node(where, (int32_t)node) ? 0 : 3; axis < 3; axis++)
+        count_held_face(where, space->node_place[node], axis, &own);
+    found[span] = own.found;
+  }
+  for (int span = 0; span < span_count(nodes); span++)
+    add_boundary_sums(integral, &found[span]);
+}
+
 static void visit_faces(const selector *where, struct boundary_integral *integral) {
   const arete_condition *load = where->region.condition;
+  if (!acts_on_facets(where->solid, load)) {
+    visit_held_faces(where, integral);
+    return;
+  }
   if (where->loose && where->solid->image && load->type == ARETE_FORCE &&
       load->region != ARETE_REGION_SIDE && load->region != ARETE_REGION_FACE) {
     visit_points(where, integral);
@@ -164,18 +263,14 @@ static void constrain_in_region(const selector *where, struct constraining *cons
       constrain_node(constraining, node, value_at_node(where, node));
 }
 
-/* The nearest nodes only: all those of the cut cells would hold a layer a whole cell deep. */
 static void constrain_at_facets(const selector *where, struct constraining *constraining) {
   boundary_point at;
   bool is_own;
   for (int64_t i = 0; i < where->outer->facets.count; i++) {
     if (!find_point(where, i, &at, &is_own))
       continue;
-    double largest = 0;
     for (int corner = 0; corner < 8; corner++)
-      largest = greater(largest, at.shape[corner]);
-    for (int corner = 0; corner < 8; corner++)
-      if (at.node[corner] >= 0 && at.shape[corner] > 0.999 * largest)
+      if (at.node[corner] >= 0 && at.shape[corner] > 0)
         constrain_node(constraining, at.node[corner],
                        where->solid->image ? value_at_node(where, at.node[corner]) : at.value);
   }
@@ -189,4 +284,4 @@ static void visit_nodes(const selector *where, struct constraining *constraining
 }
 
 const boundary_methods voxel_boundary = {open_boundary, close_boundary, prepare_selector,
-                                         visit_nodes, visit_faces};
+                                         visit_nodes, .visit_faces = visit_faces};

@@ -1,4 +1,5 @@
 /* Voxels as a fem_space. */
+#include "Fem/Integrals/element_integrals.h"
 #include "Fem/Voxels/boundary.h"
 
 enum { BYTES_PER_OUTPUT_POINT = 93 };
@@ -23,6 +24,27 @@ static void share_volume(const fem_space *space, int32_t element, bool lumped, d
   for (int corner = 0; corner < 8; corner++)
     shares[corner] = cell_volume(voxels_of(space)) * fill_of(voxels_of(space), element) / 8;
 }
+
+/* Gauss's eight. */
+static void list_points(const fem_space *space, int32_t element, bool for_mass,
+                        volume_points *points) {
+  (void)for_mass;
+  const voxel_space *self = voxels_of(space);
+  points->count = 8;
+  points->fill = fill_of(self, element);
+  points->poisson_limit = self->poisson_limit;
+  points->pressure_count = 1;
+  for (int q = 0; q < 8; q++) {
+    struct volume_point *at = &points->at[q];
+    at->weight = cell_volume(self) / 8;
+    for (int axis = 0; axis < 3; axis++)
+      at->place.at[axis] = 0.5 + ((q >> axis & 1) - 0.5) / sqrt(3);
+    find_voxel_shapes(at->place, at->shape);
+    find_voxel_slopes(self, at->place, at->slope);
+  }
+}
+
+static const element_integrals integrals = QUADRATURE_INTEGRALS(list_points);
 
 typedef struct run {
   run_function *work;
@@ -55,7 +77,7 @@ static bool keep_parts(context *ctx, const arete_solid *solid, fem_space *space,
 
 static const space_methods methods = {position,     source,       name_source,
                                       share_volume, for_each_run, number_voxel_parts,
-                                      keep_parts,   NULL};
+                                      keep_parts,   NULL,         NULL};
 
 static bool mark_solid(context *ctx, const arete_solid *solid, const space_options *options,
                        voxel_space *space) {
@@ -77,6 +99,10 @@ fem_space *new_voxel_space(context *ctx, const arete_solid *solid, const space_o
   space->poisson_limit =
       options->without_locking || options->quadratic ? multigrid_poisson_limit : 0;
   space->base.boundary = &voxel_boundary;
+  space->base.integrals = &integrals;
+  /* A staircase lies off its plane by the root of 1/12 at most, and a hole a little more. */
+  space->base.roughness =
+      solid->image ? 0.45 * space->level.spacing.at[largest_axis(space->level.spacing)] : 0;
   const bool empty = on_every_rank(ctx, space->level.element_count == 0);
   if (empty && solid->image)
     record_error(ctx, ARETE_BAD_INPUT,

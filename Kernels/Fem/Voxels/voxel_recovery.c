@@ -36,10 +36,20 @@ static inline void coefficients_in(const solution *self, int32_t element, double
              self->space->fill ? 1 : base->scale[element], c);
 }
 
+/* The free strain is the same throughout a voxel. */
+static inline tensor elastic_strain(const solution *self, int32_t element, double g[3][3]) {
+  const tensor strain = strain_from(self->job, g);
+  return has_free_strain(self->job->expansion)
+             ? without_free_strain(
+                   self->job, strain,
+                   free_strain_at(self->job->expansion, &self->space->base, element, 0))
+             : strain;
+}
+
 static inline tensor strain_in(const solution *self, int32_t element, int corner) {
   double g[3][3] = {{0}};
   add_gradient(&self->frame, self->displacement, self->space->level.node[element], corner, g);
-  return strain_from(self->job, g);
+  return elastic_strain(self, element, g);
 }
 
 static void add_corner_strains(const voxel_level *level, const void *source, void *target,
@@ -161,8 +171,7 @@ static bool recover_on_elements(context *ctx, const solution *self, arete_elemen
                            self->job->scale, displacement_of(self, node)));
   }
   static const int vtk_order[8] = {0, 1, 3, 2, 4, 5, 7, 6};
-  const int mirrored =
-      dot3(cross3(space->base.axis[0], space->base.axis[1]), space->base.axis[2]) < 0;
+  const int mirrored = handedness_of(&space->base) < 0;
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < level->element_count; element++) {
     if (is_stopped(ctx, element, level->element_count))
@@ -200,7 +209,7 @@ static bool summarise(context *ctx, const solution *self) {
       double g[3][3] = {{0}}, c[MOST_COEFFICIENTS];
       add_gradient(&self->frame, self->displacement, level->node[element], MIDDLE, g);
       coefficients_in(self, element, c);
-      const double value = self->job->measure(self->job, c, strain_from(self->job, g)),
+      const double value = self->job->measure(self->job, c, elastic_strain(self, element, g)),
                    fill = fill_of(space, element);
       own.volume += fill;
       own.rotated_volume += rotates_far(g) ? fill : 0;

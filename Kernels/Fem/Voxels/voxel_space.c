@@ -287,25 +287,22 @@ static bool find_nearest_cell(const voxel_space *space, vec3 position, int32_t b
 location locate(const voxel_space *space, vec3 position) {
   const arete_extent *own = &space->level.own, near = widened(*own, 2, 2),
                      corners = with_corners(space->window);
-  location found = {-1, {-1, -1, -1, -1, -1, -1, -1, -1}, {0}, false};
+  location found = {-1, .node = {-1, -1, -1, -1, -1, -1, -1, -1}};
   int32_t cell[3];
   bool in_reach = true;
-  vec3 local = {0};
   for (int axis = 0; axis < 3; axis++) {
     const double at = position.at[axis], size = (double)space->grid.size[axis];
     in_reach &= at > -2 && at < size + 2;
     cell[axis] = (int32_t)lesser(greater(at, 0), size - 1);
   }
   in_reach = in_reach && extent_has(&near, cell[0], cell[1], cell[2]) &&
-             find_nearest_cell(space, position, cell, &local);
+             find_nearest_cell(space, position, cell, &found.local);
   found.is_own = extent_has(own, cell[0], cell[1], cell[2]);
   if (in_reach)
     found.element = index_find(&space->cells, place_in(&space->window, cell[0], cell[1], cell[2]));
-  for (int corner = 0; in_reach && corner < 8; corner++) {
+  for (int corner = 0; in_reach && corner < 8; corner++)
     found.node[corner] = index_find(&space->nodes, node_position(&corners, cell, corner));
-    found.shape[corner] = (corner & 1 ? local.x : 1 - local.x) *
-                          (corner & 2 ? local.y : 1 - local.y) *
-                          (corner & 4 ? local.z : 1 - local.z);
-  }
+  if (in_reach)
+    find_voxel_shapes(found.local, found.shape);
   return found;
 }

@@ -82,10 +82,29 @@ typedef struct location {
   int32_t element; /* the nearest; -1 if none is within reach, or another rank has it */
   int32_t node[8]; /* of the nearest; -1 for those that this rank lacks */
   double shape[8];
+  vec3 local;  /* within that element, from 0 to 1 */
   bool is_own; /* one rank answers for each position: that of its element, or else of its cell */
 } location;
 
 location locate(const voxel_space *space, vec3 position);
+
+static inline void find_voxel_shapes(vec3 local, double shape[8]) {
+  for (int corner = 0; corner < 8; corner++)
+    shape[corner] = (corner & 1 ? local.x : 1 - local.x) * (corner & 2 ? local.y : 1 - local.y) *
+                    (corner & 4 ? local.z : 1 - local.z);
+}
+
+/* For each of the world's units. */
+static inline void find_voxel_slopes(const voxel_space *space, vec3 local, vec3 slope[8]) {
+  for (int axis = 0; axis < 3; axis++) {
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    const double step = 1 / (space->base.unit * space->level.spacing.at[axis]);
+    for (int corner = 0; corner < 8; corner++)
+      slope[corner].at[axis] = (corner >> axis & 1 ? step : -step) *
+                               (corner >> next & 1 ? local.at[next] : 1 - local.at[next]) *
+                               (corner >> last & 1 ? local.at[last] : 1 - local.at[last]);
+  }
+}
 
 static inline vec3 place_of(const int32_t place[3]) { return make3(place[0], place[1], place[2]); }
 

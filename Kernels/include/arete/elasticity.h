@@ -1,6 +1,6 @@
 /* Elasticity of a thresholded image, of the inside of a closed surface, or of a finite-element
- * mesh: linear or corotational, static or in motion. Any consistent units will do. Vectors and
- * regions are in world axes. */
+ * mesh: linear or corotational, static or in motion, and its modes of vibration and buckling. Any
+ * consistent units will do. Vectors and regions are in world axes. */
 #ifndef ARETE_ELASTICITY_H
 #define ARETE_ELASTICITY_H
 
@@ -24,7 +24,12 @@ typedef enum arete_element_order {
 } arete_element_order;
 typedef enum arete_plane_model { ARETE_PLANE_STRESS, ARETE_PLANE_STRAIN } arete_plane_model;
 typedef enum arete_elastic_model { ARETE_LINEAR, ARETE_COROTATIONAL } arete_elastic_model;
-typedef enum arete_analysis { ARETE_STATIC, ARETE_DYNAMIC } arete_analysis;
+typedef enum arete_analysis {
+  ARETE_STATIC,
+  ARETE_DYNAMIC,
+  ARETE_MODAL,
+  ARETE_BUCKLING
+} arete_analysis;
 typedef enum arete_integrator { ARETE_IMPLICIT_EULER, ARETE_NEWMARK } arete_integrator;
 
 /* Each array takes the place of one that the solid has, with the same length and stride. One
@@ -76,7 +81,8 @@ typedef struct arete_elasticity_options {
   double time_step, rayleigh_damping[2]; /* of the mass, of the stiffness */
   int frame;                             /* the time steps from rest to the result */
   /* Optional; start with a NULL in it. A call that differs from the last one only in its loads, its
-   * solver options, its frame or its outputs then repeats no set-up. Any other replaces the model.
+   * solver options, its frame, its mode or its outputs then repeats no set-up. Any other replaces
+   * the model.
    */
   arete_solid_model **solid_model;
 
@@ -87,6 +93,16 @@ typedef struct arete_elasticity_options {
   arete_precision precision;
 
   arete_load_history history; /* optional, for a motion */
+
+  /* Strain for each degree: one for all materials, or one for each row of their table. */
+  const double *thermal_expansions;
+  int expansion_count;
+  double temperature_change;
+
+  /* The result is the mode of that number, from 1. At an amplitude of 1 its greatest displacement
+   * is about a tenth of the solid's diagonal. */
+  int mode_count, mode;
+  double amplitude;
 } arete_elasticity_options;
 
 typedef struct arete_elasticity_result {
@@ -104,7 +120,11 @@ typedef struct arete_elasticity_result {
   arete_subdivision subdivision; /* if asked for; the fields are then at its points */
   double threshold; /* of an image, as applied; for the rows of a table, the least label */
   bool reused_set_up;
-  double estimated_error; /* of the deflection, relative; finite cells only, else NaN */
+  double estimated_error;   /* relative, of the deflection or the modes' values; finite cells only,
+                               else NaN */
+  double *reaction_moments; /* like the reactions, each about the centroid of its region */
+  int mode_count;
+  double *mode_values; /* rising: frequencies in cycles for each unit of time, or load factors */
 } arete_elasticity_result;
 
 ARETE_API arete_condition arete_condition_defaults(void);

@@ -9,7 +9,10 @@ typedef enum arete_condition_type {
   ARETE_DISPLACEMENT,
   ARETE_FORCE,    /* the total, spread by area */
   ARETE_TRACTION, /* per area */
-  ARETE_PRESSURE  /* positive pushes inward */
+  ARETE_PRESSURE, /* positive pushes inward */
+  ARETE_SLIDING,  /* holds the normal direction only */
+  ARETE_MOMENT,   /* about the centroid of the region's faces */
+  ARETE_BEARING   /* the total of a pressure on the side that it points at */
 } arete_condition_type;
 
 /* The numbers are stored in ParaView's state files. */
@@ -42,7 +45,7 @@ typedef struct arete_condition {
   double center[3], radius, axis[3], length; /* sphere and cylinder */
   double origin[3], normal[3];               /* plane */
   double vector[3];
-  bool axes[3]; /* the components that a support holds */
+  bool axes[3]; /* the components that Fixed and Displacement hold */
   double pressure;
   double face_point[3], feature_angle; /* degrees */
   /* Both on the points of a surface or a mesh, or on an image's samples or corners, as its fields
@@ -55,7 +58,7 @@ typedef struct arete_condition {
 /* A triangle of a surface, or a part of one, on which a condition acts. */
 typedef struct arete_patch {
   double corners[3][3], normal[3]; /* outward */
-  double value[3];                 /* the vector there, or the traction of the pressure */
+  double value[3];                 /* the vector there, or the traction of a pressure */
   int condition;
 } arete_patch;
 
@@ -91,6 +94,10 @@ typedef struct arete_solid {
   arete_values body_forces; /* per volume; stride 3 or more */
   const arete_mesh *mesh;
   bool body_forces_at_points; /* of a mesh */
+  /* Optional: the change of temperature, in place of the options' one. Like the body forces, or on
+   * a surface's points. */
+  arete_values temperatures;
+  bool temperatures_at_points; /* of a mesh */
 } arete_solid;
 
 typedef enum arete_elasticity_method {

@@ -83,14 +83,14 @@ static void assemble_patch(const patch_smoother *self, int64_t patch, vector dia
       at[k] = grid_place(self->shape.level, cell.i + corner[k].i, cell.j + corner[k].j);
       for (int c = 0; c < 2; c++)
         write_entry(bands[c][CENTRE], at[k],
-                    source.constrained_axes[node[k]] >> c & 1
+                    source.constraints->axes[node[k]] >> c & 1
                         ? 0
                         : read_entry(diagonal, 2 * (int64_t)node[k] + c));
     }
     for (int k = 0; k < 12; k++) {
       const int c = k % 2, from = couplings[k / 2].from, to = couplings[k / 2].to;
       const vector target = bands[c][couplings[k / 2].which];
-      if (!((source.constrained_axes[node[from]] | source.constrained_axes[node[to]]) >> c & 1))
+      if (!((source.constraints->axes[node[from]] | source.constraints->axes[node[to]]) >> c & 1))
         write_entry(target, at[from], read_entry(target, at[from]) + blocks[from][to][c][c]);
     }
   }

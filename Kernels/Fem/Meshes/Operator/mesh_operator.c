@@ -11,7 +11,8 @@ static bool prepare(context *ctx, fem_operator *base) {
   PARALLEL_FOR(ctx)
   for (int32_t index = 0; index < (self->rotations ? base->space->elements.count : 0); index++)
     self->rotations[index] = (rotation){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  base->ages = base->states_on_device = base->use.on_device && !base->use.assembled && !ctx->ranks;
+  base->ages = base->states_on_device = base->use.on_device && !base->use.assembled &&
+                                        !ctx->ranks && !base->constraints->slanted.first;
   return self->rotations && (!base->ages || prepare_device_mesh(ctx, self));
 }
 
@@ -65,7 +66,7 @@ static block_csr *matrix_for_multigrid(context *ctx, mesh_operator *self) {
     return &a->assembled.matrix;
   const element_matrices source = {a->space->elements,          a->space->components,
                                    compute_compressible_blocks, self,
-                                   a->mass_diagonal.data,       a->constraints->axes};
+                                   a->mass_diagonal.data,       a->constraints};
   return assemble_elements(ctx, &source, &self->compressible) &&
                  move_diagonal_to_owners(ctx, a->space->halo, &self->compressible.matrix)
              ? &self->compressible.matrix

@@ -69,8 +69,8 @@ static void compute_blocks(const void *level, int32_t index, double *blocks) {
 
 element_matrices quad_matrices(const quad_level *self) {
   return (element_matrices){
-      self->mesh->elements,  2, compute_blocks, self, self->mass_diagonal[DOUBLE].data,
-      self->constraints.axes};
+      self->mesh->elements, 2, compute_blocks, self, self->mass_diagonal[DOUBLE].data,
+      &self->constraints};
 }
 
 static void add_magnitudes(const void *source, void *target, int32_t first, int32_t end) {

@@ -32,6 +32,13 @@ static uint32_t constrained_in(const voxel_level *finest, int32_t element) {
   return constrained_unknowns(&view, finest->constraints->axes, element);
 }
 
+static bool has_slanted_corner(const voxel_level *finest, int32_t element) {
+  bool any = false;
+  for (int corner = 0; finest->constraints->slanted.first && corner < 8; corner++)
+    any |= has_slant(&finest->constraints->slanted, finest->node[element][corner]);
+  return any;
+}
+
 static void without_constrained(const voxel_level *finest, const galerkin_tables *tables,
                                 int32_t element, uint32_t constrained, hex_matrix *matrix) {
   const double first = finest->factor[0][element], second = finest->factor[1][element];
@@ -42,6 +49,10 @@ static void without_constrained(const voxel_level *finest, const galerkin_tables
     for (int j = 0; j < HEX_UNKNOWNS; j++)
       matrix->at[i][j] = kept[i] * kept[j] *
                          (first * tables->full[0].at[i][j] + second * tables->full[1].at[i][j]);
+  for (int64_t pair = has_slanted_corner(finest, element) ? 0 : 64; pair < 64; pair++)
+    project_block(&finest->constraints->slanted, finest->node[element][pair / 8],
+                  finest->node[element][pair % 8], 3, HEX_UNKNOWNS,
+                  (double *)matrix + pair / 8 * 3 * HEX_UNKNOWNS + pair % 8 * 3);
 }
 
 /* matrix = P^T matrix. Along an axis, the child's inner end is the mean of the parent's two. */
@@ -74,7 +85,8 @@ static void add_child_matrix(const coarsening *step, int octant, hex_matrix *chi
 static bool has_matrix(const voxel_level *level, int32_t element) {
   if (level->finer)
     return level->matrix_index[element] >= 0;
-  return is_partly_constrained(constrained_in(level, element));
+  return is_partly_constrained(constrained_in(level, element)) ||
+         has_slanted_corner(level, element);
 }
 
 static void add_weights(double factor, const double *source, double *target) {
@@ -90,7 +102,7 @@ static void add_child(const voxel_level *fine, const exact_operator *exact, cons
     if (fine->finer)
       for (int from = 0; from < HEX_POINTS; from++)
         add_weights(exact->weights[term][child][from], tables->moved[octant][from], weights[term]);
-    else if (!constrained_in(fine, child))
+    else if (!constrained_in(fine, child) && !has_slanted_corner(fine, child))
       add_weights(fine->factor[term][child], tables->moved_full[octant], weights[term]);
   if (!matrix || !has_matrix(fine, child))
     return;

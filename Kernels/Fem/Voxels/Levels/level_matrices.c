@@ -56,12 +56,9 @@ static void compute_blocks(const void *matrices, int32_t element, double *blocks
 }
 
 element_matrices matrices_of_level(const level_matrices *self) {
-  return (element_matrices){elements_of(self->level),
-                            3,
-                            compute_blocks,
-                            self,
-                            self->level->mass_diagonal[DOUBLE].data,
-                            self->level->constraints ? self->level->constraints->axes : NULL};
+  return (element_matrices){
+      elements_of(self->level), 3, compute_blocks, self, self->level->mass_diagonal[DOUBLE].data,
+      self->level->constraints};
 }
 
 typedef struct diagonal_source {

@@ -32,9 +32,13 @@ static void apply_constrained(context *ctx, const void *self, vector u, vector f
     device_product(ctx, level, true, u, force);
     return;
   }
+  /* A smoother works along the axes, and so leaves parts along the slants. They are taken out here.
+   */
+  if (level->constraints)
+    write_slanted(ctx, &level->constraints->slanted, 3, NULL, u);
   begin_product_with(ctx, level->mass_diagonal[u.precision], u, force);
   add_voxel_forces(ctx, level, u, force);
-  clear_constrained(ctx, level->constraints, force);
+  keep_free(ctx, level->constraints, 3, force);
 }
 
 /* Of each term, and then of the excess. */
@@ -92,7 +96,7 @@ static void apply_prolongation(context *ctx, const void *self, vector coarse, ve
   }
   for_each_chunk(ctx, level, PRECISION_CALL(ctx, fine.precision, add_prolonged), coarse.data,
                  fine.data);
-  clear_constrained(ctx, level->finer->constraints, fine);
+  keep_free(ctx, level->finer->constraints, 3, fine);
 }
 
 linear_map constrained_matrix(const voxel_level *level) {

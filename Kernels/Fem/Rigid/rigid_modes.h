@@ -3,16 +3,10 @@
 #ifndef ARETE_RIGID_MODES_H
 #define ARETE_RIGID_MODES_H
 
+#include "Fem/Rigid/rigid_bodies.h"
 #include "Fem/constraints.h"
 
-typedef struct rigid_bodies {
-  int32_t *body_of; /* of each node */
-  struct body *bodies;
-  int32_t body_count;
-} rigid_bodies;
-
-/* Parts share faces. Parts that share nodes, as at a hinge, make one assembly. Both are empty if
- * no mode is free. */
+/* Both are empty if no mode is free. */
 typedef struct rigid_modes {
   rigid_bodies parts, assemblies;
 } rigid_modes;

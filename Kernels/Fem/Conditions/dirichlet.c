@@ -1,5 +1,5 @@
 /* Dirichlet conditions. Of two that meet, the later one counts. */
-#include "Fem/constraints.h"
+#include "Fem/Conditions/sliding.h"
 
 /* The space's axes that a constraint holds, or -1 if its Axes do not run along them. */
 static int axes_in_space(const fem_space *space, const arete_condition *dirichlet) {
@@ -22,17 +22,14 @@ typedef struct constraining {
   int index, axes;
   int64_t selected, conflicts, invalid;
   double across, largest; /* of the values */
+  vec3 positions;         /* of the nodes that this rank owns, */
+  double owned;           /* and their number */
 } constraining;
 
-void constrain_node(constraining *self, int32_t node, vec3 value) {
-  const arete_condition *dirichlet = self->where->region.condition;
+/* The value is along the space's axes. */
+static void mark_node(constraining *self, int32_t node, vec3 value) {
   const fem_space *space = self->where->space;
   const dirichlet_marks *marks = self->marks;
-  if (!has_values(dirichlet))
-    value = dirichlet->type == ARETE_FIXED ? make3(0, 0, 0) : from_doubles(dirichlet->vector);
-  for (int axis = 0; axis < 3; axis++)
-    value.at[axis] = dirichlet->axes[axis] ? value.at[axis] : 0;
-  value = to_space_axes(space, value);
   bool conflict = false;
   for (int axis = 0; axis < space->components; axis++)
     if (self->axes >> axis & 1) {
@@ -50,6 +47,20 @@ void constrain_node(constraining *self, int32_t node, vec3 value) {
   self->largest = greater(self->largest, length3(value));
 }
 
+void constrain_node(constraining *self, int32_t node, vec3 value) {
+  const arete_condition *dirichlet = self->where->region.condition;
+  const fem_space *space = self->where->space;
+  if (!has_values(dirichlet))
+    value = dirichlet->type == ARETE_FIXED ? make3(0, 0, 0) : from_doubles(dirichlet->vector);
+  for (int axis = 0; axis < 3; axis++)
+    value.at[axis] = dirichlet->axes[axis] ? value.at[axis] : 0;
+  mark_node(self, node, to_space_axes(space, value));
+  if (owns_node(space, node)) {
+    self->positions = add3(self->positions, space->methods->position(space, node));
+    self->owned++;
+  }
+}
+
 void constrain_in_spans(constraining *self, constrain_function *work) {
   const int64_t nodes = self->where->space->elements.node_count;
   constraining found[MOST_SPANS];
@@ -62,13 +73,40 @@ void constrain_in_spans(constraining *self, constrain_function *work) {
     self->selected += own->selected;
     self->conflicts += own->conflicts;
     self->invalid += own->invalid;
+    self->positions = add3(self->positions, own->positions);
+    self->owned += own->owned;
     self->across = greater(self->across, own->across);
     self->largest = greater(self->largest, own->largest);
   }
 }
 
-static bool mark_condition(context *ctx, const selector *where, const dirichlet_marks *marks,
-                           dirichlet_report *report) {
+/* Normals along an axis become marks, and the others are added to the list. */
+static bool mark_sliding(context *ctx, selector *where, const dirichlet_marks *marks, list *slanted,
+                         dirichlet_report *report) {
+  constraining self = {ctx, where, marks, .index = where->index};
+  face_fit face;
+  list normals = {0};
+  if (!fit_face(ctx, where, &face) || !require_face(ctx, where, &face, "Sliding") ||
+      !list_normals(ctx, where, &face, &normals))
+    return false;
+  for (int64_t i = 0; i < normals.count; i++) {
+    const slant *own = (const slant *)normals.items + i;
+    const int axis = largest_axis(own->normal);
+    self.axes = 1 << axis;
+    if (own->normal.at[axis] == 1)
+      mark_node(&self, own->node, make3(0, 0, 0));
+    else
+      PUSH(ctx, slanted, slant, *own);
+  }
+  *report = (dirichlet_report){total_count(ctx, normals.count), 0, face.centroid,
+                               face.shape == ROUND_FACE || face.shape == REVOLVED_FACE};
+  report->overridden = total_count(ctx, self.conflicts);
+  release(ctx, normals.items);
+  return !failed(ctx);
+}
+
+static bool mark_axes(context *ctx, selector *where, const dirichlet_marks *marks,
+                      dirichlet_report *report) {
   const int index = where->index;
   constraining self = {ctx, where, marks, index,
                        .axes = axes_in_space(where->space, where->region.condition)};
@@ -85,11 +123,18 @@ static bool mark_condition(context *ctx, const selector *where, const dirichlet_
         name_condition(index).text);
   report->selected = total_count(ctx, self.selected);
   report->overridden = total_count(ctx, self.conflicts);
-  return !failed(ctx) && check_in_plane(ctx, where->space, self.across, self.largest, NULL, index);
+  double sums[4] = {self.positions.x, self.positions.y, self.positions.z, self.owned};
+  face_fit face;
+  if (!reduce_over_ranks(ctx, sums, 4, ARETE_SUM) || !find_centroid(ctx, where, &face))
+    return false;
+  report->centroid =
+      face.area > 0 ? face.centroid : scale3(1 / greater(sums[3], 1), from_doubles(sums));
+  return check_in_plane(ctx, where->space, self.across, self.largest, NULL, index);
 }
 
 void release_marks(context *ctx, const dirichlet_marks *marks) {
-  RELEASE(ctx, marks->axes, marks->condition, marks->value);
+  RELEASE(ctx, marks->axes, marks->condition, marks->value, marks->slanted.all,
+          marks->slanted.first);
 }
 
 bool mark_dirichlet(context *ctx, const selector *base, dirichlet_marks *marks,
@@ -97,12 +142,17 @@ bool mark_dirichlet(context *ctx, const selector *base, dirichlet_marks *marks,
   release_marks(ctx, marks);
   *marks = (dirichlet_marks){NEW_ZEROED(ctx, uint8_t, base->space->elements.node_count),
                              NEW(ctx, int16_t, unknown_count(base->space)),
-                             NEW(ctx, double, unknown_count(base->space))};
+                             .value = NEW(ctx, double, unknown_count(base->space))};
+  list slanted = {0};
   for (int index = 0; index < base->solid->condition_count && !failed(ctx); index++) {
     selector where = {0};
-    if (is_dirichlet(&base->solid->conditions[index]) && begin_selecting(ctx, base, index, &where))
-      mark_condition(ctx, &where, marks, &reports[index]);
+    const arete_condition *condition = &base->solid->conditions[index];
+    if (holds_axes(condition) && begin_selecting(ctx, base, index, &where))
+      mark_axes(ctx, &where, marks, &reports[index]);
+    if (condition->type == ARETE_SLIDING && begin_selecting(ctx, base, index, &where))
+      mark_sliding(ctx, &where, marks, &slanted, &reports[index]);
     end_selecting(ctx, &where);
   }
-  return !failed(ctx);
+  return !failed(ctx) &&
+         resolve_slants(ctx, base->space, marks->axes, marks->value, &slanted, &marks->slanted);
 }

@@ -16,8 +16,9 @@ typedef struct body {
   vec3 centre;
   double nodes, reach, load_size;
   rigid_mode constrained[6],
-      mass[6];        /* the products of the six over the constrained unknowns, and over all */
-  rigid_mode free[6]; /* orthonormal over all unknowns */
+      mass[6];           /* the products of the six over the constrained unknowns, and over all */
+  rigid_mode sliding[6]; /* and over the nodes with a slant */
+  rigid_mode free[6];    /* orthonormal over all unknowns */
   int free_count, free_translations; /* the translations come first */
   int32_t assembly;                  /* of a part */
   int64_t pin;                       /* the best unknown so far to hold the next free mode at */
@@ -62,6 +63,11 @@ static inline rigid_mode row_at(vec3 arm, int axis) {
   return row;
 }
 
+static inline rigid_mode row_along(vec3 arm, vec3 direction) {
+  const vec3 turn = cross3(arm, direction);
+  return (rigid_mode){{direction.x, direction.y, direction.z, turn.x, turn.y, turn.z}};
+}
+
 static inline rigid_mode row_of(const fem_space *space, const body *own, int64_t unknown) {
   const int64_t node = node_of_unknown(space, unknown);
   return row_at(arm_of(space, own, node), (int)(unknown - space->components * node));
@@ -78,7 +84,8 @@ static inline void add_square(rigid_mode matrix[6], double weight, rigid_mode ro
       add_scaled6(&matrix[i], weight * row.at[i], row);
 }
 
-/* Gram-Schmidt over the constrained unknowns: what it leaves without any length there is free. */
+/* Gram-Schmidt over the constrained unknowns: what it leaves without any length there is free. So
+ * is what leaves sliding faces by less than half a degree, since their normals are no truer. */
 static inline void find_free(body *own, int components) {
   rigid_mode constrained[6];
   for (int i = 0, constrained_count = 0; i < 6; i++) {
@@ -90,7 +97,8 @@ static inline void find_free(body *own, int components) {
       add_scaled6(&rest, -product(own->constrained, constrained[k], rest), constrained[k]);
     const double length2 = product(own->constrained, rest, rest);
     if (length2 <= 1e-11 * (own->constrained[0].at[0] + own->constrained[1].at[1] +
-                            own->constrained[2].at[2])) {
+                            own->constrained[2].at[2]) +
+                       1e-4 * product(own->sliding, rest, rest)) {
       own->free[own->free_count++] = rest;
       own->free_translations += i < 3;
       continue;
@@ -98,6 +106,14 @@ static inline void find_free(body *own, int components) {
     constrained[constrained_count] = (rigid_mode){{0}};
     add_scaled6(&constrained[constrained_count++], 1 / sqrt(length2), rest);
   }
+}
+
+/* Turns the body's `sum` of a field into that field's part along its first free modes. */
+static inline void keep_free_part(body *own, int count) {
+  const rigid_mode moments = own->sum;
+  own->sum = (rigid_mode){{0}};
+  for (int i = 0; i < count; i++)
+    add_scaled6(&own->sum, dot6(own->free[i], moments), own->free[i]);
 }
 
 static inline void orthonormalise_free(body *own) {

@@ -1,0 +1,255 @@
+#include "Elasticity/eigenmodes.h"
+#include "Fem/Rigid/momentum.h"
+
+/* The greatest displacement of a mode, over the solid's diagonal. */
+static const double shown_size = 0.1;
+
+/* The pins make K definite. B sees a displacement without its momentum, so that they have no other
+ * effect. */
+typedef struct pencil {
+  elastic_model *model;
+  nodal_matrix mass, softening;
+  free_motions free;
+  vector moved; /* scratch */
+} pencil;
+
+static bool buckles(const elastic_model *model) {
+  return model->options->analysis == ARETE_BUCKLING;
+}
+
+static void multiply_by_b(context *ctx, const pencil *self, vector x, vector y) {
+  const fem_space *space = self->model->space;
+  multiply_nodal_part(ctx, buckles(self->model) ? &self->softening : &self->mass, x, y);
+  add_follower_forces(ctx, space, &self->model->loads.follower, x, y);
+  sum_shared(ctx, space->halo, y);
+}
+
+static void apply_b(context *ctx, const void *given, vector x, vector y) {
+  const pencil *self = given;
+  if (buckles(self->model) && self->free.count > 0) {
+    vector_copy(ctx, x, self->moved);
+    take_out_momentum(ctx, &self->free, x = self->moved);
+  }
+  multiply_by_b(ctx, self, x, y);
+  take_out_inertia(ctx, &self->free, y);
+  keep_free(ctx, &self->model->constraints, self->model->space->components, y);
+}
+
+static void apply_mass(context *ctx, const void *given, vector x, vector y) {
+  const pencil *self = given;
+  multiply_nodal(ctx, &self->mass, x, y);
+  keep_free(ctx, &self->model->constraints, self->model->space->components, y);
+}
+
+static bool is_exact(context *ctx, void *owner, int applications) {
+  return review_preconditioner(ctx, owner, applications);
+}
+
+static double dot(context *ctx, const elastic_model *model, vector a, vector b) {
+  const number sum = new_sum(ctx, model->stiffness, a);
+  vector_dot(ctx, a, b, sum);
+  const double value = read_number(ctx, sum);
+  release_number(ctx, sum);
+  return value;
+}
+
+static bool prepare_softening(context *ctx, pencil *self) {
+  elastic_model *model = self->model;
+  if (!solve_statics(ctx, model))
+    return false;
+  move_to_host(ctx, &model->outcome.displacement);
+  strained_solid solid = {model->space, model->materials.form,
+                          .expansion = &model->loads.expansion};
+  const double if_held = has_free_strain(solid.expansion) ? integrate_energy(ctx, &solid) : 0;
+  solid.displacement = model->outcome.displacement.data;
+  if (failed(ctx) || (if_held > 0 && integrate_energy(ctx, &solid) < 1e-8 * if_held))
+    return refuse(ctx,
+                  "The solid expands freely and has no stress, so it cannot buckle. Hold it at "
+                  "both ends, or add a load.");
+  return assemble_initial_stress(ctx, solid, -model->materials.modulus, &self->softening);
+}
+
+static bool prepare_pencil(context *ctx, elastic_model *model, pencil *self) {
+  const int count = buckles(model) ? 0 : material_count(model->options);
+  double *densities = NEW(ctx, double, count);
+  *self = (pencil){model, .moved = new_vector(ctx, unknown_count(model->space), DOUBLE)};
+  for (int row = 0; densities && row < count; row++)
+    densities[row] = model->materials.rows[row].density;
+  const bool prepared =
+      !failed(ctx) && (!buckles(model) || prepare_softening(ctx, self)) &&
+      assemble_mass(ctx, model->space, count > 0 ? densities : NULL, &self->mass) &&
+      prepare_free_motions(ctx, &model->modes, &self->mass, &self->free);
+  release(ctx, densities);
+  return prepared;
+}
+
+/* A field that no symmetry of a solid is likely to share. */
+static void write_uneven_field(context *ctx, const fem_space *space, vector field) {
+  const vec3 size = sub3(space->extent.upper, space->extent.lower),
+             rates = scale3(1 / length3(size), make3(1.9, 1.3, 0.7));
+  FOR_EACH_ITEM (ctx, space->elements.node_count, node) {
+    const double height =
+        dot3(rates, sub3(space->methods->position(space, (int32_t)node), space->extent.lower));
+    for (int axis = 0; axis < space->components; axis++)
+      write_entry(field, space->components * node + axis, exp(height + 0.4 * axis));
+  }
+}
+
+/* Gives the shapes their rigid parts, and signs that do not depend on the way to them. */
+static bool finish_shapes(context *ctx, const pencil *given, eigenmodes *self) {
+  const elastic_model *model = given->model;
+  const int64_t size = unknown_count(model->space), count = held_count(&model->constraints);
+  const vector uneven = new_vector(ctx, size, DOUBLE), load = new_vector(ctx, size, DOUBLE),
+               force = given->moved;
+  held_entries held = {&model->constraints, .components = model->space->components};
+  if (!(self->reactions = NEW(ctx, double, self->pairs.found *count)) || failed(ctx))
+    return false;
+  write_uneven_field(ctx, model->space, uneven);
+  for (int i = 0; i < self->pairs.count && !failed(ctx); i++) {
+    const vector x = self->pairs.vectors[i];
+    take_out_momentum(ctx, &given->free, x);
+    if (i >= self->pairs.found)
+      continue;
+    multiply_by_b(ctx, given, x, load);
+    const double sign = dot(ctx, model, load, uneven) < 0 ? -1 : 1;
+    vector_combine(ctx, 0, load, sign, x);
+    linear_forces(ctx, model->stiffness, x, force);
+    vector_combine(ctx, -sign / self->pairs.values[i], load, 1, force);
+    read_held(ctx, &held, force, self->reactions + i * count);
+  }
+  RELEASE_VECTORS(ctx, uneven, load);
+  return !failed(ctx);
+}
+
+/* Loads that help a free rotation along need no factor at all. Each has a mass of 1. */
+static bool check_tipping(context *ctx, const pencil *self, const eigenpairs *pairs) {
+  const elastic_model *model = self->model;
+  const vector load = self->free.force, turn = self->moved;
+  if (self->free.count == 0)
+    return true;
+  multiply_nodal(ctx, &self->mass, pairs->vectors[0], load);
+  const double of_first = pairs->values[0] / dot(ctx, model, pairs->vectors[0], load);
+  for (int64_t index = 0; index < self->free.count && keep_going(ctx, 1); index++) {
+    if (!write_free_motion(ctx, model->space, &self->free.bodies, index, turn))
+      continue;
+    multiply_by_b(ctx, self, turn, load);
+    if (dot(ctx, model, turn, load) > 0.02 * of_first)
+      warn(ctx, "No support keeps the solid from turning, and its loads would tip it over. The "
+                "LoadFactors are those of a solid that cannot. Add a support, or hold more Axes.");
+  }
+  return !failed(ctx);
+}
+
+static bool report_count(context *ctx, const elastic_model *model, const eigenmodes *self) {
+  const int wanted = model->options->mode_count;
+  if (buckles(model) && self->count == 0 && self->pairs.least < 0)
+    return refuse(ctx,
+                  "The loads stretch the solid, and no factor of them buckles it. Reversed, they "
+                  "would at about %.2g times their size. Check their signs.",
+                  -force_unit(model) / self->pairs.least);
+  if (self->count == 0)
+    return refuse(ctx, "%s",
+                  buckles(model) ? "The loads cause no stress, so the solid cannot buckle. Move "
+                                   "them away from the supports."
+                                 : "The supports hold every node, so nothing can vibrate. Make "
+                                   "their regions smaller.");
+  if (self->count < wanted)
+    warn(ctx, "The solid has only %d such modes, and NumberOfModes is %d.", self->count, wanted);
+  if (self->rigid_count == wanted)
+    warn(ctx,
+         "All %d modes are rigid motions, at a frequency of 0, since no support holds those. Raise "
+         "NumberOfModes by %d to see the solid vibrate.",
+         wanted, wanted);
+  return true;
+}
+
+static bool solve_pencil(context *ctx, const pencil *given, int wanted, eigenmodes *self) {
+  elastic_model *model = given->model;
+  const eigenproblem problem = {unknown_count(model->space),
+                                model->space->halo,
+                                matrix_of_solver(&model->solver),
+                                {apply_b, given},
+                                preconditioner_of_solver(&model->solver),
+                                {apply_mass, given},
+                                is_exact,
+                                &model->solver};
+  begin_stage(ctx, buckles(model) ? 0.4 : 0.25, 0.9);
+  const bool solved = find_eigenpairs(ctx, &problem, wanted, &model->options->solver, &self->pairs,
+                                      &model->outcome.convergence);
+  suspend_solver(ctx, &model->solver);
+  return solved && finish_shapes(ctx, given, self) &&
+         (!buckles(model) || self->pairs.found == 0 || check_tipping(ctx, given, &self->pairs)) &&
+         report_convergence(ctx, &model->options->solver, &model->outcome.convergence,
+                            "Check that the supports hold each part, and not at a point only.");
+}
+
+static void release_eigenmodes(context *ctx, eigenmodes *self) {
+  if (!self)
+    return;
+  release_eigenpairs(ctx, &self->pairs);
+  RELEASE(ctx, self->values, self->reactions, self);
+}
+
+bool find_eigenmodes(context *ctx, elastic_model *model) {
+  const int wanted = model->options->mode_count;
+  pencil given;
+  release_eigenmodes(ctx, model->eigenmodes);
+  eigenmodes *self = model->eigenmodes = NEW_ZEROED(ctx, eigenmodes, 1);
+  if (!self ||
+      !require_memory(ctx, bytes_for_eigenpairs(unknown_count(model->space), wanted),
+                      "Lower NumberOfModes, or use a coarser solid.") ||
+      !prepare_pencil(ctx, model, &given))
+    return false;
+  self->rigid_count = buckles(model) ? 0 : (int)min64(given.free.count, wanted);
+  model->outcome.convergence.converged = true;
+  if (self->rigid_count < wanted && !solve_pencil(ctx, &given, wanted - self->rigid_count, self))
+    return false;
+  self->count = self->rigid_count + self->pairs.found;
+  self->values = NEW_ZEROED(ctx, double, self->count);
+  for (int i = 0; self->values && i < self->pairs.found; i++) {
+    const double lambda = force_unit(model) / self->pairs.values[i];
+    self->values[self->rigid_count + i] = buckles(model) ? lambda : sqrt(lambda) / (2 * PI);
+  }
+  release_free_motions(ctx, &given.free);
+  release_nodal_matrix(ctx, &given.mass);
+  release_nodal_matrix(ctx, &given.softening);
+  release_vector(ctx, given.moved);
+  return !failed(ctx) && report_count(ctx, model, self);
+}
+
+static double greatest_length(context *ctx, const fem_space *space, const double *field) {
+  double most = 0;
+  if (space->methods->find_greatest)
+    return space->methods->find_greatest(ctx, space, field);
+#pragma omp parallel for num_threads(team_size(ctx)) reduction(max : most)
+  for (int64_t node = 0; node < space->elements.node_count; node++)
+    most = greater(most, length3(node_vector(field, space->components, node)));
+  return reduced(ctx, most, ARETE_MAXIMUM);
+}
+
+bool show_mode(context *ctx, elastic_model *copy) {
+  const fem_space *space = copy->space;
+  const eigenmodes *self = copy->eigenmodes;
+  const int64_t index = copy->options->mode - 1, pair = index - self->rigid_count,
+                count = held_count(&copy->constraints);
+  if (index >= self->count)
+    return refuse(ctx, "Mode is %d, and the solid has only %d such modes. Lower Mode.",
+                  copy->options->mode, self->count);
+  outcome *shown = &copy->outcome;
+  *shown = (outcome){new_vector(ctx, unknown_count(space), DOUBLE), NEW_ZEROED(ctx, double, count),
+                     .convergence = shown->convergence};
+  if (failed(ctx))
+    return false;
+  if (pair < 0)
+    write_free_motion(ctx, space, &copy->modes.assemblies, index, shown->displacement);
+  else
+    vector_copy(ctx, self->pairs.vectors[pair], shown->displacement);
+  const double scale = copy->options->amplitude * shown_size * space->unit *
+                       distance3(space->extent.lower, space->extent.upper) /
+                       greatest_length(ctx, space, shown->displacement.data);
+  vector_combine(ctx, 0, shown->displacement, scale, shown->displacement);
+  shown->strain_energy = pair < 0 ? 0 : force_unit(copy) * scale * scale / 2;
+  FOR_EACH_ITEM (ctx, pair < 0 ? 0 : count, i)
+    shown->reactions[i] = force_unit(copy) * scale * self->reactions[pair * count + i];
+  return !failed(ctx);
+}

@@ -1,0 +1,21 @@
+/* The traction that a load puts on each point of its faces. */
+#ifndef ARETE_TRACTIONS_H
+#define ARETE_TRACTIONS_H
+
+#include "Fem/Conditions/face_fit.h"
+
+typedef struct traction {
+  face_fit face;
+  double factor;
+  /* A Moment's is turn x (x - centroid). A Bearing's is n (n . push) where that presses, plus an
+   * even rest. */
+  vec3 turn, push, rest;
+} traction;
+
+/* Any type but those two may have found no face; its area is then 0. */
+bool prepare_traction(context *ctx, selector *where, traction *self);
+
+/* The flux of an integral whose source is a traction. */
+vec3 traction_at(const boundary_integral *integral, const boundary_point *at);
+
+#endif
