@@ -307,6 +307,31 @@ static void run_patches(run *self) {
   deform_lattice(self, 2, self->size / 3, options);
 }
 
+/* Of a turned sheet that slides along one edge. */
+static void run_modes(run *self) {
+  arete_mesh mesh = lattice_mesh(2, self->size / 4);
+  for (vec3 *at = (vec3 *)mesh.points.xyz; at < (vec3 *)mesh.points.xyz + mesh.points.count; at++)
+    *at = make3(at->x + 0.3 * at->y, at->y - 0.3 * at->x, 0);
+  uint8_t *others = mark_others(self, mesh.cells.count);
+  mesh.hidden = others;
+  arete_condition edge = arete_condition_defaults();
+  edge.type = ARETE_SLIDING;
+  edge.region = ARETE_REGION_FACE;
+  edge.face_point[0] = 0.5;
+  arete_elasticity_options options = arete_elasticity_defaults();
+  options.execution = self->execution;
+  options.analysis = ARETE_MODAL;
+  options.mode_count = options.mode = 2;
+  options.solver.tolerance = 1e-2;
+  arete_elasticity_result result;
+  arete_deform(&(arete_solid){.mesh = &mesh, .conditions = &edge, .condition_count = 1}, &options,
+               &result, &self->status);
+  HASH(self, result.fields.displacement, 3 * result.fields.count);
+  arete_elasticity_result_free(&result);
+  free(others);
+  free_mesh(&mesh);
+}
+
 static void run_boxes(run *self) {
   const int count = self->size * self->size * self->size;
   double *centres = zeros(count, 3 * sizeof *centres);
@@ -423,6 +448,7 @@ static void (*const kernels[])(run *) = {run_image_axis,
                                          run_motion,
                                          run_turning_mesh,
                                          run_refined_mesh,
+                                         run_modes,
                                          run_patches};
 
 const int kernel_count = COUNT_OF(kernels), entry_count = COUNT_OF(kernels) + COUNT_OF(others);

@@ -1,8 +1,8 @@
 #include "Fem/Conditions/face_fit.h"
 
-/* Mean squared sines between the normals and the fit's: half a degree, the facets of a nonagon, and
- * a face of voxels with some of those beside it. */
-static const double on_plane = 8e-5, on_facets = 0.042, on_voxels = 0.35;
+/* Mean squared sines between the normals and the fit's: half a degree, and the facets of a nonagon.
+ * A face of voxels comes with some of those beside it, but a square, with 0.2, is not round. */
+static const double on_plane = 8e-5, on_facets = 0.042, on_voxels = 0.35, on_round_voxels = 0.15;
 /* The same for smoothed normals against a turn about an axis. An oval of 1.04 to 1 has more. */
 static const double on_revolved = 6e-4, on_revolved_voxels = 0.02;
 
@@ -101,7 +101,7 @@ static bool fit_round(context *ctx, selector *where, vec3 axis, face_fit *self) 
     return false;
   const double radius = means[0].x, tilt = means[0].z,
                scatter = sqrt(greater(means[0].y - radius * radius, 0));
-  return roughness > 0 ? tilt <= on_voxels && scatter <= roughness
+  return roughness > 0 ? tilt <= on_round_voxels && scatter <= roughness
                        : tilt <= on_facets && scatter <= radius * (1.5 * tilt + 1e-3);
 }
 
