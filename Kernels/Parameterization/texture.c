@@ -187,7 +187,7 @@ uint8_t *draw_checker(context *ctx, int size) {
       const bool dark = ((int)(CHECKER_SQUARES * u) + (int)(CHECKER_SQUARES * v)) % 2;
       const float tint[3] = {38 + 191 * u, 76 + 76 * v, 217 - 166 * u};
       for (int k = 0; k < 3; k++)
-        pixels[3 * ((int64_t)row * size + column) + k] = dark ? (uint8_t)tint[k] : 245;
+        pixels[3 * ((int64_t)row * size + column) + k] = (uint8_t)(dark ? tint[k] : 245);
     }
   return pixels;
 }

@@ -164,6 +164,34 @@ def tetrahedra(scratch: Path) -> Case:
     return Case(f"{len(mesh.cells)} quadratic tetrahedra from Gmsh", make, peers, compare)
 
 
+def modes(scratch: Path) -> Case:
+    mesh, modulus = gmsh_mesh(0.0515, scratch), 1e4
+    part, held = calculix.Part(mesh.cells, modulus, 0.3, 1), mesh.points[:, 0] < 1e-9
+    calculix.write_job(scratch, mesh.points, [part], held, GRAVITY, analysis="FREQUENCY")
+
+    def compare(solved: Any, _: dict[str, float]) -> tuple[bool, str]:
+        result = bridge.output(solved)
+        error = abs(
+            bridge.array(result, "Frequencies") / np.fromfile(scratch / "calculix") - 1
+        ).max()
+        return error < 1e-4, (
+            f"the frequencies differ by {error:.1e}; {bridge.field(result, 'DegreesOfFreedom')} "
+            f"unknowns; {bridge.field(result, 'Iterations')} iterations"
+        )
+
+    return Case(
+        f"Six modes of {len(mesh.cells)} quadratic tetrahedra from Gmsh",
+        partial(
+            simple.ElasticDeformation,
+            simple.BoundaryCondition(mesh.source()),
+            Analysis="Modal",
+            YoungsModulus=modulus,
+        ),
+        {"CalculiX": [PEER_PYTHON, PEER_SOURCES / "calculix_job.py", scratch]},
+        compare,
+    )
+
+
 SMOOTHERS: dict[str, dict[str, Any]] = {
     "Jacobi 4+4": {"Solver": FEAST, "Smoother": "Jacobi", "SmoothingSteps": 4},
     "Jacobi 8+8": {"Solver": FEAST, "Smoother": "Jacobi", "SmoothingSteps": 8},
@@ -213,5 +241,6 @@ def dense_lu(_: Path) -> None:
 CASES: dict[str, Callable[[Path], Case | None]] = {
     "quadrilaterals": quadrilaterals,
     "tetrahedra": tetrahedra,
+    "modes": modes,
 }
 STUDIES = {"feast-smoothers": smoothers, "feast-precision": precisions, "dense-lu": dense_lu}

@@ -4,7 +4,11 @@ from xml.etree.ElementTree import parse
 
 from player import BUILD, FILTERS, PANEL, PROPERTIES, WINDOW, check, event, play, python
 
-COMMON = "Gravity Model Analysis ComputeElements Material YieldStrength ExaggerateDisplacement"
+ALWAYS = (
+    "Gravity Model Analysis ComputeElements Material YieldStrength TemperatureChange "
+    "TemperatureArray"
+)
+COMMON = f"{ALWAYS} ExaggerateDisplacement"
 ELASTIC = f"{COMMON} YoungsModulus PoissonRatio DisplacementScale"
 MESH = f"{ELASTIC} Refinements ElementOrder ModulusSource"
 SURFACE = f"{ELASTIC} Resolution ErrorTolerance SubdivideSurface"
@@ -37,7 +41,16 @@ PANELS = [
         {"Material": "Steel", "Gravity": [0, 0, 1], "ExaggerateDisplacement": 1},
         f"{COMMON} {SCAN} ModulusSource Units",
     ),
+    (
+        "ElasticDeformation",
+        "Wavelet()",
+        {"Analysis": "Modal", "TemperatureChange": 1},
+        f"{ALWAYS} {SCAN} ModulusSource YoungsModulus PoissonRatio Density DisplacementScale "
+        "NumberOfModes Mode ThermalExpansion",
+    ),
     ("BoundaryCondition", "Box()", {}, "Type Axes Region Side"),
+    ("BoundaryCondition", "Box()", {"Type": "Sliding"}, "Type Region Side"),
+    ("BoundaryCondition", "Box()", {"Type": "Bearing"}, "Type Vector Region Side"),
     (
         "BoundaryCondition",
         "Box()",

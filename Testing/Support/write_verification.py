@@ -10,12 +10,15 @@ sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Parts")]
 
 import comparison
 import known_answers as known
+import known_loads
+import known_modes
 import real_data
 from bridge import field, output
 from demo import read
 from feast_models import FEAST
 from paraview import simple
 from parts import PARTS
+from simple_solids import KINDS
 from solid_meshes import VTK_TYPES
 from vtkmodules.vtkCommonCore import vtkLogger
 
@@ -150,6 +153,21 @@ Stresses are those at the nodes.
 NAFEMS's stresses are in MPa. Kirsch's plate ends at 60 radii. Lamé's cylinder has radii 1 and 2 and a pressure of 1, in plane
 strain. On a drilled block that Gmsh meshed with quadratic tetrahedra, the displacements differ from CalculiX's by
 {known.beside_calculix(scratch, [{}]):.0e} of the largest; CalculiX prints seven digits.
+
+## Pins, moments and heat
+
+With default settings. A scan has eight voxels for each unit, and the others are turned askew. The tests also sweep their tilt.
+
+{answers([case(kind) for case in known_loads.CASES for kind in KINDS])}
+
+## Frequencies and buckling
+
+With default settings. Each row has the mode that errs most. Bars are 40 to 60 times as long as thick, and their scans eight voxels thick. Beam theory leaves out
+shear, which lowers their highest modes by up to 1 %. Plates are 100 and 200 times as wide as thick.
+
+{answers([case() for case in known_modes.PUBLISHED])}
+
+On the drilled block's quadratic tetrahedra, six frequencies differ from CalculiX's by {known_modes.beside_calculix(scratch, "FREQUENCY"):.0e}, and six load factors by {known_modes.beside_calculix(scratch, "BUCKLE"):.0e}.
 
 ## The patch test
 

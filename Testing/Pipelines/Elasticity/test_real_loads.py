@@ -6,21 +6,25 @@ import pytest
 import solid_meshes
 from bridge import array, field, image, output, source
 from checks import assert_refused, warned
+from known_loads import CASES, NU, E, lame, pulled_ring, shrunk_ring, solve
 from paraview import simple
 from simple_solids import ASKEW, KINDS, SMOOTH_KINDS, Solid, block, scanned, tube, turned_mesh
 
-E, NU = 1e6, 0.3
 TURNS = [(0, 0, 0), (0, 0, 30), ASKEW, (1, 2, -1)]
 
 
-def solve(solid, **more):
-    return closed_solids.solved(solid.last, **{"YoungsModulus": E, **more})
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("case", CASES)
+def test_a_closed_form(case, kind):
+    answer = case(kind)
+    assert answer.error < answer.limit, answer
 
 
-def lame(radii, r):
-    """The radial displacement of an open tube under an inner pressure of 1."""
-    a, b = radii
-    return a**2 / (E * (b**2 - a**2)) * ((1 - NU) * r + (1 + NU) * b**2 / r)
+@pytest.mark.parametrize(("kind", "angles"), [("scan", ASKEW), ("surface", (0, 0, 0))])
+@pytest.mark.parametrize("case", [shrunk_ring, pulled_ring])
+def test_a_hole_at_another_tilt(case, kind, angles):
+    answer = case(kind, angles)
+    assert answer.error < answer.limit, answer
 
 
 @pytest.mark.parametrize("angles", TURNS)
@@ -69,20 +73,6 @@ def test_a_ring_turns_freely_on_its_pin(kind, angles):
     ring = tube(kind, (1.5, 3), 2, angles).around_z("Sliding", 1.65)
     ring.add("Moment", (0, 0, 0), (0, 0, 1), Region="Sphere", Center=[0, 0, 0], Radius=10)
     assert_refused(ring.solve(), "turn about")
-
-
-@pytest.mark.parametrize("angles", TURNS[::2])
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_ring_that_shrinks_onto_a_pin_is_lames(kind, angles):
-    radii = (2, 4)
-    ring = tube(kind, radii, 1, angles, cell=0.5 if "ron" in kind else 1).around_z("Sliding", 2.15)
-    result = solve(ring, TemperatureChange=-1, ThermalExpansion=1e-3)
-    places, moved = ring.moved(result)
-    r = np.hypot(*places.T[:2])
-    expected = 1e-3 * (2 * lame(radii, r) / lame(radii, 2) - r)
-    radial = (moved[:, :2] * places[:, :2]).sum(axis=1) / r
-    # A scan has the pin's radius to a voxel.
-    assert np.sqrt(np.mean((radial - expected) ** 2)) < 1e-3 * (1 / 8 if kind == "scan" else 0.01)
 
 
 @pytest.mark.parametrize("kind", SMOOTH_KINDS)
@@ -162,14 +152,6 @@ def test_a_moment_bends_a_bar_into_an_arc(kind, angles):
     assert array(result, "Reactions") == pytest.approx(0, abs=1e-4)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_opposite_moments_twist_a_tube_that_nothing_holds(kind):
-    pipe = tube(kind, (1, 2), 6)
-    pipe.add("Moment", (1.5, 0, 0), (0, 0, -1)).add("Moment", (1.5, 0, 6), (0, 0, 1))
-    energy = 6 / (E / (2 + 2 * NU) * np.pi / 2 * (2**4 - 1)) / 2
-    assert field(solve(pipe), "StrainEnergy") == pytest.approx(energy, rel=0.02)
-
-
 @pytest.mark.parametrize("spacing", [(1, 1, 1), (-1, 0.5, 2)])
 def test_moments_are_about_the_centroid_of_an_uneven_face(spacing):
     values = np.ones((6, 6, 12))
@@ -180,29 +162,6 @@ def test_moments_are_about_the_centroid_of_an_uneven_face(spacing):
     expected = [-np.cross([12, 0, 0], [3, 1, 2]) - [5, 6, 7], [0, 0, 0], [5, 6, 7]]
     found = array(closed_solids.solved(twisted, Threshold=0.5), "ReactionMoments")
     assert found == pytest.approx(np.array(expected), abs=1e-3)
-
-
-@pytest.mark.parametrize("angles", TURNS[::2])
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_bearing_presses_like_a_cosine(kind, angles):
-    """By reciprocity with Lame's tube, the mean widening tells the sum of the radial forces. That
-    is 4 F / pi for a cosine on one half, and 0 for a Force."""
-    radii, force = (2, 4), np.array([0.6, 0.8, 0])
-    ring = tube(kind, radii, 1, angles, cell=0.5 if "ron" in kind else 1)
-    ring.around_z("Bearing", 2.15, force).around_z("Bearing", 2.15, -force)
-    result = solve(ring)
-    assert ring.back(array(result, "Reactions")) == pytest.approx(
-        np.array([force, -force]), abs=1e-6
-    )
-    places, moved = ring.moved(result)
-    r, angle = np.hypot(*places.T[:2]), np.arctan2(places[:, 1], places[:, 0]) - np.arctan2(4, 3)
-    outer = r > 3.85
-    waves = np.cos(np.outer(angle[outer], [0, 2, 4]))
-    radial = (moved[outer, :2] * places[outer, :2]).sum(axis=1) / r[outer]
-    mean, oval, _ = np.linalg.lstsq(waves, radial, rcond=None)[0]
-    pressure = 2 * 4 / np.pi / (2 * np.pi * 2)
-    assert mean == pytest.approx(pressure * lame(radii, 4), rel=0.05 if kind == "scan" else 0.01)
-    assert oval > mean
 
 
 @pytest.mark.parametrize("kind", SMOOTH_KINDS)
