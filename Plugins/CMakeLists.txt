@@ -5,7 +5,7 @@ string(REGEX REPLACE ".*\\((.*)\\)" "\\1" Automatic "${Automatic}")
 foreach(part
     Visibility/IfCubes Visibility/IfNoPreset
     Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
-    Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold
+    Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold Elasticity/Scan Elasticity/Moduli
     Elasticity/Analysis Elasticity/Domain Elasticity/Material Elasticity/AsElasticSolid
     Shared/Execution Shared/Solver)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
@@ -17,7 +17,7 @@ endforeach()
 
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
-    HarmonicParameterization MedialAxis MeshIntersections SkeletonTree)
+    EffectiveStiffness HarmonicParameterization MedialAxis MeshIntersections SkeletonTree)
   configure_file(${filter}.xml ${filter}.xml @ONLY)
   list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
 endforeach()

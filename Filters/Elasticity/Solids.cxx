@@ -213,4 +213,21 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
   return solid;
 }
 
+std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, const SolidOptions &options) {
+  const size_t given = blocks.size();
+  const int dimension = KeepHighestDimension(run.Ranks, blocks);
+  const Scan scan = FindScan(run, blocks, options.Scan);
+  if (scan.Is != Scan::Regular && dimension == 3)
+    throw UserError("This filter needs an image whose scalars tell the solid from its pores. Apply "
+                    "Resample To Image first.");
+  if (scan.Is != Scan::Regular)
+    throw UserError("This filter needs an image, and the input has no volume. Fill one first, for "
+                    "example with Point Volume Interpolator.");
+  if (run.Ranks.Any(blocks.size() < given))
+    run.Warn("The blocks beside the scan have no volume, and were skipped.");
+  auto solid = std::make_unique<ScanSolid>(run.Ranks, scan, blocks, options);
+  solid->Scalars = scan.IsAllShape ? "" : scan.Scalars.Name;
+  return solid;
+}
+
 } // namespace arete

@@ -47,7 +47,7 @@ std::unique_ptr<arete::Solid> TakeLoadedSolid(arete::Run &run,
 } // namespace
 
 vtkAreteElasticDeformation::vtkAreteElasticDeformation()
-    : vtkAreteSolver(arete_elasticity_defaults().solver.tolerance), Threshold(ARETE_AUTOMATIC),
+    : vtkAreteElasticSolver(arete_elasticity_defaults().solver.tolerance),
       ThresholdOfImagesOnly(ARETE_AUTOMATIC) {
   this->SetOutputTypes({nullptr, "vtkUnstructuredGrid", "vtkTable"});
 }
@@ -56,25 +56,10 @@ vtkAreteElasticDeformation::~vtkAreteElasticDeformation() {
   arete_solid_model_free(&this->SolidModel);
 }
 
-void vtkAreteElasticDeformation::AddMaterial(double label, double youngsModulus,
-                                             double poissonRatio, double density) {
-  this->Materials.push_back({label, youngsModulus, poissonRatio, density});
-  this->Modified();
-}
-
-void vtkAreteElasticDeformation::ClearMaterials() {
-  this->Materials.clear();
-  this->Modified();
-}
-
 bool vtkAreteElasticDeformation::HasTimes() const {
   return this->Analysis == ARETE_DYNAMIC && this->NumberOfTimeSteps >= 1 &&
          this->NumberOfTimeSteps <= MostTimeSteps && this->TimeStep > 0 &&
          std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
-}
-
-bool vtkAreteElasticDeformation::HasPreset() const {
-  return this->Material != 0 && this->ModulusSource == ARETE_MODULUS_CONSTANT;
 }
 
 // A scale for each frame would hide a motion.
@@ -122,13 +107,8 @@ int vtkAreteElasticDeformation::RequestedFrame(const arete::Run &run) const {
 arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   arete_elasticity_options options = arete_elasticity_defaults();
   this->ApplyTo(options.solver);
-  options.youngs_modulus = this->YoungsModulus;
-  options.modulus_source = static_cast<arete_modulus_source>(this->ModulusSource);
-  std::copy_n(this->PowerLaw, 3, options.power_law);
-  options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
-  if (this->HasPreset())
-    arete::ApplyPreset(this->Material, this->Units, options);
+  this->ApplyMaterial(options);
   std::copy_n(this->Gravity, 3, options.gravity);
   options.resolution = this->Resolution;
   options.error_tolerance = this->ErrorTolerance;
@@ -313,14 +293,9 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   std::vector<arete_condition> conditions;
   const auto solid = TakeLoadedSolid(run, blocks, records, this->OptionsOfSolid(run), conditions);
 
-  std::vector<arete_material> materials;
-  for (const auto &row : this->Materials)
-    materials.push_back({row[0], row[1], row[2], row[3]});
   arete_elasticity_options options = this->Options();
   options.execution = run.Execution;
   options.threshold = solid->Threshold;
-  options.materials = materials.data();
-  options.material_count = static_cast<int>(materials.size());
   options.frame = this->RequestedFrame(run);
   if (this->History)
     options.history = this->History->View(this->HistoryVersion);

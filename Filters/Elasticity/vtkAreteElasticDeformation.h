@@ -3,9 +3,8 @@
 #ifndef vtkAreteElasticDeformation_h
 #define vtkAreteElasticDeformation_h
 
-#include "Solver/vtkAreteSolver.h"
+#include "Elasticity/vtkAreteElasticSolver.h"
 
-#include <array>
 #include <memory>
 
 struct arete_elasticity_options;
@@ -17,27 +16,18 @@ class LoadHistory;
 struct SolidOptions;
 } // namespace arete
 
-class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteSolver {
+class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteElasticSolver {
 public:
   static vtkAreteElasticDeformation *New();
-  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
+  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteElasticSolver);
 
-  vtkSetMacro(Material, int);
-  vtkSetMacro(Units, int);
   vtkSetMacro(YieldStrength, double);
-  vtkSetMacro(YoungsModulus, double);
-  vtkSetMacro(ModulusSource, int);
-  vtkSetVector3Macro(PowerLaw, double);
-  vtkSetMacro(PoissonRatio, double);
   vtkSetMacro(Density, double);
   vtkSetVector3Macro(Gravity, double);
-  vtkSetMacro(Threshold, double);
   // While Threshold has this value, it does not make a scan of other data than an image.
   vtkSetMacro(ThresholdOfImagesOnly, double);
   vtkSetMacro(Resolution, int);
   vtkSetMacro(ErrorTolerance, double);
-  void AddMaterial(double label, double youngsModulus, double poissonRatio, double density);
-  void ClearMaterials();
   vtkSetMacro(Refinements, int);
   vtkSetMacro(ElementOrder, int);
   vtkSetMacro(PlaneModel, int);
@@ -74,7 +64,6 @@ protected:
 
 private:
   bool HasTimes() const;
-  bool HasPreset() const;
   bool Exaggerates() const;
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
@@ -89,23 +78,16 @@ private:
   void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
                  vtkFieldData *fields);
 
-  int Material = 0;
-  int Units = 0;
   double YieldStrength = 0;
-  double YoungsModulus = 1;
-  int ModulusSource = 0;
-  double PowerLaw[3] = {1, 1, 0};
-  double PoissonRatio = 0.3;
   double Density = 1;
   double Gravity[3] = {0, 0, 0};
-  double Threshold, ThresholdOfImagesOnly;
+  double ThresholdOfImagesOnly;
   int Resolution = 0;
   double ErrorTolerance = 0.03;
   double DisplacementScale = 1;
   bool ExaggerateDisplacement = false;
   bool ComputeElements = false;
   bool SubdivideSurface = true;
-  std::vector<std::array<double, 4>> Materials;
   int Refinements = 0;
   int ElementOrder = 2;
   int PlaneModel = 0;

@@ -340,6 +340,10 @@ static element_matrices matrices(const fem_operator *base) {
   return matrices_of_level(((const voxel_operator *)base)->finest_matrices);
 }
 
+const voxel_level *finest_level_of(const fem_operator *base) {
+  return &((const voxel_operator *)base)->finest;
+}
+
 const device_voxels *finest_on_device(const fem_operator *base) {
   return base->methods == &voxel_operator_methods ? ((const voxel_operator *)base)->finest.copy
                                                   : NULL;

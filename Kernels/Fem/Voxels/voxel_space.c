@@ -260,6 +260,42 @@ bool number_voxels(context *ctx, voxel_space *space) {
   return number_nodes(ctx, space) && divide_into_chunks(ctx, level);
 }
 
+static int64_t wrapped_position(const voxel_level *level, int64_t element, int corner) {
+  int64_t at[3];
+  for (int axis = 0; axis < 3; axis++) {
+    at[axis] = level->cell[element][axis] + (corner >> axis & 1);
+    at[axis] = at[axis] == level->size[axis] ? 0 : at[axis];
+  }
+  return place_in(&level->own, at[0], at[1], at[2]);
+}
+
+bool wrap_voxels(context *ctx, voxel_space *space, arete_extent box) {
+  voxel_level *level = &space->level;
+  RELEASE(ctx, level->chunks.start, level->chunks.items, space->node_place, space->nodes.words);
+  for (int axis = 0; axis < 3; axis++)
+    level->size[axis] = extent_size(&box, axis);
+  level->own = extent_of_size(level->size);
+  level->periodic = true;
+  if (!index_create(ctx, &space->nodes, extent_count(&box)))
+    return false;
+  FOR_EACH_ITEM (ctx, level->element_count, element) {
+    for (int axis = 0; axis < 3; axis++)
+      level->cell[element][axis] -= (int32_t)box.lower[axis];
+    for (int corner = 0; corner < 8; corner++)
+      index_mark_shared(&space->nodes, wrapped_position(level, element, corner));
+  }
+  level->node_count = (int32_t)index_finish(ctx, &space->nodes);
+  space->base.elements = elements_of(level);
+  if (!(space->node_place = allocate(ctx, level->node_count, sizeof *space->node_place)))
+    return false;
+  list_places(ctx, &space->nodes, level->own, space->node_place);
+  FOR_EACH_ITEM (ctx, level->element_count, element)
+    for (int corner = 0; corner < 8; corner++)
+      level->node[element][corner] =
+          index_rank(&space->nodes, wrapped_position(level, element, corner));
+  return divide_into_chunks(ctx, level);
+}
+
 static bool find_nearest_cell(const voxel_space *space, vec3 position, int32_t best[3],
                               vec3 *local) {
   /* A surface also passes through cells that hold too little of it to be elements. */

@@ -29,6 +29,8 @@ typedef struct voxel_space {
 fem_space *new_voxel_space(context *ctx, const arete_solid *solid, const space_options *options);
 
 extern const operator_methods voxel_operator_methods;
+/* Of a prepared operator on voxels: its elements' coefficients, as it has rounded them. */
+const voxel_level *finest_level_of(const fem_operator *base);
 /* NULL unless it is one of voxels, and uploaded. */
 const device_voxels *finest_on_device(const fem_operator *base);
 
@@ -53,6 +55,10 @@ bool space_from_surface(context *ctx, const triangle_mesh *surface, int resoluti
 
 /* Makes, or makes again, the elements and nodes of the marked cells. */
 bool number_voxels(context *ctx, voxel_space *space);
+
+/* Makes the box, which holds all elements, the grid, and gives its opposite faces the same nodes.
+ * The elements keep their numbers. Afterwards the space serves an operator, and nothing else. */
+bool wrap_voxels(context *ctx, voxel_space *space, arete_extent box);
 
 /* The marked cells of `nearby`. */
 int32_t (*list_nearby(context *ctx, const voxel_space *space, int64_t *count))[3];

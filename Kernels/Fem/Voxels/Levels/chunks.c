@@ -10,15 +10,27 @@ static int64_t place_of_element(const voxel_level *level, int64_t element) {
 }
 
 /* The elements are in the order of their cells, so a chunk is an interval of the grid's places. Its
- * earlier neighbours lie in that interval, moved to its own row or to one of four before it. */
+ * earlier neighbours lie in that interval, moved to its own row or to one of four before it. On a
+ * periodic grid they also lie at the other end of a row, of a layer and of the grid. */
 static int32_t least_free_colour(const voxel_level *level, const int64_t *first,
                                  const int64_t *last, const int32_t *colour, int32_t chunk,
                                  int32_t *taken_for) {
   const int64_t row = extent_size(&level->own, 0), layer = row * extent_size(&level->own, 1),
-                back[] = {0, row, layer - row, layer, layer + row};
-  for (int k = 0; chunk > 0 && k < 5; k++)
-    for (int32_t other = range_holding(first, chunk, last[chunk] - back[k] + 1);
-         other >= 0 && last[other] >= first[chunk] - back[k] - 1; other--)
+                top = extent_count(&level->own) - layer, reach = level->periodic ? row : 1,
+                back[] = {0,
+                          row,
+                          layer - row,
+                          layer,
+                          layer + row,
+                          2 * layer - row,
+                          top - layer + row,
+                          top - row,
+                          top,
+                          top + row,
+                          top + layer - row};
+  for (int k = 0; chunk > 0 && k < (level->periodic ? 11 : 5); k++)
+    for (int32_t other = range_holding(first, chunk, last[chunk] - back[k] + reach);
+         other >= 0 && last[other] >= first[chunk] - back[k] - reach; other--)
       taken_for[colour[other]] = chunk;
   int32_t found = 0;
   while (taken_for[found] == chunk)

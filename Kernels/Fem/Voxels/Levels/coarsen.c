@@ -8,7 +8,8 @@ void choose_axes(const voxel_level *fine, voxel_level *coarse, coarsening *step)
   for (int axis = 0; axis < 3; axis++)
     if (fine->size[axis] > 1)
       finest = lesser(finest, fine->spacing.at[axis]);
-  *coarse = (voxel_level){.law = fine->law,
+  *coarse = (voxel_level){.periodic = fine->periodic,
+                          .law = fine->law,
                           .coefficient = {fine->coefficient[0], fine->coefficient[1]},
                           .terms = fine->terms,
                           .finer = fine};
@@ -52,6 +53,24 @@ static int64_t rank_cells(context *ctx, const voxel_level *coarse, const coarsen
   return count;
 }
 
+/* As join_siblings. The last cell of a periodic axis may have the parity of the first, which it
+ * touches, so it takes a third colour. */
+static void join_periodic_siblings(const voxel_level *coarse, const coarsening *step,
+                                   int32_t element, int32_t position, int32_t *visitors,
+                                   int32_t *sets) {
+  int colour = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const int32_t at = coarse->finer->cell[element][axis] >> step->halved[axis];
+    colour = 3 * colour + (at == coarse->size[axis] - 1 ? 2 : at & 1);
+  }
+  for (int corner = 0; corner < 8; corner++) {
+    const int64_t node = coarse->finer->node[element][corner];
+    const int32_t last = swap_atomically(&visitors[27 * node + colour], position);
+    if (last >= 0)
+      join_sets_atomically(sets, last, position);
+  }
+}
+
 /* Sets are over positions in by_cell, so that parents are numbered in the order of their cells. */
 static bool find_parents(context *ctx, voxel_level *coarse, const coarsening *step,
                          int32_t *parent) {
@@ -62,12 +81,16 @@ static bool find_parents(context *ctx, voxel_level *coarse, const coarsening *st
     return !failed(ctx);
   groups by_cell = {0};
   int32_t *sets = new_sets(ctx, fine->element_count),
-          *visitors = NEW_UNSET(ctx, int32_t, 8 * (int64_t)fine->node_count);
+          *visitors =
+              NEW_UNSET(ctx, int32_t, (fine->periodic ? 27 : 8) * (int64_t)fine->node_count);
   if (!group_by_key(ctx, parent, fine->element_count, coarse->element_count, &by_cell))
     return false;
   const fine_elements view = view_of_children(fine, step);
   FOR_EACH_ITEM (ctx, fine->element_count, at)
-    join_siblings(&view, by_cell.items[at], (int32_t)at, visitors, sets);
+    if (fine->periodic)
+      join_periodic_siblings(coarse, step, by_cell.items[at], (int32_t)at, visitors, sets);
+    else
+      join_siblings(&view, by_cell.items[at], (int32_t)at, visitors, sets);
   coarse->element_count = number_sets(ctx, sets, fine->element_count);
   FOR_EACH_ITEM (ctx, fine->element_count, at)
     parent[by_cell.items[at]] = sets[at];
@@ -91,6 +114,13 @@ static bool share_nodes(context *ctx, voxel_level *coarse, const uint64_t *claim
   return shared;
 }
 
+static fine_elements children_of(const voxel_level *coarse, const coarsening *step,
+                                 int64_t parent) {
+  const int32_t child = step->children.items[step->children.start[parent]];
+  const coarsening own = without_axes(*step, lone_axes(coarse->finer, step, child));
+  return view_of_children(coarse->finer, &own);
+}
+
 static bool number_nodes(context *ctx, voxel_level *coarse, const coarsening *step) {
   const int32_t fine_nodes = coarse->finer->node_count, corners = 8 * coarse->element_count;
   uint64_t *claims = NEW_UNSET(ctx, uint64_t, fine_nodes);
@@ -98,15 +128,18 @@ static bool number_nodes(context *ctx, voxel_level *coarse, const coarsening *st
   coarse->finer_point = NEW(ctx, uint8_t, fine_nodes);
   if (failed(ctx))
     return false;
-  const fine_elements view = view_of_children(coarse->finer, step);
   FOR_EACH_ITEM (ctx, corners, corner) {
     sets[corner] = (int32_t)corner;
-    if (corner % 8 == 0)
+    if (corner % 8 == 0) {
+      const fine_elements view = children_of(coarse, step, corner / 8);
       claim_nodes(&view, corner / 8, claims);
+    }
   }
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(span_team(ctx, corners))
-  for (int32_t element = 0; element < coarse->element_count; element++)
+  for (int32_t element = 0; element < coarse->element_count; element++) {
+    const fine_elements view = children_of(coarse, step, element);
     join_corners(&view, element, claims, sets);
+  }
   coarse->node_count = number_sets(ctx, sets, corners);
   FOR_EACH_ITEM (ctx, fine_nodes, node) {
     owner[node] = owner_in(claims[node]);

@@ -19,6 +19,23 @@ static inline fine_elements view_of_children(const voxel_level *fine, const coar
                          step->children.items};
 }
 
+/* The axes along which an element lies in the last cell of a periodic grid of odd size, as bits.
+ * There it has no sibling, and fills its parent, whose far corners must be the grid's first. */
+static inline int lone_axes(const voxel_level *fine, const coarsening *step, int32_t element) {
+  int lone = 0;
+  for (int axis = 0; fine->periodic && axis < 3; axis++)
+    lone |= (step->halved[axis] && fine->size[axis] % 2 &&
+             fine->cell[element][axis] == fine->size[axis] - 1)
+            << axis;
+  return lone;
+}
+
+static inline coarsening without_axes(coarsening step, int axes) {
+  for (int axis = 0; axis < 3; axis++)
+    step.halved[axis] &= !(axes >> axis & 1);
+  return step;
+}
+
 /* Where along an axis of its parent, in [0, 1], the position t of a child lies. */
 static inline double place_in_parent(const coarsening *step, int octant, int axis, double t) {
   return step->halved[axis] ? ((octant >> axis & 1) + t) / 2 : t;

@@ -77,7 +77,7 @@ SHARED void claim_nodes(const fine_elements *self, int64_t parent, uint64_t *cla
 }
 
 /* Any other must agree there, so the corners that the node depends on become one. `sets` is over
- * [element][corner]. */
+ * [element][corner]. An element that spans a period meets a node at two of its points. */
 SHARED void join_corners(const fine_elements *self, int64_t parent, const uint64_t *claims,
                          int32_t *sets) {
   int32_t joined[8] = {-1, -1, -1, -1, -1, -1, -1, -1};
@@ -86,9 +86,9 @@ SHARED void join_corners(const fine_elements *self, int64_t parent, const uint64
     const int octant = child_octant(self->halved, self->cell + 3 * child);
     for (int corner = 0; corner < 8; corner++) {
       const uint64_t claim = claims[fine_node(self, child, corner)];
-      if (owner_in(claim) == parent)
-        continue;
       const int point = packed_point(self->halved, octant, corner), middle = middle_axes(point);
+      if (owner_in(claim) == parent && point_in(claim) == point)
+        continue;
       for (int step = middle;; step = (step - 1) & middle) {
         const int ours = base_corner(point) | step;
         const int32_t theirs = 8 * owner_in(claim) + (base_corner(point_in(claim)) | step);

@@ -31,11 +31,16 @@ bool upload_finest(context *ctx, voxel_level *level, const sparse_index *cells,
   device_voxels *copy = level->copy = new_copy(ctx, level);
   if (!copy)
     return false;
-  device_block *cell_words = UPLOADED(ctx, cells->words, cells->word_count),
-               *node_words = UPLOADED(ctx, nodes->words, nodes->word_count);
-  ctx->device->voxels->list_voxels(ctx, cell_words, node_words, window, copy);
-  RELEASE(ctx, cell_words, node_words);
-  find_slots(ctx, &copy->elements);
+  if (level->periodic) {
+    const connectivity elements = elements_of(level);
+    upload_elements(ctx, &elements, 3, NULL, &copy->elements);
+  } else {
+    device_block *cell_words = UPLOADED(ctx, cells->words, cells->word_count),
+                 *node_words = UPLOADED(ctx, nodes->words, nodes->word_count);
+    ctx->device->voxels->list_voxels(ctx, cell_words, node_words, window, copy);
+    RELEASE(ctx, cell_words, node_words);
+    find_slots(ctx, &copy->elements);
+  }
   copy->elements.constrained_axes = UPLOADED(ctx, level->constraints->axes, level->node_count);
   upload_terms(ctx, level, level->factor, level->element_count, copy->factor);
   return upload_state(ctx, level, DOUBLE);

@@ -1,7 +1,7 @@
 /* The coarse operator P^T A P, element by element. The coarse shape functions lie in the fine
  * space, so it is the same energy integrated over the same coefficients: the 27 weights of a child
  * move to its parent's points by quadratic interpolation. */
-#include "Fem/Voxels/Levels/coarsen.h"
+#include "Fem/Voxels/Levels/level_matrices.h"
 
 static double lagrange(int node, double t) {
   if (node == 1)
@@ -82,6 +82,25 @@ static void add_weights(double factor, const double *source, double *target) {
     target[point] += factor * source[point];
 }
 
+/* The weights take a child to be half as long as its parent, so a lone one enters the matrix. Along
+ * a period of one cell nothing varies, and either way is exact. */
+static int short_axes(const voxel_level *fine, const coarsening *step, int32_t child) {
+  return lone_axes(fine, step, child) &
+         ((fine->size[0] > 1) | (fine->size[1] > 1) << 1 | (fine->size[2] > 1) << 2);
+}
+
+static void add_lone_child(const level_matrices *fine, const coarsening *step, int32_t child,
+                           hex_matrix *matrix) {
+  const coarsening own_step = without_axes(*step, short_axes(fine->level, step, child));
+  hex_matrix own;
+  sum_hex_matrix(fine, child, &own);
+  const uint32_t constrained = fine->level->finer ? 0 : constrained_in(fine->level, child);
+  for (int i = 0; constrained && i < HEX_UNKNOWNS; i++)
+    for (int j = 0; j < HEX_UNKNOWNS; j++)
+      own.at[i][j] = (constrained >> i | constrained >> j) & 1 ? 0 : own.at[i][j];
+  add_child_matrix(&own_step, child_octant(step->halved, fine->level->cell[child]), &own, matrix);
+}
+
 static void add_child(const voxel_level *fine, const exact_operator *exact, const coarsening *step,
                       const galerkin_tables *tables, int32_t child, double (*weights)[HEX_POINTS],
                       hex_matrix *matrix) {
@@ -105,7 +124,8 @@ static void add_child(const voxel_level *fine, const exact_operator *exact, cons
 static int32_t number_matrices(context *ctx, const coarsening *step, voxel_level *coarse) {
   PARALLEL_FOR(ctx)
   for (int32_t element = 0; element < coarse->element_count; element++) {
-    bool needed = false;
+    bool needed =
+        short_axes(coarse->finer, step, step->children.items[step->children.start[element]]);
     for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
       needed |= has_matrix(coarse->finer, step->children.items[at]);
     coarse->matrix_index[element] = needed;
@@ -160,7 +180,8 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
   const int32_t count = coarse->element_count;
   galerkin_tables *tables = NEW(ctx, galerkin_tables, 1);
   coarse->matrix_index = NEW(ctx, int32_t, count);
-  if (!tables || !coarse->matrix_index)
+  level_matrices *of_children = coarse->periodic ? tabulate_level(ctx, coarse->finer, fine) : NULL;
+  if (failed(ctx))
     return false;
   const int32_t matrices = number_matrices(ctx, step, coarse);
   *result = (exact_operator){.matrices = NEW_ZEROED(ctx, hex_matrix, matrices)};
@@ -172,13 +193,16 @@ bool coarsen_operator(context *ctx, const exact_operator *fine, const coarsening
     const int32_t index = coarse->matrix_index[element];
     double weights[2][HEX_POINTS] = {{0}};
     for (int32_t at = step->children.start[element]; at < step->children.start[element + 1]; at++)
-      add_child(coarse->finer, fine, step, tables, step->children.items[at], weights,
-                index < 0 ? NULL : &result->matrices[index]);
+      if (of_children && short_axes(coarse->finer, step, step->children.items[at]))
+        add_lone_child(of_children, step, step->children.items[at], &result->matrices[index]);
+      else
+        add_child(coarse->finer, fine, step, tables, step->children.items[at], weights,
+                  index < 0 ? NULL : &result->matrices[index]);
     for (int term = 0; term < coarse->terms; term++)
       memcpy(result->weights[term][element], weights[term], sizeof *weights);
     narrow_element(result, element, coarse);
   }
   find_uniform(ctx, result, coarse);
-  release(ctx, tables);
+  RELEASE(ctx, tables, of_children);
   return true;
 }

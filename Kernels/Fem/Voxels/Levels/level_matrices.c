@@ -31,19 +31,24 @@ static void rotate_block(const vec3 r[3], double block[9]) {
     block[k] = dot3(r[k / 3], half[k % 3]);
 }
 
-static void compute_blocks(const void *matrices, int32_t element, double *blocks) {
-  const level_matrices *self = matrices;
+void sum_hex_matrix(const level_matrices *self, int32_t element, hex_matrix *sum) {
   const voxel_level *level = self->level;
   const bool stored = level->finer && level->matrix_index[element] >= 0;
-  hex_matrix sum = stored ? self->exact->matrices[level->matrix_index[element]] : (hex_matrix){0};
+  *sum = stored ? self->exact->matrices[level->matrix_index[element]] : (hex_matrix){0};
   for (int term = 0; term < level->terms; term++) {
     if (!level->finer)
-      add_matrix(level->factor[term][element], &self->full[term], &sum);
+      add_matrix(level->factor[term][element], &self->full[term], sum);
     for (int point = 0; level->finer && point < HEX_POINTS; point++)
-      add_matrix(self->exact->weights[term][element][point], &self->at_point[term][point], &sum);
+      add_matrix(self->exact->weights[term][element][point], &self->at_point[term][point], sum);
   }
   if (level->excess)
-    add_matrix(level->excess[element], &self->of_excess, &sum);
+    add_matrix(level->excess[element], &self->of_excess, sum);
+}
+
+static void compute_blocks(const void *matrices, int32_t element, double *blocks) {
+  const voxel_level *level = ((const level_matrices *)matrices)->level;
+  hex_matrix sum;
+  sum_hex_matrix(matrices, element, &sum);
   vec3 r[3];
   for (int k = 0; level->rotations && k < 9; k++)
     r[k / 3].at[k % 3] = level->rotations[lane_position(element, k, 9)];

@@ -12,6 +12,8 @@ typedef struct level_matrices {
 } level_matrices;
 
 level_matrices *tabulate_level(context *ctx, const voxel_level *level, const exact_operator *exact);
+/* Without its rotation, and with nothing constrained on the finest level. */
+void sum_hex_matrix(const level_matrices *self, int32_t element, hex_matrix *sum);
 /* Rotated by the level's rotations, and with its mass diagonal. */
 element_matrices matrices_of_level(const level_matrices *self);
 

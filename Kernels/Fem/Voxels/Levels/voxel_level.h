@@ -12,6 +12,7 @@ typedef struct voxel_level {
   int64_t size[3];
   arete_extent own; /* the cells of this rank */
   halo *halo;
+  bool periodic; /* opposite faces of the grid share their nodes; on one rank only */
   vec3 spacing;
   double unit; /* the finest spacing, in the world's units */
   const compiled_law *law;
@@ -93,7 +94,8 @@ ISA_DECLARE(chunk_function, rotate_with_children);
 
 /* ---- The same, for vectors on the device ---- */
 
-/* The device lists the elements and their nodes itself, from the marks on the grid. */
+/* The device lists the elements and their nodes itself, from the marks on the grid. A periodic
+ * level is uploaded, and coarsened on the host. */
 bool upload_finest(context *ctx, voxel_level *level, const sparse_index *cells,
                    const sparse_index *nodes, arete_extent window);
 /* A coarse one, after any finer, with room for forces of that precision. */

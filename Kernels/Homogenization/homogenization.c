@@ -1,0 +1,80 @@
+#include "Homogenization/homogenization.h"
+#include "Fem/Ranks/distribution.h"
+#include "Homogenization/constants.h"
+#include "Homogenization/load_cases.h"
+
+static bool check_input(context *ctx, const arete_solid *solid,
+                        const arete_stiffness_options *options) {
+  const arete_elasticity_options *elasticity = &options->elasticity;
+  const solver_choice choice = solver_choice_in(elasticity);
+  if (!check_choice(ctx, "Boundary", options->boundary, ARETE_STIFFNESS_DISPLACEMENT))
+    return false;
+  if (options->boundary == ARETE_STIFFNESS_PERIODIC && ctx->ranks)
+    return refuse(ctx, "A Periodic Boundary needs the whole image on one rank. Set Boundary to "
+                       "Mixed, or run on one rank.");
+  return check_image(ctx, solid->image) && check_materials(ctx, solid, elasticity) &&
+         check_solver_choice(ctx, &choice, false) && check_solver_options(ctx, &elasticity->solver);
+}
+
+/* As ElasticDeformation takes a scan. Returns this rank's part of it. */
+static const arete_solid *make_space(context *ctx, const arete_elasticity_options *options,
+                                     arete_solid *solid, double *threshold, specimen *self) {
+  *threshold = options->threshold;
+  if (*threshold == ARETE_AUTOMATIC && !choose_solid_samples(ctx, options, solid, threshold))
+    return NULL;
+  const arete_solid *own = local_solid(distribute_solid(ctx, solid, *threshold), solid);
+  const space_options wanted = {.threshold = *threshold,
+                                .without_locking = options->element_order != ARETE_ORDER_AS_INPUT};
+  self->space = failed(ctx) ? NULL : (voxel_space *)new_voxel_space(ctx, own, &wanted);
+  return self->space ? own : NULL;
+}
+
+static void warn_of_slack(context *ctx, const arete_stiffness_result *result, bool periodic) {
+  double count = 0;
+  for (int i = 0; i < STRAINS; i++)
+    count += result->slack[i][i];
+  if (count > 0.5)
+    warn(ctx,
+         "The sample has no stiffness against %.0f of the 6 strains, and the moduli that need them "
+         "are 0: its solid does not %s in every direction. If it should, lower Threshold, or crop "
+         "the image to the inside of the sample with Extract Subset.",
+         count, periodic ? "continue from cell to cell" : "join the faces of the image");
+}
+
+bool homogenize(context *ctx, const arete_solid *given, const arete_stiffness_options *options,
+                arete_stiffness_result *result) {
+  const bool periodic = options->boundary == ARETE_STIFFNESS_PERIODIC;
+  if (!check_input(ctx, given, options))
+    return false;
+  result->converged = true;
+  if (on_every_rank(ctx, sample_count(&given->image->grid) == 0))
+    return true;
+  arete_solid masked = *given;
+  specimen sample = {.boundary = options->boundary};
+  begin_stage(ctx, 0, 0.03);
+  const arete_solid *solid =
+      make_space(ctx, &options->elasticity, &masked, &result->threshold, &sample);
+  if (!solid || !choose_box(ctx, &sample))
+    return false;
+  fem_space *space = &sample.space->base;
+  const int64_t elements = total_count(ctx, space->elements.count);
+  result->box = sample.box;
+  result->volume_fraction = (double)elements / (double)extent_count(&sample.box);
+  int64_t carrying = 0;
+  if (!remove_idle_parts(ctx, &sample, &carrying))
+    return false;
+  result->removed_elements = elements - carrying;
+  if (carrying > 0 &&
+      !(assign_materials(ctx, solid, &options->elasticity, space, &sample.materials) &&
+        (!periodic || wrap_voxels(ctx, sample.space, sample.box)) &&
+        solve_load_cases(ctx, &sample, &options->elasticity, result)))
+    return false;
+  result->degrees_of_freedom = carrying > 0 ? total_unknowns(space) : 0;
+  if (options->boundary == ARETE_STIFFNESS_MIXED && drop_impossible_couplings(result->stiffness))
+    warn(ctx, "The sample is too small for a Mixed Boundary to couple its shears to its other "
+              "strains, so those entries of Stiffness are 0. Use a larger one.");
+  turn_stiffness(space->axis, result->stiffness);
+  find_constants(result);
+  warn_of_slack(ctx, result, periodic);
+  return !failed(ctx);
+}

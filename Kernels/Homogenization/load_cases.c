@@ -1,0 +1,182 @@
+/* With u_i the displacement under strain i, w_i its fluctuation and r_j = K u_j,
+ *
+ *     volume C_ij = u_i . K u_j = integral of stress_i(u_j) + w_i . r_j.
+ *
+ * If both strains hold the same unknowns, the last term vanishes with the residual, and adding it
+ * leaves an error of second order. If not, C_ij is the mean of both mean stresses. */
+#include "Homogenization/load_cases.h"
+#include "Homogenization/boundaries.h"
+#include "Homogenization/uniform_strain.h"
+
+/* Shares of the energy that a strain has without a fluctuation. Below the first, the tolerance
+ * falls with the energy, as it must for stiff inclusions in a soft matrix. The second is 0 but for
+ * rounding. */
+static const double usual_energy = 0.03, no_energy = 1e-13;
+/* Relative residuals: the least that is asked for, and what a further solve gains at most. */
+static const double least_residual = 1e-11, greatest_gain = 1e-4;
+
+typedef struct load_cases {
+  const specimen *sample;
+  const arete_elasticity_options *options;
+  arete_stiffness_result *result;
+  double stress[STRAINS][STRAINS]; /* [strain][component], integrated */
+  bool is_slack[STRAINS];
+  arete_convergence worst;
+  int previous_iterations;
+} load_cases;
+
+/* What the strains that hold the same unknowns share. */
+typedef struct shared_system {
+  constraints fixed;
+  fem_operator *stiffness;
+  solver solver;
+  number sum;
+  vector earlier[STRAINS]; /* their fluctuations, in float */
+} shared_system;
+
+static double dot(context *ctx, const shared_system *system, vector a, vector b) {
+  vector_dot(ctx, a, b, system->sum);
+  return read_number(ctx, system->sum);
+}
+
+/* What is out of balance on the free unknowns, under the strain and an optional fluctuation. */
+static vector new_forces(context *ctx, const shared_system *system, int strain,
+                         vector fluctuation) {
+  const fem_operator *a = system->stiffness;
+  const vector forces = new_vector(ctx, unknown_count(a->space), DOUBLE);
+  if (failed(ctx))
+    return forces;
+  if (fluctuation.data)
+    a->methods->multiply(ctx, a, fluctuation, forces);
+  add_strain_forces(ctx, finest_level_of(a), strain, forces);
+  sum_shared(ctx, a->space->halo, forces);
+  clear_constrained(ctx, a->constraints, forces);
+  return forces;
+}
+
+/* Uses up the forces. */
+static bool relax(context *ctx, load_cases *self, shared_system *system, double tolerance,
+                  vector forces, vector fluctuation, arete_convergence *report) {
+  arete_solver_options options = self->options->solver;
+  options.tolerance = tolerance;
+  options.previous_iterations = self->previous_iterations;
+  vector change = new_state(ctx, system->stiffness);
+  make_state(ctx, system->stiffness, &forces);
+  if (failed(ctx) || !solve_linear_system(ctx, &system->solver, forces, change, &options, report))
+    return false;
+  self->result->iterations += report->iterations;
+  move_to_host(ctx, &change);
+  vector_combine(ctx, -1, change, 1, fluctuation);
+  RELEASE_VECTORS(ctx, forces, change);
+  return !failed(ctx);
+}
+
+static void note_solve(load_cases *self, const arete_convergence *report, double residual) {
+  self->result->residual = greater(self->result->residual, residual);
+  if (self->worst.converged && !report->converged) {
+    self->worst = *report;
+    self->worst.residual = residual;
+  }
+}
+
+static bool solve_strain(context *ctx, load_cases *self, shared_system *system, int strain) {
+  const voxel_level *finest = finest_level_of(system->stiffness);
+  const double tolerance = self->options->solver.tolerance;
+  double *stress = self->stress[strain], unrelaxed = 0;
+  vector forces = new_forces(ctx, system, strain, (vector){0});
+  const vector fluctuation = new_vector(ctx, forces.size, DOUBLE);
+  const double load = sqrt(dot(ctx, system, forces, forces));
+  arete_convergence report = {0};
+  double residual = 1;
+  for (double gain = tolerance;;) {
+    const double before = residual;
+    if (failed(ctx) || !relax(ctx, self, system, gain, forces, fluctuation, &report))
+      return false;
+    self->previous_iterations = before == 1 ? report.iterations : self->previous_iterations;
+    forces = new_forces(ctx, system, strain, fluctuation);
+    if (!integrate_stress(ctx, finest, strain, fluctuation, stress, &unrelaxed))
+      return false;
+    stress[strain] += dot(ctx, system, fluctuation, forces);
+    residual = before * report.residual;
+    const double energy = stress[strain] / unrelaxed,
+                 goal = greater(tolerance * energy / usual_energy, least_residual);
+    self->is_slack[strain] = energy < no_energy;
+    if (!report.converged || self->is_slack[strain] || !(residual > goal) ||
+        residual * load < no_energy * sqrt(unrelaxed))
+      break;
+    gain = greater(goal / (2 * residual), greatest_gain);
+  }
+  note_solve(self, &report, residual);
+  for (int other = 0; other < strain; other++)
+    if (system->earlier[other].data)
+      self->stress[other][strain] = stress[other] +=
+          dot(ctx, system, forces, system->earlier[other]);
+  release_vector(ctx, forces);
+  if (strain + 1 < end_of_alike_strains(self->sample->boundary, strain))
+    vector_narrow(ctx, 1, fluctuation,
+                  system->earlier[strain] = new_vector(ctx, fluctuation.size, SINGLE));
+  release_vector(ctx, fluctuation);
+  return !failed(ctx);
+}
+
+/* The strain's share of the progress, from the one share of it to the other. */
+static void begin_step(context *ctx, int strain, double start, double end) {
+  begin_stage(ctx, 0.03 + 0.97 * (strain + start) / STRAINS,
+              0.03 + 0.97 * (strain + end) / STRAINS);
+}
+
+static bool solve_alike_strains(context *ctx, load_cases *self, int first, int end) {
+  const fem_space *space = &self->sample->space->base;
+  begin_step(ctx, first, 0, 0.15);
+  shared_system *system = NEW_ZEROED(ctx, shared_system, 1);
+  if (!system || !constrain_fluctuation(ctx, self->sample, first, &system->fixed))
+    return false;
+  system->sum = new_number(ctx, (vector){.size = unknown_count(space)}, space->halo);
+  system->stiffness = new_operator(
+      ctx, &voxel_operator_methods,
+      (fem_operator){space, self->sample->materials.form, .constraints = &system->fixed});
+  if (failed(ctx) ||
+      !prepare_solver(ctx, system->stiffness, solver_choice_in(self->options), &system->solver))
+    return false;
+  for (int strain = first; strain < end && !failed(ctx); strain++) {
+    begin_step(ctx, strain, strain == first ? 0.15 : 0, 1);
+    solve_strain(ctx, self, system, strain);
+  }
+  return !failed(ctx);
+}
+
+/* One multigrid at a time takes memory. The space's halo outlasts it, but not the lists that it has
+ * put on the device meanwhile. */
+static bool solve_in_own_memory(context *ctx, load_cases *self, int first, int end) {
+  halo *shared = self->sample->space->base.halo;
+  const halo before = shared ? *shared : (halo){0};
+  arena memory = {0};
+  ctx->lasting = &memory;
+  solve_alike_strains(ctx, self, first, end);
+  ctx->lasting = NULL;
+  ctx->bytes_held -= memory.bytes;
+  free_arena(&memory);
+  if (shared)
+    *shared = before;
+  return !failed(ctx);
+}
+
+bool solve_load_cases(context *ctx, const specimen *sample, const arete_elasticity_options *options,
+                      arete_stiffness_result *result) {
+  load_cases self = {sample, options, result, .worst = {.converged = true}};
+  for (int first = 0, end = 0; first < STRAINS; first = end)
+    if (!solve_in_own_memory(ctx, &self, first,
+                             end = end_of_alike_strains(sample->boundary, first)))
+      return false;
+  const vec3 h = sample->space->level.spacing;
+  const double scale =
+      sample->materials.modulus / (h.x * h.y * h.z * (double)extent_count(&sample->box));
+  for (int i = 0; i < STRAINS; i++)
+    for (int j = 0; j < STRAINS; j++)
+      result->stiffness[i][j] = self.is_slack[i] || self.is_slack[j]
+                                    ? 0
+                                    : scale * (self.stress[i][j] + self.stress[j][i]) / 2;
+  result->converged = self.worst.converged;
+  return report_convergence(ctx, &options->solver, &self.worst,
+                            "If the scan is noisy, smooth it first.");
+}
