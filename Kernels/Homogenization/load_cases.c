@@ -23,6 +23,7 @@ typedef struct load_cases {
   bool is_slack[STRAINS];
   arete_convergence worst;
   int previous_iterations;
+  double first_gain; /* what the last strain needed, since a second solve starts slowly */
 } load_cases;
 
 /* What the strains that hold the same unknowns share. */
@@ -88,7 +89,7 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
   const double load = sqrt(dot(ctx, system, forces, forces));
   arete_convergence report = {0};
   double residual = 1;
-  for (double gain = tolerance;;) {
+  for (double gain = self->first_gain;;) {
     const double before = residual;
     if (failed(ctx) || !relax(ctx, self, system, gain, forces, fluctuation, &report))
       return false;
@@ -101,10 +102,11 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
     const double energy = stress[strain] / unrelaxed,
                  goal = greater(tolerance * energy / usual_energy, least_residual);
     self->is_slack[strain] = energy < no_energy;
-    if (!report.converged || self->is_slack[strain] || !(residual > goal) ||
+    self->first_gain = self->is_slack[strain] ? tolerance : lesser(tolerance, goal);
+    if (!report.converged || self->is_slack[strain] || !(residual > 3 * goal) ||
         residual * load < no_energy * sqrt(unrelaxed))
       break;
-    gain = greater(goal / (2 * residual), greatest_gain);
+    gain = greater(goal / residual, greatest_gain);
   }
   note_solve(self, &report, residual);
   for (int other = 0; other < strain; other++)
@@ -163,7 +165,7 @@ static bool solve_in_own_memory(context *ctx, load_cases *self, int first, int e
 
 bool solve_load_cases(context *ctx, const specimen *sample, const arete_elasticity_options *options,
                       arete_stiffness_result *result) {
-  load_cases self = {sample, options, result, .worst = {.converged = true}};
+  load_cases self = {sample, options, result, .worst = {.converged = true}, .first_gain = options->solver.tolerance};
   for (int first = 0, end = 0; first < STRAINS; first = end)
     if (!solve_in_own_memory(ctx, &self, first,
                              end = end_of_alike_strains(sample->boundary, first)))

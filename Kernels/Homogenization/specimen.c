@@ -6,6 +6,8 @@
 /* Where a solid spans the image along another axis, thicker air beside it is a pore: the solid is
  * then a rod or a plate in its cell. */
 static const double widest_margin = 0.25;
+/* A margin may hold specks, up to this share of the sample's volume fraction. */
+static const double most_specks = 0.1;
 
 static bool number_parts(context *ctx, specimen *self) {
   release(ctx, self->part_of);
@@ -87,16 +89,32 @@ static arete_extent without_margin(arete_extent image, const arete_extent *solid
   return image;
 }
 
+static bool is_in_air(context *ctx, const voxel_level *level, const arete_extent *box) {
+  int64_t inside = 0;
+#pragma omp parallel for num_threads(span_team(ctx, level->element_count)) reduction(+ : inside)
+  for (int32_t element = 0; element < level->element_count; element++) {
+    const int32_t *cell = level->cell[element];
+    inside += extent_has(box, cell[0], cell[1], cell[2]);
+  }
+  const arete_extent image = extent_of_size(level->size);
+  const double within = (double)total_count(ctx, inside),
+               beyond = (double)total_count(ctx, level->element_count - inside),
+               volume = (double)extent_count(box);
+  return beyond * volume < most_specks * within * ((double)extent_count(&image) - volume);
+}
+
 bool choose_box(context *ctx, specimen *self) {
   const voxel_level *level = &self->space->level;
   const arete_extent image = self->box = extent_of_size(level->size), *box = &self->box;
   const int32_t main_part = number_parts(ctx, self) ? find_main_part(ctx, self) : -1;
-  if (main_part >= 0) {
-    const arete_extent solid = extent_of_part(ctx, self, main_part);
-    self->box = without_margin(image, &solid, self->boundary == ARETE_STIFFNESS_PERIODIC);
-  }
-  if (failed(ctx) || extent_count(box) == extent_count(&image))
+  if (main_part < 0)
     return !failed(ctx);
+  const arete_extent solid = extent_of_part(ctx, self, main_part),
+                     smaller =
+                         without_margin(image, &solid, self->boundary == ARETE_STIFFNESS_PERIODIC);
+  if (extent_count(&smaller) == extent_count(&image) || !is_in_air(ctx, level, &smaller))
+    return !failed(ctx);
+  self->box = smaller;
   warn(ctx,
        "The sample has a margin of air, which was left out: the result is that of its %" PRId64
        " x %" PRId64 " x %" PRId64 " samples. Unless it is a box along the image's axes, crop the "

@@ -17,6 +17,7 @@ import intersections
 import mesh_elasticity
 import ordinary_use
 import scaling_over_ranks
+import scan_stiffness
 import serial_work
 import voxel_elasticity
 from cases import CASES
@@ -36,6 +37,7 @@ STUDIES = {
     "serial-share": serial_work.serial_share,
     **atlases.STUDIES,
     **voxel_elasticity.STUDIES,
+    **scan_stiffness.STUDIES,
     **closed_parts.STUDIES,
     **mesh_elasticity.STUDIES,
     **ordinary_use.STUDIES,

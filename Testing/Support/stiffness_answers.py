@@ -79,17 +79,20 @@ def hexahedron(spacing: NDArray, material: NDArray) -> NDArray:
 
 def carrying(solid: NDArray, periodic: bool) -> NDArray:
     """The parts that reach a face; or those that, in 2 x 2 x 2 cells, join a copy of themselves."""
+    parts, count = ndimage.label(solid)
+    faces = [np.take(parts, [0, -1], axis).swapaxes(0, axis).reshape(2, -1) for axis in range(3)]
     if not periodic:
-        parts, _ = ndimage.label(solid)
-        inner = np.pad(np.ones_like(solid)[1:-1, 1:-1, 1:-1], 1)[tuple(map(slice, solid.shape))]
-        return solid & np.isin(parts, parts[~inner])
-    tiled = np.tile(solid, (2, 2, 2))
-    ids = np.arange(tiled.size).reshape(tiled.shape)
-    both = [tiled & np.roll(tiled, 1, axis) for axis in range(3)]
-    ends = np.hstack([[ids[both[a]], np.roll(ids, 1, a)[both[a]]] for a in range(3)])
-    graph = sparse.coo_matrix((np.ones(ends.shape[1]), tuple(ends)), (tiled.size,) * 2)
-    parts = connected_components(graph)[1].reshape(np.ravel([[2, n] for n in solid.shape]))
-    return solid & ((parts == parts[:1, :, :1, :, :1]).sum(axis=(0, 2, 4)) > 1)
+        return solid & np.isin(parts, np.hstack(faces))
+    ends = np.hstack(
+        [
+            8 * pair[:, pair.all(axis=0)] + [[cell], [cell ^ 1 << axis]]
+            for axis, pair in enumerate(faces)
+            for cell in range(8)
+        ]
+    )
+    graph = sparse.coo_matrix((np.ones(ends.shape[1]), tuple(ends)), (8 * count + 8,) * 2)
+    bodies = connected_components(graph)[1].reshape(-1, 8)
+    return (bodies[:, 1:] == bodies[:, :1]).any(axis=1)[parts]
 
 
 def solved_directly(

@@ -168,10 +168,11 @@ static bool add_level(context *ctx, voxel_operator *self, bool keep_matrices, in
                              .smoothing_range = smoothing[stage].range};
   if (failed(ctx) || !(on_device ? coarsen_and_fetch : coarsen_on_host)(ctx, self, depth))
     return false;
-  /* It is not estimated again, and rises a little where neighbours turn apart. */
-  if (self->base.corotational)
+  /* It is not estimated again, and rises a little where neighbours turn apart. On the coarse levels
+   * of a porous solid one element may lie a fifth above it, where their polynomial diverges. */
+  if (self->base.corotational || stage == 2)
     level->largest_eigenvalue =
-        1.2 * estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
+        (stage == 2 ? 1.3 : 1.2) * estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
   if (!keep_matrices) {
     release_exact(ctx, &self->exact[depth]);
     release(ctx, self->matrices[depth]);
