@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import bridge
 import numpy as np
@@ -13,7 +14,7 @@ import surfaces
 from demo import read
 from examples import EXAMPLES
 from paraview import simple
-from pictures import Picture
+from pictures import Picture, smoothly_shaded
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs" / "pictures"
 Drawing = Callable[[Picture], pipelines.Outcome]
@@ -53,6 +54,27 @@ def chart(boundary: str, picture: Picture) -> pipelines.Outcome:
     )
 
 
+def stretched_foam() -> Any:
+    """Open cells that are longest along z, as in a vertebra."""
+    waves = np.random.default_rng(3).normal(size=(40, 4)) * [0.3, 0.3, 0.17, 9]
+    z, y, x = np.indices((48, 48, 48))
+    values = sum(np.cos(a * x + b * y + c * z + phase) for a, b, c, phase in waves)
+    return bridge.source(bridge.image(values))
+
+
+def foam(picture: Picture) -> pipelines.Outcome:
+    solid = simple.Clip(stretched_foam(), ClipType="Scalar", Scalars="Value", Value=1, Invert=0)
+    picture.show(smoothly_shaded(simple.ExtractSurface(solid)), [0.88, 0.84, 0.74])
+    return pipelines.Outcome(solid, "A foam", (1, 0.6, 0.45), (0, 0, 1))
+
+
+def stiffness(picture: Picture) -> pipelines.Outcome:
+    found = simple.EffectiveStiffness(stretched_foam(), Threshold=1)
+    picture.show_values(smoothly_shaded(found), "POINTS", "YoungsModulus")
+    summary = f"Its moduli are {bridge.field(bridge.output(found), 'YoungsModuli')}"
+    return pipelines.Outcome(found, summary, (1, 0.6, 0.45), (0, 0, 1))
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     headline = [EXAMPLES[name] for name in ("ridges", "parameterization", "elasticity", "boxes")]
@@ -60,4 +82,5 @@ if __name__ == "__main__":
     save("charts", [[partial(chart, name) for name in ("Circle", "Square", "Free")]], (480, 250))
     save("atlas", [[partial(chart, "Automatic")]], (900, 440))
     save("ribbon", [[partial(ribbon, [0.35, 0.55])], [partial(ribbon, [0.45, 0.45])]], (1200, 130))
+    save("stiffness", [[foam, stiffness]], (450, 420))
     save("meshes", [[EXAMPLES["meshes"]]], (720, 540))

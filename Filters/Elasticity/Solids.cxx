@@ -5,6 +5,7 @@
 #include "Intake/Planes.h"
 #include "Intake/Surfaces/ClosedSurface.h"
 
+#include <vtkCellData.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 
@@ -186,6 +187,23 @@ std::unique_ptr<Solid> CellsAboveThreshold(const Run &run, Scan scan,
   return solid;
 }
 
+// A mesh of equal voxels, such as the filter Threshold leaves, is all solid, and its gaps are
+// pores.
+void FillVoxels(const std::vector<Block> &blocks, Scan &scan, SolidOptions &options) {
+  for (ArrayChoice *choice : {&options.Moduli, &options.Labels})
+    *choice = choice->IsSet() ? *choice : scan.Scalars;
+  scan.Scalars = {"AreteShape", true};
+  for (const Block &block : blocks) {
+    const auto ones = NewArray<uint8_t>(scan.Scalars.Name.c_str(), block.Set()->GetNumberOfCells());
+    ones->FillValue(1);
+    block.Set()->GetCellData()->AddArray(ones);
+  }
+  scan.Is = Scan::Regular;
+  scan.Image = scan.Grid->Assemble();
+  scan.Threshold = 1;
+  scan.IsAllShape = true;
+}
+
 } // namespace
 
 std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, SolidOptions options) {
@@ -213,10 +231,12 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
   return solid;
 }
 
-std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, const SolidOptions &options) {
+std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, SolidOptions options) {
   const size_t given = blocks.size();
   const int dimension = KeepHighestDimension(run.Ranks, blocks);
-  const Scan scan = FindScan(run, blocks, options.Scan);
+  Scan scan = FindScan(run, blocks, options.Scan);
+  if (scan.Is == Scan::None && scan.Grid && scan.Grid->OfVoxels && dimension == 3)
+    FillVoxels(blocks, scan, options);
   if (scan.Is != Scan::Regular && dimension == 3)
     throw UserError("This filter needs an image whose scalars tell the solid from its pores. Apply "
                     "Resample To Image first.");

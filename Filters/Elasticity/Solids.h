@@ -31,7 +31,7 @@ public:
 
 std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, SolidOptions options);
 // For a filter that takes nothing but voxels.
-std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, const SolidOptions &options);
+std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, SolidOptions options);
 
 } // namespace arete
 

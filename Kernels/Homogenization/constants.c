@@ -62,6 +62,19 @@ bool drop_impossible_couplings(double stiffness[STRAINS][STRAINS]) {
   return impossible;
 }
 
+double least_relative_stiffness(double stiffness[STRAINS][STRAINS]) {
+  double scaled[STRAINS][STRAINS], least = 1;
+  for (int i = 0; i < STRAINS; i++)
+    for (int j = 0; j < STRAINS; j++) {
+      const double size = sqrt(stiffness[i][i] * stiffness[j][j]);
+      scaled[i][j] = size > 0 ? stiffness[i][j] / size : i == j;
+    }
+  const spectrum found = find_spectrum(scaled);
+  for (int i = 0; i < STRAINS; i++)
+    least = lesser(least, fabs(found.value[i]));
+  return least;
+}
+
 /* C = M C M^T, with Bond's matrix M, which turns a stress. */
 void turn_stiffness(const vec3 axis[3], double stiffness[STRAINS][STRAINS]) {
   double turn[STRAINS][STRAINS], turned[STRAINS][STRAINS] = {{0}};

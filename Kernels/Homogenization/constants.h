@@ -10,6 +10,10 @@
  * boundaries. If they would give a strain a negative energy, this sets them to 0 and says so. */
 bool drop_impossible_couplings(double stiffness[STRAINS][STRAINS]);
 
+/* About the least stiffness against any strain, over those against its components: near 0 where
+ * it is a small difference of the entries. Components without any stiffness do not count. */
+double least_relative_stiffness(double stiffness[STRAINS][STRAINS]);
+
 /* From those axes to the world's. */
 void turn_stiffness(const vec3 axis[3], double stiffness[STRAINS][STRAINS]);
 

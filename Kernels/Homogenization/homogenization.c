@@ -29,6 +29,25 @@ static const arete_solid *make_space(context *ctx, const arete_elasticity_option
   return self->space ? own : NULL;
 }
 
+/* A slanted rod or layer is soft against a strain whose components are all stiff. The entries must
+ * then be far more accurate than usual. */
+static bool find_entries(context *ctx, const specimen *sample, arete_elasticity_options options,
+                         arete_stiffness_result *result) {
+  const double small_difference = 1e-4, fine_tolerance = 1e-7;
+  if (!solve_load_cases(ctx, sample, &options, result))
+    return false;
+  double kept[STRAINS][STRAINS];
+  memcpy(kept, result->stiffness, sizeof kept);
+  if (sample->boundary == ARETE_STIFFNESS_MIXED)
+    drop_impossible_couplings(kept);
+  if (!result->converged || options.solver.tolerance <= fine_tolerance ||
+      least_relative_stiffness(kept) > small_difference)
+    return true;
+  options.solver.tolerance = fine_tolerance;
+  result->residual = 0;
+  return solve_load_cases(ctx, sample, &options, result);
+}
+
 static void warn_of_slack(context *ctx, const arete_stiffness_result *result, bool periodic) {
   double count = 0;
   for (int i = 0; i < STRAINS; i++)
@@ -67,7 +86,7 @@ bool homogenize(context *ctx, const arete_solid *given, const arete_stiffness_op
   if (carrying > 0 &&
       !(assign_materials(ctx, solid, &options->elasticity, space, &sample.materials) &&
         (!periodic || wrap_voxels(ctx, sample.space, sample.box)) &&
-        solve_load_cases(ctx, &sample, &options->elasticity, result)))
+        find_entries(ctx, &sample, options->elasticity, result)))
     return false;
   result->degrees_of_freedom = carrying > 0 ? total_unknowns(space) : 0;
   if (options->boundary == ARETE_STIFFNESS_MIXED && drop_impossible_couplings(result->stiffness))

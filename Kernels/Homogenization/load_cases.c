@@ -11,7 +11,7 @@
 /* Shares of the energy that a strain has without a fluctuation. Below the first, the tolerance
  * falls with the energy, as it must for stiff inclusions in a soft matrix. The second is 0 but for
  * rounding. */
-static const double usual_energy = 0.03, no_energy = 1e-13;
+static const double usual_energy = 0.01, no_energy = 1e-13;
 /* Relative residuals: the least that is asked for, and what a further solve gains at most. */
 static const double least_residual = 1e-11, greatest_gain = 1e-4;
 
@@ -80,6 +80,12 @@ static void note_solve(load_cases *self, const arete_convergence *report, double
   }
 }
 
+static double residual_for(double tolerance, double energy) {
+  return energy < usual_energy
+             ? lesser(tolerance, greater(0.1 * tolerance * energy / usual_energy, least_residual))
+             : tolerance;
+}
+
 static bool solve_strain(context *ctx, load_cases *self, shared_system *system, int strain) {
   const voxel_level *finest = finest_level_of(system->stiffness);
   const double tolerance = self->options->solver.tolerance;
@@ -99,11 +105,10 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
       return false;
     stress[strain] += dot(ctx, system, fluctuation, forces);
     residual = before * report.residual;
-    const double energy = stress[strain] / unrelaxed,
-                 goal = greater(tolerance * energy / usual_energy, least_residual);
+    const double energy = stress[strain] / unrelaxed, goal = residual_for(tolerance, energy);
     self->is_slack[strain] = energy < no_energy;
-    self->first_gain = self->is_slack[strain] ? tolerance : lesser(tolerance, goal);
-    if (!report.converged || self->is_slack[strain] || !(residual > 3 * goal) ||
+    self->first_gain = self->is_slack[strain] ? tolerance : goal;
+    if (!report.converged || self->is_slack[strain] || !(residual > 2 * goal) ||
         residual * load < no_energy * sqrt(unrelaxed))
       break;
     gain = greater(goal / residual, greatest_gain);
@@ -165,7 +170,8 @@ static bool solve_in_own_memory(context *ctx, load_cases *self, int first, int e
 
 bool solve_load_cases(context *ctx, const specimen *sample, const arete_elasticity_options *options,
                       arete_stiffness_result *result) {
-  load_cases self = {sample, options, result, .worst = {.converged = true}, .first_gain = options->solver.tolerance};
+  load_cases self = {sample, options, result, .worst = {.converged = true},
+                     .first_gain = options->solver.tolerance};
   for (int first = 0, end = 0; first < STRAINS; first = end)
     if (!solve_in_own_memory(ctx, &self, first,
                              end = end_of_alike_strains(sample->boundary, first)))

@@ -67,8 +67,8 @@ def stiffness_of_bone(scratch: Path) -> None:
     print("\nThe bone's middle, 64^3")
     beside_fans(solid[68:132, 68:132, 68:132], 1e-3, 6, scratch)
     print("The whole bone")
-    static = simple.ElasticDeformation(pressed(solid, [0, 0, 1]), Threshold=0.5)
-    one = timed("One static solve, between smooth plates", static)[1]
+    static = simple.ElasticDeformation(pressed(solid, [1, 1, 1]), Threshold=0.5)
+    one = timed("One static solve, between bonded plates", static)[1]
     print(f"  {homogenized('Mixed', solid)[1] / one:.1f} times the static solve")
     beside_fans(solid, 1e-2, 1, scratch)
 

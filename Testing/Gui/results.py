@@ -16,6 +16,6 @@ def arrays_of(proxy: Any) -> dict[str, NDArray]:
         for kind in (data.POINT, data.CELL, data.ROW):
             attributes = data.GetAttributes(kind)
             for index in range(attributes.GetNumberOfArrays() if attributes else 0):
-                name = attributes.GetArrayName(index)
-                found[f"{port} {name}"] = array(data, name)
+                if numbers := attributes.GetArray(index):
+                    found[f"{port} {numbers.GetName()}"] = array(data, numbers.GetName())
     return found

@@ -64,6 +64,12 @@ PANELS = [
         "Scalars Feature Dimension Scale NumberOfScales StrengthThresholds SuppressNoise "
         "MinimumLength MinimumArea",
     ),
+    (
+        "EffectiveStiffness",
+        "Wavelet(WholeExtent=[0, 5] * 3)",
+        {},
+        f"{SCAN} Boundary ModulusSource Material YoungsModulus PoissonRatio FitToSample",
+    ),
     ("HarmonicParameterization", "Box()", {}, f"{MAP} MaximumStretch"),
     ("HarmonicParameterization", "Box()", {"Boundary": "Free"}, f"{MAP} Weights"),
     ("MedialAxis", "Wavelet()", {}, f"{SCAN} OpenBorder MinimumVolume Dimension Pruning"),

@@ -41,6 +41,7 @@ WORK = {
         {"Boundary": "Circle", "Solver": "Jacobi CG", "TextureSize": 64},
     ),
     "ElasticDeformation": (held_box, {"Resolution": 24, "Gravity": [0, 0, -1e-3]}),
+    "EffectiveStiffness": (lambda: source(image(1 - np.pad(np.ones((4, 4, 4)), 4))), {}),
     "BoxIntersections": (cloud, {"EdgeLength": 0.02}),
     "MeshIntersections": (hills, {}),
     "MeshIntersections of a volume": (grid, {}),

@@ -15,6 +15,8 @@ RESULTS = {
     "BoundaryCondition": {"1 Points": (24, 1.54185)},
     "BoxIntersections": {"0 IntersectionCount": (226, 5.10422), "1 Gap": (464, 0.0280934)},
     "DimensionAwareRidges": {"0 Strength": (1897, 9.53702), "1 Dimension": (68921, 0.921578)},
+    # A uniform solid with a modulus of 5 and a ratio of 0.25, whose shear modulus is 2.
+    "EffectiveStiffness": {"0 YoungsModulus": (7082, 5), "1 Modulus": (6, (29 / 2) ** 0.5)},
     "ElasticDeformation": {"0 Points": (24, 1.3217), "1 VonMises": (425, 2.60115)},
     "HarmonicParameterization": {"0 UV": (241, 0.536683), "3 Normals": (1024, 0.570072)},
     "MedialAxis": {"0 Radius": (294, 6.50956), "2 Length": (31, 10.8509)},

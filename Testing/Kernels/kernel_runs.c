@@ -1,5 +1,6 @@
 #include "kernel_runs.h"
 #include "arete/boxes.h"
+#include "arete/effective_stiffness.h"
 #include "arete/elasticity.h"
 #include "arete/medial_axis.h"
 #include "arete/mesh_intersections.h"
@@ -307,6 +308,26 @@ static void run_patches(run *self) {
   deform_lattice(self, 2, self->size / 3, options);
 }
 
+/* Small, since each has six solves. */
+static void homogenize(run *self, arete_stiffness_boundary boundary) {
+  const int size = self->size / 4 + 1;
+  arete_image image = sample_image(size, size, size, sponge);
+  arete_subdomain subdomain;
+  take_slab(self, &image, &subdomain);
+  arete_stiffness_options options = arete_stiffness_defaults();
+  options.elasticity.execution = self->execution;
+  options.elasticity.threshold = 0;
+  options.boundary = boundary;
+  arete_stiffness_result result;
+  if (arete_find_effective_stiffness(&(arete_solid){.image = &image}, &options, &result,
+                                     &self->status) == ARETE_OK)
+    HASH(self, result.stiffness, 6);
+  free_image(&image);
+}
+
+static void run_periodic_stiffness(run *self) { homogenize(self, ARETE_STIFFNESS_PERIODIC); }
+static void run_held_stiffness(run *self) { homogenize(self, ARETE_STIFFNESS_DISPLACEMENT); }
+
 static void run_boxes(run *self) {
   const int count = self->size * self->size * self->size;
   double *centres = zeros(count, 3 * sizeof *centres);
@@ -413,10 +434,12 @@ static void (*const kernels[])(run *) = {run_image_axis,
                                          run_tangle,
                                          run_closed_map,
                                          run_baking,
+                                         run_periodic_stiffness,
                                          run_ridges,
                                          run_image_elasticity,
                                          run_surface_elasticity,
                                          run_finite_cells,
+                                         run_held_stiffness,
                                          run_boxes,
                                          run_spheres,
                                          run_meshes,

@@ -51,8 +51,27 @@ static void solids_of_any_shape_keep_64_threads_busy_and_apart(NO_STATE) {
   }
 }
 
+static void the_runs_of_a_periodic_grid_share_no_node(NO_STATE) {
+  static const int64_t shapes[][3] = {{33, 31, 29}, {150, 90, 1}, {1, 70, 90}, {200, 2, 40},
+                                      {300, 9, 2},  {3, 900, 3},  {3, 3, 900}};
+  for (int variant = 0; variant < 2 * COUNT_OF(shapes); variant++) {
+    const int64_t *size = shapes[variant / 2];
+    arete_image image = sample_image(size[0], size[1], size[2], variant % 2 ? porous : everywhere);
+    context ctx;
+    arete_status status;
+    expect(context_begin(&ctx, &(arete_execution){.backend = ARETE_BACKEND_OPENMP}, &status));
+    voxel_space *space = (voxel_space *)new_voxel_space(&ctx, &(arete_solid){.image = &image},
+                                                        &(space_options){.threshold = -0.3});
+    expect(space && wrap_voxels(&ctx, space, extent_of_size(size)));
+    expect_no_shared_node(&ctx, &space->level);
+    context_end(&ctx);
+    free_image(&image);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(solids_of_any_shape_keep_64_threads_busy_and_apart)};
+      cmocka_unit_test(solids_of_any_shape_keep_64_threads_busy_and_apart),
+      cmocka_unit_test(the_runs_of_a_periodic_grid_share_no_node)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,7 @@ PAGE_OF = {
     "BoundaryCondition": "elasticity",
     "BoxIntersections": "boxes",
     "DimensionAwareRidges": "ridges",
+    "EffectiveStiffness": "effective-stiffness",
     "ElasticDeformation": "elasticity",
     "HarmonicParameterization": "parameterization",
     "MedialAxis": "medial-axis",

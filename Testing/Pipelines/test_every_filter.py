@@ -30,11 +30,13 @@ GOOD_INPUT = {
     "HarmonicParameterization": surface,
     "BoundaryCondition": surface,
     "ElasticDeformation": solid,
+    "EffectiveStiffness": lambda: source(image(1 - np.pad(np.ones((2, 2, 2)), 2))),
     "BoxIntersections": lambda: source(polydata(shapes.hills(6)[0])),
     "MeshIntersections": surface,
     "SkeletonTree": lambda: simple.ExtractEdges(surface()),
 }
 COMPUTING = [name for name in GOOD_INPUT if name != "BoundaryCondition"]
+OF_IMAGES = ("DimensionAwareRidges", "EffectiveStiffness")
 
 OUT_OF_RANGE = {
     "DimensionAwareRidges": {
@@ -66,6 +68,7 @@ OUT_OF_RANGE = {
         "Resolution": [-1, 10**6],
         "DisplacementScale": [INF],
     },
+    "EffectiveStiffness": {"YoungsModulus": [0], "PoissonRatio": [0.5], "Tolerance": [0, NAN]},
     "BoundaryCondition": {"Axes": [[0, 0, 0]]},
     "BoxIntersections": {"EdgeLength": [-1, NAN], "Padding": [-1], "MaximumPairs": [-1]},
     "MeshIntersections": {"MaximumPairs": [-1, NAN]},
@@ -148,6 +151,7 @@ def test_other_wrong_kinds_of_data():
         ("DimensionAwareRidges", "Scalars"),
         ("MedialAxis", "Scalars"),
         ("ElasticDeformation", "Scalars"),
+        ("EffectiveStiffness", "Scalars"),
         ("BoxIntersections", "EdgeLengthArray"),
         ("HarmonicParameterization", "BakeArray"),
         ("HarmonicParameterization", "SeamArray"),
@@ -160,7 +164,7 @@ def test_a_missing_array_is_named(name, key):
     assert_refused(make(name, given, **{key: ["POINTS", "no %s such"]}), f"'no %s such'.*{key}")
 
 
-@pytest.mark.parametrize("name", [name for name in COMPUTING if name != "DimensionAwareRidges"])
+@pytest.mark.parametrize("name", [name for name in COMPUTING if name not in OF_IMAGES])
 @pytest.mark.parametrize("value", [NAN, INF])
 def test_a_bad_coordinate_is_named(name, value):
     data = vtkPolyData()

@@ -71,7 +71,9 @@ ADVICE = {
     "Glyph": cubes,
     "Extract Edges": edges,
     "Region, such as a Face": lambda given: simple.BoundaryCondition(given, Region="Face"),
+    "Resample To Image": lambda given: simple.ResampleToImage(given, SamplingDimensions=[7] * 3),
 }
+LARGE_IMAGES = ("HierarchicalFractal", "HyperTreeGridRandom", "Mandelbrot")
 
 
 def errors():
@@ -81,6 +83,8 @@ def errors():
 @pytest.mark.parametrize("upstream", PIPELINES)
 @pytest.mark.parametrize("name", FILTERS)
 def test_the_tidy_result_or_advice_that_works(name, upstream):
+    if name == "EffectiveStiffness" and upstream in LARGE_IMAGES:
+        pytest.skip("six solves of this image take too long")
     make, read = FILTERS[name]
     given = PIPELINES[upstream]()
     for _ in range(4):

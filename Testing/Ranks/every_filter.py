@@ -60,6 +60,10 @@ solved = simple.ElasticDeformation(
 near(value(solved, "MaximumVonMises"), 7e-3, 1e-4)
 assert fetched(solved, 1).GetNumberOfCells() == 64
 
+uniform = simple.EffectiveStiffness(simple.Wavelet(WholeExtent=[0, 7] * 3), Threshold=-1e3)
+near(value(uniform, "YoungsModuli"), 1, 1e-6)
+assert fetched(uniform, 1).GetNumberOfRows() == 6
+
 # A selection is made on the client.
 chosen = servermanager.sources.IDSelectionSource(FieldType="POINT", IDs=[-1, 0, -1, 1])
 marked = simple.BoundaryCondition(plane, Region="Selection", Selection=chosen)

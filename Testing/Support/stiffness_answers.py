@@ -125,9 +125,10 @@ def solved_directly(
         moved = affine[strain]
         if free.shape[1]:
             # Weak springs stop the rigid motions, and further steps take out their effect.
-            reduced = free.T @ matrix @ free
             if strain == 0 or (boundary == "Mixed" and strain >= 3):
-                factor = splu((reduced + 1e-11 * matrix.max() * sparse.eye(free.shape[1])).tocsc())
+                reduced = free.T @ matrix @ free
+                sprung = reduced + 1e-11 * matrix.max() * sparse.eye(free.shape[1])
+                factor = splu(sprung.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
             for _ in range(3):
                 moved = moved - free @ factor.solve(free.T @ (matrix @ moved))
         stresses.append(affine @ (matrix @ moved) / (size * spacing).prod())
@@ -164,20 +165,42 @@ def ball(size: int, radius: float) -> NDArray:
     return np.linalg.norm(np.indices((size,) * 3) - (size - 1) / 2, axis=0) < radius
 
 
+def uniform_solid(boundary: str) -> float:
+    made = of_labels(np.ones((9, 12, 11)), [[7, 0.3]], Boundary=boundary)
+    return difference(stiffness_of(made), isotropic(7))
+
+
 def laminate(contrast: float) -> float:
     layers, rows = np.array([1, 2, 2, 1, 1, 1, 2]), np.array([[1, 0.35], [contrast, 0.2]])
     made = of_labels(np.tile(layers[:, None, None], (1, 5, 6)), rows, Boundary="Periodic")
     return difference(stiffness_of(made), backus(*rows[layers - 1].T))
 
 
-def dilute_sphere(modulus: float, size: int = 32, radius: float = 4) -> list[Answer]:
+def dilute_sphere(modulus: float, size: int = 24, radius: float = 4) -> list[Answer]:
     inside, rows = ball(size, radius), [[1, 0.3], [modulus, 0.2]]
     labels = np.where(inside, 2 if modulus else 0, 1)
     made = of_labels(labels, rows if modulus else rows[:1], Boundary="Periodic")
     found = bulk_and_shear(stiffness_of(made))
-    wanted = eshelby(inside.mean(), isotropic(*rows[1]), isotropic())
+    wanted = eshelby(inside.mean(), isotropic(modulus, 0.2), isotropic())
+    plain = bulk_and_shear(isotropic())
     kind = f"A sphere of modulus {modulus:g}" if modulus else "A spherical pore"
+    # The sphere changes the moduli by little more than the first limit. The second allows for its
+    # voxels and for the spheres of the next cells.
     return [
-        Answer(f"{kind}: the {name} modulus", found[i], wanted[i], 0.02)
+        Answer(f"{kind}: {what}{name} modulus", found[i] - base[i], wanted[i] - base[i], limit)
+        for what, base, limit in (("the ", 0 * plain, 0.02), ("its change of the ", plain, 0.15))
         for i, name in enumerate(("bulk", "shear"))
     ]
+
+
+def beside_direct_solve(kind: str, boundary: str) -> float:
+    shape, spacing = (8, 9, 10), (1, 1.7, 0.6) if kind == "pores" else (1, 1, 1)
+    rows = [[1, 0.3], [1e4 if kind == "contrast" else 10, 0.2]]
+    labels = {
+        "pores": foam(shape, 0.5) * (1 + foam(shape, 0.5, 2)),
+        "noise": foam(shape, 0.45, width=0) * (1 + foam(shape, 0.5, 2)),
+        "contrast": 1 + np.pad(foam((6, 7, 8), 0.2), 1),
+    }[kind]
+    found = stiffness_of(of_labels(labels, rows, spacing, Boundary=boundary))
+    materials = [isotropic(*row) for row in rows]
+    return difference(found, solved_directly(labels, materials, boundary, spacing))

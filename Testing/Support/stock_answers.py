@@ -185,6 +185,10 @@ FILTERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
         lambda made: output(made, 1).GetBounds(),
     ),
     "ElasticDeformation": (hanging, fields("SolidVolume", "StrainEnergy", "Converged")),
+    "EffectiveStiffness": (
+        lambda given: simple.EffectiveStiffness(given),
+        lambda made: [result_field(made, "VolumeFraction"), array(output(made), "Stiffness").trace()],
+    ),
     "BoxIntersections": (lambda given: simple.BoxIntersections(given), fields("NumberOfPairs")),
     "MeshIntersections": (
         lambda given: simple.MeshIntersections(given),
@@ -198,8 +202,10 @@ def expected(name: str, data: Any) -> NDArray:
     if name == "BoxIntersections" and (cells := visible_cells(data)).GetMaxCellSize() > 1:
         return np.array([touching_pairs(cells)])
     make, read = FILTERS[name]
-    if name == "DimensionAwareRidges" and data.IsA("vtkStructuredGrid"):
+    if name in ("DimensionAwareRidges", "EffectiveStiffness") and data.IsA("vtkStructuredGrid"):
         data = as_image(data)
+    elif name == "EffectiveStiffness" and len(blocks := data_sets(data)) == 1:
+        data = blocks[0]
     elif data.IsA("vtkHierarchicalBoxDataSet"):
         # The first array is a ramp, and so parts no shape from a background.
         data = painted(data, "TestX")

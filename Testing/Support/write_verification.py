@@ -11,6 +11,7 @@ sys.path += [str(ROOT / "Data" / "Examples"), str(ROOT / "Testing" / "Parts")]
 import comparison
 import known_answers as known
 import real_data
+import stiffness_answers
 from bridge import field, output
 from demo import read
 from feast_models import FEAST
@@ -112,6 +113,35 @@ def housing() -> str:
     return table(["`ErrorTolerance`", "Unknowns", "Deflection, mm", "`EstimatedError`"], rows)
 
 
+def effective_stiffness() -> str:
+    boundaries, direct = stiffness_answers.BOUNDARIES, stiffness_answers.beside_direct_solve
+    scans = {
+        "pores": "A foam of two materials, in voxels of 1 × 1.7 × 0.6",
+        "noise": "White noise, with hinges and loose voxels",
+        "contrast": "Inclusions 10⁴ times as stiff as the matrix",
+    }
+    rows = [
+        ["A uniform solid", *(f"{stiffness_answers.uniform_solid(b):.0e}" for b in boundaries)],
+        *(
+            [f"Backus's laminate, at a contrast of {c:g}", "", f"{error:.0e}", ""]
+            for c in (3, 1e4)
+            for error in [stiffness_answers.laminate(c)]
+        ),
+        *([title, *(f"{direct(kind, b):.0e}" for b in boundaries)] for kind, title in scans.items()),
+    ]
+    spheres = [each for modulus in (0, 5) for each in stiffness_answers.dilute_sphere(modulus)]
+    return f"""## Effective stiffness
+
+The table has the greatest error of an entry of `Stiffness` with default settings, over the geometric mean of the diagonal entries in its row and
+column. The last three scans are 10 × 9 × 8 voxels, and their reference is a direct solve with SciPy.
+
+{table(["Sample", *boundaries], rows)}
+
+A sphere of radius 4 lies in a periodic cell of 24³ voxels, whose modulus is 1. The reference is Eshelby's, for dilute spheres.
+
+{answers(spheres)}"""
+
+
 def page(scratch: Path) -> str:
     patches = (
         [kind, *(f"{known.patch_test(kind, **each):.0e}" for each in known.PATCH_VARIANTS)]
@@ -157,6 +187,8 @@ The boundary of a distorted mesh moves as a linear field. The table has the larg
 is stored as float.
 
 {table(["Cell and its nodes", "As input", "Refined once", "Quadratic"], patches)}
+
+{effective_stiffness()}
 
 ## FEAST's scheme
 

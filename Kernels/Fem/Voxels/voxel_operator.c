@@ -172,7 +172,8 @@ static bool add_level(context *ctx, voxel_operator *self, bool keep_matrices, in
    * of a porous solid one element may lie a fifth above it, where their polynomial diverges. */
   if (self->base.corotational || stage == 2)
     level->largest_eigenvalue =
-        (stage == 2 ? 1.3 : 1.2) * estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
+        (stage == 2 ? 1.3 : 1.2) *
+        estimate_largest_eigenvalue(ctx, level->matrix, level->halo, level->inverse_diagonal);
   if (!keep_matrices) {
     release_exact(ctx, &self->exact[depth]);
     release(ctx, self->matrices[depth]);
