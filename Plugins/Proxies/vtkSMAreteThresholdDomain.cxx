@@ -4,6 +4,7 @@
 #include <vtkPVXMLElement.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
+#include <vtkSMProxy.h>
 
 #include <string>
 
@@ -13,7 +14,7 @@ int vtkSMAreteThresholdDomain::LoadState(vtkPVXMLElement *state, vtkSMProxyLocat
   const std::string mark = "ThresholdOfImagesOnly";
   vtkPVXMLElement *property = state->GetParent(), *proxy = property->GetParent(),
                   *element = property->FindNestedElementByName("Element");
-  bool isOld = proxy != nullptr;
+  bool isOld = proxy && this->GetProperty()->GetParent()->GetProperty(mark.c_str());
   for (unsigned i = 0; isOld && i < proxy->GetNumberOfNestedElements(); i++)
     isOld = proxy->GetNestedElement(i)->GetAttributeOrEmpty("name") != mark;
   if (double threshold = 0; isOld && element && element->GetScalarAttribute("value", &threshold))

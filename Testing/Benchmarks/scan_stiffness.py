@@ -4,11 +4,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+import fans_job
 import numpy as np
 from bridge import array, field, image, output, source
 from numpy.typing import NDArray
 from paraview import simple
-from Peers import fans_job
 from stiffness_answers import carrying
 from timing import BUILD
 from voxel_elasticity import bone, pressed

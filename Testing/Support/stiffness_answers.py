@@ -102,7 +102,9 @@ def solved_directly(
     size, spacing = np.array(labels.shape[::-1]), np.array(spacing, float)
     labels = (labels * carrying(labels > 0, boundary == "Periodic")).T
     cells = np.argwhere(labels)
-    places, nodes = np.unique((cells[:, None] + CORNERS).reshape(-1, 3), axis=0, return_inverse=True)
+    places, nodes = np.unique(
+        (cells[:, None] + CORNERS).reshape(-1, 3), axis=0, return_inverse=True
+    )
     unknowns = (3 * nodes.reshape(-1, 8, 1) + np.arange(3)).reshape(-1, 24)
     entries = np.array([hexahedron(spacing, each) for each in materials])[labels[labels > 0] - 1]
     matrix = sparse.csr_matrix(

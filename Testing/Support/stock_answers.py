@@ -187,7 +187,10 @@ FILTERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "ElasticDeformation": (hanging, fields("SolidVolume", "StrainEnergy", "Converged")),
     "EffectiveStiffness": (
         lambda given: simple.EffectiveStiffness(given),
-        lambda made: [result_field(made, "VolumeFraction"), array(output(made), "Stiffness").trace()],
+        lambda made: [
+            result_field(made, "VolumeFraction"),
+            array(output(made), "Stiffness").trace(),
+        ],
     ),
     "BoxIntersections": (lambda given: simple.BoxIntersections(given), fields("NumberOfPairs")),
     "MeshIntersections": (

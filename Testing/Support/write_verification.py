@@ -127,7 +127,10 @@ def effective_stiffness() -> str:
             for c in (3, 1e4)
             for error in [stiffness_answers.laminate(c)]
         ),
-        *([title, *(f"{direct(kind, b):.0e}" for b in boundaries)] for kind, title in scans.items()),
+        *(
+            [title, *(f"{direct(kind, b):.0e}" for b in boundaries)]
+            for kind, title in scans.items()
+        ),
     ]
     spheres = [each for modulus in (0, 5) for each in stiffness_answers.dilute_sphere(modulus)]
     return f"""## Effective stiffness

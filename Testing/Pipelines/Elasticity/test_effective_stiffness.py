@@ -41,7 +41,9 @@ def assert_same(found, wanted, limit=1e-6):
 )
 def test_a_uniform_solid_has_its_own_constants(boundary, shape, ratio):
     result = output(
-        of_solid(np.ones(shape), (1, 2, 0.5), Boundary=boundary, YoungsModulus=7, PoissonRatio=ratio)
+        of_solid(
+            np.ones(shape), (1, 2, 0.5), Boundary=boundary, YoungsModulus=7, PoissonRatio=ratio
+        )
     )
     assert_same(array(result, "Stiffness"), isotropic(7, ratio))
     assert field(result, "YoungsModuli") == pytest.approx([7] * 3, rel=1e-5)
@@ -152,7 +154,9 @@ def test_the_voxels_that_threshold_leaves_are_the_solid():
 def test_a_floating_fragment_counts_only_in_the_volume_fraction(boundary):
     hollow = ~ball(12, 5)
     with_fragment = output(of_solid(hollow | ball(12, 2), Boundary=boundary))
-    assert_same(array(with_fragment, "Stiffness"), stiffness_of(of_solid(hollow, Boundary=boundary)))
+    assert_same(
+        array(with_fragment, "Stiffness"), stiffness_of(of_solid(hollow, Boundary=boundary))
+    )
     assert field(with_fragment, "RemovedElements") == ball(12, 2).sum()
     assert field(with_fragment, "VolumeFraction") == (hollow | ball(12, 2)).mean()
 
@@ -196,7 +200,10 @@ def test_particles_that_do_not_touch_have_no_stiffness(boundary):
 
 @pytest.mark.parametrize(
     ("boundary", "margin"),
-    [*((each, [(3, 4), (5, 3), (3, 9)]) for each in BOUNDARIES), ("Mixed", [(0, 0), (0, 0), (2, 1)])],
+    [
+        *((each, [(3, 4), (5, 3), (3, 9)]) for each in BOUNDARIES),
+        ("Mixed", [(0, 0), (0, 0), (2, 1)]),
+    ],
 )
 def test_a_margin_of_air_with_a_speck_is_left_out(boundary, margin):
     padded = np.pad(FOAM, margin)
@@ -217,7 +224,7 @@ def test_a_layer_that_is_cut_off_is_no_margin():
 
 
 def test_couplings_that_would_release_energy_are_dropped():
-    labels, rows = 1 + foam((7, 6, 7), 0.12), [[1, 0.3], [1e3, 0.2]]
+    labels, rows = 1 * foam((6, 7, 7), 0.3, 9), [[1, 0.3]]
     wanted = solved_directly(labels, [isotropic(*row) for row in rows], "Mixed")
     assert np.linalg.eigvalsh(wanted).min() < 0
     found = array(warned(of_labels(labels, rows), "too small for a Mixed Boundary"), "Stiffness")
