@@ -58,7 +58,7 @@ def stretched_foam() -> Any:
     """Open cells that are longest along z, as in a vertebra."""
     waves = np.random.default_rng(3).normal(size=(40, 4)) * [0.3, 0.3, 0.17, 9]
     z, y, x = np.indices((48, 48, 48))
-    values = sum(np.cos(a * x + b * y + c * z + phase) for a, b, c, phase in waves)
+    values = np.sum([np.cos(a * x + b * y + c * z + phase) for a, b, c, phase in waves], axis=0)
     return bridge.source(bridge.image(values))
 
 

@@ -137,9 +137,7 @@ def solved_directly(
     return (np.array(stresses) + np.transpose(stresses)) / 2
 
 
-def of_labels(
-    labels: NDArray, rows: Sequence[Sequence[float]], spacing: Any = (1, 1, 1), **properties: Any
-) -> Any:
+def of_labels(labels: NDArray, rows: Any, spacing: Any = (1, 1, 1), **properties: Any) -> Any:
     """The filter, with a modulus and a ratio for each label from 1 on."""
     table = [value for label, row in enumerate(rows) for value in (label + 1, *row, 1)]
     given = source(image(labels.astype(np.uint8), spacing))
