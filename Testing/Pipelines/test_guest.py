@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from bars import pulled
 from bridge import field, output
+from checks import LOG
 from paraview import simple
 from solid_meshes import block
 from stock_answers import FILTERS
@@ -18,7 +19,9 @@ def answer(name):
     made = make(ball)
     if "Threads" in made.ListProperties():
         made.Threads = 3
-    return np.array(read(made), float)
+    found = np.array(read(made), float)
+    assert all("no stiffness against" in each for each in LOG.take())  # as a rod has none across it
+    return found
 
 
 @pytest.mark.parametrize("name", FILTERS)
