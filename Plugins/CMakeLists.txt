@@ -6,8 +6,8 @@ foreach(part
     Visibility/IfCubes Visibility/IfNoPreset
     Visibility/MayBeClosed Visibility/MayBeFlat Visibility/MayHaveCells
     Visibility/MayBeMesh Visibility/MayBeScan Shared/AutomaticThreshold
-    Elasticity/Analysis Elasticity/Domain Elasticity/Material Elasticity/Temperature
-    Elasticity/AsElasticSolid
+    Elasticity/Scan Elasticity/Moduli Elasticity/Analysis Elasticity/Domain Elasticity/Material
+    Elasticity/Temperature Elasticity/AsElasticSolid
     Shared/Execution Shared/Solver)
   set(path "${CMAKE_CURRENT_SOURCE_DIR}/${part}.xml")
   get_filename_component(name ${part} NAME)
@@ -18,7 +18,7 @@ endforeach()
 
 set(descriptions)
 foreach(filter BoundaryCondition BoxIntersections DimensionAwareRidges ElasticDeformation
-    HarmonicParameterization MedialAxis MeshIntersections SkeletonTree)
+    EffectiveStiffness HarmonicParameterization MedialAxis MeshIntersections SkeletonTree)
   configure_file(${filter}.xml ${filter}.xml @ONLY)
   list(APPEND descriptions "${CMAKE_CURRENT_BINARY_DIR}/${filter}.xml")
 endforeach()

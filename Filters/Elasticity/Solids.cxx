@@ -5,6 +5,7 @@
 #include "Intake/Planes.h"
 #include "Intake/Surfaces/ClosedSurface.h"
 
+#include <vtkCellData.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 
@@ -196,6 +197,23 @@ std::unique_ptr<Solid> CellsAboveThreshold(const Run &run, Scan scan,
   return solid;
 }
 
+// A mesh of equal voxels, such as the filter Threshold leaves, is all solid, and its gaps are
+// pores.
+void FillVoxels(const std::vector<Block> &blocks, Scan &scan, SolidOptions &options) {
+  for (ArrayChoice *choice : {&options.Moduli, &options.Labels})
+    *choice = choice->IsSet() ? *choice : scan.Scalars;
+  scan.Scalars = {"AreteShape", true};
+  for (const Block &block : blocks) {
+    const auto ones = NewArray<uint8_t>(scan.Scalars.Name.c_str(), block.Set()->GetNumberOfCells());
+    ones->FillValue(1);
+    block.Set()->GetCellData()->AddArray(ones);
+  }
+  scan.Is = Scan::Regular;
+  scan.Image = scan.Grid->Assemble();
+  scan.Threshold = 1;
+  scan.IsAllShape = true;
+}
+
 } // namespace
 
 std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, SolidOptions options) {
@@ -220,6 +238,25 @@ std::unique_ptr<Solid> TakeSolid(Run &run, const std::vector<Block> &blocks, Sol
               (options.NeedsMesh && !scan.Grid->OfImages && !scan.Grid->Nested)
           ? CellsAboveThreshold(run, scan, highest, options)
           : std::make_unique<ScanSolid>(team, scan, highest, options);
+  solid->Scalars = scan.IsAllShape ? "" : scan.Scalars.Name;
+  return solid;
+}
+
+std::unique_ptr<Solid> TakeScan(Run &run, std::vector<Block> blocks, SolidOptions options) {
+  const size_t given = blocks.size();
+  const int dimension = KeepHighestDimension(run.Ranks, blocks);
+  Scan scan = FindScan(run, blocks, options.Scan);
+  if (scan.Is == Scan::None && scan.Grid && scan.Grid->OfVoxels && dimension == 3)
+    FillVoxels(blocks, scan, options);
+  if (scan.Is != Scan::Regular && dimension == 3)
+    throw UserError("This filter needs an image whose scalars tell the solid from its pores. Apply "
+                    "Resample To Image first.");
+  if (scan.Is != Scan::Regular)
+    throw UserError("This filter needs an image, and the input has no volume. Fill one first, for "
+                    "example with Point Volume Interpolator.");
+  if (run.Ranks.Any(blocks.size() < given))
+    run.Warn("The blocks beside the scan have no volume, and were skipped.");
+  auto solid = std::make_unique<ScanSolid>(run.Ranks, scan, blocks, options);
   solid->Scalars = scan.IsAllShape ? "" : scan.Scalars.Name;
   return solid;
 }

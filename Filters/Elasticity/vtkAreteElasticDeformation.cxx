@@ -48,24 +48,13 @@ std::unique_ptr<arete::Solid> TakeLoadedSolid(arete::Run &run,
 } // namespace
 
 vtkAreteElasticDeformation::vtkAreteElasticDeformation()
-    : vtkAreteSolver(arete_elasticity_defaults().solver.tolerance), Threshold(ARETE_AUTOMATIC),
+    : vtkAreteElasticSolver(arete_elasticity_defaults().solver.tolerance),
       ThresholdOfImagesOnly(ARETE_AUTOMATIC) {
   this->SetOutputTypes({nullptr, "vtkUnstructuredGrid", "vtkTable"});
 }
 
 vtkAreteElasticDeformation::~vtkAreteElasticDeformation() {
   arete_solid_model_free(&this->SolidModel);
-}
-
-void vtkAreteElasticDeformation::AddMaterial(double label, double youngsModulus,
-                                             double poissonRatio, double density) {
-  this->Materials.push_back({label, youngsModulus, poissonRatio, density});
-  this->Modified();
-}
-
-void vtkAreteElasticDeformation::ClearMaterials() {
-  this->Materials.clear();
-  this->Modified();
 }
 
 void vtkAreteElasticDeformation::AddThermalExpansion(double expansion) {
@@ -86,10 +75,6 @@ vtkAreteElasticDeformation::Frames vtkAreteElasticDeformation::OwnFrames() const
                      this->NumberOfTimeSteps <= MostTimeSteps && this->TimeStep > 0 &&
                      std::isfinite(this->TimeStep * this->NumberOfTimeSteps);
   return {moves ? this->NumberOfTimeSteps : 0, this->TimeStep};
-}
-
-bool vtkAreteElasticDeformation::HasPreset() const {
-  return this->Material != 0 && this->ModulusSource == ARETE_MODULUS_CONSTANT;
 }
 
 // A scale for each frame would hide a motion, and a mode has its scale already.
@@ -138,18 +123,13 @@ int vtkAreteElasticDeformation::RequestedFrame(const arete::Run &run) const {
 arete_elasticity_options vtkAreteElasticDeformation::Options() const {
   arete_elasticity_options options = arete_elasticity_defaults();
   this->ApplyTo(options.solver);
-  options.youngs_modulus = this->YoungsModulus;
-  options.modulus_source = static_cast<arete_modulus_source>(this->ModulusSource);
-  std::copy_n(this->PowerLaw, 3, options.power_law);
-  options.poisson_ratio = this->PoissonRatio;
   options.density = this->Density;
   options.thermal_expansions = this->ThermalExpansions.data();
   options.expansion_count = static_cast<int>(this->ThermalExpansions.size());
   options.temperature_change = this->TemperatureChange;
   options.mode_count = this->NumberOfModes;
   options.mode = this->Mode;
-  if (this->HasPreset())
-    arete::ApplyPreset(this->Material, this->Units, options);
+  this->ApplyMaterial(options);
   std::copy_n(this->Gravity, 3, options.gravity);
   options.resolution = this->Resolution;
   options.error_tolerance = this->ErrorTolerance;
@@ -343,14 +323,9 @@ void vtkAreteElasticDeformation::Execute(arete::Run &run) {
   std::vector<arete_condition> conditions;
   const auto solid = TakeLoadedSolid(run, blocks, records, this->OptionsOfSolid(run), conditions);
 
-  std::vector<arete_material> materials;
-  for (const auto &row : this->Materials)
-    materials.push_back({row[0], row[1], row[2], row[3]});
   arete_elasticity_options options = this->Options();
   options.execution = run.Execution;
   options.threshold = solid->Threshold;
-  options.materials = materials.data();
-  options.material_count = static_cast<int>(materials.size());
   options.frame = this->RequestedFrame(run);
   if (this->Analysis == ARETE_MODAL)
     options.amplitude = std::cos(2 * vtkMath::Pi() * options.frame * frames.Step);

@@ -3,10 +3,10 @@
 #ifndef vtkAreteElasticDeformation_h
 #define vtkAreteElasticDeformation_h
 
-#include "Solver/vtkAreteSolver.h"
+#include "Elasticity/vtkAreteElasticSolver.h"
 
-#include <array>
 #include <memory>
+#include <vector>
 
 struct arete_elasticity_options;
 struct arete_solid_model;
@@ -17,27 +17,18 @@ class LoadHistory;
 struct SolidOptions;
 } // namespace arete
 
-class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteSolver {
+class VTKARETEFILTERS_EXPORT vtkAreteElasticDeformation : public vtkAreteElasticSolver {
 public:
   static vtkAreteElasticDeformation *New();
-  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteSolver);
+  vtkTypeMacro(vtkAreteElasticDeformation, vtkAreteElasticSolver);
 
-  vtkSetMacro(Material, int);
-  vtkSetMacro(Units, int);
   vtkSetMacro(YieldStrength, double);
-  vtkSetMacro(YoungsModulus, double);
-  vtkSetMacro(ModulusSource, int);
-  vtkSetVector3Macro(PowerLaw, double);
-  vtkSetMacro(PoissonRatio, double);
   vtkSetMacro(Density, double);
   vtkSetVector3Macro(Gravity, double);
-  vtkSetMacro(Threshold, double);
   // While Threshold has this value, it does not make a scan of other data than an image.
   vtkSetMacro(ThresholdOfImagesOnly, double);
   vtkSetMacro(Resolution, int);
   vtkSetMacro(ErrorTolerance, double);
-  void AddMaterial(double label, double youngsModulus, double poissonRatio, double density);
-  void ClearMaterials();
   void AddThermalExpansion(double expansion);
   void ClearThermalExpansions();
   vtkSetMacro(TemperatureChange, double);
@@ -83,7 +74,6 @@ private:
     double Step;
   };
   Frames OwnFrames() const;
-  bool HasPreset() const;
   bool Exaggerates() const;
   int RequestedFrame(const arete::Run &run) const;
   arete_elasticity_options Options() const;
@@ -98,23 +88,16 @@ private:
   void Summarize(arete::Run &run, arete_elasticity_result &result, int conditions,
                  vtkFieldData *fields);
 
-  int Material = 0;
-  int Units = 0;
   double YieldStrength = 0;
-  double YoungsModulus = 1;
-  int ModulusSource = 0;
-  double PowerLaw[3] = {1, 1, 0};
-  double PoissonRatio = 0.3;
   double Density = 1;
   double Gravity[3] = {0, 0, 0};
-  double Threshold, ThresholdOfImagesOnly;
+  double ThresholdOfImagesOnly;
   int Resolution = 0;
   double ErrorTolerance = 0.03;
   double DisplacementScale = 1;
   bool ExaggerateDisplacement = false;
   bool ComputeElements = false;
   bool SubdivideSurface = true;
-  std::vector<std::array<double, 4>> Materials;
   std::vector<double> ThermalExpansions;
   double TemperatureChange = 0;
   int Refinements = 0;
