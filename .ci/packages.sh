@@ -16,7 +16,7 @@ display_packages=(xvfb xauth)
 deb_packages=(dpkg-dev file)
 test_packages=(calculix-ccx gmsh libcmocka-dev python3-pytest python3-scipy pkgconf "${deb_packages[@]}")
 peer_packages=(time calculix-ccx gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev python3-scipy python3-venv)
-python_peers=(libigl==2.6.3 scikit-image==0.25.2 xatlas==0.0.11)
+python_peers=(libigl==2.6.3 scikit-image==0.25.2 xatlas==0.0.11 python-fcl==0.7.0.11 vesin==0.7.0)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)
 # The CMake package of vtk-base fails without the files of vtk-io-ffmpeg.

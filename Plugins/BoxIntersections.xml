@@ -35,7 +35,7 @@
         </DataTypeDomain>
         <Documentation>
           Optional; choose it with Change Input. With it, only the pairs between the two inputs
-          count.
+          count. To spheres, a surface is a wall whose faces they meet.
         </Documentation>
         <Hints>
           <Optional/>
@@ -146,6 +146,13 @@
           Boxes that share only a face, an edge or a corner count as intersecting.
         </Documentation>
       </IntVectorProperty>
+      <DoubleVectorProperty name="Period" label="Period" command="SetPeriod"
+        number_of_elements="3" default_values="0 0 0">
+        <Documentation>
+          The length after which each axis repeats, as in a particle simulation; 0 if it does not.
+          It must be at least twice the largest object. Unit: world length.
+        </Documentation>
+      </DoubleVectorProperty>
       <PropertyGroup label="Boxes">
         <Property name="Boxes"/>
         <Property name="EdgeLength"/>
@@ -154,6 +161,7 @@
         <Property name="RadiusArray"/>
         <Property name="Padding"/>
         <Property name="Touching"/>
+        <Property name="Period"/>
       </PropertyGroup>
       <StringVectorProperty name="MinimumColumns" label="Minimum Columns"
         command="AddMinimumColumn" clean_command="ClearMinimumColumns" repeat_command="1"

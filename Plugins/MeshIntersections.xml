@@ -2,10 +2,11 @@
   <ProxyGroup name="filters">
     <SourceProxy name="MeshIntersections" label="Mesh Intersections"
       class="vtkAreteMeshIntersections">
-      <Documentation short_help="Finds where a mesh cuts itself, and which parts collide.">
+      <Documentation short_help="Finds where a mesh cuts itself, and which parts touch, cross or come too close.">
         Finds, with exact arithmetic, all pairs of cells that intersect. Neighbours that share only
-        a vertex or an edge do not. The outputs are the input with IntersectionCount, the pairs,
-        the lines along which they cross, and the parts that meet.
+        a vertex or an edge do not. The outputs are the input with IntersectionCount and
+        Distance, the pairs, the lines along which they cross, and a table of the parts that cross,
+        touch, contain each other or are near, with their depth or distance.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
@@ -54,8 +55,16 @@
           part. Between parts any contact counts, even at a common vertex.
         </Documentation>
       </StringVectorProperty>
+      <DoubleVectorProperty name="Clearance" label="Clearance" command="SetClearance"
+        number_of_elements="1" default_values="0">
+        <Documentation>
+          Parts that come this close are listed as Near, and each cell gets its Distance to another
+          part, up to this. Unit: world length.
+        </Documentation>
+      </DoubleVectorProperty>
       <PropertyGroup label="Parts">
         <Property name="PartArray"/>
+        <Property name="Clearance"/>
       </PropertyGroup>
       <DoubleVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
         number_of_elements="1" default_values="1e7" panel_visibility="advanced">

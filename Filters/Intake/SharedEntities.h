@@ -42,16 +42,20 @@ public:
 
   // Gives the copies the values of their originals.
   template <typename Number> void Fill(const Team &team, Number *values) const {
+    struct Answer {
+      int64_t Index;
+      std::common_type_t<Number, int64_t> Value;
+    };
     std::vector<std::string> asked(team.Count()), answers(team.Count());
     for (const Copy &copy : this->Copies)
       Append(asked[copy.Rank], copy);
     asked = team.Deliver(std::move(asked));
     for (int rank = 0; rank < team.Count(); rank++)
       for (const Copy &copy : ItemsIn<Copy>(asked[rank]))
-        Append(answers[rank], Copy{copy.Index, values[copy.Original], 0});
+        Append(answers[rank], Answer{copy.Index, values[copy.Original]});
     for (const std::string &answer : team.Deliver(std::move(answers)))
-      for (const Copy &copy : ItemsIn<Copy>(answer))
-        values[copy.Index] = static_cast<Number>(copy.Original);
+      for (const Answer &each : ItemsIn<Answer>(answer))
+        values[each.Index] = static_cast<Number>(each.Value);
   }
 
   std::vector<Copy> Copies;

@@ -8,6 +8,7 @@
 #include "Intake/Images/Lattices.h"
 #include "Intake/Masks.h"
 #include "Intake/Pieces.h"
+#include "Intake/Surfaces/InnerFaces.h"
 #include "Intake/Tables.h"
 
 #include <vtkObjectFactory.h>
@@ -25,6 +26,8 @@ namespace {
 
 // The numbers are stored in state files.
 enum Kind { Automatic = 0, CubesAtPoints = 1, SpheresAtPoints = 2, CellBounds = 3, Columns = 4 };
+// What the faces of Other are to spheres. It is no choice of the user's.
+constexpr int Wall = -1;
 
 using Blocks = std::vector<arete::Block>;
 using KindOf = std::function<int(const arete::Block &)>;
@@ -53,6 +56,13 @@ std::set<int32_t> BlocksWithCells(const arete::Team &team, const Blocks &blocks)
   for (const int32_t id : team.GatherItems<int32_t>(own))
     all.insert(id);
   return all;
+}
+
+int HighestDimension(const arete::Team &team, const Blocks &blocks) {
+  int highest = 0;
+  for (const arete::Block &block : blocks)
+    highest = std::max(highest, block.Set() ? arete::DimensionOf(block.Set()) : 0);
+  return team.Most(highest);
 }
 
 // On one rank, the partitions of an object keep their own ids, but share their points.
@@ -87,6 +97,26 @@ arete_boxes BoundsOfCells(const arete::Run &run, arete::Views &views, vtkDataSet
   return boxes;
 }
 
+std::vector<vtkSmartPointer<vtkPolyData>> FacesOfWall(const arete::Run &run, const Blocks &blocks) {
+  arete::ProgressShare share{run.Execution, 0, 0.3};
+  return arete::FacesOfBodies(
+      run, blocks, arete::Lattice::Of(run.Ranks, blocks), [](size_t, vtkIdType) { return 0; },
+      arete::Faces::Bare, share.Execution());
+}
+
+arete_boxes WallOf(arete::Views &views, vtkDataSet *data, vtkPolyData *faces) {
+  const arete_surface surface = views.Surface(faces);
+  arete_boxes wall{};
+  wall.kind = ARETE_WALL;
+  wall.points = surface.points;
+  wall.cells[0] = surface.polygons;
+  wall.cells[1] = surface.strips;
+  wall.row_count = data->GetNumberOfCells();
+  wall.cell_of_face = arete::CellsOfFaces(data, faces);
+  wall.ignored = arete::HiddenIn(views, data, true, true);
+  return wall;
+}
+
 arete_values Sizes(arete::Views &views, const arete::ArrayChoice &choice, vtkDataSet *data,
                    const std::string &property) {
   if (!choice.IsSet())
@@ -100,7 +130,7 @@ arete_values Sizes(arete::Views &views, const arete::ArrayChoice &choice, vtkDat
 
 int AssociationOf(int kind) {
   return kind == Columns      ? vtkDataObject::ROW
-         : kind == CellBounds ? vtkDataObject::CELL
+         : kind == CellBounds || kind == Wall ? vtkDataObject::CELL
                               : vtkDataObject::POINT;
 }
 
@@ -143,9 +173,26 @@ void vtkAreteBoxIntersections::SetColumns(std::vector<std::string> &columns, con
 }
 
 // Automatic takes the points of a cloud, and the cells of all else. Where there is no cloud, an
-// array of sizes can only be meant for the points of the rest.
+// array of sizes can only be meant for the points of the rest. To spheres, Other is a wall if it has
+// faces; only where Boxes asks for spheres does a volume give its points.
 std::function<int(const arete::Block &)>
 vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) const {
+  const bool hasEdges = run.Arrays[0].IsSet(), hasRadii = run.Arrays[1].IsSet();
+  const bool radiusAlone = this->Radius != ARETE_AUTOMATIC && this->EdgeLength == ARETE_AUTOMATIC;
+  const int ofOther = HighestDimension(run.Ranks, blocks[1]);
+  if (this->Boxes == SpheresAtPoints
+          ? ofOther == 2
+          : this->Boxes == Automatic && ofOther >= 2 && !hasEdges &&
+                (hasRadii || (radiusAlone && HighestDimension(run.Ranks, blocks[0]) == 0))) {
+    const std::set<int32_t> ids = BlocksWithCells(run.Ranks, blocks[1]);
+    std::set<vtkDataObject *> ofWall;
+    for (const arete::Block &block : blocks[1])
+      if (ids.count(block.Id))
+        ofWall.insert(block.Data);
+    return [ofWall](const arete::Block &block) {
+      return !block.Set() ? Columns : ofWall.count(block.Data) ? Wall : SpheresAtPoints;
+    };
+  }
   if (this->Boxes != Automatic)
     return [kind = this->Boxes](const arete::Block &) { return kind; };
   auto withCells = std::make_shared<std::set<vtkDataObject *>>();
@@ -158,11 +205,9 @@ vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) con
       hasCloud |= block.Set() && !ids.count(block.Id);
     }
   }
-  const bool hasEdges = run.Arrays[0].IsSet(), hasRadii = run.Arrays[1].IsSet();
   if (!run.Ranks.Any(hasCloud) && (hasEdges || hasRadii))
     withCells->clear();
-  const bool onlyRadius = this->Radius != ARETE_AUTOMATIC && this->EdgeLength == ARETE_AUTOMATIC &&
-                          !run.Ranks.Any(!withCells->empty());
+  const bool onlyRadius = radiusAlone && !run.Ranks.Any(!withCells->empty());
   const int ofPoints = !hasEdges && (hasRadii || onlyRadius) ? SpheresAtPoints : CubesAtPoints;
   return [=](const arete::Block &block) {
     return !block.Set() ? Columns : withCells->count(block.Data) ? CellBounds : ofPoints;
@@ -209,6 +254,9 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
         input == 1, {}, [&] { return BlocksWithBoxes(team, inputs[input], this->Boxes); });
   const KindOf kindOf = this->ChooseKinds(run, blocks);
   const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
+  const bool hasWall = team.Any(std::any_of(
+      blocks[1].begin(), blocks[1].end(), [&](const auto &block) { return kindOf(block) == Wall; }));
+  const auto faces = hasWall ? FacesOfWall(run, blocks[1]) : decltype(FacesOfWall(run, {})){};
   arete::Views views;
   std::vector<arete_boxes> sets[2];
   std::string warning;
@@ -219,7 +267,8 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
     bool sharesPoints = false;
     for (const arete::Block &block : blocks[input]) {
       sets[input].push_back(arete::InBlock(input == 1, block, [&] {
-        return this->BoxesOf(run, views, block.Data, kindOf(block), warning);
+        return kindOf(block) == Wall ? WallOf(views, block.Set(), faces[sets[1].size()])
+ : this->BoxesOf(run, views, block.Data, kindOf(block), warning);
       }));
       sets[input].back().block_id = block.Id;
       options.list_blocks |= block.Id != 0;
@@ -235,10 +284,11 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
       identities[input].emplace(team, *pieces, association).IgnoreCopies(sets[input]);
   }
   options.list_blocks = team.Any(options.list_blocks);
-  spheres = team.Any(spheres);
+  spheres = team.Any(spheres) || hasWall;
   arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
   options.execution = rest.Execution();
   options.padding = this->Padding;
+  std::copy_n(this->Period, 3, options.period);
   options.touching = this->Touching;
   options.list_pairs = this->ListPairs;
   options.maximum_pairs = this->MaximumPairs;

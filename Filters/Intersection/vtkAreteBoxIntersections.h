@@ -22,6 +22,7 @@ public:
   vtkSetMacro(EdgeLength, double);
   vtkSetMacro(Radius, double);
   vtkSetMacro(Padding, double);
+  vtkSetVector3Macro(Period, double);
   vtkSetMacro(Touching, bool);
   vtkSetMacro(ListPairs, bool);
   vtkSetMacro(MaximumPairs, double);
@@ -48,6 +49,7 @@ private:
   double Radius;
   std::vector<std::string> MinimumColumns, MaximumColumns;
   double Padding = 0;
+  double Period[3] = {0, 0, 0};
   bool Touching = true;
   bool ListPairs = true;
   double MaximumPairs = 1e8;

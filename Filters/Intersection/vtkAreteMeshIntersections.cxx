@@ -8,6 +8,7 @@
 #include "Intake/Masks.h"
 #include "Intake/Pieces.h"
 #include "Intake/Surfaces/InnerFaces.h"
+#include "Intersection/PartNames.h"
 #include "arete/mesh_intersections.h"
 
 #include <vtkCellData.h>
@@ -15,6 +16,7 @@
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
+#include <vtkStringArray.h>
 #include <vtkTable.h>
 
 #include <cmath>
@@ -63,6 +65,10 @@ public:
           (isOther ? "Other" : "the input") +
           " has no faces. Make some first, for example with Tube or Glyph, or use "
           "Box Intersections.");
+    this->HasLabels = team.Any(std::any_of(this->Labels.begin(), this->Labels.end(),
+                                           [](vtkDataArray *labels) { return labels; }));
+    this->Names = arete::NamesOfBlocks(team, data);
+    this->Names[0] = isOther ? "Other" : "Input";
     if (team.Several())
       this->Identities.emplace(team, this->Blocks, vtkDataObject::CELL).Describe(this->Views);
   }
@@ -71,6 +77,12 @@ public:
     return {this->Views.data(), static_cast<int>(this->Views.size())};
   }
   bool HasBlocks() const { return !this->Blocks.empty() && this->Blocks.back().Id != 0; }
+  std::string NameOf(int64_t part) const {
+    if (this->HasLabels)
+      return std::to_string(part);
+    const auto found = this->Names.find(static_cast<int32_t>(part));
+    return found != this->Names.end() ? found->second : "Block " + std::to_string(part);
+  }
 
   std::optional<arete::Identities> Identities;
 
@@ -100,11 +112,7 @@ private:
     view.cell_count = data->GetNumberOfCells();
     view.ignored = arete::HiddenIn(this->Memory, data, true, true);
     view.surface = this->Memory.Surface(surface);
-    if (auto *cells =
-            vtkIdTypeArray::SafeDownCast(surface->GetCellData()->GetArray(arete::InputIdsName));
-        cells && surface != data)
-      view.cell_of_face = reinterpret_cast<const int64_t *>(cells->GetPointer(0)) +
-                          surface->GetNumberOfVerts() + surface->GetNumberOfLines();
+    view.cell_of_face = arete::CellsOfFaces(data, surface);
     if (this->Labels[block]) {
       view.parts = this->Memory.Values(this->Labels[block]);
     } else if (this->Bodies[block] != view.block_id) {
@@ -118,6 +126,8 @@ private:
 
   std::vector<arete::Block> Blocks;
   std::vector<vtkDataArray *> Labels;
+  bool HasLabels = false;
+  std::map<int32_t, std::string> Names;
   std::vector<int32_t> Bodies;
   std::vector<vtkSmartPointer<vtkPolyData>> Faces;
   std::vector<arete_mesh_block> Views;
@@ -140,6 +150,32 @@ void WriteCurves(arete_mesh_intersection_result &result, vtkTable *pairs, vtkPol
   }
 }
 
+void WriteParts(arete_mesh_intersection_result &result, const Assembly &first,
+                const Assembly &second, vtkTable *parts) {
+  const vtkIdType count = result.meeting_count;
+  const auto addText = [&](const char *name, const auto &textOf) {
+    vtkNew<vtkStringArray> column;
+    column->SetName(name);
+    column->SetNumberOfValues(count);
+    for (vtkIdType row = 0; row < count; row++)
+      column->SetValue(row, std::string(textOf(row)));
+    parts->AddColumn(column);
+  };
+  static const char *const relations[] = {"Crosses", "Touches", "Contains", "Near"};
+  static const char *const inner[] = {"", "First", "Second", "Both"};
+  addText("FirstName", [&](vtkIdType row) { return first.NameOf(result.first_part[row]); });
+  addText("SecondName", [&](vtkIdType row) { return second.NameOf(result.second_part[row]); });
+  addText("Relation", [&](vtkIdType row) { return relations[result.relations[row]]; });
+  addText("Inner", [&](vtkIdType row) { return inner[result.inner[row]]; });
+  parts->AddColumn(arete::Adopt(result.part_distances, "Distance", count));
+  parts->AddColumn(arete::Adopt(result.depths, "Depth", count));
+  parts->AddColumn(arete::Adopt(result.first_points, "FirstPoint", count, 3));
+  parts->AddColumn(arete::Adopt(result.second_points, "SecondPoint", count, 3));
+  parts->AddColumn(arete::Adopt(result.first_part, "First", count));
+  parts->AddColumn(arete::Adopt(result.second_part, "Second", count));
+  parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", count));
+}
+
 void WriteOutputs(arete::Run &run, const std::optional<arete::Identities> &identities,
                   arete_mesh_intersection_result &result, bool withBlocks) {
   auto *output = run.Output<vtkDataObject>(0);
@@ -148,10 +184,12 @@ void WriteOutputs(arete::Run &run, const std::optional<arete::Identities> &ident
   if (identities) {
     identities->FillCopies(result.counts);
     identities->FillCopies(result.degenerate);
+    identities->FillCopies(result.distances);
     identities->WriteIds(blocks);
   }
   arete::SpreadOverBlocks(result.counts, "IntersectionCount", blocks, onCells);
   arete::SpreadOverBlocks(result.degenerate, "Degenerate", blocks, onCells);
+  arete::SpreadOverBlocks(result.distances, "Distance", blocks, onCells);
   for (const arete::Block &block : blocks)
     block.Data->GetAttributes(vtkDataObject::CELL)->SetActiveScalars("IntersectionCount");
   arete::AddField(output->GetFieldData(), "NumberOfPairs", result.total_pair_count);
@@ -164,11 +202,6 @@ void WriteOutputs(arete::Run &run, const std::optional<arete::Identities> &ident
     pairs->AddColumn(arete::Adopt(result.second_block, "SecondBlock", result.pair_count));
   }
   WriteCurves(result, pairs, run.Output<vtkPolyData>(2));
-  auto *parts = run.Output<vtkTable>(3);
-  parts->AddColumn(arete::Adopt(result.first_part, "First", result.meeting_count));
-  parts->AddColumn(arete::Adopt(result.second_part, "Second", result.meeting_count));
-  parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", result.meeting_count));
-  arete::KeepRowsOnFirst(run.Ranks, parts);
 }
 
 } // namespace
@@ -184,10 +217,13 @@ void vtkAreteMeshIntersections::Execute(arete::Run &run) {
   arete::ProgressShare rest{run.Execution, this->GetProgress(), 1};
   options.execution = rest.Execution();
   options.maximum_pairs = this->MaximumPairs;
+  options.clearance = this->Clearance;
   const arete_mesh_blocks mesh = input.View(), other = second.View();
   arete::Owned<arete_mesh_intersection_result, arete_mesh_intersection_result_free> result;
   arete_intersect_meshes(&mesh, run.Other ? &other : nullptr, &options, &result, &run.Status);
   arete::Check(run.Status);
   WriteOutputs(run, input.Identities, result,
                run.Ranks.Any(input.HasBlocks() || second.HasBlocks()));
+  WriteParts(result, input, run.Other ? second : input, run.Output<vtkTable>(3));
+  arete::KeepRowsOnFirst(run.Ranks, run.Output<vtkTable>(3));
 }

@@ -10,6 +10,7 @@ public:
   static vtkAreteMeshIntersections *New();
   vtkTypeMacro(vtkAreteMeshIntersections, vtkAreteDataAlgorithm);
 
+  vtkSetMacro(Clearance, double);
   vtkSetMacro(MaximumPairs, double);
 
 protected:
@@ -17,6 +18,7 @@ protected:
   void Execute(arete::Run &run) override;
 
 private:
+  double Clearance = 0;
   double MaximumPairs = 1e7;
 };
 

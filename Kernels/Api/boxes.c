@@ -1,6 +1,7 @@
 #include "Api/call.h"
 #include "Core/disjoint_sets.h"
 #include "Intersection/BroadPhase/box_pairs.h"
+#include "Intersection/Periods/periods.h"
 #include "Intersection/Ranks/ghost_boxes.h"
 
 arete_box_options arete_box_defaults(void) {
@@ -34,15 +35,28 @@ static void export_run(const box_set *set, pair_run run, int64_t at, const arete
   }
 }
 
+static bool check_wall(context *ctx, const arete_box_blocks *boxes, const arete_box_blocks *other) {
+  bool misplaced = false, wall = false, more = false;
+  for (int i = 0; i < boxes->count; i++)
+    misplaced |= boxes->blocks[i].kind == ARETE_WALL;
+  for (int i = 0; other && i < other->count; i++)
+    *(other->blocks[i].kind == ARETE_WALL ? &wall : &more) = true;
+  if (misplaced)
+    return refuse(ctx, "A wall is among the first set of boxes. Give it as the other set.");
+  if (other && on_any_rank(ctx, wall) && on_any_rank(ctx, more))
+    return refuse(ctx, "Other has both a wall and particles. Choose one with Extract Block.");
+  return !failed(ctx);
+}
+
 static bool intersect(context *ctx, const arete_box_blocks *boxes, const arete_box_blocks *other,
                       const arete_box_options *options, arete_box_result *result) {
   if (!(options->maximum_pairs >= 0))
     return refuse(ctx, "MaximumPairs is %g. Use a number of 0 or more.", options->maximum_pairs);
   box_set set;
   if (!check_nonnegative(ctx, "Padding", options->padding, "length") ||
-      !make_box_set(ctx, boxes, other, options, &set) ||
+      !check_wall(ctx, boxes, other) || !make_box_set(ctx, boxes, other, options, &set) ||
       !require_memory(ctx, working_bytes_per_box * set.count, "Process the data in parts.") ||
-      !check_boxes(ctx, &set))
+      !check_boxes(ctx, &set) || (set.periodic && !fit_into_periods(ctx, &set)))
     return false;
   if (ctx->ranks)
     return intersect_on_ranks(ctx, &set, options, result);

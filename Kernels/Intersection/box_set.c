@@ -7,6 +7,7 @@
 static int64_t count_boxes(const arete_boxes *boxes) {
   switch (boxes->kind) {
   case ARETE_CORNER_PAIRS: return boxes->points.count / 2;
+  case ARETE_WALL:
   case ARETE_COLUMNS: return boxes->row_count;
   case ARETE_CELL_BOUNDS: {
     int64_t count = 0;
@@ -20,10 +21,10 @@ static int64_t count_boxes(const arete_boxes *boxes) {
 
 static bool add_block(context *ctx, int index, box_set *set) {
   const arete_boxes *block = &set->blocks[index];
-  if (!check_choice(ctx, "Boxes", block->kind, ARETE_COLUMNS))
+  if (!check_choice(ctx, "Boxes", block->kind, ARETE_WALL))
     return false;
   const int dimensions = block->kind == ARETE_COLUMNS ? block->dimensions : 3;
-  const bool spheres = block->kind == ARETE_SPHERES_AT_POINTS;
+  const bool spheres = block->kind == ARETE_SPHERES_AT_POINTS || block->kind == ARETE_WALL;
   if (dimensions < 1 || dimensions > MAXIMUM_AXES)
     return refuse(ctx, "The boxes have %d dimensions. Choose 1 to %d MinimumColumns.", dimensions,
                   MAXIMUM_AXES);
@@ -32,7 +33,8 @@ static bool add_block(context *ctx, int index, box_set *set) {
                   set->dimensions, dimensions);
   if (index > 0 && spheres != set->spheres)
     return refuse(
-        ctx, "Spheres can only meet spheres. Set Boxes to spheres for all the data, or to cubes.");
+        ctx, "Spheres can only meet spheres, or the faces of a wall in Other. Set Boxes to spheres "
+ "for all the data, or to cubes.");
   const int64_t count = count_boxes(block);
   if (count < 0)
     return refuse(ctx, "The number of boxes is negative. Fill in their arete_boxes.");
@@ -43,6 +45,7 @@ static bool add_block(context *ctx, int index, box_set *set) {
   set->block_start[index + 1] = set->block_start[index] + count;
   set->dimensions = dimensions;
   set->spheres = spheres;
+  set->has_wall |= block->kind == ARETE_WALL;
   set->exact_in_float &= block->points.type == ARETE_FLOAT32 &&
                          (block->kind == ARETE_CELL_BOUNDS || block->kind == ARETE_CORNER_PAIRS);
   return true;
@@ -113,6 +116,15 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
     blocks[i] = other && i >= boxes->count ? other->blocks[i - boxes->count] : boxes->blocks[i];
     if (!add_block(ctx, i, set))
       return false;
+    if (blocks[i].kind == ARETE_WALL && !triangulate_wall(ctx, &blocks[i])) {
+      locate_error(ctx, i >= boxes->count, blocks[i].block_id);
+      return false;
+    }
+  }
+  for (int axis = 0; axis < MAXIMUM_AXES; axis++) {
+    if (!check_nonnegative(ctx, "Period", options->period[axis], "length"))
+      return false;
+    set->periodic |= (set->period[axis] = options->period[axis]) > 0;
   }
   set->touching = options->touching || set->spheres;
   set->first_other = (int32_t)set->block_start[boxes->count];

@@ -33,6 +33,7 @@ STUDIES = {
     "sparse-bandwidth": harmonic_maps.sparse_bandwidth,
     "boxes-scaling": intersections.box_scaling,
     "boxes-thrust": intersections.thrust_systems,
+    "meshes-slivers": intersections.sliver_scaling,
     "serial-share": serial_work.serial_share,
     **atlases.STUDIES,
     **voxel_elasticity.STUDIES,

@@ -1,4 +1,4 @@
-"""Boxes and meshes beside CGAL and VTK, and the scaling of the boxes."""
+"""Boxes and meshes beside CGAL, VTK, vesin, SciPy and FCL, and the scaling of the boxes."""
 
 import shutil
 import subprocess
@@ -8,13 +8,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import assemblies
 import bridge
 import numpy as np
 import real_data
 import shapes
 from numpy.typing import NDArray
 from paraview import simple
-from timing import BUILD, PEER_SOURCES, Case, time_filter, time_peer
+from timing import BUILD, PEER_PYTHON, PEER_SOURCES, Case, time_filter, time_peer
 from vtkmodules.vtkCommonDataModel import vtkTable
 
 Corners = NDArray  # [box, lower or upper, axis]
@@ -71,6 +72,19 @@ def boxes(scratch: Path, count: int = 10_000_000) -> Case:
         corners(*cubes),
         corners(*uniform_cubes(count // 10)),
         scratch,
+    )
+
+
+def spheres(scratch: Path, period: float = 0, count: int = 2_000_000) -> Case:
+    centres, cutoff = np.random.default_rng(1).random((count, 3)), 0.012
+    np.save(scratch / "centres.npy", centres)
+    cloud = bridge.source(bridge.polydata(centres))
+    peer = [PEER_PYTHON, PEER_SOURCES / "neighbour_lists.py", scratch / "centres.npy"]
+    return Case(
+        f"{count / 1e6:g} M spheres{' in a periodic cube' * bool(period)}, pairs and gaps listed",
+        partial(simple.BoxIntersections, cloud, Radius=cutoff / 2, Period=[period] * 3),
+        {name: [*peer, name, cutoff, period, scratch / name] for name in ("vesin", "cKDTree")},
+        partial(same_pairs, scratch / "cKDTree"),
     )
 
 
@@ -201,6 +215,54 @@ def meshes_collision(scratch: Path, subdivisions: int = 1) -> Case:
     )
 
 
+def clearance(scratch: Path, side: int = 10, reach: float = 0.05) -> Case:
+    parts = [each.astype(np.float32) for each in assemblies.packed_parts(side, 1002)]
+    np.savez(scratch / "parts.npz", *parts)
+    blocks = []
+    for corners in parts:
+        points, number = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
+        blocks.append(bridge.polydata(points, number.reshape(-1, 3)))
+
+    def compare(found: Any, _: dict[str, float]) -> tuple[bool, str]:
+        theirs = {(a + 1, b + 1): distance for a, b, distance in np.load(scratch / "found.npy")}
+        rows = assemblies.rows_of(bridge.output(found, 3))
+        ours = {(row["First"], row["Second"]): row["Distance"] for row in rows}
+        error = max(abs(ours[pair] - theirs.get(pair, np.inf)) for pair in ours)
+        crossing = sum(row["Relation"] == "Crosses" for row in rows)
+        return len(ours) == len(theirs) and error < 1e-5, (
+            f"{len(ours)} pairs of parts against {len(theirs)}, of which {crossing} cross; "
+            f"distances within {error:.1g}"
+        )
+
+    script = PEER_SOURCES / "fcl_clearance.py"
+    given = bridge.source(assemblies.multiblock(blocks))
+    return Case(
+        f"Clearance of {len(parts)} parts with {sum(map(len, parts)) / 1e6:.2g} M triangles",
+        partial(simple.MeshIntersections, given, Clearance=reach),
+        {"FCL": [PEER_PYTHON, script, scratch / "parts.npz", reach, scratch / "found.npy"]},
+        compare,
+    )
+
+
+def sliver_scaling(_: Path, counts: tuple[int, ...] = (2000, 20_000, 200_000)) -> None:
+    tube, cone = [(1, 0), (1, 10)], [(1, 0), (0, 0.5)]
+    pin = [(0, -1), (1, -1), (1, 11), (0, 11)]
+    scenes = {
+        "a tube": [tube],
+        "a fan": [cone],
+        "a closed cylinder": [pin],
+        "a pin in its hole": [pin, [*tube, (2, 10), (2, 0), (1, 0)]],
+    }
+    print(f"\n{'Tilted slivers: seconds for sides':34}", *(f"{count:8}" for count in counts))
+    for name, profiles in scenes.items():
+        seconds = []
+        for count in counts:
+            parts = [assemblies.turned(assemblies.lathe(each, count), 1) for each in profiles]
+            make = partial(simple.MeshIntersections, bridge.source(assemblies.multiblock(parts)))
+            seconds.append(time_filter(make, "OpenMP").seconds)
+        print(f"  {name:32}", *(f"{each:8.3f}" for each in seconds), flush=True)
+
+
 def box_scaling(_: Path, counts: tuple[int, ...] = (10**6, 10**7, 5 * 10**7)) -> None:
     print("\nUniform cubes at 1.08 pairs each. Working memory is without input and output.")
     print(f"  {'cubes':>10} {'seconds':>8} {'ns a cube':>10} {'working bytes a cube':>21}")
@@ -233,9 +295,12 @@ def thrust_systems(_: Path) -> None:
 CASES: dict[str, Callable[[Path], Case | None]] = {
     "boxes": boxes,
     "boxes-mesh": boxes_mesh,
+    "spheres": spheres,
+    "spheres-periodic": partial(spheres, period=1),
     **{f"boxes-{kind}": partial(hard_case, kind) for kind in HARD_KINDS},
     # CGAL takes quadratic time on these.
     "boxes-needles": partial(hard_case, "needles", count=100_000),
     "meshes": meshes,
     "meshes-collision": meshes_collision,
+    "clearance": clearance,
 }

@@ -106,4 +106,11 @@ vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
   return faces->GetOutput();
 }
 
+const int64_t *CellsOfFaces(vtkDataSet *data, vtkPolyData *faces) {
+  auto *cells = vtkIdTypeArray::SafeDownCast(faces->GetCellData()->GetArray(InputIdsName));
+  return cells && faces != data ? reinterpret_cast<const int64_t *>(cells->GetPointer(0)) +
+                                      faces->GetNumberOfVerts() + faces->GetNumberOfLines()
+                                : nullptr;
+}
+
 } // namespace arete

@@ -18,6 +18,9 @@ constexpr const char *InputIdsName = "Arete input ids";
 vtkSmartPointer<vtkPolyData> OuterFaces(vtkDataSet *data, Faces wanted,
                                         const arete_execution &execution);
 
+// The cell of each polygon and strip of those faces. Null for polygonal data.
+const int64_t *CellsOfFaces(vtkDataSet *data, vtkPolyData *faces);
+
 } // namespace arete
 
 #endif

@@ -38,7 +38,7 @@ static void read_boxes(const context *ctx, const void *source, int32_t first, in
 static int32_t *choose_ranks(context *ctx, const arete_mesh *mesh, const uint8_t *left_out) {
   const int32_t count = (int32_t)mesh->cells.count;
   int32_t *owner = partition_boxes(
-      ctx, (box_reader){count, count, 3, read_boxes, &(cell_boxes){mesh, left_out}});
+      ctx, (box_reader){count, count, 3, read_boxes, &(cell_boxes){mesh, left_out}, NULL});
   if (owner || !(owner = NEW(ctx, int32_t, mesh->cells.count)))
     return owner;
   for (int64_t cell = 0; cell < mesh->cells.count; cell++)

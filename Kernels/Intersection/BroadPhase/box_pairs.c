@@ -1,46 +1,9 @@
 #include "Intersection/BroadPhase/box_pairs.h"
 #include "Core/disjoint_sets.h"
-#include "Intersection/BroadPhase/box_problem.h"
+#include "Intersection/BroadPhase/spheres.h"
+#include "Intersection/Periods/periods.h"
 
 #include <stdio.h>
-
-/* ---- The verdict on spheres, in double and without fused arithmetic ---- */
-
-typedef struct sphere {
-  vec3 centre;
-  double radius;
-} sphere;
-
-static inline sphere sphere_at(const box_set *set, int64_t id) {
-  const int index = range_holding(set->block_start, set->block_count, id);
-  const arete_boxes *block = &set->blocks[index];
-  id -= set->block_start[index];
-  return (sphere){point_at(&block->points, id), size_at(&block->radii, block->radius, id)};
-}
-
-static inline double centre_distance(sphere a, sphere b) {
-  const vec3 offset = sub3(a.centre, b.centre);
-  const double distance = length3(offset);
-  /* Beyond these the squares underflow or overflow. */
-  return distance > 1e-140 && distance < 1e140 ? distance
-                                               : hypot(hypot(offset.x, offset.y), offset.z);
-}
-
-static inline double sphere_gap(const box_set *set, id_pair pair) {
-  const sphere a = sphere_at(set, pair.first), b = sphere_at(set, pair.second);
-  return centre_distance(a, b) - (a.radius + b.radius);
-}
-
-static inline void test_spheres(const void *objects, const id_pair *pairs, int count,
-                                uint8_t *keep) {
-  const box_set *set = objects;
-  for (int i = 0; i < count; i++) {
-    const sphere a = sphere_at(set, pairs[i].first), b = sphere_at(set, pairs[i].second);
-    const double distance = centre_distance(a, b),
-                 reach = (a.radius + set->padding) + (b.radius + set->padding);
-    keep[i] = set->spheres_touch ? distance <= reach : distance < reach;
-  }
-}
 
 #define LONG_LIST                                                                                 \
   "More than %.0f pairs intersect. Use smaller boxes, turn ListPairs off to count them only, or " \
@@ -118,7 +81,8 @@ bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *o
                          .clusters = options->compute_clusters ? new_sets(ctx, set->count) : NULL};
   char too_many[256];
   limit_pairs(ctx, options, search, too_many, sizeof too_many);
-  const bool found = !failed(ctx) && find_pairs(ctx, search);
+  const bool found = !failed(ctx) && find_pairs(ctx, search) &&
+ (!set->periodic || search_across_borders(ctx, search));
   search->too_many = NULL;
   return found;
 }
@@ -134,8 +98,8 @@ typedef struct export_job {
 static void export_piece(const void *user, void *pairs, int64_t first, int64_t count) {
   const export_job *job = user;
   job->export_run(job->set, (pair_run){pairs, count, NULL}, job->first + first, job->result);
-  for (int64_t i = 0; job->with_gaps && i < count; i++)
-    job->result->gaps[job->first + first + i] = sphere_gap(job->set, ((const id_pair *)pairs)[i]);
+  if (job->with_gaps)
+    measure_gaps(job->set, pairs, count, job->result->gaps + job->first + first);
 }
 
 static bool export_search(context *ctx, const box_search *search, export_job job) {

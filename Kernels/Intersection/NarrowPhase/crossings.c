@@ -1,6 +1,7 @@
 #include "Intersection/BroadPhase/device_search.h"
 #include "Intersection/NarrowPhase/device_kernels.h"
 #include "Intersection/NarrowPhase/triangle_soup.h"
+#include "Intersection/Trees/forest.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,7 +74,8 @@ static bool search_triangles(context *ctx, const triangle_soup *soup, const uint
                        .list_pairs = true,
                        .most_pairs = lesser(most_pairs, INT32_MAX),
                        .too_many = too_many};
-  if (!boxes_of_soup(ctx, soup, &set) || !search_boxes(ctx, &search) ||
+  if (!boxes_of_soup(ctx, soup, &set) ||
+ !(is_crowded(ctx, soup) ? search_crowded(ctx, soup, &search) : search_boxes(ctx, &search)) ||
       !require_memory(ctx, 150.0 * (double)search.pair_count, "Process the meshes in parts.") ||
       !(found->triangles = NEW(ctx, id_pair, search.pair_count)))
     return false;
@@ -221,7 +223,7 @@ bool intersect_soup(context *ctx, const triangle_soup *soup, const uint8_t *visi
     return false;
   *result = (arete_mesh_intersection_result){.cell_count = soup->cell_start[soup->block_count],
                                              .degenerate = soup->degenerate};
-  begin_stage(ctx, 0.9, 1);
+  begin_stage(ctx, 0.6, 0.7);
   return sort_by_cell(ctx, soup, false, &found) && sort_by_cell(ctx, soup, true, &found) &&
          list_cell_pairs(ctx, soup, &found, result) && trace_lines(ctx, soup, &found, result) &&
          list_meetings(ctx, soup, &found, result);

@@ -28,7 +28,7 @@ static bool settle(context *ctx, const box_set *given, const arete_box_options *
             *rank = APPEND(ctx, &all.ranks, int32_t, count);
     for (int32_t i = 0; box && rank && i < count; i++)
       rank[i] = owner[box[i] = first + i];
-    if (!send_ghost_set(ctx, given, self->form, &all, &self->owner[side]))
+    if (!send_ghost_set(ctx, given, self->form, side, &all, &self->owner[side]))
       return false;
   }
   release(ctx, owner);
@@ -47,8 +47,8 @@ static bool search_all(context *ctx, const arete_box_options *options, searches 
   if (!list_ghosts(ctx, reader_of(self->set), visits, hosts))
     return false;
   for (int side = 0; side < self->sides; side++)
-    if (!send_ghost_set(ctx, self->set, self->form, &visits[side], &self->visitors[side]) ||
-        !send_ghost_set(ctx, self->set, self->form, &hosts[side], &self->hosts[side]))
+    if (!send_ghost_set(ctx, self->set, self->form, side, &visits[side], &self->visitors[side]) ||
+        !send_ghost_set(ctx, self->set, self->form, side, &hosts[side], &self->hosts[side]))
       return false;
   for (int side = 0; side < self->sides; side++)
     if (!set_of_ghost_sets(ctx, &self->hosts[side], visitors_of(self, side), options,

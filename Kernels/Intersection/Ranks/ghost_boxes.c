@@ -1,7 +1,9 @@
 #include "Intersection/Ranks/ghost_boxes.h"
+#include "Core/disjoint_sets.h"
+#include "Intersection/Periods/periods.h"
 
 typedef struct kinds_met {
-  double dimensions, less_dimensions, size, less_size, spheres, others, spans;
+  double dimensions, less_dimensions, size, less_size, spheres, others, spans, wall;
 } kinds_met;
 
 static double common_size(const arete_boxes *block) {
@@ -11,19 +13,20 @@ static double common_size(const arete_boxes *block) {
 }
 
 bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
-  kinds_met most = {0, -INFINITY, -1, -INFINITY, 0, 0, 0};
+  kinds_met most = {0, -INFINITY, -1, -INFINITY, 0, 0, 0, 0};
   for (int i = 0; i < set->block_count; i++) {
     const arete_boxes *block = &set->blocks[i];
     if (!check_names(ctx, block->block_id, block->ids, block->first_id,
                      set->block_start[i + 1] - set->block_start[i]))
       return false;
+    const bool is_wall = set->has_wall && block->kind == ARETE_CELL_BOUNDS;
     most = (kinds_met){set->dimensions,
                        -set->dimensions,
-                       greater(most.size, common_size(block)),
-                       greater(most.less_size, -common_size(block)),
+                       is_wall ? most.size : greater(most.size, common_size(block)),
+                       is_wall ? most.less_size : greater(most.less_size, -common_size(block)),
                        set->spheres,
                        !set->spheres,
-                       greater(most.spans, block->kind != ARETE_CUBES_AT_POINTS)};
+                       greater(most.spans, block->kind != ARETE_CUBES_AT_POINTS), set->has_wall};
   }
   if (!reduce_over_ranks(ctx, (double *)&most, sizeof most / sizeof(double), ARETE_MAXIMUM))
     return false;
@@ -35,7 +38,7 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
   *form = (ghost_set_form){most.spheres > 0 ? ARETE_SPHERES_AT_POINTS
                            : most.spans > 0 ? ARETE_COLUMNS
                                             : ARETE_CUBES_AT_POINTS,
-                           set->dimensions, most.size == -most.less_size ? most.size : -1};
+                           set->dimensions, most.size == -most.less_size ? most.size : -1, most.wall > 0};
   return true;
 }
 
@@ -79,15 +82,78 @@ static bool send_columns(context *ctx, box_set bare, ghost_set *self) {
   if (rows)
     read_rows(ctx, &bare, self->route.sent.items, sent_count(ctx, &self->route), rows);
   const double *received = send_and_release(ctx, self, rows, (size_t)width * sizeof *rows);
-  self->boxes.row_count = self->route.count;
-  self->boxes.dimensions = bare.dimensions;
-  for (int64_t side = 0; received && side < width; side++)
-    (side % 2 ? self->boxes.maximum : self->boxes.minimum)[side / 2] =
-        (arete_values){received + side, ARETE_FLOAT64, (int)width};
+  if (received)
+    set_columns(&self->boxes, received, self->route.count, bare.dimensions);
   return received;
 }
 
-bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbox *which,
+/* Returns how many the cell has, and writes them if there is room. */
+static int64_t triangles_of_cell(const box_set *set, int32_t box, placed_triangle *to) {
+  const int index = range_holding(set->block_start, set->block_count, box);
+  const arete_boxes *block = &set->blocks[index];
+  const int64_t cell = box - set->block_start[index], start = cell_start(block->cells, cell),
+                corners = cell_start(block->cells, cell + 1) - start;
+  for (int64_t k = 0; to && k < corners; k++)
+    to[k / 3].corner[k % 3] = point_at(&block->points, cell_point(block->cells, start + k));
+  return corners / 3;
+}
+
+/* The triangles follow in the order of their cells, each as a face. */
+static bool receive_wall(context *ctx, const placed_triangle *triangles, int64_t count,
+                         int64_t *start, ghost_set *self) {
+  if (count > MOST_TRIANGLES)
+    return fail(ctx, ARETE_TOO_LARGE, "A rank has more than 7e8 triangles. Use more ranks.");
+  int64_t *cell_of_face = NEW(ctx, int64_t, count);
+  int32_t *offsets = NEW(ctx, int32_t, count + 1), *corners = new_sets(ctx, 3 * count);
+  if (failed(ctx))
+    return false;
+  counts_to_offsets(ctx, start, self->route.count);
+  offsets[count] = (int32_t)(3 * count);
+  PARALLEL_FOR(ctx)
+  for (int64_t cell = 0; cell < self->route.count; cell++)
+    for (int64_t face = start[cell]; face < start[cell + 1]; face++) {
+      cell_of_face[face] = cell;
+      offsets[face] = (int32_t)(3 * face);
+    }
+  self->boxes = (arete_boxes){ARETE_WALL,
+                              .points = {triangles, ARETE_FLOAT64, 3 * count},
+                              .cells = {{offsets, corners, ARETE_INT32, count}},
+                              .row_count = self->route.count,
+                              .ids = self->boxes.ids,
+                              .cell_of_face = cell_of_face};
+  return true;
+}
+
+static bool send_wall(context *ctx, const box_set *set, ghost_set *self) {
+  const int32_t count = sent_count(ctx, &self->route), *box = self->route.sent.items;
+  int64_t *start = NEW(ctx, int64_t, count + 1);
+  PARALLEL_FOR(ctx)
+  for (int32_t i = 0; i < (start ? count : 0); i++)
+    start[i] = triangles_of_cell(set, box[i], NULL);
+  int64_t *sizes = deliver_packed(ctx, &self->route, start, sizeof *start);
+  if (!start || !sizes)
+    return false;
+  const int64_t total = counts_to_offsets(ctx, start, count);
+  placed_triangle *packed = NEW(ctx, placed_triangle, total);
+  int32_t *ranks = NEW(ctx, int32_t, total);
+  if (failed(ctx))
+    return false;
+  for (int rank = 0; rank < rank_count(ctx); rank++) {
+    PARALLEL_FOR(ctx)
+    for (int32_t i = self->route.sent.start[rank]; i < self->route.sent.start[rank + 1]; i++)
+      for (int64_t k = triangles_of_cell(set, box[i], packed + start[i]); k-- > 0;)
+        ranks[start[i] + k] = rank;
+  }
+  delivery route;
+  if (!plan_delivery(ctx, ranks, total, &route))
+    return false;
+  const placed_triangle *triangles = deliver_packed(ctx, &route, packed, sizeof *packed);
+  int64_t *room = copy_with_room(ctx, sizes, self->route.count, 1, sizeof *sizes);
+  RELEASE(ctx, start, sizes, packed, ranks);
+  return triangles && room && receive_wall(ctx, triangles, route.count, room, self);
+}
+
+bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, int side, outbox *which,
                     ghost_set *self) {
   *self = (ghost_set){.boxes.kind = form.kind};
   if (!plan_outbox(ctx, which, &self->route))
@@ -98,6 +164,8 @@ bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbo
   for (int32_t i = 0; i < (names ? count : 0); i++)
     names[i] = name_of_box(set, self->route.sent.items[i]);
   self->boxes.ids = send_and_release(ctx, self, names, sizeof *names);
+  if (self->boxes.ids && form.has_wall && side == 1)
+    return send_wall(ctx, set, self);
   return self->boxes.ids && (form.kind == ARETE_COLUMNS ? send_columns(ctx, *set, self)
                                                         : send_points(ctx, set, form, self));
 }
@@ -109,6 +177,8 @@ bool set_of_ghost_sets(context *ctx, const ghost_set *first, const ghost_set *ot
                     set))
     return false;
   set->ids_are_names = true;
+  if (set->periodic)
+    survey_boxes(ctx, set);
   return true;
 }
 
@@ -129,5 +199,5 @@ static void read_range(const context *ctx, const void *set, int32_t first, int c
 }
 
 box_reader reader_of(const box_set *set) {
-  return (box_reader){set->count, set->first_other, set->dimensions, read_range, set};
+  return (box_reader){set->count, set->first_other, set->dimensions, read_range, set, set->periodic ? set->period : NULL};
 }

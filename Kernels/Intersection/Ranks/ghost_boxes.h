@@ -28,6 +28,7 @@ typedef struct ghost_set_form {
   arete_box_kind kind;
   int dimensions;
   double size; /* of every cube or sphere; negative where they differ */
+  bool has_wall; /* as the second set */
 } ghost_set_form;
 
 /* Also gives a rank without boxes the others' dimensions. */
@@ -38,7 +39,8 @@ typedef struct ghost_set {
   delivery route;    /* its items are the sender's boxes */
 } ghost_set;
 
-bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, outbox *which,
+/* The boxes are all of one side. */
+bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, int side, outbox *which,
                     ghost_set *self);
 
 /* The set of one ghost set, or of two sides. */

@@ -189,6 +189,38 @@ static uint64_t reaching(const box_batch *batch, int count, int dimensions, cons
   return bits;
 }
 
+/* A little generous, for the rounding of the moves. */
+static bool meets_around(double lower, double upper, const wide_box *other, int axis,
+                         double period) {
+  const double margin = period > 0 ? 1e-14 * (fabs(lower) + fabs(upper) + period) : 0;
+  bool meets = false;
+  for (int lap = -1; lap <= 1; lap++)
+    meets |= (lower + lap * period - margin <= other->upper[axis]) &
+             (upper + lap * period + margin >= other->lower[axis]);
+  return meets;
+}
+
+static bool hulls_meet(const box_reader *set, const wide_box *a, const wide_box *b) {
+  bool meet = true;
+  for (int axis = 0; axis < set->dimensions; axis++)
+    meet &= meets_around(a->lower[axis], a->upper[axis], b, axis,
+                         set->period ? set->period[axis] : 0);
+  return meet;
+}
+
+static uint64_t reaching_around(const box_batch *batch, int count, const box_reader *set,
+                                const wide_box *other) {
+  uint64_t bits = 0;
+  for (int i = 0; i < count; i++) {
+    bool meets = true;
+    for (int axis = 0; meets && axis < set->dimensions; axis++)
+      meets = meets_around(batch->lower[axis][i], batch->upper[axis][i], other, axis,
+                           set->period[axis]);
+    bits |= (uint64_t)meets << i;
+  }
+  return bits;
+}
+
 static void post_boxes(context *ctx, const box_reader *set, const box_batch *batch, int64_t first,
                        uint64_t bits, int rank, outbox sides[2]) {
   for (; bits; bits &= bits - 1) {
@@ -207,14 +239,14 @@ bool list_ghosts(context *ctx, box_reader boxes, outbox visits[2], outbox hosts[
     return false;
   const wide_box *hulls = all.items;
   for (int rank = 0; rank < rank_count(ctx); rank++)
-    if (rank != own_rank(ctx) && boxes_meet(&own, &hulls[rank], set->dimensions))
+    if (rank != own_rank(ctx) && hulls_meet(set, &own, &hulls[rank]))
       near[near_count++] = rank;
   for (int64_t first = 0; near_count > 0 && first < set->count; first += BOX_BATCH) {
     box_batch batch;
     const int count = read_from(ctx, set, first, &batch);
     uint64_t hosting = 0;
     for (const int *rank = near; rank < near + near_count; rank++) {
-      const uint64_t bits = reaching(&batch, count, set->dimensions, &own, &hulls[*rank]);
+      const uint64_t bits = set->period ? reaching_around(&batch, count, set, &hulls[*rank]) : reaching(&batch, count, set->dimensions, &own, &hulls[*rank]);
       if (*rank > own_rank(ctx))
         post_boxes(ctx, set, &batch, first, bits, *rank, visits);
       else

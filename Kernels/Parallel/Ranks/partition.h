@@ -20,6 +20,7 @@ typedef struct box_reader {
   int dimensions;
   void (*read)(const context *ctx, const void *self, int32_t first, int count, box_batch *batch);
   const void *self;
+  const double *period; /* optional, of each axis: boxes also meet one period on or back */
 } box_reader;
 
 /* Divides space among the ranks, by recursive coordinate bisection of a sample. Gives -1 to a box

@@ -8,8 +8,11 @@ typedef enum arete_box_kind {
   ARETE_CUBES_AT_POINTS,   /* centre +- edge / 2, evaluated in double */
   ARETE_CELL_BOUNDS,       /* a cell without points meets nothing */
   ARETE_CORNER_PAIRS,      /* box b is spanned by the points 2 b and 2 b + 1 */
-  ARETE_SPHERES_AT_POINTS, /* meet only other spheres */
-  ARETE_COLUMNS            /* row r spans minimum[axis][r] to maximum[axis][r] */
+  ARETE_SPHERES_AT_POINTS, /* meet other spheres, or a wall */
+  ARETE_COLUMNS,           /* row r spans minimum[axis][r] to maximum[axis][r] */
+  /* The other set for spheres: row_count cells, whose faces are the polygons in cells[0] and the
+   * strips in cells[1]. */
+  ARETE_WALL
 } arete_box_kind;
 
 enum { ARETE_CELL_LISTS = 4, ARETE_MAXIMUM_DIMENSIONS = 8 };
@@ -33,6 +36,8 @@ typedef struct arete_boxes {
    * count up from first_id. */
   const int64_t *ids;
   int64_t first_id;
+  /* Optional, of a wall: the cell of each face. Without it the faces are the last cells, in order. */
+  const int64_t *cell_of_face;
 } arete_boxes;
 
 /* One set of boxes, in any number of blocks. */
@@ -49,6 +54,8 @@ typedef struct arete_box_options {
   double maximum_pairs; /* a longer list is refused */
   bool compute_clusters;
   bool list_blocks; /* of each listed pair */
+  /* Makes an axis periodic, unless it is 0. At least twice as long as any box, with its padding. */
+  double period[ARETE_MAXIMUM_DIMENSIONS];
 } arete_box_options;
 
 /* The arrays of boxes run through all blocks, and then through those of the other set. */

@@ -1,4 +1,5 @@
-/* The cells of polygonal surfaces that intersect, by exact predicates.
+/* The cells of polygonal surfaces that intersect, by exact predicates, and how their parts stand
+ * to each other.
  *
  * Within a part, points with equal coordinates are one vertex, and two cells that share nothing
  * but vertices or edges do not intersect. Between parts any contact does. */
@@ -30,13 +31,23 @@ typedef struct arete_mesh_blocks {
 typedef struct arete_mesh_intersection_options {
   arete_execution execution;
   double maximum_pairs; /* of triangles; more are refused */
+  double clearance;     /* parts that come this close are reported */
 } arete_mesh_intersection_options;
+
+/* What is within a few roundings of the stored coordinates is neither a gap nor an overlap. */
+typedef enum arete_relation {
+  ARETE_CROSSES,  /* also of a part that cuts itself */
+  ARETE_TOUCHES,  /* without an overlap */
+  ARETE_CONTAINS, /* one part, or a body of it, lies within the other */
+  ARETE_NEAR      /* apart, within the clearance */
+} arete_relation;
 
 /* The arrays of cells run through all blocks, and then through those of the other mesh. */
 typedef struct arete_mesh_intersection_result {
   int64_t cell_count;
   int32_t *counts;     /* [cell_count] how many other cells each meets */
   uint8_t *degenerate; /* [cell_count] 1 for a cell with faces but no area */
+  double *distances; /* [cell_count] to the surface of another part, up to the clearance */
 
   int64_t pair_count;
   int64_t *first, *second;             /* [pair_count] ids within their blocks, ascending */
@@ -47,11 +58,19 @@ typedef struct arete_mesh_intersection_result {
   double *line_ends;   /* [line_count][2][3] */
   int64_t *line_pairs; /* [line_count] the index of each line's pair */
 
-  /* The parts that meet, themselves included. Within one mesh, first <= second. */
+  /* The parts that have a relation, in ascending order. Within one mesh, first <= second. */
   int64_t meeting_count;
-  int64_t *first_part, *second_part, *pairs_of_meeting; /* [meeting_count] */
+  int64_t *first_part, *second_part, *pairs_of_meeting; /* [meeting_count], as are these: */
+  arete_relation *relations;
+  uint8_t *inner;         /* 1 if the first is contained, 2 if the second is, 3 if both are */
+  double *part_distances; /* 0 unless they are near */
+  /* [3] each: the closest points, or one that they share. NaN for a part that cuts itself. */
+  double *first_points, *second_points;
+  /* Of parts that cross, within 1 %: the greatest distance from one's surface, inside the other, to
+   * the other's surface. NaN if neither is closed, and for a part that cuts itself. Else 0. */
+  double *depths;
 
-  /* Of several ranks, one lists each pair, in no order. All have the parts that meet. */
+  /* Of several ranks, one lists each pair, in no order. All have all relations. */
   int64_t total_pair_count;
 } arete_mesh_intersection_result;
 

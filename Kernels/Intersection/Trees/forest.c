@@ -1,0 +1,240 @@
+/* Each node is split in the middle of its triangles' centroids. */
+#include "Intersection/Trees/forest.h"
+
+enum { FEW = 16, TASK = 4096, DEEPEST_UNEVEN = 48 };
+
+/* The surface of the triangles' boxes over that of their node's. A plain mesh has 2 to 4. */
+static const double most_crowding = 8;
+
+typedef struct seed {
+  vec3 centre;
+  int32_t triangle;
+  float key; /* along the axis of a split */
+} seed;
+
+typedef struct nursery {
+  context *ctx;
+  forest *trees;
+  seed *seeds;
+} nursery;
+
+static bool precedes(const seed *a, const seed *b) {
+  if (a->key != b->key)
+    return a->key < b->key;
+  const vec3 p = a->centre, q = b->centre;
+  return p.x != q.x ? p.x < q.x : p.y != q.y ? p.y < q.y : p.z < q.z;
+}
+
+static int compare_seeds(const void *a, const void *b) { return precedes(b, a) - precedes(a, b); }
+
+static void sort_seeds(seed *seeds, int32_t count) {
+  if (count > FEW)
+    qsort(seeds, (size_t)count, sizeof *seeds, compare_seeds);
+  for (int32_t i = 1; count <= FEW && i < count; i++) {
+    const seed moved = seeds[i];
+    int32_t at = i;
+    for (; at > 0 && precedes(&moved, &seeds[at - 1]); at--)
+      seeds[at] = seeds[at - 1];
+    seeds[at] = moved;
+  }
+}
+
+/* Sets the split, and the ranges of any children. The keys run from -1 to 1. */
+static void split_node(const nursery *self, tree_node *node, int depth) {
+  seed *seeds = self->seeds + node->first;
+  int32_t before = 0;
+  for (int32_t i = 0; node->count > FEW && i < node->count; i++) {
+    const seed own = seeds[i];
+    seeds[i] = seeds[before];
+    seeds[before] = own;
+    before += own.key < 0;
+  }
+  if (before < SMALLEST_LEAF || node->count - before < SMALLEST_LEAF || depth > DEEPEST_UNEVEN) {
+    sort_seeds(seeds, node->count);
+    before = node->count / 2;
+  }
+  node->split = node->count > LARGEST_LEAF ? node->first + before : 0;
+  for (int32_t i = 0; !node->split && i < node->count; i++)
+    self->trees->order[node->first + i] = seeds[i].triangle;
+  if (!node->split)
+    return;
+  tree_node *child = children_of(self->trees, node);
+  child[0] = (tree_node){.first = node->first, .count = before};
+  child[1] = (tree_node){.first = node->split, .count = node->count - before};
+}
+
+static float key_within(double value, double lower, double upper) {
+  const double key = (value - lower) * (2 / (upper - lower)) - 1;
+  return key >= -1 && key <= 2 ? (float)key : 0;
+}
+
+static double surface_of(const bounds *box) {
+  const vec3 size = sub3(box->upper, box->lower);
+  return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+/* These two return the surface of the triangles' boxes. */
+static double bound_leaf(const forest *trees, tree_node *node) {
+  double surface = 0;
+  bounds all = empty_bounds();
+  for (int32_t place = node->first; place < node->first + node->count; place++) {
+    const placed_triangle t = triangle_in(trees, place);
+    const bounds own = bounds_of_placed(&t);
+    include_bounds(&all, &own);
+    surface += surface_of(&own);
+  }
+  node->box = all;
+  return surface;
+}
+
+static double grow(const nursery *self, tree_node *node, int depth) {
+  seed *seeds = self->seeds + node->first;
+  bounds span = empty_bounds();
+  for (int32_t i = 0; i < node->count; i++)
+    include_point(&span, seeds[i].centre);
+  const int axis = largest_axis(sub3(span.upper, span.lower));
+  const double lower = span.lower.at[axis], upper = span.upper.at[axis];
+  for (int32_t i = 0; i < node->count; i++)
+    seeds[i].key = key_within(seeds[i].centre.at[axis], lower, upper);
+  split_node(self, node, depth);
+  if (!node->split)
+    return bound_leaf(self->trees, node);
+  tree_node *child = children_of(self->trees, node);
+  double surface[2] = {0};
+  if (node->count <= TASK) {
+    for (int k = 0; k < 2; k++)
+      surface[k] = grow(self, child + k, depth + 1);
+  } else if (keep_going(self->ctx, 0)) {
+#pragma omp task shared(surface)
+    surface[0] = grow(self, child, depth + 1);
+    surface[1] = grow(self, child + 1, depth + 1);
+#pragma omp taskwait
+  }
+  node->box = child[0].box;
+  include_bounds(&node->box, &child[1].box);
+  node->crowded = surface[0] + surface[1] > most_crowding * surface_of(&node->box);
+  node->crowded_below = node->crowded || child[0].crowded_below || child[1].crowded_below;
+  return surface[0] + surface[1];
+}
+
+static bool coincide(vec3 a, vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+/* The longest triangle, which gives the node its axes. */
+static placed_triangle find_leader(const triangle_soup *soup, seed *seeds, int32_t count) {
+  const seed *leader = seeds;
+  for (seed *own = seeds; own < seeds + count; own++) {
+    const placed_triangle t = triangle_at(soup, own->triangle);
+    const bounds box = bounds_of_placed(&t);
+    own->key = -(float)lesser(longest_side_of(&box), FLT_MAX);
+    leader = precedes(own, leader) ? own : leader;
+  }
+  return triangle_at(soup, leader->triangle);
+}
+
+static void find_fan(const triangle_soup *soup, const seed *seeds, int32_t count, vec3 hub,
+                     tight_fit *fit) {
+  bounds span = empty_bounds();
+  fit->part = part_of_triangle(soup, seeds->triangle);
+  for (int32_t i = 0; i < count; i++) {
+    const placed_triangle t = triangle_at(soup, seeds[i].triangle);
+    int others = 0;
+    for (int k = 0; k < 3; k++)
+      if (!coincide(t.corner[k], hub)) {
+        include_point(&span, along_axes(fit->box.axis, sub3(t.corner[k], hub)));
+        others++;
+      }
+    if (others == 3 || part_of_triangle(soup, seeds[i].triangle) != fit->part)
+      return;
+  }
+  fit->is_fan = true;
+  fit->hub = hub;
+  fit->rim = box_of_span(hub, fit->box.axis, &span);
+}
+
+/* Also sets the keys, along the axis on which a split leaves the shortest children. */
+static void fit_node(const triangle_soup *soup, seed *seeds, tree_node *node, tight_fit *fit) {
+  const placed_triangle leader = find_leader(soup, seeds, node->count);
+  const vec3 origin = leader.corner[0];
+  vec3 axis[3], merit;
+  axes_of_triangle(&leader, axis);
+  bounds span = empty_bounds(), centres = span, box = span;
+  for (int32_t i = 0; i < node->count; i++) {
+    const placed_triangle t = triangle_at(soup, seeds[i].triangle);
+    include_point(&centres, along_axes(axis, sub3(seeds[i].centre, origin)));
+    for (int k = 0; k < 3; k++) {
+      include_point(&box, t.corner[k]);
+      include_point(&span, along_axes(axis, sub3(t.corner[k], origin)));
+    }
+  }
+  *fit = (tight_fit){.box = box_of_span(origin, axis, &span)};
+  node->box = box;
+  node->fit = fit;
+  for (int k = 0; k < 3 && !fit->is_fan; k++)
+    find_fan(soup, seeds, node->count, leader.corner[k], fit);
+  /* The thickness of a sheet is only its curvature, or rounding. */
+  const double thin = lesser(fit->box.half.x, fit->box.half.y) / 4;
+  for (int k = 0; k < 3; k++)
+    merit.at[k] = (centres.upper.at[k] - centres.lower.at[k]) / (fit->box.half.at[k] + thin);
+  const int best = largest_axis(merit);
+  for (int32_t i = 0; i < node->count; i++)
+    seeds[i].key = key_within(dot3(axis[best], sub3(seeds[i].centre, origin)),
+                              centres.lower.at[best], centres.upper.at[best]);
+}
+
+/* `fits` has one for each slot of a node, from `first_slot` on. */
+static void regrow(const nursery *self, tree_node *node, tight_fit *own, tight_fit *fits,
+                   int32_t first_slot, int depth) {
+  if (node->count > TASK && !keep_going(self->ctx, 0))
+    return;
+  fit_node(self->trees->soup, self->seeds + node->first, node, own);
+  split_node(self, node, depth);
+  for (int k = 0; node->split && k < 2; k++) {
+    tree_node *child = children_of(self->trees, node) + k;
+#pragma omp task if (child->count > TASK / 8)
+    regrow(self, child, fits + (child - self->trees->nodes - first_slot), fits, first_slot,
+           depth + 1);
+  }
+}
+
+static void thin_out(const nursery *self, tree_node *node) {
+  if (node->crowded) {
+    tight_fit *fits = NEW(self->ctx, tight_fit, node->count / 2 + 2);
+    if (fits)
+      regrow(self, node, fits, fits, node->first / 2, 0);
+    return;
+  }
+  for (int k = 0; node->crowded_below && k < 2; k++) {
+#pragma omp task if (node->count > TASK)
+    thin_out(self, children_of(self->trees, node) + k);
+  }
+}
+
+bool plant_forest(context *ctx, const triangle_soup *soup, const int32_t *group, int32_t count,
+                  forest *self) {
+  groups members = {0};
+  if (!group_by_key(ctx, group, soup->count, count, &members))
+    return false;
+  const int32_t total = members.start[count];
+  *self =
+      (forest){soup, members.items, NEW(ctx, tree_node, count), NEW(ctx, tree_node, total / 2 + 1)};
+  const nursery all = {ctx, self, NEW(ctx, seed, total)};
+  if (failed(ctx))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int32_t place = 0; place < total; place++) {
+    const placed_triangle t = triangle_in(self, place);
+    all.seeds[place] = (seed){centroid_of(&t), self->order[place], 0};
+  }
+  PARALLEL_TASKS(ctx)
+  for (int32_t index = 0; index < count; index++) {
+    tree_node *root = &self->roots[index];
+    *root = (tree_node){.first = members.start[index],
+                        .count = members.start[index + 1] - members.start[index]};
+    if (keep_going(ctx, 0))
+      grow(&all, root, 0);
+    if (!failed(ctx))
+      thin_out(&all, root);
+  }
+  RELEASE(ctx, all.seeds, members.start);
+  return !failed(ctx);
+}
