@@ -129,9 +129,9 @@ arete_values Sizes(arete::Views &views, const arete::ArrayChoice &choice, vtkDat
 }
 
 int AssociationOf(int kind) {
-  return kind == Columns      ? vtkDataObject::ROW
+  return kind == Columns                      ? vtkDataObject::ROW
          : kind == CellBounds || kind == Wall ? vtkDataObject::CELL
-                              : vtkDataObject::POINT;
+                                              : vtkDataObject::POINT;
 }
 
 void WriteCounts(arete::Run &run, const Blocks &blocks, const KindOf &kindOf,
@@ -173,8 +173,8 @@ void vtkAreteBoxIntersections::SetColumns(std::vector<std::string> &columns, con
 }
 
 // Automatic takes the points of a cloud, and the cells of all else. Where there is no cloud, an
-// array of sizes can only be meant for the points of the rest. To spheres, Other is a wall if it has
-// faces; only where Boxes asks for spheres does a volume give its points.
+// array of sizes can only be meant for the points of the rest. To spheres, Other is a wall if it
+// has faces; only where Boxes asks for spheres does a volume give its points.
 std::function<int(const arete::Block &)>
 vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) const {
   const bool hasEdges = run.Arrays[0].IsSet(), hasRadii = run.Arrays[1].IsSet();
@@ -254,8 +254,9 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
         input == 1, {}, [&] { return BlocksWithBoxes(team, inputs[input], this->Boxes); });
   const KindOf kindOf = this->ChooseKinds(run, blocks);
   const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
-  const bool hasWall = team.Any(std::any_of(
-      blocks[1].begin(), blocks[1].end(), [&](const auto &block) { return kindOf(block) == Wall; }));
+  const bool hasWall =
+      team.Any(std::any_of(blocks[1].begin(), blocks[1].end(),
+                           [&](const auto &block) { return kindOf(block) == Wall; }));
   const auto faces = hasWall ? FacesOfWall(run, blocks[1]) : decltype(FacesOfWall(run, {})){};
   arete::Views views;
   std::vector<arete_boxes> sets[2];
@@ -267,8 +268,9 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
     bool sharesPoints = false;
     for (const arete::Block &block : blocks[input]) {
       sets[input].push_back(arete::InBlock(input == 1, block, [&] {
-        return kindOf(block) == Wall ? WallOf(views, block.Set(), faces[sets[1].size()])
- : this->BoxesOf(run, views, block.Data, kindOf(block), warning);
+        return kindOf(block) == Wall
+                   ? WallOf(views, block.Set(), faces[sets[1].size()])
+                   : this->BoxesOf(run, views, block.Data, kindOf(block), warning);
       }));
       sets[input].back().block_id = block.Id;
       options.list_blocks |= block.Id != 0;

@@ -163,17 +163,18 @@ void WriteParts(arete_mesh_intersection_result &result, const Assembly &first,
   };
   static const char *const relations[] = {"Crosses", "Touches", "Contains", "Near"};
   static const char *const inner[] = {"", "First", "Second", "Both"};
-  addText("FirstName", [&](vtkIdType row) { return first.NameOf(result.first_part[row]); });
-  addText("SecondName", [&](vtkIdType row) { return second.NameOf(result.second_part[row]); });
+  const int64_t *firsts = result.first_part, *seconds = result.second_part;
+  parts->AddColumn(arete::Adopt(result.first_part, "First", count));
+  parts->AddColumn(arete::Adopt(result.second_part, "Second", count));
+  parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", count));
+  addText("FirstName", [&](vtkIdType row) { return first.NameOf(firsts[row]); });
+  addText("SecondName", [&](vtkIdType row) { return second.NameOf(seconds[row]); });
   addText("Relation", [&](vtkIdType row) { return relations[result.relations[row]]; });
   addText("Inner", [&](vtkIdType row) { return inner[result.inner[row]]; });
   parts->AddColumn(arete::Adopt(result.part_distances, "Distance", count));
   parts->AddColumn(arete::Adopt(result.depths, "Depth", count));
   parts->AddColumn(arete::Adopt(result.first_points, "FirstPoint", count, 3));
   parts->AddColumn(arete::Adopt(result.second_points, "SecondPoint", count, 3));
-  parts->AddColumn(arete::Adopt(result.first_part, "First", count));
-  parts->AddColumn(arete::Adopt(result.second_part, "Second", count));
-  parts->AddColumn(arete::Adopt(result.pairs_of_meeting, "NumberOfPairs", count));
 }
 
 void WriteOutputs(arete::Run &run, const std::optional<arete::Identities> &identities,

@@ -1,6 +1,6 @@
 #include "Api/call.h"
 #include "Core/disjoint_sets.h"
-#include "Intersection/BroadPhase/box_pairs.h"
+#include "Intersection/Pairs/box_pairs.h"
 #include "Intersection/Periods/periods.h"
 #include "Intersection/Ranks/ghost_boxes.h"
 

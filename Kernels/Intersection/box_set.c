@@ -34,7 +34,7 @@ static bool add_block(context *ctx, int index, box_set *set) {
   if (index > 0 && spheres != set->spheres)
     return refuse(
         ctx, "Spheres can only meet spheres, or the faces of a wall in Other. Set Boxes to spheres "
- "for all the data, or to cubes.");
+             "for all the data, or to cubes.");
   const int64_t count = count_boxes(block);
   if (count < 0)
     return refuse(ctx, "The number of boxes is negative. Fill in their arete_boxes.");

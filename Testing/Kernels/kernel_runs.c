@@ -350,6 +350,7 @@ static void run_spheres(run *self) {
   arete_box_result result;
   options.execution = self->execution;
   options.compute_clusters = options.list_blocks = true;
+  options.period[1] = 4 + self->size / 4.0;
   arete_intersect_box_blocks(&(arete_box_blocks){sets, 1}, &(arete_box_blocks){sets + 1, 1},
                              &options, &result, &self->status);
   HASH(self, result.gaps, result.pair_count);
@@ -370,9 +371,11 @@ static void run_meshes(run *self) {
   arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
   arete_mesh_intersection_result result;
   options.execution = self->execution;
+  options.clearance = 0.05;
   arete_intersect_meshes(&(arete_mesh_blocks){blocks, 2}, NULL, &options, &result, &self->status);
   HASH(self, result.first, result.pair_count);
   HASH(self, result.line_ends, 6 * result.line_count);
+  HASH(self, result.depths, result.meeting_count);
   arete_mesh_intersection_result_free(&result);
   for (int i = 0; i < 2; i++) {
     free_surface(&blocks[i].surface);

@@ -185,6 +185,7 @@ static bool try_meshes(dice *d, arete_status *status) {
   arete_mesh_intersection_options options = arete_mesh_intersection_defaults();
   options.execution = any_execution(d);
   options.maximum_pairs = any_number(d, 1e4, 1e5);
+  options.clearance = any_number(d, 0, 0.5);
   arete_mesh_intersection_result results[2];
   arete_code codes[2];
   for (int first = 0; first < 2; first++)
@@ -193,7 +194,8 @@ static bool try_meshes(dice *d, arete_status *status) {
                                           results + first, status);
   const int64_t cells = results[0].cell_count,
                 before = blocks[0].surface.polygons.count + blocks[0].surface.strips.count;
-  bool holds = codes[0] == codes[1] && results[0].pair_count == results[1].pair_count;
+  bool holds = codes[0] == codes[1] && results[0].pair_count == results[1].pair_count &&
+               results[0].meeting_count == results[1].meeting_count;
   for (int64_t cell = 0; holds && cell < cells; cell++)
     holds = results[1].counts[cell] == results[0].counts[(cell + before) % cells];
   for (int i = 0; i < 2; i++) {

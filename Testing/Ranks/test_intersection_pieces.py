@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from assemblies import ball, brick, lathe, loose, quartered, rows_of, turned
 from bridge import add_array, array, cell_array, field, image, polydata
 from paraview.simple import BoxIntersections, MeshIntersections, Sphere
 from pieces import (
@@ -20,6 +21,7 @@ from pieces import (
 from ranks import given
 from solid_meshes import block
 from surfaces import joined, torus
+from vtkmodules.numpy_interface.dataset_adapter import WrapDataObject
 from vtkmodules.vtkCommonDataModel import (
     vtkMultiBlockDataSet,
     vtkPartitionedDataSetCollection,
@@ -216,3 +218,65 @@ def test_blocks_keep_their_numbers(count, tree):
     whole, job = both((count, ""), MeshIntersections, build)
     assert_same(whole, job, in_rows("First", "Second", "NumberOfPairs"), 0, 3)
     assert_same(whole, job, at_cells("FirstBlock", "SecondBlock"), 1e-12, 2)
+
+
+@layouts((3, "scattered"))
+@pytest.mark.parametrize("size", [{"EdgeLength": 0.04}, {"Radius": 0.025}])
+@pytest.mark.parametrize("period", [(1, 1, 1), (0.5, 0, 0.7)])
+def test_periodic_particles(layout, size, period):
+    whole, job = both(
+        layout, lambda s: BoxIntersections(s, Period=period, ComputeClusters=1, **size), cloud(2000)
+    )
+    assert_same_pairs(whole, job, at_points)
+    assert_same_fields(whole, job, ["NumberOfClusters"], 0)
+
+
+@layouts((3, "even"), *MORE, (4, "first"), only=True)
+@pytest.mark.parametrize("period", [(0, 0, 0), (1, 1, 0)])
+def test_spheres_and_a_wall(layout, period):
+    spheres, wall = cloud(1000), numbered(block("hexahedron 8", (12, 3, 2), (1, 1, 0.5)).grid())
+    spheres.GetPointData().SetActiveGlobalIds("Id")
+    wall.GetCellData().SetActiveGlobalIds("Id")
+    whole, job = both(
+        layout,
+        lambda a, b: BoxIntersections(Input=a, Other=b, Radius=0.05, Period=period),
+        lambda rank, count: piece(spheres, "even", rank, count),
+        wall,
+    )
+    assert field(port(whole), "NumberOfPairs") > 0
+    assert_same(whole, job, in_rows("First", "Second", "Gap"), 1e-14, 1)
+
+
+@layouts((3, "even"), *MORE, (4, "first"), only=True)
+@pytest.mark.parametrize("tree", [vtkMultiBlockDataSet, vtkPartitionedDataSetCollection])
+def test_relations_are_the_same_bit_for_bit(layout, tree):
+    shapes = {
+        "base": quartered(brick([-2, -2, -1], [2, 2, 0]), 2),
+        "resting": brick([1, 1, 0], [2, 2, 1]),
+        "sunk": ball(200, 0.5, [0, 0, 0.4]),
+        "buried": ball(20, 0.2, [1, 0, -0.5]),
+        "near": lathe([(0, 0.05), (0.3, 0.05), (0.3, 4), (0, 4)], 100) - [0.85, 0, 0],
+    }
+    parts = {name: loose(turned(each, 1).astype(np.float32)) for name, each in shapes.items()}
+
+    def build(rank, ranks):
+        blocks = tree()
+        for index, (name, part) in enumerate(parts.items()):
+            own = piece(part, layout[1], rank, ranks)
+            if tree is vtkMultiBlockDataSet:
+                blocks.SetBlock(index, own)
+            else:
+                blocks.SetPartition(index, rank, own)
+            blocks.GetMetaData(index).Set(tree.NAME(), name)
+        return blocks
+
+    whole, job = both(layout, lambda s: MeshIntersections(s, Clearance=0.1), build)
+    expected = rows_of(port(whole, 3))
+    assert {row["Relation"] for row in expected} == {"Crosses", "Touches", "Contains", "Near"}
+    assert [row for rows in job.each(rows_of, 3) for row in rows] == expected
+
+    def distances(blocks):
+        leaves = [each.VTKObject for each in WrapDataObject(blocks)]
+        return stacked([np.empty((0, 4)), *map(at_cells("Distance"), leaves)])
+
+    assert_same(whole, job, distances, 0, repeats=True)

@@ -34,7 +34,10 @@ def lathe(profile: Sequence[tuple[float, float]], sides: int) -> Corners:
     """Turns a line of radii and heights about z. Where it meets the axis there is a fan."""
     angles = 2 * np.pi * np.arange(sides) / sides
     rings = np.array(
-        [np.column_stack([r * np.cos(angles), r * np.sin(angles), z + 0 * angles]) for r, z in profile]
+        [
+            np.column_stack([r * np.cos(angles), r * np.sin(angles), z + 0 * angles])
+            for r, z in profile
+        ]
     )
     on = np.roll(rings, -1, axis=1)
     bands = []
@@ -126,6 +129,8 @@ def packed_parts(side: int, points: int, seed: int = 1) -> list[Corners]:
     parts = []
     for index, place in enumerate(np.indices((side,) * 3).reshape(3, -1).T):
         waves = np.sin(sphere * random.uniform(2, 5, 3) + random.uniform(0, 6, 3))
-        body = sphere * (1 + 0.15 * waves.prod(axis=-1, keepdims=True)) * random.uniform(0.4, 0.52, 3)
+        body = (
+            sphere * (1 + 0.15 * waves.prod(axis=-1, keepdims=True)) * random.uniform(0.4, 0.52, 3)
+        )
         parts.append(turned(body, index) + place + random.uniform(-0.06, 0.06, 3))
     return parts

@@ -75,7 +75,7 @@ bool settle_ties(const hit_sink *sink, working_copy *boxes, const int32_t *place
 }
 
 /* Pairs go into chunks that never move, since a list that grew would copy them all. */
-static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+static bool make_room(hit_sink *sink, int64_t count) {
   if (sink->room < count) {
     sink->room =
         min64(NARROW_BATCH * (INT64_C(4) << min64(2 * sink->chunks.count, 16)), LARGEST_CHUNK);
@@ -84,12 +84,22 @@ static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
     if (!sink->next || !PUSH(sink->ctx, &sink->chunks, void *, sink->next))
       return false;
   }
+  return true;
+}
+
+static const void *last_chunk(const hit_sink *sink) {
+  return ((void **)sink->chunks.items)[sink->chunks.count - 1];
+}
+
+static bool list_pairs(hit_sink *sink, const id_pair *pairs, int count) {
+  if (!make_room(sink, count))
+    return false;
   pair_run *run = sink->runs->count ? (pair_run *)sink->runs->items + sink->runs->count - 1 : NULL;
-  if (!run || run->pairs + run->count != sink->next) {
+  if (!run || run->column || run->pairs + run->count != sink->next) {
     run = APPEND(sink->ctx, sink->runs, pair_run, 1);
     if (!run)
       return false;
-    *run = (pair_run){sink->next, 0, ((void **)sink->chunks.items)[sink->chunks.count - 1]};
+    *run = (pair_run){sink->next, .chunk = last_chunk(sink)};
   }
   memcpy(sink->next, pairs, (size_t)count * sizeof *pairs);
   run->count += count;
@@ -113,6 +123,19 @@ bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count) {
   for (int i = 0; search->clusters && i < count; i++)
     join_sets_atomically(search->clusters, pairs[i].first, pairs[i].second);
   return !search->list_pairs || list_pairs(sink, pairs, count);
+}
+
+bool deliver_column(hit_sink *sink, const int32_t *ids, int32_t length, const int32_t *hits,
+                    int count) {
+  const int64_t size = divide_up(length + count, 2);
+  if (!add_to_pair_count(sink->ctx, sink->search, count) || !make_room(sink, size))
+    return false;
+  int32_t *column = (int32_t *)sink->next;
+  memcpy(column, ids, (size_t)length * sizeof *ids);
+  memcpy(column + length, hits, (size_t)count * sizeof *hits);
+  sink->next += size;
+  sink->room -= size;
+  return PUSH(sink->ctx, sink->runs, pair_run, {NULL, count, last_chunk(sink), column, length});
 }
 
 bool pair_meets(const hit_sink *sink, id_pair pair) {

@@ -175,6 +175,9 @@ bool pair_meets(const hit_sink *sink, id_pair pair);
 bool add_to_pair_count(context *ctx, box_search *search, int64_t count);
 /* Everything but the counts of the boxes. */
 bool deliver_pairs(hit_sink *sink, const id_pair *pairs, int count);
+/* The same for a search that lists pairs and joins no clusters; see pair_run. */
+bool deliver_column(hit_sink *sink, const int32_t *ids, int32_t length, const int32_t *hits,
+                    int count);
 
 /* A copy, with its boxes in double once ties have proved common. */
 typedef struct working_copy {

@@ -77,6 +77,45 @@ INLINE bool list_corners(const block_run *run, arete_cells cells, arete_type typ
   return !uneven;
 }
 
+typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias));
+
+INLINE four_floats four_at(const float *xyz, int64_t point) {
+  return *(const four_floats *)(xyz + 3 * point);
+}
+
+/* The most usual case, with a point in one vector. Its fourth number is the next point's first, so
+ * false is returned if the last point is among the corners. */
+INLINE bool read_float_triangles(const block_run *run, double padding, int64_t corners[][BOX_BATCH],
+                                 box_batch *batch) {
+  const float *xyz = run->block->points.xyz;
+  const int64_t last = run->block->points.count - 1;
+  const int count = run->count, at = run->at;
+  int64_t at_end = 0;
+  for (int i = 0; i < count; i++)
+    at_end |= (corners[0][i] == last) | (corners[1][i] == last) | (corners[2][i] == last);
+  if (at_end)
+    return false;
+  float lower[BOX_BATCH][4], upper[BOX_BATCH][4];
+  for (int i = 0; i < count; i++) {
+    const four_floats a = four_at(xyz, corners[0][i]), b = four_at(xyz, corners[1][i]),
+                      c = four_at(xyz, corners[2][i]);
+#pragma omp simd
+    for (int k = 0; k < 4; k++) {
+      const float low = a[k] < b[k] ? a[k] : b[k], high = a[k] > b[k] ? a[k] : b[k];
+      lower[i][k] = low < c[k] ? low : c[k];
+      upper[i][k] = high > c[k] ? high : c[k];
+    }
+  }
+  for (int i = 0; i < count; i++) {
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+      batch->lower[axis][at + i] = lower[i][axis] - padding;
+      batch->upper[axis][at + i] = upper[i][axis] + padding;
+    }
+  }
+  return true;
+}
+
 /* The usual case of read_spanned, a corner of all cells at a time: they are alike, and in one list.
  * Returns whether it applied. */
 INLINE bool read_like_cells(const block_run *run, double padding, bool single, int from, int to,
@@ -93,6 +132,8 @@ INLINE bool read_like_cells(const block_run *run, double padding, bool single, i
             ? list_corners(run, *cells, ARETE_INT32, first, (int)size, corners)
             : list_corners(run, *cells, ARETE_INT64, first, (int)size, corners)))
     return false;
+  if (single && size == 3 && to - from == 3 && read_float_triangles(run, padding, corners, batch))
+    return true;
   const void *xyz = run->block->points.xyz;
   for (int k = 0; k < size; k++) {
     double values[3][BOX_BATCH];

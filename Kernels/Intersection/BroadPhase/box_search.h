@@ -23,7 +23,21 @@ typedef struct pair_run {
   const id_pair *pairs; /* each with first < second */
   int64_t count;
   const void *chunk; /* that holds them */
+  /* In place of the pairs, for spheres of one size that have many: the ids of a column, and then
+   * its hits. That halves the list, and each centre is fetched once for all its gaps. */
+  const int32_t *column;
+  int32_t column_length;
 } pair_run;
+
+/* A hit is a position in a column, with the steps to its partner in the upper half. */
+static inline id_pair positions_in_hit(int32_t hit) {
+  return (id_pair){hit & 0xffff, (hit & 0xffff) + (hit >> 16)};
+}
+
+static inline id_pair pair_in_column(const int32_t *ids, int32_t hit) {
+  const int32_t a = ids[positions_in_hit(hit).first], b = ids[positions_in_hit(hit).second];
+  return (id_pair){a < b ? a : b, a < b ? b : a};
+}
 
 /* For objects that the device can bound by itself, and rule out most pairs of. */
 typedef struct objects_on_device {

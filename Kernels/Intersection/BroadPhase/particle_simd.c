@@ -1,9 +1,19 @@
+#include "Core/Simd/wide_bits.h"
 #include "Core/Simd/wide_packing.h"
 #include "Core/atomics.h"
 #include "Intersection/BroadPhase/particles.h"
 
 /* Tests for each particle and pair past which the general search is faster; a doubt costs more. */
-enum { MOST_TESTS = 96, TESTS_PER_DOUBT = 400, MARGIN = 2 * MAXIMUM_LANES };
+enum { MOST_TESTS = 96, TESTS_PER_DOUBT = 400, MARGIN = 3 * MAXIMUM_LANES };
+
+/* The vector instructions read only the sign bits of a mask. */
+INLINE unsigned lanes_with_sign(lane_mask bits) {
+#ifdef FLOAT_INTRINSIC
+  return lanes_where(bits);
+#else
+  return lanes_where(bits < 0);
+#endif
+}
 
 INLINE int32_t coordinate_of(uint64_t place, int way) {
   return (int32_t)(place >> way * PARTICLE_BITS & ((1U << PARTICLE_BITS) - 1));
@@ -105,73 +115,96 @@ static column sort_column(const particle_grid *grid, const particle *given, int3
   return (column){count, (float)(1 << shift), {at, at + stride, at + 2 * stride}, id, start};
 }
 
-/* A hit is a particle's position, with the steps to its partner in the upper half. */
-INLINE id_pair pair_in(const column *self, int32_t hit) {
-  const int32_t a = self->id[hit & 0xffff], b = self->id[(hit & 0xffff) + (hit >> 16)];
-  return (id_pair){a < b ? a : b, a < b ? b : a};
-}
-
 static bool deliver_hits(hit_sink *sink, column self, const int32_t *hits, int count) {
-  id_pair pairs[NARROW_BATCH];
+  const box_search *search = sink->search;
   for (int i = 0; i < count; i++) {
-    const int32_t hit = hits[i];
-    pairs[i] = pair_in(&self, hit);
-    self.hits[hit & 0xffff]++;
-    self.hits[(hit & 0xffff) + (hit >> 16)]++;
+    const id_pair at = positions_in_hit(hits[i]);
+    self.hits[at.first]++;
+    self.hits[at.second]++;
   }
-  return deliver_pairs(sink, pairs, count);
+  if (search->list_pairs && !search->clusters && search->set->spheres && count > self.count)
+    return deliver_column(sink, self.id, self.count, hits, count);
+  for (int start = 0; start < count; start += NARROW_BATCH) {
+    id_pair pairs[NARROW_BATCH];
+    const int size = (int)min64(NARROW_BATCH, count - start);
+    for (int i = 0; i < size; i++)
+      pairs[i] = pair_in_column(self.id, hits[start + i]);
+    if (!deliver_pairs(sink, pairs, size))
+      return false;
+  }
+  return true;
 }
 
-static __attribute__((noinline)) unsigned settle_doubts(const hit_sink *sink, const column *self,
-                                                        unsigned doubts, int32_t first) {
-  unsigned apart = 0;
-  for (; doubts; doubts &= doubts - 1)
-    apart |= (unsigned)!pair_meets(sink, pair_in(self, first + __builtin_ctz(doubts)))
-             << __builtin_ctz(doubts);
-  return apart;
+/* Removes those of the hits that the integers cannot decide and double denies. Returns how many
+ * hits are left, and adds to the doubts. */
+static __attribute__((noinline)) int settle_doubts(const hit_sink *sink, const column *self,
+                                                   bool round, float inner, int32_t *hits,
+                                                   int count, int64_t *doubts) {
+  int kept = 0;
+  for (int i = 0; i < count; i++) {
+    const id_pair at = positions_in_hit(hits[i]);
+    float distance = 0;
+    for (int way = 0; way < 3; way++) {
+      const float offset = self->at[way][at.second] - self->at[way][at.first];
+      distance = round ? distance + offset * offset : fmaxf(distance, fabsf(offset));
+    }
+    *doubts += distance >= inner;
+    if (distance < inner || pair_meets(sink, pair_in_column(self->id, hits[i])))
+      hits[kept++] = hits[i];
+  }
+  return kept;
 }
+
+enum { STEPS_IN_STRIDE = 4, HITS_AT_ONCE = 1 << 16 };
 
 /* Each lane holds a particle, and meets the one `step` places on. */
 INLINE void sweep_column(const particle_grid *grid, bool round, column self,
                          particle_workspace *own) {
-  const float surely = (float)grid->surely, at_most = (float)grid->at_most;
-  const real inner = splat(round ? surely * surely : surely),
-             outer = splat(round ? at_most * at_most : at_most),
+  const float surely = (float)grid->surely, at_most = (float)grid->at_most,
+              inner = round ? surely * surely : surely;
+  const real outer = splat(round ? at_most * at_most : at_most),
              horizon = splat(at_most + self.bucket_length);
-  int32_t hits[NARROW_BATCH + MAXIMUM_LANES];
-  const int32_t *counts = own->sink.search->counts ? own->sink.search->counts : hits;
-  int found = 0, fetched = 0;
-  int64_t tests = 0, allowed = MOST_TESTS * (int64_t)(self.count + 1024);
-  for (int32_t a = 0; a < self.count && tests <= allowed; a += LANES) {
-    const real x = load(self.at[0] + a), y = load(self.at[1] + a), z = load(self.at[2] + a);
-    unsigned near = 1;
-    for (int32_t step = 1; near; step++, tests += LANES) {
-      const real other_y = load(self.at[1] + a + step), other_z = load(self.at[2] + a + step),
-                 dx = load(self.at[0] + a + step) - x, dy = other_y - y, dz = other_z - z;
-      const real distance = round ? dx * dx + dy * dy + dz * dz
-                                  : real_max(real_abs(dx), real_max(real_abs(dy), real_abs(dz)));
-      unsigned meet =
-          lanes_at_least(outer, distance) &
-          lanes_at_least(real_min(real_max(y, other_y), real_max(z, other_z)), splat(0));
-      const unsigned doubts = meet & lanes_at_least(distance, inner);
-      near = lanes_at_least(horizon, dx);
-      /* The counts lie all over the memory. Asked for now, they are in the cache for add_hits. */
-      __builtin_prefetch(counts + self.id[fetched], 1, 2);
-      fetched += fetched + 1 < self.count;
-      if (__builtin_expect(doubts, 0)) {
-        meet ^= settle_doubts(&own->sink, &self, doubts, a | step << 16);
-        tests += (int64_t)TESTS_PER_DOUBT * __builtin_popcount(doubts);
+  int32_t *hits = own->hits.items;
+  const int32_t *counts = own->sink.search->counts;
+  int found = 0;
+  int64_t tests = 0, doubts = 0, allowed = MOST_TESTS * (int64_t)(self.count + 1024);
+  for (int32_t a = 0; a < self.count && !own->dense; a += LANES) {
+    const float *xs = self.at[0] + a, *ys = self.at[1] + a, *zs = self.at[2] + a;
+    const real x = load(xs), y = load(ys), z = load(zs);
+    /* The counts lie all over the memory. Asked for now, they are in the cache for add_hits. */
+    for (int32_t i = a; counts && i < min64(a + LANES, self.count); i++)
+      __builtin_prefetch(counts + self.id[i], 1, 2);
+    int64_t step = 1;
+    do {
+      const int before = found;
+      lane_mask doubtful = {0};
+      UNROLL
+      for (int k = 0; k < STEPS_IN_STRIDE; k++, step++) {
+        const real other_y = load(ys + step), other_z = load(zs + step), dx = load(xs + step) - x,
+                   dy = other_y - y, dz = other_z - z;
+        const real distance = round ? dx * dx + dy * dy + dz * dz
+                                    : real_max(real_abs(dx), real_max(real_abs(dy), real_abs(dz)));
+        /* By their sign bits: beyond reach, or both foreign along one way. */
+        const lane_mask apart = bits_of_real(outer - distance) |
+                                (bits_of_real(y) & bits_of_real(other_y)) |
+                                (bits_of_real(z) & bits_of_real(other_z));
+        doubtful |= ~(apart | bits_of_real(distance - inner));
+        found += store_lane_indices(hits + found, lanes_with_sign(~apart), LANES,
+                                    a | (int32_t)step << 16);
       }
-      found += store_lane_indices(hits + found, meet, LANES, a | step << 16);
-      if (found > NARROW_BATCH - MAXIMUM_LANES) {
+      if (__builtin_expect(lanes_with_sign(doubtful), 0))
+        found = before + settle_doubts(&own->sink, &self, round, inner, hits + before,
+                                       found - before, &doubts);
+      if (found > HITS_AT_ONCE) {
         if (!deliver_hits(&own->sink, self, hits, found))
           return;
         allowed += (int64_t)MOST_TESTS * found;
         found = 0;
       }
-    }
+    } while (lanes_at_least(horizon, load(xs + step - 1) - x));
+    tests += (step - 1) * LANES;
+    own->dense = tests + TESTS_PER_DOUBT * doubts > allowed + (int64_t)MOST_TESTS * found;
   }
-  own->dense = tests > allowed;
   deliver_hits(&own->sink, self, hits, found);
   __atomic_fetch_add(&own->sink.search->comparisons, tests, __ATOMIC_RELAXED);
 }
@@ -220,7 +253,8 @@ void ISA_NAME(search_particle_slab)(const particle_grid *grid, int slab, int par
   for (int key = 0; key < keys; key++)
     total += start[key + 1];
   particle *sorted = total > 1 ? reuse(ctx, &own->slab, total + 8, sizeof *sorted) : NULL;
-  if (!sorted)
+  if (!sorted || !reuse(ctx, &own->hits, HITS_AT_ONCE + (STEPS_IN_STRIDE + 1) * MAXIMUM_LANES,
+                        sizeof(int32_t)))
     return;
   start_cursors(start, keys);
   visit_slab(grid, slab, start, sorted);

@@ -136,7 +136,7 @@ static bool search_slabs(context *ctx, const particle_grid *grid, box_search *se
   for (particle_workspace *own = spaces; own < spaces + ctx->threads; own++) {
     dense |= own->dense;
     move_items(ctx, &own->sink.chunks, &search->chunks, sizeof(void *));
-    RELEASE(ctx, own->slab.items, own->column.items);
+    RELEASE(ctx, own->slab.items, own->column.items, own->hits.items);
   }
   for (int task = 0; task < slabs * parts; task++)
     move_items(ctx, &runs[task], &search->runs, sizeof(pair_run));

@@ -42,7 +42,7 @@ ISA_DECLARE(sort_block_function, sort_particle_block);
 
 typedef struct particle_workspace {
   hit_sink sink;
-  list slab, column;
+  list slab, column, hits;
   bool dense; /* it met a column that would take too long */
 } particle_workspace;
 

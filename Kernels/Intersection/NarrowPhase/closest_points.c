@@ -16,15 +16,17 @@ static void find_edges(const vec3 corner[3], vec3 edge[3], vec3 *squares) {
 }
 
 /* Rounding tilts the cross product of a thin triangle's edges, so the tilt along it is removed. */
-static vec3 normal_from(const vec3 edge[3], vec3 squares) {
+static inline vec3 normal_from(const vec3 edge[3], vec3 squares) {
+  const vec3 normal = cross3(edge[0], edge[1]);
+  if (64 * dot3(normal, normal) > squares.x * squares.y)
+    return normal;
   const int k = largest_axis(squares);
-  const vec3 normal = cross3(edge[k], edge[after[k]]);
   return add_scaled3(normal, -dot3(normal, edge[k]) / squares.at[k], edge[k]);
 }
 
 /* False if the foot of the perpendicular lies outside. */
-static bool drop_onto(vec3 point, const vec3 corner[3], const vec3 edge[3], vec3 normal,
-                      vec3 *offset) {
+static inline bool drop_onto(vec3 point, const vec3 corner[3], const vec3 edge[3], vec3 normal,
+                             vec3 *offset) {
   for (int k = 0; k < 3; k++)
     if (!(dot3(cross3(edge[k], sub3(point, corner[k])), normal) > 0))
       return false;

@@ -26,7 +26,12 @@ static view view_of(const placed_triangle *t) {
   return seen;
 }
 
-bool has_area(const placed_triangle *t) { return view_of(t).turn != 0; }
+/* Nearly all are plainly wider than the rounding of their normal. */
+bool has_area(const placed_triangle *t) {
+  const vec3 u = sub3(t->corner[1], t->corner[0]), v = sub3(t->corner[2], t->corner[0]),
+             normal = cross3(u, v);
+  return dot3(normal, normal) > 1e-24 * (dot3(u, u) * dot3(v, v)) + 1e-200 || view_of(t).turn != 0;
+}
 
 static int side_of(const placed_triangle *t, const vec3 *point) {
   for (int k = 0; k < 3; k++)

@@ -18,7 +18,9 @@ static inline uint64_t key_of_part(bool other, int64_t number) {
 }
 
 /* How far rounding may have moved its surface. */
-static inline double slack_of(const part_record *self) { return self->rounding * reach_of(&self->box); }
+static inline double slack_of(const part_record *self) {
+  return self->rounding * reach_of(&self->box);
+}
 
 /* Of two parts whose boxes are near each other. */
 typedef struct standing {
@@ -56,8 +58,9 @@ typedef struct assembly {
 
 /* The body that the triangle bounds, or -1. */
 static inline int32_t body_at(const assembly *self, int64_t place) {
-  return self->original && self->original[place] != place ? -1
-                                                          : self->shells[self->shell_at[place]].body;
+  return self->original && self->original[place] != place
+             ? -1
+             : self->shells[self->shell_at[place]].body;
 }
 
 /* ---- parts.c ---- */

@@ -29,8 +29,8 @@ static bool cross_body(void *user, int32_t place) {
 /* Toward the nearer sides of the part's box, at angles that no drawing has. False if this way
  * decides nothing. */
 static bool cast_ray(const assembly *all, int32_t part, vec3 point, int way, ray *self) {
-  static const double slopes[WAYS][3] = {{1, 0.3719, 0.2153}, {0.2837, 1, 0.4391},
-                                         {0.4127, 0.1933, 1}, {1, -0.7309, 0.5779},
+  static const double slopes[WAYS][3] = {{1, 0.3719, 0.2153},  {0.2837, 1, 0.4391},
+                                         {0.4127, 0.1933, 1},  {1, -0.7309, 0.5779},
                                          {0.6143, 1, -0.8231}, {-0.6761, 0.5417, 1}};
   const tree_node *root = &all->trees.roots[part];
   const double length = 2 * longest_side_of(&root->box);

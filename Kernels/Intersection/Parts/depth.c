@@ -33,6 +33,7 @@ typedef struct diver {
   double tolerance, known, best;
   list prisms, near, uncarved, unsounded;
   int64_t steps;
+  oriented_box carved; /* the triangle in hand */
 } diver;
 
 /* Nothing that is at most this deep matters. */
@@ -134,7 +135,7 @@ static bool sound_piece(diver *self, const waiting_piece *own, plane *knife) {
   if (feet[0].distance <= enough || !note_depth(self, point[0], feet[0].distance) ||
       bound_by(self, piece, feet[0].place, &point[1]) <= bar_of(self))
     return false;
-  feet[1] = foot_of(self, point[1], 0);
+  feet[1] = foot_of(self, point[1], self->best);
   note_depth(self, point[1], feet[1].distance);
   if (bound_by(self, piece, feet[0].place, &unused) <= bar_of(self) ||
       bound_by(self, piece, feet[1].place, &unused) <= bar_of(self))
@@ -238,12 +239,19 @@ static void carve_piece(diver *self, waiting_piece *own, vec3 normal) {
 static bool add_prism(void *user, int32_t place) {
   diver *self = user;
   const placed_triangle t = triangle_in(&self->all->trees, place);
+  const oriented_box *box = &self->carved;
+  bounds span = empty_bounds();
+  for (int k = 0; k < 3; k++)
+    include_point(&span, along_axes(box->axis, sub3(t.corner[k], box->centre)));
+  if (squared_gap(&span, &(bounds){scale3(-1, box->half), box->half}) >
+      self->tolerance * self->tolerance)
+    return true;
   return PUSH(self->ctx, &self->near, int32_t, (int32_t)self->prisms.count) &&
          PUSH(self->ctx, &self->prisms, prism, prism_around(&t));
 }
 
 static void carve(diver *self, const placed_triangle *t, const convex_piece *whole) {
-  const oriented_box box = box_of_triangle(t);
+  const oriented_box box = self->carved = box_of_triangle(t);
   self->prisms.count = self->near.count = 0;
   visit_near(&self->all->trees, self->root, &box, self->tolerance, add_prism, self);
   put_off(self, &self->uncarved, &(waiting_piece){*whole, 0, self->near.count, 0});
@@ -321,8 +329,8 @@ static void descend(diver *self, const tree_node *node, sounding here, bool clea
 double measure_depth(context *ctx, const assembly *all, const errand *task, dive kind,
                      double known) {
   const tree_node *root = &all->trees.roots[task->target];
-  diver self = {ctx, all, root, task->target, root->first, kind, task->tolerance, known,
-                .best = known};
+  diver self = {ctx,   all,          root, task->target, root->first, kind, task->tolerance,
+                known, .best = known};
   descend(&self, task->node, sound_node(&self, task->node), false);
   RELEASE(ctx, self.prisms.items, self.near.items, self.uncarved.items, self.unsounded.items);
   return self.best;

@@ -44,8 +44,8 @@ static list parts_in_span(context *ctx, const triangle_soup *soup, int span) {
       const bool single = soup->blocks[block].surface.points.type == ARETE_FLOAT32;
       if (!(own = APPEND(ctx, &found, part_record, 1)))
         break;
-      *own = (part_record){key_at(soup, i), empty_bounds(), single ? 2 * FLT_EPSILON : 16 * DBL_EPSILON, 0,
-                    own_rank(ctx)};
+      *own = (part_record){key_at(soup, i), empty_bounds(),
+                           single ? 2 * FLT_EPSILON : 16 * DBL_EPSILON, 0, own_rank(ctx)};
     }
     const placed_triangle t = triangle_at(soup, i);
     const bounds box = bounds_of_placed(&t);
@@ -87,10 +87,9 @@ static bool list_standings(context *ctx, double most_pairs, inspection *work) {
     corners[2 * i + 1] = add3(next->box.upper, make3(margin, margin, margin));
     own += next->key >> 32 == 0;
   }
-  const arete_boxes boxes[2] = {
-      {ARETE_CORNER_PAIRS, .points = {corners, ARETE_FLOAT64, 2 * own}},
-      {ARETE_CORNER_PAIRS,
-       .points = {corners + 2 * own, ARETE_FLOAT64, 2 * (work->part_count - own)}}};
+  const arete_boxes boxes[2] = {{ARETE_CORNER_PAIRS, .points = {corners, ARETE_FLOAT64, 2 * own}},
+                                {ARETE_CORNER_PAIRS, .points = {corners + 2 * own, ARETE_FLOAT64,
+                                                                2 * (work->part_count - own)}}};
   box_set set;
   box_search search = {.set = &set,
                        .list_pairs = true,
@@ -126,9 +125,8 @@ static bool number_triangles(context *ctx, inspection *work) {
       const uint64_t key = key_at(soup, i);
       if (!soup->ignored[i] && (!own || own->key != key))
         own = bsearch(&key, work->parts, (size_t)work->part_count, sizeof *own, compare_words);
-      work->part_of[i] = !soup->ignored[i] && own && needed[own - work->parts]
-                             ? (int32_t)(own - work->parts)
-                             : -1;
+      work->part_of[i] =
+          !soup->ignored[i] && own && needed[own - work->parts] ? (int32_t)(own - work->parts) : -1;
     }
   }
   release(ctx, needed);
@@ -214,9 +212,7 @@ bool relate_parts(context *ctx, const triangle_soup *given, double clearance, do
   if ((ctx->ranks || soup.part) && !list_parts(ctx, &soup, &parts))
     return false;
   const double scale = parts.count > 1 ? choose_scale(&parts) : 1;
-  inspection work = {&soup,
-                     .parts = parts.items,
-                     .part_count = (int32_t)parts.count,
+  inspection work = {&soup, .parts = parts.items, .part_count = (int32_t)parts.count,
                      .clearance = lesser(clearance * scale, 1e100),
                      .distances = result->distances = NEW(ctx, double, result->cell_count)};
   if (!work.distances || (scale != 1 && !rescale(ctx, scale, &soup, &parts)))

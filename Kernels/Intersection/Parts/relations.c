@@ -76,7 +76,7 @@ static void measure_distances(const court *self, errand *task, const tree_node *
     const bounds box = bounds_of_placed(&t);
     if (squared_gap(&box, &root->box) > reach * reach)
       continue;
-    const closest_pair found = nearest_to_triangle(trees, root, &t, reach, guess);
+    const closest_pair found = nearest_to_triangle(trees, root, &t, reach, task->tolerance, guess);
     lower_distance(&self->work->distances[trees->soup->cell[trees->order[node->first + k]]],
                    found.distance);
     task->found = found.distance < task->found.distance ? found : task->found;
@@ -151,10 +151,11 @@ static void judge_distance(const court *self, standing *pair) {
   for (int side = 0; !touches && side < 2; side++) {
     const part_shells *own = shells_in(self, pair, side);
     for (int32_t index = own->first; index < own->end; index++) {
-      const vec3 point = triangle_in(&self->all.trees, self->all.shells[index].first_place).corner[0];
+      const vec3 point =
+          triangle_in(&self->all.trees, self->all.shells[index].first_place).corner[0];
       if (part_encloses(&self->all, pair->part[!side], point)) {
-        *pair = (standing){{pair->part[0], pair->part[1]}, true, ARETE_CONTAINS,
-                           (int8_t)(pair->inner | 1 << side), 0, {0, {point, point}}};
+        *pair = (standing){{pair->part[0], pair->part[1]},    true, ARETE_CONTAINS,
+                           (int8_t)(pair->inner | 1 << side), 0,    {0, {point, point}}};
         break;
       }
     }
@@ -215,8 +216,12 @@ static bool judge_each(const court *self, void (*judge)(const court *, standing 
 }
 
 bool judge_parts(context *ctx, const inspection *work) {
-  court self = {ctx, work, {.parts = work->parts, .part_count = work->part_count},
-                work->standings.items, work->standings.count, {0}};
+  court self = {ctx,
+                work,
+                {.parts = work->parts, .part_count = work->part_count},
+                work->standings.items,
+                work->standings.count,
+                {0}};
   return self.count == 0 ||
          (plant_forest(ctx, work->soup, work->part_of, work->part_count, &self.all.trees) &&
           find_shells(ctx, work->part_of, &self.all) && hold_round(&self, DISTANCES) &&

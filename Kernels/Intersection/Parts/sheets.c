@@ -98,7 +98,7 @@ static bool crosses_below(context *ctx, crossing_search *self, const tree_node *
 
 bool sheets_cross(context *ctx, const assembly *all, const errand *task, int32_t own_part) {
   const tree_node *roots = all->trees.roots;
-  crossing_search self = {&all->trees, {roots + own_part, roots + task->target},
-                          .tolerance = task->tolerance};
+  crossing_search self = {
+      &all->trees, {roots + own_part, roots + task->target}, .tolerance = task->tolerance};
   return crosses_below(ctx, &self, task->node);
 }

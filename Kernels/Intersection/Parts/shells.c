@@ -6,13 +6,15 @@
 
 enum { SLOTS_PER_TRIANGLE = 4 };
 
-/* A hash table of corners for each part, in which equal points find each other. */
+/* A hash table of corners for each part, in which equal points find each other. A corner is
+ * 3 place + k, and the first to arrive at a point stands for that vertex. */
 typedef struct vertex_table {
   assembly *all;
   const int32_t *part_of;
   int32_t places;
-  int32_t *corner; /* 3 place + k, or -1 */
-  uint32_t *ring;  /* of each slot: not 0 where an open edge ends */
+  int32_t *slots;
+  int32_t *of_point; /* the vertex last found for it, which spares most searches */
+  uint32_t *ring;    /* of each vertex: not 0 where an open edge ends */
 } vertex_table;
 
 static uint64_t hash_point(vec3 point) {
@@ -27,38 +29,37 @@ static int32_t part_at(const vertex_table *self, int64_t place) {
   return self->part_of[self->all->trees.order[place]];
 }
 
-/* Enters the corner if its point is new. */
-static int64_t find_slot(const vertex_table *self, const tree_node *root, int32_t corner,
-                         vec3 point, uint64_t hash) {
+static int32_t point_of_corner(const forest *trees, int32_t corner) {
+  return trees->soup->corners[3 * (int64_t)trees->order[corner / 3] + corner % 3];
+}
+
+static int32_t search_vertex(const vertex_table *self, const tree_node *root, int32_t corner,
+                             vec3 point) {
   const forest *trees = &self->all->trees;
-  const int64_t first = SLOTS_PER_TRIANGLE * (int64_t)root->first,
-                size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
-  for (int64_t at = (int64_t)((hash >> 32) * (uint64_t)size >> 32);;
+  const int64_t size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
+  int32_t *slots = self->slots + SLOTS_PER_TRIANGLE * (int64_t)root->first;
+  for (int64_t at = (int64_t)((hash_point(point) >> 32) * (uint64_t)size >> 32);;
        at = at + 1 < size ? at + 1 : 0) {
-    int32_t *slot = &self->corner[first + at];
-    if (load_atomically(slot) < 0 && replace_atomically(slot, -1, corner))
-      return first + at;
-    const int32_t held = load_atomically(slot),
-                  id = trees->soup->corners[3 * (int64_t)trees->order[held / 3] + held % 3];
-    if (largest_part(sub3(point_at(&trees->soup->points, id), point)) == 0)
-      return first + at;
+    if (load_atomically(slots + at) < 0 && replace_atomically(slots + at, -1, corner))
+      return corner;
+    const int32_t held = load_atomically(slots + at);
+    if (largest_part(sub3(point_at(&trees->soup->points, point_of_corner(trees, held)), point)) ==
+        0)
+      return held;
   }
 }
 
-typedef struct found_corners {
-  placed_triangle placed;
-  uint64_t hash[3];
-  int64_t slot[3];
-} found_corners;
-
-static inline found_corners find_corners(const vertex_table *self, int32_t place) {
-  const tree_node *root = &self->all->trees.roots[part_at(self, place)];
-  found_corners found = {.placed = triangle_in(&self->all->trees, place)};
-  for (int k = 0; k < 3; k++)
-    found.hash[k] = hash_point(found.placed.corner[k]);
-  for (int k = 0; k < 3; k++)
-    found.slot[k] = find_slot(self, root, 3 * place + k, found.placed.corner[k], found.hash[k]);
-  return found;
+static inline void find_vertices(const vertex_table *self, int32_t place, int32_t vertex[3]) {
+  const forest *trees = &self->all->trees;
+  const tree_node *root = &trees->roots[part_at(self, place)];
+  for (int k = 0; k < 3; k++) {
+    const int32_t point = trees->soup->corners[3 * (int64_t)trees->order[place] + k];
+    vertex[k] = load_atomically(&self->of_point[point]);
+    if ((uint32_t)(vertex[k] - 3 * root->first) < 3 * (uint32_t)root->count)
+      continue;
+    vertex[k] = search_vertex(self, root, 3 * place + k, point_at(&trees->soup->points, point));
+    store_atomically(&self->of_point[point], vertex[k]);
+  }
 }
 
 /* Hashes of each triangle. Over a shell, those of what occurs twice cancel. */
@@ -67,17 +68,25 @@ typedef struct triangle_hashes {
 } triangle_hashes;
 
 static void join_triangles(context *ctx, const vertex_table *self, triangle_hashes hashes) {
+  enum { AHEAD = 16, FAR_AHEAD = 4096 };
+  const forest *trees = &self->all->trees;
+  const int64_t last = self->places - 1;
+  int32_t *sets = self->all->shell_at;
   FOR_EACH_ITEM (ctx, self->places, place) {
-    const found_corners found = find_corners(self, (int32_t)place);
-    uint64_t edges = 0;
+    __builtin_prefetch(trees->soup->corners +
+                       3 * (int64_t)trees->order[min64(place + AHEAD, last)]);
+    /* The table of a small part is in the cache before its turn. */
+    __builtin_prefetch(self->slots + SLOTS_PER_TRIANGLE * min64(place + FAR_AHEAD, last), 1);
+    int32_t vertex[3];
+    uint64_t hash[3];
+    find_vertices(self, (int32_t)place, vertex);
     for (int k = 0; k < 3; k++) {
-      edges ^= (found.hash[k] | 1) * (found.hash[(k + 1) % 3] | 1);
-      const int32_t other = load_atomically(&self->corner[found.slot[k]]) / 3;
-      if (other != place)
-        join_sets_atomically(self->all->shell_at, (int32_t)place, other);
+      hash[k] = hash_number((uint64_t)vertex[k]) | 1;
+      if (load_atomically(&sets[vertex[k] / 3]) != load_atomically(&sets[place]))
+        join_sets_atomically(sets, (int32_t)place, vertex[k] / 3);
     }
-    hashes.edges[place] = edges;
-    hashes.faces[place] = hash_number(found.hash[0] + found.hash[1] + found.hash[2]);
+    hashes.edges[place] = hash[0] * hash[1] ^ hash[1] * hash[2] ^ hash[2] * hash[0];
+    hashes.faces[place] = hash[0] * hash[1] * hash[2];
   }
 }
 
@@ -114,9 +123,8 @@ static bool pass_over_copies(context *ctx, const vertex_table *self, int32_t cou
     any_twice |= !single[index];
   if (any_twice) {
     FOR_EACH_ITEM (ctx, self->places, place)
-      hashes.faces[place] = single[all->shell_at[place]]
-                                ? hash_number((uint64_t)place)
-                                : hashes.faces[place] + (uint64_t)all->shell_at[place];
+      hashes.faces[place] = single[all->shell_at[place]] ? hash_number((uint64_t)place)
+                                                         : hash_number(hashes.faces[place]);
     all->original = first_with_key(ctx, hashes.faces, self->places);
   }
   if (all->original) {
@@ -140,8 +148,8 @@ static bool list_shells(context *ctx, const vertex_table *self, triangle_hashes 
   bool any_open = false;
   for (int32_t index = 0; index < count; index++) {
     shell *own = &all->shells[index];
-    *own = (shell){part_at(self, own->first_place), own->first_place, unpaired[index] ? -1 : index,
-                   0};
+    *own =
+        (shell){part_at(self, own->first_place), own->first_place, unpaired[index] ? -1 : index, 0};
     part_shells *of_part = &all->shells_of[own->part];
     of_part->first = of_part->end ? of_part->first : index;
     of_part->end = index + 1;
@@ -154,7 +162,7 @@ static bool list_shells(context *ctx, const vertex_table *self, triangle_hashes 
 
 static bool is_open_at(const assembly *all, int64_t place) {
   return all->shells[all->shell_at[place]].body < 0 &&
- (!all->original || all->original[place] == place);
+         (!all->original || all->original[place] == place);
 }
 
 typedef struct seam {
@@ -176,12 +184,14 @@ enum { HAS_SEAM = 1, HAS_HOLE = 2 };
 static int32_t judge_edges(const vertex_table *self, int32_t place) {
   const assembly *all = self->all;
   const int32_t own = part_at(self, place);
-  const found_corners found = find_corners(self, place);
+  const placed_triangle t = triangle_in(&all->trees, place);
+  int32_t vertex[3];
+  find_vertices(self, place, vertex);
   const double width = 2 * slack_of(&all->parts[own]);
   int32_t verdict = 0;
   for (int k = 0; k < 3; k++) {
-    const vec3 from = found.placed.corner[k], to = found.placed.corner[(k + 1) % 3];
-    if (!self->ring[found.slot[k]] || !self->ring[found.slot[(k + 1) % 3]] ||
+    const vec3 from = t.corner[k], to = t.corner[(k + 1) % 3];
+    if (!self->ring[vertex[k]] || !self->ring[vertex[(k + 1) % 3]] ||
         distance3(from, to) <= 4 * width)
       continue;
     seam middle = {all, place, scale3(0.5, add3(from, to)), width};
@@ -196,15 +206,17 @@ static int32_t judge_edges(const vertex_table *self, int32_t place) {
 static bool close_seams(context *ctx, vertex_table *self) {
   assembly *all = self->all;
   int32_t *verdict = NEW_ZEROED(ctx, int32_t, all->part_count);
-  if (!(self->ring = NEW_ZEROED(ctx, uint32_t, SLOTS_PER_TRIANGLE * (int64_t)self->places)))
+  if (!(self->ring = NEW_ZEROED(ctx, uint32_t, 3 * (int64_t)self->places)))
     return false;
   FOR_EACH_ITEM (ctx, self->places, place) {
     if (!is_open_at(all, place))
       continue;
-    const found_corners found = find_corners(self, (int32_t)place);
+    int32_t vertex[3];
+    find_vertices(self, (int32_t)place, vertex);
     for (int k = 0; k < 3; k++)
-      __atomic_fetch_xor(&self->ring[found.slot[k]],
-                         (uint32_t)(found.hash[(k + 1) % 3] ^ found.hash[(k + 2) % 3]),
+      __atomic_fetch_xor(&self->ring[vertex[k]],
+                         (uint32_t)(hash_number((uint64_t)vertex[(k + 1) % 3]) ^
+                                    hash_number((uint64_t)vertex[(k + 2) % 3])),
                          __ATOMIC_RELAXED);
   }
   FOR_EACH_ITEM (ctx, self->places, place) {
@@ -230,8 +242,12 @@ static bool close_seams(context *ctx, vertex_table *self) {
 bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
   const tree_node *last = &self->trees.roots[self->part_count - 1];
   const int32_t places = last->first + last->count;
-  vertex_table table = {self, part_of, places,
-                        NEW_UNSET(ctx, int32_t, SLOTS_PER_TRIANGLE * (int64_t)places), NULL};
+  vertex_table table = {self,
+                        part_of,
+                        places,
+                        NEW_UNSET(ctx, int32_t, SLOTS_PER_TRIANGLE * (int64_t)places),
+                        NEW_UNSET(ctx, int32_t, self->trees.soup->points.count),
+                        NULL};
   self->shell_at = new_sets(ctx, places);
   self->shells_of = NEW_ZEROED(ctx, part_shells, self->part_count);
   const triangle_hashes hashes = {NEW(ctx, uint64_t, places), NEW(ctx, uint64_t, places)};
@@ -240,6 +256,6 @@ bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
   join_triangles(ctx, &table, hashes);
   if (list_shells(ctx, &table, hashes))
     close_seams(ctx, &table);
-  RELEASE(ctx, hashes.edges, hashes.faces, table.corner);
+  RELEASE(ctx, hashes.edges, hashes.faces, table.slots, table.of_point);
   return !failed(ctx) && find_cavities(ctx, places, self);
 }

@@ -99,7 +99,9 @@ static bool place_rim(context *ctx, const box_set *set, rim *self) {
     for (int i = 0; i < count; i++)
       for (int axis = 0; axis < set->dimensions; axis++, row += 2) {
         const unsigned move = members[start + i].moves >> 2 * axis & 3;
-        const double lap = move == FORWARD ? set->period[axis] : move ? -set->period[axis] : 0,
+        const double lap = move == FORWARD ? set->period[axis]
+                           : move          ? -set->period[axis]
+                                           : 0,
                      margin = move && set->spheres ? margin_of(set, axis) : 0;
         row[0] = row[0] + lap - margin;
         row[1] = row[1] + lap + margin;

@@ -1,6 +1,6 @@
 /* One search among the boxes at owner, and one for each side between its hosts and the visitors. */
 #include "Core/disjoint_sets.h"
-#include "Intersection/BroadPhase/box_pairs.h"
+#include "Intersection/Pairs/box_pairs.h"
 #include "Intersection/Ranks/ghost_boxes.h"
 #include "Parallel/Ranks/sharing.h"
 

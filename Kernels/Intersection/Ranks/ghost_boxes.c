@@ -26,7 +26,8 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
                        is_wall ? most.less_size : greater(most.less_size, -common_size(block)),
                        set->spheres,
                        !set->spheres,
-                       greater(most.spans, block->kind != ARETE_CUBES_AT_POINTS), set->has_wall};
+                       greater(most.spans, block->kind != ARETE_CUBES_AT_POINTS),
+                       set->has_wall};
   }
   if (!reduce_over_ranks(ctx, (double *)&most, sizeof most / sizeof(double), ARETE_MAXIMUM))
     return false;
@@ -38,7 +39,8 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
   *form = (ghost_set_form){most.spheres > 0 ? ARETE_SPHERES_AT_POINTS
                            : most.spans > 0 ? ARETE_COLUMNS
                                             : ARETE_CUBES_AT_POINTS,
-                           set->dimensions, most.size == -most.less_size ? most.size : -1, most.wall > 0};
+                           set->dimensions, most.size == -most.less_size ? most.size : -1,
+                           most.wall > 0};
   return true;
 }
 
@@ -199,5 +201,10 @@ static void read_range(const context *ctx, const void *set, int32_t first, int c
 }
 
 box_reader reader_of(const box_set *set) {
-  return (box_reader){set->count, set->first_other, set->dimensions, read_range, set, set->periodic ? set->period : NULL};
+  return (box_reader){set->count,
+                      set->first_other,
+                      set->dimensions,
+                      read_range,
+                      set,
+                      set->periodic ? set->period : NULL};
 }

@@ -27,7 +27,7 @@ box_reader reader_of(const box_set *set);
 typedef struct ghost_set_form {
   arete_box_kind kind;
   int dimensions;
-  double size; /* of every cube or sphere; negative where they differ */
+  double size;   /* of every cube or sphere; negative where they differ */
   bool has_wall; /* as the second set */
 } ghost_set_form;
 

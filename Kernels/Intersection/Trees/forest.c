@@ -18,11 +18,12 @@ typedef struct nursery {
   seed *seeds;
 } nursery;
 
+static bool is_lower(vec3 a, vec3 b) {
+  return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
 static bool precedes(const seed *a, const seed *b) {
-  if (a->key != b->key)
-    return a->key < b->key;
-  const vec3 p = a->centre, q = b->centre;
-  return p.x != q.x ? p.x < q.x : p.y != q.y ? p.y < q.y : p.z < q.z;
+  return a->key != b->key ? a->key < b->key : is_lower(a->centre, b->centre);
 }
 
 static int compare_seeds(const void *a, const void *b) { return precedes(b, a) - precedes(a, b); }
@@ -73,7 +74,7 @@ static double surface_of(const bounds *box) {
   return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-/* These two return the surface of the triangles' boxes. */
+/* Returns the surface of the triangles' boxes. */
 static double bound_leaf(const forest *trees, tree_node *node) {
   double surface = 0;
   bounds all = empty_bounds();
@@ -87,15 +88,21 @@ static double bound_leaf(const forest *trees, tree_node *node) {
   return surface;
 }
 
-static double grow(const nursery *self, tree_node *node, int depth) {
-  seed *seeds = self->seeds + node->first;
+static void key_along_widest(seed *seeds, int32_t count) {
   bounds span = empty_bounds();
-  for (int32_t i = 0; i < node->count; i++)
+  for (int32_t i = 0; i < count; i++)
     include_point(&span, seeds[i].centre);
   const int axis = largest_axis(sub3(span.upper, span.lower));
   const double lower = span.lower.at[axis], upper = span.upper.at[axis];
-  for (int32_t i = 0; i < node->count; i++)
+  for (int32_t i = 0; i < count; i++)
     seeds[i].key = key_within(seeds[i].centre.at[axis], lower, upper);
+}
+
+/* Returns the surface of the triangles' boxes. */
+static double grow(const nursery *self, tree_node *node, int depth) {
+  /* A leaf only needs some order, and often has its parent's already. */
+  if (node->count > LARGEST_LEAF || depth == 0)
+    key_along_widest(self->seeds + node->first, node->count);
   split_node(self, node, depth);
   if (!node->split)
     return bound_leaf(self->trees, node);
@@ -131,6 +138,25 @@ static placed_triangle find_leader(const triangle_soup *soup, seed *seeds, int32
   return triangle_at(soup, leader->triangle);
 }
 
+/* The leader's own normal would be tilted by rounding, over a width many times its own. */
+static void find_axes(const seed *seeds, int32_t count, const placed_triangle *leader,
+                      vec3 axis[3]) {
+  axes_of_triangle(leader, axis);
+  const vec3 origin = centroid_of(leader);
+  double widest = 0;
+  vec3 aside = origin;
+  for (int32_t i = 0; i < count; i++) {
+    const vec3 offset = along_axes(axis, sub3(seeds[i].centre, origin));
+    const double width = fabs(offset.y) + fabs(offset.z);
+    if (width > widest || (width == widest && is_lower(seeds[i].centre, aside))) {
+      widest = width;
+      aside = seeds[i].centre;
+    }
+  }
+  if (widest > 0)
+    complete_axes(sub3(aside, origin), axis);
+}
+
 static void find_fan(const triangle_soup *soup, const seed *seeds, int32_t count, vec3 hub,
                      tight_fit *fit) {
   bounds span = empty_bounds();
@@ -156,7 +182,7 @@ static void fit_node(const triangle_soup *soup, seed *seeds, tree_node *node, ti
   const placed_triangle leader = find_leader(soup, seeds, node->count);
   const vec3 origin = leader.corner[0];
   vec3 axis[3], merit;
-  axes_of_triangle(&leader, axis);
+  find_axes(seeds, node->count, &leader, axis);
   bounds span = empty_bounds(), centres = span, box = span;
   for (int32_t i = 0; i < node->count; i++) {
     const placed_triangle t = triangle_at(soup, seeds[i].triangle);

@@ -2,11 +2,25 @@
 
 /* Of any length that a double holds. */
 static vec3 direction_of(vec3 a) {
+  const double square = dot3(a, a);
+  if (square > 1e-280 && square < 1e280)
+    return scale3(1 / sqrt(square), a);
   const double size = largest_part(a);
   return size > 0 ? unit3(make3(a.x / size, a.y / size, a.z / size)) : a;
 }
 
 static vec3 without(vec3 a, vec3 unit) { return add_scaled3(a, -dot3(a, unit), unit); }
+
+void complete_axes(vec3 toward, vec3 axis[3]) {
+  vec3 across = without(direction_of(without(toward, axis[0])), axis[0]);
+  if (!(dot3(across, across) > 0.25)) {
+    across = make3(0, 0, 0);
+    across.at[(largest_axis(axis[0]) + 1) % 3] = 1;
+    across = without(across, axis[0]);
+  }
+  axis[1] = unit3(across);
+  axis[2] = cross3(axis[0], axis[1]);
+}
 
 void axes_of_triangle(const placed_triangle *t, vec3 axis[3]) {
   vec3 edge[3], size;
@@ -16,14 +30,7 @@ void axes_of_triangle(const placed_triangle *t, vec3 axis[3]) {
   }
   const int longest = largest_axis(size);
   axis[0] = direction_of(edge[longest]);
-  vec3 across = without(direction_of(without(edge[(longest + 1) % 3], axis[0])), axis[0]);
-  if (!(dot3(across, across) > 0.25)) {
-    across = make3(0, 0, 0);
-    across.at[(largest_axis(axis[0]) + 1) % 3] = 1;
-    across = without(across, axis[0]);
-  }
-  axis[1] = unit3(across);
-  axis[2] = cross3(axis[0], axis[1]);
+  complete_axes(edge[(longest + 1) % 3], axis);
 }
 
 oriented_box box_of_span(vec3 origin, const vec3 axis[3], const bounds *span) {

@@ -64,6 +64,8 @@ static inline double radius_along(const oriented_box *box, vec3 direction) {
 
 /* Along the longest edge, across it, and the normal: at right angles however thin the triangle. */
 void axes_of_triangle(const placed_triangle *t, vec3 axis[3]);
+/* Keeps the first axis, and turns the second toward the vector. */
+void complete_axes(vec3 toward, vec3 axis[3]);
 /* `span` is measured along the axes, from the origin. */
 oriented_box box_of_span(vec3 origin, const vec3 axis[3], const bounds *span);
 oriented_box box_of_bounds(const bounds *box);

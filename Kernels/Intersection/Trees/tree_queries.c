@@ -16,9 +16,11 @@ static bool visit_within(const forest *trees, const tree_node *node, const orien
                          const bounds *hull, double distance, place_visitor *visit, void *user) {
   if (squared_gap(&node->box, hull) > distance * distance)
     return true;
-  const oriented_box own = box_of_node(node);
-  if (boxes_are_beyond(box, &own, distance))
-    return true;
+  if (node->fit || 2 * longest_side_of(&node->box) < longest_side_of(hull)) {
+    const oriented_box own = box_of_node(node);
+    if (boxes_are_beyond(box, &own, distance))
+      return true;
+  }
   for (int k = 0; k < (node->split ? 2 : node->count); k++)
     if (!(node->split
               ? visit_within(trees, children_of(trees, node) + k, box, hull, distance, visit, user)
@@ -42,6 +44,7 @@ typedef struct point_query {
   bounds point;
   double enough, least; /* squared */
   foot best;
+  int64_t tried; /* triangles */
 } point_query;
 
 static void try_place(point_query *self, int32_t place) {
@@ -67,7 +70,8 @@ static double squared_distance_to(const tree_node *node, const bounds *point) {
 }
 
 static void approach_point(point_query *self, const tree_node *node) {
-  for (int k = 0; !node->split && k < node->count; k++)
+  enum { PATIENCE = 64 };
+  for (int k = 0; !node->split && k < node->count; k++, self->tried++)
     try_place(self, node->first + k);
   if (!node->split)
     return;
@@ -75,7 +79,7 @@ static void approach_point(point_query *self, const tree_node *node) {
   const double gap[2] = {squared_distance_to(child, &self->point),
                          squared_distance_to(child + 1, &self->point)};
   for (int turn = 0, k = gap[1] < gap[0]; turn < 2; turn++, k = !k)
-    if (gap[k] < self->least && self->least > self->enough)
+    if ((self->tried > PATIENCE ? 1.002 : 1) * gap[k] < self->least && self->least > self->enough)
       approach_point(self, child + k);
 }
 
@@ -95,7 +99,8 @@ typedef struct triangle_query {
   const forest *trees;
   const placed_triangle *own;
   bounds hull;
-  double size, noise, limit;
+  double size, noise, slack, limit;
+  int leaves; /* of oriented nodes, visited */
   bool has_box;
   oriented_box box;
   closest_pair best;
@@ -139,7 +144,28 @@ static bool is_out_of_reach(triangle_query *self, const tree_node *node) {
          boxes_are_beyond(&self->box, &box, self->limit);
 }
 
+/* Along the other's normal, which is close to the way to it. */
+static bool lies_beyond(const triangle_query *self, const placed_triangle *other) {
+  const vec3 *corner = other->corner,
+             normal = cross3(sub3(corner[1], corner[0]), sub3(corner[2], corner[0]));
+  const double thickness = greater(fabs(dot3(normal, sub3(corner[1], corner[0]))),
+                                   fabs(dot3(normal, sub3(corner[2], corner[0]))));
+  double lowest = INFINITY, highest = -INFINITY;
+  for (int k = 0; k < 3; k++) {
+    const double height = dot3(normal, sub3(self->own->corner[k], corner[0]));
+    lowest = lesser(lowest, height);
+    highest = greater(highest, height);
+  }
+  const double gap = greater(greater(lowest, -highest) - thickness, 0);
+  return gap * gap > self->limit * self->limit * dot3(normal, normal);
+}
+
 static void approach_leaf(triangle_query *self, const tree_node *node, int32_t tried) {
+  enum { PATIENCE = 24 };
+  if (node->fit && ++self->leaves == PATIENCE) {
+    self->noise = self->slack + 64 * DBL_EPSILON * longest_side_of(&node->box);
+    self->limit = lesser(self->limit, self->best.distance - self->noise);
+  }
   for (int32_t place = node->first; place < node->first + node->count && self->limit >= 0;
        place++) {
     const placed_triangle t = triangle_in(self->trees, place);
@@ -148,7 +174,7 @@ static void approach_leaf(triangle_query *self, const tree_node *node, int32_t t
                lesser(ahead_of(self, t.corner[1]), ahead_of(self, t.corner[2]))) > self->limit)
       continue;
     const bounds box = bounds_of_placed(&t);
-    if (squared_gap(&box, &self->hull) <= self->limit * self->limit)
+    if (squared_gap(&box, &self->hull) <= self->limit * self->limit && !lies_beyond(self, &t))
       try_triangle(self, place, &t, self->limit);
   }
 }
@@ -169,8 +195,10 @@ static void approach_triangle(triangle_query *self, const tree_node *node, int32
 }
 
 closest_pair nearest_to_triangle(const forest *trees, const tree_node *root,
-                                 const placed_triangle *t, double limit, int32_t *guess) {
-  triangle_query self = {trees, t, bounds_of_placed(t), .best.distance = INFINITY, .place = *guess};
+                                 const placed_triangle *t, double limit, double slack,
+                                 int32_t *guess) {
+  triangle_query self = {
+      trees, t, bounds_of_placed(t), .best.distance = INFINITY, .place = *guess, .slack = slack};
   self.size = longest_side_of(&self.hull);
   self.noise = 4 * DBL_EPSILON * reach_of(&self.hull);
   self.limit = limit + self.noise;

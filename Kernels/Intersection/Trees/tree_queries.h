@@ -20,14 +20,17 @@ typedef struct foot {
   int32_t place;
 } foot;
 
-/* The nearest triangle, or any that is within `enough`. The search starts from a guess. */
+/* The nearest triangle to a thousandth of its distance, since from the axis of a tube all tie; or
+ * any that is within `enough`. The search starts from a guess. */
 foot nearest_to_point(const forest *trees, const tree_node *root, vec3 point, int32_t guess,
                       double enough);
 
 /* The closest points if they are within the limit, and else any. The guess is a place, and becomes
- * that of the answer. */
+ * that of the answer. Where hundreds of triangles tie, as across from a fan, any that is within the
+ * slack of the nearest will do. */
 closest_pair nearest_to_triangle(const forest *trees, const tree_node *root,
-                                 const placed_triangle *t, double limit, int32_t *guess);
+                                 const placed_triangle *t, double limit, double slack,
+                                 int32_t *guess);
 
 /* Visits the places that the segment passes through, exactly. False if it grazes an edge. */
 bool visit_pierced(const forest *trees, const tree_node *root, segment path, place_visitor *visit,

@@ -203,8 +203,8 @@ static bool meets_around(double lower, double upper, const wide_box *other, int 
 static bool hulls_meet(const box_reader *set, const wide_box *a, const wide_box *b) {
   bool meet = true;
   for (int axis = 0; axis < set->dimensions; axis++)
-    meet &= meets_around(a->lower[axis], a->upper[axis], b, axis,
-                         set->period ? set->period[axis] : 0);
+    meet &=
+        meets_around(a->lower[axis], a->upper[axis], b, axis, set->period ? set->period[axis] : 0);
   return meet;
 }
 
@@ -246,7 +246,9 @@ bool list_ghosts(context *ctx, box_reader boxes, outbox visits[2], outbox hosts[
     const int count = read_from(ctx, set, first, &batch);
     uint64_t hosting = 0;
     for (const int *rank = near; rank < near + near_count; rank++) {
-      const uint64_t bits = set->period ? reaching_around(&batch, count, set, &hulls[*rank]) : reaching(&batch, count, set->dimensions, &own, &hulls[*rank]);
+      const uint64_t bits = set->period
+                                ? reaching_around(&batch, count, set, &hulls[*rank])
+                                : reaching(&batch, count, set->dimensions, &own, &hulls[*rank]);
       if (*rank > own_rank(ctx))
         post_boxes(ctx, set, &batch, first, bits, *rank, visits);
       else

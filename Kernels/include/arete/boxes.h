@@ -36,7 +36,8 @@ typedef struct arete_boxes {
    * count up from first_id. */
   const int64_t *ids;
   int64_t first_id;
-  /* Optional, of a wall: the cell of each face. Without it the faces are the last cells, in order. */
+  /* Optional, of a wall: the cell of each face. Without it the faces are the last cells, in order.
+   */
   const int64_t *cell_of_face;
 } arete_boxes;
 

@@ -47,7 +47,7 @@ typedef struct arete_mesh_intersection_result {
   int64_t cell_count;
   int32_t *counts;     /* [cell_count] how many other cells each meets */
   uint8_t *degenerate; /* [cell_count] 1 for a cell with faces but no area */
-  double *distances; /* [cell_count] to the surface of another part, up to the clearance */
+  double *distances;   /* [cell_count] to the surface of another part, up to the clearance */
 
   int64_t pair_count;
   int64_t *first, *second;             /* [pair_count] ids within their blocks, ascending */

@@ -38,7 +38,9 @@ CUBE, PLATE = brick([0, 0, 0], [1, 1, 1]), brick([-2, -2, -1], [3, 3, 0])
 PIN = lathe([(0, -1), (0.5, -1), (0.5, 2), (0, 2)], 24)
 RING = lathe([(0.5, 0), (1, 0), (1, 1), (0.5, 1), (0.5, 0)], 24)
 HOLLOW = np.concatenate([brick([-1, -1, -1], [2, 2, 2]), CUBE])
-SHEET = quartered(np.array([[[-1.0, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]]))
+SHEET = quartered(
+    np.array([[[-1.0, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])
+)
 UP = np.array([0, 0, 1.0])
 
 
@@ -165,7 +167,10 @@ def test_distances_equal_brute_force(clearance):
     nearest, expected = [np.full(len(each), float(clearance)) for each in parts], {}
     for a, b in itertools.combinations(range(len(parts)), 2):
         table = triangle_distances(parts[a], parts[b])
-        nearest[a], nearest[b] = np.minimum(nearest[a], table.min(1)), np.minimum(nearest[b], table.min(0))
+        nearest[a], nearest[b] = (
+            np.minimum(nearest[a], table.min(1)),
+            np.minimum(nearest[b], table.min(0)),
+        )
         if table.min() <= clearance:
             expected[a + 1, b + 1] = table.min()
     rows = rows_of(output(found, 3))
@@ -179,7 +184,10 @@ def test_distances_equal_brute_force(clearance):
 
 def has_fcl():
     command = [PEER_PYTHON, "-I", "-c", "import fcl"]
-    return PEER_PYTHON.exists() and not subprocess.run(command, capture_output=True, check=False).returncode
+    return (
+        PEER_PYTHON.exists()
+        and not subprocess.run(command, capture_output=True, check=False).returncode
+    )
 
 
 def test_distances_agree_with_fcl(tmp_path):
@@ -187,9 +195,13 @@ def test_distances_agree_with_fcl(tmp_path):
         pytest.skip("needs python-fcl, which ./arete bench installs")
     parts = packed_parts(3, 200)
     np.savez(tmp_path / "parts.npz", *parts)
-    subprocess.run([PEER_PYTHON, "-I", FCL, tmp_path / "parts.npz", "0.1", tmp_path / "found.npy"], check=True)
+    subprocess.run(
+        [PEER_PYTHON, "-I", FCL, tmp_path / "parts.npz", "0.1", tmp_path / "found.npy"], check=True
+    )
     expected = {(a + 1, b + 1): distance for a, b, distance in np.load(tmp_path / "found.npy")}
-    found = {(row["First"], row["Second"]): row["Distance"] for row in clashes(parts, Clearance=0.1)}
+    found = {
+        (row["First"], row["Second"]): row["Distance"] for row in clashes(parts, Clearance=0.1)
+    }
     assert 0 < list(found.values()).count(0) < len(found)
     assert found == pytest.approx(expected, 0, 1e-12)
 
@@ -249,7 +261,11 @@ def test_an_array_tells_the_bodies_of_one_data_set_apart():
 
 def test_volumes_and_stock_shapes_are_closed():
     image = simple.Wavelet(WholeExtent=[-2, 2, -2, 2, -2, 2])
-    for outer in (image, simple.Cylinder(Radius=2, Height=4), simple.Superquadric(Size=2, Toroidal=0)):
+    for outer in (
+        image,
+        simple.Cylinder(Radius=2, Height=4),
+        simple.Superquadric(Size=2, Toroidal=0),
+    ):
         found = simple.MeshIntersections(outer, Other=simple.Sphere())
         assert [row["Relation"] for row in rows_of(output(found, 3))] == ["Contains"]
 

@@ -76,7 +76,9 @@ def test_a_table_meets_the_bounds_of_cells_around_the_period():
     for axis, end in itertools.product(range(3), range(2)):
         add_array(table.GetRowData(), f"{('min', 'max')[end]}{axis}", rows[:, end, axis])
     within = simple.BoxIntersections(source(table), Period=period)
-    assert np.array_equal(pairs_of(within), np.argwhere(np.triu(boxes_that_meet(rows, rows, period), 1)))
+    assert np.array_equal(
+        pairs_of(within), np.argwhere(np.triu(boxes_that_meet(rows, rows, period), 1))
+    )
     far = source(loose(triangles + np.array([4, 0, -2])))
     between = simple.BoxIntersections(source(table), Other=far, Period=period)
     assert np.array_equal(pairs_of(between), np.argwhere(boxes_that_meet(rows, bounds, period)))
@@ -106,7 +108,12 @@ def test_spheres_meet_the_triangles_of_a_wall(period, boxes):
     cloud = polydata(centres + np.array(period) * random.integers(-2, 3, (300, 3)))
     add_array(cloud.GetPointData(), "r", radii)
     found = simple.BoxIntersections(
-        source(cloud), Other=source(loose(wall)), Boxes=boxes, RadiusArray="r", Padding=0.01, Period=period
+        source(cloud),
+        Other=source(loose(wall)),
+        Boxes=boxes,
+        RadiusArray="r",
+        Padding=0.01,
+        Period=period,
     )
     met = gaps <= 0.02
     assert np.array_equal(pairs_of(found), np.argwhere(met))
@@ -129,14 +136,20 @@ def test_a_wall_of_lines_concave_polygons_and_strips():
 
 def test_the_outer_faces_of_a_volume_are_a_wall():
     cloud = source(polydata(np.array([[1.0, 1, 1], [1.5, 1.5, 2.125]])))
-    found = simple.BoxIntersections(cloud, Other=simple.Wavelet(WholeExtent=[0, 2] * 3), Radius=0.25)
+    found = simple.BoxIntersections(
+        cloud, Other=simple.Wavelet(WholeExtent=[0, 2] * 3), Radius=0.25
+    )
     assert pairs_of(found, "Gap").tolist() == [[1, 7, -0.125]]
 
 
 def test_walls_in_blocks_and_beside_particles():
     cloud, wall = polydata(np.array([[0.0, 0, 0]])), quartered(ball(6))
-    found = simple.BoxIntersections(source(cloud), Other=source(multiblock([wall + 9, wall])), Radius=2)
+    found = simple.BoxIntersections(
+        source(cloud), Other=source(multiblock([wall + 9, wall])), Radius=2
+    )
     assert set(array(output(found, 1), "SecondBlock")) == {2}
     assert len(pairs_of(found)) == len(wall)
-    mixed = simple.BoxIntersections(source(cloud), Other=source(multiblock([wall, cloud])), **SPHERES)
+    mixed = simple.BoxIntersections(
+        source(cloud), Other=source(multiblock([wall, cloud])), **SPHERES
+    )
     assert_refused(mixed, "both a wall and particles")

@@ -10,4 +10,8 @@ narrow_phase_function test_spheres;
 /* Between the surfaces, without the padding. */
 void measure_gaps(const box_set *set, const id_pair *pairs, int64_t count, double *gaps);
 
+/* The same for the hits in a column, from its centres. */
+void fetch_centres(const arete_points *points, const int32_t *ids, int32_t count, vec3 *centres);
+void measure_hits(const vec3 *centres, double radius, const int32_t *hits, int count, double *gaps);
+
 #endif

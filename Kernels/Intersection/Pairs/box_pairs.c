@@ -1,6 +1,6 @@
-#include "Intersection/BroadPhase/box_pairs.h"
+#include "Intersection/Pairs/box_pairs.h"
 #include "Core/disjoint_sets.h"
-#include "Intersection/BroadPhase/spheres.h"
+#include "Intersection/Pairs/spheres.h"
 #include "Intersection/Periods/periods.h"
 
 #include <stdio.h>
@@ -82,7 +82,7 @@ bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *o
   char too_many[256];
   limit_pairs(ctx, options, search, too_many, sizeof too_many);
   const bool found = !failed(ctx) && find_pairs(ctx, search) &&
- (!set->periodic || search_across_borders(ctx, search));
+                     (!set->periodic || search_across_borders(ctx, search));
   search->too_many = NULL;
   return found;
 }
@@ -97,9 +97,28 @@ typedef struct export_job {
 
 static void export_piece(const void *user, void *pairs, int64_t first, int64_t count) {
   const export_job *job = user;
-  job->export_run(job->set, (pair_run){pairs, count, NULL}, job->first + first, job->result);
+  job->export_run(job->set, (pair_run){pairs, .count = count}, job->first + first, job->result);
   if (job->with_gaps)
     measure_gaps(job->set, pairs, count, job->result->gaps + job->first + first);
+}
+
+static void export_column(context *ctx, const export_job *job, pair_run run, int64_t first,
+                          list *scratch) {
+  const arete_points *points = &job->set->blocks->points;
+  vec3 *centres = reuse(ctx, scratch, run.column_length, sizeof *centres);
+  if (!centres)
+    return;
+  fetch_centres(points, run.column, run.column_length, centres);
+  for (int64_t start = 0; start < run.count; start += NARROW_BATCH) {
+    const int32_t *hits = run.column + run.column_length + start;
+    const int count = (int)min64(NARROW_BATCH, run.count - start);
+    const int64_t at = job->first + first + start;
+    id_pair pairs[NARROW_BATCH];
+    for (int i = 0; i < count; i++)
+      pairs[i] = pair_in_column(run.column, hits[i]);
+    job->export_run(job->set, (pair_run){pairs, .count = count}, at, job->result);
+    measure_hits(centres, job->set->blocks->radius, hits, count, job->result->gaps + at);
+  }
 }
 
 static bool export_search(context *ctx, const box_search *search, export_job job) {
@@ -128,10 +147,13 @@ static bool export_search(context *ctx, const box_search *search, export_job job
   for (int64_t chunk = 0; chunk < search->chunks.count; chunk++) {
     if (!keep_going(ctx, (double)chunk / (double)search->chunks.count))
       continue;
+    list scratch = {0};
     for (int64_t run = 0; run < run_count; run++)
-      if (runs[run].chunk == chunks[chunk])
+      if (runs[run].chunk == chunks[chunk] && runs[run].column)
+        export_column(ctx, &job, runs[run], start[run], &scratch);
+      else if (runs[run].chunk == chunks[chunk])
         export_piece(&job, (void *)runs[run].pairs, start[run], runs[run].count);
-    release(ctx, chunks[chunk]);
+    RELEASE(ctx, chunks[chunk], scratch.items);
   }
   return !failed(ctx);
 }

@@ -75,7 +75,7 @@ static bool search_triangles(context *ctx, const triangle_soup *soup, const uint
                        .most_pairs = lesser(most_pairs, INT32_MAX),
                        .too_many = too_many};
   if (!boxes_of_soup(ctx, soup, &set) ||
- !(is_crowded(ctx, soup) ? search_crowded(ctx, soup, &search) : search_boxes(ctx, &search)) ||
+      !(is_crowded(ctx, soup) ? search_crowded(ctx, soup, &search) : search_boxes(ctx, &search)) ||
       !require_memory(ctx, 150.0 * (double)search.pair_count, "Process the meshes in parts.") ||
       !(found->triangles = NEW(ctx, id_pair, search.pair_count)))
     return false;

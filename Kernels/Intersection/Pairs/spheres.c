@@ -1,4 +1,4 @@
-#include "Intersection/BroadPhase/spheres.h"
+#include "Intersection/Pairs/spheres.h"
 #include "Intersection/NarrowPhase/closest_points.h"
 
 typedef struct member {
@@ -76,9 +76,27 @@ static inline double centre_distance(const box_set *set, member a, member b) {
   return safe_length(sub3(offset, laps_in(set, offset)));
 }
 
+static inline __attribute__((always_inline)) void prefetch_point(const arete_points *points,
+                                                                 int64_t index) {
+  const int64_t bytes = 3 * (int64_t)size_of_type(points->type);
+  __builtin_prefetch((const char *)points->xyz + index * bytes);
+  __builtin_prefetch((const char *)points->xyz + (index + 1) * bytes - 1);
+}
+
+enum { AHEAD = 32 };
+
+static inline __attribute__((always_inline)) void look_ahead(const box_set *set,
+                                                             const id_pair *pairs, int64_t left) {
+  if (set->block_count == 1 && left > AHEAD) {
+    prefetch_point(&set->blocks->points, pairs[AHEAD].first);
+    prefetch_point(&set->blocks->points, pairs[AHEAD].second);
+  }
+}
+
 void test_spheres(const void *objects, const id_pair *pairs, int count, uint8_t *keep) {
   const box_set *set = objects;
   for (int i = 0; i < count; i++) {
+    look_ahead(set, pairs + i, count - i);
     const member a = member_of(set, pairs[i].first), b = member_of(set, pairs[i].second);
     const double distance = centre_distance(set, a, b),
                  reach = (radius_of(a) + set->padding) + (radius_of(b) + set->padding);
@@ -86,39 +104,27 @@ void test_spheres(const void *objects, const id_pair *pairs, int count, uint8_t 
   }
 }
 
-static double gap_of(const box_set *set, id_pair pair) {
-  const member a = member_of(set, pair.first), b = member_of(set, pair.second);
-  return centre_distance(set, a, b) - (radius_of(a) + radius_of(b));
-}
-
-/* The usual case. What is no direct distance of ordinary size is left to gap_of. */
-static inline __attribute__((always_inline)) void
-measure_equal_spheres(const box_set *set, arete_type type, const id_pair *pairs, int64_t count,
-                      double *restrict gaps) {
-  enum { AHEAD = 64 };
-  const arete_points points = {set->blocks->points.xyz, type, set->count};
-  const char *xyz = points.xyz;
-  const int64_t bytes = 3 * (int64_t)size_of_type(type);
-  const double radii = 2 * set->blocks->radius;
-  double longest = 1e140;
-  for (int axis = 0; axis < 3; axis++)
-    longest = set->period[axis] > 0 ? lesser(longest, set->period[axis] / 2) : longest;
+void measure_gaps(const box_set *set, const id_pair *pairs, int64_t count, double *gaps) {
   for (int64_t i = 0; i < count; i++) {
-    const id_pair later = pairs[min64(i + AHEAD, count - 1)];
-    __builtin_prefetch(xyz + later.first * bytes + bytes / 2);
-    __builtin_prefetch(xyz + later.second * bytes + bytes / 2);
-    const double distance =
-        distance3(point_at(&points, pairs[i].first), point_at(&points, pairs[i].second));
-    gaps[i] = distance > 1e-140 && distance < longest ? distance - radii : gap_of(set, pairs[i]);
+    look_ahead(set, pairs + i, count - i);
+    const member a = member_of(set, pairs[i].first), b = member_of(set, pairs[i].second);
+    gaps[i] = centre_distance(set, a, b) - (radius_of(a) + radius_of(b));
   }
 }
 
-void measure_gaps(const box_set *set, const id_pair *pairs, int64_t count, double *gaps) {
-  if (set->block_count > 1 || set->blocks->radii.data)
-    for (int64_t i = 0; i < count; i++)
-      gaps[i] = gap_of(set, pairs[i]);
-  else if (set->blocks->points.type == ARETE_FLOAT32)
-    measure_equal_spheres(set, ARETE_FLOAT32, pairs, count, gaps);
-  else
-    measure_equal_spheres(set, ARETE_FLOAT64, pairs, count, gaps);
+void fetch_centres(const arete_points *points, const int32_t *ids, int32_t count, vec3 *centres) {
+  const arete_points own = *points;
+  for (int32_t i = 0; i < count; i++) {
+    prefetch_point(&own, ids[min64(i + AHEAD, count - 1)]);
+    centres[i] = point_at(&own, ids[i]);
+  }
+}
+
+void measure_hits(const vec3 *centres, double radius, const int32_t *hits, int count,
+                  double *restrict gaps) {
+  for (int i = 0; i < count; i++) {
+    const id_pair at = positions_in_hit(hits[i]);
+    const vec3 offset = sub3(centres[at.first], centres[at.second]);
+    gaps[i] = length3(offset) - (radius + radius);
+  }
 }
