@@ -4,7 +4,7 @@
 #include "arete/mesh_intersections.h"
 #include "support.h"
 
-enum { MOST = 1200 };
+enum { MOST = 600 };
 
 typedef struct loose_triangles {
   int32_t count, offsets[MOST + 1], corners[3 * MOST], part[MOST];
@@ -69,11 +69,12 @@ static arete_mesh_intersection_result intersect(const loose_triangles *self, int
 static void slivers_and_fans_equal_brute_force(NO_STATE) {
   for (int scene = 0; scene < 3; scene++) {
     loose_triangles *all = zeros(1, sizeof *all);
-    /* Fans that cut themselves, and then two with a common hub. */
-    add_cylinder(all, 0, scene ? 100 : 201, scene ? 1 : 2, scene ? 0 : 0.2, make3(0, 0, 0));
+    /* Fans that cut themselves, two parts with common hubs, and two meshes. */
+    add_cylinder(all, 0, scene ? 40 + 18 * scene : 91, scene ? 1 : 2, scene ? 0 : 0.2,
+                 make3(0, 0, 0));
     const int32_t first_other = scene == 2 ? all->count : MOST;
     if (scene)
-      add_cylinder(all, 1, 90, 1, 0.1, make3(0, 0, 6));
+      add_cylinder(all, 1, 30 + 20 * scene, 1, 0.1, make3(0, 0, scene == 1 ? 0 : 0.5));
     const int32_t split = first_other < all->count ? first_other : all->count;
     bool *meets = zeros((int64_t)MOST * MOST, sizeof *meets);
     int64_t expected = 0;

@@ -109,7 +109,7 @@ def point_distances(points: NDArray, corners: Corners) -> NDArray:
 
 
 def triangle_distances(a: Corners, b: Corners) -> NDArray:
-    """[of a, of b], for triangles that do not meet: from corners, or between the insides of edges."""
+    """[of a, of b], for triangles that do not meet: from corners, or across edges."""
     ends = np.minimum(
         point_distances(a.reshape(-1, 3), b).reshape(len(a), 3, -1).min(axis=1),
         point_distances(b.reshape(-1, 3), a).reshape(len(b), 3, -1).min(axis=1).T,

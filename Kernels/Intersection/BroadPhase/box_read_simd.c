@@ -276,12 +276,60 @@ INLINE void to_frame(const box_frame *frame, int axis, const double *values, int
     target[i] = (float)lesser(greater((values[i] - origin) * scale, -FLT_MAX), FLT_MAX);
 }
 
+/* The first cut of a mesh reads float triangles in their order, and needs neither lists nor double.
+ * Returns whether they were such. */
+INLINE bool read_triangles_in_order(const arete_boxes *block, const arete_cells *cells,
+                                    arete_type type, int64_t first, int count, int axis,
+                                    float *restrict lower, float *restrict upper) {
+  const int64_t start = id_at(cells->offsets, type, first);
+  int64_t uneven = 0;
+  for (int64_t i = 1; i <= count; i++)
+    uneven |= id_at(cells->offsets, type, first + i) - start - 3 * i;
+  const float *along = (const float *)block->points.xyz + axis;
+  for (int64_t i = 0, at = start; !uneven && i < count; i++, at += 3) {
+    const float a = along[3 * id_at(cells->connectivity, type, at)],
+                b = along[3 * id_at(cells->connectivity, type, at + 1)],
+                c = along[3 * id_at(cells->connectivity, type, at + 2)], low = a < b ? a : b,
+                high = a > b ? a : b;
+    lower[i] = low < c ? low : c;
+    upper[i] = high > c ? high : c;
+  }
+  return !uneven;
+}
+
+static bool read_axis_quickly(const box_set *set, int64_t first, int count, int axis, float *lower,
+                              float *upper) {
+  const int index = range_holding(set->block_start, set->block_count, first);
+  const arete_boxes *block = &set->blocks[index];
+  const arete_cells *cells = block->cells;
+  if (block->kind != ARETE_CELL_BOUNDS)
+    return false;
+  first -= set->block_start[index];
+  int ignored = 0;
+  for (int64_t i = first; block->ignored && i < min64(first + count, set->block_start[index + 1] -
+                                                                         set->block_start[index]);
+       i++)
+    ignored |= block->ignored[i];
+  for (; first >= cells->count; cells++)
+    first -= cells->count;
+  return !ignored && first + count <= cells->count &&
+         (cells->type == ARETE_INT32
+              ? read_triangles_in_order(block, cells, ARETE_INT32, first, count, axis, lower, upper)
+              : read_triangles_in_order(block, cells, ARETE_INT64, first, count, axis, lower,
+                                        upper));
+}
+
 int ISA_NAME(read_axis)(const box_set *set, const box_frame *frame, const box_group *group,
                         int64_t start, int axis, float lower[BOX_BATCH], float upper[BOX_BATCH]) {
   if (axis < 0)
     __builtin_unreachable();
+  const int count = (int)min64(BOX_BATCH, group->count - start);
+  /* The frame of exact floats leaves them as they are. */
+  if (set->exact_in_float && !group->entries &&
+      read_axis_quickly(set, group->first + start, count, axis, lower, upper))
+    return count;
   box_batch batch;
-  const int count = read_batch(set, group, start, axis, &batch);
+  read_batch(set, group, start, axis, &batch);
   to_frame(frame, axis, batch.lower[axis], count, lower);
   to_frame(frame, axis, batch.upper[axis], count, upper);
   return count;

@@ -24,6 +24,7 @@ from assemblies import (
 from bridge import add_array, array, output, source
 from checks import assert_refused
 from paraview import simple
+from scipy.ndimage import binary_dilation
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 from vtkmodules.vtkCommonDataModel import (
@@ -66,7 +67,12 @@ SCENES = {
     "clear": (PLATE, CUBE + 0.03 * UP, None, 0),
     "flush": (CUBE, CUBE + 0.75 * UP, "Crosses", 0.25),
     "a blade through a bar": (CUBE, brick([-1, 0.3, -1], [2, 0.31, 2]), "Crosses", 0.31),
-    "two blades": (brick([0, 0, 0], [9, 1, 0.02]), brick([-1, 0.3, -1], [10, 0.31, 1]), "Crosses", 0.01),
+    "two blades": (
+        brick([0, 0, 0], [9, 1, 0.02]),
+        brick([-1, 0.3, -1], [10, 0.31, 1]),
+        "Crosses",
+        0.01,
+    ),
     "buried": (PLATE, CUBE / 2 - 0.75 * UP, "Contains", 0),
     "buried up to its top": (PLATE, CUBE / 2 - 0.5 * UP, "Contains", 0),
     "duplicates": (CUBE, CUBE, "Contains", 0),
@@ -78,21 +84,41 @@ SCENES = {
     "filling a cavity": (HOLLOW, CUBE, "Touches", 0),
     "in the wall of a cavity": (HOLLOW, CUBE / 2 - 0.75, "Contains", 0),
     "one of two bodies buried": (PLATE, np.concatenate([CUBE + 4, CUBE / 2 - 0.75]), "Contains", 0),
-    "in two bodies that overlap": (np.concatenate([CUBE, CUBE + 0.5]), CUBE / 4 + 0.6, "Contains", 0),
-    "in a body with T-junctions": (np.concatenate([CUBE[:5], quartered(CUBE[5:])]), CUBE / 2 + 0.2, "Contains", 0),
-    "in a body with a face twice": (np.concatenate([CUBE, CUBE[:1]]), CUBE / 2 + 0.2, "Contains", 0),
+    "in two bodies that overlap": (
+        np.concatenate([CUBE, CUBE + 0.5]),
+        CUBE / 4 + 0.6,
+        "Contains",
+        0,
+    ),
+    "in a body with T-junctions": (
+        np.concatenate([CUBE[:5], quartered(CUBE[5:])]),
+        CUBE / 2 + 0.2,
+        "Contains",
+        0,
+    ),
+    "in a body with a face twice": (
+        np.concatenate([CUBE, CUBE[:1]]),
+        CUBE / 2 + 0.2,
+        "Contains",
+        0,
+    ),
     "in a body saved twice": (np.concatenate([CUBE, CUBE]), CUBE / 2 + 0.2, "Contains", 0),
     "in an open box": (CUBE[1:], CUBE / 2 + 0.2, None, 0),
     "an open box, sunk": (PLATE, CUBE[1:] - 0.1 * UP, "Crosses", 0.1),
     "a sheet through a cube": (CUBE - 0.3, SHEET, "Crosses", 0.3),
     "a sheet on a cube": (CUBE, SHEET, "Touches", 0),
     "sheets that cross": (SHEET, SHEET[..., ::-1] + 0.123, "Crosses", np.nan),
-    "two-sided sheets that cross": (np.concatenate([SHEET, SHEET[:, ::-1]]), SHEET[..., ::-1] + 0.1, "Crosses", np.nan),
+    "two-sided sheets that cross": (
+        np.concatenate([SHEET, SHEET[:, ::-1]]),
+        SHEET[..., ::-1] + 0.1,
+        "Crosses",
+        np.nan,
+    ),
     "sheets that cross along edges": (SHEET, SHEET[..., ::-1], "Crosses", np.nan),
     "a sheet that stands on another": (SHEET, SHEET[..., ::-1] + UP, "Touches", 0),
     "a fold that rests on a sheet": (SHEET, folded(SHEET), "Touches", 0),
     "sheets that lie together": (SHEET, quartered(SHEET) + np.array([0.3, 0.1, 0]), "Touches", 0),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", SCENES)
@@ -144,6 +170,33 @@ def test_the_depth_of_convex_parts_is_that_of_a_linear_program(seed):
     (row,) = clashes([quartered(a, seed % 3), quartered(b, seed % 4)])
     assert row["Relation"] == "Crosses"
     assert row["Depth"] == pytest.approx(max(deepest(a, b), deepest(b, a)), 0.01)
+
+
+def skin_of(voxels):
+    faces = []
+    for axis in range(3):
+        u, v = np.roll(np.eye(3), -axis, axis=0)[1:]
+        padded = np.pad(voxels, [(1, 1) if each == axis else (0, 0) for each in range(3)])
+        corners = np.argwhere(np.diff(padded, axis=axis))[:, None]
+        faces += [corners + np.array([0 * u, u, u + v]), corners + np.array([0 * u, v, u + v])]
+    return np.concatenate(faces)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_parts_of_voxels_whose_faces_all_coincide(seed):
+    random = np.random.default_rng(seed)
+    a = random.random((3, 3, 3)) < random.uniform(0.3, 0.9)
+    b = (random.random(a.shape) < 0.5) & [~a, a, True, True][seed % 4]
+    if not (a.any() and b.any()):
+        return
+    kind = (float, np.float32)[seed // 4 % 2]
+    found = clashes([turned(skin_of(each), seed).astype(kind) for each in (a, b)])
+    expected = (
+        ["Touches"] * bool((binary_dilation(a, np.ones((3, 3, 3))) & b).any())
+        if not (a & b).any()
+        else ["Contains" if (a <= b).all() or (b <= a).all() else "Crosses"]
+    )
+    assert [row["Relation"] for row in found] == expected
 
 
 def test_the_depth_of_fine_balls():
