@@ -164,8 +164,11 @@ bool make_triangle_soup(context *ctx, const arete_mesh_blocks *mesh, const arete
     if (meshes[i].triangle_count > MOST_TRIANGLES - soup->count)
       return fail(ctx, ARETE_TOO_LARGE,
                   "The meshes have more than 7e8 triangles. Process them in parts.");
+    if (meshes[i].triangle_count > 0)
+      soup->rounding = greater(soup->rounding, rounding_of(soup->blocks[i].surface.points.type));
     soup->count += meshes[i].triangle_count;
     soup->first_other = i < mesh->count ? soup->count : soup->first_other;
   }
-  return join_points(ctx, soup) && add_blocks(ctx, soup, meshes);
+  soup->rounding = reduced(ctx, soup->rounding, ARETE_MAXIMUM);
+  return !failed(ctx) && join_points(ctx, soup) && add_blocks(ctx, soup, meshes);
 }

@@ -7,6 +7,8 @@
 #include "Intersection/NarrowPhase/triangle_pair.h"
 #include "arete/mesh_intersections.h"
 
+#include <float.h>
+
 enum { MOST_TRIANGLES = 700000000 };
 
 typedef struct triangle_soup {
@@ -16,6 +18,7 @@ typedef struct triangle_soup {
   bool two_meshes;
   int32_t count, first_other; /* of triangles */
   arete_points points;
+  double rounding;     /* of the coarsest block on any rank */
   int32_t *corners;    /* [count][3] */
   int32_t *cell;       /* [count] numbered through */
   int32_t *part;       /* [count]; NULL if all are the first block's */
@@ -23,6 +26,12 @@ typedef struct triangle_soup {
   uint8_t *in_strip;   /* [count]; NULL if there are no strips */
   uint8_t *degenerate; /* of each cell */
 } triangle_soup;
+
+/* A few roundings of a coordinate. Doubles have been through more arithmetic of their own precision
+ * than floats. */
+static inline double rounding_of(arete_type type) {
+  return type == ARETE_FLOAT32 ? 2 * FLT_EPSILON : 16 * DBL_EPSILON;
+}
 
 bool make_triangle_soup(context *ctx, const arete_mesh_blocks *mesh, const arete_mesh_blocks *other,
                         triangle_soup *soup);

@@ -1,6 +1,7 @@
 #include "Intersection/BroadPhase/device_search.h"
 #include "Intersection/NarrowPhase/device_kernels.h"
 #include "Intersection/NarrowPhase/triangle_soup.h"
+#include "Intersection/Parts/penetration.h"
 #include "Intersection/Trees/forest.h"
 
 #include <stdio.h>
@@ -216,6 +217,43 @@ static bool list_meetings(context *ctx, const triangle_soup *soup, const crossin
   return !failed(ctx);
 }
 
+/* The row of a part with itself. */
+static int64_t row_of_part(const arete_mesh_intersection_result *result, int64_t part) {
+  int64_t low = 0;
+  for (int64_t high = result->meeting_count; low < high;) {
+    const int64_t middle = (low + high) / 2;
+    if (result->first_part[middle] < part)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Only the relations of parts with themselves are final. */
+static bool judge_own_crossings(context *ctx, const triangle_soup *soup, const crossings *found,
+                                arete_mesh_intersection_result *result) {
+  bool *crosses = NEW_ZEROED(ctx, bool, result->meeting_count);
+  if (!(result->relations = NEW(ctx, arete_relation, result->meeting_count)))
+    return false;
+  PARALLEL_FOR(ctx)
+  for (int64_t i = 0; i < found->count; i++) {
+    const id_pair pair = found->triangles[i];
+    if (!are_welded(soup, pair))
+      continue;
+    bool *own = &crosses[row_of_part(result, part_of_triangle(soup, pair.first))];
+    if (!__atomic_load_n(own, __ATOMIC_RELAXED) &&
+        triangles_penetrate(triangle_at(soup, pair.first), triangle_at(soup, pair.second),
+                            soup->rounding))
+      __atomic_store_n(own, true, __ATOMIC_RELAXED);
+  }
+  if (!mark_over_ranks(ctx, crosses, result->meeting_count))
+    return false;
+  for (int64_t row = 0; row < result->meeting_count; row++)
+    result->relations[row] = crosses[row] ? ARETE_CROSSES : ARETE_TOUCHES;
+  return true;
+}
+
 bool intersect_soup(context *ctx, const triangle_soup *soup, const uint8_t *visiting,
                     double most_pairs, arete_mesh_intersection_result *result) {
   crossings found = {0};
@@ -226,5 +264,5 @@ bool intersect_soup(context *ctx, const triangle_soup *soup, const uint8_t *visi
   begin_stage(ctx, 0.6, 0.7);
   return sort_by_cell(ctx, soup, false, &found) && sort_by_cell(ctx, soup, true, &found) &&
          list_cell_pairs(ctx, soup, &found, result) && trace_lines(ctx, soup, &found, result) &&
-         list_meetings(ctx, soup, &found, result);
+         list_meetings(ctx, soup, &found, result) && judge_own_crossings(ctx, soup, &found, result);
 }

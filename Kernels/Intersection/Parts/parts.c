@@ -40,12 +40,10 @@ static list parts_in_span(context *ctx, const triangle_soup *soup, int span) {
       continue;
     if (!own || own->key != key_at(soup, i) || soup->cell[i] >= soup->cell_start[block + 1]) {
       block = range_holding(soup->cell_start, soup->block_count, soup->cell[i]);
-      /* Doubles have been through more arithmetic of their own precision than floats. */
-      const bool single = soup->blocks[block].surface.points.type == ARETE_FLOAT32;
       if (!(own = APPEND(ctx, &found, part_record, 1)))
         break;
       *own = (part_record){key_at(soup, i), empty_bounds(),
-                           single ? 2 * FLT_EPSILON : 16 * DBL_EPSILON, 0, own_rank(ctx)};
+                           rounding_of(soup->blocks[block].surface.points.type), 0, own_rank(ctx)};
     }
     const placed_triangle t = triangle_at(soup, i);
     const bounds box = bounds_of_placed(&t);
@@ -158,7 +156,7 @@ static int64_t number_of(const part_record *self) {
   return (int64_t)(uint32_t)self->key - (INT64_C(1) << 31);
 }
 
-/* Merges two sorted lists. A row that only the parts that meet have is of one that cuts itself. */
+/* Merges two sorted lists. A row that only the parts that meet have is of one that meets itself. */
 static bool write_rows(context *ctx, const inspection *work, double scale,
                        arete_mesh_intersection_result *result) {
   const arete_mesh_intersection_result met = *result;
@@ -180,7 +178,6 @@ static bool write_rows(context *ctx, const inspection *work, double scale,
   result->first_points = NEW(ctx, double, 3 * most);
   result->second_points = NEW(ctx, double, 3 * most);
   const vec3 nowhere = make3(NAN, NAN, NAN);
-  const standing itself = {.relation = ARETE_CROSSES, .depth = NAN, {0, {nowhere, nowhere}}};
   int64_t row = 0;
   for (int64_t i = 0, j = 0; !failed(ctx) && (i < count || j < met.meeting_count); row++) {
     const int64_t first = i < count ? number_of(&work->parts[judged[i].part[0]]) : INT64_MAX,
@@ -188,6 +185,9 @@ static bool write_rows(context *ctx, const inspection *work, double scale,
     const bool meets =
         j < met.meeting_count &&
         (met.first_part[j] != first ? met.first_part[j] < first : met.second_part[j] <= second);
+    const arete_relation given = meets ? met.relations[j] : ARETE_TOUCHES;
+    const standing itself = {
+        .relation = given, .depth = given == ARETE_CROSSES ? NAN : 0, {0, {nowhere, nowhere}}};
     result->first_part[row] = meets ? met.first_part[j] : first;
     result->second_part[row] = meets ? met.second_part[j] : second;
     result->pairs_of_meeting[row] = meets ? met.pairs_of_meeting[j++] : 0;

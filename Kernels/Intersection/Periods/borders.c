@@ -150,7 +150,7 @@ static void test_members(const void *objects, const id_pair *members, int count,
 static bool take_over(context *ctx, const rim *self, box_search *across, box_search *search) {
   const image *members = self->members.items;
   PARALLEL_FOR(ctx)
-  for (int32_t i = 0; i < self->members.count; i++) {
+  for (int32_t i = 0; i < (int32_t)self->members.count; i++) {
     add_atomically(&search->counts[members[i].box], across->counts[i]);
     if (search->clusters)
       join_sets_atomically(search->clusters, members[i].box,

@@ -125,7 +125,8 @@ bool fit_into_periods(context *ctx, box_set *set) {
   axis_survey all[MAXIMUM_AXES];
   survey_boxes(ctx, set);
   memcpy(all, set->survey, sizeof all);
-  if (!reduce_over_ranks(ctx, (double *)all, sizeof all / (sizeof(double)), ARETE_MAXIMUM))
+  if (!reduce_over_ranks(ctx, (double *)all, MAXIMUM_AXES * (int64_t)(sizeof *all / sizeof(double)),
+                         ARETE_MAXIMUM))
     return false;
   bool spread = false;
   for (int axis = 0; axis < MAXIMUM_AXES; axis++) {

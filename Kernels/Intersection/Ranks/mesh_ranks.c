@@ -168,6 +168,7 @@ bool intersect_soups(context *ctx, const triangle_soup *given, double most_pairs
       !pay_visits(ctx, &owner, given->two_meshes, &visitors) ||
       !gather_parties(ctx, &owner, &visitors, given->two_meshes, &all))
     return false;
+  all.soup.rounding = given->rounding;
   RELEASE(ctx, owner.members, visitors.members);
   if (!intersect_soup(ctx, &all.soup, all.visiting, most_pairs, result))
     return false;

@@ -64,7 +64,7 @@ typedef struct arete_mesh_intersection_result {
   arete_relation *relations;
   uint8_t *inner;         /* 1 if the first is contained, 2 if the second is, 3 if both are */
   double *part_distances; /* 0 unless they are near */
-  /* [3] each: the closest points, or one that they share. NaN for a part that cuts itself. */
+  /* [3] each: the closest points, or one that they share. NaN for a part with itself. */
   double *first_points, *second_points;
   /* Of parts that cross, within 1 %: the greatest distance from one's surface, inside the other, to
    * the other's surface. NaN if neither is closed, and for a part that cuts itself. Else 0. */

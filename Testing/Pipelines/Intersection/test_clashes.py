@@ -312,6 +312,20 @@ def test_an_array_tells_the_bodies_of_one_data_set_apart():
     assert [row["Relation"] for row in rows_of(output(found, 3))] == ["Touches", "Crosses"]
 
 
+@pytest.mark.parametrize(
+    ("shift", "relation"),
+    [([0.3, 0.2, 1], "Touches"), ([0.3, 0.2, 0.999], "Crosses"), ([0, 0, 0.5], "Crosses")],
+)
+def test_the_bodies_of_one_part(shift, relation):
+    normals = np.cross(CUBE[:, 1] - CUBE[:, 0], CUBE[:, 2] - CUBE[:, 0])
+    inward = (normals * (CUBE[:, 0] - 0.5)).sum(axis=1) < 0
+    cube = np.where(inward[:, None, None], CUBE[:, ::-1], CUBE)
+    both = np.concatenate([cube, cube + np.array(shift)])
+    for part in (both, turned(both, 1), turned(both, 2).astype(np.float32)):
+        (row,) = clashes([part])
+        assert (row["First"], row["Second"], row["Relation"]) == (1, 1, relation)
+
+
 def test_volumes_and_stock_shapes_are_closed():
     image = simple.Wavelet(WholeExtent=[-2, 2, -2, 2, -2, 2])
     for outer in (
