@@ -7,15 +7,19 @@
 enum { PAIRS_AT_ONCE = 64 };
 
 typedef struct pair_batch {
-  double corner[2][3][3][PAIRS_AT_ONCE]; /* [triangle][corner][axis] */
+  union {
+    double wide[2][3][3][PAIRS_AT_ONCE]; /* [triangle][corner][axis] */
+    float narrow[2][3][3][PAIRS_AT_ONCE];
+  };
   scalar_bits welded[PAIRS_AT_ONCE];
 } pair_batch;
 
-INLINE unsigned apart_in(const pair_batch *batch, int i) {
+INLINE unsigned apart_in(const pair_batch *batch, bool single, int i) {
   wide_point p[6];
   UNROLL
   for (int k = 0; k < 18; k++)
-    p[k / 3].at[k % 3] = load(batch->corner[k / 9][k / 3 % 3][k % 3] + i);
+    p[k / 3].at[k % 3] = single ? load_floats(batch->narrow[k / 9][k / 3 % 3][k % 3] + i)
+                                : load(batch->wide[k / 9][k / 3 % 3][k % 3] + i);
   return plainly_apart(p, load_bits(batch->welded + i));
 }
 
@@ -27,9 +31,10 @@ INLINE void gather_pair(const triangle_soup *soup, bool single, id_pair pair, pa
     const int64_t point = soup->corners[3 * (int64_t)(k < 3 ? pair.first : pair.second) + k % 3];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-      batch->corner[k / 3][k % 3][axis][i] =
-          single ? ((const float *)soup->points.xyz)[3 * point + axis]
-                 : ((const double *)soup->points.xyz)[3 * point + axis];
+      if (single)
+        batch->narrow[k / 3][k % 3][axis][i] = ((const float *)soup->points.xyz)[3 * point + axis];
+      else
+        batch->wide[k / 3][k % 3][axis][i] = ((const double *)soup->points.xyz)[3 * point + axis];
   }
 }
 
@@ -46,7 +51,7 @@ INLINE int sift(triangle_soup soup, bool single, const id_pair *pairs, bool swap
     }
     uint64_t apart = 0;
     for (int i = 0; i < size; i += LANES)
-      apart |= (uint64_t)apart_in(&batch, i) << i;
+      apart |= (uint64_t)apart_in(&batch, single, i) << i;
     for (uint64_t rest = ~apart & (UINT64_MAX >> (PAIRS_AT_ONCE - size)); rest; rest &= rest - 1)
       doubtful[kept++] = doubtful[start + __builtin_ctzll(rest)];
   }
@@ -56,8 +61,15 @@ INLINE int sift(triangle_soup soup, bool single, const id_pair *pairs, bool swap
 void ISA_NAME(test_triangles)(const void *objects, const id_pair *pairs, int count, uint8_t *keep) {
   const triangle_soup *soup = objects;
   int doubtful[NARROW_BATCH], left = count;
-  for (int i = 0; i < count; i++)
+  for (int i = 0; i < count; i++) {
     doubtful[i] = i;
+    __builtin_prefetch(soup->corners + 3 * (int64_t)pairs[i].first + 1);
+    __builtin_prefetch(soup->corners + 3 * (int64_t)pairs[i].second + 1);
+    if (soup->part) {
+      __builtin_prefetch(soup->part + pairs[i].first);
+      __builtin_prefetch(soup->part + pairs[i].second);
+    }
+  }
   memset(keep, 0, (size_t)count);
   for (int swapped = 0; swapped < 2; swapped++)
     left = soup->points.type == ARETE_FLOAT32 ? sift(*soup, true, pairs, swapped, doubtful, left)

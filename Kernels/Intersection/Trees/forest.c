@@ -1,7 +1,7 @@
 /* Each node is split in the middle of its triangles' centroids. */
 #include "Intersection/Trees/forest.h"
 
-enum { FEW = 16, TASK = 4096, DEEPEST_UNEVEN = 48 };
+enum { FEW = 16, TASK = 4096, SMALL_TREE = 1 << 15, DEEPEST_UNEVEN = 48 };
 
 /* The surface of the triangles' boxes over that of their node's. A plain mesh has 2 to 4. */
 static const double most_crowding = 8;
@@ -16,7 +16,12 @@ typedef struct nursery {
   context *ctx;
   forest *trees;
   seed *seeds;
+  int32_t first; /* the place of the first seed */
 } nursery;
+
+static seed *seeds_of(const nursery *self, const tree_node *node) {
+  return self->seeds + (node->first - self->first);
+}
 
 static bool is_lower(vec3 a, vec3 b) {
   return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
@@ -42,7 +47,7 @@ static void sort_seeds(seed *seeds, int32_t count) {
 
 /* Sets the split, and the ranges of any children. The keys run from -1 to 1. */
 static void split_node(const nursery *self, tree_node *node, int depth) {
-  seed *seeds = self->seeds + node->first;
+  seed *seeds = seeds_of(self, node);
   int32_t before = 0;
   for (int32_t i = 0; node->count > FEW && i < node->count; i++) {
     const seed own = seeds[i];
@@ -102,7 +107,7 @@ static void key_along_widest(seed *seeds, int32_t count) {
 static double grow(const nursery *self, tree_node *node, int depth) {
   /* A leaf only needs some order, and often has its parent's already. */
   if (node->count > LARGEST_LEAF || depth == 0)
-    key_along_widest(self->seeds + node->first, node->count);
+    key_along_widest(seeds_of(self, node), node->count);
   split_node(self, node, depth);
   if (!node->split)
     return bound_leaf(self->trees, node);
@@ -212,7 +217,7 @@ static void regrow(const nursery *self, tree_node *node, tight_fit *own, tight_f
                    int32_t first_slot, int depth) {
   if (node->count > TASK && !keep_going(self->ctx, 0))
     return;
-  fit_node(self->trees->soup, self->seeds + node->first, node, own);
+  fit_node(self->trees->soup, seeds_of(self, node), node, own);
   split_node(self, node, depth);
   for (int k = 0; node->split && k < 2; k++) {
     tree_node *child = children_of(self->trees, node) + k;
@@ -235,32 +240,58 @@ static void thin_out(const nursery *self, tree_node *node) {
   }
 }
 
+static void sow(const nursery *self, int32_t place) {
+  const placed_triangle t = triangle_in(self->trees, place);
+  self->seeds[place - self->first] = (seed){centroid_of(&t), self->trees->order[place], 0};
+}
+
+static void raise_tree(const nursery *self, tree_node *root) {
+  if (keep_going(self->ctx, 0))
+    grow(self, root, 0);
+#pragma omp taskgroup
+  if (!failed(self->ctx))
+    thin_out(self, root);
+}
+
 bool plant_forest(context *ctx, const triangle_soup *soup, const int32_t *group, int32_t count,
                   forest *self) {
   groups members = {0};
   if (!group_by_key(ctx, group, soup->count, count, &members))
     return false;
-  const int32_t total = members.start[count];
-  *self =
-      (forest){soup, members.items, NEW(ctx, tree_node, count), NEW(ctx, tree_node, total / 2 + 1)};
-  const nursery all = {ctx, self, NEW(ctx, seed, total)};
+  *self = (forest){soup, members.items, NEW(ctx, tree_node, count),
+                   NEW(ctx, tree_node, members.start[count] / 2 + 1)};
+  int64_t largest = 0;
+  for (int32_t index = 0; !failed(ctx) && index < count; index++) {
+    self->roots[index] = (tree_node){.first = members.start[index],
+                                     .count = members.start[index + 1] - members.start[index]};
+    largest = max64(largest, self->roots[index].count);
+  }
+  /* A small tree is one thread's, in that thread's cache. All threads work on a large one. */
+  const int64_t small = min64(largest, SMALL_TREE);
+  seed *seeds = NEW(ctx, seed, max64(largest, small * ctx->threads));
   if (failed(ctx))
     return false;
-  PARALLEL_FOR(ctx)
-  for (int32_t place = 0; place < total; place++) {
-    const placed_triangle t = triangle_in(self, place);
-    all.seeds[place] = (seed){centroid_of(&t), self->order[place], 0};
-  }
   PARALLEL_TASKS(ctx)
   for (int32_t index = 0; index < count; index++) {
     tree_node *root = &self->roots[index];
-    *root = (tree_node){.first = members.start[index],
-                        .count = members.start[index + 1] - members.start[index]};
-    if (keep_going(ctx, 0))
-      grow(&all, root, 0);
-    if (!failed(ctx))
-      thin_out(&all, root);
+    const nursery own = {ctx, self, seeds + small * omp_get_thread_num(), root->first};
+    if (root->count > small)
+      continue;
+    for (int32_t place = root->first; place < root->first + root->count; place++)
+      sow(&own, place);
+    raise_tree(&own, root);
   }
-  RELEASE(ctx, all.seeds, members.start);
+  for (tree_node *root = self->roots; root < self->roots + count; root++) {
+    const nursery all = {ctx, self, seeds, root->first};
+    if (root->count <= small)
+      continue;
+    PARALLEL_FOR(ctx)
+    for (int32_t place = root->first; place < root->first + root->count; place++)
+      sow(&all, place);
+#pragma omp parallel num_threads(team_size(ctx))
+#pragma omp single
+    raise_tree(&all, root);
+  }
+  RELEASE(ctx, seeds, members.start);
   return !failed(ctx);
 }

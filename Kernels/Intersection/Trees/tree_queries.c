@@ -109,6 +109,14 @@ typedef struct triangle_query {
   double front; /* of the triangle along the way, from its first corner */
 } triangle_query;
 
+static void set_way(triangle_query *self, vec3 way) {
+  self->way = unit3(way);
+  self->front = 0;
+  for (int k = 1; k < 3; k++)
+    self->front =
+        greater(self->front, dot3(self->way, sub3(self->own->corner[k], self->own->corner[0])));
+}
+
 static void try_triangle(triangle_query *self, int32_t place, const placed_triangle *other,
                          double limit) {
   const closest_pair found = closest_points(self->own, other, limit);
@@ -117,11 +125,7 @@ static void try_triangle(triangle_query *self, int32_t place, const placed_trian
   self->best = found;
   self->place = place;
   self->limit = lesser(self->limit, found.distance - self->noise);
-  self->way = unit3(sub3(found.point[1], found.point[0]));
-  self->front = 0;
-  for (int k = 1; k < 3; k++)
-    self->front =
-        greater(self->front, dot3(self->way, sub3(self->own->corner[k], self->own->corner[0])));
+  set_way(self, sub3(found.point[1], found.point[0]));
 }
 
 static double ahead_of(const triangle_query *self, vec3 point) {
@@ -194,6 +198,13 @@ static void approach_triangle(triangle_query *self, const tree_node *node, int32
       approach_triangle(self, child + k, tried);
 }
 
+/* Until there are closest points, the normal is the best way known. */
+static void face_toward(triangle_query *self, vec3 point) {
+  const vec3 *corner = self->own->corner,
+             normal = cross3(sub3(corner[1], corner[0]), sub3(corner[2], corner[0]));
+  set_way(self, scale3(dot3(normal, sub3(point, corner[0])) < 0 ? -1 : 1, normal));
+}
+
 closest_pair nearest_to_triangle(const forest *trees, const tree_node *root,
                                  const placed_triangle *t, double limit, double slack,
                                  int32_t *guess) {
@@ -203,7 +214,11 @@ closest_pair nearest_to_triangle(const forest *trees, const tree_node *root,
   self.noise = 4 * DBL_EPSILON * reach_of(&self.hull);
   self.limit = limit + self.noise;
   const placed_triangle first = triangle_in(trees, *guess);
-  try_triangle(&self, *guess, &first, self.limit);
+  const bounds box = bounds_of_placed(&first);
+  if (squared_gap(&box, &self.hull) > self.limit * self.limit || lies_beyond(&self, &first))
+    face_toward(&self, centroid_of(&first));
+  else
+    try_triangle(&self, *guess, &first, self.limit);
   approach_triangle(&self, root, *guess);
   *guess = self.place;
   return self.best;

@@ -25,9 +25,9 @@ typedef struct foot {
 foot nearest_to_point(const forest *trees, const tree_node *root, vec3 point, int32_t guess,
                       double enough);
 
-/* The closest points if they are within the limit, and else any. The guess is a place, and becomes
- * that of the answer. Where hundreds of triangles tie, as across from a fan, any that is within the
- * slack of the nearest will do. */
+/* The closest points if they are within the limit, and else any or none. The guess is a place, and
+ * becomes that of the answer. Where hundreds of triangles tie, as across from a fan, any that is
+ * within the slack of the nearest will do. */
 closest_pair nearest_to_triangle(const forest *trees, const tree_node *root,
                                  const placed_triangle *t, double limit, double slack,
                                  int32_t *guess);
