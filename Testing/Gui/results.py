@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def arrays_of(proxy: Any) -> dict[str, NDArray]:
-    """The points, and the point, cell and row arrays, of every port."""
+    """The points, and the numeric point, cell and row arrays, of every port."""
     found = {}
     for port in range(proxy.GetClientSideObject().GetNumberOfOutputPorts()):
         data = output(proxy, port)
@@ -17,5 +17,6 @@ def arrays_of(proxy: Any) -> dict[str, NDArray]:
             attributes = data.GetAttributes(kind)
             for index in range(attributes.GetNumberOfArrays() if attributes else 0):
                 name = attributes.GetArrayName(index)
-                found[f"{port} {name}"] = array(data, name)
+                if attributes.GetArray(index):
+                    found[f"{port} {name}"] = array(data, name)
     return found

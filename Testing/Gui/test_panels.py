@@ -9,7 +9,7 @@ ELASTIC = f"{COMMON} YoungsModulus PoissonRatio DisplacementScale"
 MESH = f"{ELASTIC} Refinements ElementOrder ModulusSource"
 SURFACE = f"{ELASTIC} Resolution ErrorTolerance SubdivideSurface"
 SCAN = "Scalars AutomaticThreshold"
-BOXES = "Boxes Padding Touching ListPairs ComputeClusters"
+BOXES = "Boxes Padding Touching Period ListPairs ComputeClusters"
 
 # A filter, its input, its settings, and all that its panel shows without the advanced properties.
 MAP = "Boundary Cuts TrueSize SeamArray PinArray BakeArray TextureSize"
@@ -68,7 +68,7 @@ PANELS = [
     ("HarmonicParameterization", "Box()", {"Boundary": "Free"}, f"{MAP} Weights"),
     ("MedialAxis", "Wavelet()", {}, f"{SCAN} OpenBorder MinimumVolume Dimension Pruning"),
     ("MedialAxis", "Box()", {}, "Resolution MinimumVolume Dimension Pruning"),
-    ("MeshIntersections", "Box()", {}, "PartArray"),
+    ("MeshIntersections", "Box()", {}, "PartArray Clearance"),
     ("SkeletonTree", "Line()", {}, "InteractiveHandle MaximumGap"),
 ]
 
