@@ -247,7 +247,7 @@ def clearance(scratch: Path, side: int = 10, reach: float = 0.05) -> Case:
 def sliver_scaling(_: Path, counts: tuple[int, ...] = (500, 5000, 50_000)) -> None:
     tube, cone = [(1, 0), (1, 10)], [(1, 0), (0, 0.5)]
     pin = [(0, -1), (1, -1), (1, 11), (0, 11)]
-    scenes = {
+    scenes: dict[str, list[Any]] = {
         "a tube": [tube],
         "a fan": [cone],
         "a closed cylinder": [pin],

@@ -59,7 +59,8 @@ def quartered(corners: Corners, times: int = 1) -> Corners:
 def turned(corners: Corners, seed: int) -> Corners:
     """Equal corners stay equal."""
     matrix = Rotation.random(random_state=seed).as_matrix()
-    return sum(corners[..., axis, None] * matrix[:, axis] for axis in range(3))
+    x, y, z = (corners[..., axis, None] * matrix[:, axis] for axis in range(3))
+    return x + y + z
 
 
 def loose(corners: Corners) -> Any:

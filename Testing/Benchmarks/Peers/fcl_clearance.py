@@ -26,7 +26,7 @@ for index, (points, triangles) in enumerate(meshes):
     boxes.append(fcl.CollisionObject(fcl.Box(*(upper - lower + clearance)), place))
     index_at[boxes[-1].getTranslation().tobytes()] = index
 built = time.perf_counter()
-rows = []
+rows: list[tuple[int, int, float]] = []
 
 
 def measure(one: Any, other: Any, _: None) -> bool:
