@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def arrays_of(proxy: Any) -> dict[str, NDArray]:
-    """The points, and the point, cell and row arrays, of every port."""
+    """The points, and the numeric point, cell and row arrays, of every port."""
     found = {}
     for port in range(proxy.GetClientSideObject().GetNumberOfOutputPorts()):
         data = output(proxy, port)
