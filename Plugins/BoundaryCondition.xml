@@ -73,11 +73,11 @@
       <StringVectorProperty name="ValueArray" label="Value Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="1;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+        <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A point array that replaces Vector or Pressure. Unit: that of the value that it replaces.
         </Documentation>
@@ -141,11 +141,11 @@
       <StringVectorProperty name="RegionArray" label="Region Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+        <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A point array that is not 0 in the region.
         </Documentation>

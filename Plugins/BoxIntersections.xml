@@ -75,12 +75,12 @@
       <StringVectorProperty name="EdgeLengthArray" label="Edge Length Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+        <AreteArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
           none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A point array with the edge of each cube. It replaces Edge Length. Unit: world length.
         </Documentation>
@@ -109,12 +109,12 @@
       <StringVectorProperty name="RadiusArray" label="Radius Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="1;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+        <AreteArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
           none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A point array with the radius of each sphere. It replaces Radius. Unit: world length.
         </Documentation>

@@ -23,12 +23,12 @@
       <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+        <AreteArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
           none_string="(automatic)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           The array whose ridges are wanted. NaN and hidden samples are holes.
           Automatic takes the active scalars, or else the first array.

@@ -99,11 +99,11 @@
       <StringVectorProperty name="SeamArray" label="Seam Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="1;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+        <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           Your own seams. They run between points whose values are not 0, or between cells whose
           values differ.
@@ -128,11 +128,12 @@
       <StringVectorProperty name="PinArray" label="Pin Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="2;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="point_arrays" none_string="(none)">
+        <AreteArrayListDomain name="array_list" input_domain_name="point_arrays"
+          none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           The u and v, from 0 to 1, at which points are held. A point with NaN or a negative
           number is free. Needs the Automatic boundary.
@@ -149,11 +150,11 @@
       <StringVectorProperty name="BakeArray" label="Bake Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;0;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+        <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A point or cell array to draw into the Texture output. With none, that is a checker.
         </Documentation>

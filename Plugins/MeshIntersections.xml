@@ -44,12 +44,12 @@
       <StringVectorProperty name="PartArray" label="Part Array" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2"
         default_values="0;0;0;1;(none)" default_values_delimiter=";">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
+        <AreteArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays"
           none_string="(none)">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </AreteArrayListDomain>
         <Documentation>
           A cell array of whole numbers that names each cell's part. Without it, each block is a
           part. Between parts any contact counts, even at a common vertex.

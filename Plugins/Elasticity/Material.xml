@@ -38,11 +38,11 @@
 <StringVectorProperty name="BodyForceArray" label="Body Force Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
   default_values="2;0;0;0;(none)" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="vectors" none_string="(none)">
+  <AreteArrayListDomain name="array_list" input_domain_name="vectors" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
-  </ArrayListDomain>
+  </AreteArrayListDomain>
   <Documentation>
     A load on the whole solid, besides its weight. Unit: force per volume.
   </Documentation>

@@ -74,11 +74,11 @@
 <StringVectorProperty name="ModulusArray" label="Modulus Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
   default_values="1;0;0;0;(none)" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+  <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
-  </ArrayListDomain>
+  </AreteArrayListDomain>
   <Documentation>
     The modulus, or the value of the power law. With none, Scalars. Unit: force per area, for
     a modulus.
@@ -102,11 +102,11 @@
 <StringVectorProperty name="MaterialArray" label="Material Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
   default_values="3;0;0;0;(none)" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+  <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
-  </ArrayListDomain>
+  </AreteArrayListDomain>
   <Documentation>
     The label of each sample or cell. With none, an image's Scalars, or the number of a
     mesh's block, from 0.

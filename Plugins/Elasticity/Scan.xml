@@ -15,12 +15,12 @@
 <StringVectorProperty name="Scalars" label="Scalars" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
   default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="scalars"
+  <AreteArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="scalars"
     none_string="(automatic)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
-  </ArrayListDomain>
+  </AreteArrayListDomain>
   <Documentation>
     The array that tells the solid from the background.
     Automatic takes the active scalars, or else the first array.

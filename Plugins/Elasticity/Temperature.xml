@@ -12,11 +12,11 @@
 <StringVectorProperty name="TemperatureArray" label="Temperature Array" command="SetInputArrayToProcess"
   number_of_elements="5" element_types="0 0 0 0 2"
   default_values="4;0;0;0;(none)" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
+  <AreteArrayListDomain name="array_list" input_domain_name="arrays" none_string="(none)">
     <RequiredProperties>
       <Property name="Input" function="Input"/>
     </RequiredProperties>
-  </ArrayListDomain>
+  </AreteArrayListDomain>
   <Documentation>
     An array that replaces Temperature Change. That of a closed surface is continued inward as
     steady heat would flow. Unit: degrees.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapes
 from bridge import array, field, image, output, points_of, polydata, source
-from checks import assert_empty, assert_refused
+from checks import LOG, assert_empty, assert_refused
 from paraview import simple
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData, vtkTable, vtkUnstructuredGrid
 
@@ -104,6 +104,16 @@ def test_cuda_is_refused_and_the_next_run_works(name):
     assert_refused(made, "no CUDA backend|no usable CUDA device")
     made.Backend = "Auto"
     assert output(made).GetNumberOfPoints() > 0
+
+
+@pytest.mark.parametrize("name", GOOD_INPUT)
+def test_the_input_may_be_set_after_the_filter_is_made(name):
+    given = GOOD_INPUT[name]()
+    simple.SetActiveSource(None)
+    early = getattr(simple, name)()
+    LOG.take()  # ParaView complains of any filter that has no input
+    early.Input = given
+    np.testing.assert_array_equal(points_of(output(early)), points_of(output(make(name))))
 
 
 @pytest.mark.parametrize("name", GOOD_INPUT)
