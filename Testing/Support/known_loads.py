@@ -1,5 +1,7 @@
 """Closed forms for Sliding, Moment, Bearing and heat, and for solids without supports."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import closed_solids
@@ -30,24 +32,28 @@ def ring_of(kind: str, angles: Any) -> Solid:
     return tube(kind, (2, 4), 1, angles, cell=0.5 if "ron" in kind else 1)
 
 
-def mean_widening(ring: Solid, result: Any) -> float:
-    """Of the outer wall, without the waves around it."""
+def mean_widening(ring: Solid, result: Any, profile: Callable[[Any], Any]) -> float:
+    """Of the outer wall, without the waves around it. Points near it are scaled by the profile."""
     places, moved = ring.moved(result)
     r, angle = np.hypot(*places.T[:2]), np.arctan2(places[:, 1], places[:, 0])
     outer = r > 3.85
     angles = np.outer(angle[outer], [2, 4])
     waves: NDArray = np.column_stack([np.ones(outer.sum()), np.cos(angles), np.sin(angles)])
     radial = (moved[outer, :2] * places[outer, :2]).sum(axis=1) / r[outer]
+    radial *= profile(4) / profile(r[outer])
     return float(np.linalg.lstsq(waves, radial, rcond=None)[0][0])
 
 
 def shrunk_ring(kind: str, angles: Any = None) -> Answer:
     """A scan has the pin's radius to a voxel."""
     ring = ring_of(kind, angles or turn_of(kind)).around_z("Sliding", 2.15)
-    found = mean_widening(ring, solve(ring, TemperatureChange=-1, ThermalExpansion=1e-3))
-    expected = 1e-3 * (2 * lame((2, 4), 4) / lame((2, 4), 2) - 4)
+
+    def expected(r: Any) -> Any:
+        return 1e-3 * (2 * lame((2, 4), r) / lame((2, 4), 2) - r)
+
+    found = mean_widening(ring, solve(ring, TemperatureChange=-1, ThermalExpansion=1e-3), expected)
     return Answer(
-        f"Ring cooled on a pin; {kind}", found, expected, 0.05 if kind == "scan" else 0.005
+        f"Ring cooled on a pin; {kind}", found, expected(4), 0.05 if kind == "scan" else 0.005
     )
 
 
@@ -57,7 +63,7 @@ def pulled_ring(kind: str, angles: Any = None) -> Answer:
     force, ring = np.array([0.6, 0.8, 0]), ring_of(kind, angles or turn_of(kind))
     ring.around_z("Bearing", 2.15, force).around_z("Bearing", 2.15, -force)
     expected = 2 * 4 / np.pi / (2 * np.pi * 2) * lame((2, 4), 4)
-    found = mean_widening(ring, solve(ring))
+    found = mean_widening(ring, solve(ring), partial(lame, (2, 4)))
     return Answer(
         f"Ring between Bearings; {kind}", found, expected, 0.05 if kind == "scan" else 0.01
     )
