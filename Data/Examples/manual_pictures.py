@@ -82,7 +82,7 @@ def real_loads() -> list[Drawing]:
     strip = solid_meshes.block("hexahedron 8", (40, 6, 4), (60, 16, 4))
     grid = strip.grid()
     bridge.add_array(grid.GetCellData(), "Metal", 1.0 * (strip.points[strip.cells, 2].mean(1) > 2))
-    metals = {
+    metals: dict[str, Any] = {
         "ModulusSource": "Table",
         "MaterialArray": ["CELLS", "Metal"],
         "MaterialTable": [0, 140e3, 0.3, 1, 1, 100e3, 0.3, 1],

@@ -3,6 +3,8 @@
 
 /* The greatest displacement of a mode, over the solid's diagonal. */
 static const double shown_size = 0.1;
+/* Of its root mean square. At such strains the material gives way, not the shape. */
+static const double greatest_buckling_strain = 0.1;
 
 /* The pins make K definite. B sees a displacement without its momentum, so that they have no other
  * effect. */
@@ -10,7 +12,8 @@ typedef struct pencil {
   elastic_model *model;
   nodal_matrix mass, softening;
   free_motions free;
-  vector moved; /* scratch */
+  double energy; /* of the static solution, over the modulus */
+  vector moved;  /* scratch */
 } pencil;
 
 static bool buckles(const elastic_model *model) {
@@ -60,9 +63,12 @@ static bool prepare_softening(context *ctx, pencil *self) {
   move_to_host(ctx, &model->outcome.displacement);
   strained_solid solid = {model->space, model->materials.form,
                           .expansion = &model->loads.expansion};
-  const double if_held = has_free_strain(solid.expansion) ? integrate_energy(ctx, &solid) : 0;
+  const bool is_warm = has_free_strain(solid.expansion);
+  const double if_held = is_warm && !model->loads.is_mechanical ? integrate_energy(ctx, &solid) : 0;
   solid.displacement = model->outcome.displacement.data;
-  if (failed(ctx) || (if_held > 0 && integrate_energy(ctx, &solid) < 1e-8 * if_held))
+  self->energy = is_warm ? integrate_energy(ctx, &solid)
+                         : model->outcome.strain_energy / model->materials.modulus;
+  if (failed(ctx) || (if_held > 0 && self->energy < 1e-8 * if_held))
     return refuse(ctx,
                   "The solid expands freely and has no stress, so it cannot buckle. Hold it at "
                   "both ends, or add a load.");
@@ -93,6 +99,40 @@ static void write_uneven_field(context *ctx, const fem_space *space, vector fiel
     for (int axis = 0; axis < space->components; axis++)
       write_entry(field, space->components * node + axis, exp(height + 0.4 * axis));
   }
+}
+
+static double least_slender_value(context *ctx, const pencil *self) {
+  const elastic_model *model = self->model;
+  const vector ones = self->moved, shares = new_vector(ctx, ones.size, DOUBLE);
+  FOR_EACH_ITEM (ctx, ones.size, i)
+    write_entry(ones, i, 1);
+  multiply_nodal(ctx, &self->mass, ones, shares);
+  const double volume = dot(ctx, model, ones, shares) / model->space->components;
+  release_vector(ctx, shares);
+  return force_unit(model) * sqrt(2 * self->energy / volume) / greatest_buckling_strain;
+}
+
+/* The search would never see the softest mode of a very slender solid, if the preconditioner took
+ * that for a rigid motion. A static solve notices, and changes to a factorization. */
+static bool check_preconditioner(context *ctx, const pencil *self) {
+  elastic_model *model = self->model;
+  if (!may_be_singular(ctx, &model->solver))
+    return true;
+  vector load = new_vector(ctx, self->moved.size, DOUBLE),
+         answer = new_state(ctx, model->stiffness);
+  arete_convergence report = {0};
+  write_uneven_field(ctx, model->space, self->moved);
+  apply_mass(ctx, self, self->moved, load);
+  make_state(ctx, model->stiffness, &load);
+  if (!failed(ctx) &&
+      solve_linear_system(ctx, &model->solver, load, answer, &model->options->solver, &report) &&
+      !report.converged && may_be_singular(ctx, &model->solver))
+    warn(ctx, "The solid is too slender for this Solver, and its lowest mode may be missing. Set "
+              "Solver to Automatic or Direct.");
+  suspend_solver(ctx, &model->solver);
+  RELEASE_VECTORS(ctx, load, answer);
+  RELEASE(ctx, report.check_iterations, report.check_residuals);
+  return !failed(ctx);
 }
 
 /* Gives the shapes their rigid parts, and signs that do not depend on the way to them. */
@@ -144,16 +184,19 @@ static bool report_count(context *ctx, const elastic_model *model, const eigenmo
   const int wanted = model->options->mode_count;
   if (buckles(model) && self->count == 0 && self->pairs.least < 0)
     return refuse(ctx,
-                  "The loads stretch the solid, and no factor of them buckles it. Reversed, they "
-                  "would at about %.2g times their size. Check their signs.",
-                  -force_unit(model) / self->pairs.least);
+                  "The loads stretch the solid, and no factor of them up to %.2g buckles it. "
+                  "Reversed, they would at about %.2g times their size. Check their signs.",
+                  force_unit(model) / self->pairs.floor, -force_unit(model) / self->pairs.least);
   if (self->count == 0)
     return refuse(ctx, "%s",
                   buckles(model) ? "The loads cause no stress, so the solid cannot buckle. Move "
                                    "them away from the supports."
                                  : "The supports hold every node, so nothing can vibrate. Make "
                                    "their regions smaller.");
-  if (self->count < wanted)
+  if (self->count < wanted && buckles(model) && self->pairs.count >= wanted)
+    warn(ctx, "Only %d LoadFactors are below %.2g, and NumberOfModes is %d.", self->count,
+         force_unit(model) / self->pairs.floor, wanted);
+  else if (self->count < wanted)
     warn(ctx, "The solid has only %d such modes, and NumberOfModes is %d.", self->count, wanted);
   if (self->rigid_count == wanted)
     warn(ctx,
@@ -172,9 +215,12 @@ static bool solve_pencil(context *ctx, const pencil *given, int wanted, eigenmod
                                 preconditioner_of_solver(&model->solver),
                                 {apply_mass, given},
                                 is_exact,
-                                &model->solver};
+                                &model->solver,
+                                buckles(model),
+                                self->least_slender};
   begin_stage(ctx, buckles(model) ? 0.4 : 0.25, 0.9);
-  const bool solved = find_eigenpairs(ctx, &problem, wanted, &model->options->solver, &self->pairs,
+  const bool solved = check_preconditioner(ctx, given) &&
+                      find_eigenpairs(ctx, &problem, wanted, &model->options->solver, &self->pairs,
                                       &model->outcome.convergence);
   suspend_solver(ctx, &model->solver);
   return solved && finish_shapes(ctx, given, self) &&
@@ -196,11 +242,13 @@ bool find_eigenmodes(context *ctx, elastic_model *model) {
   release_eigenmodes(ctx, model->eigenmodes);
   eigenmodes *self = model->eigenmodes = NEW_ZEROED(ctx, eigenmodes, 1);
   if (!self ||
-      !require_memory(ctx, bytes_for_eigenpairs(unknown_count(model->space), wanted),
+      !require_memory(ctx,
+                      bytes_for_eigenpairs(unknown_count(model->space), wanted, buckles(model)),
                       "Lower NumberOfModes, or use a coarser solid.") ||
       !prepare_pencil(ctx, model, &given))
     return false;
   self->rigid_count = buckles(model) ? 0 : (int)min64(given.free.count, wanted);
+  self->least_slender = buckles(model) ? least_slender_value(ctx, &given) : 0;
   model->outcome.convergence.converged = true;
   if (self->rigid_count < wanted && !solve_pencil(ctx, &given, wanted - self->rigid_count, self))
     return false;

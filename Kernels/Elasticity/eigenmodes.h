@@ -11,7 +11,8 @@ typedef struct eigenmodes {
   int count, rigid_count; /* the rigid ones come first, and have no pair */
   double *values;         /* frequencies, or load factors */
   eigenpairs pairs;
-  double *reactions; /* a list for each pair that was found; see held_count */
+  double least_slender; /* a pair with a lesser value buckles only at strains that are not small */
+  double *reactions;    /* a list for each pair that was found; see held_count */
 } eigenmodes;
 
 static inline bool has_modes(const arete_elasticity_options *options) {

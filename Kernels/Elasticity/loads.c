@@ -28,14 +28,6 @@ bool check_lost_loads(context *ctx, const selector *boundary, const constrained_
   return !failed(ctx);
 }
 
-/* A pressure on a flat face stands for a force, as at the end of a column, and keeps its direction.
- * Any other is a fluid's, without which a tube would seem a third stronger. */
-static bool let_pressure_follow(context *ctx, selector *where, elastic_model *self) {
-  face_fit face;
-  return fit_face(ctx, where, &face) &&
-         (face.shape == PLANE_FACE || add_follower(ctx, where, &self->loads.follower));
-}
-
 static bool apply_traction(context *ctx, selector *where, elastic_model *self) {
   const condition_name name = name_condition(where->index);
   traction load;
@@ -56,9 +48,6 @@ static bool apply_traction(context *ctx, selector *where, elastic_model *self) {
   self->loads.total[where->index] =
       (resultant){integral.found.total,
                   sub3(integral.found.moment, cross3(load.face.centroid, integral.found.total))};
-  if (self->options->analysis == ARETE_BUCKLING &&
-      where->region.condition->type == ARETE_PRESSURE && !let_pressure_follow(ctx, where, self))
-    return false;
   if (!isfinite(integral.found.size))
     return refuse(
         ctx, "The load of the %s is NaN or infinite. Correct its ValueArray, or use other units.",
@@ -180,9 +169,9 @@ static bool is_load(const arete_condition *condition) {
                                             : length3(from_doubles(condition->vector)) > 0);
 }
 
-static bool has_loads(const arete_solid *solid, const arete_elasticity_options *options) {
-  bool loaded = solid->body_forces.data || is_heated(solid, options) ||
-                length3(from_doubles(options->gravity)) > 0;
+static bool has_mechanical_loads(const arete_solid *solid,
+                                 const arete_elasticity_options *options) {
+  bool loaded = solid->body_forces.data || length3(from_doubles(options->gravity)) > 0;
   for (int index = 0; index < solid->condition_count; index++)
     loaded |= is_load(&solid->conditions[index]);
   return loaded;
@@ -226,6 +215,8 @@ bool apply_loads(context *ctx, const arete_solid *given, elastic_model *self) {
       apply_traction(ctx, &where, self);
     end_selecting(ctx, &where);
   }
+  if (self->options->analysis == ARETE_BUCKLING && !failed(ctx))
+    let_pressures_follow(ctx, self);
   if (space->boundary->close)
     space->boundary->close(ctx, &self->boundary);
   if (failed(ctx) || !takes_loads)
@@ -234,9 +225,10 @@ bool apply_loads(context *ctx, const arete_solid *given, elastic_model *self) {
       !finish_followers(ctx, space, &self->loads.follower) || !apply_body_forces(ctx, solid, self))
     return false;
   complete_integrals(ctx, space, self->loads.force);
+  self->loads.is_mechanical = has_mechanical_loads(given, self->options);
   /* Heat comes last. Its forces are in balance, and so large that they would hide others. */
   return !failed(ctx) &&
-         (has_loads(given, self->options) ||
+         (self->loads.is_mechanical || is_heated(given, self->options) ||
           report_no_loads(ctx, given, self->options->analysis)) &&
          balance_load(ctx, space, &self->modes, self->loads.force) &&
          (!is_heated(solid, self->options) || apply_heating(ctx, solid, self));

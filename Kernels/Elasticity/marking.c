@@ -143,6 +143,11 @@ static bool is_curved_shell(const cell_space *space, const cut_piece *piece) {
          12 * variance > 9 * thickness * thickness;
 }
 
+/* So is a foil that is far thinner than its cells are wide, which then lock in shear. */
+static bool is_wide_foil(const cell_space *space, const cut_piece *piece) {
+  return width_of(piece) > greater(1000 * space->tree->depth, space->tree->length / 12);
+}
+
 /* A load or a support on a line or a point leaves a deflection that has no limit. */
 static bool has_stalled(refinement *history, int32_t cells, double estimate, double tolerance) {
   if (cells <= history->cells_at_halving || cells < 500 ||
@@ -174,13 +179,16 @@ static void add_errors_of_stress(context *ctx, const marking *self, const cell_e
   }
 }
 
-/* A mode beyond the last may be so much too stiff that it belongs before that. */
+/* A mode beyond the last may be so much too stiff that it belongs before that. Those
+ * that need large strains are ripples of the material, which no cells would settle. */
 static double mark_for_modes(context *ctx, marking self, const elastic_model *model,
                              int64_t *count) {
   const eigenpairs *pairs = &model->eigenmodes->pairs;
   const cell_error *of_statics = self.errors;
   double estimate = 0;
-  for (int i = 0; i < pairs->count && pairs->found > 0 && pairs->values[i] > 0; i++) {
+  for (int i = 0;
+       i < pairs->count && pairs->found > 0 && pairs->values[i] > model->eigenmodes->least_slender;
+       i++) {
     const double lead =
         i < pairs->found ? 0 : pairs->values[pairs->found - 1] / pairs->values[i] - 1;
     if (!(self.errors = estimate_cell_errors(ctx, model->stiffness,
@@ -228,6 +236,7 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
     mark_for_stress(ctx, &self, tolerance, model->refinement);
   for (int32_t element = 0; element < space->cell_count; element++)
     if (is_curved_shell(space, space->cells[element].piece) ||
+        is_wide_foil(space, space->cells[element].piece) ||
         (model->refinement->is_rotated && is_too_wide_to_rotate(&self, element)))
       mark(&self, element);
   *estimate /= model->options->analysis == ARETE_MODAL ? 2 : 1;

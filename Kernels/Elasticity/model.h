@@ -19,6 +19,7 @@ typedef struct load_case {
   int16_t *last;    /* of each node: its last load, or -1 */
   free_strain expansion;
   follower_load follower; /* for buckling */
+  bool is_mechanical;     /* whether anything but heat loads the solid */
 } load_case;
 
 typedef struct outcome {
@@ -76,6 +77,9 @@ bool choose_solid_samples(context *ctx, const arete_elasticity_options *options,
 bool check_lost_loads(context *ctx, const selector *boundary, const constrained_parts *parts);
 vector lump_masses(context *ctx, const elastic_model *self);
 void add_mass_of_step(context *ctx, elastic_model *self, fem_operator *a);
+
+/* While the boundary is open. */
+bool let_pressures_follow(context *ctx, elastic_model *model);
 
 bool is_heated(const arete_solid *solid, const arete_elasticity_options *options);
 bool check_heating(context *ctx, const arete_solid *solid, const arete_elasticity_options *options);

@@ -28,6 +28,7 @@ typedef struct selector {
 
 struct constraining;
 struct boundary_integral;
+struct face_fit;
 
 typedef struct boundary_methods {
   /* Optional: as much of the boundary as the solid's conditions need, and its end. */
@@ -39,7 +40,7 @@ typedef struct boundary_methods {
   void (*visit_faces)(const selector *where, struct boundary_integral *integral);
   /* Optional, for a space whose points list no nodes. The first adds n n^T to the three rows of
    * each node that slides, and the second is as in Integrals/follower_load.h. */
-  void (*add_normals)(context *ctx, const selector *where, bool is_fitted, vec3 *rows);
+  void (*add_normals)(context *ctx, const selector *where, const struct face_fit *face, vec3 *rows);
   void (*list_couplings)(context *ctx, const selector *where, list *couplings);
 } boundary_methods;
 

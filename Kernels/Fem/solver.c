@@ -337,6 +337,10 @@ static void precondition_once(context *ctx, const void *given, vector r, vector 
 linear_map matrix_of_solver(solver *self) { return (linear_map){multiply_once, self}; }
 linear_map preconditioner_of_solver(solver *self) { return (linear_map){precondition_once, self}; }
 
+bool may_be_singular(context *ctx, const solver *self) {
+  return !on_every_rank(ctx, !has_dropped_unknowns(&self->multigrid.coarsest));
+}
+
 bool review_preconditioner(context *ctx, solver *self, int uses) {
   if (self->system.gives_up && gives_up(ctx, self, uses, 0))
     change_to_factor(ctx, self);

@@ -65,6 +65,8 @@ bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
  * nothing along the constraints, and give whole ones on several ranks too. */
 linear_map matrix_of_solver(solver *self);
 linear_map preconditioner_of_solver(solver *self);
+/* Whether the preconditioner holds an unknown at 0 that may not be free of stiffness. */
+bool may_be_singular(context *ctx, const solver *self);
 /* Changes to a factorization if that has become the cheaper way, after so many uses of the
  * preconditioner. Returns whether it is one. */
 bool review_preconditioner(context *ctx, solver *self, int uses);

@@ -60,8 +60,8 @@ def shrunk_ring(kind: str, angles: Any = None) -> Answer:
 def pulled_ring(kind: str, angles: Any = None) -> Answer:
     """By reciprocity with Lame's tube, the mean widening tells the sum of the radial forces. That
     is 4 F / pi for a cosine on one half, and 0 for a Force."""
-    force, ring = np.array([0.6, 0.8, 0]), ring_of(kind, angles or turn_of(kind))
-    ring.around_z("Bearing", 2.15, force).around_z("Bearing", 2.15, -force)
+    ring = ring_of(kind, angles or turn_of(kind))
+    ring.around_z("Bearing", 2.15, (0.6, 0.8, 0)).around_z("Bearing", 2.15, (-0.6, -0.8, 0))
     expected = 2 * 4 / np.pi / (2 * np.pi * 2) * lame((2, 4), 4)
     found = mean_widening(ring, solve(ring), partial(lame, (2, 4)))
     return Answer(

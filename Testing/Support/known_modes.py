@@ -13,7 +13,7 @@ from bridge import array, output, points_of
 from known_answers import Answer
 from numpy.typing import NDArray
 from paraview import simple
-from simple_solids import ASKEW, KINDS, Point, Solid, block, tube
+from simple_solids import KINDS, Point, Solid, block, tube
 from solid_meshes import lattice
 
 E, DENSITY, NU = 200e9, 8000.0, 0.3

@@ -5,6 +5,9 @@
 static const double on_plane = 8e-5, on_facets = 0.042, on_voxels = 0.35, on_round_voxels = 0.15;
 /* The same for smoothed normals against a turn about an axis. An oval of 1.04 to 1 has more. */
 static const double on_revolved = 6e-4, on_revolved_voxels = 0.02;
+/* Of the spread of the normals: what three facets miss of their arc, and what smoothing leaves of
+ * theirs. So few are faces of their own, as in a V. */
+static const double missed_by_few = 0.1, left_of_few = 0.65;
 
 bool find_centroid(context *ctx, selector *where, face_fit *self) {
   boundary_integral integral = {0};
@@ -89,7 +92,7 @@ static void add_misfits(boundary_integral *integral, const boundary_point *at) {
 
 /* The centre is Kasa's (1976). Facets whose normals are off by an angle lie off the circle by half
  * of its square, and an oval lies off much further. */
-static bool fit_round(context *ctx, selector *where, vec3 axis, face_fit *self) {
+static bool fit_round(context *ctx, selector *where, vec3 axis, double turning, face_fit *self) {
   const double roughness = where->space->roughness;
   vec3 means[MEASURED_VECTORS];
   self->direction = axis;
@@ -102,7 +105,8 @@ static bool fit_round(context *ctx, selector *where, vec3 axis, face_fit *self) 
   const double radius = means[0].x, tilt = means[0].z,
                scatter = sqrt(greater(means[0].y - radius * radius, 0));
   return roughness > 0 ? tilt <= on_round_voxels && scatter <= roughness
-                       : tilt <= on_facets && scatter <= radius * (1.5 * tilt + 1e-3);
+                       : tilt <= lesser(on_facets, missed_by_few * turning) &&
+                             scatter <= radius * (1.5 * tilt + 1e-3);
 }
 
 /* The products of the lines' Pluecker coordinates: m m^T, m n^T and n n^T. */
@@ -117,10 +121,9 @@ static void add_normal_lines(boundary_integral *integral, const boundary_point *
 }
 
 /* The rigid motion that crosses the normals least (Pottmann and Randrup, 1998). */
-static bool fit_revolved(context *ctx, selector *where, face_fit *self) {
-  vec3 means[MEASURED_VECTORS], shifts[3], crossing[3], shift = {0};
-  if (!find_means(ctx, where, self, add_normal_lines, means))
-    return false;
+static bool fit_revolved(const selector *where, const vec3 means[MEASURED_VECTORS],
+                         face_fit *self) {
+  vec3 shifts[3], crossing[3], shift = {0};
   const principal_axes facing = principal_axes_of(means + 6);
   for (int i = 0; i < 3; i++) {
     shifts[i] = solve_within(&facing, 1e-3, scale3(-1, means[3 + i]));
@@ -139,20 +142,54 @@ static bool fit_revolved(context *ctx, selector *where, face_fit *self) {
          (where->space->roughness > 0 ? on_revolved_voxels : on_revolved) * spread;
 }
 
+static void add_slope_powers(boundary_integral *integral, const boundary_point *at) {
+  const double slope = dot3(at->normal, ((const face_fit *)integral->source)->direction),
+               square = slope * slope;
+  vec3 *sums = integral->found.measured;
+  sums[0] = add_scaled3(sums[0], at->area, make3(slope, square, square * slope));
+  sums[1].x += at->area * square * square;
+}
+
+/* The kurtosis is one more than the squared skewness for two values only (Pearson, 1916). */
+static bool has_two_slopes(context *ctx, selector *where, vec3 across, face_fit *self) {
+  vec3 means[MEASURED_VECTORS];
+  self->direction = across;
+  if (!find_means(ctx, where, self, add_slope_powers, means))
+    return false;
+  const vec3 m = means[0];
+  const double variance = m.y - m.x * m.x, covariance = m.z - m.x * m.y;
+  return variance * (means[1].x - m.y * m.y) - covariance * covariance < 0.1 * pow(variance, 3);
+}
+
+static face_shape fit_smoothed(context *ctx, selector *where, const principal_axes *facing,
+                               face_fit *self) {
+  const double turning = 1 - facing->value.x;
+  vec3 means[MEASURED_VECTORS];
+  if (where->space->roughness == 0 && facing->value.z < 0.01 * facing->value.y &&
+      has_two_slopes(ctx, where, facing->axis[1], self))
+    return FEW_FACETS;
+  if (!find_means(ctx, where, self, add_normal_lines, means))
+    return IRREGULAR_FACE;
+  if (where->space->roughness == 0 &&
+      1 - principal_axes_of(means + 6).value.x < left_of_few * turning)
+    return FEW_FACETS;
+  return fit_revolved(where, means, self) ? REVOLVED_FACE : IRREGULAR_FACE;
+}
+
 bool fit_face(context *ctx, selector *where, face_fit *self) {
   if (!measure_face(ctx, where, self) || self->area == 0)
     return !failed(ctx);
   const principal_axes facing = principal_axes_of(self->facing);
-  const double roughness = where->space->roughness;
+  const double roughness = where->space->roughness, turning = 1 - facing.value.x;
   /* A sphere's normals turn alike in two directions, and a cylinder's in one. */
   const bool is_straight = facing.value.z < (roughness > 0 ? 0.5 : 0.01) * facing.value.y;
   if (fit_plane(&facing, roughness, self))
     self->shape = PLANE_FACE;
-  else if ((is_straight && fit_round(ctx, where, facing.axis[2], self)) ||
-           fit_round(ctx, where, make3(0, 0, 0), self))
+  else if ((is_straight && fit_round(ctx, where, facing.axis[2], turning, self)) ||
+           fit_round(ctx, where, make3(0, 0, 0), turning, self))
     self->shape = ROUND_FACE;
-  else if (where->region.condition->type == ARETE_SLIDING && fit_revolved(ctx, where, self))
-    self->shape = REVOLVED_FACE;
+  else if (where->region.condition->type == ARETE_SLIDING)
+    self->shape = fit_smoothed(ctx, where, &facing, self);
   return !failed(ctx);
 }
 

@@ -9,7 +9,13 @@
 #include "Fem/neumann.h"
 #include "Linear/Eigen/dense.h"
 
-typedef enum face_shape { IRREGULAR_FACE, REVOLVED_FACE, PLANE_FACE, ROUND_FACE } face_shape;
+typedef enum face_shape {
+  IRREGULAR_FACE,
+  REVOLVED_FACE,
+  FEW_FACETS,
+  PLANE_FACE,
+  ROUND_FACE
+} face_shape;
 
 typedef struct face_fit {
   double area; /* in the world's units; 0 if the region has no face */

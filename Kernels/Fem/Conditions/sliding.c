@@ -1,8 +1,9 @@
 #include "Fem/Conditions/sliding.h"
 #include "Core/joined_lists.h"
 
-/* The squared tangent of half of 35 degrees. Normals that differ by more are those of two faces. */
-static const double least_second_share = 0.1;
+/* The squared tangent of half of 35 degrees. Normals that differ by more are those of two faces.
+ * Among few facets one degree is enough. */
+static const double least_second_share = 0.1, least_second_share_of_few = 8e-5;
 
 static void add_normal_to_nodes(boundary_integral *integral, const boundary_point *at) {
   for (int k = 0; k < at->count; k++)
@@ -20,8 +21,9 @@ static int find_directions(const face_fit *face, vec3 position, const vec3 squar
   const principal_axes found = principal_axes_of(squares);
   for (int k = 0; k < 3; k++)
     directions[k] = fitted_normal(face, position, found.axis[k]);
-  return 1 + (found.value.y >= least_second_share * found.value.x) +
-         (found.value.z >= least_second_share * found.value.x);
+  const double least =
+      found.value.x * (face->shape == FEW_FACETS ? least_second_share_of_few : least_second_share);
+  return 1 + (found.value.y >= least) + (found.value.z >= least);
 }
 
 static void list_at_node(context *ctx, const selector *where, int32_t node, const vec3 *directions,
@@ -46,7 +48,7 @@ bool list_normals(context *ctx, selector *where, const face_fit *face, list *nor
   if (!squares)
     return false;
   if (space->boundary->add_normals)
-    space->boundary->add_normals(ctx, where, tells_normals(face), squares);
+    space->boundary->add_normals(ctx, where, face, squares);
   else
     integrate_over_boundary(ctx, where,
                             &(boundary_integral){.visit = add_normal_to_nodes, .target = squares});

@@ -100,6 +100,14 @@ bool factorize_blocks(context *ctx, const block_csr *a, cholesky *self) {
   return !failed(ctx);
 }
 
+bool has_dropped_unknowns(const cholesky *self) {
+  for (int64_t row = 0; row < self->size; row++)
+    if (self->least_pivots[row] > 0 &&
+        tile_at(self, row / TILE, row / TILE)[row % TILE * (TILE + 1)] == 0)
+      return true;
+  return false;
+}
+
 /* Every thread of a team calls this. */
 static void substitute(const envelope_loops *loops, const cholesky *self) {
   const int panels = (int)divide_up(self->rows, PANEL);

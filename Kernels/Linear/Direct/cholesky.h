@@ -20,6 +20,7 @@ typedef struct cholesky {
 /* Start from all zeros, or from the factor of a matrix with the same sparsity. An unknown whose
  * pivot vanishes is held at 0, so that a semi-definite matrix can be solved. */
 bool factorize_blocks(context *ctx, const block_csr *a, cholesky *self);
+bool has_dropped_unknowns(const cholesky *self);
 /* At most so many multiplications does that take. The count stops once it is past the limit. */
 double envelope_work(const block_csr *a, double limit);
 void release_cholesky(context *ctx, cholesky *self);

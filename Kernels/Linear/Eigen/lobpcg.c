@@ -7,15 +7,17 @@
 #include "Linear/Eigen/dense.h"
 
 enum { MOST_GUESSES = 4, PATIENCE = 40 };
-/* Negative values that are a thousand times larger hide a positive one for about so long. */
-enum { STEPS_TO_EMERGE = 30 };
+/* Negative values hide a positive one for about the root of their ratio in steps. */
+enum { FEWEST_STEPS_TO_EMERGE = 30, MOST_STEPS_TO_EMERGE = 150 };
+/* The vectors of the most negative values stay in the basis, so that they slow the search less. */
+enum { MOST_NEGATIVES = 6 };
 
 static const double least_new_share = 1e-9, worst_stall = 1e-4;
 
 typedef struct search {
   const eigenproblem *problem;
   int wanted, width;
-  /* X, then P, then W; and their products. */
+  /* X, then those of negative values, then P, then W; and their products. */
   vector *s, *ks, *bs;
   int in_x, in_all;
   double *values, least;
@@ -30,8 +32,12 @@ typedef struct search {
 /* The others speed the last wanted ones up, and catch a value that is repeated there. */
 static int width_for(int wanted) { return wanted + (int)max64(2, wanted / 4); }
 
-double bytes_for_eigenpairs(int64_t size, int wanted) {
-  return 9.0 * width_for(wanted) * (double)size * sizeof(double);
+static int columns_for(int wanted, bool is_indefinite) {
+  return 3 * width_for(wanted) + (is_indefinite ? MOST_NEGATIVES : 0);
+}
+
+double bytes_for_eigenpairs(int64_t size, int wanted, bool is_indefinite) {
+  return 3.0 * columns_for(wanted, is_indefinite) * (double)size * sizeof(double);
 }
 
 static double dot(context *ctx, const search *self, vector a, vector b) {
@@ -41,7 +47,14 @@ static double dot(context *ctx, const search *self, vector a, vector b) {
 
 /* Below it a value counts as none. */
 static double floor_of(const search *self) {
-  return greater(-1e-3 * self->least, 1e-13 * self->values[0]);
+  return greater(
+      greater(lesser(-1e-3 * self->least, self->problem->least_wanted), -1e-7 * self->least),
+      1e-13 * self->values[0]);
+}
+
+static bool may_still_emerge(const search *self, int step) {
+  return step < FEWEST_STEPS_TO_EMERGE ||
+         (step < MOST_STEPS_TO_EMERGE && step * step * floor_of(self) < -self->least);
 }
 
 static void accept_column(context *ctx, search *self) {
@@ -118,6 +131,18 @@ static int add_changes(const search *self, int rank, int count, double *rows) {
   return count;
 }
 
+/* Moves their rows behind those of X. Returns how many rows there are then. */
+static int add_negatives(const search *self, int rank, int count, const double *values,
+                         double *rows) {
+  int kept = 0;
+  while (self->problem->is_indefinite && kept < min64(MOST_NEGATIVES, rank - count) &&
+         -values[rank - 1 - kept] > 2 * fabs(values[count - 1]))
+    kept++;
+  memmove(rows + (int64_t)count * rank, rows + (int64_t)(rank - kept) * rank,
+          (size_t)kept * (size_t)rank * sizeof *rows);
+  return count + kept;
+}
+
 /* The Rayleigh-Ritz step. */
 static bool take_best(context *ctx, search *self) {
   const int n = self->in_all;
@@ -131,7 +156,8 @@ static bool take_best(context *ctx, search *self) {
   multiply_rows(n, rank, basis, n, products, scratch);
   multiply_rows(n, rank, scratch, rank, basis, products);
   decompose_symmetric(rank, products, values, best);
-  const int in_x = (int)min64(rank, self->width), results = add_changes(self, rank, in_x, best);
+  const int in_x = (int)min64(rank, self->width),
+            results = add_changes(self, rank, add_negatives(self, rank, in_x, values, best), best);
   memcpy(self->values, values, (size_t)in_x * sizeof *values);
   self->least = rank > 0 ? lesser(self->least, values[rank - 1]) : self->least;
   memset(scratch, 0, (size_t)results * (size_t)n * sizeof *scratch);
@@ -150,7 +176,7 @@ static bool take_best(context *ctx, search *self) {
 static double worst_error(const search *self, int step) {
   double worst = 0;
   for (int index = 0; index < min64(self->wanted, self->in_x); index++)
-    if ((step < STEPS_TO_EMERGE || self->values[index] > floor_of(self)) &&
+    if ((may_still_emerge(self, step) || self->values[index] > floor_of(self)) &&
         !(self->errors[index] <= worst))
       worst = self->errors[index];
   return worst;
@@ -181,7 +207,8 @@ static bool iterate(context *ctx, search *self, const arete_solver_options *opti
       halved = report->residual;
       halved_at = step;
     }
-    const bool stalled = step - halved_at > max64(PATIENCE, halved_at);
+    const bool stalled =
+        step - halved_at > max64(PATIENCE, halved_at) && !may_still_emerge(self, step);
     report->converged = report->residual <= greater(options->tolerance, stalled * worst_stall);
     if (report->converged || stalled || step >= options->maximum_iterations ||
         isnan(report->residual))
@@ -198,7 +225,7 @@ static bool iterate(context *ctx, search *self, const arete_solver_options *opti
 bool find_eigenpairs(context *ctx, const eigenproblem *problem, int wanted,
                      const arete_solver_options *options, eigenpairs *result,
                      arete_convergence *report) {
-  const int64_t width = width_for(wanted), columns = 3 * width;
+  const int64_t width = width_for(wanted), columns = columns_for(wanted, problem->is_indefinite);
   vector *all = NEW_ZEROED(ctx, vector, 3 * columns);
   double *matrices = NEW(ctx, double, 5 * columns * columns);
   search self = {problem,
@@ -224,8 +251,8 @@ bool find_eigenpairs(context *ctx, const eigenproblem *problem, int wanted,
   *report = (arete_convergence){0};
   if (!iterate(ctx, &self, options, report))
     return false;
-  *result = (eigenpairs){0, self.in_x, self.values, all, self.least};
-  while (result->found < min64(wanted, self.in_x) && self.values[result->found] > floor_of(&self))
+  *result = (eigenpairs){0, self.in_x, self.values, all, self.least, floor_of(&self)};
+  while (result->found < min64(wanted, self.in_x) && self.values[result->found] > result->floor)
     result->found++;
   release_vectors(ctx, all + self.in_x, (size_t)(3 * columns - self.in_x));
   RELEASE(ctx, matrices, self.errors, self.checked_values, self.active);

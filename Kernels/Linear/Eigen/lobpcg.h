@@ -17,6 +17,8 @@ typedef struct eigenproblem {
   /* Hears how often the preconditioner was applied, and tells whether it is exact from now on. */
   bool (*is_exact)(context *ctx, void *owner, int applications);
   void *owner;
+  bool is_indefinite;  /* B */
+  double least_wanted; /* values above it are sought even beside far larger negative ones */
 } eigenproblem;
 
 typedef struct eigenpairs {
@@ -26,9 +28,10 @@ typedef struct eigenpairs {
   double *values;  /* falling */
   vector *vectors; /* orthonormal in K */
   double least;    /* an upper bound of the least eigenvalue */
+  double floor;    /* values below it count as none */
 } eigenpairs;
 
-double bytes_for_eigenpairs(int64_t size, int wanted);
+double bytes_for_eigenpairs(int64_t size, int wanted, bool is_indefinite);
 
 /* The tolerance is on the relative error of the values. False on an error only. */
 bool find_eigenpairs(context *ctx, const eigenproblem *problem, int wanted,

@@ -15,7 +15,7 @@ from bridge import array, field, image, output, points_of, source
 from checks import LOG, assert_refused, real, warned
 from known_modes import STEEL, factors, frequencies
 from paraview import simple
-from simple_solids import ASKEW, KINDS, SMOOTH_KINDS, Solid, block
+from simple_solids import ASKEW, KINDS, SMOOTH_KINDS, Solid, block, turned_mesh
 
 SWEEP = [
     *(
@@ -216,6 +216,60 @@ def test_a_scanned_ring_under_a_fluid_buckles_at_levys_pressure():
     rate = 2 * np.pi * frequencies(outside, 4, PoissonRatio=0)[3]
     stiffness = rate**2 * known.DENSITY * 8 * 80**4 * 5 / 36
     assert factors(outside, PoissonRatio=0)[0] == pytest.approx(3 * stiffness / 80**3, rel=0.02)
+
+
+@pytest.mark.parametrize("length", [1500, 2000])
+def test_a_wire_keeps_its_lowest_mode(length):
+    wire = turned_mesh(solid_meshes.block("hexahedron 8", (50, 1, 1), (length, 1, 1)), ASKEW)
+    wire.add("Fixed", (0, 0.5, 0.5))
+    expected = 1.875104**2 * known.WAVE / np.sqrt(12) / length**2
+    assert frequencies(wire, 2) == pytest.approx([expected] * 2, rel=0.02)
+    wire.add("Force", (length, 0.5, 0.5), (-1, 0, 0))
+    assert factors(wire)[0] == pytest.approx(known.euler_load(length) / 4, rel=0.02)
+
+
+@pytest.mark.parametrize("side", [5000, 12000])
+def test_a_foil_keeps_its_modes(side):
+    """Leissa (1973), with the converged values of later authors."""
+    foil = block("surface", (side, side, 1), ASKEW).add("Fixed", (0, side / 2, 0.5))
+    expected = np.array([3.471, 8.507, 21.29, 27.20, 30.96, 54.19])
+    expected *= known.WAVE / np.sqrt(12 * (1 - known.NU**2)) / side**2
+    assert frequencies(foil) == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize("kind", SMOOTH_KINDS[:2])
+@pytest.mark.parametrize("on_end", [1.5, 11])
+def test_a_column_in_a_fluid_feels_only_the_excess_on_its_end(kind, on_end):
+    bar = block(kind, (60, 1, 1), ASKEW).add("Fixed", (0, 0.5, 0.5))
+    for place in ((30, 0, 0.5), (30, 1, 0.5), (30, 0.5, 0), (30, 0.5, 1)):
+        bar.add("Pressure", place, Pressure=1)
+    bar.add("Pressure", (60, 0.5, 0.5), Pressure=on_end)
+    assert factors(bar)[0] == pytest.approx(known.euler_load(60) / 4 / (on_end - 1), rel=0.02)
+
+
+def test_a_bar_under_water_has_no_mode_that_needs_finer_cells():
+    bar = block("surface", (20, 1, 1)).add("Fixed", (0, 0.5, 0.5))
+    bar.add("Pressure", (20, 0.5, 0.5), Pressure=1, FeatureAngle=100)
+    assert factors(bar)[0] > known.E / 20
+
+
+@pytest.mark.parametrize("thickness", [0.2, 0.08, 0.04])
+def test_a_strap_in_tension_hides_no_mode_of_a_strut(thickness):
+    shells = [
+        closed_solids.block((0, 0, 0), (40, 1, 1)),
+        closed_solids.block((0, 2, 0), (40, 3, thickness)),
+    ]
+    both = Solid(simple.BoundaryCondition(closed_solids.Placed(*shells).last))
+    both.add("Force", (40, 0.5, 0.5), (-1, 0, 0)).add("Force", (40, 2.5, thickness / 2), (1, 0, 0))
+    expected = known.euler_load(40) / 4 * np.array([1, 1, 9, 9])
+    assert factors(both, 4) == pytest.approx(expected, rel=0.02)
+
+
+def test_a_small_load_buckles_a_column_that_expands_freely():
+    bar = block("surface", (40, 1, 1)).add("Fixed", (0, 0.5, 0.5), Axes=[1, 0, 0])
+    bar.add("Force", (40, 0.5, 0.5), (-1e4, 0, 0))
+    found = factors(bar, TemperatureChange=20, ThermalExpansion=1e-5)
+    assert found[0] == pytest.approx(known.euler_load(40) / 4e4, rel=0.02)
 
 
 def test_a_column_that_can_tip_over_is_warned_of():

@@ -4,7 +4,7 @@ import closed_solids
 import numpy as np
 import pytest
 import solid_meshes
-from bridge import array, field, image, output, source
+from bridge import array, field, image, source
 from checks import assert_refused, warned
 from known_loads import CASES, NU, E, lame, pulled_ring, shrunk_ring, solve
 from paraview import simple
@@ -218,3 +218,22 @@ def test_what_sliding_and_a_moment_cannot_do_is_refused():
     feast = {"Solver": "Block Multigrid BiCGStab", "Refinements": 1}
     assert_refused(flat.solve(**feast), "cannot slide on a slanted")
     assert_refused(flat.add("Moment", (1, 0.5, 0), (0, 1, 0)).solve(), "out of its plane")
+
+
+@pytest.mark.parametrize("kind", SMOOTH_KINDS[:2])
+@pytest.mark.parametrize("slope", [0.1, 0.35])
+def test_a_block_is_held_in_a_shallow_groove(kind, slope):
+    """Under the same pressure all round, it shrinks towards the groove's edge."""
+    if kind == "surface":
+        outline = [(-1, slope), (0, 0), (1, slope), (1, 1), (-1, 1)]
+        solid = Solid(closed_solids.Placed(closed_solids.prism(outline, 0, 1)).last)
+    else:
+        mesh = solid_meshes.block(kind, (4, 2, 2), (2, 1, 1))
+        solid = Solid(
+            mesh.mapped(lambda x, y, z: (x - 1, y + (1 - y) * slope * abs(x - 1), z)).source()
+        )
+    solid.add("Sliding", (0.5, slope / 2, 0.5), FeatureAngle=45).add("Sliding", (0, 0.5, 0))
+    solid.add("Pressure", (0, 1, 0.5), Pressure=1).add("Pressure", (0, 0.5, 1), Pressure=1)
+    solid.add("Pressure", (1, 0.7, 0.5), Pressure=1).add("Pressure", (-1, 0.7, 0.5), Pressure=1)
+    places, moved = solid.moved(solve(solid))
+    assert moved == pytest.approx(-places * (1 - 2 * NU) / E, abs=1e-3 / E)
