@@ -8,16 +8,19 @@
 #include "Intake/Masks.h"
 #include "Intake/Pieces.h"
 #include "Intake/Surfaces/InnerFaces.h"
+#include "Intersection/PartFaces.h"
 #include "Intersection/PartNames.h"
 #include "arete/mesh_intersections.h"
 
 #include <vtkCellData.h>
+#include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkStringArray.h>
 #include <vtkTable.h>
+#include <vtkVector.h>
 
 #include <cmath>
 #include <optional>
@@ -25,6 +28,24 @@
 vtkStandardNewMacro(vtkAreteMeshIntersections);
 
 namespace {
+
+// Blocks on one lattice are parts, unless they are levels of AMR, or tiles that fill a box. Tiles
+// with names must also count from one origin, as those cut from one image do.
+bool IsOneImage(const arete::Team &team, vtkDataObject *data,
+                const std::vector<arete::Block> &blocks, const arete::Lattice &grid,
+                bool severalObjects, bool named) {
+  if ((grid.OfVoxels && !grid.Nested) || !grid.IsTiled())
+    return false;
+  if (!severalObjects ||
+      team.Any(data && (data->IsA("vtkUniformGridAMR") || data->IsA("vtkAMRDataObject"))))
+    return true;
+  vtkBoundingBox origins;
+  for (const arete::Block &block : blocks)
+    if (auto *image = vtkImageData::SafeDownCast(block.Data))
+      origins.AddPoint(image->GetOrigin());
+  return grid.Full &&
+         (!named || grid.Nested || (grid.OfImages && team.Bounds(origins).GetMaxLength() == 0));
+}
 
 // One input, as the kernel takes it.
 class Assembly {
@@ -35,21 +56,31 @@ public:
     this->Blocks = arete::InBlock(
         isOther, {}, [&] { return arete::DataSetsOf(team, data, "MeshIntersections"); });
     const auto grid = arete::Lattice::Of(team, this->Blocks);
-    const bool isOneImage = grid && (!grid->OfVoxels || grid->Nested) && grid->IsTiled();
     const int32_t firstId =
         team.Reduced(this->Blocks.empty() ? INT32_MAX : this->Blocks[0].Id, ARETE_MINIMUM);
     const auto firsts = arete::FirstPartitions(team.Several() ? nullptr : data);
     for (const arete::Block &block : this->Blocks) {
       this->Labels.push_back(arete::InBlock(
           isOther, block, [&] { return LabelsOf(block.Set(), partArray, !isOther); }));
-      this->Bodies.push_back(isOneImage               ? firstId
-                             : firsts.count(block.Id) ? firsts.at(block.Id)
-                                                      : block.Id);
+      this->Bodies.push_back(firsts.count(block.Id) ? firsts.at(block.Id) : block.Id);
     }
+    this->HasLabels = team.Any(std::any_of(this->Labels.begin(), this->Labels.end(),
+                                           [](vtkDataArray *labels) { return labels; }));
+    this->Names = arete::NamesOfBlocks(team, data);
+    const int32_t lastBody = team.Most(this->Bodies.empty() ? 0 : this->Bodies.back());
+    const bool severalObjects = team.Any(!this->Bodies.empty() && this->Bodies[0] != lastBody);
+    const bool isOneImage =
+        grid && IsOneImage(team, data, this->Blocks, *grid, severalObjects, !this->Names.empty());
+    if (isOneImage)
+      this->Bodies.assign(this->Blocks.size(), firstId);
+    else if (severalObjects &&
+             (partArray.Name == "RegionId" || partArray.Name == "STLSolidLabeling"))
+      this->NumberThroughBlocks(team);
     arete::ProgressShare first{run.Execution, 0, 0.5};
-    this->Faces = arete::FacesOfBodies(
-        run, this->Blocks, grid, [&](size_t i, vtkIdType cell) { return this->PartOf(i, cell); },
-        arete::Faces::Bare, first.Execution());
+    const auto partOf = [&](size_t i, vtkIdType cell) { return this->PartOf(i, cell); };
+    this->Faces = arete::FacesOfBodies(run, this->Blocks, grid, partOf, arete::Faces::Bare,
+                                       first.Execution(), this->HasLabels);
+    arete::RemoveSkins(run, this->Blocks, partOf, this->Faces);
     bool hasFaces = false;
     for (size_t i = 0; i < this->Blocks.size(); i++) {
       this->Views.push_back(
@@ -58,6 +89,8 @@ public:
       // An image does not cut itself, although fine faces end on the edges of coarse ones.
       if (isOneImage && !run.Other && !this->Labels[i])
         this->Views[i].surface = {};
+      if (run.Other || this->HasLabels || severalObjects)
+        arete::StartAtLeastCorners(this->Memory, this->Views[i].surface);
     }
     if (!team.Any(hasFaces) && team.Any(!this->Blocks.empty()))
       throw arete::UserError(
@@ -65,9 +98,6 @@ public:
           (isOther ? "Other" : "the input") +
           " has no faces. Make some first, for example with Tube or Glyph, or use "
           "Box Intersections.");
-    this->HasLabels = team.Any(std::any_of(this->Labels.begin(), this->Labels.end(),
-                                           [](vtkDataArray *labels) { return labels; }));
-    this->Names = arete::NamesOfBlocks(team, data);
     this->Names[0] = isOther ? "Other" : "Input";
     if (team.Several())
       this->Identities.emplace(team, this->Blocks, vtkDataObject::CELL).Describe(this->Views);
@@ -78,10 +108,11 @@ public:
   }
   bool HasBlocks() const { return !this->Blocks.empty() && this->Blocks.back().Id != 0; }
   std::string NameOf(int64_t part) const {
-    if (this->HasLabels)
-      return std::to_string(part);
-    const auto found = this->Names.find(static_cast<int32_t>(part));
-    return found != this->Names.end() ? found->second : "Block " + std::to_string(part);
+    if (auto next = this->BodyFromPart.upper_bound(part); next != this->BodyFromPart.begin()) {
+      const auto [first, body] = *--next;
+      return this->NameOfBody(body) + "/" + std::to_string(part - first);
+    }
+    return this->HasLabels ? std::to_string(part) : this->NameOfBody(part);
   }
 
   std::optional<arete::Identities> Identities;
@@ -96,6 +127,47 @@ private:
     if (labels)
       arete::RequireScalar(labels, "PartArray");
     return labels;
+  }
+
+  std::string NameOfBody(int64_t body) const {
+    const auto found = this->Names.find(static_cast<int32_t>(body));
+    return found != this->Names.end() ? found->second : "Block " + std::to_string(body);
+  }
+
+  // Connectivity and the STL reader count from 0 in each object. Other labels stay as they are.
+  void NumberThroughBlocks(const arete::Team &team) {
+    using Span = std::array<double, 3>; // a body, its least label and its greatest
+    std::string own;
+    for (size_t i = 0; i < this->Blocks.size(); i++)
+      if (this->Blocks[i].Set()->GetNumberOfCells() > 0) {
+        Span span{static_cast<double>(this->Bodies[i]), -1, -1};
+        if (this->Labels[i])
+          this->Labels[i]->GetRange(&span[1], 0);
+        arete::Append(own, span);
+      }
+    std::map<int32_t, vtkVector2d> ranges;
+    for (const auto &[body, least, most] : team.GatherItems<Span>(own)) {
+      auto &range = ranges.try_emplace(static_cast<int32_t>(body), least, most).first->second;
+      range = {std::min(range[0], least), std::max(range[1], most)};
+    }
+    std::map<int32_t, double> firsts;
+    double count = 0;
+    for (const auto &[body, range] : ranges) {
+      firsts[body] = std::exchange(count, count + std::floor(range[1]) + 1);
+      if (range[0] != 0 || !(count <= INT32_MAX))
+        return;
+    }
+    for (const auto &[body, first] : firsts)
+      this->BodyFromPart[std::llround(first)] = body;
+    for (size_t i = 0; i < this->Blocks.size(); i++) {
+      const auto parts =
+          arete::NewArray<double>(nullptr, this->Blocks[i].Set()->GetNumberOfCells());
+      const double first = firsts[this->Bodies[i]];
+      arete::ForEach(parts->GetNumberOfValues(), [&](vtkIdType cell) {
+        parts->SetValue(cell, first + this->Labels[i]->GetComponent(cell, 0));
+      });
+      this->Labels[i] = this->Memory.Keep(parts);
+    }
   }
 
   // The kernel refuses labels that are no whole numbers.
@@ -129,6 +201,7 @@ private:
   bool HasLabels = false;
   std::map<int32_t, std::string> Names;
   std::vector<int32_t> Bodies;
+  std::map<int64_t, int32_t> BodyFromPart; // where the labels are numbered through
   std::vector<vtkSmartPointer<vtkPolyData>> Faces;
   std::vector<arete_mesh_block> Views;
   arete::Views Memory;

@@ -4,6 +4,7 @@
 #include "Intake/Meshes/HigherOrder.h"
 #include "Intake/Pieces.h"
 #include "Intake/SharedEntities.h"
+#include "Intake/Surfaces/BodyFaces.h"
 #include "Intake/Surfaces/Surfaces.h"
 
 #include <vtkCellData.h>
@@ -233,11 +234,7 @@ CountVotes(const Run &run, const Surfaces &faces,
     keys[at] = vote.Key;
     sums[at] = vote.Cast;
   });
-  arete_execution onHost = run.Execution;
-  onHost.backend = onHost.backend == ARETE_BACKEND_CUDA ? ARETE_BACKEND_OPENMP : onHost.backend;
-  arete_status status;
-  arete_sum_by_key(&onHost, keys.data(), sums.data(), start.back(), &status);
-  Check(status);
+  SumByKey(run, keys, sums);
   std::vector<std::vector<uint8_t>> inner;
   for (vtkPolyData *surface : faces)
     inner.emplace_back(surface->GetNumberOfCells());
@@ -281,9 +278,18 @@ void RemoveInnerFaces(const Run &run, const std::vector<vtkSmartPointer<vtkDataS
 
 } // namespace
 
+void SumByKey(const Run &run, const std::vector<uint64_t> &keys, std::vector<int32_t> &values) {
+  arete_execution onHost = run.Execution;
+  onHost.backend = onHost.backend == ARETE_BACKEND_CUDA ? ARETE_BACKEND_OPENMP : onHost.backend;
+  arete_status status;
+  arete_sum_by_key(&onHost, keys.data(), values.data(), static_cast<int64_t>(keys.size()), &status);
+  Check(status);
+}
+
 std::vector<vtkSmartPointer<vtkPolyData>>
 FacesOfBodies(const Run &run, const std::vector<Block> &blocks, const std::optional<Lattice> &grid,
-              const BodyOf &bodyOf, Faces wanted, const arete_execution &execution) {
+              const BodyOf &bodyOf, Faces wanted, const arete_execution &execution,
+              bool mixedBlocks) {
   const bool mayMeet =
       run.Ranks.Any(std::any_of(blocks.begin(), blocks.end(), [&](const Block &block) {
         return !block.Data->IsA("vtkPolyData") &&
@@ -291,9 +297,12 @@ FacesOfBodies(const Run &run, const std::vector<Block> &blocks, const std::optio
       }));
   std::vector<vtkSmartPointer<vtkDataSet>> sets;
   Surfaces faces;
-  for (const Block &block : blocks)
-    faces.push_back(
-        OuterFaces(sets.emplace_back(WithoutBezierCells(block.Set())), wanted, execution));
+  for (size_t i = 0; i < blocks.size(); i++) {
+    vtkDataSet *data = sets.emplace_back(WithoutBezierCells(blocks[i].Set()));
+    const auto bodyOfCell = [&](vtkIdType cell) { return bodyOf(i, cell); };
+    faces.push_back(mixedBlocks ? FacesAroundBodies(data, bodyOfCell, execution)
+                                : OuterFaces(data, wanted, execution));
+  }
   if (mayMeet)
     RemoveInnerFaces(run, sets, grid, bodyOf, faces);
   for (size_t i = 0; i < faces.size() && wanted == Faces::WithArrays; i++)
