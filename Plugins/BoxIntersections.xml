@@ -150,7 +150,8 @@
         number_of_elements="3" default_values="0 0 0">
         <Documentation>
           The length after which each axis repeats, as in a particle simulation; 0 if it does not.
-          It must be at least twice the largest object. Unit: world length.
+          It must be at least twice the largest object, but for a wall's cells.
+          Unit: world length.
         </Documentation>
       </DoubleVectorProperty>
       <PropertyGroup label="Boxes">

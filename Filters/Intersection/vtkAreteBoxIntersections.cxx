@@ -12,6 +12,7 @@
 #include "Intake/Tables.h"
 
 #include <vtkObjectFactory.h>
+#include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
@@ -26,7 +27,7 @@ namespace {
 
 // The numbers are stored in state files.
 enum Kind { Automatic = 0, CubesAtPoints = 1, SpheresAtPoints = 2, CellBounds = 3, Columns = 4 };
-// What the faces of Other are to spheres. It is no choice of the user's.
+// What the faces of the other input are to spheres. It is no choice of the user's.
 constexpr int Wall = -1;
 
 using Blocks = std::vector<arete::Block>;
@@ -63,6 +64,35 @@ int HighestDimension(const arete::Team &team, const Blocks &blocks) {
   for (const arete::Block &block : blocks)
     highest = std::max(highest, block.Set() ? arete::DimensionOf(block.Set()) : 0);
   return team.Most(highest);
+}
+
+// A cloud may flag its ghosts on its vertices alone. Its copy flags the points that only they use.
+vtkSmartPointer<vtkDataObject> WithGhostPoints(const arete::Block &block) {
+  vtkDataSet *data = block.Set();
+  if (!data || !data->GetCellGhostArray() || arete::DimensionOf(data) > 0)
+    return block.Data;
+  arete::Views views;
+  if (!arete::HiddenIn(views, data, true, true))
+    return block.Data;
+  enum Use : uint8_t { ByNone, ByGhost, ByOwn };
+  const vtkIdType count = data->GetNumberOfPoints();
+  std::vector<uint8_t> uses(count, ByNone);
+  vtkUnsignedCharArray *ofCells = data->GetCellGhostArray(), *given = data->GetPointGhostArray();
+  arete::ForEachCell(data, [&](vtkIdType cell, vtkIdList &points) {
+    const bool isGhost = ofCells->GetValue(cell) & vtkDataSetAttributes::DUPLICATECELL;
+    for (const vtkIdType point : points)
+      if (point >= 0 && point < count)
+        arete::RaiseAtomically<uint8_t>(uses[point], isGhost ? ByGhost : ByOwn);
+  });
+  const auto flags = arete::NewArray<uint8_t>(vtkDataSetAttributes::GhostArrayName(), count);
+  arete::ForEach(count, [&](vtkIdType point) {
+    flags->SetValue(point, (given ? given->GetValue(point) : 0) |
+                               (uses[point] == ByGhost ? vtkDataSetAttributes::DUPLICATEPOINT : 0));
+  });
+  const auto copy = vtk::TakeSmartPointer(data->NewInstance());
+  copy->ShallowCopy(data);
+  copy->GetPointData()->AddArray(flags);
+  return copy;
 }
 
 // On one rank, the partitions of an object keep their own ids, but share their points.
@@ -134,11 +164,14 @@ int AssociationOf(int kind) {
                                               : vtkDataObject::POINT;
 }
 
-void WriteCounts(arete::Run &run, const Blocks &blocks, const KindOf &kindOf,
+// The blocks are the output's, and `read` are those that the kinds were chosen for.
+void WriteCounts(arete::Run &run, const Blocks &blocks, const Blocks &read, const KindOf &kindOf,
                  const std::optional<arete::Identities> &identities,
                  const arete_box_options &options, arete_box_result &result) {
   auto *output = run.Output<vtkDataObject>(0);
-  const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
+  const auto association = [&](const arete::Block &block) {
+    return AssociationOf(kindOf(read[&block - blocks.data()]));
+  };
   if (identities)
     identities->FillCopies(result.counts);
   if (identities && options.compute_clusters)
@@ -172,21 +205,25 @@ void vtkAreteBoxIntersections::SetColumns(std::vector<std::string> &columns, con
   this->Modified();
 }
 
-// Automatic takes the points of a cloud, and the cells of all else. Where there is no cloud, an
-// array of sizes can only be meant for the points of the rest. To spheres, Other is a wall if it
-// has faces; only where Boxes asks for spheres does a volume give its points.
+// Automatic takes the points of a cloud, and the cells of all else. Where there is no cloud, a
+// radius or an array of sizes can only be meant for the points of the rest. To spheres, Other is a
+// wall if it has faces, and so is the input if Other is a cloud. Only where Boxes asks for spheres
+// does a volume give its points.
 std::function<int(const arete::Block &)>
 vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) const {
   const bool hasEdges = run.Arrays[0].IsSet(), hasRadii = run.Arrays[1].IsSet();
   const bool radiusAlone = this->Radius != ARETE_AUTOMATIC && this->EdgeLength == ARETE_AUTOMATIC;
+  const bool spheres = !hasEdges && (hasRadii || radiusAlone);
   const int ofOther = HighestDimension(run.Ranks, blocks[1]);
+  const bool inputIsWall = this->Boxes == Automatic && spheres && run.Other && ofOther == 0 &&
+                           HighestDimension(run.Ranks, blocks[0]) >= 2;
   if (this->Boxes == SpheresAtPoints
           ? ofOther == 2
-          : this->Boxes == Automatic && ofOther >= 2 && !hasEdges &&
-                (hasRadii || (radiusAlone && HighestDimension(run.Ranks, blocks[0]) == 0))) {
-    const std::set<int32_t> ids = BlocksWithCells(run.Ranks, blocks[1]);
+          : this->Boxes == Automatic && spheres && (ofOther >= 2 || inputIsWall)) {
+    const Blocks &walls = blocks[!inputIsWall];
+    const std::set<int32_t> ids = BlocksWithCells(run.Ranks, walls);
     std::set<vtkDataObject *> ofWall;
-    for (const arete::Block &block : blocks[1])
+    for (const arete::Block &block : walls)
       if (ids.count(block.Id))
         ofWall.insert(block.Data);
     return [ofWall](const arete::Block &block) {
@@ -205,10 +242,9 @@ vtkAreteBoxIntersections::ChooseKinds(arete::Run &run, const Blocks *blocks) con
       hasCloud |= block.Set() && !ids.count(block.Id);
     }
   }
-  if (!run.Ranks.Any(hasCloud) && (hasEdges || hasRadii))
+  if (!run.Ranks.Any(hasCloud) && (hasEdges || spheres))
     withCells->clear();
-  const bool onlyRadius = radiusAlone && !run.Ranks.Any(!withCells->empty());
-  const int ofPoints = !hasEdges && (hasRadii || onlyRadius) ? SpheresAtPoints : CubesAtPoints;
+  const int ofPoints = spheres ? SpheresAtPoints : CubesAtPoints;
   return [=](const arete::Block &block) {
     return !block.Set() ? Columns : withCells->count(block.Data) ? CellBounds : ofPoints;
   };
@@ -252,12 +288,22 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   for (const int input : {0, 1})
     blocks[input] = arete::InBlock(
         input == 1, {}, [&] { return BlocksWithBoxes(team, inputs[input], this->Boxes); });
+  const Blocks written = blocks[0];
+  std::vector<vtkSmartPointer<vtkDataObject>> flagged;
+  for (const int input : {0, 1})
+    for (arete::Block &block : blocks[input])
+      block.Data = flagged.emplace_back(
+          arete::InBlock(input == 1, block, [&] { return WithGhostPoints(block); }));
   const KindOf kindOf = this->ChooseKinds(run, blocks);
   const auto association = [&](const arete::Block &block) { return AssociationOf(kindOf(block)); };
-  const bool hasWall =
-      team.Any(std::any_of(blocks[1].begin(), blocks[1].end(),
-                           [&](const auto &block) { return kindOf(block) == Wall; }));
-  const auto faces = hasWall ? FacesOfWall(run, blocks[1]) : decltype(FacesOfWall(run, {})){};
+  std::vector<vtkSmartPointer<vtkPolyData>> faces;
+  bool hasWall = false;
+  for (const Blocks &own : blocks)
+    if (team.Any(std::any_of(own.begin(), own.end(),
+                             [&](const auto &block) { return kindOf(block) == Wall; }))) {
+      faces = FacesOfWall(run, own);
+      hasWall = true;
+    }
   arete::Views views;
   std::vector<arete_boxes> sets[2];
   std::string warning;
@@ -269,7 +315,7 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
     for (const arete::Block &block : blocks[input]) {
       sets[input].push_back(arete::InBlock(input == 1, block, [&] {
         return kindOf(block) == Wall
-                   ? WallOf(views, block.Set(), faces[sets[1].size()])
+                   ? WallOf(views, block.Set(), faces[sets[input].size()])
                    : this->BoxesOf(run, views, block.Data, kindOf(block), warning);
       }));
       sets[input].back().block_id = block.Id;
@@ -302,7 +348,7 @@ void vtkAreteBoxIntersections::Execute(arete::Run &run) {
   arete::Check(run.Status);
   run.Warn(warning);
 
-  WriteCounts(run, blocks[0], kindOf, identities[0], options, result);
+  WriteCounts(run, written, blocks[0], kindOf, identities[0], options, result);
   auto *pairs = run.Output<vtkTable>(1);
   pairs->AddColumn(arete::Adopt(result.first, "First", result.pair_count));
   pairs->AddColumn(arete::Adopt(result.second, "Second", result.pair_count));

@@ -36,15 +36,19 @@ static void export_run(const box_set *set, pair_run run, int64_t at, const arete
 }
 
 static bool check_wall(context *ctx, const arete_box_blocks *boxes, const arete_box_blocks *other) {
-  bool misplaced = false, wall = false, more = false;
-  for (int i = 0; i < boxes->count; i++)
-    misplaced |= boxes->blocks[i].kind == ARETE_WALL;
-  for (int i = 0; other && i < other->count; i++)
-    *(other->blocks[i].kind == ARETE_WALL ? &wall : &more) = true;
-  if (misplaced)
-    return refuse(ctx, "A wall is among the first set of boxes. Give it as the other set.");
-  if (other && on_any_rank(ctx, wall) && on_any_rank(ctx, more))
-    return refuse(ctx, "Other has both a wall and particles. Choose one with Extract Block.");
+  bool walls[2] = {false, false};
+  for (int side = 0; side < 2; side++) {
+    const arete_box_blocks *own = side ? other : boxes;
+    bool more = false;
+    for (int i = 0; own && i < own->count; i++)
+      *(own->blocks[i].kind == ARETE_WALL ? &walls[side] : &more) = true;
+    walls[side] = other ? on_any_rank(ctx, walls[side]) : walls[side];
+    if (other && walls[side] && on_any_rank(ctx, more))
+      return refuse(ctx, "%s has both a wall and particles. Choose one with Extract Block.",
+                    side ? "Other" : "The input");
+  }
+  if (walls[0] && (walls[1] || !other))
+    return refuse(ctx, "A wall meets only spheres. Give some as the other set.");
   return !failed(ctx);
 }
 

@@ -32,9 +32,9 @@ static bool add_block(context *ctx, int index, box_set *set) {
     return refuse(ctx, "Some boxes have %d dimensions and others %d. Give all the same number.",
                   set->dimensions, dimensions);
   if (index > 0 && spheres != set->spheres)
-    return refuse(
-        ctx, "Spheres can only meet spheres, or the faces of a wall in Other. Set Boxes to spheres "
-             "for all the data, or to cubes.");
+    return refuse(ctx,
+                  "Spheres can only meet spheres, or the faces of a wall. Set Boxes to spheres "
+                  "for all the data, or to cubes.");
   const int64_t count = count_boxes(block);
   if (count < 0)
     return refuse(ctx, "The number of boxes is negative. Fill in their arete_boxes.");
@@ -58,8 +58,9 @@ static bool lacks_size(const arete_boxes *block) {
                    block->radius == ARETE_AUTOMATIC;
 }
 
-/* Negative without points. */
-static double longest_side(context *ctx, const arete_boxes *blocks, int count) {
+/* Negative without points. A period stands for its axis, along which they may be unwrapped. */
+static double longest_side(context *ctx, const arete_boxes *blocks, int count,
+                           const double *period) {
   bounds box = empty_bounds();
   for (const arete_boxes *block = blocks; block < blocks + count; block++) {
     if (block->kind == ARETE_COLUMNS || !block->points.xyz ||
@@ -75,19 +76,22 @@ static double longest_side(context *ctx, const arete_boxes *blocks, int count) {
     }
   }
   box = bounds_over_ranks(ctx, box);
-  const vec3 size = sub3(box.upper, box.lower);
+  vec3 size = sub3(box.upper, box.lower);
+  for (int axis = 0; axis < 3; axis++)
+    size.at[axis] = period[axis] > 0 ? period[axis] : size.at[axis];
   return greater(size.x, greater(size.y, size.z));
 }
 
-static bool choose_sizes(context *ctx, arete_boxes *blocks, int first_other, int count) {
+static bool choose_sizes(context *ctx, arete_boxes *blocks, int first_other, int count,
+                         const double *period) {
   bool needed = false;
   for (int i = 0; i < count; i++)
     needed |= lacks_size(&blocks[i]);
   if (!on_any_rank(ctx, needed))
     return !failed(ctx);
-  double side = longest_side(ctx, blocks, first_other);
+  double side = longest_side(ctx, blocks, first_other, period);
   if (!(side > 0))
-    side = longest_side(ctx, blocks, count);
+    side = longest_side(ctx, blocks, count, period);
   for (int i = 0; i < count; i++)
     if (lacks_size(&blocks[i])) {
       blocks[i].edge_length = 0.01 * (side > 0 ? side : 1);
@@ -129,7 +133,7 @@ bool make_box_set(context *ctx, const arete_box_blocks *boxes, const arete_box_b
   set->touching = options->touching || set->spheres;
   set->first_other = (int32_t)set->block_start[boxes->count];
   set->count = (int32_t)set->block_start[count];
-  return choose_sizes(ctx, blocks, boxes->count, count);
+  return choose_sizes(ctx, blocks, boxes->count, count, set->period);
 }
 
 enum { CHUNK = 512 };

@@ -23,6 +23,7 @@ from solid_meshes import block
 from surfaces import joined, torus
 from vtkmodules.numpy_interface.dataset_adapter import WrapDataObject
 from vtkmodules.vtkCommonDataModel import (
+    VTK_TRIANGLE,
     vtkMultiBlockDataSet,
     vtkPartitionedDataSetCollection,
     vtkTable,
@@ -73,7 +74,7 @@ def assert_same_pairs(whole, job, read):
     assert_same_fields(whole, job, ["NumberOfPairs"], 0)
 
 
-@layouts((3, "scattered"))
+@layouts(*MORE)
 @pytest.mark.parametrize("kind", ["Cubes at Points", "Spheres at Points"])
 def test_particles(layout, kind):
     def make(source):
@@ -245,6 +246,48 @@ def test_spheres_and_a_wall(layout, period):
     )
     assert field(port(whole), "NumberOfPairs") > 0
     assert_same(whole, job, in_rows("First", "Second", "Gap"), 1e-14, 1)
+
+
+@layouts((3, "even"), (2, "first"), only=True)
+def test_a_wall_with_long_cells_as_the_input(layout):
+    spheres, wall = cloud(300), numbered(block("hexahedron 8", (3, 1, 1), (2, 1, 0.5)).grid())
+    spheres.GetPointData().SetActiveGlobalIds("Id")
+    wall.GetCellData().SetActiveGlobalIds("Id")
+    whole, job = both(
+        layout,
+        lambda a, b: BoxIntersections(Input=a, Other=b, Radius=0.05, Period=(1, 1, 0)),
+        wall,
+        lambda rank, count: piece(spheres, "even", rank, count),
+    )
+    assert field(port(whole), "NumberOfPairs") > 0
+    assert_same(whole, job, in_rows("First", "Second", "Gap"), 1e-14, 1)
+
+
+@layouts((2, "even"), *MORE, only=True)
+def test_materials_of_a_mesh_with_triangles_on_its_faces(layout):
+    mesh = block("tetrahedron 4", (6, 2, 2), (6, 2, 2))
+    grid = mesh.grid()
+    faces = np.unique(np.sort(mesh.cells[::5, :3]), axis=0)
+    for face in faces:
+        grid.InsertNextCell(VTK_TRIANGLE, 3, face)
+    owners = {tuple(sorted(cell[:3])): index for index, cell in enumerate(mesh.cells)}
+    parts = mesh.points[mesh.cells, 0].mean(axis=1) // 2
+    add_array(grid.GetCellData(), "part", np.r_[parts, [parts[owners[tuple(f)]] for f in faces]])
+    whole, job = both(
+        layout, lambda s: MeshIntersections(s, PartArray=["CELLS", "part"], Clearance=3), grid
+    )
+    expected = rows_of(port(whole, 3))
+    assert [row["Relation"] for row in expected] == ["Touches", "Near", "Touches"]
+    assert [row for rows in job.each(rows_of, 3) for row in rows] == expected
+
+
+@layouts((3, "even"), (4, "gaps"), only=True)
+def test_materials_of_an_image(layout):
+    labels = image(np.pad(np.ones((2, 2, 4)), 1), on_cells=True)
+    whole, job = both(layout, lambda s: MeshIntersections(s, PartArray=["CELLS", "Value"]), labels)
+    expected = rows_of(port(whole, 3))
+    assert [row["Relation"] for row in expected] == ["Touches"]
+    assert [row for rows in job.each(rows_of, 3) for row in rows] == expected
 
 
 @layouts((3, "even"), *MORE, (4, "first"), only=True)

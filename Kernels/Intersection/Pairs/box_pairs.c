@@ -70,6 +70,40 @@ static bool find_pairs(context *ctx, box_search *search) {
   return search_boxes(ctx, search);
 }
 
+typedef struct set_in_context {
+  const context *ctx;
+  const box_set *set;
+} set_in_context;
+
+/* A sphere that only nearly meets a long cell's box may meet the cell across a border, and is
+ * found there. */
+static void test_unmoved_spheres(const void *objects, const id_pair *pairs, int count,
+                                 uint8_t *keep) {
+  const set_in_context *self = objects;
+  test_spheres(self->set, pairs, count, keep);
+  for (int i = 0; i < count; i++) {
+    if (!keep[i])
+      continue;
+    double given[4 * MAXIMUM_AXES];
+    read_rows(self->ctx, self->set, (int32_t[]){pairs[i].first, pairs[i].second}, 2, given);
+    for (int at = 0; at < 6; at += 2)
+      keep[i] &= intervals_meet(given[at], given[at + 1], given[6 + at], given[7 + at], true);
+  }
+}
+
+static bool find_unmoved_pairs(context *ctx, box_search *search) {
+  const box_set *set = search->set;
+  if (!set->has_wall || !is_tight(set))
+    return find_pairs(ctx, search);
+  const set_in_context objects = {ctx, set};
+  search->narrow_phase = test_unmoved_spheres;
+  search->objects = &objects;
+  const bool found = find_pairs(ctx, search);
+  search->narrow_phase = test_spheres;
+  search->objects = set;
+  return found;
+}
+
 bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *options,
                     box_search *search) {
   *search = (box_search){.set = set,
@@ -81,7 +115,7 @@ bool find_box_pairs(context *ctx, const box_set *set, const arete_box_options *o
                          .clusters = options->compute_clusters ? new_sets(ctx, set->count) : NULL};
   char too_many[256];
   limit_pairs(ctx, options, search, too_many, sizeof too_many);
-  const bool found = !failed(ctx) && find_pairs(ctx, search) &&
+  const bool found = !failed(ctx) && find_unmoved_pairs(ctx, search) &&
                      (!set->periodic || search_across_borders(ctx, search));
   search->too_many = NULL;
   return found;

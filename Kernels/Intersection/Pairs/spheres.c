@@ -34,12 +34,9 @@ static inline double safe_length(vec3 offset) {
   return length > 1e-140 && length < 1e140 ? length : hypot(hypot(offset.x, offset.y), offset.z);
 }
 
-/* Never less than the distance to the triangle's bounds, by which the search goes. */
-static double distance_to_triangle(const box_set *set, vec3 centre, placed_triangle t) {
-  bounds box = empty_bounds();
-  for (int k = 0; k < 3; k++)
-    include_point(&box, t.corner[k] = sub3(t.corner[k], centre));
-  const vec3 laps = laps_in(set, scale3(0.5, add3(box.lower, box.upper)));
+/* From the point `laps`, unless `best` is less. Never less than the distance to the triangle's
+ * bounds, by which the search goes. */
+static inline double distance_to_image(placed_triangle t, bounds box, vec3 laps, double best) {
   double size = 0, least = 0;
   for (int axis = 0; axis < 3; axis++) {
     const double lower = box.lower.at[axis] - laps.at[axis],
@@ -47,10 +44,37 @@ static double distance_to_triangle(const box_set *set, vec3 centre, placed_trian
     size = greater(size, greater(-lower, upper));
     least = greater(least, greater(lower, -upper));
   }
+  if (least >= best)
+    return best;
   const double scale = size > 1e-30 && size < 1e30 ? 1 : ldexp(1, -(int)max64(ilogb(size), -1000));
   for (int k = 0; k < 3; k++)
     t.corner[k] = scale3(scale, sub3(t.corner[k], laps));
-  return greater(length3(offset_to_triangle(make3(0, 0, 0), &t)) / scale, least);
+  return lesser(best, greater(length3(offset_to_triangle(make3(0, 0, 0), &t)) / scale, least));
+}
+
+/* The nearest image of the centre lies within half a period of the triangle's bounds. */
+static double distance_to_triangle(const box_set *set, vec3 centre, placed_triangle t,
+                                   double best) {
+  bounds box = empty_bounds();
+  for (int k = 0; k < 3; k++)
+    include_point(&box, t.corner[k] = sub3(t.corner[k], centre));
+  if (!set->periodic)
+    return distance_to_image(t, box, make3(0, 0, 0), best);
+  const double *period = set->period;
+  double first[3] = {0}, more[3] = {0};
+  for (int axis = 0; axis < 3; axis++)
+    if (period[axis] > 0) {
+      first[axis] = ceil(box.lower.at[axis] / period[axis] - 0.5);
+      more[axis] = floor(box.upper.at[axis] / period[axis] + 0.5) - first[axis];
+    }
+  for (int z = 0; z <= more[2]; z++)
+    for (int y = 0; y <= more[1]; y++)
+      for (int x = 0; x <= more[0]; x++) {
+        const vec3 laps = make3(period[0] * (first[0] + x), period[1] * (first[1] + y),
+                                period[2] * (first[2] + z));
+        best = distance_to_image(t, box, laps, best);
+      }
+  return best;
 }
 
 static double distance_to_wall(const box_set *set, member sphere, member cell) {
@@ -62,7 +86,7 @@ static double distance_to_wall(const box_set *set, member sphere, member cell) {
     placed_triangle t;
     for (int k = 0; k < 3; k++)
       t.corner[k] = point_at(&cell.block->points, cell_point(cells, at + k));
-    least = lesser(least, distance_to_triangle(set, centre, t));
+    least = distance_to_triangle(set, centre, t, least);
   }
   return least;
 }

@@ -19,13 +19,21 @@ typedef struct rim {
   list members;
   int64_t first_host;
   double *rows;
-  bool tight; /* two boxes may meet on both sides */
+  bool tight;
 } rim;
 
 /* Far more than the rounding of a move. */
 static double margin_of(const box_set *set, int axis) {
   const axis_survey *along = &set->survey[axis];
   return 8 * DBL_EPSILON * (fabs(along->less_start) + fabs(along->end) + set->period[axis]);
+}
+
+bool is_tight(const box_set *set) {
+  bool tight = false;
+  for (int axis = 0; axis < set->dimensions; axis++)
+    tight |= set->period[axis] > 0 &&
+             set->survey[axis].size + 2 * margin_of(set, axis) > 0.499 * set->period[axis];
+  return tight;
 }
 
 /* Within one set, a pair is found from the box whose first move is forward. */
@@ -171,12 +179,9 @@ static bool take_over(context *ctx, const rim *self, box_search *across, box_sea
 
 bool search_across_borders(context *ctx, box_search *search) {
   const box_set *set = search->set;
-  rim self = {.ctx = ctx, .whole = search};
+  rim self = {.ctx = ctx, .whole = search, .tight = is_tight(set)};
   if (!list_rim(ctx, set, &self) || !place_rim(ctx, set, &self))
     return false;
-  for (int axis = 0; axis < set->dimensions; axis++)
-    self.tight |= set->period[axis] > 0 &&
-                  set->survey[axis].size + 2 * margin_of(set, axis) > 0.499 * set->period[axis];
   arete_boxes sides[2] = {{.kind = ARETE_COLUMNS}, {.kind = ARETE_COLUMNS}};
   set_columns(sides, self.rows, self.first_host, set->dimensions);
   set_columns(sides + 1, self.rows + 2 * self.first_host * set->dimensions,

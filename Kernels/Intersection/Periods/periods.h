@@ -12,6 +12,9 @@ void survey_boxes(context *ctx, box_set *set);
  * it moves copies of them into one. Sets the survey. */
 bool fit_into_periods(context *ctx, box_set *set);
 
+/* Whether two boxes may meet on both sides. */
+bool is_tight(const box_set *set);
+
 /* Adds to a search that has ended. */
 bool search_across_borders(context *ctx, box_search *search);
 

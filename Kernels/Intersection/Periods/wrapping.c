@@ -4,13 +4,15 @@
 
 /* In periods. Below 1.5, no two boxes meet after more than one lap. */
 static const double widest_spread = 1.25;
+/* A sphere is tested against each of its images along a wall's cell. */
+static const double most_images = 1e4;
 
-void survey_boxes(context *ctx, box_set *set) {
+static void survey_group(context *ctx, const box_set *set, box_group whole, axis_survey *surveys) {
   axis_survey of_span[MOST_SPANS][MAXIMUM_AXES];
   const axis_survey none = {-INFINITY, -INFINITY, -INFINITY, 0};
-  FOR_EACH_SPAN (ctx, set->count, span) {
-    const box_group group = part_of((box_group){NULL, 0, set->count}, span_start(set->count, span),
-                                    span_start(set->count, span + 1));
+  FOR_EACH_SPAN (ctx, whole.count, span) {
+    const box_group group =
+        part_of(whole, span_start(whole.count, span), span_start(whole.count, span + 1));
     axis_survey own[MAXIMUM_AXES];
     for (int axis = 0; axis < MAXIMUM_AXES; axis++)
       own[axis] = none;
@@ -24,15 +26,19 @@ void survey_boxes(context *ctx, box_set *set) {
     memcpy(of_span[span], own, sizeof own);
   }
   for (int axis = 0; axis < MAXIMUM_AXES; axis++) {
-    axis_survey *all = &set->survey[axis];
+    axis_survey *all = &surveys[axis];
     *all = none;
-    for (int span = 0; span < span_count(set->count); span++) {
+    for (int span = 0; span < span_count(whole.count); span++) {
       const axis_survey own = of_span[span][axis];
       *all = (axis_survey){greater(all->less_start, own.less_start),
                            greater(all->last_start, own.last_start), greater(all->end, own.end),
                            greater(all->size, own.size)};
     }
   }
+}
+
+void survey_boxes(context *ctx, box_set *set) {
+  survey_group(ctx, set, (box_group){NULL, 0, set->count}, set->survey);
 }
 
 static double laps_before(double coordinate, double period) {
@@ -121,29 +127,71 @@ static bool wrap_blocks(context *ctx, box_set *set) {
   return true;
 }
 
+static bool join_surveys(context *ctx, axis_survey *all) {
+  return reduce_over_ranks(ctx, (double *)all,
+                           MAXIMUM_AXES * (int64_t)(sizeof *all / sizeof(double)), ARETE_MAXIMUM);
+}
+
+/* The first along which a box is longer than half the period, or else -1. */
+static int axis_too_short(const box_set *set, const axis_survey *all) {
+  for (int axis = 0; axis < MAXIMUM_AXES; axis++) {
+    const double period = set->period[axis],
+                 reach = greater(fabs(all[axis].less_start), fabs(all[axis].end));
+    if (period > 0 && (all[axis].size == INFINITY ||
+                       all[axis].size > period / 2 * (1 + 0x1p-46) +
+                                            lesser(2 * DBL_EPSILON * reach, 1e-6 * period)))
+      return axis;
+  }
+  return -1;
+}
+
+static bool check_lengths(context *ctx, const box_set *set, const axis_survey *all) {
+  const int axis = axis_too_short(set, all);
+  return axis < 0 ||
+         refuse(ctx,
+                "Period is %.10g along axis %d, less than twice the largest object, which is "
+                "%.10g long with its padding. Use a longer period or smaller objects.",
+                set->period[axis], axis + 1, all[axis].size);
+}
+
+/* Only the spheres need be short. */
+static bool check_beside_wall(context *ctx, const box_set *set, const axis_survey *all) {
+  box_group spheres = {NULL, 0, 0};
+  for (int i = 0; i < set->block_count; i++)
+    if (set->blocks[i].kind == ARETE_SPHERES_AT_POINTS)
+      spheres =
+          part_of((box_group){NULL, 0, set->count},
+                  spheres.count > 0 ? spheres.first : set->block_start[i], set->block_start[i + 1]);
+  axis_survey of_spheres[MAXIMUM_AXES];
+  survey_group(ctx, set, spheres, of_spheres);
+  if (!join_surveys(ctx, of_spheres) || !check_lengths(ctx, set, of_spheres))
+    return false;
+  double images = 1;
+  for (int axis = 0; axis < 3; axis++)
+    images *= set->period[axis] > 0 ? greater(all[axis].size / set->period[axis], 1) : 1;
+  return images <= most_images ||
+         refuse(ctx,
+                "The cells of the wall span %.3g repeats of the Period; the limit is %.0f. Cut the "
+                "wall to one with Clip.",
+                images, most_images);
+}
+
 bool fit_into_periods(context *ctx, box_set *set) {
   axis_survey all[MAXIMUM_AXES];
   survey_boxes(ctx, set);
   memcpy(all, set->survey, sizeof all);
-  if (!reduce_over_ranks(ctx, (double *)all, MAXIMUM_AXES * (int64_t)(sizeof *all / sizeof(double)),
-                         ARETE_MAXIMUM))
+  if (!join_surveys(ctx, all))
     return false;
   bool spread = false;
   for (int axis = 0; axis < MAXIMUM_AXES; axis++) {
-    const double period = set->period[axis],
-                 reach = greater(fabs(all[axis].less_start), fabs(all[axis].end));
+    const double period = set->period[axis];
     if (period > 0 && axis >= set->dimensions && set->block_count > 0)
       return refuse(ctx, "Period is set for axis %d, and the boxes have %d. Set it to 0 there.",
                     axis + 1, set->dimensions);
-    if (period > 0 && (all[axis].size == INFINITY ||
-                       all[axis].size > period / 2 * (1 + 0x1p-46) +
-                                            lesser(2 * DBL_EPSILON * reach, 1e-6 * period)))
-      return refuse(ctx,
-                    "Period is %.10g along axis %d, less than twice the largest object, which is "
-                    "%.10g long with its padding. Use a longer period or smaller objects; cut the "
-                    "faces of a wall with Subdivide.",
-                    period, axis + 1, all[axis].size);
     spread |= period > 0 && all[axis].last_start + all[axis].less_start > widest_spread * period;
   }
-  return !spread || wrap_blocks(ctx, set);
+  /* Where all start within one period, a long cell meets a sphere within one lap or not at all. */
+  if (axis_too_short(set, all) >= 0 && on_any_rank(ctx, set->has_wall))
+    return check_beside_wall(ctx, set, all) && wrap_blocks(ctx, set);
+  return !failed(ctx) && check_lengths(ctx, set, all) && (!spread || wrap_blocks(ctx, set));
 }

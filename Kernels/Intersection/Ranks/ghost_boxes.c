@@ -3,7 +3,7 @@
 #include "Intersection/Periods/periods.h"
 
 typedef struct kinds_met {
-  double dimensions, less_dimensions, size, less_size, spheres, others, spans, wall;
+  double dimensions, less_dimensions, size, less_size, spheres, others, spans, wall_side;
 } kinds_met;
 
 static double common_size(const arete_boxes *block) {
@@ -13,7 +13,7 @@ static double common_size(const arete_boxes *block) {
 }
 
 bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
-  kinds_met most = {0, -INFINITY, -1, -INFINITY, 0, 0, 0, 0};
+  kinds_met most = {0, -INFINITY, -1, -INFINITY, 0, 0, 0, -1};
   for (int i = 0; i < set->block_count; i++) {
     const arete_boxes *block = &set->blocks[i];
     if (!check_names(ctx, block->block_id, block->ids, block->first_id,
@@ -27,7 +27,8 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
                        set->spheres,
                        !set->spheres,
                        greater(most.spans, block->kind != ARETE_CUBES_AT_POINTS),
-                       set->has_wall};
+                       is_wall && block->row_count > 0 ? set->block_start[i] >= set->first_other
+                                                       : most.wall_side};
   }
   if (!reduce_over_ranks(ctx, (double *)&most, sizeof most / sizeof(double), ARETE_MAXIMUM))
     return false;
@@ -40,7 +41,7 @@ bool agree_on_form(context *ctx, box_set *set, ghost_set_form *form) {
                            : most.spans > 0 ? ARETE_COLUMNS
                                             : ARETE_CUBES_AT_POINTS,
                            set->dimensions, most.size == -most.less_size ? most.size : -1,
-                           most.wall > 0};
+                           (int)most.wall_side};
   return true;
 }
 
@@ -166,7 +167,7 @@ bool send_ghost_set(context *ctx, const box_set *set, ghost_set_form form, int s
   for (int32_t i = 0; i < (names ? count : 0); i++)
     names[i] = name_of_box(set, self->route.sent.items[i]);
   self->boxes.ids = send_and_release(ctx, self, names, sizeof *names);
-  if (self->boxes.ids && form.has_wall && side == 1)
+  if (self->boxes.ids && side == form.wall_side)
     return send_wall(ctx, set, self);
   return self->boxes.ids && (form.kind == ARETE_COLUMNS ? send_columns(ctx, *set, self)
                                                         : send_points(ctx, set, form, self));

@@ -28,7 +28,7 @@ typedef struct ghost_set_form {
   arete_box_kind kind;
   int dimensions;
   double size;   /* of every cube or sphere; negative where they differ */
-  bool has_wall; /* as the second set */
+  int wall_side; /* negative without a wall */
 } ghost_set_form;
 
 /* Also gives a rank without boxes the others' dimensions. */

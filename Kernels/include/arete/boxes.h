@@ -10,7 +10,7 @@ typedef enum arete_box_kind {
   ARETE_CORNER_PAIRS,      /* box b is spanned by the points 2 b and 2 b + 1 */
   ARETE_SPHERES_AT_POINTS, /* meet other spheres, or a wall */
   ARETE_COLUMNS,           /* row r spans minimum[axis][r] to maximum[axis][r] */
-  /* The other set for spheres: row_count cells, whose faces are the polygons in cells[0] and the
+  /* A set that spheres meet: row_count cells, whose faces are the polygons in cells[0] and the
    * strips in cells[1]. */
   ARETE_WALL
 } arete_box_kind;
@@ -55,7 +55,8 @@ typedef struct arete_box_options {
   double maximum_pairs; /* a longer list is refused */
   bool compute_clusters;
   bool list_blocks; /* of each listed pair */
-  /* Makes an axis periodic, unless it is 0. At least twice as long as any box, with its padding. */
+  /* Makes an axis periodic, unless it is 0. At least twice as long as any box, with its padding;
+   * the cells of a wall may be longer. */
   double period[ARETE_MAXIMUM_DIMENSIONS];
 } arete_box_options;
 

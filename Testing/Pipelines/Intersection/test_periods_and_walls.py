@@ -153,3 +153,50 @@ def test_walls_in_blocks_and_beside_particles():
         source(cloud), Other=source(multiblock([wall, cloud])), **SPHERES
     )
     assert_refused(mixed, "both a wall and particles")
+
+
+@pytest.mark.parametrize("period", [(1, 1, 0), (0, 1, 0), (1, 1, 1)])
+def test_the_cells_of_a_wall_may_be_longer_than_the_period(period):
+    random = np.random.default_rng(5)
+    wall = random.random((12, 1, 3)) + random.uniform(-1, 1, (12, 3, 3))
+    wall[0] = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+    centres = random.random((100, 3))
+    laps = itertools.product(*[range(-2, 3) if length else [0] for length in period])
+    gaps = np.min([point_distances(centres + each, wall) for each in laps], 0) - 0.06
+    cloud = source(polydata(centres + np.array(period) * random.integers(-2, 3, (100, 3))))
+    found = simple.BoxIntersections(cloud, Other=source(loose(wall)), Radius=0.06, Period=period)
+    assert np.array_equal(pairs_of(found), np.argwhere(gaps <= 0))
+    assert np.allclose(pairs_of(found, "Gap")[:, 2], gaps[gaps <= 0], 0, 1e-14)
+
+
+def test_a_sphere_beside_one_end_of_a_long_cell_meets_the_other_once():
+    strip = simple.Plane(Origin=[0, 0, 0], Point1=[0.875, 0, 0], Point2=[0, 1, 0])
+    given = {"Other": strip, "Radius": 0.1, "Period": [1, 0, 0]}
+    cloud = source(polydata(np.array([[0.975 + 1e-12, 0.5, 0]])))
+    found = simple.BoxIntersections(cloud, **given)
+    assert pairs_of(found, "Gap").tolist() == [[0, 0, pytest.approx(-0.075)]]
+    assert_refused(simple.BoxIntersections(cloud, **given | {"Radius": 0.3}), "less than twice")
+    assert_refused(
+        simple.BoxIntersections(cloud, **given | {"Radius": 0, "Period": [1e-6, 0, 0]}), "Clip"
+    )
+
+
+def test_the_default_size_follows_the_period():
+    random = np.random.default_rng(6)
+    centres = random.random((3000, 3))
+    cloud = source(polydata(centres + random.integers(-3, 4, centres.shape)))
+    near = sorted(cKDTree(centres, boxsize=1).query_pairs(0.01, np.inf))
+    assert np.array_equal(pairs_of(simple.BoxIntersections(cloud, Period=[1, 1, 1])), near)
+
+
+def test_a_radius_always_makes_spheres():
+    floor = simple.Plane(XResolution=2)
+    cloud = source(polydata(np.array([[0.0, 0, 1], [0, 0, 2], [0.375, 0, 0.125]])))
+    swapped = simple.BoxIntersections(floor, Other=cloud, Radius=0.25)
+    assert pairs_of(swapped, "Gap").tolist() == [[1, 2, -0.125]]
+    assert array(output(swapped), "IntersectionCount").tolist() == [0, 1]
+    mesh = source(polydata(np.array([[0.375, 0, 0.125], [0, 0, 1], [1, 0, 1]]), [[0, 1, 2]]))
+    found = simple.BoxIntersections(mesh, Other=floor, Radius=0.25)
+    assert pairs_of(found, "Gap").tolist() == [[0, 1, -0.125]]
+    lines = simple.BoxIntersections(cloud, Other=simple.Line(), Radius=0.25)
+    assert_refused(lines, "Spheres can only meet")
