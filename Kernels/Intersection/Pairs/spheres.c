@@ -58,9 +58,13 @@ static double distance_to_triangle(const box_set *set, vec3 centre, placed_trian
   bounds box = empty_bounds();
   for (int k = 0; k < 3; k++)
     include_point(&box, t.corner[k] = sub3(t.corner[k], centre));
-  if (!set->periodic)
-    return distance_to_image(t, box, make3(0, 0, 0), best);
   const double *period = set->period;
+  bool reaches_around = false;
+  for (int axis = 0; set->periodic && axis < 3; axis++)
+    reaches_around |=
+        period[axis] > 0 && greater(-box.lower.at[axis], box.upper.at[axis]) > period[axis] / 2;
+  if (!reaches_around)
+    return distance_to_image(t, box, make3(0, 0, 0), best);
   double first[3] = {0}, more[3] = {0};
   for (int axis = 0; axis < 3; axis++)
     if (period[axis] > 0) {
