@@ -30,20 +30,30 @@ typedef struct standing {
   int8_t inner; /* as in the result */
   double depth;
   closest_pair closest;
+  double tolerance; /* of contact */
+  int8_t enters;    /* the sides whose surface goes into the other; known if that may lie within */
 } standing;
 
-/* Triangles that common corners join. */
+/* Triangles that are joined two at an edge. */
 typedef struct shell {
   int32_t part, first_place;
   /* The shell that stands for its body: itself, or the first of those that close up together. -1
    * if it is open. */
   int32_t body;
   int32_t nesting; /* of a body: how many others it lies in. Odd for a cavity */
+  int32_t copies;  /* of its first triangle */
+  int32_t has_seams;
+  uint64_t cycles; /* a bit for each closed surface of its body that it belongs to */
 } shell;
+
+/* Where a shell has an edge with more or fewer faces than two. */
+typedef struct border {
+  int32_t edge, shell;
+} border;
 
 typedef struct part_shells {
   int32_t first, end, bodies;
-  bool has_open, has_seams;
+  bool has_open, has_seams, has_skin;
 } part_shells;
 
 typedef struct assembly {
@@ -51,16 +61,31 @@ typedef struct assembly {
   int32_t part_count;
   forest trees;
   int32_t *shell_at; /* of each place */
-  int32_t *original; /* optional: the first place with the same triangle, in a shell saved twice */
-  shell *shells;
+  int32_t *original; /* optional: the first place with the same triangle */
+  shell *shells;     /* in the order of their first places */
+  int32_t shell_count;
   part_shells *shells_of; /* each part */
+  triangle_soup skin_soup;
+  forest skins;
 } assembly;
+
+static inline int32_t places_in(const assembly *self) {
+  const tree_node *last = &self->trees.roots[self->part_count - 1];
+  return last->first + last->count;
+}
+
+static inline bool is_copy(const assembly *self, int64_t place) {
+  return self->original && self->original[place] != place;
+}
+
+/* The forest that has the part without the faces that are buried in it. */
+static inline const forest *skin_of(const assembly *self, int32_t part) {
+  return self->shells_of[part].has_skin ? &self->skins : &self->trees;
+}
 
 /* The body that the triangle bounds, or -1. */
 static inline int32_t body_at(const assembly *self, int64_t place) {
-  return self->original && self->original[place] != place
-             ? -1
-             : self->shells[self->shell_at[place]].body;
+  return is_copy(self, place) ? -1 : self->shells[self->shell_at[place]].body;
 }
 
 /* ---- parts.c ---- */
@@ -95,17 +120,21 @@ static inline void lower_distance(double *place, double value) {
   }
 }
 
-/* ---- shells.c and bodies.c ---- */
+/* ---- shells.c, junctions.c, bodies.c and skins.c ---- */
 
 /* `part_of` is that of each triangle. */
 bool find_shells(context *ctx, const int32_t *part_of, assembly *self);
-bool find_cavities(context *ctx, int32_t places, assembly *self);
+bool close_shells(context *ctx, const list *borders, assembly *all);
+bool find_cavities(context *ctx, assembly *self);
+/* `wanted` is of each part. */
+bool find_skins(context *ctx, const bool *wanted, assembly *all);
 /* Whether the point lies in a closed body of the part, however that is wound. */
 bool part_encloses(const assembly *self, int32_t part, vec3 point);
 
 /* ---- depth.c and sheets.c ---- */
 
 typedef struct errand {
+  const forest *trees;
   const tree_node *node;
   int32_t standing, side; /* whose tree has the node */
   int32_t target;         /* the other part */

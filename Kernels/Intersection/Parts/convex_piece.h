@@ -21,6 +21,15 @@ static inline double height_above(const plane *self, vec3 point) {
   return dot3(self->normal, sub3(point, self->point));
 }
 
+static inline bool parts_corners(const convex_piece *piece, const plane *knife, double margin) {
+  bool below = false, above = false;
+  for (int k = 0; k < piece->count; k++) {
+    below |= height_above(knife, piece->corner[k]) < -margin;
+    above |= height_above(knife, piece->corner[k]) > margin;
+  }
+  return below && above;
+}
+
 static inline void add_corner(convex_piece *self, vec3 corner) {
   if (self && self->count < MOST_PIECE_CORNERS)
     self->corner[self->count++] = corner;

@@ -5,18 +5,11 @@
  * its largest value at a piece's corners bounds the piece's depth. Pieces are cut where the nearest
  * triangle changes, which settles a flat or ridged maximum in a few steps, however wide it is. */
 #include "Intersection/Parts/assembly.h"
-#include "Intersection/Parts/convex_piece.h"
+#include "Intersection/Parts/prism.h"
 
 static const double accuracy = 0.005;
-/* In tolerances: a piece that comes this near to a triangle loses what lies that near. */
-static const double met_within = 0.5, cut_within = 0.9;
 
-enum { FACES = 2, EDGES = 3, PRISM_SIDES = 7, DEEPEST_CUT = 300 };
-
-/* Around a triangle: its two faces, its edges, and two ends that blunt sharp corners. */
-typedef struct prism {
-  plane side[PRISM_SIDES];
-} prism;
+enum { DEEPEST_CUT = 300 };
 
 typedef struct waiting_piece {
   convex_piece shape;
@@ -27,6 +20,7 @@ typedef struct waiting_piece {
 typedef struct diver {
   context *ctx;
   const assembly *all;
+  const forest *own_trees, *trees; /* the latter of the target */
   const tree_node *root;
   int32_t target, guess;
   dive kind;
@@ -51,32 +45,16 @@ static bool is_on_wanted_side(const diver *self, vec3 point) {
 }
 
 static foot foot_of(diver *self, vec3 point, double enough) {
-  const foot found = nearest_to_point(&self->all->trees, self->root, point, self->guess, enough);
+  const foot found = nearest_to_point(self->trees, self->root, point, self->guess, enough);
   self->guess = found.place;
   return found;
-}
-
-static prism prism_around(const placed_triangle *t) {
-  vec3 axis[3];
-  axes_of_triangle(t, axis);
-  const vec3 *corner = t->corner;
-  prism self = {{{corner[0], axis[2]}, {corner[0], scale3(-1, axis[2])}}};
-  self.side[FACES + EDGES] = (plane){corner[0], axis[0]};
-  self.side[FACES + EDGES + 1] = (plane){corner[0], scale3(-1, axis[0])};
-  for (int k = 0; k < 3; k++) {
-    const vec3 edge = sub3(corner[(k + 1) % 3], corner[k]);
-    self.side[FACES + k] = (plane){corner[k], unit3(cross3(edge, axis[2]))};
-    for (plane *end = self.side + FACES + EDGES; end < self.side + PRISM_SIDES; end++)
-      end->point = height_above(end, corner[k]) > 0 ? corner[k] : end->point;
-  }
-  return self;
 }
 
 /* ---- Sounding a piece that lies on the wanted side ---- */
 
 /* The largest distance from a corner to the triangle at that place. */
 static double bound_by(const diver *self, const convex_piece *piece, int32_t place, vec3 *worst) {
-  const placed_triangle t = triangle_in(&self->all->trees, place);
+  const placed_triangle t = triangle_in(self->trees, place);
   double most = -1;
   for (int k = 0; k < piece->count; k++) {
     const vec3 offset = offset_to_triangle(piece->corner[k], &t);
@@ -94,15 +72,6 @@ static bool note_depth(diver *self, vec3 point, double depth) {
   return true;
 }
 
-static bool parts_corners(const convex_piece *piece, const plane *knife, double margin) {
-  bool below = false, above = false;
-  for (int k = 0; k < piece->count; k++) {
-    below |= height_above(knife, piece->corner[k]) < -margin;
-    above |= height_above(knife, piece->corner[k]) > margin;
-  }
-  return below && above;
-}
-
 /* Where the nearest triangle changes, between two points: at the ridge between their feet, or at an
  * edge of the first one's triangle. */
 static bool find_border(const diver *self, const convex_piece *piece, const vec3 point[2],
@@ -115,7 +84,7 @@ static bool find_border(const diver *self, const convex_piece *piece, const vec3
     if (parts_corners(piece, knife, margin))
       return true;
   }
-  const placed_triangle t = triangle_in(&self->all->trees, feet[0].place);
+  const placed_triangle t = triangle_in(self->trees, feet[0].place);
   const prism around = prism_around(&t);
   for (int k = 0; k < EDGES; k++) {
     *knife = around.side[FACES + k];
@@ -180,28 +149,6 @@ static void sound(diver *self, const convex_piece *whole) {
 
 /* ---- Carving ---- */
 
-typedef enum overlap { MISSES, MEETS, COVERS } overlap;
-
-static overlap overlap_with(const prism *around, const convex_piece *piece, double tolerance) {
-  bool covers = true;
-  for (const plane *side = around->side; side < around->side + PRISM_SIDES; side++) {
-    double lowest = INFINITY;
-    for (int k = 0; k < piece->count; k++) {
-      const double height = height_above(side, piece->corner[k]);
-      lowest = lesser(lowest, height);
-      covers &= height <= cut_within * tolerance;
-    }
-    if (lowest > met_within * tolerance)
-      return MISSES;
-  }
-  if (covers)
-    return COVERS;
-  convex_piece common = *piece;
-  for (int side = 0; side < PRISM_SIDES && common.count > 0; side++)
-    cut_piece(&common, &around->side[side], met_within * tolerance, NULL);
-  return common.count > 0 ? MEETS : MISSES;
-}
-
 /* Gives the piece a list of its own. False if a prism covers it. */
 static bool keep_near(diver *self, waiting_piece *piece) {
   self->near.count = piece->end;
@@ -238,7 +185,7 @@ static void carve_piece(diver *self, waiting_piece *own, vec3 normal) {
 
 static bool add_prism(void *user, int32_t place) {
   diver *self = user;
-  const placed_triangle t = triangle_in(&self->all->trees, place);
+  const placed_triangle t = triangle_in(self->trees, place);
   const oriented_box *box = &self->carved;
   bounds span = empty_bounds();
   for (int k = 0; k < 3; k++)
@@ -253,7 +200,7 @@ static bool add_prism(void *user, int32_t place) {
 static void carve(diver *self, const placed_triangle *t, const convex_piece *whole) {
   const oriented_box box = self->carved = box_of_triangle(t);
   self->prisms.count = self->near.count = 0;
-  visit_near(&self->all->trees, self->root, &box, self->tolerance, add_prism, self);
+  visit_near(self->trees, self->root, &box, self->tolerance, add_prism, self);
   put_off(self, &self->uncarved, &(waiting_piece){*whole, 0, self->near.count, 0});
   while (self->uncarved.count > 0 && goes_on(self)) {
     waiting_piece own = take_up(self, &self->uncarved);
@@ -280,7 +227,7 @@ typedef struct sounding {
 static sounding sound_node(diver *self, const tree_node *node) {
   if (self->kind != FIND_ESCAPE && nodes_are_beyond(node, self->root, 0))
     return (sounding){0};
-  const placed_triangle t = triangle_in(&self->all->trees, node->first + node->count / 2);
+  const placed_triangle t = triangle_in(self->own_trees, node->first + node->count / 2);
   const vec3 point = centroid_of(&t);
   vec3 reach;
   for (int axis = 0; axis < 3; axis++)
@@ -297,10 +244,10 @@ static sounding sound_node(diver *self, const tree_node *node) {
 
 /* A node is clear if it lies wholly on one side. */
 static void descend(diver *self, const tree_node *node, sounding here, bool clear) {
-  const forest *trees = &self->all->trees;
+  const forest *trees = self->own_trees;
   if (here.depth + here.radius <= bar_of(self) || !goes_on(self))
     return;
-  clear = clear || !tree_reaches(trees, self->root, node, self->tolerance);
+  clear = clear || !tree_reaches(self->trees, self->root, node, self->tolerance);
   if (clear && !here.on_wanted_side)
     return;
   for (int k = 0; !node->split && self->kind != GUESS_DEPTH && k < node->count; k++) {
@@ -328,9 +275,11 @@ static void descend(diver *self, const tree_node *node, sounding here, bool clea
 
 double measure_depth(context *ctx, const assembly *all, const errand *task, dive kind,
                      double known) {
-  const tree_node *root = &all->trees.roots[task->target];
-  diver self = {ctx,   all,          root, task->target, root->first, kind, task->tolerance,
-                known, .best = known};
+  /* A crack between two bodies is no way out, so an escape keeps clear of buried faces too. */
+  const forest *trees = kind == FIND_ESCAPE ? &all->trees : skin_of(all, task->target);
+  const tree_node *root = &trees->roots[task->target];
+  diver self = {ctx,         all,  task->trees,     trees, root,         task->target,
+                root->first, kind, task->tolerance, known, .best = known};
   descend(&self, task->node, sound_node(&self, task->node), false);
   RELEASE(ctx, self.prisms.items, self.near.items, self.uncarved.items, self.unsounded.items);
   return self.best;

@@ -9,9 +9,9 @@ typedef struct wing {
 } wing;
 
 typedef struct section {
-  const forest *trees;
+  const assembly *all;
   vec3 origin, axis[3]; /* the first runs along the line */
-  double tolerance;
+  double tolerance, radius;
   int side, count[2];
   wing wings[2][MOST_WINGS];
 } section;
@@ -23,16 +23,42 @@ static void add_wing(section *self, vec3 tip) {
         (wing){atan2(tip.z, tip.y), 2 * self->tolerance / length};
 }
 
+/* Where the triangle passes through the section, in the section's axes. */
+static bool trace_of(const section *self, const placed_triangle *t, vec3 end[2]) {
+  int count = 0;
+  for (int k = 0; k < 3; k++) {
+    const vec3 from = along_axes(self->axis, sub3(t->corner[k], self->origin)),
+               to = along_axes(self->axis, sub3(t->corner[(k + 1) % 3], self->origin));
+    if ((from.x < 0) != (to.x < 0) && count < 2)
+      end[count++] = add_scaled3(from, from.x / (from.x - to.x), sub3(to, from));
+  }
+  return count == 2;
+}
+
 static bool add_wings(void *user, int32_t place) {
   section *self = user;
-  const placed_triangle t = triangle_in(self->trees, place);
-  if (length3(offset_to_triangle(self->origin, &t)) > self->tolerance)
+  const placed_triangle t = triangle_in(&self->all->trees, place);
+  vec3 end[2];
+  if (length3(offset_to_triangle(self->origin, &t)) <= self->tolerance && trace_of(self, &t, end))
+    for (int k = 0; k < 2; k++)
+      add_wing(self, end[k]);
+  return true;
+}
+
+/* Their tips lie on the circle of the section's radius. */
+static bool add_long_wings(void *user, int32_t place) {
+  section *self = user;
+  const placed_triangle t = triangle_in(&self->all->trees, place);
+  vec3 end[2];
+  if (is_copy(self->all, place) || !trace_of(self, &t, end))
     return true;
-  for (int k = 0; k < 3; k++) {
-    const vec3 from = along_axes(self->axis, sub3(t.corner[k], self->origin)),
-               to = along_axes(self->axis, sub3(t.corner[(k + 1) % 3], self->origin));
-    if ((from.x < 0) != (to.x < 0))
-      add_wing(self, add_scaled3(from, from.x / (from.x - to.x), sub3(to, from)));
+  const vec3 way = unit3(sub3(end[1], end[0])),
+             closest = add_scaled3(end[0], -dot3(end[0], way), way);
+  const double room = self->radius * self->radius - dot3(closest, closest);
+  for (int sign = -1; room > 0 && sign <= 1; sign += 2) {
+    const double along = sign * sqrt(room);
+    if (dot3(end[0], way) <= along && along < dot3(end[1], way))
+      add_wing(self, add_scaled3(closest, along, way));
   }
   return true;
 }
@@ -60,25 +86,49 @@ static bool wings_take_turns(const section *self) {
 }
 
 typedef struct crossing_search {
+  const assembly *all;
   const forest *trees;
   const tree_node *root[2];
   double tolerance;
   placed_triangle own;
+  uint64_t lines; /* looked along so far */
 } crossing_search;
 
+/* Wings that are one triangle long may be too short to tell apart. Follows them outward, as long as
+ * each sheet has two. */
+static bool cross_farther_out(const crossing_search *self, section *across) {
+  across->radius = 8 * self->tolerance;
+  do {
+    const vec3 half = make3(self->tolerance, across->radius, across->radius);
+    const oriented_box disc =
+        box_of_span(across->origin, across->axis, &(bounds){scale3(-1, half), half});
+    for (across->side = 0; across->side < 2; across->side++) {
+      across->count[across->side] = 0;
+      visit_near(self->trees, self->root[across->side], &disc, 0, add_long_wings, across);
+      if (across->count[across->side] != 2)
+        return false;
+    }
+    across->radius *= 1.5;
+  } while (!wings_take_turns(across));
+  return true;
+}
+
 static bool stays_on_its_side(void *user, int32_t place) {
-  const crossing_search *self = user;
+  crossing_search *self = user;
   const placed_triangle other = triangle_in(self->trees, place);
   segment lines[MOST_CROSSING_LINES];
   if (!triangles_meet(&self->own, &other, false) || crossing_lines(&self->own, &other, lines) != 1)
     return true;
   const vec3 *end = lines[0].end;
-  section across = {self->trees, scale3(0.5, add3(end[0], end[1])), .tolerance = self->tolerance};
+  section across = {self->all, scale3(0.5, add3(end[0], end[1])), .tolerance = self->tolerance};
   axes_of_triangle(&(placed_triangle){{end[0], end[1], end[1]}}, across.axis);
   const oriented_box box = box_of_bounds(&(bounds){across.origin, across.origin});
   for (; across.side < 2; across.side++)
     visit_near(self->trees, self->root[across.side], &box, self->tolerance, add_wings, &across);
-  return !wings_take_turns(&across);
+  /* Sheets that lie together share countless lines, so ever fewer are followed. */
+  const uint64_t line = self->lines++;
+  return !wings_take_turns(&across) &&
+         !((line & (line - 1)) == 0 && cross_farther_out(self, &across));
 }
 
 static bool crosses_below(context *ctx, crossing_search *self, const tree_node *node) {
@@ -99,6 +149,6 @@ static bool crosses_below(context *ctx, crossing_search *self, const tree_node *
 bool sheets_cross(context *ctx, const assembly *all, const errand *task, int32_t own_part) {
   const tree_node *roots = all->trees.roots;
   crossing_search self = {
-      &all->trees, {roots + own_part, roots + task->target}, .tolerance = task->tolerance};
+      all, &all->trees, {roots + own_part, roots + task->target}, .tolerance = task->tolerance};
   return crosses_below(ctx, &self, task->node);
 }

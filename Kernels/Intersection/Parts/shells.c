@@ -1,21 +1,37 @@
-/* Finds the shells of each part, and which are closed: those that use every edge an even number of
- * times, and those whose open edges all lie on each other, as at T-junctions and rounded seams. */
+/* Finds the shells of each part: triangles joined across the edges that have two faces, and across
+ * seams, where free edges lie on each other as at T-junctions. Copies of a face do not count. */
 #include "Core/disjoint_sets.h"
 #include "Core/first_uses.h"
+#include "Core/joined_lists.h"
 #include "Intersection/Parts/assembly.h"
 
 enum { SLOTS_PER_TRIANGLE = 4 };
 
-/* A hash table of corners for each part, in which equal points find each other. A corner is
- * 3 place + k, and the first to arrive at a point stands for that vertex. */
-typedef struct vertex_table {
+typedef enum stitch { UNSEWN, SEWN, TOO_SHORT } stitch;
+
+/* A hash table for each part, in which equal edges find each other. A side is 3 place + k, and the
+ * first to arrive at an edge stands for it. */
+typedef struct edge_table {
   assembly *all;
   const int32_t *part_of;
   int32_t places;
   int32_t *slots;
-  int32_t *of_point; /* the vertex last found for it, which spares most searches */
-  uint32_t *ring;    /* of each vertex: not 0 where an open edge ends */
-} vertex_table;
+  int32_t *link;     /* of each side: its edge; or, if it stands for one, minus the faces there */
+  uint8_t *stitches; /* of each side; optional */
+} edge_table;
+
+static int32_t part_at(const edge_table *self, int64_t place) {
+  return self->part_of[self->all->trees.order[place]];
+}
+
+static int32_t edge_at(const edge_table *self, int64_t side) {
+  const int32_t link = load_atomically(&self->link[side]);
+  return link < 0 ? (int32_t)side : link;
+}
+
+static int32_t faces_at(const edge_table *self, int64_t side) {
+  return -self->link[edge_at(self, side)];
+}
 
 static uint64_t hash_point(vec3 point) {
   uint64_t bits[3];
@@ -25,237 +41,219 @@ static uint64_t hash_point(vec3 point) {
                      (bits[2] << 22 | bits[2] >> 42) * 5);
 }
 
-static int32_t part_at(const vertex_table *self, int64_t place) {
-  return self->part_of[self->all->trees.order[place]];
+static bool are_equal(vec3 a, vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+static inline bool is_same_edge(const forest *trees, uint32_t side, int32_t from, int32_t to) {
+  const int32_t *corners = trees->soup->corners + 3 * (int64_t)trees->order[side / 3];
+  const int32_t a = corners[side % 3], b = corners[(side + 1) % 3];
+  if (min64(a, b) == min64(from, to) && max64(a, b) == max64(from, to))
+    return true;
+  const arete_points *points = &trees->soup->points;
+  const vec3 start = point_at(points, a);
+  return are_equal(start, point_at(points, to))
+             ? are_equal(point_at(points, b), point_at(points, from))
+             : are_equal(start, point_at(points, from)) &&
+                   are_equal(point_at(points, b), point_at(points, to));
 }
 
-static int32_t point_of_corner(const forest *trees, int32_t corner) {
-  return trees->soup->corners[3 * (int64_t)trees->order[corner / 3] + corner % 3];
-}
-
-static int32_t search_vertex(const vertex_table *self, const tree_node *root, int32_t corner,
-                             vec3 point) {
-  const forest *trees = &self->all->trees;
-  const int64_t size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
-  int32_t *slots = self->slots + SLOTS_PER_TRIANGLE * (int64_t)root->first;
-  for (int64_t at = (int64_t)((hash_point(point) >> 32) * (uint64_t)size >> 32);;
-       at = at + 1 < size ? at + 1 : 0) {
-    if (load_atomically(slots + at) < 0 && replace_atomically(slots + at, -1, corner))
-      return corner;
-    const int32_t held = load_atomically(slots + at);
-    if (largest_part(sub3(point_at(&trees->soup->points, point_of_corner(trees, held)), point)) ==
-        0)
-      return held;
-  }
-}
-
-static inline void find_vertices(const vertex_table *self, int32_t place, int32_t vertex[3]) {
+static inline void enter_edges(const edge_table *self, int32_t place) {
   const forest *trees = &self->all->trees;
   const tree_node *root = &trees->roots[part_at(self, place)];
-  for (int k = 0; k < 3; k++) {
-    const int32_t point = trees->soup->corners[3 * (int64_t)trees->order[place] + k];
-    vertex[k] = load_atomically(&self->of_point[point]);
-    if ((uint32_t)(vertex[k] - 3 * root->first) < 3 * (uint32_t)root->count)
-      continue;
-    vertex[k] = search_vertex(self, root, 3 * place + k, point_at(&trees->soup->points, point));
-    store_atomically(&self->of_point[point], vertex[k]);
-  }
+  const int32_t *corners = trees->soup->corners + 3 * (int64_t)trees->order[place];
+  const int64_t size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
+  int32_t *slots = self->slots + SLOTS_PER_TRIANGLE * (int64_t)root->first;
+  uint64_t hash[3];
+  for (int k = 0; k < 3; k++)
+    hash[k] = hash_point(point_at(&trees->soup->points, corners[k]));
+  for (int k = 0; k < 3; k++)
+    for (int64_t at = (int64_t)(((hash[k] + hash[(k + 1) % 3]) >> 32) * (uint64_t)size >> 32);
+         load_atomically(slots + at) >= 0 || !replace_atomically(slots + at, -1, 3 * place + k);
+         at = at + 1 < size ? at + 1 : 0) {
+      const int32_t held = load_atomically(slots + at);
+      if (is_same_edge(trees, (uint32_t)held, corners[k], corners[(k + 1) % 3])) {
+        self->link[3 * place + k] = held;
+        add_atomically(&self->link[held], -1);
+        break;
+      }
+    }
 }
 
-/* Hashes of each triangle. Over a shell, those of what occurs twice cancel. */
-typedef struct triangle_hashes {
-  uint64_t *edges, *faces;
-} triangle_hashes;
-
-static void join_triangles(context *ctx, const vertex_table *self, triangle_hashes hashes) {
+static void match_edges(context *ctx, const edge_table *self) {
   enum { AHEAD = 16, FAR_AHEAD = 4096 };
   const forest *trees = &self->all->trees;
   const int64_t last = self->places - 1;
-  int32_t *sets = self->all->shell_at;
   FOR_EACH_ITEM (ctx, self->places, place) {
     __builtin_prefetch(trees->soup->corners +
                        3 * (int64_t)trees->order[min64(place + AHEAD, last)]);
     /* The table of a small part is in the cache before its turn. */
     __builtin_prefetch(self->slots + SLOTS_PER_TRIANGLE * min64(place + FAR_AHEAD, last), 1);
-    int32_t vertex[3];
-    uint64_t hash[3];
-    find_vertices(self, (int32_t)place, vertex);
-    for (int k = 0; k < 3; k++) {
-      hash[k] = hash_number((uint64_t)vertex[k]) | 1;
-      if (load_atomically(&sets[vertex[k] / 3]) != load_atomically(&sets[place]))
-        join_sets_atomically(sets, (int32_t)place, vertex[k] / 3);
-    }
-    hashes.edges[place] = hash[0] * hash[1] ^ hash[1] * hash[2] ^ hash[2] * hash[0];
-    hashes.faces[place] = hash[0] * hash[1] * hash[2];
+    enter_edges(self, (int32_t)place);
   }
 }
 
-/* What remains of the hashes in each shell. Also finds the shells' first places. */
-static uint64_t *cancel_in_shells(context *ctx, const vertex_table *self, int32_t count,
-                                  const uint64_t *hashes) {
-  const int32_t *shell_at = self->all->shell_at;
-  uint64_t *left = NEW_ZEROED(ctx, uint64_t, count);
-  if (!left)
-    return NULL;
+enum { HAS_FREE_EDGES = 1, MAY_HAVE_COPIES = 2 };
+
+/* Returns what is untidy. */
+static int32_t join_neighbours(context *ctx, const edge_table *self) {
+  int32_t *sets = self->all->shell_at, untidy = 0;
   FOR_EACH_SPAN (ctx, self->places, span) {
-    uint64_t run = 0;
-    const int64_t start = span_start(self->places, span), end = span_start(self->places, span + 1);
-    for (int64_t place = start; place < end; place++) {
-      if (place == start || shell_at[place] != shell_at[place - 1])
-        keep_first_place(&self->all->shells[shell_at[place]].first_place, (int32_t)place);
-      run ^= hashes[place];
-      if (place + 1 == end || shell_at[place + 1] != shell_at[place]) {
-        __atomic_fetch_xor(&left[shell_at[place]], run, __ATOMIC_RELAXED);
-        run = 0;
+    int32_t found = 0;
+    FOR_IN_SPAN (self->places, span, place) {
+      int32_t other[3];
+      for (int k = 0; k < 3; k++) {
+        const int32_t faces = faces_at(self, 3 * place + k);
+        other[k] = edge_at(self, 3 * place + k) / 3;
+        found |= (faces < 2) * HAS_FREE_EDGES | (faces > 2) * MAY_HAVE_COPIES;
+        if (faces == 2 && !is_copy(self->all, place) &&
+            load_atomically(&sets[other[k]]) != load_atomically(&sets[place]))
+          join_sets_atomically(sets, (int32_t)place, other[k]);
       }
+      for (int k = 0; k < 3; k++)
+        found |= (other[k] != place && other[k] == other[(k + 1) % 3]) * MAY_HAVE_COPIES;
     }
+    __atomic_fetch_or(&untidy, found, __ATOMIC_RELAXED);
   }
-  return left;
+  return untidy;
 }
 
-/* A shell that has every face twice, as a two-sided one does, would enclose nothing. */
-static bool pass_over_copies(context *ctx, const vertex_table *self, int32_t count,
-                             triangle_hashes hashes) {
+/* Starts the shells anew, with each copy joined to its original. */
+static bool pass_over_copies(context *ctx, const edge_table *self) {
   assembly *all = self->all;
-  uint64_t *single = cancel_in_shells(ctx, self, count, hashes.faces);
-  bool any_twice = false;
-  for (int32_t index = 0; single && index < count; index++)
-    any_twice |= !single[index];
-  if (any_twice) {
-    FOR_EACH_ITEM (ctx, self->places, place)
-      hashes.faces[place] = single[all->shell_at[place]] ? hash_number((uint64_t)place)
-                                                         : hash_number(hashes.faces[place]);
-    all->original = first_with_key(ctx, hashes.faces, self->places);
-  }
-  if (all->original) {
-    FOR_EACH_ITEM (ctx, self->places, place)
-      hashes.edges[place] *= all->original[place] == place;
-  }
-  release(ctx, single);
-  return !failed(ctx);
-}
-
-/* Returns whether any is open. */
-static bool list_shells(context *ctx, const vertex_table *self, triangle_hashes hashes) {
-  assembly *all = self->all;
-  const int32_t count = number_sets(ctx, all->shell_at, self->places);
-  all->shells = NEW_UNSET(ctx, shell, count);
-  uint64_t *unpaired = !failed(ctx) && pass_over_copies(ctx, self, count, hashes)
-                           ? cancel_in_shells(ctx, self, count, hashes.edges)
-                           : NULL;
-  if (!unpaired)
+  uint64_t *keys = NEW_ZEROED(ctx, uint64_t, self->places);
+  if (!keys)
     return false;
-  bool any_open = false;
-  for (int32_t index = 0; index < count; index++) {
-    shell *own = &all->shells[index];
-    *own =
-        (shell){part_at(self, own->first_place), own->first_place, unpaired[index] ? -1 : index, 0};
-    part_shells *of_part = &all->shells_of[own->part];
-    of_part->first = of_part->end ? of_part->first : index;
-    of_part->end = index + 1;
-    of_part->bodies += own->body >= 0;
-    any_open |= of_part->has_open |= own->body < 0;
+  FOR_EACH_ITEM (ctx, self->places, place)
+    for (int k = 0; k < 3; k++)
+      keys[place] += hash_number((uint64_t)edge_at(self, 3 * place + k));
+  all->original = first_with_key(ctx, keys, self->places);
+  release(ctx, keys);
+  if (!all->original)
+    return false;
+  FOR_EACH_ITEM (ctx, self->places, place) {
+    all->shell_at[place] = all->original[place];
+    for (int k = 0; is_copy(all, place) && k < 3; k++)
+      add_atomically(&self->link[edge_at(self, 3 * place + k)], 1);
   }
-  release(ctx, unpaired);
-  return any_open;
-}
-
-static bool is_open_at(const assembly *all, int64_t place) {
-  return all->shells[all->shell_at[place]].body < 0 &&
-         (!all->original || all->original[place] == place);
+  return true;
 }
 
 typedef struct seam {
-  const assembly *all;
+  const edge_table *table;
   int32_t place;
   vec3 point;
   double width;
+  bool found;
 } seam;
 
-static bool misses_seam(void *user, int32_t place) {
-  const seam *self = user;
-  const placed_triangle t = triangle_in(&self->all->trees, place);
-  return place == self->place || !is_open_at(self->all, place) ||
-         length3(offset_to_triangle(self->point, &t)) > self->width;
+static bool sew_to(void *user, int32_t place) {
+  seam *self = user;
+  const assembly *all = self->table->all;
+  for (int k = 0; k < 3 && place != self->place && !is_copy(all, place); k++) {
+    if (faces_at(self->table, 3 * (int64_t)place + k) != 1)
+      continue;
+    const placed_triangle t = triangle_in(&all->trees, place),
+                          edge = {{t.corner[k], t.corner[(k + 1) % 3], t.corner[k]}};
+    if (length3(offset_to_triangle(self->point, &edge)) <= self->width) {
+      join_sets_atomically(all->shell_at, self->place, place);
+      self->found = true;
+    }
+  }
+  return true;
 }
 
-enum { HAS_SEAM = 1, HAS_HOLE = 2 };
-
-static int32_t judge_edges(const vertex_table *self, int32_t place) {
+static stitch sew_edge(const edge_table *self, int32_t place, int k) {
   const assembly *all = self->all;
   const int32_t own = part_at(self, place);
   const placed_triangle t = triangle_in(&all->trees, place);
-  int32_t vertex[3];
-  find_vertices(self, place, vertex);
-  const double width = 2 * slack_of(&all->parts[own]);
-  int32_t verdict = 0;
-  for (int k = 0; k < 3; k++) {
-    const vec3 from = t.corner[k], to = t.corner[(k + 1) % 3];
-    if (!self->ring[vertex[k]] || !self->ring[vertex[(k + 1) % 3]] ||
-        distance3(from, to) <= 4 * width)
-      continue;
-    seam middle = {all, place, scale3(0.5, add3(from, to)), width};
-    const oriented_box box = box_of_bounds(&(bounds){middle.point, middle.point});
-    const bool alone =
-        visit_near(&all->trees, &all->trees.roots[own], &box, width, misses_seam, &middle);
-    verdict = (int32_t)max64(verdict, alone ? HAS_HOLE : HAS_SEAM);
-  }
-  return verdict;
+  const vec3 from = t.corner[k], to = t.corner[(k + 1) % 3];
+  seam middle = {self, place, scale3(0.5, add3(from, to)), 2 * slack_of(&all->parts[own]), false};
+  const oriented_box box = box_of_bounds(&(bounds){middle.point, middle.point});
+  visit_near(&all->trees, &all->trees.roots[own], &box, middle.width, sew_to, &middle);
+  return distance3(from, to) <= 4 * middle.width ? TOO_SHORT : middle.found ? SEWN : UNSEWN;
 }
 
-static bool close_seams(context *ctx, vertex_table *self) {
-  assembly *all = self->all;
-  int32_t *verdict = NEW_ZEROED(ctx, int32_t, all->part_count);
-  if (!(self->ring = NEW_ZEROED(ctx, uint32_t, 3 * (int64_t)self->places)))
+static bool sew_seams(context *ctx, edge_table *self) {
+  if (!(self->stitches = NEW_ZEROED(ctx, uint8_t, 3 * (int64_t)self->places)))
     return false;
-  FOR_EACH_ITEM (ctx, self->places, place) {
-    if (!is_open_at(all, place))
-      continue;
-    int32_t vertex[3];
-    find_vertices(self, (int32_t)place, vertex);
-    for (int k = 0; k < 3; k++)
-      __atomic_fetch_xor(&self->ring[vertex[k]],
-                         (uint32_t)(hash_number((uint64_t)vertex[(k + 1) % 3]) ^
-                                    hash_number((uint64_t)vertex[(k + 2) % 3])),
-                         __ATOMIC_RELAXED);
-  }
-  FOR_EACH_ITEM (ctx, self->places, place) {
-    int32_t *own = &verdict[part_at(self, place)];
-    if (is_open_at(all, place) && load_atomically(own) != HAS_HOLE &&
-        (place % 1024 ? !failed(ctx) : keep_going(ctx, 0)))
-      raise_atomically(own, judge_edges(self, (int32_t)place));
-  }
-  PARALLEL_FOR(ctx)
-  for (int32_t index = 0; index < all->part_count; index++) {
-    part_shells *own = &all->shells_of[index];
-    if (verdict[index] != HAS_SEAM)
-      continue;
-    *own = (part_shells){own->first, own->end, own->bodies + 1, .has_seams = true};
-    for (int32_t at = own->first, body = -1; at < own->end; at++)
-      if (all->shells[at].body < 0)
-        all->shells[at].body = body = body < 0 ? at : body;
-  }
-  RELEASE(ctx, verdict, self->ring);
+  FOR_EACH_ITEM (ctx, self->places, place)
+    if (!is_copy(self->all, place) && (place % 1024 ? !failed(ctx) : keep_going(ctx, 0)))
+      for (int k = 0; k < 3; k++)
+        if (faces_at(self, 3 * place + k) == 1)
+          self->stitches[3 * place + k] = (uint8_t)sew_edge(self, (int32_t)place, k);
   return !failed(ctx);
 }
 
-bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
-  const tree_node *last = &self->trees.roots[self->part_count - 1];
-  const int32_t places = last->first + last->count;
-  vertex_table table = {self,
-                        part_of,
-                        places,
-                        NEW_UNSET(ctx, int32_t, SLOTS_PER_TRIANGLE * (int64_t)places),
-                        NEW_UNSET(ctx, int32_t, self->trees.soup->points.count),
-                        NULL};
-  self->shell_at = new_sets(ctx, places);
-  self->shells_of = NEW_ZEROED(ctx, part_shells, self->part_count);
-  const triangle_hashes hashes = {NEW(ctx, uint64_t, places), NEW(ctx, uint64_t, places)};
+/* Each is a body, until its borders are known. */
+static bool list_shells(context *ctx, const edge_table *self) {
+  assembly *all = self->all;
+  all->shell_count = number_sets(ctx, all->shell_at, self->places);
+  all->shells = NEW_UNSET(ctx, shell, all->shell_count);
   if (failed(ctx))
     return false;
-  join_triangles(ctx, &table, hashes);
-  if (list_shells(ctx, &table, hashes))
-    close_seams(ctx, &table);
-  RELEASE(ctx, hashes.edges, hashes.faces, table.slots, table.of_point);
-  return !failed(ctx) && find_cavities(ctx, places, self);
+  FOR_EACH_ITEM (ctx, self->places, place)
+    if (place == 0 || all->shell_at[place] != all->shell_at[place - 1])
+      keep_first_place(&all->shells[all->shell_at[place]].first_place, (int32_t)place);
+  FOR_EACH_ITEM (ctx, all->shell_count, index) {
+    const int32_t first = all->shells[index].first_place;
+    all->shells[index] = (shell){part_at(self, first), first, (int32_t)index, .cycles = 1};
+  }
+  return true;
+}
+
+static bool list_borders(context *ctx, const edge_table *self, list *borders) {
+  const assembly *all = self->all;
+  FOR_EACH_ITEM (ctx, self->places, place) {
+    shell *own = &all->shells[all->shell_at[place]];
+    if (is_copy(all, place) && all->original[place] == own->first_place)
+      add_atomically(&own->copies, 1);
+    for (int k = 0; k < 3; k++)
+      if (self->stitches[3 * place + k] == SEWN)
+        raise_atomically(&own->has_seams, 1);
+  }
+  list of_span[MOST_SPANS] = {0};
+  FOR_EACH_SPAN (ctx, self->places, span)
+    FOR_IN_SPAN (self->places, span, place)
+      for (int64_t side = 3 * place; side < 3 * place + 3 && !is_copy(all, place); side++)
+        if (faces_at(self, side) != 2 && self->stitches[side] != SEWN &&
+            !(self->stitches[side] == TOO_SHORT && all->shells[all->shell_at[place]].has_seams))
+          PUSH(ctx, &of_span[span], border, {edge_at(self, side), all->shell_at[place]});
+  return append_lists(ctx, of_span, span_count(self->places), sizeof(border), borders);
+}
+
+static void count_bodies(const assembly *self) {
+  for (int32_t index = 0; index < self->shell_count; index++) {
+    const shell *own = &self->shells[index];
+    part_shells *of_part = &self->shells_of[own->part];
+    of_part->first = of_part->end ? of_part->first : index;
+    of_part->end = index + 1;
+    of_part->bodies += own->body == index;
+    of_part->has_open |= own->body < 0;
+    of_part->has_seams |= own->body >= 0 && own->has_seams;
+  }
+}
+
+bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
+  const int32_t places = places_in(self);
+  edge_table table = {self,
+                      part_of,
+                      places,
+                      NEW_UNSET(ctx, int32_t, SLOTS_PER_TRIANGLE * (int64_t)places),
+                      NEW_UNSET(ctx, int32_t, 3 * (int64_t)places),
+                      NULL};
+  self->shell_at = new_sets(ctx, places);
+  self->shells_of = NEW_ZEROED(ctx, part_shells, self->part_count);
+  if (failed(ctx))
+    return false;
+  match_edges(ctx, &table);
+  release(ctx, table.slots);
+  const int32_t untidy = join_neighbours(ctx, &table);
+  if (untidy & MAY_HAVE_COPIES && pass_over_copies(ctx, &table))
+    join_neighbours(ctx, &table);
+  list borders = {0};
+  if (failed(ctx) || (untidy && !sew_seams(ctx, &table)) || !list_shells(ctx, &table) ||
+      (untidy && !(list_borders(ctx, &table, &borders) && close_shells(ctx, &borders, self))))
+    return false;
+  RELEASE(ctx, table.link, table.stitches, borders.items);
+  count_bodies(self);
+  return find_cavities(ctx, self);
 }

@@ -57,6 +57,41 @@ def folded(sheet):
     return sheet + abs(sheet[..., :1]) * UP
 
 
+def joined(*parts):
+    return np.concatenate(parts)
+
+
+def face_of(box, axis, level):
+    return box[(box[..., axis] == level).all(axis=1)]
+
+
+def skin_of(voxels):
+    faces = []
+    for axis in range(3):
+        u, v = np.roll(np.eye(3), -axis, axis=0)[1:]
+        padded = np.pad(voxels, [(1, 1) if each == axis else (0, 0) for each in range(3)])
+        corners = np.argwhere(np.diff(padded, axis=axis))[:, None]
+        faces += [corners + np.array([0 * u, u, u + v]), corners + np.array([0 * u, v, u + v])]
+    return np.concatenate(faces)
+
+
+def cubes_at(voxels):
+    """Each with all of its faces."""
+    return joined(*(skin_of(np.ones((1, 1, 1), bool)) + each for each in np.argwhere(voxels)))
+
+
+def without_copies(corners):
+    return np.unique(corners, axis=0)
+
+
+TOP, CRUMB = face_of(CUBE, 2, 1), brick([0.1, 0.1, 0.8], [0.2, 0.2, 0.9])
+SEAMED = joined(CUBE[1:], quartered(CUBE[:1]))
+ELBOW = joined(brick([0, 0, 0], [5, 1, 1]), brick([0, 0, 0], [1, 5, 1]))
+ABUTTING = cubes_at(np.ones((2, 1, 1)))
+CHAMBERS = without_copies(ABUTTING)
+AROUND_A_VOID = cubes_at(np.arange(27).reshape(3, 3, 3) != 13)
+NAIL = brick([0.98, 0.48, 0.3], [1.02, 0.52, 2])
+
 # Two parts, and at a clearance of 0.02 their relation, with its depth or distance.
 SCENES = {
     "resting": (PLATE, CUBE, "Touches", 0),
@@ -117,6 +152,51 @@ SCENES = {
     "sheets that cross along edges": (SHEET, SHEET[..., ::-1], "Crosses", np.nan),
     "a sheet that stands on another": (SHEET, SHEET[..., ::-1] + UP, "Touches", 0),
     "a fold that rests on a sheet": (SHEET, folded(SHEET), "Touches", 0),
+    "a core too large for its cavity": (HOLLOW, CUBE * 1.2 - 0.1, "Crosses", 0.1 * 3**0.5),
+    "a core too long for its cavity": (HOLLOW, CUBE * [1, 1, 1.1], "Crosses", 0.1),
+    "a liner too large": (HOLLOW, joined(CUBE * 1.2 - 0.1, CRUMB), "Crosses", 0.1 * 3**0.5),
+    "under a top saved twice": (joined(CUBE, TOP), CRUMB, "Contains", 0),
+    "under a top saved twice, cut otherwise": (
+        joined(CUBE, TOP * [-1, 1, 1] + [1, 0, 0]),
+        CRUMB,
+        "Contains",
+        0,
+    ),
+    "in a body with most faces twice": (joined(CUBE, CUBE[:8]), CRUMB, "Contains", 0),
+    "in two bars that share a corner": (ELBOW, CRUMB, "Contains", 0),
+    "in two bars that share an end": (joined(CUBE, CUBE * [1, 1, 2]), CRUMB, "Contains", 0),
+    "in two bodies with T-junctions": (joined(SEAMED, SEAMED - 0.05), CRUMB, "Contains", 0),
+    "with T-junctions and a loose sheet": (joined(SEAMED, SHEET + 3), CRUMB, "Contains", 0),
+    "in a body with a fin": (joined(CUBE, TOP + np.array([1, 0, 0])), CRUMB, "Contains", 0),
+    "in a body and its finer copy": (joined(CUBE, quartered(CUBE)), CRUMB, "Contains", 0),
+    "in a copied body on another": (joined(CUBE, CUBE, CUBE + 1), CRUMB, "Contains", 0),
+    "across an inner wall": (CHAMBERS, CUBE / 2 + [0.75, 0.25, 0.25], "Contains", 0),
+    "against an inner wall": (CHAMBERS, CUBE / 2 + [0.5, 0.25, 0.25], "Contains", 0),
+    "across many chambers": (
+        without_copies(cubes_at(np.ones((4, 4, 4)))),
+        CUBE * 3.5 + 0.2,
+        "Contains",
+        0,
+    ),
+    "in a refined cell": (joined(HOLLOW, quartered(CUBE)), CRUMB, "Contains", 0),
+    "in a body that rests in a cavity": (
+        joined(HOLLOW, CUBE / 2 + [0.05, 0.05, 0.5]),
+        CRUMB,
+        "Contains",
+        0,
+    ),
+    "in a void between bodies": (AROUND_A_VOID, CUBE / 2 + 1.25, None, 0),
+    "a nail between two bodies": (ABUTTING, NAIL, "Crosses", 0.5),
+    "a nail along an inner wall": (CHAMBERS, NAIL, "Crosses", 0.5),
+    "a nail where bodies overlap": (
+        joined(CUBE * [1.1, 1, 1], CUBE + np.array([0.9, 0, 0])),
+        NAIL,
+        "Crosses",
+        0.5,
+    ),
+    "a nail near an inner corner": (ELBOW * [1, 1, 9], NAIL - [0.5, 0, -7.5], "Crosses", 0.52),
+    "a sheet and its copy": (SHEET, quartered(SHEET), "Contains", 0),
+    "a sheet and a part of it": (SHEET, SHEET[1:], "Touches", 0),
     "sheets that lie together": (SHEET, quartered(SHEET) + np.array([0.3, 0.1, 0]), "Touches", 0),
 }
 
@@ -137,6 +217,43 @@ def test_relations_at_any_tilt_and_place(name):
             assert row["Distance"] == pytest.approx(distance, 0, noise * bool(distance)), seed
             apart = np.linalg.norm(np.subtract(row["FirstPoint"], row["SecondPoint"]))
             assert apart == pytest.approx(distance, 0, noise), seed
+
+
+@pytest.mark.parametrize(("outer", "inner"), [(HOLLOW[:12], HOLLOW), (PLATE, CUBE / 2 - 0.5 * UP)])
+def test_which_part_lies_within(outer, inner):
+    assert [row["Inner"] for row in clashes([inner, outer])] == ["First"]
+    assert [row["Inner"] for row in clashes([outer, inner])] == ["Second"]
+
+
+@pytest.mark.parametrize("slope", [0.1, 0.02])
+def test_fine_sheets_that_meet_at_a_shallow_angle(slope):
+    sheet = quartered(SHEET, 4)
+    rise = slope * (sheet[..., :1] - 0.25) * UP
+    for other, relation in ((sheet + rise, "Crosses"), (sheet + abs(rise), "Touches")):
+        found = clashes([(turned(each, 1) + 1000).astype(np.float32) for each in (sheet, other)])
+        assert [row["Relation"] for row in found] == [relation]
+
+
+def test_a_wide_floor_is_as_precise_as_what_stands_on_it():
+    parts = [
+        brick([-5e4, -5e4, -1], [5e4, 5e4, 0]),
+        CUBE + 0.01 * UP,
+        CUBE + np.array([2, 0, -0.01]),
+        CUBE + np.array([4, 0, 0]),
+    ]
+    found = clashes([each.astype(np.float32) for each in parts], Clearance=0.5)
+    assert [row["Relation"] for row in found] == ["Near", "Crosses", "Touches"]
+    assert [found[0]["Distance"], found[1]["Depth"]] == pytest.approx([0.01, 0.01], 0.01)
+    for seed in range(4):
+        (row,) = clashes([turned(each, seed).astype(np.float32) for each in (parts[0], CUBE)])
+        assert row["Relation"] == "Touches"
+
+
+def test_each_of_many_bodies_is_found():
+    places = 3.0 * np.argwhere(np.ones((7, 7, 1)))
+    others = [(CUBE + UP, CUBE, CUBE * 2 - 0.5)[k % 3] + each for k, each in enumerate(places)]
+    found = clashes([joined(*(CUBE + each for each in places)), *others])
+    assert [row["Inner"] for row in found] == [("", "Second", "First")[k % 3] for k in range(49)]
 
 
 @pytest.mark.parametrize("scale", [2.0**-600, 1e-9, 1e9, 2.0**600])
@@ -170,16 +287,6 @@ def test_the_depth_of_convex_parts_is_that_of_a_linear_program(seed):
     (row,) = clashes([quartered(a, seed % 3), quartered(b, seed % 4)])
     assert row["Relation"] == "Crosses"
     assert row["Depth"] == pytest.approx(max(deepest(a, b), deepest(b, a)), 0.01)
-
-
-def skin_of(voxels):
-    faces = []
-    for axis in range(3):
-        u, v = np.roll(np.eye(3), -axis, axis=0)[1:]
-        padded = np.pad(voxels, [(1, 1) if each == axis else (0, 0) for each in range(3)])
-        corners = np.argwhere(np.diff(padded, axis=axis))[:, None]
-        faces += [corners + np.array([0 * u, u, u + v]), corners + np.array([0 * u, v, u + v])]
-    return np.concatenate(faces)
 
 
 @pytest.mark.parametrize("seed", range(12))
