@@ -63,8 +63,9 @@ static bool search_triangles(context *ctx, const triangle_soup *soup, const uint
                              double most_pairs, crossings *found) {
   char too_many[256];
   snprintf(too_many, sizeof too_many,
-           "More than %.0f pairs of triangles intersect. Remove duplicate faces with Clean, or "
-           "raise MaximumPairs.",
+           "More than %.0f pairs of triangles intersect. Raise MaximumPairs, or look for duplicate "
+           "faces "
+           "and for fans that lie on each other, as the caps of stacked discs do.",
            most_pairs);
   box_set set;
   uploaded_soup there = {.soup = soup};

@@ -8,9 +8,11 @@
 typedef struct part_record {
   uint64_t key; /* see key_of_part */
   bounds box;
-  double rounding; /* of its coordinates' type, a few times */
-  int64_t count;   /* of triangles */
-  int32_t rank;    /* that has the most of them */
+  double rounding;       /* of its coordinates' type, a few times */
+  int64_t count;         /* of triangles */
+  int32_t rank;          /* that has the most of them */
+  bool has_long_numbers; /* of more than six decimal digits */
+  int64_t six_digit_numbers;
 } part_record;
 
 static inline uint64_t key_of_part(bool other, int64_t number) {
@@ -48,7 +50,8 @@ typedef struct shell {
 
 /* Where a shell has an edge with more or fewer faces than two. */
 typedef struct border {
-  int32_t edge, shell;
+  int32_t edge, shell; /* the former as 3 place + k */
+  bool is_free;
 } border;
 
 typedef struct part_shells {
@@ -120,10 +123,20 @@ static inline void lower_distance(double *place, double value) {
   }
 }
 
-/* ---- shells.c, junctions.c, bodies.c and skins.c ---- */
+/* ---- shells.c, holes.c, junctions.c, bodies.c and skins.c ---- */
+
+static inline uint64_t hash_point(vec3 point) {
+  uint64_t bits[3];
+  point = add3(point, make3(0, 0, 0)); /* not -0 */
+  memcpy(bits, &point, sizeof bits);
+  return hash_number(bits[0] ^ (bits[1] << 43 | bits[1] >> 21) * 3 ^
+                     (bits[2] << 22 | bits[2] >> 42) * 5);
+}
 
 /* `part_of` is that of each triangle. */
 bool find_shells(context *ctx, const int32_t *part_of, assembly *self);
+/* Takes their edges off the list of borders. */
+bool mend_holes(context *ctx, list *found, assembly *all);
 bool close_shells(context *ctx, const list *borders, assembly *all);
 bool find_cavities(context *ctx, assembly *self);
 /* `wanted` is of each part. */

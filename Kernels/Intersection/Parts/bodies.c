@@ -67,7 +67,7 @@ bool part_encloses(const assembly *self, int32_t part, vec3 point) {
   const part_shells *own = &self->shells_of[part];
   if (own->bodies == 0 || squared_gap(&self->trees.roots[part].box, &(bounds){point, point}) > 0)
     return false;
-  /* One ray may slip through a seam. */
+  /* One ray may slip through a seam or a small hole. */
   int lead = 0;
   for (int way = 0; way < WAYS && abs(lead) < 1 + own->has_seams; way++) {
     ray through;

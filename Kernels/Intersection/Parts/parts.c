@@ -24,11 +24,38 @@ static void merge_parts(list *found) {
     include_bounds(&own->box, &next.box);
     own->rounding = greater(own->rounding, next.rounding);
     own->count += next.count;
+    own->has_long_numbers |= next.has_long_numbers;
+    own->six_digit_numbers += next.six_digit_numbers;
     if (next.count > most || (next.count == most && next.rank < own->rank))
       own->rank = next.rank;
     most = max64(most, next.count);
   }
   found->count = kept;
+}
+
+static void count_digits(part_record *own, double number) {
+  double digits = fabs(number);
+  if (digits == 0 || (digits < 1e5 && digits == (int32_t)digits))
+    return;
+  if (!(digits > 1e-30 && digits < 1e30)) {
+    own->has_long_numbers |= digits > 1;
+    return;
+  }
+  while (digits < 1e5)
+    digits *= 10;
+  while (digits >= 1e6)
+    digits /= 10;
+  const int32_t whole = (int32_t)(digits + 0.5);
+  own->has_long_numbers |= fabs(digits - whole) > own->rounding / 2 * digits;
+  own->six_digit_numbers += whole % 10 != 0;
+}
+
+/* Text files often keep six digits, far fewer than their readers' floats. A part was rounded so if
+ * none of its coordinates has more, and most need them all. */
+static void allow_for_text(part_record *own) {
+  const double reach = reach_of(&own->box);
+  if (!own->has_long_numbers && 2 * own->six_digit_numbers > 9 * own->count)
+    own->rounding = greater(own->rounding, pow(10, floor(log10(reach)) - 5) / reach);
 }
 
 static list parts_in_span(context *ctx, const triangle_soup *soup, int span) {
@@ -43,12 +70,15 @@ static list parts_in_span(context *ctx, const triangle_soup *soup, int span) {
       if (!(own = APPEND(ctx, &found, part_record, 1)))
         break;
       *own = (part_record){key_at(soup, i), empty_bounds(),
-                           rounding_of(soup->blocks[block].surface.points.type), 0, own_rank(ctx)};
+                           rounding_of(soup->blocks[block].surface.points.type),
+                           .rank = own_rank(ctx)};
     }
     const placed_triangle t = triangle_at(soup, i);
     const bounds box = bounds_of_placed(&t);
     include_bounds(&own->box, &box);
     own->count++;
+    for (int k = 0; k < 9 && !own->has_long_numbers; k++)
+      count_digits(own, t.corner[k / 3].at[k % 3]);
   }
   merge_parts(&found);
   return found;
@@ -64,6 +94,8 @@ static bool list_parts(context *ctx, const triangle_soup *soup, list *parts) {
   if (!pool_items(ctx, parts, sizeof(part_record)))
     return false;
   merge_parts(parts);
+  for (int64_t i = 0; i < parts->count; i++)
+    allow_for_text((part_record *)parts->items + i);
   return true;
 }
 

@@ -33,14 +33,6 @@ static int32_t faces_at(const edge_table *self, int64_t side) {
   return -self->link[edge_at(self, side)];
 }
 
-static uint64_t hash_point(vec3 point) {
-  uint64_t bits[3];
-  point = add3(point, make3(0, 0, 0)); /* not -0 */
-  memcpy(bits, &point, sizeof bits);
-  return hash_number(bits[0] ^ (bits[1] << 43 | bits[1] >> 21) * 3 ^
-                     (bits[2] << 22 | bits[2] >> 42) * 5);
-}
-
 static bool are_equal(vec3 a, vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
 static inline bool is_same_edge(const forest *trees, uint32_t side, int32_t from, int32_t to) {
@@ -216,7 +208,8 @@ static bool list_borders(context *ctx, const edge_table *self, list *borders) {
       for (int64_t side = 3 * place; side < 3 * place + 3 && !is_copy(all, place); side++)
         if (faces_at(self, side) != 2 && self->stitches[side] != SEWN &&
             !(self->stitches[side] == TOO_SHORT && all->shells[all->shell_at[place]].has_seams))
-          PUSH(ctx, &of_span[span], border, {edge_at(self, side), all->shell_at[place]});
+          PUSH(ctx, &of_span[span], border,
+               {edge_at(self, side), all->shell_at[place], faces_at(self, side) == 1});
   return append_lists(ctx, of_span, span_count(self->places), sizeof(border), borders);
 }
 
@@ -251,7 +244,8 @@ bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
     join_neighbours(ctx, &table);
   list borders = {0};
   if (failed(ctx) || (untidy && !sew_seams(ctx, &table)) || !list_shells(ctx, &table) ||
-      (untidy && !(list_borders(ctx, &table, &borders) && close_shells(ctx, &borders, self))))
+      (untidy && !(list_borders(ctx, &table, &borders) && mend_holes(ctx, &borders, self) &&
+                   close_shells(ctx, &borders, self))))
     return false;
   RELEASE(ctx, table.link, table.stitches, borders.items);
   count_bodies(self);

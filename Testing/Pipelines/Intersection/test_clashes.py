@@ -138,6 +138,13 @@ SCENES = {
         0,
     ),
     "in a body saved twice": (np.concatenate([CUBE, CUBE]), CUBE / 2 + 0.2, "Contains", 0),
+    "in a body that lacks two triangles": (
+        np.delete(quartered(CUBE, 2), [0, 100], 0),
+        CRUMB,
+        "Contains",
+        0,
+    ),
+    "in an open tube": (lathe([(1, -99), (1, 99)], 8), CRUMB, None, 0),
     "in an open box": (CUBE[1:], CUBE / 2 + 0.2, None, 0),
     "an open box, sunk": (PLATE, CUBE[1:] - 0.1 * UP, "Crosses", 0.1),
     "a sheet through a cube": (CUBE - 0.3, SHEET, "Crosses", 0.3),
@@ -247,6 +254,18 @@ def test_a_wide_floor_is_as_precise_as_what_stands_on_it():
     for seed in range(4):
         (row,) = clashes([turned(each, seed).astype(np.float32) for each in (parts[0], CUBE)])
         assert row["Relation"] == "Touches"
+
+
+@pytest.mark.parametrize("kind", [np.float32, float])
+def test_parts_that_were_saved_with_six_digits(kind):
+    printed = np.vectorize(lambda number: float(f"{number:g}"))
+    parts = [PLATE, CUBE, CUBE - [1.5, 0, 0.01], CUBE + np.array([1.5, 0, 0.01])]
+    for seed in range(8):
+        saved = [printed(turned(each, seed) + 3 * seed).astype(kind) for each in parts]
+        found = clashes(saved, Clearance=0.02)
+        assert [row["Relation"] for row in found] == ["Touches", "Crosses", "Near"], seed
+    (row,) = clashes([CUBE * 100, CUBE * 100 + 100.001 * UP], Clearance=0.02)
+    assert row["Relation"] == "Near"
 
 
 def test_each_of_many_bodies_is_found():
