@@ -48,67 +48,88 @@ static inline bool is_same_edge(const forest *trees, uint32_t side, int32_t from
                    are_equal(point_at(points, b), point_at(points, to));
 }
 
-static inline void enter_edges(const edge_table *self, int32_t place) {
+static int32_t search_edge(const edge_table *self, const tree_node *root, int32_t side,
+                           int32_t from, int32_t to) {
+  const forest *trees = &self->all->trees;
+  const int64_t size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
+  int32_t *slots = self->slots + SLOTS_PER_TRIANGLE * (int64_t)root->first;
+  const uint64_t hash = hash_point(point_at(&trees->soup->points, from)) +
+                        hash_point(point_at(&trees->soup->points, to));
+  for (int64_t at = (int64_t)((hash >> 32) * (uint64_t)size >> 32);;
+       at = at + 1 < size ? at + 1 : 0) {
+    if (load_atomically(slots + at) < 0 && replace_atomically(slots + at, -1, side))
+      return side;
+    const int32_t held = load_atomically(slots + at);
+    if (is_same_edge(trees, (uint32_t)held, from, to))
+      return held;
+  }
+}
+
+static void join_places(int32_t *sets, int32_t a, int32_t b) {
+  if (load_atomically(&sets[a]) != load_atomically(&sets[b]))
+    join_sets_atomically(sets, a, b);
+}
+
+enum { RECENT_BITS = 10 };
+
+/* One thread's. Neighbours come soon after each other, so the edges last seen between two points
+ * spare most searches. */
+typedef struct matcher {
+  uint64_t points[1 << RECENT_BITS];
+  int32_t edge[1 << RECENT_BITS];
+  int64_t free_edges;
+  bool may_have_copies;
+} matcher;
+
+static inline void enter_edges(const edge_table *self, int32_t place, matcher *own) {
   const forest *trees = &self->all->trees;
   const tree_node *root = &trees->roots[part_at(self, place)];
   const int32_t *corners = trees->soup->corners + 3 * (int64_t)trees->order[place];
-  const int64_t size = SLOTS_PER_TRIANGLE * (int64_t)root->count;
-  int32_t *slots = self->slots + SLOTS_PER_TRIANGLE * (int64_t)root->first;
-  uint64_t hash[3];
-  for (int k = 0; k < 3; k++)
-    hash[k] = hash_point(point_at(&trees->soup->points, corners[k]));
-  for (int k = 0; k < 3; k++)
-    for (int64_t at = (int64_t)(((hash[k] + hash[(k + 1) % 3]) >> 32) * (uint64_t)size >> 32);
-         load_atomically(slots + at) >= 0 || !replace_atomically(slots + at, -1, 3 * place + k);
-         at = at + 1 < size ? at + 1 : 0) {
-      const int32_t held = load_atomically(slots + at);
-      if (is_same_edge(trees, (uint32_t)held, corners[k], corners[(k + 1) % 3])) {
-        self->link[3 * place + k] = held;
-        add_atomically(&self->link[held], -1);
-        break;
-      }
+  int32_t neighbour[3] = {-1, -2, -3};
+  for (int k = 0; k < 3; k++) {
+    const int32_t from = corners[k], to = corners[(k + 1) % 3], side = 3 * place + k;
+    const uint64_t points = (uint64_t)min64(from, to) << 32 | (uint64_t)max64(from, to),
+                   at = points * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS);
+    if (own->points[at] != points || own->edge[at] < 3 * root->first) {
+      own->points[at] = points;
+      own->edge[at] = search_edge(self, root, side, from, to);
     }
+    const int32_t edge = own->edge[at];
+    own->free_edges += edge == side ? 1 : -1;
+    if (edge == side)
+      continue;
+    self->link[side] = edge;
+    own->may_have_copies |= __atomic_fetch_sub(&self->link[edge], 1, __ATOMIC_RELAXED) < -1;
+    join_places(self->all->shell_at, place, neighbour[k] = edge / 3);
+  }
+  own->may_have_copies |=
+      neighbour[0] == neighbour[1] || neighbour[1] == neighbour[2] || neighbour[2] == neighbour[0];
 }
 
-static void match_edges(context *ctx, const edge_table *self) {
+/* Joins the triangles at every edge, which is right unless there may be copies: that includes any
+ * edge with a third face. Returns whether all edges have two. */
+static bool match_edges(context *ctx, const edge_table *self, bool *may_have_copies) {
   enum { AHEAD = 16, FAR_AHEAD = 4096 };
   const forest *trees = &self->all->trees;
   const int64_t last = self->places - 1;
-  FOR_EACH_ITEM (ctx, self->places, place) {
-    __builtin_prefetch(trees->soup->corners +
-                       3 * (int64_t)trees->order[min64(place + AHEAD, last)]);
-    /* The table of a small part is in the cache before its turn. */
-    __builtin_prefetch(self->slots + SLOTS_PER_TRIANGLE * min64(place + FAR_AHEAD, last), 1);
-    enter_edges(self, (int32_t)place);
-  }
-}
-
-enum { HAS_FREE_EDGES = 1, MAY_HAVE_COPIES = 2 };
-
-/* Returns what is untidy. */
-static int32_t join_neighbours(context *ctx, const edge_table *self) {
-  int32_t *sets = self->all->shell_at, untidy = 0;
+  int64_t free_edges = 0;
   FOR_EACH_SPAN (ctx, self->places, span) {
-    int32_t found = 0;
+    matcher own = {0};
     FOR_IN_SPAN (self->places, span, place) {
-      int32_t other[3];
-      for (int k = 0; k < 3; k++) {
-        const int32_t faces = faces_at(self, 3 * place + k);
-        other[k] = edge_at(self, 3 * place + k) / 3;
-        found |= (faces < 2) * HAS_FREE_EDGES | (faces > 2) * MAY_HAVE_COPIES;
-        if (faces == 2 && !is_copy(self->all, place) &&
-            load_atomically(&sets[other[k]]) != load_atomically(&sets[place]))
-          join_sets_atomically(sets, (int32_t)place, other[k]);
-      }
-      for (int k = 0; k < 3; k++)
-        found |= (other[k] != place && other[k] == other[(k + 1) % 3]) * MAY_HAVE_COPIES;
+      __builtin_prefetch(trees->soup->corners +
+                         3 * (int64_t)trees->order[min64(place + AHEAD, last)]);
+      /* The table of a small part is in the cache before its turn. */
+      __builtin_prefetch(self->slots + SLOTS_PER_TRIANGLE * min64(place + FAR_AHEAD, last), 1);
+      enter_edges(self, (int32_t)place, &own);
     }
-    __atomic_fetch_or(&untidy, found, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&free_edges, own.free_edges, __ATOMIC_RELAXED);
+    if (own.may_have_copies)
+      __atomic_store_n(may_have_copies, true, __ATOMIC_RELAXED);
   }
-  return untidy;
+  return free_edges == 0 && !*may_have_copies;
 }
 
-/* Starts the shells anew, with each copy joined to its original. */
+/* Joins the shells anew, and each copy with its original. */
 static bool pass_over_copies(context *ctx, const edge_table *self) {
   assembly *all = self->all;
   uint64_t *keys = NEW_ZEROED(ctx, uint64_t, self->places);
@@ -126,6 +147,10 @@ static bool pass_over_copies(context *ctx, const edge_table *self) {
     for (int k = 0; is_copy(all, place) && k < 3; k++)
       add_atomically(&self->link[edge_at(self, 3 * place + k)], 1);
   }
+  FOR_EACH_ITEM (ctx, self->places, place)
+    for (int k = 0; !is_copy(all, place) && k < 3; k++)
+      if (faces_at(self, 3 * place + k) == 2)
+        join_places(all->shell_at, (int32_t)place, edge_at(self, 3 * place + k) / 3);
   return true;
 }
 
@@ -237,13 +262,12 @@ bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
   self->shells_of = NEW_ZEROED(ctx, part_shells, self->part_count);
   if (failed(ctx))
     return false;
-  match_edges(ctx, &table);
+  bool may_have_copies = false;
+  const bool untidy = !match_edges(ctx, &table, &may_have_copies);
   release(ctx, table.slots);
-  const int32_t untidy = join_neighbours(ctx, &table);
-  if (untidy & MAY_HAVE_COPIES && pass_over_copies(ctx, &table))
-    join_neighbours(ctx, &table);
   list borders = {0};
-  if (failed(ctx) || (untidy && !sew_seams(ctx, &table)) || !list_shells(ctx, &table) ||
+  if ((may_have_copies && !pass_over_copies(ctx, &table)) || (untidy && !sew_seams(ctx, &table)) ||
+      !list_shells(ctx, &table) ||
       (untidy && !(list_borders(ctx, &table, &borders) && mend_holes(ctx, &borders, self) &&
                    close_shells(ctx, &borders, self))))
     return false;
