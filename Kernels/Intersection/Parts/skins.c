@@ -138,20 +138,74 @@ static bool goes_on_at(context *ctx, int64_t place) {
   return place % 256 ? !failed(ctx) : keep_going(ctx, 0);
 }
 
+typedef struct suspicion {
+  skinner *hand;
+  const int64_t *changes; /* of the shell, before each place */
+  int32_t *suspect;
+  int64_t first, end; /* the places to look at */
+} suspicion;
+
+/* -1 if it has several. */
+static int32_t shell_of_node(const suspicion *self, const tree_node *node) {
+  return self->changes[node->first] == self->changes[node->first + node->count - 1]
+             ? self->hand->all->shell_at[node->first]
+             : -1;
+}
+
+static bool nears_other_shell(const suspicion *self, const tree_node *node,
+                              const tree_node *other) {
+  if (shell_of_node(self, other) == shell_of_node(self, node) ||
+      nodes_are_beyond(node, other, self->hand->width))
+    return false;
+  if (!other->split)
+    return true;
+  const tree_node *child = children_of(&self->hand->all->trees, other);
+  return nears_other_shell(self, node, child) || nears_other_shell(self, node, child + 1);
+}
+
+static void mark_suspects(const suspicion *self, const tree_node *root, const tree_node *node) {
+  const assembly *all = self->hand->all;
+  const int32_t index = shell_of_node(self, node);
+  if (node->first >= self->end || node->first + node->count <= self->first ||
+      (index >= 0 &&
+       (load_atomically(&self->suspect[index]) || !nears_other_shell(self, node, root))))
+    return;
+  for (int k = 0; node->split && k < 2; k++)
+    mark_suspects(self, root, children_of(&all->trees, node) + k);
+  for (int32_t place = node->first; !node->split && place < node->first + node->count; place++) {
+    int32_t *own = &self->suspect[all->shell_at[place]];
+    take_triangle(self->hand, place);
+    if (!load_atomically(own) && goes_on_at(self->hand->ctx, place) &&
+        !visit_around(self->hand, is_apart))
+      store_atomically(own, 1);
+  }
+}
+
 /* Marks the shells that may be buried somewhere: the open ones, and those that meet another. */
-static void find_suspects(context *ctx, const assembly *all, const bool *wanted, int32_t *suspect) {
-  FOR_EACH_SPAN (ctx, places_in(all), span) {
-    skinner self = {.ctx = ctx, .all = all};
-    FOR_IN_SPAN (places_in(all), span, place) {
-      const int32_t index = all->shell_at[place];
-      if (!wanted[all->shells[index].part] || load_atomically(&suspect[index]) ||
-          !goes_on_at(ctx, place))
-        continue;
-      take_triangle(&self, place);
-      if (all->shells[index].body < 0 || !visit_around(&self, is_apart))
-        store_atomically(&suspect[index], 1);
+static bool find_suspects(context *ctx, const assembly *all, const bool *wanted, int32_t *suspect) {
+  const int32_t places = places_in(all);
+  int64_t *changes = NEW(ctx, int64_t, (int64_t)places + 1);
+  if (!changes)
+    return false;
+  FOR_EACH_ITEM (ctx, places, place)
+    changes[place] = place + 1 < places && all->shell_at[place + 1] != all->shell_at[place];
+  counts_to_offsets(ctx, changes, places);
+  FOR_EACH_ITEM (ctx, all->shell_count, index)
+    suspect[index] = wanted[all->shells[index].part] && all->shells[index].body < 0;
+  FOR_EACH_SPAN (ctx, places, span) {
+    skinner hand = {.ctx = ctx, .all = all};
+    const suspicion self = {&hand, changes, suspect, span_start(places, span),
+                            span_start(places, span + 1)};
+    for (int64_t place = self.first; place < self.end;) {
+      take_triangle(&hand, place);
+      const tree_node *root = &all->trees.roots[hand.part];
+      if (wanted[hand.part])
+        mark_suspects(&self, root, root);
+      place = root->first + root->count;
     }
   }
+  release(ctx, changes);
+  return !failed(ctx);
 }
 
 static bool list_exposed(context *ctx, const assembly *all, const int32_t *suspect, list *kept) {
@@ -199,10 +253,9 @@ static bool plant_skins(context *ctx, const list *kept, assembly *all) {
 }
 
 bool find_skins(context *ctx, const bool *wanted, assembly *all) {
-  int32_t *suspect = NEW_ZEROED(ctx, int32_t, all->shell_count);
-  if (!suspect)
+  int32_t *suspect = NEW(ctx, int32_t, all->shell_count);
+  if (!suspect || !find_suspects(ctx, all, wanted, suspect))
     return false;
-  find_suspects(ctx, all, wanted, suspect);
   bool any = false;
   for (int32_t index = 0; index < all->shell_count; index++)
     any |= all->shells_of[all->shells[index].part].has_skin |= suspect[index] != 0;
