@@ -67,6 +67,7 @@ typedef struct assembly {
   int32_t *original; /* optional: the first place with the same triangle */
   shell *shells;     /* in the order of their first places */
   int32_t shell_count;
+  bool *on_border;        /* optional: of each 3 place + k, for one of the faces at that edge */
   part_shells *shells_of; /* each part */
   triangle_soup skin_soup;
   forest skins;

@@ -13,9 +13,10 @@ typedef struct hole {
 /* In whole numbers, whose sums do not depend on their order. */
 static uint64_t area_in(const assembly *all, const shell *own, const placed_triangle *t) {
   const double side = longest_side_of(&all->parts[own->part].box);
-  const vec3 *corner = t->corner;
-  return (uint64_t)(0x1p44 / (side * side) *
-                    length3(cross3(sub3(corner[1], corner[0]), sub3(corner[2], corner[0]))));
+  vec3 edge[2];
+  for (int k = 0; k < 6; k++)
+    edge[k / 3].at[k % 3] = (t->corner[1 + k / 3].at[k % 3] - t->corner[0].at[k % 3]) / side;
+  return (uint64_t)(0x1p44 * length3(cross3(edge[0], edge[1])));
 }
 
 static vec3 end_of(const assembly *all, const border *own, int end) {

@@ -24,19 +24,24 @@ static const part_shells *shells_in(const court *self, const standing *pair, int
 }
 
 typedef struct contact_zone {
-  const forest *trees;
+  const assembly *all;
   oriented_box box;
   double width, reach, enough;
 } contact_zone;
 
 static bool raise_reach(void *user, int32_t place) {
   contact_zone *self = user;
-  const placed_triangle t = triangle_in(self->trees, place);
+  const placed_triangle t = triangle_in(&self->all->trees, place);
   const oriented_box own = box_of_triangle(&t);
   if (boxes_are_beyond(&own, &self->box, self->width))
     return true;
   for (int k = 0; k < 3; k++) {
     const vec3 normal = own.axis[2], corner = t.corner[k];
+    if (self->all->on_border && self->all->on_border[3 * (int64_t)place + k]) {
+      const oriented_box rim =
+          box_of_triangle(&(placed_triangle){{corner, t.corner[(k + 1) % 3], corner}});
+      self->reach = boxes_are_beyond(&rim, &self->box, self->width) ? self->reach : self->enough;
+    }
     self->reach = greater(self->reach, fabs(normal.x * corner.x) + fabs(normal.y * corner.y) +
                                            fabs(normal.z * corner.z));
   }
@@ -51,11 +56,12 @@ static double slack_near(const court *self, const standing *pair, int side) {
   const double whole = reach_of(&own->box),
                least = greater(reach_of(&other->box),
                                whole * rounding_of(ARETE_FLOAT64) / own->rounding);
-  if (whole <= 4 * least || shells_in(self, pair, side)->has_open)
+  if (whole <= 4 * least)
     return slack_of(own);
-  contact_zone zone = {&self->all.trees, box_of_node(root_of(self, pair, !side)),
+  contact_zone zone = {&self->all, box_of_node(root_of(self, pair, !side)),
                        slack_of(own) + slack_of(other), least, whole};
-  visit_near(zone.trees, root_of(self, pair, side), &zone.box, zone.width, raise_reach, &zone);
+  visit_near(&self->all.trees, root_of(self, pair, side), &zone.box, zone.width, raise_reach,
+             &zone);
   return own->rounding * lesser(zone.reach, whole);
 }
 

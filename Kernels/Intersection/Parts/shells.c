@@ -238,6 +238,15 @@ static bool list_borders(context *ctx, const edge_table *self, list *borders) {
   return append_lists(ctx, of_span, span_count(self->places), sizeof(border), borders);
 }
 
+static bool mark_borders(context *ctx, const list *borders, assembly *all) {
+  if (!(all->on_border = NEW_ZEROED(ctx, bool, 3 * (int64_t)places_in(all))))
+    return false;
+  FOR_EACH_ITEM (ctx, borders->count, i)
+    __atomic_store_n(&all->on_border[((const border *)borders->items)[i].edge], true,
+                     __ATOMIC_RELAXED);
+  return true;
+}
+
 static void count_bodies(const assembly *self) {
   for (int32_t index = 0; index < self->shell_count; index++) {
     const shell *own = &self->shells[index];
@@ -268,8 +277,8 @@ bool find_shells(context *ctx, const int32_t *part_of, assembly *self) {
   list borders = {0};
   if ((may_have_copies && !pass_over_copies(ctx, &table)) || (untidy && !sew_seams(ctx, &table)) ||
       !list_shells(ctx, &table) ||
-      (untidy && !(list_borders(ctx, &table, &borders) && mend_holes(ctx, &borders, self) &&
-                   close_shells(ctx, &borders, self))))
+      (untidy && !(list_borders(ctx, &table, &borders) && mark_borders(ctx, &borders, self) &&
+                   mend_holes(ctx, &borders, self) && close_shells(ctx, &borders, self))))
     return false;
   RELEASE(ctx, table.link, table.stitches, borders.items);
   count_bodies(self);

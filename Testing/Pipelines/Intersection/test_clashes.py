@@ -241,9 +241,10 @@ def test_fine_sheets_that_meet_at_a_shallow_angle(slope):
         assert [row["Relation"] for row in found] == [relation]
 
 
-def test_a_wide_floor_is_as_precise_as_what_stands_on_it():
+@pytest.mark.parametrize("floor", [brick([-5e4, -5e4, -1], [5e4, 5e4, 0]), SHEET * 5e4])
+def test_a_wide_floor_is_as_precise_as_what_stands_on_it(floor):
     parts = [
-        brick([-5e4, -5e4, -1], [5e4, 5e4, 0]),
+        floor,
         CUBE + 0.01 * UP,
         CUBE + np.array([2, 0, -0.01]),
         CUBE + np.array([4, 0, 0]),
@@ -252,7 +253,7 @@ def test_a_wide_floor_is_as_precise_as_what_stands_on_it():
     assert [row["Relation"] for row in found] == ["Near", "Crosses", "Touches"]
     assert [found[0]["Distance"], found[1]["Depth"]] == pytest.approx([0.01, 0.01], 0.01)
     for seed in range(4):
-        (row,) = clashes([turned(each, seed).astype(np.float32) for each in (parts[0], CUBE)])
+        (row,) = clashes([turned(each, seed).astype(np.float32) for each in (floor, CUBE)])
         assert row["Relation"] == "Touches"
 
 
