@@ -8,9 +8,11 @@
 typedef struct part_record {
   uint64_t key; /* see key_of_part */
   bounds box;
-  double rounding; /* of its coordinates' type, a few times */
-  int64_t count;   /* of triangles */
-  int32_t rank;    /* that has the most of them */
+  double rounding;       /* of its coordinates' type, a few times */
+  int64_t count;         /* of triangles */
+  int32_t rank;          /* that has the most of them */
+  bool has_long_numbers; /* of more than six decimal digits */
+  int64_t six_digit_numbers;
 } part_record;
 
 static inline uint64_t key_of_part(bool other, int64_t number) {
@@ -30,20 +32,31 @@ typedef struct standing {
   int8_t inner; /* as in the result */
   double depth;
   closest_pair closest;
+  double tolerance; /* of contact */
+  int8_t enters;    /* the sides whose surface goes into the other; known if that may lie within */
 } standing;
 
-/* Triangles that common corners join. */
+/* Triangles that are joined two at an edge. */
 typedef struct shell {
   int32_t part, first_place;
   /* The shell that stands for its body: itself, or the first of those that close up together. -1
    * if it is open. */
   int32_t body;
   int32_t nesting; /* of a body: how many others it lies in. Odd for a cavity */
+  int32_t copies;  /* of its first triangle */
+  int32_t has_seams;
+  uint64_t cycles; /* a bit for each closed surface of its body that it belongs to */
 } shell;
+
+/* Where a shell has an edge with more or fewer faces than two. */
+typedef struct border {
+  int32_t edge, shell; /* the former as 3 place + k */
+  bool is_free;
+} border;
 
 typedef struct part_shells {
   int32_t first, end, bodies;
-  bool has_open, has_seams;
+  bool has_open, has_seams, has_skin;
 } part_shells;
 
 typedef struct assembly {
@@ -51,16 +64,32 @@ typedef struct assembly {
   int32_t part_count;
   forest trees;
   int32_t *shell_at; /* of each place */
-  int32_t *original; /* optional: the first place with the same triangle, in a shell saved twice */
-  shell *shells;
+  int32_t *original; /* optional: the first place with the same triangle */
+  shell *shells;     /* in the order of their first places */
+  int32_t shell_count;
+  bool *on_border;        /* optional: of each 3 place + k, for one of the faces at that edge */
   part_shells *shells_of; /* each part */
+  triangle_soup skin_soup;
+  forest skins;
 } assembly;
+
+static inline int32_t places_in(const assembly *self) {
+  const tree_node *last = &self->trees.roots[self->part_count - 1];
+  return last->first + last->count;
+}
+
+static inline bool is_copy(const assembly *self, int64_t place) {
+  return self->original && self->original[place] != place;
+}
+
+/* The forest that has the part without the faces that are buried in it. */
+static inline const forest *skin_of(const assembly *self, int32_t part) {
+  return self->shells_of[part].has_skin ? &self->skins : &self->trees;
+}
 
 /* The body that the triangle bounds, or -1. */
 static inline int32_t body_at(const assembly *self, int64_t place) {
-  return self->original && self->original[place] != place
-             ? -1
-             : self->shells[self->shell_at[place]].body;
+  return is_copy(self, place) ? -1 : self->shells[self->shell_at[place]].body;
 }
 
 /* ---- parts.c ---- */
@@ -95,17 +124,31 @@ static inline void lower_distance(double *place, double value) {
   }
 }
 
-/* ---- shells.c and bodies.c ---- */
+/* ---- shells.c, holes.c, junctions.c, bodies.c and skins.c ---- */
+
+static inline uint64_t hash_point(vec3 point) {
+  uint64_t bits[3];
+  point = add3(point, make3(0, 0, 0)); /* not -0 */
+  memcpy(bits, &point, sizeof bits);
+  return hash_number(bits[0] ^ (bits[1] << 43 | bits[1] >> 21) * 3 ^
+                     (bits[2] << 22 | bits[2] >> 42) * 5);
+}
 
 /* `part_of` is that of each triangle. */
 bool find_shells(context *ctx, const int32_t *part_of, assembly *self);
-bool find_cavities(context *ctx, int32_t places, assembly *self);
+/* Takes their edges off the list of borders. */
+bool mend_holes(context *ctx, list *found, assembly *all);
+bool close_shells(context *ctx, const list *borders, assembly *all);
+bool find_cavities(context *ctx, assembly *self);
+/* `wanted` is of each part. */
+bool find_skins(context *ctx, const bool *wanted, assembly *all);
 /* Whether the point lies in a closed body of the part, however that is wound. */
 bool part_encloses(const assembly *self, int32_t part, vec3 point);
 
 /* ---- depth.c and sheets.c ---- */
 
 typedef struct errand {
+  const forest *trees;
   const tree_node *node;
   int32_t standing, side; /* whose tree has the node */
   int32_t target;         /* the other part */
