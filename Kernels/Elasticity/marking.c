@@ -232,12 +232,12 @@ int64_t mark_cells(context *ctx, const elastic_model *model, double growth, bool
     memset(marked, 0, (size_t)space->tree->cells.count);
     self.count = self.most = 0;
   }
-  if (!of_modes)
+  if (self.errors && !of_modes)
     mark_for_stress(ctx, &self, tolerance, model->refinement);
   for (int32_t element = 0; element < space->cell_count; element++)
     if (is_curved_shell(space, space->cells[element].piece) ||
         is_wide_foil(space, space->cells[element].piece) ||
-        (model->refinement->is_rotated && is_too_wide_to_rotate(&self, element)))
+        (self.errors && model->refinement->is_rotated && is_too_wide_to_rotate(&self, element)))
       mark(&self, element);
   *estimate /= model->options->analysis == ARETE_MODAL ? 2 : 1;
   RELEASE(ctx, self.errors, self.order);

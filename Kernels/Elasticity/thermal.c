@@ -54,7 +54,7 @@ static double *list_expansions(context *ctx, const elastic_model *model) {
 static bool read_temperatures(context *ctx, const arete_solid *solid, const fem_space *space,
                               free_strain *self) {
   const bool at_nodes = solid->surface || (solid->mesh && solid->temperatures_at_points);
-  const int64_t count = at_nodes ? space->elements.node_count : space->elements.count;
+  const int32_t count = at_nodes ? space->elements.node_count : space->elements.count;
   if (at_nodes)
     self->of_nodes = space->methods->interpolate(ctx, space, solid, &solid->temperatures, 1);
   else

@@ -115,7 +115,7 @@ static void a_heated_bar_presses_on_all_walls(NO_STATE) {
   EACH_CASE (kind, backend) {
     bar self;
     begin_bar(&self, kind, backend, 0.4);
-    const int64_t count = kind == SCAN ? 96 * 6 * 6 : self.mesh.points.count;
+    const int64_t count = kind == SCAN ? INT64_C(96) * 6 * 6 : self.mesh.points.count;
     double *temperatures = zeros(count, sizeof *temperatures);
     for (int64_t i = 0; i < count; i++)
       temperatures[i] = 3;

@@ -112,10 +112,11 @@ static void fit_slopes(const basis *shapes, const cut_piece *piece,
               fits[m]);
   }
   memset(slopes, 0, sizeof(double[3][TERMS][FITTED]));
-  for (int k = 0; k < 3 * TERMS; k++)
-    if (shapes->power[k / 3][k % 3] > 0)
-      add_row(FITTED, shapes->power[k / 3][k % 3] / piece->size.at[k % 3],
-              fits[shapes->lower[k / 3][k % 3]], slopes[k % 3][k / 3]);
+  for (int m = 0; m < TERMS; m++)
+    for (int axis = 0; axis < 3; axis++)
+      if (shapes->power[m][axis] > 0)
+        add_row(FITTED, shapes->power[m][axis] / piece->size.at[axis], fits[shapes->lower[m][axis]],
+                slopes[axis][m]);
 }
 
 static void add_varying_part(const cell_stresses *stresses, const cut_piece *piece,

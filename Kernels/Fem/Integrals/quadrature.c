@@ -36,8 +36,9 @@ static void add_excess_stress(double excess, point_stresses *self) {
     for (int q = 0; q < points->count; q++)
       weighted[m][q] = square > 0 ? points->at[q].weight * basis[m][q] / square : 0;
     const double pressure = excess * dot_rows(points->count, change, weighted[m]);
-    for (int k = 0; k < 3 * points->count; k++)
-      self->stress[k / 3][k % 3].at[k % 3] += pressure * basis[m][k / 3];
+    for (int q = 0; q < points->count; q++)
+      for (int axis = 0; axis < 3; axis++)
+        self->stress[q][axis].at[axis] += pressure * basis[m][q];
   }
 }
 
