@@ -148,10 +148,9 @@ static void export_column(context *ctx, const export_job *job, pair_run run, int
     const int count = (int)min64(NARROW_BATCH, run.count - start);
     const int64_t at = job->first + first + start;
     id_pair pairs[NARROW_BATCH];
-    for (int i = 0; i < count; i++)
-      pairs[i] = pair_in_column(run.column, hits[i]);
+    expand_hits(run.column, centres, job->set->blocks->radius, hits, count, pairs,
+                job->result->gaps + at);
     job->export_run(job->set, (pair_run){pairs, .count = count}, at, job->result);
-    measure_hits(centres, job->set->blocks->radius, hits, count, job->result->gaps + at);
   }
 }
 

@@ -148,11 +148,17 @@ void fetch_centres(const arete_points *points, const int32_t *ids, int32_t count
   }
 }
 
-void measure_hits(const vec3 *centres, double radius, const int32_t *hits, int count,
-                  double *restrict gaps) {
+void expand_hits(const int32_t *ids, const vec3 *centres, double radius, const int32_t *hits,
+                 int count, id_pair *restrict pairs, double *restrict gaps) {
+  double squares[NARROW_BATCH];
   for (int i = 0; i < count; i++) {
     const id_pair at = positions_in_hit(hits[i]);
     const vec3 offset = sub3(centres[at.first], centres[at.second]);
-    gaps[i] = length3(offset) - (radius + radius);
+    __builtin_prefetch(gaps + i, 1);
+    squares[i] = dot3(offset, offset);
+    pairs[i] = pair_in_column(ids, hits[i]);
   }
+  /* In a loop of their own, the roots are taken a vector at a time. */
+  for (int i = 0; i < count; i++)
+    gaps[i] = sqrt(squares[i]) - (radius + radius);
 }

@@ -12,6 +12,8 @@ void measure_gaps(const box_set *set, const id_pair *pairs, int64_t count, doubl
 
 /* The same for the hits in a column, from its centres. */
 void fetch_centres(const arete_points *points, const int32_t *ids, int32_t count, vec3 *centres);
-void measure_hits(const vec3 *centres, double radius, const int32_t *hits, int count, double *gaps);
+/* At most NARROW_BATCH. */
+void expand_hits(const int32_t *ids, const vec3 *centres, double radius, const int32_t *hits,
+                 int count, id_pair *pairs, double *gaps);
 
 #endif
