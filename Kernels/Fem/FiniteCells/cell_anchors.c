@@ -166,7 +166,8 @@ void visit_anchors(const selector *where, struct constraining *constraining) {
   constrain_in_spans(constraining, constrain_anchors);
 }
 
-void add_anchor_normals(context *ctx, const selector *where, const struct face_fit *face, vec3 *rows) {
+void add_anchor_normals(context *ctx, const selector *where, const struct face_fit *face,
+                        vec3 *rows) {
   const cell_space *self = finite_cells_of(where->space);
   PARALLEL_TASKS(ctx)
   for (int32_t element = 0; element < self->cell_count; element++) {
@@ -177,8 +178,9 @@ void add_anchor_normals(context *ctx, const selector *where, const struct face_f
         continue;
       add_outer_product(
           1,
-          face->shape < FEW_FACETS ? smooth_normal_at(where, at->triangle, at->position)
-                  : from_grid_axes(self->tree, unit3(area_vector(&self->tree->mesh, at->triangle))),
+          face->shape < FEW_FACETS
+              ? smooth_normal_at(where, at->triangle, at->position)
+              : from_grid_axes(self->tree, unit3(area_vector(&self->tree->mesh, at->triangle))),
           rows + 3 * (self->cell_nodes + k));
       cell->slides_on_curve |= face->shape != FEW_FACETS && self->tree->kink[at->triangle] > 0.01;
     }

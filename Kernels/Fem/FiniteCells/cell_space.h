@@ -67,7 +67,8 @@ bool place_anchors(context *ctx, const arete_solid *solid, cell_space *self);
 
 /* See boundary_methods. */
 void visit_anchors(const selector *where, struct constraining *constraining);
-void add_anchor_normals(context *ctx, const selector *where, const struct face_fit *face, vec3 *rows);
+void add_anchor_normals(context *ctx, const selector *where, const struct face_fit *face,
+                        vec3 *rows);
 
 extern const boundary_methods cell_boundary;
 extern const operator_methods cell_operator_methods;
