@@ -25,6 +25,12 @@ class MallocInfo(ctypes.Structure):
 MALLOC_INFO = ctypes.CFUNCTYPE(MallocInfo)(("mallinfo2", ctypes.CDLL(None)))
 
 
+def contents(array):
+    if array.IsNumeric():
+        return bytes(array)
+    return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
+
+
 class Repeated:
     """A filter, run from its source on without ParaView's observers or Python's lock."""
 
@@ -58,8 +64,10 @@ class Repeated:
                 arrays.append(data.GetPoints().GetData())
             for kind in (data.POINT, data.CELL, data.ROW):
                 if attributes := data.GetAttributes(kind):
-                    arrays += map(attributes.GetArray, range(attributes.GetNumberOfArrays()))
-        return [bytes(each) for each in arrays]
+                    arrays += map(
+                        attributes.GetAbstractArray, range(attributes.GetNumberOfArrays())
+                    )
+        return [contents(each) for each in arrays]
 
 
 @pytest.mark.parametrize("name", FILTERS)
