@@ -1,4 +1,4 @@
-/* Kruskal's spanning tree, thickest edge first. Those of the shortest paths from the root count as
+/* Borůvka's spanning tree of the thickest edges. Those of the shortest paths from the root count as
  * thicker than they are, so that it takes a real neck to break one, and not the noise of a radius.
  */
 #include "Core/disjoint_sets.h"
@@ -8,79 +8,17 @@
  * typical edges, since that is how much a skeleton's radii scatter. */
 static const double least_narrowing = 0.25, sure_narrowing = 0.6, edges_a_voxel = 1.3;
 
-typedef struct reached {
-  double distance;
-  int32_t node;
-} reached;
-
-static void push_reached(context *ctx, list *heap, reached added) {
-  if (!APPEND(ctx, heap, reached, 1))
-    return;
-  reached *items = heap->items;
-  int64_t at = heap->count - 1;
-  for (; at > 0 && items[(at - 1) / 2].distance > added.distance; at = (at - 1) / 2)
-    items[at] = items[(at - 1) / 2];
-  items[at] = added;
-}
-
-static reached take_nearest(list *heap) {
-  reached *items = heap->items;
-  const int64_t count = --heap->count;
-  const reached nearest = items[0], moved = items[count];
-  int64_t at = 0;
-  for (int64_t child = 1; child < count; at = child, child = 2 * at + 1) {
-    child += items[child + 1].distance < items[child].distance;
-    if (items[child].distance >= moved.distance)
-      break;
-    items[at] = items[child];
-  }
-  items[at] = moved;
-  return nearest;
-}
-
-/* Dijkstra. Sets the half-edge that arrives at each node but the root. */
-static bool find_shortest_paths(context *ctx, const curve_graph *self, int32_t root,
-                                double *distance, int32_t *arrival) {
-  list heap = {0};
-  push_reached(ctx, &heap, (reached){distance[root] = 0, root});
-  for (int64_t taken = 0;
-       heap.count > 0 &&
-       (taken % 4096 ? !failed(ctx)
-                     : keep_going(ctx, 0.6 * lesser((double)taken / self->node_count, 1)));
-       taken++) {
-    const reached own = take_nearest(&heap);
-    if (own.distance > distance[own.node])
-      continue;
-    EACH_HALF_EDGE(half, self, own.node) {
-      const int32_t next = self->origin[half ^ 1];
-      const double through = own.distance + edge_span(self, half);
-      if (next == root)
-        continue;
-      if (arrival[next] < 0 || through < distance[next]) {
-        arrival[next] = half;
-        push_reached(ctx, &heap, (reached){distance[next] = through, next});
-      } else if (through == distance[next] &&
-                 self->nodes[own.node].name < self->nodes[self->origin[arrival[next]]].name) {
-        arrival[next] = half;
-      }
-    }
-  }
-  release(ctx, heap.items);
-  return !failed(ctx);
-}
-
 typedef struct ranked_edge {
   double key[4]; /* ascending */
   uint64_t name;
   int32_t edge;
 } ranked_edge;
 
-static int compare_edges(const void *first, const void *second) {
-  const ranked_edge *a = first, *b = second;
+static bool comes_first(const ranked_edge *a, const ranked_edge *b) {
   for (int k = 0; k < 4; k++)
     if (a->key[k] != b->key[k])
-      return a->key[k] < b->key[k] ? -1 : 1;
-  return a->name != b->name ? compare_words(&a->name, &b->name) : a->edge - b->edge;
+      return a->key[k] < b->key[k];
+  return a->name != b->name ? a->name < b->name : a->edge < b->edge;
 }
 
 /* The geometric mean over the curves. It is summed in integers, so their order does not matter. */
@@ -120,22 +58,71 @@ static bool remove_dead_ends(context *ctx, curve_graph *self) {
     return false;
   FOR_EACH_ITEM (ctx, self->node_count, node)
     degree[node] = self->leaving.start[node + 1] - self->leaving.start[node];
-  for (int32_t start = 0; start < self->node_count; start++)
-    for (int32_t node = start; degree[node] == 1 && !self->nodes[node].on_curve;) {
+  /* The thread that takes a node's last edge but one goes on from there. */
+  FOR_EACH_ITEM (ctx, self->node_count, start) {
+    int32_t left = self->leaving.start[start + 1] - self->leaving.start[start];
+    for (int32_t node = (int32_t)start; left == 1 && !self->nodes[node].on_curve;) {
       int32_t last = 0;
       EACH_HALF_EDGE(half, self, node) { last = self->origin[half] < 0 ? last : half; }
-      degree[node]--;
-      degree[node = self->origin[last ^ 1]]--;
+      node = self->origin[last ^ 1];
       remove_edge(self, last / 2);
+      left = __atomic_sub_fetch(&degree[node], 1, __ATOMIC_ACQ_REL);
     }
+  }
   release(ctx, degree);
   return connect_nodes(ctx, self);
 }
 
+static void offer_edge(const ranked_edge *ranked, int32_t index, int32_t *best) {
+  for (int32_t held = load_atomically(best);
+       (held < 0 || comes_first(&ranked[index], &ranked[held])) &&
+       !replace_atomically(best, held, index);)
+    held = load_atomically(best);
+}
+
+/* Each set joins the one beyond its first edge. Leaves the edges that are still open, and removes
+ * those that close a loop. */
+static void join_along_first_edges(context *ctx, curve_graph *self, int32_t *sets, int32_t *best,
+                                   list *open, int64_t *broken) {
+  const int64_t count = open->count;
+  ranked_edge *ranked = open->items;
+  int32_t(*ends)[2] = allocate(ctx, count, sizeof *ends), *number = NEW(ctx, int32_t, count);
+  int64_t closing = 0;
+  if (failed(ctx))
+    return;
+  FOR_EACH_ITEM (ctx, count, i)
+    for (int side = 0; side < 2; side++) {
+      ends[i][side] = find_set_atomically(sets, self->origin[2 * (int64_t)ranked[i].edge + side]);
+      if (load_atomically(&best[ends[i][side]]) >= 0)
+        store_atomically(&best[ends[i][side]], -1);
+    }
+  FOR_EACH_ITEM (ctx, count, i)
+    for (int side = 0; side < 2 && ends[i][0] != ends[i][1]; side++)
+      offer_edge(ranked, (int32_t)i, &best[ends[i][side]]);
+#pragma omp parallel for schedule(guided) num_threads(span_team(ctx, count)) reduction(+ : closing)
+  for (int64_t i = 0; i < count; i++) {
+    const bool closes = ends[i][0] == ends[i][1],
+               joins = best[ends[i][0]] == i || best[ends[i][1]] == i;
+    number[i] = !closes && !joins;
+    closing += closes && self->kind[ranked[i].edge] != IN_SHEET;
+    if (closes)
+      remove_edge(self, ranked[i].edge);
+    if (joins)
+      join_sets_atomically(sets, ends[i][0], ends[i][1]);
+  }
+  *broken += closing;
+  open->count = number_marked(ctx, number, count);
+  ranked_edge *left = open->items = NEW(ctx, ranked_edge, open->count);
+  FOR_EACH_ITEM (ctx, left ? count : 0, i)
+    if (number[i] >= 0)
+      left[number[i]] = ranked[i];
+  RELEASE(ctx, ranked, ends, number);
+}
+
 bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken) {
   double *distance = NEW(ctx, double, self->node_count);
-  int32_t *arrival = NEW_UNSET(ctx, int32_t, self->node_count),
-          *sets = new_sets(ctx, self->node_count), *number = NEW(ctx, int32_t, self->edge_count);
+  int32_t *arrival = NEW(ctx, int32_t, self->node_count), *sets = new_sets(ctx, self->node_count),
+          *number = NEW(ctx, int32_t, self->edge_count);
   if (failed(ctx) || !find_shortest_paths(ctx, self, root, distance, arrival))
     return false;
   const double voxel = edges_a_voxel * typical_edge(ctx, self);
@@ -158,17 +145,9 @@ bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken)
   FOR_EACH_ITEM (ctx, self->edge_count, edge)
     if (number[edge] >= 0)
       ranked[number[edge]] = rank_edge(self, (int32_t)edge, distance, arrival, voxel);
-  if (!sort_items(ctx, ranked, count, sizeof *ranked, compare_edges))
-    return false;
-  for (int32_t i = 0; i < count; i++) {
-    const int64_t edge = ranked[i].edge;
-    const int32_t a = find_set(sets, self->origin[2 * edge]),
-                  b = find_set(sets, self->origin[2 * edge + 1]);
-    *broken += a == b && self->kind[edge] != IN_SHEET;
-    if (a == b)
-      remove_edge(self, edge);
-    join_sets(sets, a, b);
-  }
-  RELEASE(ctx, distance, arrival, sets, number, ranked);
+  list open = {.items = ranked, .count = count};
+  while (open.count > 0 && keep_going(ctx, 0.7))
+    join_along_first_edges(ctx, self, sets, arrival, &open, broken);
+  RELEASE(ctx, distance, arrival, sets, number, open.items);
   return keep_going(ctx, 0.9) && remove_dead_ends(ctx, self);
 }

@@ -37,6 +37,14 @@ static inline double edge_span(const curve_graph *self, int32_t half) {
                    self->nodes[self->origin[half ^ 1]].position);
 }
 
+/* The half-edge that goes on from this one's end, or -1 at a fork or a tip. */
+static inline int32_t next_on_curve(const curve_graph *self, int32_t half) {
+  const int32_t *start = self->leaving.start + self->origin[half ^ 1];
+  return start[1] - start[0] == 2
+             ? self->leaving.items[start[0]] ^ self->leaving.items[start[0] + 1] ^ half ^ 1
+             : -1;
+}
+
 /* Sets all but `leaving`, with one edge for each pair of nodes that have any. */
 bool build_graph(context *ctx, const arete_curves *curves, curve_graph *self);
 /* Sets `leaving` anew. */
@@ -46,6 +54,10 @@ int32_t *find_graph_pieces(context *ctx, const curve_graph *self);
 
 /* Adds the shortest edges that join pieces, none longer than the gap, and updates the pieces. */
 bool bridge_gaps(context *ctx, curve_graph *self, double gap, int32_t *piece);
+
+/* Sets each node's distance from the root, and the half-edge that arrives there, or -1. */
+bool find_shortest_paths(context *ctx, const curve_graph *self, int32_t root, double *distance,
+                         int32_t *arrival);
 
 /* Leaves the edges of a tree that spans the curves of the root's piece. */
 bool break_loops(context *ctx, curve_graph *self, int32_t root, int64_t *broken);

@@ -70,20 +70,20 @@ def test_distances_orders_and_the_path_of_a_comb():
     assert array(path, "Distance")[-1] == field(tree, "PathLength") == 12
 
 
-def random_network(seed):
+def random_network(seed, count=300):
     random = np.random.default_rng(seed)
-    points = random.random((300, 3))
-    pairs = cKDTree(points).query_pairs(0.17, output_type="ndarray")
-    return points, pairs, random.random(300) + 0.1
+    points = random.random((count, 3))
+    pairs = cKDTree(points).query_pairs(1.138 / count ** (1 / 3), output_type="ndarray")
+    return points, pairs, random.random(count) + 0.1
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_without_radii_the_paths_are_the_shortest(seed):
-    points, pairs, _ = random_network(seed)
+@pytest.mark.parametrize(("seed", "count"), list(enumerate([300, 300, 300, 4000, 40000])))
+def test_without_radii_the_paths_are_the_shortest(seed, count):
+    points, pairs, _ = random_network(seed, count)
     lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
-    expected = dijkstra(coo_matrix((lengths, pairs.T), (300, 300)), False, pairs[0, 0])
+    expected = dijkstra(coo_matrix((lengths, pairs.T), (count, count)), False, pairs[0, 0])
     tree = output(
-        simple.SkeletonTree(curves(points, pairs, Id=range(300)), Root=list(points[pairs[0, 0]]))
+        simple.SkeletonTree(curves(points, pairs, Id=range(count)), Root=list(points[pairs[0, 0]]))
     )
     assert by_id(tree, "Distance") == pytest.approx(expected[np.isfinite(expected)])
     reached = np.isfinite(expected)
