@@ -11,12 +11,12 @@ typedef struct fire {
   double pruning;
 } fire;
 
-static inline void notice(context *ctx, const fire *self, slab *own, front at) {
+static inline void notice(context *ctx, const fire *self, tile *own, front at) {
   const unsigned cofaces = cofaces_of(&self->cells, at.cell);
   if (is_one(cofaces))
     send_front(ctx, own, at);
   else if (cofaces == 0 && (at.cell & CUBE))
-    PUSH(ctx, &own->ripening[own->round % ROUNDS_TO_RIPEN], front, at);
+    let_ripen(ctx, own, at);
 }
 
 /* The front after crossing to a neighbouring cell. */
@@ -46,7 +46,7 @@ static bool is_within_pruning(const fire *self, front at_face) {
   return excess <= self->pruning * radius;
 }
 
-static inline void notice_boundary(context *ctx, const fire *self, slab *own, front at,
+static inline void notice_boundary(context *ctx, const fire *self, tile *own, front at,
                                    int64_t except, bool counted) {
   for (unsigned axes = at.cell & CUBE; axes; axes &= axes - 1)
     for (int side = 0; side < 2; side++) {
@@ -56,7 +56,7 @@ static inline void notice_boundary(context *ctx, const fire *self, slab *own, fr
     }
 }
 
-static void burn_cell(context *ctx, const fire *self, slab *own, front at) {
+static void burn_cell(context *ctx, const fire *self, tile *own, front at) {
   const cell_complex *cells = &self->cells;
   const unsigned cofaces = cofaces_of(cells, at.cell);
   if (!is_one(cofaces))
@@ -84,14 +84,14 @@ static inline fire fire_on(const fire *shared, const sample_mask *mask) {
   return own;
 }
 
-static inline void burn_cells(context *ctx, const fire *shared, const sample_mask mask, slab *own,
+static inline void burn_cells(context *ctx, const fire *shared, const sample_mask mask, tile *own,
                               const front *at, int64_t count) {
   const fire self = fire_on(shared, &mask);
   for (int64_t i = 0; i < count; i++)
     burn_cell(ctx, &self, own, at[i]);
 }
 
-__attribute__((flatten)) static void burn(context *ctx, const void *user, slab *own,
+__attribute__((flatten)) static void burn(context *ctx, const void *user, tile *own,
                                           const front *at, int64_t count) {
   const fire *self = user;
   if (self->cells.mask->sparse)
@@ -101,14 +101,14 @@ __attribute__((flatten)) static void burn(context *ctx, const void *user, slab *
 }
 
 static inline void light_edges(context *ctx, const fire *shared, const sample_mask mask,
-                               slab *own) {
+                               tile *own) {
   const fire self = fire_on(shared, &mask);
-  EACH_PLACE_IN_SLAB (place, &self.cells, EDGE_BITS, own)
-    for (unsigned edges = self.cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
-      notice(ctx, &self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
+  EACH_PLACE_IN_TILE(place, &self.cells, EDGE_BITS, own)
+  for (unsigned edges = self.cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
+    notice(ctx, &self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
 }
 
-__attribute__((flatten)) static void light_slab(context *ctx, const fire *self, slab *own) {
+__attribute__((flatten)) static void light_tile(context *ctx, const fire *self, tile *own) {
   if (self->cells.mask->sparse)
     light_edges(ctx, self, *self->cells.mask, own);
   else
@@ -118,15 +118,14 @@ __attribute__((flatten)) static void light_slab(context *ctx, const fire *self, 
 static void light_rims(context *ctx, const fire *self, fronts *rims) {
   PARALLEL_TASKS(ctx)
   for (int64_t i = 0; i < rims->count; i++)
-    light_slab(ctx, self, &rims->slabs[i]);
+    light_tile(ctx, self, &rims->tiles[i]);
 }
 
 static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {
-  if (!create_fronts(ctx, self->cells.mask, rims))
+  if (!create_fronts(ctx, &self->cells, rims) || !remove_cubes(ctx, &self->cells))
     return false;
-  remove_cubes(ctx, &self->cells);
   light_rims(ctx, self, rims);
-  return spread_fronts(ctx, rims, self->cells.marked, burn, self);
+  return spread_fronts(ctx, rims, NULL, self->cells.marked, burn, self);
 }
 
 bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
@@ -134,16 +133,16 @@ bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
   fronts rims;
   if (!burn_from_rims(ctx, &self, &rims))
     return false;
-  for (slab *own = rims.slabs; own < rims.slabs + rims.count; own++)
-    EACH_PLACE_IN_SLAB (place, cells, FACE_BITS, own)
-      while (cells->present[place] & FACE_BITS) {
-        const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
-        clear_cell(cells->present, face);
-        ++*cavities;
-        notice_boundary(ctx, &self, own, (front){.cell = face}, -1, false);
-        if (!spread_fronts(ctx, &rims, cells->marked, burn, &self))
-          return false;
-      }
+  for (tile *own = rims.tiles; own < rims.tiles + rims.count; own++)
+    EACH_PLACE_IN_TILE(place, cells, FACE_BITS, own)
+  while (cells->present[place] & FACE_BITS) {
+    const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
+    clear_cell(cells->present, face);
+    ++*cavities;
+    notice_boundary(ctx, &self, own, (front){.cell = face}, -1, false);
+    if (!spread_fronts(ctx, &rims, own, cells->marked, burn, &self))
+      return false;
+  }
   release_fronts(ctx, &rims);
   return true;
 }
@@ -165,7 +164,7 @@ static bool can_grow_back(const cell_complex *self, int64_t face) {
   return vertices - edges == 1;
 }
 
-static void grow_from(context *ctx, const fire *self, slab *own, front at) {
+static void grow_from(context *ctx, const fire *self, tile *own, front at) {
   const cell_complex *cells = &self->cells;
   for (int k = 0; k < 6; k++) {
     if (extends_along(at.cell, k / 2))
@@ -188,7 +187,7 @@ static void grow_from(context *ctx, const fire *self, slab *own, front at) {
   }
 }
 
-static void grow(context *ctx, const void *user, slab *own, const front *at, int64_t count) {
+static void grow(context *ctx, const void *user, tile *own, const front *at, int64_t count) {
   for (int64_t i = 0; i < count; i++)
     grow_from(ctx, user, own, at[i]);
 }
@@ -200,7 +199,7 @@ bool collapse_to_sheets(context *ctx, cell_complex *cells, double pruning) {
   if (!burn_from_rims(ctx, &self, &rims) || !keep_going(ctx, 0.7))
     return false;
   light_rims(ctx, &self, &rims);
-  if (!spread_fronts(ctx, &rims, cells->marked, grow, &self))
+  if (!spread_fronts(ctx, &rims, NULL, cells->marked, grow, &self))
     return false;
   release_fronts(ctx, &rims);
   return true;

@@ -97,7 +97,7 @@ ISA_DECLARE(thin_function, thin_samples);
 bool thin_mask(context *ctx, cell_complex *self);
 
 /* Leaves faces, edges and vertices. */
-void remove_cubes(context *ctx, const cell_complex *self);
+bool remove_cubes(context *ctx, const cell_complex *self);
 
 /* Collapses the complex to sheets and curves. A sheet stays if it is wider on both sides of some
  * place than `pruning` radii. */

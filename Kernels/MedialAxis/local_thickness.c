@@ -2,6 +2,7 @@
  * between the samples and then painted over those that it holds. */
 #include "MedialAxis/medial_axis.h"
 
+#include "Core/atomics.h"
 #include "Core/grouping.h"
 
 enum { AROUND = 27, TRIALS = 32, FLAT_REACH = 3 };
@@ -170,28 +171,42 @@ static double limited(const sample_mask *mask, int32_t rank, double diameter) {
 /* Layers are the planes of the box, or its rows in 2D. */
 typedef struct painter {
   const sample_mask *mask;
-  int axis; /* across the layers */
+  int axis;      /* across the layers */
+  int64_t bands; /* of rows, in each */
   sparse_index centres;
   ball *balls;
   bool *is_needed;
-  float *longest_reach, longest; /* of each layer's balls, and of all */
+  int32_t *longest_reach, longest; /* of each layer's balls, and of all; in units, rounded up */
 } painter;
 
-static int64_t layer_start(const painter *self, int64_t layer) {
-  return self->axis == 2 ? plane_start(self->mask, layer)
-                         : plane_start(self->mask, PADDING) + layer * self->mask->stride[1];
+static int64_t rows_in_layer(const painter *self) {
+  return self->axis == 2 ? self->mask->size[1] : 1;
 }
 
-static int32_t rank_before(const painter *self, const sparse_index *index, int64_t layer) {
-  return index_rank(index, layer_start(self, layer));
+/* The first place of a layer's row, which may lie beyond its ends. */
+static int64_t row_start(const painter *self, int64_t layer, int64_t row) {
+  row = min64(max64(row, 0), rows_in_layer(self));
+  return self->axis == 2 ? place_from(self->mask, 0, row, layer)
+                         : place_from(self->mask, 0, layer + row, PADDING);
 }
 
-/* Entry i of level k is a value for the 2^k inside samples of the layer from i on, so that a run
- * of any length takes two entries. */
+/* A band of a layer. Entry i of level k is a value for its 2^k inside samples from i on, so that a
+ * run of any length takes two entries. */
 typedef struct canvas {
   float *levels;
   int32_t first, count;
+  int64_t layer, first_row, end_row;
 } canvas;
+
+static canvas canvas_of(const painter *self, int64_t task) {
+  const int64_t band = task % self->bands, rows = rows_in_layer(self);
+  canvas made = {
+      .layer = task / self->bands, rows * band / self->bands, rows * (band + 1) / self->bands};
+  made.first = index_rank(&self->mask->index, row_start(self, made.layer, made.first_row));
+  made.count =
+      index_rank(&self->mask->index, row_start(self, made.layer, made.end_row)) - made.first;
+  return made;
+}
 
 static void raise_to(float *target, float value) { *target = value > *target ? value : *target; }
 
@@ -214,7 +229,8 @@ static void paint_row(const sample_mask *mask, canvas target, int64_t place, dou
   raise_to(&entries[end - (1 << level)], value);
 }
 
-static void paint_ball(const painter *self, canvas target, int64_t layer, const ball *own) {
+static void paint_ball(const painter *self, canvas target, const ball *own) {
+  const int64_t layer = target.layer;
   const sample_mask *mask = self->mask;
   const vec3 h = mask->frame.spacing;
   const double across = (double)(layer + mask->corner[self->axis]) * h.at[self->axis] -
@@ -235,26 +251,29 @@ static void paint_ball(const painter *self, canvas target, int64_t layer, const 
       const double aside = ((double)y - index.y) * h.y;
       if (aside * aside > squared)
         break;
-      paint_row(mask, target, place, offset, squared - aside * aside, own->diameter);
+      if (y - mask->corner[1] >= target.first_row && y - mask->corner[1] < target.end_row)
+        paint_row(mask, target, place, offset, squared - aside * aside, own->diameter);
     }
 }
 
-static void paint_layer(const painter *self, int64_t layer, int level_count, float *levels,
-                        float *result) {
+static void paint_band(const painter *self, int64_t task, int level_count, float *levels,
+                       float *result) {
   const sample_mask *mask = self->mask;
-  const int32_t first = rank_before(self, &mask->index, layer);
-  const canvas target = {levels, first, rank_before(self, &mask->index, layer + 1) - first};
+  canvas target = canvas_of(self, task);
   const double h = mask->frame.spacing.at[self->axis];
-  const int64_t layers_away = (int64_t)(self->longest / h) + 1;
-  memset(levels, 0, (size_t)level_count * (size_t)target.count * sizeof *levels);
+  const int64_t layer = target.layer, layers_away = (int64_t)(self->longest / h) + 1;
+  target.levels = memset(levels, 0, (size_t)level_count * (size_t)target.count * sizeof *levels);
   for (int64_t from = max64(layer - layers_away, 0);
-       from < min64(layer + layers_away + 1, mask->size[self->axis]); from++)
+       from < min64(layer + layers_away + 1, mask->size[self->axis]); from++) {
+    const int64_t rows_away = (int64_t)(self->longest_reach[from] / mask->frame.spacing.y) + 1;
     if (target.count > 0 && (fabs((double)(from - layer)) - 1) * h <= self->longest_reach[from])
-      for (int32_t i = rank_before(self, &self->centres, from),
-                   end = rank_before(self, &self->centres, from + 1);
+      for (int32_t
+               i = index_rank(&self->centres, row_start(self, from, target.first_row - rows_away)),
+               end = index_rank(&self->centres, row_start(self, from, target.end_row + rows_away));
            i < end; i++)
         if (self->is_needed[i])
-          paint_ball(self, target, layer, &self->balls[i]);
+          paint_ball(self, target, &self->balls[i]);
+  }
   for (int level = level_count - 1; level > 0; level--) {
     float *upper = levels + (int64_t)level * target.count, *lower = upper - target.count;
     for (int64_t shift = 0; shift < 1 << level; shift += 1 << (level - 1))
@@ -262,9 +281,10 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
         raise_to(&lower[i + shift], upper[i]);
   }
   const int64_t *size = mask->frame.grid.size;
-  int32_t rank = first;
-  for (int64_t word = layer_start(self, layer) / 32; word < layer_start(self, layer + 1) / 32;
-       word++)
+  int32_t rank = target.first;
+  for (int64_t word = row_start(self, layer, target.first_row) / 32,
+               end = row_start(self, layer, target.end_row) / 32;
+       word < end; word++)
     EACH_PLACE (place, word, mask->index.words[word].bits) {
       int64_t at[3];
       bool in_image = true;
@@ -277,7 +297,7 @@ static void paint_layer(const painter *self, int64_t layer, int level_count, flo
           limited(mask, rank, diameter_on_sample(mask, reach_in_frame(mask, mask->nearest[rank])));
       if (in_image)
         result[at[0] + size[0] * (at[1] + size[1] * at[2])] =
-            (float)greater(levels[rank - first], own);
+            (float)greater(levels[rank - target.first], own);
       rank++;
     }
 }
@@ -312,21 +332,23 @@ static bool find_balls(context *ctx, painter *self) {
   const int64_t count = index_finish(ctx, &self->centres);
   self->balls = NEW(ctx, ball, count);
   self->is_needed = NEW(ctx, bool, count);
-  self->longest_reach = NEW_ZEROED(ctx, float, layers);
+  self->longest_reach = NEW_ZEROED(ctx, int32_t, layers);
   if (failed(ctx))
     return false;
   PARALLEL_TASKS(ctx)
-  for (int64_t layer = 0; layer < layers; layer++) {
-    if (!keep_going(ctx, (double)layer / (double)layers / 2))
+  for (int64_t task = 0; task < layers * self->bands; task++) {
+    if (!keep_going(ctx, (double)task / (double)(layers * self->bands) / 2))
       continue;
+    const canvas band = canvas_of(self, task);
     float longest = 0;
-    for (int64_t word = layer_start(self, layer) / 32; word < layer_start(self, layer + 1) / 32;
-         word++)
+    for (int64_t word = row_start(self, band.layer, band.first_row) / 32,
+                 end = row_start(self, band.layer, band.end_row) / 32;
+         word < end; word++)
       EACH_PLACE (place, word, self->centres.words[word].bits) {
         raise_to(&longest,
                  (self->balls[index_rank(&self->centres, place)] = ball_at(mask, place)).reach);
       }
-    self->longest_reach[layer] = longest;
+    raise_atomically(&self->longest_reach[band.layer], (int32_t)ceilf(longest));
   }
   if (failed(ctx))
     return false;
@@ -349,24 +371,25 @@ bool measure_local_thickness(context *ctx, const sample_mask *mask,
                              arete_medial_axis_result *result) {
   begin_stage(ctx, 0.82, 0.9);
   painter self = {mask, .axis = mask->frame.dimensions - 1};
+  const int64_t layers = mask->size[self.axis];
+  self.bands = band_count(max64(layers, 1), rows_in_layer(&self), 8);
   result->local_thickness = NEW_ZEROED(ctx, float, sample_count(&mask->frame.grid));
   if (failed(ctx) || mask->count == 0 || !find_balls(ctx, &self))
     return !failed(ctx);
-  const int64_t layers = mask->size[self.axis];
+  const int64_t tasks = layers * self.bands;
   int64_t fullest = 0;
-  for (int64_t layer = 0; layer < layers; layer++) {
-    raise_to(&self.longest, self.longest_reach[layer]);
-    fullest = max64(fullest, rank_before(&self, &mask->index, layer + 1) -
-                                 rank_before(&self, &mask->index, layer));
+  for (int64_t task = 0; task < tasks; task++) {
+    self.longest = (int32_t)max64(self.longest, self.longest_reach[task / self.bands]);
+    fullest = max64(fullest, canvas_of(&self, task).count);
   }
-  const int level_count = level_for((int64_t)(2 * self.longest) + 2) + 1,
-            team = team_within(ctx, layers);
+  const int level_count = level_for(2 * (int64_t)self.longest + 2) + 1,
+            team = team_within(ctx, tasks);
   float *levels = NEW(ctx, float, team *fullest *level_count);
 #pragma omp parallel for schedule(dynamic) num_threads(team)
-  for (int64_t layer = 0; layer < layers; layer++)
-    if (keep_going(ctx, 0.5 + (double)layer / (double)layers / 2))
-      paint_layer(&self, layer, level_count, levels + omp_get_thread_num() * fullest * level_count,
-                  result->local_thickness);
+  for (int64_t task = 0; task < tasks; task++)
+    if (keep_going(ctx, 0.5 + (double)task / (double)tasks / 2))
+      paint_band(&self, task, level_count, levels + omp_get_thread_num() * fullest * level_count,
+                 result->local_thickness);
   RELEASE(ctx, levels, self.balls, self.is_needed, self.longest_reach, self.centres.words);
   return !failed(ctx);
 }

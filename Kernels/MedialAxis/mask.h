@@ -129,8 +129,14 @@ static inline vec3 place_in_frame(const sample_mask *mask, int64_t place) {
 /* The word of a sparse mask at these coordinates in its box, or EMPTY_WORD. */
 int64_t find_sparse_word(const sample_mask *mask, int64_t word_x, int64_t y, int64_t z);
 
-/* The first place of a row of the box. It may be the row after the last. */
-int64_t row_start(const sample_mask *mask, int64_t y, int64_t z);
+/* The first place from a word of a row on. Either may be the one after the last. */
+int64_t place_from(const sample_mask *mask, int64_t word_x, int64_t y, int64_t z);
+
+/* Into how many bands of rows to cut each of so many planes, to have work for all threads. */
+static inline int64_t band_count(int64_t planes, int64_t rows, int64_t fewest_rows) {
+  enum { TASKS = 128 };
+  return max64(min64(divide_up(TASKS, planes), rows / fewest_rows), 1);
+}
 
 /* For a sample of the image, or beyond it; -1 if it has no place. */
 static inline int64_t place_of_sample(const sample_mask *mask, const int64_t sample[3]) {

@@ -91,9 +91,9 @@ int64_t find_sparse_word(const sample_mask *mask, int64_t word_x, int64_t y, int
   return word < mask->first_word[z + 1] && key_of(&mask->sparse[word]) == key ? word : EMPTY_WORD;
 }
 
-int64_t row_start(const sample_mask *mask, int64_t y, int64_t z) {
-  return mask->sparse ? 32 * first_word_from(mask, y * ROW, z)
-                      : y * mask->stride[1] + z * mask->stride[2];
+int64_t place_from(const sample_mask *mask, int64_t word_x, int64_t y, int64_t z) {
+  return mask->sparse ? 32 * first_word_from(mask, y * ROW + word_x, z)
+                      : 32 * word_x + y * mask->stride[1] + z * mask->stride[2];
 }
 
 static void link_word(const sample_mask *mask, int64_t word) {

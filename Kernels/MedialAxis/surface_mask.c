@@ -1,8 +1,11 @@
-/* Plane by plane, a ray along each row of samples follows the winding number. */
+/* In bands of each plane, a ray along each row of samples follows the winding number. */
 #include "MedialAxis/surface_mask.h"
+#include "Core/joined_lists.h"
 #include "Geometry/voxelize.h"
 
 enum { CHECKED_RESOLUTION = 64, DEPTH_BITS = 40 /* with the last bit of a hit */ };
+/* A band also scans so many rows before its own, for the rays that slip through a crack. */
+enum { ROWS_BEFORE = 4 };
 static const double depth_unit = 0x1p-20;
 /* Off the planes of symmetry, where seams lie. */
 static const double nudge[2] = {0.000731, 0.000419};
@@ -10,12 +13,17 @@ static const double nudge[2] = {0.000731, 0.000419};
  */
 static const double brush = 1.2;
 
+typedef struct sample_range {
+  int32_t first, end;
+} sample_range;
+
 /* A hit is its row, above its depth, above a bit that is set where it leaves a body. */
 typedef struct plane_scan {
   _Alignas(64) context *ctx;
   const sampled_solid *solid;
   const float *thickness; /* of each triangle, in samples; or NULL */
   int64_t z;
+  sample_range rows;
   list hits, runs;
   int64_t rays, leaks;
 } plane_scan;
@@ -46,10 +54,6 @@ static int clip_polygon(vec3 *corner, int count, int axis, double low, double hi
   return count;
 }
 
-typedef struct sample_range {
-  int32_t first, end;
-} sample_range;
-
 /* The samples along an axis that come this near to a polygon's shadow on it. */
 static sample_range samples_near(const arete_grid *grid, const vec3 *corner, int count, int axis,
                                  double margin) {
@@ -69,6 +73,13 @@ static void add_run(plane_scan *self, int64_t y, sample_range x) {
          (uint64_t)y << 32 | (uint64_t)x.first << 16 | (uint64_t)x.end);
 }
 
+static sample_range rows_near(const plane_scan *self, const vec3 *corner, int count,
+                              double margin) {
+  const sample_range all = samples_near(&self->solid->grid, corner, count, 1, margin);
+  return (sample_range){(int32_t)max64(all.first, self->rows.first - ROWS_BEFORE),
+                        (int32_t)min64(all.end, self->rows.end)};
+}
+
 static void paint_middle(plane_scan *self, int32_t triangle) {
   const arete_grid *grid = &self->solid->grid;
   const vec3 behind = scale3(-self->thickness[triangle] / 2, outward_normal(self->solid, triangle));
@@ -77,7 +88,7 @@ static void paint_middle(plane_scan *self, int32_t triangle) {
     slice[k] = add3(
         in_samples(grid, corner_position(&self->solid->mesh, 3 * (int64_t)triangle + k)), behind);
   const int count = clip_polygon(slice, 3, 2, (double)self->z - brush, (double)self->z + brush);
-  const sample_range rows = samples_near(grid, slice, count, 1, brush);
+  const sample_range rows = rows_near(self, slice, count, brush);
   for (int32_t y = rows.first; y < rows.end; y++) {
     vec3 piece[8];
     memcpy(piece, slice, (size_t)count * sizeof *piece);
@@ -99,7 +110,7 @@ static void scan_triangle(void *user, int32_t triangle) {
     seen[k] = make3(slice[k].y, slice[k].z, slice[k].x);
   }
   const sample_range rows =
-      samples_near(grid, slice, clip_polygon(slice, 3, 2, z - 1e-6, z + 1e-6), 1, 2 * nudge[0]);
+      rows_near(self, slice, clip_polygon(slice, 3, 2, z - 1e-6, z + 1e-6), 2 * nudge[0]);
   for (int32_t y = rows.first; y < rows.end; y++) {
     double depth = 0;
     const int sign = cross_along_z(seen, y + nudge[0], z, &depth);
@@ -138,9 +149,9 @@ static void fill_rows(plane_scan *self) {
     const int64_t first_run = self->runs.count;
     while (end < self->hits.count && hits[end] >> DEPTH_BITS == y)
       end++;
-    const bool leaks = (end - start) % 2;
-    self->rays++;
-    self->leaks += leaks;
+    const bool leaks = (end - start) % 2, is_own = (int64_t)y >= self->rows.first;
+    self->rays += is_own;
+    self->leaks += is_own && leaks;
     if (!leaks)
       fill_row(self, hits + start, end - start);
     for (; leaks && before < first_run; before++) {
@@ -152,24 +163,29 @@ static void fill_rows(plane_scan *self) {
   }
 }
 
-static void scan_plane(plane_scan *self, int64_t z, list *result) {
+static void scan_band(plane_scan *self, int64_t task, int64_t bands, list *result) {
   const arete_grid *grid = &self->solid->grid;
-  const double margin = self->thickness ? brush + least_thickness / 2 : 2 * nudge[1];
-  bounds slab = {
-      make3(-INFINITY, -INFINITY, grid->origin[2] + ((double)z - margin) * grid->step[2][2]),
-      make3(INFINITY, INFINITY, grid->origin[2] + ((double)z + margin) * grid->step[2][2])};
-  self->z = z;
+  const double margin = self->thickness ? brush + least_thickness / 2 : 2 * nudge[0];
+  self->z = task / bands;
+  self->rows = (sample_range){(int32_t)(grid->size[1] * (task % bands) / bands),
+                              (int32_t)(grid->size[1] * (task % bands + 1) / bands)};
+  const bounds slab = {
+      make3(-INFINITY,
+            grid->origin[1] + (self->rows.first - ROWS_BEFORE - margin) * grid->step[1][1],
+            grid->origin[2] + ((double)self->z - margin) * grid->step[2][2]),
+      make3(INFINITY, grid->origin[1] + (self->rows.end + margin) * grid->step[1][1],
+            grid->origin[2] + ((double)self->z + margin) * grid->step[2][2])};
   self->hits.count = self->runs.count = 0;
   visit_triangles(&self->solid->tree, slab, scan_triangle, self);
   if (self->hits.count > 0)
     qsort(self->hits.items, (size_t)self->hits.count, sizeof(uint64_t), compare_words);
   fill_rows(self);
   const int64_t count = sort_distinct(self->runs.items, self->runs.count);
-  sample_run *runs = APPEND(self->ctx, result, sample_run, count);
-  for (int64_t i = 0; runs && i < count; i++) {
+  for (int64_t i = 0; i < count; i++) {
     const uint64_t word = ((const uint64_t *)self->runs.items)[i];
-    runs[i] = (sample_run){(int32_t)(word >> 32), (int32_t)(word >> 16 & 0xffff),
-                           (int32_t)(word & 0xffff)};
+    if ((int32_t)(word >> 32) >= self->rows.first)
+      PUSH(self->ctx, result, sample_run,
+           {(int32_t)(word >> 32), (int32_t)(word >> 16 & 0xffff), (int32_t)(word & 0xffff)});
   }
 }
 
@@ -201,15 +217,20 @@ bool mask_surface(context *ctx, sampled_solid *self, sample_mask *mask) {
     return false;
   float *thickness = self->has_thin_parts ? measure_thin_parts(ctx, self, cbrt(cell)) : NULL;
   plane_scan *scans = NEW_ZEROED(ctx, plane_scan, ctx->threads);
-  list *runs = NEW_ZEROED(ctx, list, grid->size[2]);
+  const int64_t planes = grid->size[2],
+                bands = band_count(planes, grid->size[1], 4 * (int64_t)ROWS_BEFORE);
+  list *runs = NEW_ZEROED(ctx, list, planes), *of_band = NEW_ZEROED(ctx, list, planes * bands);
   if (failed(ctx))
     return false;
   for (int i = 0; i < ctx->threads; i++)
     scans[i] = (plane_scan){ctx, self, .thickness = thickness};
   PARALLEL_TASKS(ctx)
-  for (int64_t z = 0; z < grid->size[2]; z++)
-    if (keep_going(ctx, (double)z / (double)grid->size[2]))
-      scan_plane(&scans[omp_get_thread_num()], z, &runs[z]);
+  for (int64_t task = 0; task < planes * bands; task++)
+    if (keep_going(ctx, (double)task / (double)(planes * bands)))
+      scan_band(&scans[omp_get_thread_num()], task, bands, &of_band[task]);
+  PARALLEL_TASKS(ctx)
+  for (int64_t z = 0; z < planes; z++)
+    append_lists(ctx, of_band + z * bands, bands, sizeof(sample_run), &runs[z]);
   int64_t rays = 0, leaks = 0;
   for (int i = 0; i < ctx->threads; i++) {
     rays += scans[i].rays;
@@ -227,8 +248,8 @@ bool mask_surface(context *ctx, sampled_solid *self, sample_mask *mask) {
          "Parts thinner than %.3g were thickened to stay in one piece, so their Radius is too "
          "large. For finer samples, take a smaller part of the shape.",
          least_thickness * cbrt(cell));
-  for (int64_t z = 0; z < grid->size[2]; z++)
+  for (int64_t z = 0; z < planes; z++)
     release(ctx, runs[z].items);
-  RELEASE(ctx, runs, scans, thickness, self->inward, self->tree.order, self->tree.box);
+  RELEASE(ctx, runs, of_band, scans, thickness, self->inward, self->tree.order, self->tree.box);
   return true;
 }
