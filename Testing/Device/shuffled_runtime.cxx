@@ -94,8 +94,9 @@ const device stand_in = {"Test device", 0,           allocate_memory,  free_memo
 int64_t begin_shuffled_launch(context *ctx, int64_t count) {
   survives(ctx);
   the_test_device.indices += count;
-  int64_t step = int64_t(uint64_t(thread_meter()->launches) * 0x9e3779b97f4a7c15U >> 1) % count;
-  while (std::gcd(step, count) != 1)
+  const int64_t blocks = divide_up(count, BlockIndices);
+  int64_t step = int64_t(uint64_t(thread_meter()->launches) * 0x9e3779b97f4a7c15U >> 1) % blocks;
+  while (std::gcd(step, blocks) != 1)
     step++;
   return step;
 }
