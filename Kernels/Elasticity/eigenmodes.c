@@ -27,7 +27,7 @@ static void multiply_by_b(context *ctx, const pencil *self, vector x, vector y) 
   sum_shared(ctx, space->halo, y);
 }
 
-static void apply_b(context *ctx, const void *given, vector x, vector y) {
+static void multiply_without_momentum(context *ctx, const void *given, vector x, vector y) {
   const pencil *self = given;
   if (buckles(self->model) && self->free.count > 0) {
     vector_copy(ctx, x, self->moved);
@@ -35,13 +35,23 @@ static void apply_b(context *ctx, const void *given, vector x, vector y) {
   }
   multiply_by_b(ctx, self, x, y);
   take_out_inertia(ctx, &self->free, y);
-  keep_free(ctx, &self->model->constraints, self->model->space->components, y);
+}
+
+/* Only the host has free motions and follower loads. */
+static void apply_b(context *ctx, const void *given, vector x, vector y) {
+  const pencil *self = given;
+  const linear_map b = {multiply_without_momentum, self};
+  if (self->free.count > 0 || self->model->loads.follower.rows.start)
+    apply_on_host(ctx, b, x, y);
+  else
+    apply_map(ctx, b, x, y);
+  keep_free_anywhere(ctx, &self->model->solver, y);
 }
 
 static void apply_mass(context *ctx, const void *given, vector x, vector y) {
   const pencil *self = given;
   multiply_nodal(ctx, &self->mass, x, y);
-  keep_free(ctx, &self->model->constraints, self->model->space->components, y);
+  keep_free_anywhere(ctx, &self->model->solver, y);
 }
 
 static bool is_exact(context *ctx, void *owner, int applications) {
@@ -202,6 +212,9 @@ static bool report_count(context *ctx, const elastic_model *model, const eigenmo
 
 static bool solve_pencil(context *ctx, const pencil *given, int wanted, eigenmodes *self) {
   elastic_model *model = given->model;
+  begin_stage(ctx, buckles(model) ? 0.4 : 0.25, 0.9);
+  if (!check_preconditioner(ctx, given))
+    return false;
   const eigenproblem problem = {unknown_count(model->space),
                                 model->space->halo,
                                 matrix_of_solver(&model->solver),
@@ -211,10 +224,9 @@ static bool solve_pencil(context *ctx, const pencil *given, int wanted, eigenmod
                                 is_exact,
                                 &model->solver,
                                 buckles(model),
-                                self->least_slender};
-  begin_stage(ctx, buckles(model) ? 0.4 : 0.25, 0.9);
-  const bool solved = check_preconditioner(ctx, given) &&
-                      find_eigenpairs(ctx, &problem, wanted, &model->options->solver, &self->pairs,
+                                self->least_slender,
+                                iterates_on_device(&model->solver)};
+  const bool solved = find_eigenpairs(ctx, &problem, wanted, &model->options->solver, &self->pairs,
                                       &model->outcome.convergence);
   suspend_solver(ctx, &model->solver);
   return solved && finish_shapes(ctx, given, self) &&

@@ -173,7 +173,9 @@ void suspend_solver(context *ctx, solver *self) {
   release_krylov_state(ctx, self->krylov);
   self->krylov = NULL;
   release_work_vectors(ctx, &self->multigrid);
-  release_vectors(ctx, (const vector *)self->staged, 4);
+  release_listed(ctx, &self->fixed);
+  self->fixed = (listed_entries){0};
+  release_vectors(ctx, self->staged, 2);
   memset(self->staged, 0, sizeof self->staged);
 }
 
@@ -293,45 +295,49 @@ bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
   return true;
 }
 
-/* Where the iterations have theirs. */
-static const vector *staged_vectors(context *ctx, solver *self, precision kind) {
-  for (vector *own = self->staged[kind]; own < self->staged[kind] + 2; own++)
-    if (!has_entries(*own))
-      *own = new_vector_on(ctx, self->system.on_device, unknown_count(self->a->space), kind);
-  return self->staged[kind];
-}
+bool iterates_on_device(const solver *self) { return self->system.on_device && !is_direct(self); }
 
 static void multiply_once(context *ctx, const void *given, vector x, vector y) {
-  solver *self = (solver *)given;
-  if (is_direct(self) || !self->system.on_device) {
-    apply_map(ctx, is_direct(self) ? exact_matrix(self) : self->system.matrix, x, y);
-  } else {
-    const vector *there = staged_vectors(ctx, self, DOUBLE);
-    transfer_vector(ctx, x, there[0]);
-    apply_map(ctx, self->system.matrix, there[0], there[1]);
-    transfer_vector(ctx, there[1], y);
-  }
+  const solver *self = given;
+  if (is_direct(self))
+    apply_on_host(ctx, exact_matrix(self), x, y);
+  else
+    apply_map(ctx, self->system.matrix, x, y);
   sum_shared(ctx, self->system.halo, y);
+}
+
+static void project_on_slants(context *ctx, const void *given, vector x, vector y) {
+  const fem_operator *a = given;
+  vector_copy(ctx, x, y);
+  write_slanted(ctx, &a->constraints->slanted, a->space->components, NULL, y);
+}
+
+void keep_free_anywhere(context *ctx, solver *self, vector v) {
+  const constraints *fixed = self->a->constraints;
+  self->fixed.index = fixed->unknown;
+  self->fixed.count = fixed->count;
+  if (!failed(ctx))
+    write_listed(ctx, &self->fixed, NULL, v);
+  if (fixed->slanted.count > 0)
+    apply_on_host(ctx, (linear_map){project_on_slants, self->a}, v, v);
 }
 
 static void precondition_once(context *ctx, const void *given, vector r, vector z) {
   solver *self = (solver *)given;
+  vector *inner = self->staged;
   if (is_direct(self)) {
-    apply_map(ctx, self->system.preconditioner, r, z);
+    apply_on_host(ctx, self->system.preconditioner, r, z);
   } else {
-    const vector *inner = staged_vectors(ctx, self, self->system.inner),
-                 *wide = self->system.on_device ? staged_vectors(ctx, self, DOUBLE) : NULL;
-    if (wide)
-      transfer_vector(ctx, r, wide[0]);
-    vector_narrow(ctx, 1, wide ? wide[0] : r, inner[0]);
+    for (int k = 0; k < 2; k++)
+      if (!has_entries(inner[k]))
+        inner[k] = new_vector_on(ctx, r.device, r.size, self->system.inner);
+    vector_narrow(ctx, 1, r, inner[0]);
     allocate_work_vectors(ctx, &self->multigrid);
     apply_map(ctx, self->system.preconditioner, inner[0], inner[1]);
-    vector_copy(ctx, inner[1], wide ? wide[0] : z);
-    if (wide)
-      transfer_vector(ctx, wide[0], z);
+    vector_copy(ctx, inner[1], z);
   }
   copy_from_owners(ctx, self->system.halo, z);
-  keep_free(ctx, self->a->constraints, self->a->space->components, z);
+  keep_free_anywhere(ctx, self, z);
 }
 
 linear_map matrix_of_solver(solver *self) { return (linear_map){multiply_once, self}; }

@@ -31,7 +31,9 @@ typedef struct solver {
   /* Of a preconditioner that ages. */
   bool used, stale;
   int fresh_iterations; /* of the first solve since it was built; 0 before that */
-  vector staged[2][2];  /* by precision: into and out of a single step */
+  /* For single steps: into and out of the preconditioner, and the constrained unknowns. */
+  vector staged[2];
+  listed_entries fixed;
 } solver;
 
 bool check_solver_choice(context *ctx, const solver_choice *choice, bool may_have_patches);
@@ -61,8 +63,12 @@ static inline int restart_interval(const solver *self) { return self->a->ages ? 
 bool solve_linear_system(context *ctx, solver *self, vector b, vector x,
                          const arete_solver_options *options, arete_convergence *report);
 
-/* Single steps, for a method of the caller's own. They take vectors in double on the host, with
- * nothing along the constraints, and give whole ones on several ranks too. */
+/* Single steps, for a method of the caller's own. They take vectors in double, where the solver
+ * iterates at first, with nothing along the constraints, and give whole ones on several ranks too.
+ */
+bool iterates_on_device(const solver *self);
+/* keep_free, for such a vector. */
+void keep_free_anywhere(context *ctx, solver *self, vector v);
 linear_map matrix_of_solver(solver *self);
 linear_map preconditioner_of_solver(solver *self);
 /* Whether the preconditioner holds an unknown at 0 that may not be free of stiffness. */

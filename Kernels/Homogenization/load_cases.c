@@ -31,7 +31,6 @@ typedef struct shared_system {
   constraints fixed;
   fem_operator *stiffness;
   solver solver;
-  number sum;
   vector earlier[STRAINS]; /* their fluctuations, in float */
 } shared_system;
 
@@ -39,14 +38,21 @@ typedef struct shared_system {
 static vector new_forces(context *ctx, const shared_system *system, int strain,
                          vector fluctuation) {
   const fem_operator *a = system->stiffness;
-  const vector forces = new_vector(ctx, unknown_count(a->space), DOUBLE);
+  const vector forces = new_state(ctx, a),
+               own = has_entries(fluctuation) ? new_state(ctx, a) : (vector){0};
   if (failed(ctx))
     return forces;
-  if (fluctuation.data)
-    a->methods->multiply(ctx, a, fluctuation, forces);
-  add_strain_forces(ctx, finest_level_of(a), strain, forces);
+  find_strain_forces(ctx, finest_level_of(a), strain, forces);
+  if (has_entries(own)) {
+    a->methods->multiply(ctx, a, fluctuation, own);
+    vector_combine(ctx, 1, own, 1, forces);
+    release_vector(ctx, own);
+  }
   sum_shared(ctx, a->space->halo, forces);
-  clear_constrained(ctx, a->constraints, forces);
+  if (forces.device)
+    ctx->device->elements[DOUBLE]->clear_constrained(ctx, &finest_on_device(a)->elements, forces);
+  else
+    clear_constrained(ctx, a->constraints, forces);
   return forces;
 }
 
@@ -56,12 +62,10 @@ static bool relax(context *ctx, load_cases *self, shared_system *system, double 
   arete_solver_options options = self->options->solver;
   options.tolerance = tolerance;
   options.previous_iterations = self->previous_iterations;
-  vector change = new_state(ctx, system->stiffness);
-  make_state(ctx, system->stiffness, &forces);
+  const vector change = new_state(ctx, system->stiffness);
   if (failed(ctx) || !solve_linear_system(ctx, &system->solver, forces, change, &options, report))
     return false;
   self->result->iterations += report->iterations;
-  move_to_host(ctx, &change);
   vector_combine(ctx, -1, change, 1, fluctuation);
   RELEASE_VECTORS(ctx, forces, change);
   return !failed(ctx);
@@ -93,8 +97,9 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
   const double tolerance = self->options->solver.tolerance;
   double *stress = self->stress[strain], unrelaxed = 0;
   vector forces = new_forces(ctx, system, strain, (vector){0});
-  const vector fluctuation = new_vector(ctx, forces.size, DOUBLE);
-  const double load = sqrt(read_dot(ctx, system->sum, forces, forces));
+  const vector fluctuation = new_state(ctx, system->stiffness);
+  const number sum = new_sum(ctx, system->stiffness, fluctuation);
+  const double load = sqrt(read_dot(ctx, sum, forces, forces));
   arete_convergence report = {0};
   double residual = 1;
   for (double gain = self->first_gain;;) {
@@ -105,7 +110,7 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
     forces = new_forces(ctx, system, strain, fluctuation);
     if (!integrate_stress(ctx, finest, strain, fluctuation, stress, &unrelaxed))
       return false;
-    stress[strain] += read_dot(ctx, system->sum, fluctuation, forces);
+    stress[strain] += read_dot(ctx, sum, fluctuation, forces);
     residual = before * report.residual;
     const double energy = stress[strain] / unrelaxed,
                  goal = lesser(residual_for(tolerance, energy),
@@ -119,13 +124,15 @@ static bool solve_strain(context *ctx, load_cases *self, shared_system *system, 
   }
   note_solve(self, &report, residual);
   for (int other = 0; other < strain; other++)
-    if (system->earlier[other].data)
+    if (has_entries(system->earlier[other]))
       self->stress[other][strain] = stress[other] +=
-          read_dot(ctx, system->sum, forces, system->earlier[other]);
+          read_dot(ctx, sum, forces, system->earlier[other]);
   release_vector(ctx, forces);
+  release_number(ctx, sum);
   if (strain + 1 < end_of_alike_strains(self->sample->boundary, strain))
     vector_narrow(ctx, 1, fluctuation,
-                  system->earlier[strain] = new_vector(ctx, fluctuation.size, SINGLE));
+                  system->earlier[strain] =
+                      new_vector_on(ctx, fluctuation.device, fluctuation.size, SINGLE));
   release_vector(ctx, fluctuation);
   return !failed(ctx);
 }
@@ -142,7 +149,6 @@ static bool solve_alike_strains(context *ctx, load_cases *self, int first, int e
   shared_system *system = NEW_ZEROED(ctx, shared_system, 1);
   if (!system || !constrain_fluctuation(ctx, self->sample, first, &system->fixed))
     return false;
-  system->sum = new_number(ctx, (vector){.size = unknown_count(space)}, space->halo);
   system->stiffness = new_operator(
       ctx, &voxel_operator_methods,
       (fem_operator){space, self->sample->materials.form, .constraints = &system->fixed});

@@ -1,7 +1,5 @@
 #include "Homogenization/uniform_strain.h"
-
-/* The law's coefficients, and then its excess. */
-enum { TERMS = VOXEL_COEFFICIENTS + 1 };
+#include "Fem/Voxels/uniform_terms.h"
 
 static double factor_of(const voxel_level *level, int term, int64_t element) {
   if (term < VOXEL_COEFFICIENTS)
@@ -34,10 +32,6 @@ static vec3 mean_slope(const voxel_level *level, int corner) {
   return slope;
 }
 
-typedef struct corner_forces {
-  double of_term[TERMS][HEX_UNKNOWNS];
-} corner_forces;
-
 static void add_forces(const voxel_level *level, const void *source, void *target, int32_t first,
                        int32_t end) {
   const corner_forces *unit = source;
@@ -56,7 +50,7 @@ static void add_forces(const voxel_level *level, const void *source, void *targe
   }
 }
 
-void add_strain_forces(context *ctx, const voxel_level *finest, int strain, vector force) {
+void find_strain_forces(context *ctx, const voxel_level *finest, int strain, vector force) {
   corner_forces unit;
   double gradient[3][3] = {{0}}, stress[3][3];
   add_strain(strain, 1, gradient);
@@ -65,45 +59,38 @@ void add_strain_forces(context *ctx, const voxel_level *finest, int strain, vect
     for (int i = 0; i < HEX_UNKNOWNS; i++)
       unit.of_term[term][i] = dot3(from_doubles(stress[i % 3]), mean_slope(finest, i / 3));
   }
+  if (force.device) {
+    ctx->device->voxels->set_uniform_forces(ctx, finest->copy, &unit);
+    ctx->device->elements[DOUBLE]->sum_forces(ctx, &finest->copy->elements, NULL, force);
+    return;
+  }
+  vector_zero(ctx, force);
   if (!failed(ctx))
     for_each_chunk(ctx, finest, add_forces, &unit, force.data);
 }
-
-/* For each term, the sums of the factors, and of those times the fluctuation's mean gradient. */
-typedef struct weighted_sums {
-  double factor[TERMS];
-  vec3 along[TERMS][3]; /* the differences along each axis, over the element's four edges */
-} weighted_sums;
 
 static void add_element(const voxel_level *level, const double *fluctuation, int64_t element,
                         weighted_sums *sums) {
   vec3 u[8];
   for (int corner = 0; corner < 8; corner++)
     u[corner] = from_doubles(fluctuation + 3 * (int64_t)level->node[element][corner]);
-  const vec3 diagonal[4] = {sub3(u[7], u[0]), sub3(u[6], u[1]), sub3(u[5], u[2]), sub3(u[4], u[3])},
-             outer = add3(diagonal[0], diagonal[1]), inner = add3(diagonal[2], diagonal[3]),
-             along[3] = {add3(sub3(diagonal[0], diagonal[1]), sub3(diagonal[2], diagonal[3])),
-                         sub3(outer, inner), add3(outer, inner)};
-  for (int term = 0; term < VOXEL_COEFFICIENTS + !!level->excess; term++) {
-    const double factor = factor_of(level, term, element);
-    sums->factor[term] += factor;
-    for (int axis = 0; axis < 3; axis++)
-      sums->along[term][axis] = add_scaled3(sums->along[term][axis], factor, along[axis]);
-  }
+  double factor[TERMS];
+  for (int term = 0; term < TERMS; term++)
+    factor[term] = factor_of(level, term, element);
+  add_voxel_to_sums(factor, u, sums);
 }
 
-static bool sum_elements(context *ctx, const voxel_level *level, const double *fluctuation,
+static void sum_elements(context *ctx, const voxel_level *level, const double *fluctuation,
                          weighted_sums *all) {
   weighted_sums *of_span = NEW(ctx, weighted_sums, span_count(level->element_count));
   if (failed(ctx))
-    return false;
+    return;
   FOR_EACH_SPAN (ctx, level->element_count, span) {
     weighted_sums own = {0};
     FOR_IN_SPAN (level->element_count, span, element)
       add_element(level, fluctuation, element, &own);
     of_span[span] = own;
   }
-  *all = (weighted_sums){0};
   for (int span = 0; span < span_count(level->element_count); span++)
     for (int term = 0; term < TERMS; term++) {
       all->factor[term] += of_span[span].factor[term];
@@ -111,13 +98,16 @@ static bool sum_elements(context *ctx, const voxel_level *level, const double *f
         all->along[term][axis] = add3(all->along[term][axis], of_span[span].along[term][axis]);
     }
   release(ctx, of_span);
-  return SUM_OVER_RANKS(ctx, all, 1);
 }
 
 bool integrate_stress(context *ctx, const voxel_level *finest, int strain, vector fluctuation,
                       double stress[STRAINS], double *unrelaxed) {
-  weighted_sums sums;
-  if (!sum_elements(ctx, finest, fluctuation.data, &sums))
+  weighted_sums sums = {0};
+  if (fluctuation.device)
+    ctx->device->voxels->sum_gradients(ctx, finest->copy, fluctuation, &sums);
+  else
+    sum_elements(ctx, finest, fluctuation.data, &sums);
+  if (failed(ctx) || !SUM_OVER_RANKS(ctx, &sums, 1))
     return false;
   memset(stress, 0, STRAINS * sizeof *stress);
   *unrelaxed = 0;

@@ -6,9 +6,9 @@
 #include "Fem/Voxels/Levels/voxel_level.h"
 #include "Homogenization/strains.h"
 
-/* force += K times the strain's displacement, of this rank's elements. That displacement does not
+/* force = K times the strain's displacement, of this rank's elements. That displacement does not
  * repeat, so it is no vector of a periodic space. */
-void add_strain_forces(context *ctx, const voxel_level *finest, int strain, vector force);
+void find_strain_forces(context *ctx, const voxel_level *finest, int strain, vector force);
 
 /* The integrals over all ranks of the stress with the fluctuation, and of the strain's own stress
  * without it. */

@@ -8,6 +8,8 @@ extern "C" {
 #include "Linear/Vectors/vector_loops.h"
 }
 
+#include "Linear/Eigen/column_kernels.cuh"
+
 namespace {
 
 struct device_job {
@@ -109,6 +111,7 @@ void multiply_rows(context *ctx, const device_matrix *a, vector x, vector y, boo
 void multiply_matrix(context *ctx, const device_matrix *a, vector x, vector y, bool add) {
   (a->components == 3   ? multiply_rows<3, 1>
    : a->components == 2 ? multiply_rows<2, 1>
+   : a->sides == 3      ? multiply_rows<1, 3>
    : a->sides == 2      ? multiply_rows<1, 2>
                         : multiply_rows<1, 1>)(ctx, a, x, y, add);
 }
@@ -252,5 +255,6 @@ void cycle_grids(context *ctx, const device_grids *given) {
 
 } // namespace
 
-const linear_kernels IN_PRECISION(linear_kernels) = {run_job,      multiply_matrix, relax_matrix,
-                                                     solve_blocks, move_listed,     cycle_grids};
+const linear_kernels IN_PRECISION(linear_kernels) = {
+    run_job,     multiply_matrix, relax_matrix,          solve_blocks,
+    move_listed, cycle_grids,     multiply_columns_here, combine_columns_here};

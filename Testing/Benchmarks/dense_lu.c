@@ -26,7 +26,7 @@ int main(void) {
   const vector matrix = new_vector(&ctx, (int64_t)SIZE * SIZE, DOUBLE);
   require(!failed(&ctx), status.error);
   for (int round = 0; round < ROUNDS; round++) {
-    vector_noise(&ctx, matrix);
+    vector_noise(&ctx, 0, matrix);
     for (int64_t column = 0; column < SIZE; column++)
       memcpy(lu_entry(&ours, 0, column), (double *)matrix.data + column * SIZE,
              SIZE * sizeof(double));

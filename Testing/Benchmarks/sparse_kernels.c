@@ -133,7 +133,7 @@ static void use_vectors(experiment *e, int64_t size, precision kind) {
   e->sum = new_number(&e->ctx, e->x, NULL);
   require(!failed(&e->ctx), "out of memory");
   if (kind == SINGLE)
-    vector_noise(&e->ctx, e->x);
+    vector_noise(&e->ctx, 0, e->x);
 }
 
 static void copy_matrix(const sparse_system *given, experiment *e) {

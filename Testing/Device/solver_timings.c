@@ -51,7 +51,7 @@ static bool time_products(context *ctx, int size, double bandwidth) {
                y = new_vector_on(ctx, true, a.rows, DOUBLE),
                other = new_vector_on(ctx, true, a.rows, DOUBLE);
   const number sum = new_number(ctx, x, NULL);
-  vector_noise(ctx, x);
+  vector_noise(ctx, 0, x);
   apply_map(ctx, csr_product(&a), x, y);
   dot_of(ctx, x, y, sum);
   double times[3] = {omp_get_wtime()}, their_dot = 0;
@@ -83,7 +83,7 @@ static bool time_checks(context *ctx, int size) {
   const vector inverse = copy_on_device(ctx, inverse_diagonal_of(ctx, &a)),
                b = new_vector_on(ctx, true, a.rows, DOUBLE),
                x = new_vector_on(ctx, true, a.rows, DOUBLE);
-  vector_noise(ctx, b);
+  vector_noise(ctx, 0, b);
   const linear_system system = {
       csr_product(&a),   csr_magnitudes(&a), jacobi_preconditioner(&inverse), NULL, CG,
       inverse.precision, .on_device = true,  .cheap_iterations = true};

@@ -1,7 +1,7 @@
 /* The scenes of self_check.h. They go through the public interface. */
 #include "Api/Device/self_check.h"
 #include "arete/boxes.h"
-#include "arete/elasticity.h"
+#include "arete/effective_stiffness.h"
 #include "arete/mesh_intersections.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
@@ -102,6 +102,7 @@ enum {
   PATCHES = 128,
   LINES = 256,
   SOLID = 512,
+  VIBRATING = 1024,
   MANY_SIZES = 1,
   SPHERES = 2
 };
@@ -171,7 +172,10 @@ static arete_elasticity_options options_of(int variant, arete_execution executio
   arete_elasticity_options options = arete_elasticity_defaults();
   options.execution = execution;
   options.model = variant & TURNING ? ARETE_COROTATIONAL : ARETE_LINEAR;
-  options.analysis = variant & MOVING ? ARETE_DYNAMIC : ARETE_STATIC;
+  options.analysis = variant & MOVING      ? ARETE_DYNAMIC
+                     : variant & VIBRATING ? ARETE_MODAL
+                                           : ARETE_STATIC;
+  options.mode_count = 2;
   options.integrator = ARETE_NEWMARK;
   options.frame = 2;
   options.precision = variant & IN_DOUBLE ? ARETE_DOUBLE_PRECISION : ARETE_MIXED_PRECISION;
@@ -201,10 +205,11 @@ static void bend(arete_solid solid, arete_elasticity_options options, double len
   options.time_step = length;
   TIMED(result, arete_deform(&solid, &options, &found, &result->status));
   /* With a modulus of 1, a stress times the length is like a displacement. */
-  room_for(4 * found.fields.count, result);
+  room_for(found.mode_count > 0 ? found.mode_count : 4 * found.fields.count, result);
   for (int64_t i = 0; i < result->count; i++)
-    result->numbers[i] = i % 4 < 3 ? found.fields.displacement[i / 4 * 3 + i % 4]
-                                   : length * found.fields.von_mises[i / 4];
+    result->numbers[i] = found.mode_count > 0 ? found.mode_values[i]
+                         : i % 4 < 3          ? found.fields.displacement[i / 4 * 3 + i % 4]
+                                              : length * found.fields.von_mises[i / 4];
   /* A corotational mesh has another preconditioner on the device. */
   result->iterations =
       solid.mesh && options.model != ARETE_LINEAR ? 0 : found.convergence.iterations;
@@ -218,6 +223,24 @@ static void bend_voxels(int variant, int size, arete_execution execution, scene_
   if (image.values.data)
     bend((arete_solid){.image = &image, .fields_at_corners = variant & IN_DOUBLE},
          options_of(variant, execution), size, result);
+  free((void *)image.values.data);
+}
+
+static void homogenize_voxels(int variant, int size, arete_execution execution,
+                              scene_result *result) {
+  const arete_image image = gyroid(size / 2, false);
+  arete_stiffness_options options = arete_stiffness_defaults();
+  arete_stiffness_result found = {0};
+  options.elasticity = options_of(variant, execution);
+  if (image.values.data)
+    TIMED(result, arete_find_effective_stiffness(&(arete_solid){.image = &image}, &options, &found,
+                                                 &result->status));
+  room_for(36, result);
+  for (int64_t i = 0; i < result->count; i++)
+    result->numbers[i] = found.stiffness[i / 6][i % 6];
+  result->iterations = found.iterations;
+  result->unconverged = !found.converged;
+  result->items = (double)found.degrees_of_freedom;
   free((void *)image.values.data);
 }
 
@@ -295,6 +318,8 @@ const scene self_check_scenes[] = {
     {"Voxels", VOXELS_FEATURE, 0, 1e-5, bend_voxels},
     {"Voxel corners in double", VOXELS_FEATURE, IN_DOUBLE, 1e-5, bend_voxels},
     {"Voxels in motion", VOXELS_FEATURE, TURNING | MOVING, 1e-5, bend_voxels},
+    {"Modes of voxels", VOXELS_FEATURE, VIBRATING, 1e-5, bend_voxels},
+    {"Effective stiffness", VOXELS_FEATURE, 0, 1e-5, homogenize_voxels},
     {"Solid mesh", MESH_FEATURE, SOLID, 1e-5, bend_mesh},
     {"Refined quadrilaterals", MESH_FEATURE, REFINED, 1e-5, bend_mesh},
     {"FEAST's patches", MESH_FEATURE, REFINED | PATCHES, 1e-5, bend_mesh},
@@ -303,6 +328,7 @@ const scene self_check_scenes[] = {
     {"Solid, Gauss-Seidel", MESH_FEATURE, SOLID | GAUSS_SEIDEL, 1e-5, bend_mesh},
     {"Solid, block Jacobi", MESH_FEATURE, SOLID | JACOBI, 1e-5, bend_mesh},
     {"Solid mesh in motion", MESH_FEATURE, SOLID | TURNING | MOVING, 1e-5, bend_mesh},
+    {"Modes of a solid mesh", MESH_FEATURE, SOLID | VIBRATING, 1e-5, bend_mesh},
     {"Equal cubes", PARTICLES_FEATURE, 0, 0, pair_cubes},
     {"Equal spheres", PARTICLES_FEATURE, SPHERES, 0, pair_cubes},
     {"Cubes of many sizes", BOXES_FEATURE, MANY_SIZES, 0, pair_cubes},

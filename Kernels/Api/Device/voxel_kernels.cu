@@ -28,7 +28,8 @@ DEVICE void derive_from_strain(const double *c, tensor strain, float *derived) {
 } // namespace
 
 #include "Fem/Device/recovery_kernels.cuh"
+#include "Fem/Device/uniform_kernels.cuh"
 
 const voxel_kernels all_voxel_kernels = {
-    list_voxels,    find_coarse_elements, find_galerkin_operator,
-    find_diagonals, invert_sums,          recover_fields};
+    list_voxels, find_coarse_elements, find_galerkin_operator, find_diagonals,
+    invert_sums, recover_fields,       set_uniform_forces,     sum_gradients};

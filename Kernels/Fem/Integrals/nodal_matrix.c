@@ -63,6 +63,12 @@ void multiply_nodal_part(context *ctx, const nodal_matrix *self, vector x, vecto
   const csr *a = &self->stored.matrix.blocks;
   if (failed(ctx))
     return;
+  if (x.device) {
+    matrix_rows rows = rows_of_csr(a, 1);
+    rows.sides = self->space->components;
+    multiply_on_device(ctx, &rows, x, y, false);
+    return;
+  }
   PARALLEL_FOR(ctx)
   for (int64_t row = 0; row < a->rows; row++)
     if (self->space->components == 3)

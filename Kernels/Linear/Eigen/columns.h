@@ -1,5 +1,5 @@
 /* Operations on many vectors at once, which read each of them only once. The vectors are of one
- * size, in double and on the host. */
+ * size, in double, and all on the host or all on the device. */
 #ifndef ARETE_COLUMNS_H
 #define ARETE_COLUMNS_H
 
@@ -8,7 +8,7 @@
 enum { MOST_COMBINATIONS = 256 };
 
 /* products[i][j] = a_i . b_j over all ranks, where that is known to be symmetric. */
-bool multiply_columns(context *ctx, const halo *shared, int count, const vector *a, const vector *b,
+bool multiply_columns(context *ctx, halo *shared, int count, const vector *a, const vector *b,
                       double *products);
 
 /* Replaces the first `results` vectors, each by the combination of all in its row of `factors`. */

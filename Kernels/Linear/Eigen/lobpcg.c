@@ -67,8 +67,7 @@ static void precondition(context *ctx, search *self, vector load) {
 static void add_guess(context *ctx, search *self) {
   const vector noise = self->bs[self->in_all], load = self->ks[self->in_all];
   const uint64_t seed = hash_number((uint64_t)self->applications << 32 | (uint64_t)own_rank(ctx));
-  FOR_EACH_ITEM (ctx, noise.size, i)
-    write_entry(noise, i, ldexp((double)hash_number(seed + (uint64_t)i), -63) - 1);
+  vector_noise(ctx, (uint32_t)seed, noise);
   copy_from_owners(ctx, self->problem->halo, noise);
   apply_map(ctx, self->problem->mass, noise, load);
   const double length = sqrt(read_dot(ctx, self->sum, load, load));
@@ -229,10 +228,11 @@ bool find_eigenpairs(context *ctx, const eigenproblem *problem, int wanted,
                  .values = NEW_ZEROED(ctx, double, width),
                  .errors = NEW(ctx, double, width),
                  .checked_values = NEW_ZEROED(ctx, double, width),
-                 .active = NEW_ZEROED(ctx, bool, width),
-                 .sum = new_number(ctx, (vector){.size = problem->size}, problem->halo)};
+                 .active = NEW_ZEROED(ctx, bool, width)};
   for (int64_t i = 0; i < 3 * columns && !failed(ctx); i++)
-    all[i] = new_vector(ctx, problem->size, DOUBLE);
+    all[i] = new_vector_on(ctx, problem->on_device, problem->size, DOUBLE);
+  if (all)
+    self.sum = new_number(ctx, all[0], problem->halo);
   if (failed(ctx))
     return false;
   self.s = all;
@@ -252,7 +252,9 @@ bool find_eigenpairs(context *ctx, const eigenproblem *problem, int wanted,
   release_vectors(ctx, all + self.in_x, (size_t)(3 * columns - self.in_x));
   RELEASE(ctx, matrices, self.errors, self.checked_values, self.active);
   release_number(ctx, self.sum);
-  return true;
+  for (int i = 0; i < self.in_x; i++)
+    move_to_host(ctx, &all[i]);
+  return !failed(ctx);
 }
 
 void release_eigenpairs(context *ctx, const eigenpairs *self) {

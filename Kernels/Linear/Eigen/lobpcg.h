@@ -7,7 +7,7 @@
 
 enum { MOST_EIGENPAIRS = 100 };
 
-/* Its maps take vectors in double on the host, and give whole products on several ranks too. */
+/* Its maps take vectors in double, and give whole products on several ranks too. */
 typedef struct eigenproblem {
   int64_t size;
   halo *halo;
@@ -19,6 +19,7 @@ typedef struct eigenproblem {
   void *owner;
   bool is_indefinite;  /* B */
   double least_wanted; /* values above it are sought even beside far larger negative ones */
+  bool on_device;      /* the vectors are, until the end */
 } eigenproblem;
 
 typedef struct eigenpairs {
@@ -26,7 +27,7 @@ typedef struct eigenpairs {
    * are estimates of the next ones. */
   int found, count;
   double *values;  /* falling */
-  vector *vectors; /* orthonormal in K */
+  vector *vectors; /* orthonormal in K; on the host */
   double least;    /* an upper bound of the least eigenvalue */
   double floor;    /* values below it count as none */
 } eigenpairs;

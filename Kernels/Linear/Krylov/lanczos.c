@@ -31,7 +31,7 @@ double estimate_largest_eigenvalue(context *ctx, linear_map matrix, halo *shared
   if (failed(ctx))
     return 1;
   /* Starting from A times noise keeps rows with a tiny diagonal from taking all the weight. */
-  vector_noise(ctx, z);
+  vector_noise(ctx, 0, z);
   apply_and_sum(ctx, matrix, shared, z, v);
   double diagonal[STEPS] = {0}, beside[STEPS + 1] = {0}, previous_length = 1;
   int steps = 0;

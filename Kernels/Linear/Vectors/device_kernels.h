@@ -18,6 +18,11 @@ typedef struct linear_kernels {
   void (*move_listed)(context *ctx, const device_block *index, int64_t count, vector v,
                       device_block *packed, bool into_v);
   void (*cycle_grids)(context *ctx, const device_grids *grids);
+  /* Double only; see Eigen/columns.h. The first gives this rank's lower triangle. */
+  void (*multiply_columns)(context *ctx, int count, const vector *a, const vector *b,
+                           double *products);
+  void (*combine_columns)(context *ctx, int count, const vector *columns, int results,
+                          const double *factors);
 } linear_kernels;
 
 #endif

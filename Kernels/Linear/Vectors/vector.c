@@ -86,7 +86,9 @@ static void run(context *ctx, vector_job job) {
 
 void vector_zero(context *ctx, vector y) { run(ctx, (vector_job){ZERO, .operand = {y}}); }
 
-void vector_noise(context *ctx, vector y) { run(ctx, (vector_job){NOISE, .operand = {y}}); }
+void vector_noise(context *ctx, uint32_t seed, vector y) {
+  run(ctx, (vector_job){NOISE, {y}, .a = seed});
+}
 
 void vector_combine(context *ctx, double a, vector x, double b, vector y) {
   run(ctx, (vector_job){COMBINE, {x, y}, .a = a, .b = b});

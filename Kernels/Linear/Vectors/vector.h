@@ -59,7 +59,7 @@ static inline void write_entry(vector self, int64_t i, double value) {
 
 void vector_zero(context *ctx, vector y);
 /* Repeatable noise in [-1, 1]. */
-void vector_noise(context *ctx, vector y);
+void vector_noise(context *ctx, uint32_t seed, vector y);
 /* Double y = x, whatever y constrained. */
 void vector_copy(context *ctx, vector x, vector y);
 /* y = a x + b y, both of one precision. */

@@ -14,9 +14,9 @@
 #define INNER(k) ((scalar *)job->operand[k].data)
 #define OUTER(k) ((double *)job->operand[k].data)
 
-INLINE void noise(scalar *y, int64_t first, int64_t end) {
+INLINE void noise(scalar *y, uint32_t seed, int64_t first, int64_t end) {
   EACH (i) {
-    uint32_t hash = (uint32_t)i * 0x9e3779b1U + 0x7f4a7c15U;
+    uint32_t hash = ((uint32_t)i * 0x9e3779b1U + 0x7f4a7c15U) ^ seed;
     hash = (hash ^ hash >> 15) * 0x85ebca6bU;
     hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
     y[i] = (scalar)(int32_t)(hash ^ hash >> 16) * 0x1p-31F;
@@ -89,7 +89,7 @@ INLINE double run_entries(const vector_job *job, int64_t first, int64_t end) {
     EACH (i)
       x[i] = 0;
     break;
-  case NOISE: noise(x, first, end); break;
+  case NOISE: noise(x, (uint32_t)a, first, end); break;
   case COMBINE:
     EACH (i)
       y[i] = (scalar)a * x[i] + (scalar)b * y[i];

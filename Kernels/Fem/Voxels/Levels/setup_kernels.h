@@ -66,6 +66,8 @@ typedef struct device_coarsening {
 } device_coarsening;
 
 struct device_recovery;
+struct corner_forces;
+struct weighted_sums;
 
 typedef struct voxel_kernels {
   /* Sets the cells and nodes, from the words of the two sparse indices over the window. */
@@ -80,6 +82,11 @@ typedef struct voxel_kernels {
   /* From their sums, in float. */
   void (*invert_diagonal)(context *ctx, const device_voxels *level, vector sums, vector inverse);
   void (*recover)(context *ctx, const struct device_recovery *job);
+  /* See uniform_terms.h. The first sets the elements' forces, in double. */
+  void (*set_uniform_forces)(context *ctx, const device_voxels *level,
+                             const struct corner_forces *unit);
+  void (*sum_gradients)(context *ctx, const device_voxels *level, vector u,
+                        struct weighted_sums *sums);
 } voxel_kernels;
 
 #endif
