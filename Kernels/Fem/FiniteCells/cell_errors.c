@@ -145,7 +145,8 @@ static void add_facet_residuals(const residuals *self, int32_t element, int32_t 
 }
 
 /* With the smoothed stress, and the raw one. Facets of a curved face leave a traction of half their
- * angle times the stress, which is no error. */
+ * angle times the stress, which is no error. Nor is a thousandth of the pressure, which
+ * may be all that there is of the von Mises stress. */
 static void probe_surface(const residuals *self, int32_t element) {
   const cell_space *space = self->space;
   const finite_cell *cell = &space->cells[element];
@@ -164,9 +165,10 @@ static void probe_surface(const residuals *self, int32_t element) {
                    traction = length3(unheld_part(&space->facets[cell->first_facet + index], normal,
                                                   sub3(traction_of(stress[1], normal), load)));
       error->peak = greater(error->peak, smooth);
-      error->defect = greater(error->defect,
-                              traction - raw * space->tree->kink[facet->triangle] / 2 - rough_load);
-      error->scatter = greater(error->scatter, fabs(raw - smooth));
+      const double defect = traction - raw * space->tree->kink[facet->triangle] / 2 - rough_load,
+                   noise = 1e-3 * fabs(trace_of(stress[1])) / 3;
+      error->defect = greater(error->defect, defect > noise ? defect : 0);
+      error->scatter = greater(error->scatter, fabs(raw - smooth) > noise ? fabs(raw - smooth) : 0);
     }
   }
 }
