@@ -36,6 +36,40 @@ std::array<vtkVector3d, 4> SpanningPoints(vtkDataSet *data) {
           Farthest(data, [&](const vtkVector3d &p) { return std::abs((p - a).Dot(normal)); })};
 }
 
+// Whether the faces cover their plane as much from below as from above, as a closed surface does.
+bool HasTwoSides(const Team &team, const std::vector<Block> &blocks, const vtkVector3d &normal) {
+  std::string message;
+  for (const Block &block : blocks) {
+    vtkDataSet *data = block.Set();
+    CheckCells(data);
+    for (const auto &sums :
+         MapRanges(data->GetNumberOfCells(), CellGrain, [&](auto first, auto end) {
+           std::array<double, 2> sides{};
+           vtkNew<vtkIdList> ids;
+           for (vtkIdType cell = first; cell < end; cell++) {
+             data->GetCellPoints(cell, ids);
+             double area = 0;
+             for (vtkIdType k = 2; k < ids->GetNumberOfIds(); k++) {
+               vtkVector3d a, b, c;
+               data->GetPoint(ids->GetId(0), a.GetData());
+               data->GetPoint(ids->GetId(k - 1), b.GetData());
+               data->GetPoint(ids->GetId(k), c.GetData());
+               area += (b - a).Cross(c - a).Dot(normal);
+             }
+             sides[area > 0] += std::abs(area);
+           }
+           return sides;
+         }))
+      Append(message, sums);
+  }
+  double below = 0, above = 0;
+  for (const auto &sums : team.GatherItems<std::array<double, 2>>(message)) {
+    below += sums[0];
+    above += sums[1];
+  }
+  return std::abs(above - below) < 1e-9 * above;
+}
+
 } // namespace
 
 std::optional<vtkVector3d> CommonPlane(const Team &team, const std::vector<Block> &blocks) {
@@ -58,7 +92,9 @@ std::optional<vtkVector3d> CommonPlane(const Team &team, const std::vector<Block
   const auto [a, b, c, d] = SpanningPoints(all);
   const vtkVector3d normal = (b - a).Cross(c - a).Normalized();
   const double rounding = team.Any(narrow) ? FLT_EPSILON : DBL_EPSILON;
-  if (std::abs((d - a).Dot(normal)) <= 2e-6 * (b - a).Norm() + 4 * rounding * a.Norm())
+  const double height = std::abs((d - a).Dot(normal)) - 2e-6 * (b - a).Norm();
+  // Far from the origin, a thin solid is no thicker than the rounding.
+  if (height <= 0 || (height <= 4 * rounding * a.Norm() && !HasTwoSides(team, blocks, normal)))
     return normal;
   return {};
 }

@@ -50,6 +50,8 @@ static bool apply_traction(context *ctx, selector *where, elastic_model *self) {
                   sub3(integral.found.moment, cross3(load.face.centroid, integral.found.total))};
   self->loads.size += integral.found.size;
   self->loads.doubt += doubt_of_total(where, &load) * integral.found.size;
+  if (self->modes.assemblies.bodies || self->modes.parts.bodies)
+    self->loads.doubt += doubt_of_rounding(ctx, where) * integral.found.size;
   if (!isfinite(integral.found.size))
     return refuse(
         ctx, "The load of the %s is NaN or infinite. Correct its ValueArray, or use other units.",

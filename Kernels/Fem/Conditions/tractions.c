@@ -1,5 +1,7 @@
 #include "Fem/Conditions/tractions.h"
 
+#include <float.h>
+
 enum { MOST_BEARING_STEPS = 8 };
 
 static vec3 vector_of(const selector *where) {
@@ -99,6 +101,23 @@ double doubt_of_total(const selector *where, const traction *self) {
       load->region == ARETE_REGION_SIDE || load->region == ARETE_REGION_FACE)
     return 0;
   return lesser(0.1, 2 * where->space->roughness * where->space->unit / sqrt(self->face.area));
+}
+
+/* Each edge of the face is off by up to half a step of a float, and its perimeter is about ten
+ * times its radius of gyration. The face of a flat solid is a line. */
+double doubt_of_rounding(context *ctx, selector *where) {
+  const arete_solid *solid = where->solid;
+  face_fit face;
+  if (solid->image ||
+      (solid->mesh ? solid->mesh->points : solid->surface->points).type != ARETE_FLOAT32 ||
+      !measure_face(ctx, where, &face))
+    return 0;
+  const double rounding = FLT_EPSILON / 2 * length3(where->space->origin),
+               radius = sqrt(face.spread[0].x + face.spread[1].y + face.spread[2].z);
+  return radius > 0
+             ? lesser(0.1, rounding * (where->space->components == 3 ? 10 * radius / face.area
+                                                                     : 1 / radius))
+             : 0;
 }
 
 vec3 traction_at(const boundary_integral *integral, const boundary_point *at) {

@@ -18,6 +18,9 @@ bool prepare_traction(context *ctx, selector *where, traction *self);
 /* The share of its forces by which the load's total may be off. */
 double doubt_of_total(const selector *where, const traction *self);
 
+/* The same, for what rounding the solid's points to float has done to its faces. Collective. */
+double doubt_of_rounding(context *ctx, selector *where);
+
 /* The flux of an integral whose source is a traction. */
 vec3 traction_at(const boundary_integral *integral, const boundary_point *at);
 

@@ -18,6 +18,7 @@ from closed_solids import (
 from paraview import simple
 
 POSES = [{}, {"angles": (0, 0.4, 0)}, {"angles": (20, 35, 50), "offset": (130, -70, 40)}]
+FAR = np.array([1, -0.7, 0.3])
 BAR = block((0, -5, -5), (100, 5, 5))
 
 
@@ -280,6 +281,41 @@ def test_a_rigid_motion_needs_no_refinement():
     result = Placed(BAR).add("Displacement", (0, 0, 0), (1, 2, 3)).solve()
     assert abs(array(result, "Displacement") - [1, 2, 3]).max() < 1e-6
     assert field(result, "DegreesOfFreedom") < 1000
+
+
+@pytest.mark.parametrize("pose", POSES)
+@pytest.mark.parametrize(
+    "outline", [circle(1, 4), circle(1, 24), [(0, 0), (4, 0), (4, 1), (1, 1), (1, 3), (0, 3)]]
+)
+def test_an_even_pressure_leaves_no_peak_to_chase(outline, pose):
+    around = {"Region": "Sphere", "Center": [0, 0, 0], "Radius": 1e3}
+    solid = Placed(prism(outline, 0, 1), **pose).last
+    pressed = simple.BoundaryCondition(solid, Type="Pressure", Pressure=3, **around)
+    result = output(simple.ElasticDeformation(pressed, YoungsModulus=STEEL))
+    assert LOG.take() == []
+    assert array(result, "PrincipalStress") == pytest.approx(-3, rel=1e-3)
+    assert field(result, "DegreesOfFreedom") < 5000
+
+
+@pytest.mark.parametrize("angles", [(0, 0, 0), (20, 35, 50)])
+@pytest.mark.parametrize("away", [1e3, 1e4])
+@pytest.mark.parametrize("size", [(1, 1, 1), (10, 1, 1), (10, 5, 1)])
+def test_balanced_loads_need_no_support_far_from_the_origin(size, away, angles):
+    bar = Placed(block((0, 0, 0), size), angles=angles, offset=away * size[0] * FAR)
+    for end in (0, 1):
+        bar.add("Pressure", np.multiply(size, (end, 0.5, 0.5)), Pressure=2)
+    energy = 2**2 / (2 * STEEL) * np.prod(size)
+    assert field(bar.solve(), "StrainEnergy") == pytest.approx(energy, rel=0.02)
+    bar.last.Pressure = 3
+    assert_refused(simple.ElasticDeformation(bar.last), "do not balance")
+
+
+@pytest.mark.parametrize("away", [0, 1e3, 1e4])
+def test_a_thin_strip_far_from_the_origin_rings_as_a_free_beam(away):
+    strip = Placed(block((0, 0, 0), (16, 1, 1 / 16)), offset=away * 16 * FAR)
+    options = {"Analysis": "Modal", "NumberOfModes": 1, "Density": 1, "YoungsModulus": 1}
+    found = array(output(simple.ElasticDeformation(strip.last, **options)), "Frequencies")[-1]
+    assert found == pytest.approx(22.373 / (2 * np.pi * 16**2) / 16 / 12**0.5, rel=0.01)
 
 
 def test_a_sharp_corner_is_named_and_not_chased():
