@@ -3,9 +3,10 @@
 
 /* Pahr and Zysset's conditions (2008) are the symmetries of a sample that is mirrored at its faces.
  * A face holds its normal, unless the mirror reverses the strain: then it holds the other two. */
-static int axes_held_on_face(arete_stiffness_boundary boundary, int strain, int normal) {
+static int axes_held_on_face(const specimen *self, int strain, int normal) {
   const bool reversed = (first_axis_of(strain) == normal) != (second_axis_of(strain) == normal);
-  if (boundary == ARETE_STIFFNESS_DISPLACEMENT)
+  if (self->boundary == ARETE_STIFFNESS_DISPLACEMENT ||
+      (self->edges_follow && self->space->grid.size[normal] > 1))
     return 7;
   return reversed ? 7 ^ 1 << normal : 1 << normal;
 }
@@ -15,7 +16,7 @@ static void hold_faces(context *ctx, const specimen *self, int strain, uint8_t *
     for (int normal = 0; normal < 3; normal++) {
       const int32_t at = self->space->node_place[node][normal];
       if (at == self->box.lower[normal] || at == self->box.upper[normal])
-        axes[node] |= (uint8_t)axes_held_on_face(self->boundary, strain, normal);
+        axes[node] |= (uint8_t)axes_held_on_face(self, strain, normal);
     }
 }
 

@@ -16,6 +16,22 @@ static bool check_input(context *ctx, const arete_solid *solid,
          check_solver_choice(ctx, &choice, false) && check_solver_options(ctx, &elasticity->solver);
 }
 
+static bool is_slice(const arete_image *image) {
+  const arete_grid whole = subdomain_of_image(image).whole;
+  return whole.size[0] == 1 || whole.size[1] == 1 || whole.size[2] == 1;
+}
+
+/* A slice stands for a body without end, so its thickness plays no part. A picture's is arbitrary,
+ * and flat voxels would take many more iterations. */
+static void even_out_slice(arete_grid *grid, const int64_t size[3]) {
+  double widest = 0;
+  for (int axis = 0; axis < 3; axis++)
+    widest = greater(widest, size[axis] > 1 ? grid_spacing(grid, axis) : 0);
+  for (int axis = 0; axis < 3; axis++)
+    if (size[axis] == 1 && widest > 0)
+      to_doubles(grid->step[axis], scale3(widest, unit3(grid_step(grid, axis))));
+}
+
 /* As ElasticDeformation takes a scan. Returns this rank's part of it. */
 static const arete_solid *make_space(context *ctx, const arete_elasticity_options *options,
                                      arete_solid *solid, double *threshold, specimen *self) {
@@ -69,7 +85,16 @@ bool homogenize(context *ctx, const arete_solid *given, const arete_stiffness_op
   if (on_every_rank(ctx, sample_count(&given->image->grid) == 0))
     return true;
   arete_solid masked = *given;
-  specimen sample = {.boundary = options->boundary};
+  arete_image image = *given->image;
+  arete_subdomain part = subdomain_of_image(&image);
+  even_out_slice(&image.grid, part.whole.size);
+  even_out_slice(&part.whole, part.whole.size);
+  image.subdomain = image.subdomain ? &part : NULL;
+  masked.image = &image;
+  /* All nodes of a slice lie on its two faces. Only mirrors there leave them free. */
+  const bool edges_follow = options->boundary == ARETE_STIFFNESS_DISPLACEMENT && is_slice(&image);
+  specimen sample = {.boundary = edges_follow ? ARETE_STIFFNESS_MIXED : options->boundary,
+                     .edges_follow = edges_follow};
   begin_stage(ctx, 0, 0.03);
   const arete_solid *solid =
       make_space(ctx, &options->elasticity, &masked, &result->threshold, &sample);

@@ -8,6 +8,8 @@
 
 typedef struct specimen {
   arete_stiffness_boundary boundary;
+  /* For a slice with the Displacement boundary. That is Mixed, but for the faces at its edges. */
+  bool edges_follow;
   voxel_space *space;
   arete_extent box;
   /* Of each element. Those that share a face inside the box are one part, on all ranks. */

@@ -100,7 +100,8 @@ def carrying(solid: NDArray, periodic: bool) -> NDArray:
 def solved_directly(
     labels: NDArray, materials: Sequence[NDArray], boundary: str, spacing: Any = (1, 1, 1)
 ) -> NDArray:
-    """Label 0 is a pore. The mean stress is the moment of the forces on the nodes."""
+    """Label 0 is a pore. The mean stress is the moment of the forces on the nodes. The two faces of
+    a slice are tied to each other, as in a body without end."""
     size, spacing = np.array(labels.shape[::-1]), np.array(spacing, float)
     labels = (labels * carrying(labels > 0, boundary == "Periodic")).T
     cells = np.argwhere(labels)
@@ -117,15 +118,13 @@ def solved_directly(
         affine[strain, :, a] += places[:, b] * spacing[b] / 2
         affine[strain, :, b] += places[:, a] * spacing[a] / 2
     affine, stresses = affine.reshape(6, -1), []
+    tied = (size == 1) | (boundary == "Periodic")
+    kept, images = np.unique(np.where(tied, places % size, places), axis=0, return_inverse=True)
+    ties = sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), images.ravel())))
     for strain in range(6):
-        if boundary == "Periodic":
-            images = np.unique(places % size, axis=0, return_inverse=True)[1].ravel()
-            ties = sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), images)))
-            free = sparse.kron(ties, sparse.eye(3)).tocsc()
-        else:
-            faces = ["xyz"] * 3 if boundary == "Displacement" else HELD_IN_SHEAR.get(strain, "xyz")
-            held = (places % size == 0) @ np.array([[c in face for c in "xyz"] for face in faces])
-            free = sparse.eye(held.size, format="csc")[:, ~held.ravel()]
+        faces = ["xyz"] * 3 if boundary == "Displacement" else HELD_IN_SHEAR.get(strain, "xyz")
+        held = ((kept % size == 0) & ~tied) @ np.array([[c in on for c in "xyz"] for on in faces])
+        free = sparse.kron(ties, sparse.eye(3)).tocsc()[:, ~held.ravel()]
         moved = affine[strain]
         if free.shape[1]:
             # Weak springs stop the rigid motions, and further steps take out their effect.

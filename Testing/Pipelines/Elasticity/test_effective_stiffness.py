@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from stiffness_answers import (
     BOUNDARIES,
     as_tensor,
+    backus,
     ball,
     beside_direct_solve,
     difference,
@@ -77,6 +78,23 @@ def test_a_thin_periodic_cell_has_the_stiffness_of_a_direct_solve(shape):
     wanted = solved_directly(labels, [isotropic(), isotropic(20, 0.1)], "Periodic")
     assert_same(stiffness_of(made), wanted)
     assert field(output(made), "Iterations") < 6 * 20
+
+
+@each_boundary
+@pytest.mark.parametrize(("axis", "thickness"), [(0, 1e-6), (1, 0.03), (2, 1), (2, 1e6)])
+def test_a_slice_has_the_stiffness_of_a_body_without_end(boundary, axis, thickness):
+    labels = np.moveaxis(1 * foam((1, 20, 23), 0.75), 0, 2 - axis)
+    spacing = np.where(np.arange(3) == axis, thickness, 1)
+    made = of_labels(labels, [[1, 0.3]], spacing, Boundary=boundary)
+    assert_same(stiffness_of(made), solved_directly(labels, [isotropic()], boundary), 2e-4)
+    assert field(output(made), "Iterations") < 6 * 20
+
+
+@pytest.mark.parametrize("contrast", [1e-3, 0.1, 30])
+def test_a_slice_of_a_laminate_has_backus_s_stiffness(contrast):
+    layers, rows = np.array([1, 2, 2, 1, 1, 1, 2]), np.array([[1, 0.35], [contrast, 0.2]])
+    made = of_labels(np.tile(layers[:, None, None], (1, 1, 6)), rows)
+    assert_same(stiffness_of(made), backus(*rows[layers - 1].T), 2e-4)
 
 
 @pytest.mark.parametrize("seed", [2, 3])
