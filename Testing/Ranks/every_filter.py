@@ -124,15 +124,16 @@ solved = simple.ElasticDeformation(
 near(value(solved, "MaximumVonMises"), 7e-3, 1e-4)
 check(solved, 1, lambda elements: elements.GetNumberOfCells(), 64)
 
-# A scan of a bar, 40 by 4 by 2, by Euler and Bernoulli's theory.
+# A scan of a bar, 40 by 4 by 2, by Euler and Bernoulli's theory. That leaves out shear and the
+# inertia of turning, which come to about 0.2 %.
 scan = simple.Wavelet(WholeExtent=[0, 39, 0, 3, 0, 1])
 steel = {"YoungsModulus": 2e5, "PoissonRatio": 0, "Threshold": -1e3}
 clamped = simple.BoundaryCondition(scan, Side="X Min")
 modes = simple.ElasticDeformation(clamped, Analysis="Modal", Density=1, NumberOfModes=2, **steel)
-near(values(modes, "Frequencies")[0], 3.516 / (2 * pi * 40**2) * sqrt(2e5 * 2**2 / 12), 0.08)
+near(values(modes, "Frequencies")[0], 3.516 / (2 * pi * 40**2) * sqrt(2e5 * 2**2 / 12), 0.005)
 pushed = simple.BoundaryCondition(clamped, Type="Force", Side="X Max", Vector=[-1, 0, 0])
 buckled = simple.ElasticDeformation(pushed, Analysis="Buckling", NumberOfModes=1, **steel)
-near(value(buckled, "LoadFactors"), pi**2 * 2e5 * (4 * 2**3 / 12) / (4 * 40**2), 0.15)
+near(value(buckled, "LoadFactors"), pi**2 * 2e5 * (4 * 2**3 / 12) / (4 * 40**2), 0.005)
 
 # Between sliding walls, heat gives the stress E alpha dT.
 wall = simple.BoundaryCondition(scan, Type="Sliding", Side="X Min")
