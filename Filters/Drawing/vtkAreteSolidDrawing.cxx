@@ -159,9 +159,14 @@ Scan GuessScan(const Run &run, const std::vector<Block> &blocks,
     vtkDataArray *array = scan.Image ? LookUp(scan.Scalars, scan.Image).Array : nullptr;
     if (run.Ranks.Any(array && array->GetNumberOfComponents() > 1 && !IsPicture(array)))
       return {};
-    if (scan.Threshold == ARETE_AUTOMATIC)
-      scan.Threshold = ChooseThreshold(run, scan.Image, scan.Scalars).value;
+    if (scan.Threshold != ARETE_AUTOMATIC)
+      return scan;
+    scan.Threshold = 0;
+    if (ChooseThreshold(run, scan.Image, scan.Scalars).is_blank)
+      return scan;
   }
+  if (scan.Is != Scan::None)
+    scan.Threshold = ChooseSolidThreshold(run, scan, blocks).Value;
   return scan;
 }
 

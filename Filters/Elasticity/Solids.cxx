@@ -172,20 +172,19 @@ private:
 };
 
 // A scan that voxels cannot stand for.
-std::unique_ptr<Solid> CellsAboveThreshold(const Run &run, Scan scan,
-                                           const std::vector<Block> &blocks, SolidOptions options) {
+std::unique_ptr<Solid> CellsAboveThreshold(Run &run, Scan scan, const std::vector<Block> &blocks,
+                                           SolidOptions options) {
   const bool nested = scan.Grid && scan.Grid->Nested;
   if (nested && run.Ranks.Several())
     throw UserError("Flat cells of several sizes cannot be joined on several ranks. Apply Resample "
                     "To Image first.");
   if (options.Source == ARETE_MODULUS_TABLE && !options.Scan.IsThresholdSet && !scan.IsBesideMesh)
     scan.Threshold = -FLT_MAX;
-  if (scan.Threshold == ARETE_AUTOMATIC) {
-    const arete_threshold chosen = ChooseThreshold(run, scan.Image, scan.Scalars);
-    if (chosen.is_blank)
-      throw UserError("Scalars is 0 everywhere, so there is no solid. Check the mask, or choose "
-                      "another array. To make all of the image solid, set Threshold to 0.");
-    scan.Threshold = chosen.value;
+  else if (scan.Threshold == ARETE_AUTOMATIC ||
+           (scan.Is == Scan::Uneven && !options.Scan.IsThresholdSet)) {
+    const SolidThreshold chosen = ChooseSolidThreshold(run, scan, blocks);
+    run.Warn(chosen.Warnings);
+    scan.Threshold = chosen.Value;
   }
   for (ArrayChoice *choice : {&options.Moduli, &options.Labels})
     *choice =

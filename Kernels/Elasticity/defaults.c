@@ -1,6 +1,13 @@
 /* Which samples of an image are solid, where no threshold is given. */
+#include "Elasticity/defaults.h"
 #include "Elasticity/model.h"
+#include "Fem/Ranks/distribution.h"
+#include "Fem/Voxels/voxel_space.h"
+#include "Fem/part_sizes.h"
 #include "Image/threshold.h"
+
+/* A material is a filler if none of its pieces has this share of it. */
+static const double largest_filler = 0.1;
 
 /* Makes `values` the image, and hides its samples that are, or are not, among the sorted keys. */
 static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *values,
@@ -28,6 +35,66 @@ static bool hide_samples(context *ctx, arete_solid *solid, const arete_values *v
   return true;
 }
 
+static bool lies_in_pieces(context *ctx, const arete_image *given, double threshold) {
+  /* Any spacing will do, also one that voxels cannot have. */
+  static const double cubes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  arete_subdomain part = subdomain_of_image(given);
+  arete_image image = {given->grid, given->values, given->hidden, given->subdomain ? &part : NULL};
+  memcpy(image.grid.step, cubes, sizeof cubes);
+  memcpy(part.whole.step, cubes, sizeof cubes);
+  const arete_solid solid = {.image = &image},
+                    *own = local_solid(distribute_solid(ctx, &solid, threshold), &solid);
+  const fem_space *space =
+      failed(ctx) ? NULL : new_voxel_space(ctx, own, &(space_options){.threshold = threshold});
+  int32_t count = 0;
+  const int32_t *part_of = space ? space->methods->number_parts(ctx, space, &count) : NULL;
+  const int64_t *sizes = part_of ? measure_parts(ctx, space, part_of, count) : NULL;
+  int64_t all = 0, largest = 0;
+  for (int32_t i = 0; sizes && i < count; i++) {
+    all += sizes[i];
+    largest = max64(largest, sizes[i]);
+  }
+  return (double)largest < largest_filler * (double)all;
+}
+
+static bool is_filler(context *ctx, const arete_image *image, double threshold) {
+  arena memory = {0}, *lasting = ctx->lasting;
+  ctx->lasting = &memory;
+  const bool found = lies_in_pieces(ctx, image, threshold);
+  ctx->lasting = lasting;
+  ctx->bytes_held -= memory.bytes;
+  free_arena(&memory);
+  return found;
+}
+
+/* No grey value tells a bone in flesh from a filler in its matrix. But loose pieces carry nothing
+ * by themselves. */
+bool choose_carrying_materials(context *ctx, const arete_image *image, arete_threshold *chosen) {
+  if (chosen->is_blank)
+    return refuse(ctx, "Scalars is 0 everywhere, so there is no solid. Check the mask, or choose "
+                       "another array. To make all of the image solid, set Threshold to 0.");
+  const double densest = chosen->value;
+  double lower = densest;
+  while (!failed(ctx) && include_lighter_material(ctx, image, &lower) &&
+         is_filler(ctx, image, chosen->value))
+    chosen->value = lower;
+  if (failed(ctx))
+    return false;
+  if (chosen->value < densest)
+    warn(
+        ctx,
+        "The scan's densest material lies in loose pieces, so the lighter one around them is solid "
+        "too. Give each its modulus with ModulusSource. For the densest alone, set Threshold to "
+        "%.7g.",
+        densest);
+  if (lower < chosen->value)
+    warn(ctx,
+         "The scan has a lighter material, which was left out like the flesh around a bone. If it "
+         "carries load, set Threshold to %.7g. If not, set it to %.7g.",
+         lower, chosen->value);
+  return true;
+}
+
 bool choose_solid_samples(context *ctx, const arete_elasticity_options *options, arete_solid *solid,
                           double *threshold) {
   if (options->modulus_source == ARETE_MODULUS_TABLE) {
@@ -45,11 +112,11 @@ bool choose_solid_samples(context *ctx, const arete_elasticity_options *options,
     choose_threshold_of_moduli(ctx, solid->image, &chosen);
   else
     choose_threshold(ctx, solid->image, -INFINITY, INFINITY, &chosen);
+  if (failed(ctx) ||
+      (chosen.fill != 0 && !hide_samples(ctx, solid, &solid->image->values, &chosen.fill, 1,
+                                         sizeof chosen.fill, true)) ||
+      !choose_carrying_materials(ctx, solid->image, &chosen))
+    return false;
   *threshold = chosen.value;
-  if (chosen.is_blank)
-    return refuse(ctx, "Scalars is 0 everywhere, so there is no solid. Check the mask, or choose "
-                       "another array. To make all of the image solid, set Threshold to 0.");
-  return !failed(ctx) &&
-         (chosen.fill == 0 || hide_samples(ctx, solid, &solid->image->values, &chosen.fill, 1,
-                                           sizeof chosen.fill, true));
+  return true;
 }

@@ -1,4 +1,5 @@
 #include "Homogenization/specimen.h"
+#include "Fem/part_sizes.h"
 #include "Homogenization/periods.h"
 
 #include <inttypes.h>
@@ -20,29 +21,10 @@ static bool keep_parts(context *ctx, specimen *self, const bool *kept) {
          number_parts(ctx, self);
 }
 
-/* The elements of each part, on all ranks. */
-static int64_t *measure_parts(context *ctx, const specimen *self) {
-  const int64_t count = self->space->level.element_count;
-  int64_t *sizes = NEW_ZEROED(ctx, int64_t, self->part_count);
-  if (!sizes)
-    return NULL;
-  FOR_EACH_SPAN (ctx, count, span) {
-    int64_t run = 0;
-    FOR_IN_SPAN (count, span, element) {
-      run++;
-      if (element + 1 < element_end && self->part_of[element + 1] == self->part_of[element])
-        continue;
-      __atomic_fetch_add(&sizes[self->part_of[element]], run, __ATOMIC_RELAXED);
-      run = 0;
-    }
-  }
-  return sum_values_over_ranks(ctx, sizes, ARETE_INT64, self->part_count) ? sizes : NULL;
-}
-
 /* The part that has more than half of the solid, or -1. */
 static int32_t find_main_part(context *ctx, const specimen *self) {
   const int64_t all = total_count(ctx, self->space->level.element_count);
-  int64_t *sizes = measure_parts(ctx, self);
+  int64_t *sizes = measure_parts(ctx, &self->space->base, self->part_of, self->part_count);
   int32_t found = -1;
   for (int32_t part = 0; sizes && part < self->part_count; part++)
     found = 2 * sizes[part] > all ? part : found;
@@ -140,7 +122,7 @@ static bool mark_parts_at_faces(context *ctx, const specimen *self, bool *marks)
 
 bool remove_idle_parts(context *ctx, specimen *self, int64_t *remaining) {
   bool *kept = NEW_ZEROED(ctx, bool, self->part_count), all = true;
-  int64_t *sizes = measure_parts(ctx, self);
+  int64_t *sizes = measure_parts(ctx, &self->space->base, self->part_of, self->part_count);
   if (failed(ctx) ||
       !(self->boundary == ARETE_STIFFNESS_PERIODIC ? mark_endless_parts
                                                    : mark_parts_at_faces)(ctx, self, kept))

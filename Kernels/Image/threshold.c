@@ -160,12 +160,13 @@ static classes find_classes(const search *self, bin_range of, double distance_be
   if (own.count == 1)
     return own;
   /* A fill value lies far off, and says nothing of the distance between materials. */
-  const bool fill = d.above.least - d.below.most > 2 * (d.above.most - d.above.least);
+  const bool fill = d.above.least - d.below.most >
+                    (d.below.least == d.below.most ? 1 : 2) * (d.above.most - d.above.least);
   classes denser = find_classes_in(self, d.upper, &d.above, fill ? 0 : own.distance, depth + 1);
   if (denser.count < 2 || (fill && !denser.of_regions))
     return own;
   denser.count++;
-  denser.of_regions = own.of_regions || fill;
+  denser.of_regions = own.of_regions || fill || (denser.of_regions && d.at.count == 0);
   return denser;
 }
 
@@ -298,6 +299,43 @@ bool choose_threshold(context *ctx, const arete_image *image, double lowest, dou
   const search self = search_in(ctx, image);
   choose_among(&self, greater(lowest, -DBL_MAX), lesser(highest, DBL_MAX), 0, result);
   return !failed(ctx);
+}
+
+/* A lighter material has a peak and flat regions, which the blurred edge of the denser lacks, and
+ * it stands clear of the background's noise. Below air there may be the label -1, or a fill value,
+ * which unlike air has no noise and no blur. */
+static bool is_material_on_background(const search *self, const division *d) {
+  const bool of_labels = d->below.least == -1 && d->above.most == 0,
+             fill = d->below.least == d->below.most && d->above.least < d->above.most;
+  return !of_labels && !fill && has_valley(d) && parts_regions(d, self->side) &&
+         is_flat(&d->low_peak, d) && is_flat(&d->high_peak, d) &&
+         d->distance > 4 * sqrt(d->below.variance);
+}
+
+/* The highest such division, or else NaN. Its classes lie a tenth of the way to `top` apart. */
+static double find_lighter_material(const search *self, bin_range of, double top, int depth) {
+  const moments all = moments_of(of);
+  const double apart = 0.1 * (top - all.least);
+  if (depth >= MOST_CLASSES || all.count == 0 || !(all.most - all.least > apart))
+    return NAN;
+  const division d = divide(of);
+  const double higher = find_lighter_material(self, d.upper, top, depth + 1);
+  if (!isnan(higher))
+    return higher;
+  return d.distance * of.bins->width > apart && is_material_on_background(self, &d)
+             ? threshold_of(&d)
+             : find_lighter_material(self, d.lower, top, depth + 1);
+}
+
+bool include_lighter_material(context *ctx, const arete_image *image, double *threshold) {
+  histogram *h = make_histogram(ctx, image, -DBL_MAX, nextafter(*threshold, -INFINITY));
+  if (!h)
+    return false;
+  const search self = search_in(ctx, image);
+  const double found = find_lighter_material(&self, (bin_range){h, 0, BINS}, *threshold, 0);
+  release(ctx, h);
+  *threshold = isnan(found) ? *threshold : found;
+  return !isnan(found);
 }
 
 bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_threshold *result) {

@@ -8,6 +8,10 @@
 bool choose_threshold(context *ctx, const arete_image *image, double lowest, double highest,
                       arete_threshold *result);
 
+/* Whether the samples below the threshold hold a material besides the background. If so, lowers it
+ * to take that in. */
+bool include_lighter_material(context *ctx, const arete_image *image, double *threshold);
+
 /* The least positive value if the image has a few values only; else as above. */
 bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_threshold *result);
 

@@ -1,11 +1,15 @@
 """The threshold that a scan gets by default lies between the materials that were put into it."""
 
+import re
+
 import numpy as np
 import pytest
 from bridge import add_array, array, field, image, output, source
-from checks import real, warned
+from checks import LOG, one_message, real, warned
 from paraview import simple
 from scipy.ndimage import gaussian_filter
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkRectilinearGrid
 
 N = 48
 Z, Y, X = np.indices((N, N, N)) - (N - 1) / 2
@@ -78,6 +82,60 @@ def test_the_unit_and_the_type_do_not_matter(kind, low, high):
 def test_of_air_tissue_and_bone_the_bone_is_taken(core, blur, noise):
     values = scanned(-1000 + 1040 * (R < 21) + 1100 * (core > R), blur, noise)
     assert 300 < applied(values) < 850
+
+
+# Parallel fibres in a bar, with air beside it.
+BAR = np.maximum(abs(X), abs(Y)) < 16
+FIBRES = BAR & (np.hypot(X % 8 - 4, Y % 8 - 4) < 2.5)
+
+
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0), (0, 0.02), (0.6, 0.01)])
+@pytest.mark.parametrize("matrix", [0.15, 0.3, 0.5])
+def test_the_matrix_around_loose_fibres_is_solid(matrix, blur, noise):
+    values = scanned(np.where(FIBRES, 1, matrix * BAR), blur, noise)
+    with one_message("Warning", "loose pieces"):
+        result = output(hanging(values[:4]))
+    assert field(result, "SolidVolume") == pytest.approx(BAR[:4].sum(), rel=0.03 if blur else 0.001)
+
+
+def test_a_composite_follows_the_rule_of_mixtures_along_its_fibres():
+    moduli = np.where(FIBRES, 70, 20 * BAR) + scanned(0 * R, 0, 0.2)
+    made = simple.EffectiveStiffness(source(image(moduli[:2])), ModulusSource="Array")
+    found = field(output(made), "YoungsModuli")[2]
+    assert "loose pieces" in LOG.take()[0]
+    assert found == pytest.approx((70 * FIBRES + 20 * (BAR & ~FIBRES)).mean(), rel=1e-3)
+
+
+@pytest.mark.parametrize("fill", [-1000, -3024, -32768])
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0), (0, 40), (1, 20)])
+def test_flesh_is_left_out_with_a_threshold_that_takes_it_in(blur, noise, fill):
+    radius = np.hypot(X, Y)
+    values = scanned(-1000 + 1040 * (radius < 18) + 1100 * (radius < 8), blur, noise)
+    made = hanging(np.where(radius > 24, fill, values)[:4])
+    bone = field(output(made), "SolidVolume")
+    (message,) = LOG.take()
+    made.Threshold = float(re.search(r"carries load, set Threshold to (\S+)\.", message)[1])
+    wanted = [(radius[:4] < each).sum() for each in (8, 18)]
+    assert [bone, field(output(made), "SolidVolume")] == pytest.approx(wanted, rel=0.05)
+
+
+@pytest.mark.parametrize("outside", [0, -2])
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0.03), (0.7, 0), (1, 0.05)])
+def test_loose_fibres_in_air_stay_the_only_solid(blur, noise, outside):
+    values = scanned(FIBRES, blur, noise)
+    values = np.where(np.hypot(X, Y) > 24, outside, values) if noise else values
+    assert field(output(hanging(values[:4])), "AppliedThreshold") == applied(values[:4]) > 0.25
+
+
+def test_an_uneven_scan_has_its_matrix_too():
+    grid = vtkRectilinearGrid()
+    grid.SetDimensions(N + 1, N + 1, 4)
+    for axis, places in zip("XYZ", (range(N + 1), range(N + 1), [0, 1, 3, 4]), strict=True):
+        getattr(grid, f"Set{axis}Coordinates")(numpy_to_vtk(np.array(places, float), deep=True))
+    add_array(grid.GetCellData(), "Grey", scanned(FIBRES + 1.0 * BAR, 0, 0.02)[:3].ravel())
+    held = simple.BoundaryCondition(source(grid), Side="Z Min")
+    result = warned(simple.ElasticDeformation(held, Gravity=[0, 0, 1e-4]), "loose pieces")
+    assert field(result, "SolidVolume") == pytest.approx(4 * 32**2)
 
 
 @pytest.mark.parametrize(

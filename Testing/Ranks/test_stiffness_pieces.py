@@ -38,6 +38,20 @@ def test_the_ranks_find_the_stiffness_of_one(layout, margin, properties):
     assert sum(job.each(lambda data: data.GetNumberOfRows(), 1)) == 6
 
 
+@pytest.mark.parametrize("layout", [(2, "even"), (3, "first"), (4, "gaps")])
+@pytest.mark.parametrize("boundary", ["Mixed", "Displacement"])
+def test_the_ranks_find_the_matrix_in_a_slice_of_a_composite(layout, boundary):
+    y, x = np.indices((30, 30))
+    grey = np.where(np.hypot(x % 6 - 2.5, y % 6 - 2.5) < 2, 200.5, 70.0) * (
+        abs(x - y) + abs(x - 11.5) > 6
+    )
+    slice_ = image(grey[None], (1, 1, 1e-6))
+    whole, job = both(layout, lambda s: EffectiveStiffness(s, Boundary=boundary), slice_)
+    assert array(port(whole), "VolumeFraction") == (grey > 0).mean()
+    for found in job.each(lambda data: array(data, "Stiffness")):
+        assert difference(found, array(port(whole), "Stiffness")) < 2e-4
+
+
 @layouts((2, "even"), only=True)
 def test_periodic_is_refused(layout):
     job = split(layout, lambda s: EffectiveStiffness(s, Boundary="Periodic"), scan(0)).update()

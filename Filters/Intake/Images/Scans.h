@@ -56,6 +56,14 @@ struct ScanOptions {
 Scan FindScan(const Run &run, const std::vector<Block> &blocks, const ScanOptions &options);
 
 arete_threshold ChooseThreshold(const Run &run, vtkImageData *image, const ArrayChoice &scalars);
+// For the blocks of a scan without a threshold of the user's: the one that elasticity takes.
+// Several uneven grids keep the scan's own.
+struct SolidThreshold {
+  double Value;
+  std::string Warnings;
+};
+SolidThreshold ChooseSolidThreshold(const Run &run, const Scan &scan,
+                                    const std::vector<Block> &blocks);
 // Sets AppliedScalars and AppliedThreshold, or without a name removes those of a filter upstream.
 void ReportThreshold(const std::string &scalars, double threshold, vtkFieldData *fields);
 
