@@ -49,3 +49,12 @@ def test_a_scan_is_exaggerated_alike_on_all_ranks(layout):
     whole, job = both(layout, lambda given: drawing(solved(given)), image(GREY))
     lowest = job.each(lambda data: data.GetBounds()[4] if data.GetNumberOfCells() else np.inf)
     assert min(lowest) == pytest.approx(port(whole).GetBounds()[4], abs=0.1)
+
+
+@layouts()
+def test_the_conditions_draw_a_composite_with_its_matrix(layout):
+    _, y, x = np.indices((3, 24, 24))
+    grey = np.where((x % 6 // 2 == 1) & (y % 6 // 2 == 1), 200, 70).astype(np.uint8)
+    scan = image(np.pad(grey, [(0, 0), (4, 4), (4, 4)]))
+    whole, _ = both(layout, lambda given: drawing(loaded(given)), scan)
+    assert port(whole).GetBounds()[:4] == pytest.approx([-12, 12] * 2, abs=0.6)
