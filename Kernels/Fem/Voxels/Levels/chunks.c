@@ -42,6 +42,29 @@ static int32_t least_free_colour(const voxel_level *level, const int64_t *first,
   return found;
 }
 
+static bool follows_the_last(const voxel_level *level, int64_t element) {
+  const int32_t *own = level->node[element], *last = level->node[element - 1];
+  int32_t differs = 0;
+  for (int corner = 0; corner < 8; corner++)
+    differs |= own[corner] ^ (last[corner & 6] + 1 + (corner & 1));
+  for (int corner = 0; corner < 8; corner += 2)
+    differs |= own[corner] ^ last[corner + 1];
+  return !differs;
+}
+
+static void find_rows(context *ctx, voxel_level *level) {
+  const int64_t count = level->element_count, words = divide_up(count, MAXIMUM_LANES);
+  release(ctx, level->follows);
+  level->follows = NEW(ctx, uint16_t, words);
+#pragma omp parallel for schedule(guided) num_threads(span_team(ctx, count))
+  for (int64_t word = 0; word < (level->follows ? words : 0); word++) {
+    unsigned bits = 0;
+    for (int lane = 1; lane < min64(MAXIMUM_LANES, count - word * MAXIMUM_LANES); lane++)
+      bits |= (unsigned)follows_the_last(level, word * MAXIMUM_LANES + lane) << lane;
+    level->follows[word] = (uint16_t)bits;
+  }
+}
+
 bool divide_into_chunks(context *ctx, voxel_level *level) {
   const int64_t least = min64(level->element_count / FEWEST_CHUNKS, SHORT_CHUNK),
                 length = padded_count(
@@ -61,6 +84,7 @@ bool divide_into_chunks(context *ctx, voxel_level *level) {
   }
   group_by_key(ctx, colour, count, level->colour_count, &level->chunks);
   RELEASE(ctx, first, last, colour, taken_for);
+  find_rows(ctx, level);
   return !failed(ctx);
 }
 

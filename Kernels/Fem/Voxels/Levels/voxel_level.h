@@ -32,6 +32,9 @@ typedef struct voxel_level {
    * once. */
   groups chunks;
   int32_t chunk_length, colour_count;
+  /* Of each MAXIMUM_LANES elements, a bit for each whose nodes are the next after those of the
+   * element before, which it joins along x. */
+  uint16_t *follows;
 
   float *factor[2]; /* padded */
   /* Optional, padded: the law's excess, which the factors then lack; see form.h. For products in

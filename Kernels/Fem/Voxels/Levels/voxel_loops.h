@@ -1,4 +1,5 @@
 /* The loops over a chunk's elements, one in each lane. Follows a law; see form.h. */
+#include "Core/Simd/wide_rows.h"
 #include "Core/Simd/wide_triples.h"
 #include "Fem/Voxels/Levels/hexahedron.h"
 #include "Fem/Voxels/Levels/voxel_level.h"
@@ -7,8 +8,23 @@ INLINE hexahedron hexahedron_of(const voxel_level *level) {
   return hexahedron_with(level->coefficient, level->spacing.at, level->bends);
 }
 
+/* Then each edge along x of these elements is one run of nodes, which moves as whole vectors. */
+INLINE bool is_row(const voxel_level *level, int64_t element) {
+  const unsigned wanted = (1U << LANES) - 2;
+  return (level->follows[element / MAXIMUM_LANES] >> element % MAXIMUM_LANES & wanted) == wanted;
+}
+
 INLINE void gather_corners(const voxel_level *level, const scalar *source, int64_t element,
                            real u[8][3]) {
+#if VECTOR_BYTES
+  if (is_row(level, element)) {
+    __builtin_prefetch(level->node + element + 128);
+    UNROLL
+    for (int corner = 0; corner < 8; corner += 2)
+      load_row(source + 3 * (int64_t)level->node[element][corner], u[corner], u[corner + 1]);
+    return;
+  }
+#endif
   for (int64_t lane = 0; lane < LANES; lane += 2)
     __builtin_prefetch((const int32_t *)level->node + 8 * (element + 64 + lane));
   for (int corner = 0; corner < 8; corner++)
@@ -18,6 +34,14 @@ INLINE void gather_corners(const voxel_level *level, const scalar *source, int64
 INLINE void scatter_corners(const voxel_level *level, scalar *target, int64_t element, int64_t end,
                             real force[8][3]) {
   const int32_t *nodes = (const int32_t *)level->node + 8 * element;
+#if VECTOR_BYTES
+  if (is_row(level, element)) {
+    UNROLL
+    for (int corner = 0; corner < 8; corner += 2)
+      add_to_row(target + 3 * (int64_t)nodes[corner], force[corner], force[corner + 1]);
+    return;
+  }
+#endif
   for (int corner = 0; corner < 8; corner++)
     if (end - element >= LANES)
       scatter_add_triples(target, nodes + corner, 8, LANES, force[corner]);
