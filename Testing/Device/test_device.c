@@ -5,12 +5,15 @@
 #include "../Kernels/scenes.h"
 #include "Api/call.h"
 #include "arete/boxes.h"
+#include "arete/effective_stiffness.h"
 #include "arete/parameterization.h"
 #include "arete/ridges.h"
 #include "jobs.h"
 #include "shuffled_runtime.h"
 
 static const device *stand_in(void) { return find_device(NULL, 0); }
+
+static double two_materials(vec3 p) { return 1 + (p.x + p.y > 0); }
 
 static int reset_device(NO_STATE) {
   *stand_in()->record = (device_record){0};
@@ -70,6 +73,36 @@ static void auto_takes_the_device_where_it_has_measured_it_to_win(NO_STATE) {
   }
 }
 
+/* After earlier trials, in which the device won for one feature alone, or for all the others. */
+static void each_job_follows_the_trial_of_its_own_feature(NO_STATE) {
+  static const struct {
+    const char *name;
+    device_feature feature;
+    double scale;
+  } jobs[] = {{"ridges-200", RIDGES_FEATURE, 0.4},     {"map", MAP_FEATURE, 0.1},
+              {"voxels-cube", VOXELS_FEATURE, 0.1},    {"stiffness", VOXELS_FEATURE, 0.25},
+              {"tetrahedra", MESH_FEATURE, 0.25},      {"boxes-cubes", PARTICLES_FEATURE, 0.35},
+              {"boxes-triangles", BOXES_FEATURE, 0.2}, {"meshes", TRIANGLES_FEATURE, 0.15}};
+  for (int variant = 0; variant < 2 * COUNT_OF(jobs); variant++) {
+    const bool wins = variant % 2;
+    arete_status status;
+    for (device_feature feature = 0; feature < FEATURE_COUNT; feature++) {
+      const double pace = (feature == jobs[variant / 2].feature) == wins ? 0.5 : 1.5;
+      stand_in()->record->of[feature] =
+          (feature_times){2, {1, 2}, {1, 2}, .on_device = {pace, 2 * pace}};
+      expect(auto_takes_device(feature, 1e6, &status) == (pace < 1));
+    }
+    const job *own = all_jobs;
+    while (strcmp(own->name, jobs[variant / 2].name) != 0)
+      own++;
+    const job_run done =
+        run_job(own, (job_run){.execution.threads = 2, .scale = jobs[variant / 2].scale}, 1);
+    expect_ok(done.status.code, done.status);
+    if ((done.used.launches > 0) != wins)
+      fail_msg("%s ran with %s", own->name, done.status.backend);
+  }
+}
+
 static void short_jobs_start_a_trial_once_they_add_up(NO_STATE) {
   the_test_device.like_a_card = true;
   const int64_t launches = thread_meter()->launches;
@@ -84,7 +117,7 @@ static void short_jobs_start_a_trial_once_they_add_up(NO_STATE) {
 }
 
 static void data_crosses_the_bus_once_each_way(NO_STATE) {
-  char *names[] = {"ridges-200", "ridges-widths", "voxels-bone", "voxels-cube",
+  char *names[] = {"ridges-200", "ridges-widths", "voxels-bone", "voxels-cube", "voxels-plate",
                    "map",        "clashes",       "meshes",      "boxes"};
   for (const job *own = all_jobs; own->name; own++) {
     if (!is_chosen(own, COUNT_OF(names), names))
@@ -99,6 +132,51 @@ static void data_crosses_the_bus_once_each_way(NO_STATE) {
     if (!(moved > 0 && moved <= 1.5 * card.bytes))
       fail_msg("%s moves %.2f times its input and its result", own->name, moved / card.bytes);
   }
+}
+
+static int64_t moved_bytes(void) {
+  return thread_meter()->uploaded_bytes + thread_meter()->downloaded_bytes;
+}
+
+/* Only a cycle's coarse vectors cross in an iteration, and they are far shorter. */
+static void no_vector_crosses_in_a_step_towards_a_mode(NO_STATE) {
+  arete_image bar = sample_image(32, 14, 12, everywhere);
+  const arete_condition foot = arete_condition_defaults();
+  arete_elasticity_options options = arete_elasticity_defaults();
+  arete_elasticity_result found[2];
+  arete_status status;
+  int64_t bytes[2];
+  options.analysis = ARETE_MODAL;
+  options.mode_count = 1;
+  for (int closer = 0; closer < 2; closer++) {
+    options.solver.tolerance = closer ? 1e-9 : 1e-2;
+    *thread_meter() = (device_meter){0};
+    expect_ok(arete_deform(&(arete_solid){.image = &bar, .conditions = &foot, .condition_count = 1},
+                           &options, &found[closer], &status),
+              status);
+    bytes[closer] = moved_bytes();
+  }
+  const int steps = found[1].convergence.iterations - found[0].convergence.iterations;
+  expect(steps > 0 && bytes[1] - bytes[0] < 8 * found[0].degrees_of_freedom * steps);
+  arete_elasticity_result_free(&found[0]);
+  arete_elasticity_result_free(&found[1]);
+  free_image(&bar);
+}
+
+/* With plain CG no coarse level crosses either. */
+static void no_fluctuation_of_a_strain_comes_down(NO_STATE) {
+  arete_image sample = sample_image(12, 12, 12, two_materials);
+  arete_stiffness_options options = arete_stiffness_defaults();
+  arete_stiffness_result found;
+  arete_status status;
+  options.elasticity.threshold = 1.5;
+  options.elasticity.method = ARETE_PLAIN_CG;
+  *thread_meter() = (device_meter){0};
+  expect_ok(
+      arete_find_effective_stiffness(&(arete_solid){.image = &sample}, &options, &found, &status),
+      status);
+  expect(found.iterations > 6 && thread_meter()->downloaded_bytes < 8 * found.degrees_of_freedom);
+  free_image(&sample);
 }
 
 /* A run that failed may leave launches behind, and waiting for those would be one more call. */
@@ -296,8 +374,6 @@ static void expect_like_cpu(arete_solid solid, arete_elasticity_options options)
   arete_elasticity_result_free(&found[1]);
 }
 
-static double two_materials(vec3 p) { return 1 + (p.x + p.y > 0); }
-
 static void every_solver_takes_the_iterations_of_the_cpu(NO_STATE) {
   static const arete_material table[] = {{1, 1, 0.2, 1}, {2, 5, 0.4, 2}};
   arete_image bar = sample_image(36, 14, 12, two_materials);
@@ -360,7 +436,10 @@ int main(void) {
       ON_DEVICE(short_jobs_start_a_trial_once_they_add_up), /* before any other counts */
       ON_DEVICE(auto_notices_a_faulty_device),
       ON_DEVICE(auto_takes_the_device_where_it_has_measured_it_to_win),
+      ON_DEVICE(each_job_follows_the_trial_of_its_own_feature),
       ON_DEVICE(data_crosses_the_bus_once_each_way),
+      ON_DEVICE(no_vector_crosses_in_a_step_towards_a_mode),
+      ON_DEVICE(no_fluctuation_of_a_strain_comes_down),
       ON_DEVICE(auto_finishes_on_the_cpu_where_cuda_reports_the_failure),
       ON_DEVICE(a_volume_larger_than_the_card_goes_slab_by_slab),
       ON_DEVICE(the_host_waits_only_at_checks_and_coarse_solves),
