@@ -140,6 +140,20 @@ static bool is_outlier(const division *d, const classes *rest, double distance_b
            d->above.least - d->below.most > d->below.most - d->below.least));
 }
 
+/* Noise in coarse steps, and the slight blur of an edge along the axes, leave gaps among the values
+ * of one material. But the noisy samples differ from their neighbours by all of that gap, and the
+ * blurred ones lie on a ramp or border the background, which has its share of the blur. */
+static bool is_one_material_above(const division *d) {
+  if (d->above.occupied < 2)
+    return false;
+  const division within = divide(d->upper);
+  const double contrast = (within.above.rise - within.below.rise) / within.distance;
+  const bool is_rim = contrast < -0.5 && within.below.rise > 0.08 * d->distance;
+  return within.distance < 0.5 * d->distance &&
+         (fabs(contrast - 1) < 0.35 ||
+          (d->below.least < d->below.most && (is_rim || !is_flat(&within.low_peak, &within))));
+}
+
 static double threshold_of(const division *d) {
   return greater(d->below.most / 2 + d->above.least / 2, nextafter(d->below.most, INFINITY));
 }
@@ -157,7 +171,7 @@ static classes find_classes(const search *self, bin_range of, double distance_be
       .threshold = threshold_of(&d),
       .distance = d.distance * of.bins->width,
       .of_regions = parts_regions(&d, self->side)};
-  if (own.count == 1)
+  if (own.count == 1 || is_one_material_above(&d))
     return own;
   /* A fill value lies far off, and says nothing of the distance between materials. */
   const bool fill = d.above.least - d.below.most >

@@ -53,6 +53,29 @@ def test_two_materials_are_parted_near_their_middle(shape, blur, noise):
     assert applied(scanned(SHAPES[shape], blur, noise)) == pytest.approx(0.5, abs=0.2)
 
 
+BOXES = {
+    "cube": (abs(X) < 8) & (abs(Y) < 8) & (abs(Z) < 8),
+    "layer": abs(Z) < 6,
+    "thin plate": (abs(X) < 14) & (abs(Y) < 2) & (abs(Z) < 14),
+}
+
+
+@pytest.mark.parametrize("blur", [0.3, 0.4, 0.5, 0.6, 0.7])
+@pytest.mark.parametrize("shape", BOXES)
+def test_the_rim_of_a_slightly_blurred_box_is_no_lighter_material(shape, blur):
+    values = 200 * scanned(BOXES[shape], blur, 0)
+    for given in (values, np.round(values).astype(np.uint8)):
+        assert np.array_equal(given >= applied(given), BOXES[shape])
+
+
+@pytest.mark.parametrize("noise", [1, 2, 4, 8])
+@pytest.mark.parametrize("step", [4, 16])
+@pytest.mark.parametrize("shape", [BOXES["cube"], BOXES["thin plate"], SHAPES["foam"]])
+def test_noise_in_coarse_steps_makes_no_second_material(shape, step, noise):
+    values = (step * np.round(scanned(50 + 100 * shape, 0, noise) / step)).astype(np.uint8)
+    assert np.array_equal(values >= applied(values), shape)
+
+
 @pytest.mark.parametrize("shape", ["ball", "tilted plate", "foam"])
 @pytest.mark.parametrize("noise", [0.2, 0.3])
 def test_heavy_noise_misleads_little_more_than_the_best_threshold(shape, noise):
