@@ -4,8 +4,10 @@
 #include "Core/joined_lists.h"
 #include "Tree/tree.h"
 
-/* By so many mean steps from fork to fork the limit rises. */
+/* By so many mean steps from fork to fork the limit rises at most. Where the steps are far shorter,
+ * a node would improve in round after round, so the rise follows the number of rounds. */
 static const double steps_at_once = 8;
+enum { FEWEST_ROUNDS = 6, MOST_ROUNDS = 24 };
 /* Less is done sooner than the threads have started. */
 enum { EDGES_A_PART = 1024 };
 
@@ -21,9 +23,34 @@ typedef struct search {
   list near[MOST_SPANS], far[MOST_SPANS]; /* of each part */
 } search;
 
+static void push_reached(context *ctx, list *heap, reached added) {
+  if (!APPEND(ctx, heap, reached, 1))
+    return;
+  reached *items = heap->items;
+  int64_t at = heap->count - 1;
+  for (; at > 0 && items[(at - 1) / 2].distance > added.distance; at = (at - 1) / 2)
+    items[at] = items[(at - 1) / 2];
+  items[at] = added;
+}
+
+static reached take_nearest(list *heap) {
+  reached *items = heap->items;
+  const int64_t count = --heap->count;
+  const reached nearest = items[0], moved = items[count];
+  int64_t at = 0;
+  for (int64_t child = 1; child < count; at = child, child = 2 * at + 1) {
+    child += items[child + 1].distance < items[child].distance;
+    if (items[child].distance >= moved.distance)
+      break;
+    items[at] = items[child];
+  }
+  items[at] = moved;
+  return nearest;
+}
+
 /* Always further, so that no two nodes can be each other's way back. */
 static double beyond(const curve_graph *graph, int32_t half, double distance) {
-  const double through = distance + edge_span(graph, half);
+  const double through = distance + lesser(edge_span(graph, half), 1e200);
   return through > distance ? through : nextafter(distance, INFINITY);
 }
 
@@ -62,16 +89,6 @@ static void relax(context *ctx, const search *self, reached from, list *near, li
   }
 }
 
-/* Appends the parts' lists, which keep their memory. */
-static void collect(context *ctx, list *of_part, int parts, list *all) {
-  for (list *own = of_part; own < of_part + parts; own++) {
-    reached *target = own->count > 0 ? APPEND(ctx, all, reached, own->count) : NULL;
-    if (target)
-      memcpy(target, own->items, (size_t)own->count * sizeof *target);
-    own->count = 0;
-  }
-}
-
 static void relax_all(context *ctx, search *self, list *near, list *far) {
   const int64_t count = near->count;
   const int parts =
@@ -84,8 +101,15 @@ static void relax_all(context *ctx, search *self, list *near, list *far) {
     self->far[part] = own_far;
   }
   near->count = 0;
-  collect(ctx, self->near, parts, near);
-  collect(ctx, self->far, parts, far);
+  for (int part = 0; part < parts; part++) {
+    list *own = &self->near[part];
+    reached *target = APPEND(ctx, near, reached, own->count);
+    if (target && own->count > 0)
+      memcpy(target, own->items, (size_t)own->count * sizeof *target);
+    for (int64_t i = 0; i < self->far[part].count; i++)
+      push_reached(ctx, far, ((const reached *)self->far[part].items)[i]);
+    own->count = self->far[part].count = 0;
+  }
 }
 
 /* The mean length of a step from fork to fork. It decides the time only. */
@@ -95,7 +119,7 @@ static double measure_steps(context *ctx, search *self) {
   int64_t steps = 1;
 #pragma omp parallel for num_threads(span_team(ctx, graph->edge_count)) reduction(+ : length, steps)
   for (int32_t half = 0; half < 2 * graph->edge_count; half++) {
-    length += edge_span(graph, half);
+    length += lesser(edge_span(graph, half), 1e200);
     steps += next_on_curve(graph, half) < 0;
   }
   self->edges_a_step = 4 + 2 * (int64_t)graph->edge_count / steps;
@@ -103,22 +127,25 @@ static double measure_steps(context *ctx, search *self) {
 }
 
 static void find_distances(context *ctx, search *self, int32_t root) {
-  const double rise = steps_at_once * measure_steps(ctx, self);
-  list near = {0}, far = {0};
-  PUSH(ctx, &far, reached, {self->distance[root] = 0, root});
+  const double greatest_rise = steps_at_once * measure_steps(ctx, self);
+  double rise = greatest_rise;
+  list near = {0}, far = {0}; /* the second is a heap */
+  push_reached(ctx, &far, (reached){self->distance[root] = 0, root});
   for (int64_t work = 0; far.count > 0 && !failed(ctx);) {
-    const list emptied = near;
-    near = far;
-    far = emptied;
-    self->limit = INFINITY;
-    for (int64_t i = 0; i < near.count; i++)
-      self->limit = lesser(self->limit, ((const reached *)near.items)[i].distance + rise);
+    const double nearest = ((const reached *)far.items)->distance;
+    self->limit = nearest + rise;
+    while (far.count > 0 && ((const reached *)far.items)->distance <= self->limit)
+      PUSH(ctx, &near, reached, take_nearest(&far));
+    int rounds = 0;
     for (; near.count > 0 && !failed(ctx); relax_all(ctx, self, &near, &far)) {
       const int64_t before = work;
       work += near.count * self->edges_a_step;
       if (work >> 18 != before >> 18)
         keep_going(ctx, 0.6 * lesser(0.2 * (double)work / self->graph->edge_count, 1));
+      if (++rounds % MOST_ROUNDS == 0)
+        self->limit = nearest + (rise /= 8);
     }
+    rise = lesser(rounds < FEWEST_ROUNDS ? 2 * rise : rise, greatest_rise);
   }
   for (int part = 0; part < MOST_SPANS; part++)
     RELEASE(ctx, self->near[part].items, self->far[part].items);

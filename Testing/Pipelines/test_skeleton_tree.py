@@ -129,6 +129,21 @@ def test_the_paths_on_a_scanned_ring_are_the_shortest(name, radius):
         assert array(tree, "Distance").max() == pytest.approx(20 * np.pi, rel=0.04)
 
 
+def test_a_fan_of_long_arcs_onto_short_edges():
+    """Each fork is reached along its arc at once, and would then improve again and again."""
+    n = 3000
+    along = np.arange(1.0, n + 1)
+    points = np.r_[
+        [[0, 0, 0]],
+        np.c_[along, 0 * along, 0 * along],
+        np.c_[along / 2, along / 2 + 0.5, 0 * along],
+    ]
+    lines = [list(range(n + 1))] + [[0, n + i, i] for i in range(1, n + 1)]
+    tree = output(simple.SkeletonTree(curves(points, lines, Id=range(2 * n + 1)), Root=[0, 0, 0]))
+    assert by_id(tree, "Distance")[: n + 1] == list(range(n + 1))
+    assert field(tree, "BrokenLoops") == n
+
+
 def test_root_and_target_go_to_the_nearest_vertices():
     given = curves([[0, 0, 0], [10, 0, 0], [30, 0, 0]], [[0, 1, 2]])
     made = simple.SkeletonTree(given, Root=[4, 0, 0], Target=[19, 0, 0])
