@@ -128,23 +128,50 @@ static bool burn_from_rims(context *ctx, const fire *self, fronts *rims) {
   return spread_fronts(ctx, rims, NULL, self->cells.marked, burn, self);
 }
 
+/* Only the faces between two of the voids, or without those, all. Returns how many. */
+static int64_t puncture_faces(context *ctx, const fire *self, fronts *rims,
+                              const mask_pieces *voids) {
+  const cell_complex *cells = &self->cells;
+  int64_t count = 0;
+  for (tile *own = rims->tiles; own < rims->tiles + rims->count && keep_going(ctx, 0); own++)
+    EACH_PLACE_IN_TILE(place, cells, FACE_BITS, own)
+  for (int axis = 2; axis >= 0; axis--) {
+    const int64_t face = 8 * place + (CUBE ^ 1 << axis);
+    if (!has_cell(cells->present, face) || (voids && !join_voids_at(cells, voids, face)))
+      continue;
+    clear_cell(cells->present, face);
+    count++;
+    notice_boundary(ctx, self, own, (front){.cell = face}, -1, false);
+    spread_fronts(ctx, rims, own, cells->marked, burn, self);
+  }
+  return count;
+}
+
+static bool has_faces(context *ctx, const cell_complex *cells) {
+  const int64_t places = cells->mask->places;
+  bool any = false;
+#pragma omp parallel for num_threads(span_team(ctx, places / 32)) reduction(|| : any)
+  for (int span = 0; span < span_count(places); span++)
+    any = any || next_place_with(cells, span_start(places, span), span_start(places, span + 1),
+                                 FACE_BITS) >= 0;
+  return any;
+}
+
+/* A face with one void on both sides spans a loop, and burns once the cavities around it are open.
+ */
 bool collapse_to_curves(context *ctx, cell_complex *cells, int64_t *cavities) {
   const fire self = {.cells = *cells};
   fronts rims;
+  mask_pieces voids = {0};
   if (!burn_from_rims(ctx, &self, &rims))
     return false;
-  for (tile *own = rims.tiles; own < rims.tiles + rims.count; own++)
-    EACH_PLACE_IN_TILE(place, cells, FACE_BITS, own)
-  while (cells->present[place] & FACE_BITS) {
-    const int64_t face = 8 * place + __builtin_ctz(cells->present[place] & FACE_BITS);
-    clear_cell(cells->present, face);
-    ++*cavities;
-    notice_boundary(ctx, &self, own, (front){.cell = face}, -1, false);
-    if (!spread_fronts(ctx, &rims, own, cells->marked, burn, &self))
-      return false;
+  if (has_faces(ctx, cells) && find_voids(ctx, cells, &voids)) {
+    *cavities = puncture_faces(ctx, &self, &rims, &voids);
+    puncture_faces(ctx, &self, &rims, NULL);
   }
+  RELEASE(ctx, voids.starts.words, voids.of_run);
   release_fronts(ctx, &rims);
-  return true;
+  return !failed(ctx);
 }
 
 /* A face can come back if it meets the complex along one stretch of its boundary, and only at rims:

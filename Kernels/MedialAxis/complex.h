@@ -99,6 +99,11 @@ bool thin_mask(context *ctx, cell_complex *self);
 /* Leaves faces, edges and vertices. */
 bool remove_cubes(context *ctx, const cell_complex *self);
 
+/* The regions between the faces. `of_run` holds disjoint sets, which are not numbered. */
+bool find_voids(context *ctx, const cell_complex *cells, mask_pieces *self);
+/* Joins those on the two sides of a face, and returns whether they were two. */
+bool join_voids_at(const cell_complex *cells, const mask_pieces *voids, int64_t face);
+
 /* Collapses the complex to sheets and curves. A sheet stays if it is wider on both sides of some
  * place than `pruning` radii. */
 bool collapse_to_sheets(context *ctx, cell_complex *self, double pruning);

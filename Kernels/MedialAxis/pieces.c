@@ -1,6 +1,6 @@
-/* Samples that share a corner are joined. */
+/* Connected regions, as sets of runs along x. Samples that share a corner are joined. */
 #include "Core/disjoint_sets.h"
-#include "MedialAxis/mask.h"
+#include "MedialAxis/complex.h"
 
 static uint32_t run_starts(const index_word *words, int64_t word) {
   return words[word].bits ? words[word].bits & ~(words[word].bits << 1 | words[word - 1].bits >> 31)
@@ -75,4 +75,60 @@ bool remove_specks(context *ctx, sample_mask *mask, double least_volume) {
   mask->count = index_finish(ctx, &mask->index);
   RELEASE(ctx, count, pieces.of_run, pieces.starts.words);
   return true;
+}
+
+/* ---- The voids between the faces of a complex ---- */
+
+/* A bit for each voxel of the word that has a face on its low side. */
+static uint32_t faces_across(const cell_complex *cells, int64_t word, int axis) {
+  uint32_t bits = 0;
+  EACH_PLACE_BETWEEN (place, cells, 1U << (CUBE ^ 1 << axis), 32 * word, 32 * word + 32)
+    bits |= 1U << (place & 31);
+  return bits;
+}
+
+static bool continues_row(const sample_mask *mask, int64_t word) {
+  if (!mask->sparse || word == 0)
+    return word > 0;
+  const uint16_t *own = mask->sparse[word].at, *last = mask->sparse[word - 1].at;
+  return own[0] == last[0] + 1 && own[1] == last[1] && own[2] == last[2];
+}
+
+/* Two runs need joining only where one of them, or an opening between them, begins. */
+static void join_to_word_below(const cell_complex *cells, const mask_pieces *self, int64_t word,
+                               int axis) {
+  const int64_t below = place_beside(cells->mask, 32 * word, axis, -1) / 32;
+  if (below < 0 || (cells->mask->sparse && (below == EMPTY_WORD || below == word)))
+    return;
+  const uint32_t closed = faces_across(cells, word, axis), begins = 1 | closed << 1 |
+                                                                    self->starts.words[word].bits |
+                                                                    self->starts.words[below].bits;
+  EACH_PLACE (place, word, begins & ~closed) {
+    join_sets_atomically(self->of_run, run_at(self, place),
+                         run_at(self, 32 * below + (place & 31)));
+  }
+}
+
+bool find_voids(context *ctx, const cell_complex *cells, mask_pieces *self) {
+  const int64_t words = cells->mask->places / 32;
+  if (!index_create(ctx, &self->starts, cells->mask->places))
+    return false;
+  FOR_EACH_ITEM (ctx, words, word)
+    self->starts.words[word].bits =
+        faces_across(cells, word, 0) | !continues_row(cells->mask, word);
+  if (!(self->of_run = new_sets(ctx, index_finish(ctx, &self->starts))))
+    return false;
+  FOR_EACH_ITEM (ctx, words, word)
+    for (int axis = 1; axis < 3; axis++)
+      join_to_word_below(cells, self, word, axis);
+  return true;
+}
+
+bool join_voids_at(const cell_complex *cells, const mask_pieces *voids, int64_t face) {
+  const int64_t place = face >> 3,
+                below = place_beside(cells->mask, place, __builtin_ctz((unsigned)~face), -1);
+  const int32_t a = find_set(voids->of_run, run_at(voids, place)),
+                b = find_set(voids->of_run, run_at(voids, below));
+  join_sets(voids->of_run, a, b);
+  return a != b;
 }

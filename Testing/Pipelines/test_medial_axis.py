@@ -126,6 +126,25 @@ def test_a_hollow_ball_is_a_closed_surface_or_is_opened_with_a_warning():
     assert warned(axis_of(shell, Dimension="Curves"), "cavity").GetNumberOfPolys() == 0
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shape", [(40, 40, 40), (12, 14, 300)])
+def test_curves_keep_the_loops_of_a_solid_with_many_cavities(shape, seed):
+    grain = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), 1)
+    mask = grain > np.quantile(grain, 0.1)
+    cavities = ndimage.label(~np.pad(mask, 1))[1] - 1
+    made = axis_of(mask, Dimension="Curves")
+    warned(made, f"so {cavities} were opened")
+    assert Skeleton(made).euler_characteristic() == euler_characteristic(mask) - cavities
+
+
+def test_curves_open_each_cavity_of_a_closed_surface_once():
+    walls = [simple.Box(XLength=8, YLength=3, ZLength=3)]
+    walls += [simple.Sphere(Center=[x, 0, 0], Radius=1) for x in (-2.5, 0, 2.5)]
+    made = simple.MedialAxis(simple.AppendGeometry(Input=walls), Dimension="Curves", Resolution=100)
+    warned(made, "so 3 were opened")
+    assert Skeleton(made).euler_characteristic() == 1
+
+
 def test_pruning_removes_a_stub():
     curves = [np.array([[-30.0, 0, 0], [30, 0, 0]]), np.array([[0.0, 0, 0], [0, 12, 0]])]
     mask = distance_to_curves(curves, (80, 40, 16)) <= 3
