@@ -326,19 +326,28 @@ static bool is_material_on_background(const search *self, const division *d) {
          d->distance > 4 * sqrt(d->below.variance);
 }
 
-/* The highest such division, or else NaN. Its classes lie a tenth of the way to `top` apart. */
+/* The rims of a far denser material lie above the upper peak, and would pass for its spread. */
+static division without_tail(const division *d) {
+  const double end = d->high_peak.mean + (d->high_peak.mean - d->low_peak.mean) / 2;
+  return divide((bin_range){d->lower.bins, d->lower.first, (int)lesser(end + 1, d->upper.end)});
+}
+
+/* The highest such division, or else NaN. Its classes lie a fiftieth of the way to `top` apart. */
 static double find_lighter_material(const search *self, bin_range of, double top, int depth) {
   const moments all = moments_of(of);
-  const double apart = 0.1 * (top - all.least);
+  const double apart = 0.02 * (top - all.least);
   if (depth >= MOST_CLASSES || all.count == 0 || !(all.most - all.least > apart))
     return NAN;
   const division d = divide(of);
   const double higher = find_lighter_material(self, d.upper, top, depth + 1);
   if (!isnan(higher))
     return higher;
-  return d.distance * of.bins->width > apart && is_material_on_background(self, &d)
-             ? threshold_of(&d)
-             : find_lighter_material(self, d.lower, top, depth + 1);
+  for (int tries = 0; tries < 2; tries++) {
+    const division own = tries ? without_tail(&d) : d;
+    if (own.distance * of.bins->width > apart && is_material_on_background(self, &own))
+      return threshold_of(&own);
+  }
+  return find_lighter_material(self, d.lower, top, depth + 1);
 }
 
 bool include_lighter_material(context *ctx, const arete_image *image, double *threshold) {

@@ -121,6 +121,16 @@ def test_the_matrix_around_loose_fibres_is_solid(matrix, blur, noise):
     assert field(result, "SolidVolume") == pytest.approx(BAR[:4].sum(), rel=0.03 if blur else 0.001)
 
 
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0), (0.6, 30)])
+@pytest.mark.parametrize("filler", [2500, 3000, 4000, 6000, 8000, 25000])
+def test_a_matrix_is_kept_beside_a_filler_of_any_density(filler, blur, noise):
+    fibres = BAR & (np.hypot(X % 16 - 8, Y % 16 - 8) < 5) & (Z % 4 < 3)
+    values = scanned(np.where(fibres, filler, 1100 * BAR - 1000), (0, blur, blur), noise)
+    with one_message("Warning", "loose pieces"):
+        result = output(hanging(values[:16]))
+    assert field(result, "SolidVolume") == pytest.approx(BAR[:16].sum(), rel=0.03)
+
+
 def test_a_composite_follows_the_rule_of_mixtures_along_its_fibres():
     moduli = np.where(FIBRES, 70, 20 * BAR) + scanned(0 * R, 0, 0.2)
     made = simple.EffectiveStiffness(source(image(moduli[:2])), ModulusSource="Array")
