@@ -11,6 +11,40 @@
 #include <cmath>
 
 namespace arete {
+namespace {
+
+// 0 for a type of face or solid that has any number, and for vertices and lines.
+vtkIdType PointsOfType(int type) {
+  switch (type) {
+  case VTK_TRIANGLE: return 3;
+  case VTK_PIXEL:
+  case VTK_QUAD:
+  case VTK_TETRA: return 4;
+  case VTK_PYRAMID: return 5;
+  case VTK_WEDGE:
+  case VTK_QUADRATIC_TRIANGLE:
+  case VTK_QUADRATIC_LINEAR_QUAD: return 6;
+  case VTK_BIQUADRATIC_TRIANGLE: return 7;
+  case VTK_VOXEL:
+  case VTK_HEXAHEDRON:
+  case VTK_QUADRATIC_QUAD: return 8;
+  case VTK_BIQUADRATIC_QUAD: return 9;
+  case VTK_PENTAGONAL_PRISM:
+  case VTK_QUADRATIC_TETRA: return 10;
+  case VTK_HEXAGONAL_PRISM:
+  case VTK_QUADRATIC_LINEAR_WEDGE: return 12;
+  case VTK_QUADRATIC_PYRAMID: return 13;
+  case VTK_QUADRATIC_WEDGE: return 15;
+  case VTK_BIQUADRATIC_QUADRATIC_WEDGE: return 18;
+  case VTK_TRIQUADRATIC_PYRAMID: return 19;
+  case VTK_QUADRATIC_HEXAHEDRON: return 20;
+  case VTK_BIQUADRATIC_QUADRATIC_HEXAHEDRON: return 24;
+  case VTK_TRIQUADRATIC_HEXAHEDRON: return 27;
+  default: return 0;
+  }
+}
+
+} // namespace
 
 std::array<double, 3> FinitePoint(vtkDataSet *data, vtkIdType id) {
   std::array<double, 3> point{};
@@ -48,7 +82,13 @@ void CheckCells(vtkDataSet *data) {
 
 void CheckPointIds(vtkDataSet *data) {
   const vtkIdType count = data->GetNumberOfPoints();
+  auto *mesh = vtkUnstructuredGrid::SafeDownCast(data);
   ForEachCell(data, [&](vtkIdType cell, vtkIdList &points) {
+    if (const vtkIdType needed = mesh ? PointsOfType(mesh->GetCellType(cell)) : 0;
+        needed > 0 && points.GetNumberOfIds() != needed)
+      throw UserError("Cell " + std::to_string(cell) + " has " +
+                      std::to_string(points.GetNumberOfIds()) + " points, and its type needs " +
+                      std::to_string(needed) + ". The mesh is damaged: export it again.");
     for (const vtkIdType point : points)
       if (point < 0 || point >= count)
         throw UserError("Cell " + std::to_string(cell) +

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from answers import FILTERS
 from awkward_inputs import AWKWARD, Case, grouped
+from bridge import cell_array
 from checks import assert_empty, assert_refused, one_message
-from tidy_inputs import tidy
+from tidy_inputs import hexahedra, tidy
+from vtkmodules import vtkCommonDataModel
 
 # From a pattern of "filter/form/input" to one of the message.
 REFUSED = {
@@ -70,3 +72,17 @@ def test_the_tidy_answer_or_a_clear_error(which):
 @pytest.mark.parametrize("form", ["image", "surface", "grid"])
 def test_blocks_that_are_null_or_empty_give_empty_output(name, form):
     assert_empty(FILTERS[name][0](Case(grouped(None, tidy(form).NewInstance())), form))
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [("TETRA", 3), ("HEXAHEDRON", 7), ("WEDGE", 8), ("QUADRATIC_TETRA", 4), ("VOXEL", 1)],
+)
+@pytest.mark.parametrize(
+    "name", [name for name in FILTERS if name not in ("BoundaryCondition", "BoxIntersections")]
+)
+def test_cells_with_a_wrong_number_of_points_are_refused(name, kind, count):
+    data = tidy("grid")
+    cells = np.array(hexahedra())[:, [0, 1, 4, 2, 3, 5, 6, 7][:count]]
+    data.SetCells(getattr(vtkCommonDataModel, f"VTK_{kind}"), cell_array(cells))
+    assert_refused(FILTERS[name][0](Case(data), "grid"), f"{count} points, and its type needs")
