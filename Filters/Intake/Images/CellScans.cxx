@@ -12,7 +12,7 @@ namespace arete {
 namespace {
 
 // In a cell's own coordinates. So small that hardly a sample lies in the cells of two ranks.
-constexpr double Tolerance = 1e-10;
+constexpr double Rounding = 1e-10;
 
 // False if the columns lie in one plane.
 bool Invert(const std::array<vtkVector3d, 3> &columns, std::array<vtkVector3d, 3> &rows) {
@@ -40,11 +40,19 @@ std::optional<std::array<int, 8>> BrickOrder(int type, size_t count) {
   return {};
 }
 
+// Of a flat quadrilateral, whose bilinear map then folds over.
+bool IsConcave(const std::vector<vtkVector3d> &p) {
+  const auto turnAt = [&](size_t i) {
+    return (p[(i + 1) % 4] - p[i]).Cross(p[(i + 3) % 4] - p[i]);
+  };
+  return turnAt(0).Dot(turnAt(2)) < 0 || turnAt(1).Dot(turnAt(3)) < 0;
+}
+
 } // namespace
 
 CellScan::CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3d &spacing,
-                   const std::array<int, 6> &extent)
-    : Data(data), Origin(origin), Spacing(spacing), Extent(extent) {
+                   const std::array<int, 6> &extent, double slack)
+    : Data(data), Origin(origin), Spacing(spacing), Extent(extent), Slack(slack) {
   for (int axis = 0; axis < 3; axis++)
     if (spacing[axis] == 0) {
       this->FlatAxis = axis;
@@ -82,9 +90,9 @@ bool CellScan::Straighten() {
   vtkBoundingBox local;
   for (const vtkVector3d &corner : p)
     local.AddPoint(Times(this->Rows, corner - this->Base).GetData());
-  this->Least = vtkVector3d(local.GetMinPoint()) - vtkVector3d(2 * Tolerance);
-  this->Most = vtkVector3d(local.GetMaxPoint()) + vtkVector3d(2 * Tolerance);
-  this->IsAffine = local.GetMaxLength() < 2 + Tolerance;
+  this->Least = vtkVector3d(local.GetMinPoint()) - vtkVector3d(2 * this->Tolerance);
+  this->Most = vtkVector3d(local.GetMaxPoint()) + vtkVector3d(2 * this->Tolerance);
+  this->IsAffine = local.GetMaxLength() < 2 + Rounding;
   return true;
 }
 
@@ -103,8 +111,10 @@ bool CellScan::Take(vtkIdType cell) {
           axis == this->FlatAxis ? 0 : (corner[axis] - this->Origin[axis]) / this->Spacing[axis];
     box.AddPoint(corner.GetData());
   }
+  this->Diagonal = std::max(box.GetDiagonalLength(), Rounding);
+  this->Tolerance = std::max(this->Slack / std::max(this->Diagonal, 1.0), Rounding);
   for (int side = 0; side < 6; side += 2) {
-    const double slack = Tolerance * box.GetLength(side / 2),
+    const double slack = this->Tolerance * box.GetLength(side / 2),
                  first =
                      std::max<double>(std::ceil(box.GetBound(side) - slack), this->Extent[side]),
                  last = std::min<double>(std::floor(box.GetBound(side + 1) + slack),
@@ -114,21 +124,21 @@ bool CellScan::Take(vtkIdType cell) {
     this->Reach[side] = static_cast<int>(first);
     this->Reach[side + 1] = static_cast<int>(last);
   }
-  this->Diagonal = std::max(box.GetDiagonalLength(), Tolerance);
   const int type = this->Data->GetCellType(cell);
   if (DimensionOfCell(type) != this->Dimension)
     return false;
+  const bool isDart = type == VTK_QUAD && count == 4 && IsConcave(this->Corners);
   this->Kind = Other;
   if ((type == VTK_TETRA || type == VTK_TRIANGLE) && count == this->Dimension + 1U)
     this->Kind = Simplex;
-  else if (const auto order = BrickOrder(type, count))
+  else if (const auto order = BrickOrder(type, count); order && !isDart)
     this->MakeBrick(*order);
   if (this->Kind == Other) {
     this->Data->GetCell(cell, this->Cell);
     this->Ids->DeepCopy(this->Cell->GetPointIds());
   }
   this->Weights.resize(this->Ids->GetNumberOfIds());
-  if (type == VTK_POLYHEDRON || type == VTK_POLYGON)
+  if (type == VTK_POLYHEDRON || type == VTK_POLYGON || isDart)
     this->CutIntoShards();
   return this->Kind == Simplex || this->Kind == Brick ? this->Straighten() : !this->Weights.empty();
 }
@@ -179,22 +189,35 @@ void CellScan::CutIntoShards() {
   }
 }
 
+// Where a cell is concave, shards overlap, also outside it. A sample is inside if the ray from it,
+// away from the centre, leaves through an odd number of them. The nudge keeps that off their sides.
 bool CellScan::LocateInShards(const vtkVector3d &sample) {
+  vtkVector3d nudge(0.4142135e-7, 0.5377213e-7, 0.7320508e-7);
+  if (this->FlatAxis >= 0)
+    nudge[this->FlatAxis] = 0;
+  const vtkVector3d offset = sample - this->Base;
+  const Shard *found = nullptr;
+  bool isInside = false, isOnFace = false;
   for (const Shard &shard : this->Shards) {
-    const vtkVector3d local = Times(shard.Rows, sample - this->Base);
+    const vtkVector3d local = Times(shard.Rows, offset + nudge);
     const double rest = 1 - local[0] - local[1] - local[2];
-    if (std::min({rest, local[0], local[1], local[2]}) < -Tolerance)
+    if (std::min({rest + this->Tolerance, local[0], local[1], local[2]}) < 0)
       continue;
-    std::fill(this->Weights.begin(), this->Weights.end(),
-              rest / static_cast<double>(this->Weights.size()));
-    const size_t *corner = &this->FaceCorners[shard.First];
-    for (size_t i = 0; i < shard.Count; i++)
-      this->Weights[corner[i]] += local[0] / static_cast<double>(shard.Count);
-    this->Weights[corner[shard.Edge]] += local[1];
-    this->Weights[corner[(shard.Edge + 1) % shard.Count]] += local[2];
-    return true;
+    isInside = !isInside;
+    isOnFace |= rest <= this->Tolerance;
+    found = &shard;
   }
-  return false;
+  if (!found || !(isInside || isOnFace))
+    return false;
+  const vtkVector3d local = Times(found->Rows, offset);
+  std::fill(this->Weights.begin(), this->Weights.end(),
+            (1 - local[0] - local[1] - local[2]) / static_cast<double>(this->Weights.size()));
+  const size_t *corner = &this->FaceCorners[found->First];
+  for (size_t i = 0; i < found->Count; i++)
+    this->Weights[corner[i]] += local[0] / static_cast<double>(found->Count);
+  this->Weights[corner[found->Edge]] += local[1];
+  this->Weights[corner[(found->Edge + 1) % found->Count]] += local[2];
+  return true;
 }
 
 std::array<int, 2> CellScan::SpanOf(int y, int z) const {
@@ -252,7 +275,7 @@ bool CellScan::Locate(const vtkVector3d &sample) {
   if (this->Kind == Simplex) {
     weight[0] = 1 - local[0] - local[1] - local[2];
     std::copy_n(local.GetData(), this->Dimension, weight + 1);
-    return *std::min_element(weight, weight + this->Dimension + 1) >= -Tolerance;
+    return *std::min_element(weight, weight + this->Dimension + 1) >= -this->Tolerance;
   }
   if (!this->IsAffine && !this->Solve(sample, local))
     return false;
@@ -265,7 +288,7 @@ bool CellScan::Locate(const vtkVector3d &sample) {
       weight[i] *= (1 - local[k]) / 2;
     }
   }
-  return farthest <= 1 + Tolerance;
+  return farthest <= 1 + this->Tolerance;
 }
 
 uint64_t CellScan::Precedence(size_t block) const {

@@ -17,9 +17,10 @@ namespace arete {
 
 class CellScan {
 public:
-  // An image along the axes. A flat one has a spacing of 0 there.
+  // An image along the axes. A flat one has a spacing of 0 there. A linear cell also takes the
+  // samples that miss it by the slack, a share of a sample or of the cell, whichever is smaller.
   CellScan(vtkDataSet *data, const vtkVector3d &origin, const vtkVector3d &spacing,
-           const std::array<int, 6> &extent);
+           const std::array<int, 6> &extent, double slack = 0);
 
   // False if the cell has no samples.
   bool Take(vtkIdType cell);
@@ -50,6 +51,7 @@ private:
   vtkDataSet *Data;
   vtkVector3d Origin, Spacing;
   std::array<int, 6> Extent;
+  double Slack, Tolerance = 0; // the second in the cell's own coordinates
   int Dimension = 3, FlatAxis = -1;
 
   enum { Simplex, Brick, Sharded, Other } Kind = Other;

@@ -1,27 +1,21 @@
 #include "Intake/Images/Resampling.h"
 #include "Intake/Cells.h"
 #include "Intake/Identities.h"
+#include "Intake/Images/WholeSampler.h"
 #include "Intake/Masks.h"
 #include "Intake/Planes.h"
 
 #include <vtkCellData.h>
 #include <vtkDataSetTriangleFilter.h>
-#include <vtkGenericCell.h>
 #include <vtkMath.h>
-#include <vtkMultiBlockDataSet.h>
 #include <vtkNew.h>
-#include <vtkObjectFactory.h>
 #include <vtkPointData.h>
-#include <vtkRectilinearGrid.h>
-#include <vtkResampleToImage.h>
 #include <vtkStructuredGrid.h>
 #include <vtkUnstructuredGrid.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
-#include <thread>
 
 namespace arete {
 namespace {
@@ -78,7 +72,7 @@ vtkSmartPointer<vtkDataSet> LaidFlat(vtkDataSet *data, const std::array<vtkVecto
   return flat;
 }
 
-// VTK's probe crashes in a strip without area.
+// VTK's search for a sample crashes in a strip without area.
 vtkSmartPointer<vtkDataSet> WithoutStrips(vtkDataSet *data) {
   if (!CellTypesIn(data)[VTK_TRIANGLE_STRIP])
     return data;
@@ -131,85 +125,12 @@ std::array<int, 3> ChooseDimensions(const vtkBoundingBox &box, double points,
 void RequireRoom(const std::vector<vtkDataSet *> &blocks, double samples) {
   if (samples > MostResamples)
     throw UserError("SamplingDimensions asks for more than 512^3 samples. Lower it.");
-  constexpr double MaskAndGhosts = 3;
+  constexpr double ClaimAndGhost = 9;
   double widest = 0;
   for (vtkDataSet *block : blocks)
-    widest = std::max(widest, MaskAndGhosts + BytesOfTuple(block->GetPointData()) +
+    widest = std::max(widest, ClaimAndGhost + BytesOfTuple(block->GetPointData()) +
                                   BytesOfTuple(block->GetCellData()));
-  // Blocks are probed into a second image.
-  RequireMemory(samples * widest * (blocks.size() > 1 ? 2 : 1),
-                "Lower SamplingDimensions, or remove arrays with Pass Arrays.");
-}
-
-// VTK's factory would substitute one that talks to the other ranks by MPI.
-class LocalResampler : public vtkResampleToImage {
-public:
-  vtkTypeMacro(LocalResampler, vtkResampleToImage);
-  static LocalResampler *New() { VTK_STANDARD_NEW_BODY(LocalResampler); }
-};
-
-// VTK's probe neither reports nor stops, but it asks the grid for one cell after the other.
-struct Watch {
-  const arete_execution &Execution;
-  double Cells;
-  std::thread::id Caller = std::this_thread::get_id();
-  std::atomic<bool> Stopped{false};
-
-  // At every cell, since a large one holds many samples.
-  bool KeepsGoing(vtkIdType cell) {
-    if (!this->Stopped && this->Execution.progress && std::this_thread::get_id() == this->Caller &&
-        !this->Execution.progress(this->Execution.user, static_cast<double>(cell) / this->Cells))
-      this->Stopped = true;
-    return !this->Stopped;
-  }
-};
-
-// After a stop its cells are empty, so that the probe runs out.
-template <typename Grid> class WatchedGrid : public Grid {
-public:
-  static WatchedGrid *New(Watch &watch, vtkIdType firstCell) {
-    auto *grid = new WatchedGrid(watch, firstCell);
-    grid->InitializeObjectBase();
-    return grid;
-  }
-
-  using Grid::GetCell;
-  void GetCell(vtkIdType id, vtkGenericCell *cell) override {
-    if (this->Watcher.KeepsGoing(this->FirstCell + id))
-      this->Grid::GetCell(id, cell);
-    else
-      cell->SetCellTypeToEmptyCell();
-  }
-
-private:
-  WatchedGrid(Watch &watch, vtkIdType firstCell) : Watcher(watch), FirstCell(firstCell) {}
-
-  Watch &Watcher;
-  vtkIdType FirstCell;
-};
-
-vtkDataObject *NewWatched(vtkDataObject *like, Watch &watch, vtkIdType firstCell) {
-  switch (like->GetDataObjectType()) {
-  case VTK_UNSTRUCTURED_GRID: return WatchedGrid<vtkUnstructuredGrid>::New(watch, firstCell);
-  case VTK_STRUCTURED_GRID: return WatchedGrid<vtkStructuredGrid>::New(watch, firstCell);
-  case VTK_RECTILINEAR_GRID: return WatchedGrid<vtkRectilinearGrid>::New(watch, firstCell);
-  default: return like->NewInstance();
-  }
-}
-
-// Copies also keep the input out of the inner pipeline.
-vtkSmartPointer<vtkDataObject> WatchedCopies(const std::vector<vtkDataSet *> &blocks,
-                                             Watch &watch) {
-  vtkNew<vtkMultiBlockDataSet> copies;
-  // VTK probes the last block first.
-  vtkIdType firstCell = 0;
-  for (size_t i = blocks.size(); i-- > 0; firstCell += blocks[i]->GetNumberOfCells()) {
-    auto copy = vtk::TakeSmartPointer(NewWatched(blocks[i], watch, firstCell));
-    copy->ShallowCopy(blocks[i]);
-    copies->SetBlock(static_cast<unsigned>(i), copy);
-  }
-  watch.Cells = static_cast<double>(firstCell);
-  return blocks.size() == 1 ? copies->GetBlock(0) : copies.Get();
+  RequireMemory(samples * widest, "Lower SamplingDimensions, or remove arrays with Pass Arrays.");
 }
 
 // The samples that a piece may reach.
@@ -226,24 +147,18 @@ std::array<int, 6> ReachOf(const vtkBoundingBox &piece, const vtkBoundingBox &bo
   return extent;
 }
 
-vtkSmartPointer<vtkImageData> Probe(const std::vector<vtkDataSet *> &blocks, vtkBoundingBox box,
-                                    std::array<int, 3> dimensions, std::array<int, 6> extent,
-                                    const arete_execution &execution) {
-  Watch watch{execution, 1};
-  vtkNew<LocalResampler> resample;
-  resample->SetInputDataObject(WatchedCopies(blocks, watch));
-  resample->SetSamplingDimensions(dimensions.data());
+vtkSmartPointer<vtkImageData> ImageIn(vtkBoundingBox box, const std::array<int, 3> &dimensions,
+                                      std::array<int, 6> extent) {
   // A little less, or rounding would leave the outermost samples without a cell.
-  double bounds[6];
   box.ScaleAboutCenter(1 - 1e-6);
-  box.GetBounds(bounds);
-  resample->UseInputBoundsOff();
-  resample->SetSamplingBounds(bounds);
-  resample->UpdateExtent(extent.data());
-  if (watch.Stopped)
-    throw Stopped();
-  resample->GetOutput()->GetPointData()->RemoveArray(resample->GetMaskArrayName());
-  return resample->GetOutput();
+  double spacing[3];
+  for (int axis = 0; axis < 3; axis++)
+    spacing[axis] = dimensions[axis] > 1 ? box.GetLength(axis) / (dimensions[axis] - 1) : 0;
+  auto image = vtkSmartPointer<vtkImageData>::New();
+  image->SetExtent(extent.data());
+  image->SetOrigin(box.GetMinPoint());
+  image->SetSpacing(spacing);
+  return image;
 }
 
 } // namespace
@@ -322,10 +237,8 @@ vtkSmartPointer<vtkImageData> Resampler::Whole(const Sampling &sampling,
   const std::array<int, 6> reach = ReachOf(this->Own, this->Box, chosen);
   RequireRoom(this->Sets, (reach[1] - reach[0] + 1.0) * (reach[3] - reach[2] + 1.0) *
                               (reach[5] - reach[4] + 1.0));
-  auto image = Probe(this->Sets, this->Box, chosen, reach, execution);
-  // Another rank may have the points that a cell lacks here.
-  if (this->Ranks.Several())
-    image->GetCellData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+  auto image = ImageIn(this->Box, chosen, reach);
+  SampleInto(image, this->Sets, execution);
   this->PutInPlace(image);
   return image;
 }
