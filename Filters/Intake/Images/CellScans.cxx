@@ -197,17 +197,17 @@ bool CellScan::LocateInShards(const vtkVector3d &sample) {
     nudge[this->FlatAxis] = 0;
   const vtkVector3d offset = sample - this->Base;
   const Shard *found = nullptr;
-  bool isInside = false, isOnFace = false;
+  bool inGrown = false, inShrunk = false; // a face may look towards the centre
   for (const Shard &shard : this->Shards) {
     const vtkVector3d local = Times(shard.Rows, offset + nudge);
     const double rest = 1 - local[0] - local[1] - local[2];
     if (std::min({rest + this->Tolerance, local[0], local[1], local[2]}) < 0)
       continue;
-    isInside = !isInside;
-    isOnFace |= rest <= this->Tolerance;
+    inGrown = !inGrown;
+    inShrunk = inShrunk != (rest > this->Tolerance);
     found = &shard;
   }
-  if (!found || !(isInside || isOnFace))
+  if (!found || !(inGrown || inShrunk))
     return false;
   const vtkVector3d local = Times(found->Rows, offset);
   std::fill(this->Weights.begin(), this->Weights.end(),
