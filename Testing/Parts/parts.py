@@ -164,6 +164,7 @@ PARTS = [
         [fixed("X Min"), force("X Max", (0, 0, -800))],
         12,
         Feature((48, 1, 6.3), (48, 1, 6.3), 1),
+        sag=0.005,  # coarser facets may fold by 17° at the peak, which is a notch
     ),
     Part(
         "flexure_hinge",
@@ -220,6 +221,10 @@ def write_stl(part: Part, path: Path) -> None:
     """With no mesh, Gmsh saves OpenCASCADE's own facets: few on flat faces, about 6° on curved."""
     settings = f"Mesh.StlAngularDeflection = {part.facet_angle};"
     settings += f"Mesh.StlLinearDeflection = {part.sag};"
+    # Later versions take the sag as a share of each curve, so that faces do not meet.
+    options = subprocess.run(["gmsh", "-help_options"], capture_output=True, text=True, check=True)
+    if "StlLinearDeflectionRelative" in options.stdout + options.stderr:
+        settings += "Mesh.StlLinearDeflectionRelative = 0;"
     with tempfile.TemporaryDirectory() as name:
         run_gmsh(Path(name), part, settings, "-0", "-bin", "-format", "stl", "-o", "part.stl")
         content = (Path(name) / "part.stl").read_bytes()
