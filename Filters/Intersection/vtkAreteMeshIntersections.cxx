@@ -121,7 +121,14 @@ private:
   static vtkDataArray *LabelsOf(vtkDataSet *data, const arete::ArrayChoice &choice, bool needed) {
     vtkDataArray *labels =
         choice.IsSet() ? data->GetCellData()->GetArray(choice.Name.c_str()) : nullptr;
-    if (labels ? labels->GetNumberOfTuples() != data->GetNumberOfCells() : needed && choice.IsSet())
+    if (labels && labels->GetNumberOfTuples() != data->GetNumberOfCells())
+      throw arete::UserError(
+          "The array '" + choice.Name + "' does not have one value for each cell. " +
+          (choice.Name == "RegionId"
+               ? "ParaView 6.1's Connectivity gives all blocks the array of the last: apply Merge "
+                 "Blocks before it, without Merge Points."
+               : "The data is damaged: read or make it again."));
+    if (!labels && needed && choice.IsSet())
       throw arete::UserError("There is no numeric cell array named '" + choice.Name +
                              "'. Choose another for PartArray, or make one with Connectivity.");
     if (labels)

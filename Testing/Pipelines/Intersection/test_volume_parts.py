@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from assemblies import brick, multiblock, rows_of
 from bridge import add_array, array, image, output, polydata, source
+from checks import assert_refused
 from paraview import simple
 from solid_meshes import block
 from vtkmodules.vtkCommonCore import vtkIdList
@@ -127,3 +128,15 @@ def test_regions_count_within_their_blocks():
         ("pair/1", "plate/0"): ("Near", 0.25),
     }
     assert array(output(regions).GetBlock(1), "RegionId").max() == 0
+
+
+def test_the_regions_of_another_block_are_refused_with_advice_that_works():
+    pair = np.concatenate([brick([0, 0, 0], [1, 1, 1]), brick([0, 0, 2], [1, 1, 3])])
+    blocks = multiblock({"pair": pair, "plate": brick([-1, -1, 1], [2, 2, 1.75])})
+    regions = {"PartArray": ["CELLS", "RegionId"], "Clearance": 0.5}
+    merged = simple.MergeBlocks(simple.Clean(source(blocks)), MergePoints=0)
+    found = relations(simple.Connectivity(merged), **regions)
+    assert sorted(found.values()) == [("Near", 0.25), ("Touches", 0)]
+    for i in range(2):
+        add_array(blocks.GetBlock(i).GetCellData(), "RegionId", np.zeros(12, int))
+    assert_refused(simple.MeshIntersections(source(blocks), **regions), "each cell.*Merge Blocks")
