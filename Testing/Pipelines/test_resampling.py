@@ -104,7 +104,7 @@ def test_a_turned_image_beside_a_mesh():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_the_first_cell_fills_a_sample_on_a_face(threads):
+def test_a_sample_takes_the_cell_that_holds_it_and_on_a_face_the_last(threads):
     result = resampled(with_ramp(tidy("grid")), (2 * SIZE + 1).tolist(), Threads=threads)
-    x, y, z = np.maximum(np.ceil(places(result) - 0.01) - 1, 0).T
+    x, y, z = np.floor(places(result) + 1e-12).T
     assert np.array_equal(array(result, "Number"), x + SIZE[0] * (y + SIZE[1] * z))

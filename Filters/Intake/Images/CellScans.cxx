@@ -205,11 +205,12 @@ bool CellScan::LocateInShards(const vtkVector3d &sample) {
       continue;
     inGrown = !inGrown;
     inShrunk = inShrunk != (rest > this->Tolerance);
-    found = &shard;
+    found = !found || rest >= -Rounding ? &shard : found;
   }
   if (!found || !(inGrown || inShrunk))
     return false;
   const vtkVector3d local = Times(found->Rows, offset);
+  this->IsBeside = !inShrunk && local[0] + local[1] + local[2] > 1 + Rounding;
   std::fill(this->Weights.begin(), this->Weights.end(),
             (1 - local[0] - local[1] - local[2]) / static_cast<double>(this->Weights.size()));
   const size_t *corner = &this->FaceCorners[found->First];
@@ -260,6 +261,7 @@ bool CellScan::Solve(const vtkVector3d &sample, vtkVector3d &local) const {
 
 bool CellScan::Locate(const vtkVector3d &sample) {
   double *weight = this->Weights.data();
+  this->IsBeside = false;
   if (this->Kind == Sharded)
     return this->LocateInShards(sample);
   if (this->Kind == Other) {
@@ -275,7 +277,9 @@ bool CellScan::Locate(const vtkVector3d &sample) {
   if (this->Kind == Simplex) {
     weight[0] = 1 - local[0] - local[1] - local[2];
     std::copy_n(local.GetData(), this->Dimension, weight + 1);
-    return *std::min_element(weight, weight + this->Dimension + 1) >= -this->Tolerance;
+    const double least = *std::min_element(weight, weight + this->Dimension + 1);
+    this->IsBeside = least < -Rounding;
+    return least >= -this->Tolerance;
   }
   if (!this->IsAffine && !this->Solve(sample, local))
     return false;
@@ -288,6 +292,7 @@ bool CellScan::Locate(const vtkVector3d &sample) {
       weight[i] *= (1 - local[k]) / 2;
     }
   }
+  this->IsBeside = farthest > 1 + Rounding;
   return farthest <= 1 + this->Tolerance;
 }
 

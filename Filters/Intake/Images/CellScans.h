@@ -34,6 +34,7 @@ public:
   std::array<int, 6> Reach{};
   vtkNew<vtkIdList> Ids;
   std::vector<double> Weights; // of those points
+  bool IsBeside = false;       // the sample that was located needed the slack
 
 private:
   // The tetrahedron between a polyhedron's centre, a face's centre and an edge.

@@ -15,8 +15,15 @@ namespace {
 
 // Of a sample or a cell, whichever is smaller. Faces whose points are rounded do not quite meet.
 constexpr double Slack = 1e-3;
-// Greater than any cell's claim.
-constexpr uint64_t Filled = UINT64_MAX;
+// A claim on a sample is the number of a cell, from 1 and through all sets. It has this bit if the
+// sample needs no slack.
+constexpr uint64_t Within = uint64_t{1} << 62;
+
+struct Source {
+  vtkDataSet *Data;
+  const uint8_t *Hidden;
+  uint64_t FirstClaim;
+};
 
 class Canvas {
 public:
@@ -26,27 +33,51 @@ public:
   }
 
   // Makes the cells' claims, or fills the samples that they won.
-  void PaintCells(vtkDataSet *data, const uint8_t *hidden, bool fills,
-                  const arete_execution &execution) const {
-    const vtkIdType count = data->GetNumberOfCells();
+  void Paint(const Source &source, bool fills, const arete_execution &execution) const {
+    if (source.Data->IsA("vtkImageData") && DimensionOf(source.Data) == 3)
+      this->PaintVolume(source, fills, execution);
+    else
+      this->PaintCells(source, fills, execution);
+  }
+
+private:
+  void PaintCells(const Source &source, bool fills, const arete_execution &execution) const {
+    const vtkIdType count = source.Data->GetNumberOfCells();
     const auto paint = [&](vtkIdType first, vtkIdType end) {
-      CellScan scan(data, this->Origin, this->Spacing, this->Extent, Slack);
-      CellValues values(this->Columns, data);
+      CellScan scan(source.Data, this->Origin, this->Spacing, this->Extent, Slack);
+      CellValues values(this->Columns, source.Data);
       for (vtkIdType cell = first; cell < end; cell++) {
-        if ((hidden && hidden[cell]) || !scan.Take(cell))
+        if ((source.Hidden && source.Hidden[cell]) || !scan.Take(cell))
           continue;
         if (fills)
           values.Take(cell, *scan.Ids.Get());
-        this->Paint(scan, count - cell, fills ? &values : nullptr);
+        this->PaintCell(scan, source.FirstClaim + cell, fills ? &values : nullptr);
       }
     };
     // Few cells hold many samples each.
     ForEachRange(count, std::clamp<int64_t>(count / 1024, 1, CellGrain), paint, &execution);
   }
 
+  void PaintCell(CellScan &scan, uint64_t name, const CellValues *values) const {
+    for (int z = scan.Reach[4]; z <= scan.Reach[5]; z++)
+      for (int y = scan.Reach[2]; y <= scan.Reach[3]; y++) {
+        const auto [first, last] = scan.SpanOf(y, z);
+        for (int x = first; x <= last; x++) {
+          const int64_t sample = this->RowAt(y, z) + x;
+          if ((values && (this->Claims[sample] & ~Within) != name) ||
+              !scan.Locate(vtkVector3d(x, y, z)))
+            continue;
+          if (values)
+            values->Write(sample, scan.Weights);
+          else
+            RaiseAtomically(this->Claims[sample], scan.IsBeside ? name : name | Within);
+        }
+      }
+  }
+
   // Sample by sample, since a scan may have far more cells than those.
-  void PaintVolume(vtkImageData *volume, const uint8_t *hidden,
-                   const arete_execution &execution) const {
+  void PaintVolume(const Source &source, bool fills, const arete_execution &execution) const {
+    auto *volume = vtkImageData::SafeDownCast(source.Data);
     const auto reach = this->ReachOf(volume);
     const int64_t along = reach[3] - reach[2] + 1, rows = along * (reach[5] - reach[4] + 1);
     const auto paint = [&](int64_t first, int64_t end) {
@@ -57,43 +88,29 @@ public:
         const int y = reach[2] + static_cast<int>(row % along),
                   z = reach[4] + static_cast<int>(row / along);
         for (int x = reach[0]; x <= reach[1]; x++) {
-          const int64_t sample = this->RowAt(y, z) + x;
           const vtkIdType cell =
-              this->Claims[sample]
-                  ? -1
-                  : FindVoxel(volume, this->Origin + vtkVector3d(x, y, z) * this->Spacing, weights);
-          if (cell < 0 || (hidden && hidden[cell]))
+              FindVoxel(volume, this->Origin + vtkVector3d(x, y, z) * this->Spacing, weights);
+          if (cell < 0 || (source.Hidden && source.Hidden[cell]))
             continue;
-          volume->GetCellPoints(cell, ids);
-          values.Take(cell, *ids.Get());
-          values.Write(sample, weights);
-          this->Claims[sample] = Filled;
+          const int64_t sample = this->RowAt(y, z) + x;
+          const uint64_t name = source.FirstClaim + cell;
+          if (!fills) {
+            const bool isBeside = *std::min_element(weights.begin(), weights.end()) < -1e-10;
+            RaiseAtomically(this->Claims[sample], isBeside ? name : name | Within);
+          } else if ((this->Claims[sample] & ~Within) == name) {
+            volume->GetCellPoints(cell, ids);
+            values.Take(cell, *ids.Get());
+            values.Write(sample, weights);
+          }
         }
       }
     };
     ForEachRange(rows, 16, paint, &execution);
   }
 
-private:
   int64_t RowAt(int y, int z) const {
     const auto &e = this->Extent;
     return (int64_t{z - e[4]} * (e[3] - e[2] + 1) + y - e[2]) * (e[1] - e[0] + 1) - e[0];
-  }
-
-  void Paint(CellScan &scan, uint64_t name, const CellValues *values) const {
-    for (int z = scan.Reach[4]; z <= scan.Reach[5]; z++)
-      for (int y = scan.Reach[2]; y <= scan.Reach[3]; y++) {
-        const auto [first, last] = scan.SpanOf(y, z);
-        for (int x = first; x <= last; x++) {
-          const int64_t sample = this->RowAt(y, z) + x;
-          const uint64_t claim = __atomic_load_n(&this->Claims[sample], __ATOMIC_RELAXED);
-          if ((values ? claim != name : claim > name) || !scan.Locate(vtkVector3d(x, y, z)))
-            continue;
-          RaiseAtomically(this->Claims[sample], values ? Filled : name);
-          if (values)
-            values->Write(sample, scan.Weights);
-        }
-      }
   }
 
   std::array<int, 6> ReachOf(vtkDataSet *data) const {
@@ -148,21 +165,19 @@ void SampleInto(vtkImageData *image, const std::vector<vtkDataSet *> &sets,
   auto *claims = static_cast<uint64_t *>(memory->GetVoidPointer(0));
   ForEach(image->GetNumberOfPoints(), [&](int64_t sample) { claims[sample] = 0; });
   const Canvas canvas(image, columns, claims);
-  const double width = 1 / static_cast<double>(sets.size());
-  for (size_t done = 0; done < sets.size(); done++) {
-    vtkDataSet *data = sets[sets.size() - 1 - done];
-    Views views;
-    const uint8_t *hidden = HiddenIn(views, data, true, true);
+  Views views;
+  std::vector<Source> sources;
+  uint64_t next = 1;
+  for (vtkDataSet *data : sets) {
     CheckCells(data);
-    const double start = width * static_cast<double>(done);
-    ProgressShare whole{execution, start, start + width}, first{whole.Execution(), 0, 0.4},
-        second{whole.Execution(), 0.4, 1};
-    if (auto *volume = vtkImageData::SafeDownCast(data); volume && DimensionOf(volume) == 3) {
-      canvas.PaintVolume(volume, hidden, whole.Execution());
-    } else {
-      canvas.PaintCells(data, hidden, false, first.Execution());
-      canvas.PaintCells(data, hidden, true, second.Execution());
-    }
+    sources.push_back({data, HiddenIn(views, data, true, true), next});
+    next += data->GetNumberOfCells();
+  }
+  const double width = 0.5 / static_cast<double>(sets.size());
+  for (size_t step = 0; step < 2 * sets.size(); step++) {
+    const double start = width * static_cast<double>(step);
+    ProgressShare share{execution, start, start + width};
+    canvas.Paint(sources[step % sets.size()], step >= sets.size(), share.Execution());
   }
   HideUnclaimed(claims, columns, image);
 }

@@ -12,7 +12,7 @@
 namespace arete {
 
 // The image lies along the axes, and a flat one has a spacing of 0 there. It gets the arrays that
-// all sets have, each sample from the first of its cells in the last of its sets. Samples that lie
+// all sets have, each sample from the last of its cells in the last of its sets. Samples that lie
 // in no cell are hidden.
 void SampleInto(vtkImageData *image, const std::vector<vtkDataSet *> &sets,
                 const arete_execution &execution);
