@@ -11,6 +11,10 @@ from checks import LOG
 from paraview import simple
 from solid_meshes import block
 from stock_answers import FILTERS
+from vtkmodules.vtkCommonCore import vtkSMPTools
+
+# A child may wait forever for a lock that one of TBB's threads held in ParaView's own filters.
+vtkSMPTools.SetBackend("Sequential")
 
 
 def answer(name):
