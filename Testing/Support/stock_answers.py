@@ -207,9 +207,10 @@ def expected(name: str, data: Any) -> NDArray:
     make, read = FILTERS[name]
     if name in ("DimensionAwareRidges", "EffectiveStiffness") and data.IsA("vtkStructuredGrid"):
         data = as_image(data)
-    elif name == "EffectiveStiffness" and len(blocks := data_sets(data)) == 1:
-        data = blocks[0]
-    elif data.IsA("vtkHierarchicalBoxDataSet"):
+    elif name == "EffectiveStiffness" and len({each.GetBounds() for each in data_sets(data)}) == 1:
+        # Of blocks in one place the last counts. VTK's versions differ in which they would merge.
+        data = data_sets(data)[-1]
+    elif data.IsA("vtkOverlappingAMR") and data_sets(data)[0].GetCellData().HasArray("TestX"):
         # The first array is a ramp, and so parts no shape from a background.
         data = painted(data, "TestX")
         data = data if name == "DimensionAwareRidges" else through(vtkDataSetSurfaceFilter(), data)
