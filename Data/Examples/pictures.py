@@ -74,7 +74,9 @@ class Picture:
             bar = simple.GetScalarBar(colours, self.view)
             bar.Title, bar.ComponentTitle, bar.Visibility = name, "", 1
             bar.TitleColor = bar.LabelColor = INK
-            bar.RangeLabelFormat = bar.LabelFormat = "%.3g"
+            # ParaView 6.1 has the formats of std::format.
+            digits = "{:.3g}" if "{" in bar.LabelFormat else "%.3g"
+            bar.RangeLabelFormat = bar.LabelFormat = digits
         return display
 
     def show_skeleton(self, proxy: Any, tube_radius: float, opacity: float = 1) -> None:
