@@ -1,7 +1,6 @@
 /* Shortest paths by near and far piles (Davidson, Baxter, Garland and Owens, 2014). The nodes
  * within a limit relax their edges all at once, until none improves, and then the limit rises. The
  * distances that no edge improves are the same in any order. */
-#include "Core/joined_lists.h"
 #include "Tree/tree.h"
 
 /* By so many mean steps from fork to fork the limit rises at most. Where the steps are far shorter,
