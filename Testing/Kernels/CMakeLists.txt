@@ -28,6 +28,12 @@ endfunction()
 # Without AVX-512 the kernels fall back, and its tests would only repeat the others.
 set(only_with_avx512 sh -c [[grep -qs avx512vl /proc/cpuinfo && exec "$0" || exit 77]])
 
+# The sanitizers make a test up to ten times slower.
+set(patience 600)
+if(ARETE_SANITIZE)
+  set(patience 1800)
+endif()
+
 file(GLOB files CONFIGURE_DEPENDS test_*.c)
 if(ARETE_TEST_ON_CARD)
   target_compile_definitions(arete_test_support PUBLIC ARETE_TEST_ON_DEVICE)
@@ -53,7 +59,7 @@ foreach(file ${files})
   foreach(isa ${sets})
     add_test(NAME ${name}.${isa} COMMAND ${only_with_${isa}} $<TARGET_FILE:${program}>)
     set_tests_properties(${name}.${isa} PROPERTIES SKIP_RETURN_CODE 77
-      LABELS kernel TIMEOUT 600 ENVIRONMENT "ARETE_ISA=${isa};OMP_WAIT_POLICY=passive;CUDA_VISIBLE_DEVICES=-1")
+      LABELS kernel TIMEOUT ${patience} ENVIRONMENT "ARETE_ISA=${isa};OMP_WAIT_POLICY=passive;CUDA_VISIBLE_DEVICES=-1")
   endforeach()
 endforeach()
 set_tests_properties(kernel.every_kernel.avx2 PROPERTIES COST 100)
@@ -72,7 +78,7 @@ foreach(file ${files} ../Device/test_twins.c ../Device/test_device.c)
   string(REPLACE "test_" "cuda-host." name ${program})
   add_test_program(${program}_on_host ${file} arete_on_shuffled)
   add_test(NAME ${name} COMMAND ${program}_on_host)
-  set_tests_properties(${name} PROPERTIES LABELS cuda-host TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set_tests_properties(${name} PROPERTIES LABELS cuda-host TIMEOUT ${patience} ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
 add_executable(gpu_check_on_host ../Device/gpu_check.c ../Device/job_timings.c
