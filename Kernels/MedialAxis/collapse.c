@@ -103,9 +103,9 @@ __attribute__((flatten)) static void burn(context *ctx, const void *user, tile *
 static inline void light_edges(context *ctx, const fire *shared, const sample_mask mask,
                                tile *own) {
   const fire self = fire_on(shared, &mask);
-  EACH_PLACE_IN_TILE(place, &self.cells, EDGE_BITS, own)
-  for (unsigned edges = self.cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
-    notice(ctx, &self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
+  EACH_PLACE_IN_TILE (place, &self.cells, EDGE_BITS, own)
+    for (unsigned edges = self.cells.present[place] & EDGE_BITS; edges; edges &= edges - 1)
+      notice(ctx, &self, own, (front){.cell = 8 * place + __builtin_ctz(edges)});
 }
 
 __attribute__((flatten)) static void light_tile(context *ctx, const fire *self, tile *own) {
@@ -134,16 +134,16 @@ static int64_t puncture_faces(context *ctx, const fire *self, fronts *rims,
   const cell_complex *cells = &self->cells;
   int64_t count = 0;
   for (tile *own = rims->tiles; own < rims->tiles + rims->count && keep_going(ctx, 0); own++)
-    EACH_PLACE_IN_TILE(place, cells, FACE_BITS, own)
-  for (int axis = 2; axis >= 0; axis--) {
-    const int64_t face = 8 * place + (CUBE ^ 1 << axis);
-    if (!has_cell(cells->present, face) || (voids && !join_voids_at(cells, voids, face)))
-      continue;
-    clear_cell(cells->present, face);
-    count++;
-    notice_boundary(ctx, self, own, (front){.cell = face}, -1, false);
-    spread_fronts(ctx, rims, own, cells->marked, burn, self);
-  }
+    EACH_PLACE_IN_TILE (place, cells, FACE_BITS, own)
+      for (int axis = 2; axis >= 0; axis--) {
+        const int64_t face = 8 * place + (CUBE ^ 1 << axis);
+        if (!has_cell(cells->present, face) || (voids && !join_voids_at(cells, voids, face)))
+          continue;
+        clear_cell(cells->present, face);
+        count++;
+        notice_boundary(ctx, self, own, (front){.cell = face}, -1, false);
+        spread_fronts(ctx, rims, own, cells->marked, burn, self);
+      }
   return count;
 }
 

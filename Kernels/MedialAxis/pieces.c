@@ -100,9 +100,9 @@ static void join_to_word_below(const cell_complex *cells, const mask_pieces *sel
   const int64_t below = place_beside(cells->mask, 32 * word, axis, -1) / 32;
   if (below < 0 || (cells->mask->sparse && (below == EMPTY_WORD || below == word)))
     return;
-  const uint32_t closed = faces_across(cells, word, axis), begins = 1 | closed << 1 |
-                                                                    self->starts.words[word].bits |
-                                                                    self->starts.words[below].bits;
+  const uint32_t closed = faces_across(cells, word, axis);
+  const uint32_t begins =
+      1 | closed << 1 | self->starts.words[word].bits | self->starts.words[below].bits;
   EACH_PLACE (place, word, begins & ~closed) {
     join_sets_atomically(self->of_run, run_at(self, place),
                          run_at(self, 32 * below + (place & 31)));
