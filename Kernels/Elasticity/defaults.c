@@ -50,10 +50,12 @@ static bool lies_in_pieces(context *ctx, const arete_image *given, double thresh
   const int32_t *part_of = space ? space->methods->number_parts(ctx, space, &count) : NULL;
   const int64_t *sizes = part_of ? measure_parts(ctx, space, part_of, count) : NULL;
   int64_t all = 0, largest = 0;
-  for (int32_t i = 0; sizes && i < count; i++) {
-    all += sizes[i];
+  for (int32_t i = 0; sizes && i < count; i++)
     largest = max64(largest, sizes[i]);
-  }
+  /* In a large scan the specks of noise may outweigh a small object. */
+  const int64_t least = min64(8, largest / 100);
+  for (int32_t i = 0; sizes && i < count; i++)
+    all += sizes[i] >= least ? sizes[i] : 0;
   return (double)largest < largest_filler * (double)all;
 }
 
@@ -78,6 +80,10 @@ bool choose_carrying_materials(context *ctx, const arete_image *image, arete_thr
   while (!failed(ctx) && include_lighter_material(ctx, image, &lower) &&
          is_filler(ctx, image, chosen->value))
     chosen->value = lower;
+  double lowest = lower;
+  if (!failed(ctx) && lower == chosen->value && chosen->has_classes &&
+      include_lightest_material(ctx, image, &lowest) && is_filler(ctx, image, chosen->value))
+    chosen->value = lowest;
   if (failed(ctx))
     return false;
   if (chosen->value < densest)

@@ -319,8 +319,12 @@ bool choose_threshold(context *ctx, const arete_image *image, double lowest, dou
  * it stands clear of the background's noise. Below air there may be the label -1, or a fill value,
  * which unlike air has no noise and no blur. */
 static bool is_material_on_background(const search *self, const division *d) {
+  const int least = quantile(d->lower, 1), clear = least + 1 + (int)(d->distance / 8);
   const bool of_labels = d->below.least == -1 && d->above.most == 0,
-             fill = d->below.least == d->below.most && d->above.least < d->above.most;
+             fill = d->lower.bins->count[least] > 0.9 * d->below.count &&
+                    moments_of((bin_range){d->lower.bins, least, (int)min64(clear, d->lower.end)})
+                            .most == d->below.least &&
+                    d->above.least < d->above.most;
   return !of_labels && !fill && has_valley(d) && parts_regions(d, self->side) &&
          is_flat(&d->low_peak, d) && is_flat(&d->high_peak, d) &&
          d->distance > 4 * sqrt(d->below.variance);
@@ -359,6 +363,25 @@ bool include_lighter_material(context *ctx, const arete_image *image, double *th
   release(ctx, h);
   *threshold = isnan(found) ? *threshold : found;
   return !isnan(found);
+}
+
+/* The noise is taken from below the median, which the rims of the denser material disturb least. */
+bool include_lightest_material(context *ctx, const arete_image *image, double *threshold) {
+  histogram *h = *threshold > 0 ? make_histogram(ctx, image, DBL_MIN, 4 * *threshold) : NULL;
+  if (!h)
+    return false;
+  bin_range lower = {h, 0, 0};
+  while (lower.end < BINS && !(h->count[lower.end] > 0 && h->most[lower.end] >= *threshold))
+    lower.end++;
+  const moments all = moments_of(lower);
+  const int first = quantile(lower, 0.16 * all.count), middle = quantile(lower, 0.5 * all.count);
+  const double level = h->origin + middle * h->width, noise = (middle - first) * h->width,
+               slope = moments_of((bin_range){h, first, middle + 1}).slope * h->width;
+  release(ctx, h);
+  if (all.count == 0 || level < 0.02 * *threshold || 4 * greater(noise, slope) > level)
+    return false;
+  *threshold = greater(lesser(level / 2, level - 6 * noise), all.least / 2);
+  return true;
 }
 
 bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_threshold *result) {

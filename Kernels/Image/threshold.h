@@ -12,6 +12,10 @@ bool choose_threshold(context *ctx, const arete_image *image, double lowest, dou
  * to take that in. */
 bool include_lighter_material(context *ctx, const arete_image *image, double *threshold);
 
+/* The same for a scan that may lack air: whether the positive samples below the threshold are flat
+ * regions that stand clear of 0. So does air, if the scanner adds an offset. */
+bool include_lightest_material(context *ctx, const arete_image *image, double *threshold);
+
 /* The least positive value if the image has a few values only; else as above. */
 bool choose_threshold_of_moduli(context *ctx, const arete_image *image, arete_threshold *result);
 

@@ -160,6 +160,48 @@ def test_loose_fibres_in_air_stay_the_only_solid(blur, noise, outside):
     assert field(output(hanging(values[:4])), "AppliedThreshold") == applied(values[:4]) > 0.25
 
 
+@pytest.mark.parametrize("outside", [None, 0, -3024])
+@pytest.mark.parametrize(("blur", "noise"), [(0, 0), (0, 0.02), (0.6, 0.01), (0.8, 0.03)])
+@pytest.mark.parametrize("matrix", [0.15, 0.3, 0.7])
+def test_a_composite_without_air_keeps_its_matrix(matrix, blur, noise, outside):
+    fibres = np.hypot(X % 8 - 4, Y % 8 - 4) < 2.5
+    values = 200 * scanned(np.where(fibres, 1, matrix), blur, noise)
+    inside = BAR | (outside is None)
+    result = output(hanging(np.where(inside, values, outside or 0)[:4]))
+    assert all("loose pieces" in message for message in LOG.take())
+    assert field(result, "SolidVolume") == inside[:4].sum()
+
+
+@pytest.mark.parametrize("layers", [1, 4])
+def test_a_crop_of_a_composite_follows_the_rule_of_mixtures_too(layers):
+    crop = np.s_[:layers, 8:40, 8:40]
+    moduli = (np.where(FIBRES, 70, 20) + scanned(0 * R, 0, 0.2))[crop]
+    made = simple.EffectiveStiffness(source(image(moduli)), ModulusSource="Array")
+    found = field(warned(made, "loose pieces"), "YoungsModuli")[2]
+    assert found == pytest.approx(np.where(FIBRES, 70, 20)[crop].mean(), rel=1e-3)
+
+
+@pytest.mark.parametrize("blur", [0, 0.3, 0.4, 0.5, 1])
+def test_the_rims_of_loose_fibres_on_zeros_are_no_matrix(blur):
+    values = np.round(200 * scanned(FIBRES, blur, 0))[:4]
+    assert field(output(hanging(values)), "AppliedThreshold") == applied(values) > 50
+
+
+@pytest.mark.parametrize("noise", [0, 5])
+def test_the_marrow_in_a_bone_that_hangs_together_is_no_matrix(noise):
+    values = scanned(50 + 100 * BOXES["layer"].T, 0, noise)[:4]
+    assert field(output(hanging(values)), "SolidVolume") == BOXES["layer"].T[:4].sum()
+
+
+def test_specks_that_outweigh_a_body_do_not_make_it_a_filler():
+    body = (abs(X) < 4) & (abs(Y) < 4) & (Z < -18)
+    specks = ((X + Y + Z) % 2 == 0.5) & (Z > 0) & (Y % 2 == 0.5) & (X % 2 == 0.5)
+    assert specks.sum() > 10 * body.sum()
+    made = hanging(scanned(100 + 100 * (body | specks), 0, 5))
+    assert 120 < field(output(made), "AppliedThreshold") < 180
+    assert not any("loose pieces" in message for message in LOG.take())
+
+
 def test_an_uneven_scan_has_its_matrix_too():
     grid = vtkRectilinearGrid()
     grid.SetDimensions(N + 1, N + 1, 4)
