@@ -11,9 +11,6 @@
 namespace arete {
 namespace {
 
-// In a cell's own coordinates. So small that hardly a sample lies in the cells of two ranks.
-constexpr double Rounding = 1e-10;
-
 // False if the columns lie in one plane.
 bool Invert(const std::array<vtkVector3d, 3> &columns, std::array<vtkVector3d, 3> &rows) {
   const double determinant = columns[0].Cross(columns[1]).Dot(columns[2]);

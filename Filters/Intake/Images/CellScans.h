@@ -15,6 +15,9 @@ class vtkDataSet;
 
 namespace arete {
 
+// In a cell's own coordinates. So small that hardly a sample lies in the cells of two ranks.
+constexpr double Rounding = 1e-10;
+
 class CellScan {
 public:
   // An image along the axes. A flat one has a spacing of 0 there. A linear cell also takes the

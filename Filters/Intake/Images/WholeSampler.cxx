@@ -95,7 +95,7 @@ private:
           const int64_t sample = this->RowAt(y, z) + x;
           const uint64_t name = source.FirstClaim + cell;
           if (!fills) {
-            const bool isBeside = *std::min_element(weights.begin(), weights.end()) < -1e-10;
+            const bool isBeside = *std::min_element(weights.begin(), weights.end()) < -Rounding;
             RaiseAtomically(this->Claims[sample], isBeside ? name : name | Within);
           } else if ((this->Claims[sample] & ~Within) == name) {
             volume->GetCellPoints(cell, ids);
