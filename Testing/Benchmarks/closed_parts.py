@@ -1,5 +1,6 @@
 """Closed surfaces with default settings, beside Gmsh and CalculiX."""
 
+import contextlib
 import os
 from functools import partial
 from pathlib import Path
@@ -24,10 +25,14 @@ def peer_seconds(part: Part, limits: tuple[float, ...]) -> float:
         ):
             break
         good.append(fineness)
-    return min(
-        references.solve(part, each, os.cpu_count() or 1).seconds
-        for each in sized(good[-2:], [min(rungs(part))])
-    )
+    seconds: list[float] = []
+    for fineness in sized(good[::-1], [min(rungs(part))]):
+        # Gmsh does not always give the mesh that the rung was judged on.
+        with contextlib.suppress(references.InvalidMesh):
+            seconds.append(references.solve(part, fineness, os.cpu_count() or 1).seconds)
+        if len(seconds) == 2:
+            break
+    return min(seconds)
 
 
 def beside_gmsh_and_calculix(scratch: Path) -> None:
