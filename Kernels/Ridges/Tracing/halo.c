@@ -5,12 +5,40 @@
 
 typedef struct renewal {
   const outline *old;
+  const halo *wanted;
   bool *is_live; /* of each link */
   list own;      /* of int32_t: the live links of this rank */
   bounds box;    /* of the links at its vertices, and its candidates */
   list windows;  /* of bounds, for each rank */
   outbox sent, walkers;
+  link_record *came;
+  int64_t new_links; /* the candidates, and then those that came */
 } renewal;
+
+static const proposal *candidate_at(const renewal *self, int64_t i) {
+  return (const proposal *)self->wanted->candidates.items + i;
+}
+
+static uint64_t key_of_new_link(const renewal *self, int64_t i) {
+  const int64_t own = self->wanted->candidates.count;
+  return i < own ? candidate_at(self, i)->key : self->came[i - own].key;
+}
+
+static uint64_t key_of_new_end(const renewal *self, int64_t i, int64_t k) {
+  const int64_t own = self->wanted->candidates.count;
+  return i < own ? self->old->cells->zone->held.key[candidate_at(self, i)->cell[k]]
+                 : self->came[i - own].end[k].key;
+}
+
+static vertex_record new_end(const context *ctx, const renewal *self, int64_t i, int64_t k) {
+  const int64_t own = self->wanted->candidates.count;
+  return i < own ? record_of_cell(ctx, self->old, candidate_at(self, i)->cell[k])
+                 : self->came[i - own].end[k];
+}
+
+static const skeleton_vertex *end_of_candidate(const renewal *self, int64_t i, int k) {
+  return &self->old->local->vertices[candidate_at(self, i)->cell[k]];
+}
 
 /* Links that were added since the last renewal are the same on all ranks. */
 static uint64_t key_at(const outline *self, int32_t link) {
@@ -63,9 +91,9 @@ static void include_vertex(curve_extent *self, const skeleton_vertex *vertex) {
   self->widest = greater(self->widest, vertex->scale);
 }
 
-static curve_extent measure_own(context *ctx, const renewal *self, const list *candidates) {
+static curve_extent measure_own(context *ctx, const renewal *self) {
   const skeleton *graph = &self->old->graph;
-  const int64_t links = graph->links.count / 2, count = links + candidates->count;
+  const int64_t links = graph->links.count / 2, count = links + self->wanted->candidates.count;
   curve_extent of_span[MOST_SPANS], all = {empty_bounds(), 0};
   FOR_EACH_SPAN (ctx, count, span) {
     curve_extent own = all;
@@ -73,7 +101,7 @@ static curve_extent measure_own(context *ctx, const renewal *self, const list *c
       for (int k = 0; k < 2; k++) {
         const int32_t half = (int32_t)(2 * i + k);
         if (i >= links)
-          include_vertex(&own, &((const link_record *)candidates->items)[i - links].end[k].vertex);
+          include_vertex(&own, end_of_candidate(self, i - links, k));
         else if (self->is_live[i] && (owns_vertex(graph, link_at(graph, half).to) ||
                                       owns_vertex(graph, link_origin(graph, half))))
           include_vertex(&own, &graph->vertices[link_at(graph, half).to]);
@@ -88,9 +116,10 @@ static curve_extent measure_own(context *ctx, const renewal *self, const list *c
 }
 
 /* A thick curve of another rank widens the window if it can bear on a decision here. */
-static bool find_windows(context *ctx, const halo *wanted, renewal *self) {
+static bool find_windows(context *ctx, renewal *self) {
+  const halo *wanted = self->wanted;
   const ridge_cells *cells = self->old->cells;
-  const curve_extent own = measure_own(ctx, self, &wanted->candidates);
+  const curve_extent own = measure_own(ctx, self);
   list all;
   if (!gather_items(ctx, &own, 1, sizeof own, &all))
     return false;
@@ -149,41 +178,47 @@ static void pass_walkers_on(context *ctx, renewal *self) {
   }
 }
 
-static void send_to_window(context *ctx, renewal *self, const halo *wanted, int rank) {
-  const skeleton *graph = &self->old->graph;
+static bool candidate_meets(const bounds *window, const renewal *self, int64_t i) {
+  return span_meets(window, from_floats(end_of_candidate(self, i, 0)->position),
+                    from_floats(end_of_candidate(self, i, 1)->position));
+}
+
+static link_record link_to_send(const context *ctx, const renewal *self, int64_t i) {
+  if (i < self->own.count)
+    return link_with(self->old, 2 * ((const int32_t *)self->own.items)[i]);
+  i -= self->own.count;
+  return (link_record){key_of_new_link(self, i),
+                       {new_end(ctx, self, i, 0), new_end(ctx, self, i, 1)}};
+}
+
+static void send_to_window(context *ctx, renewal *self, int rank) {
   const bounds *window = (const bounds *)self->windows.items + rank;
   const int32_t *own = self->own.items;
-  const link_record *candidates = wanted->candidates.items;
   list inside = {0};
-  LIST_WHERE(ctx, &inside, self->own.count + wanted->candidates.count, i,
-             i < self->own.count
-                 ? link_meets(window, graph, 2 * own[i])
-                 : span_meets(window,
-                              from_floats(candidates[i - self->own.count].end[0].vertex.position),
-                              from_floats(candidates[i - self->own.count].end[1].vertex.position)));
+  LIST_WHERE(ctx, &inside, self->own.count + self->wanted->candidates.count, i,
+             i < self->own.count ? link_meets(window, &self->old->graph, 2 * own[i])
+                                 : candidate_meets(window, self, i - self->own.count));
   for (int64_t at = 0; at < inside.count; at++) {
     const int32_t i = ((const int32_t *)inside.items)[at];
-    POST(ctx, &self->sent, rank, link_record,
-         i < self->own.count ? link_with(self->old, 2 * own[i]) : candidates[i - self->own.count]);
-    for (int k = 0; wanted->whole_branches && i < self->own.count && k < 2; k++)
+    POST(ctx, &self->sent, rank, link_record, link_to_send(ctx, self, i));
+    for (int k = 0; self->wanted->whole_branches && i < self->own.count && k < 2; k++)
       send_branch(ctx, self, rank, 2 * own[i] + k);
   }
   release(ctx, inside.items);
 }
 
-/* Adds the links that come to the rank's candidates. */
-static bool trade_links(context *ctx, renewal *self, halo *wanted) {
+static bool trade_links(context *ctx, renewal *self) {
   for (int rank = 0; rank < rank_count(ctx); rank++)
     if (rank != own_rank(ctx) &&
         bounds_meet((const bounds *)self->windows.items + rank, &self->box))
-      send_to_window(ctx, self, wanted, rank);
-  if (wanted->whole_branches)
+      send_to_window(ctx, self, rank);
+  if (self->wanted->whole_branches)
     pass_walkers_on(ctx, self);
   delivery route;
-  link_record *came = send_outbox(ctx, &self->sent, sizeof *came, &route);
-  list received = {came, route.count, route.count};
+  self->came = send_outbox(ctx, &self->sent, sizeof *self->came, &route);
+  self->new_links = self->wanted->candidates.count + route.count;
   release_delivery(ctx, &route);
-  return came && move_items(ctx, &received, &wanted->candidates, sizeof *came);
+  return self->came;
 }
 
 /* Gives the holding the distinct keys. Returns, for each, the place of a key that is like it. */
@@ -228,24 +263,29 @@ static list list_staying(context *ctx, const renewal *self) {
   return staying;
 }
 
-static vertex_record record_at(const outline *old, const list *staying, const halo *came,
+/* The new vertices are found among those that stay, the wanted ones, and the ends of the new links.
+ */
+static vertex_record record_at(const context *ctx, const renewal *from, const list *staying,
                                int64_t i) {
+  const list *wanted = &from->wanted->vertices;
   if (i < staying->count)
-    return record_of(old, ((const int32_t *)staying->items)[i]);
-  if ((i -= staying->count) < came->vertices.count)
-    return ((const vertex_record *)came->vertices.items)[i];
-  i -= came->vertices.count;
-  return ((const link_record *)came->candidates.items)[i / 2].end[i % 2];
+    return record_of(from->old, ((const int32_t *)staying->items)[i]);
+  if ((i -= staying->count) < wanted->count)
+    return ((const vertex_record *)wanted->items)[i];
+  i -= wanted->count;
+  return new_end(ctx, from, i / 2, i % 2);
 }
 
-static bool build_vertices(context *ctx, const renewal *from, const halo *came, outline *self) {
+static bool build_vertices(context *ctx, const renewal *from, outline *self) {
   const list staying = list_staying(ctx, from);
-  const int64_t count = staying.count + came->vertices.count + 2 * came->candidates.count;
+  const int64_t first_end = staying.count + from->wanted->vertices.count,
+                count = first_end + 2 * from->new_links;
   uint64_t *keys = NEW(ctx, uint64_t, count);
   if (!staying.items || failed(ctx))
     return false;
   FOR_EACH_ITEM (ctx, count, i)
-    keys[i] = record_at(from->old, &staying, came, i).key;
+    keys[i] = i < first_end ? record_at(ctx, from, &staying, i).key
+                            : key_of_new_end(from, (i - first_end) / 2, (i - first_end) % 2);
   int32_t *source = hold_keys(ctx, keys, count, VERTEX_KEY_BITS, &self->vertices),
           *owner = NEW(ctx, int32_t, self->vertices.count);
   self->owner = NEW(ctx, int32_t, self->vertices.count);
@@ -253,7 +293,7 @@ static bool build_vertices(context *ctx, const renewal *from, const halo *came, 
   if (failed(ctx) || !create_skeleton(ctx, &self->local->frame, self->vertices.count, &self->graph))
     return false;
   FOR_EACH_ITEM (ctx, self->vertices.count, vertex) {
-    const vertex_record taken = record_at(from->old, &staying, came, source[vertex]);
+    const vertex_record taken = record_at(ctx, from, &staying, source[vertex]);
     self->graph.vertices[vertex] = taken.vertex;
     self->graph.sheet[vertex] = taken.sheet;
     self->terrain[vertex] = taken.terrain;
@@ -267,16 +307,15 @@ static bool build_vertices(context *ctx, const renewal *from, const halo *came, 
   return !failed(ctx);
 }
 
-static bool build_links(context *ctx, const renewal *from, const list *came, outline *self) {
+static bool build_links(context *ctx, const renewal *from, outline *self) {
   const outline *old = from->old;
   const int32_t *own = from->own.items;
-  const link_record *records = came->items;
-  const int64_t kept = from->own.count, count = kept + came->count;
+  const int64_t kept = from->own.count, count = kept + from->new_links;
   uint64_t *keys = NEW(ctx, uint64_t, count);
   if (!keys)
     return false;
   FOR_EACH_ITEM (ctx, count, i)
-    keys[i] = i < kept ? key_at(old, own[i]) : records[i - kept].key;
+    keys[i] = i < kept ? key_at(old, own[i]) : key_of_new_link(from, i - kept);
   int32_t *source = hold_keys(ctx, keys, count, 63, &self->links),
           *owner = NEW(ctx, int32_t, self->links.count);
   half_link *halves = APPEND(ctx, &self->graph.links, half_link, 2 * (int64_t)self->links.count);
@@ -286,7 +325,7 @@ static bool build_links(context *ctx, const renewal *from, const list *came, out
     const int32_t i = source[link];
     for (int k = 0; k < 2; k++) {
       const uint64_t key = i < kept ? old->vertices.key[link_origin(&old->graph, 2 * own[i] + k)]
-                                    : records[i - kept].end[k].key;
+                                    : key_of_new_end(from, i - kept, k);
       halves[2 * link + 1 - k] = (half_link){
           range_holding((const int64_t *)self->vertices.key, self->vertices.count, (int64_t)key),
           -1};
@@ -331,17 +370,17 @@ bool renew_halo(context *ctx, outline *self, halo wanted) {
     return !failed(ctx);
   outline old = *self;
   old.graph.held_vertices = &old.vertices;
-  renewal work = {&old, .is_live = find_live_links(ctx, &old.graph)};
+  renewal work = {&old, &wanted, .is_live = find_live_links(ctx, &old.graph)};
   if (!work.is_live)
     return false;
   LIST_WHERE(ctx, &work.own, old.graph.links.count / 2, link,
              work.is_live[link] &&
                  owns_vertex(&old.graph, link_origin(&old.graph, (int32_t)(2 * link))));
-  if (failed(ctx) || !find_windows(ctx, &wanted, &work) || !trade_links(ctx, &work, &wanted) ||
-      !build_vertices(ctx, &work, &wanted, self) ||
-      !build_links(ctx, &work, &wanted.candidates, self) || !lay_links(ctx, wanted.stage, self))
+  if (failed(ctx) || !find_windows(ctx, &work) || !trade_links(ctx, &work) ||
+      !build_vertices(ctx, &work, self) || !build_links(ctx, &work, self) ||
+      !lay_links(ctx, wanted.stage, self))
     return false;
-  RELEASE(ctx, work.is_live, work.own.items, work.windows.items, wanted.candidates.items,
+  RELEASE(ctx, work.is_live, work.own.items, work.windows.items, work.came, wanted.candidates.items,
           wanted.vertices.items);
   release_outline(ctx, &old);
   return true;

@@ -3,7 +3,7 @@
 #include "Skeleton/lists.h"
 #include "Skeleton/shared_values.h"
 
-static vertex_record record_of_cell(const context *ctx, const outline *self, int32_t cell) {
+vertex_record record_of_cell(const context *ctx, const outline *self, int32_t cell) {
   const ridge_zone *zone = self->cells->zone;
   const cell_mean *curve = curve_in(self->cells, cell);
   return (vertex_record){zone->held.key[cell], self->local->vertices[cell],
@@ -88,10 +88,7 @@ static uint64_t order_of_link(const context *ctx, const ridge_zone *zone, const 
 static void propose(context *ctx, const outline *self, uint64_t key, const cell_link *link,
                     list *candidates) {
   if (link->vertex[1] >= 0 && owns_cell(self->cells->zone, link->vertex[0]))
-    PUSH(
-        ctx, candidates, link_record,
-        {key,
-         {record_of_cell(ctx, self, link->vertex[0]), record_of_cell(ctx, self, link->vertex[1])}});
+    PUSH(ctx, candidates, proposal, {key, {link->vertex[0], link->vertex[1]}});
 }
 
 bool begin_outline(context *ctx, const ridge_cells *cells, ridge_thresholds strength,
@@ -101,7 +98,7 @@ bool begin_outline(context *ctx, const ridge_cells *cells, ridge_thresholds stre
   const cell_link *links = cells->links.items;
   if (!number_all_sheets(ctx, self, strength, &wanted.vertices))
     return false;
-  COLLECT(ctx, &wanted.candidates, link_record, cells->links.count, FEWEST_TESTS, i, found,
+  COLLECT(ctx, &wanted.candidates, proposal, cells->links.count, FEWEST_TESTS, i, found,
           propose(ctx, self,
                   key_of_link(CROSSED, priority_of_link(&links[i]),
                               order_of_link(ctx, cells->zone, &links[i])),
@@ -140,7 +137,7 @@ bool propose_bridges(context *ctx, outline *self, list *bridges) {
   const uint64_t *key = self->cells->zone->held.key;
   const cell_link *all = bridges->items;
   halo wanted = {shortest_loop / 2, .stage = BRIDGED};
-  COLLECT(ctx, &wanted.candidates, link_record, bridges->count, FEWEST_TESTS, i, found,
+  COLLECT(ctx, &wanted.candidates, proposal, bridges->count, FEWEST_TESTS, i, found,
           propose(ctx, self,
                   key_of_link(BRIDGED, priority_of_bridge(&all[i]), key[all[i].vertex[0]]), &all[i],
                   &found));

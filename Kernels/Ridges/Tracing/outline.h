@@ -29,6 +29,12 @@ typedef struct link_record {
   vertex_record end[2];
 } link_record;
 
+/* A link of this rank that is not in the outline yet. */
+typedef struct proposal {
+  uint64_t key;
+  int32_t cell[2];
+} proposal;
+
 typedef struct outline {
   skeleton graph; /* without triangles */
   holding vertices, links;
@@ -51,6 +57,8 @@ static inline vertex_record record_of(const outline *self, int32_t vertex) {
                          self->graph.sheet[vertex], self->owner[vertex], self->terrain[vertex]};
 }
 
+vertex_record record_of_cell(const context *ctx, const outline *self, int32_t cell);
+
 static inline int32_t vertex_with(const outline *self, uint64_t key) {
   return (int32_t)find_word(self->vertices.key, self->vertices.count, key);
 }
@@ -65,7 +73,7 @@ typedef struct halo {
   double in_scales, length;
   bool whole_branches; /* and the rest of their branches, with all links at the ends of those */
   link_stage stage;    /* of all ranks' candidates: a later one than any before */
-  list candidates;     /* of link_record: this rank's */
+  list candidates;     /* of proposal */
   list vertices;       /* of vertex_record, to be held as well */
 } halo;
 
