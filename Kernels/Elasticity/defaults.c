@@ -81,8 +81,8 @@ bool choose_carrying_materials(context *ctx, const arete_image *image, arete_thr
          is_filler(ctx, image, chosen->value))
     chosen->value = lower;
   double lowest = lower;
-  if (!failed(ctx) && lower == chosen->value && chosen->has_classes &&
-      include_lightest_material(ctx, image, &lowest) && is_filler(ctx, image, chosen->value))
+  if (!failed(ctx) && lower == chosen->value && include_lightest_material(ctx, image, &lowest) &&
+      is_filler(ctx, image, chosen->value))
     chosen->value = lowest;
   if (failed(ctx))
     return false;
