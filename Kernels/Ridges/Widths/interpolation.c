@@ -2,16 +2,19 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-interpolator interpolator_of(const scale_space *space, const arete_ridge_image *input,
-                             arete_extent extent) {
+arete_type exact_type_of(const scale_space *space) {
   const arete_type type = space->input->image.values.type;
-  const bool late =
+  const bool fits =
       space->input->channels == ARETE_ONE_CHANNEL &&
       (type == ARETE_UINT8 || type == ARETE_INT16 || type == ARETE_UINT16 || type == ARETE_FLOAT32);
-  interpolator self = {.input = input,
-                       .extent = extent,
-                       .gain = {1, 1},
-                       .is_plain = late && input == space->input && !input->image.hidden};
+  return fits ? ARETE_FLOAT32 : ARETE_FLOAT64;
+}
+
+interpolator interpolator_of(const scale_space *space, const arete_ridge_image *input,
+                             arete_extent extent) {
+  const bool late = exact_type_of(space) == ARETE_FLOAT32;
+  interpolator self = {
+      .input = input, .extent = extent, .gain = {1, 1}, .is_plain = late && !input->image.hidden};
   self.offset[late] = offset_of_values(space);
   self.gain[late] = gain_of_values(space);
   int64_t stride = max64(input->image.values.stride, 1);

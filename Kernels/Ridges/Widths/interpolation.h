@@ -16,6 +16,10 @@ typedef struct interpolator {
   bool fell_short; /* a sample was needed that only another rank has */
 } interpolator;
 
+/* The smaller floating-point type that holds the input's samples. */
+arete_type exact_type_of(const scale_space *space);
+
+/* `input` is the space's, or a copy in that type. */
 interpolator interpolator_of(const scale_space *space, const arete_ridge_image *input,
                              arete_extent extent);
 

@@ -35,8 +35,8 @@ typedef struct profile {
 
 static double samples_per_step(double sigma_in_samples) { return greater(sigma_in_samples / 5, 1); }
 
-int64_t section_reach(const scale_space *space) {
-  return (int64_t)(MOST_STEPS * samples_per_step(1.01 * largest_scale(space))) + 8;
+int64_t section_reach(double scale) {
+  return (int64_t)(MOST_STEPS * samples_per_step(1.01 * scale)) + 8;
 }
 
 static void read_places(const profile *self, const float offset[3][BATCH], double values[BATCH]) {

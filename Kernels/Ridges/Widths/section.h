@@ -14,8 +14,8 @@ typedef struct section {
   uint8_t grade;
 } section;
 
-/* In samples along each axis: no profile is followed farther. */
-int64_t section_reach(const scale_space *space);
+/* In samples along each axis: no ray of that scale is followed farther. */
+int64_t section_reach(double scale);
 
 void measure_section(const scale_space *space, interpolator *image, section *self);
 
