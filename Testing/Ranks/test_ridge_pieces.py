@@ -125,13 +125,24 @@ def tangle():
 
 @layouts((2, "even"), (3, "even"), (4, "gaps"), only=True)
 @pytest.mark.parametrize("kind", ["tube", "sheet"])
-def test_a_profile_may_be_wider_than_the_ghost_layers(layout, kind):
+@pytest.mark.parametrize("number", [np.float32, np.float64, np.uint16])
+def test_a_profile_may_be_wider_than_the_ghost_layers(layout, kind, number):
     x, y, z = coordinates([20, 90 if kind == "tube" else 20, 100])
     distance = np.hypot(y * (kind == "tube"), z - 0.3 - x / 10)
-    data = image(np.exp2(-((distance / 14) ** 2)).astype(np.float32))
+    data = image((60000 * np.exp2(-((distance / 14) ** 2))).astype(number))
     whole, job = both(layout, lambda s: DimensionAwareRidges(s, Scale=1), data)
     assert array(port(whole), "Radius") == pytest.approx(14, rel=0.1)
     assert_same_skeleton(whole, job, "RadiusMeasured")
+
+
+@layouts((2, "even"), only=True)
+def test_each_of_two_ranks_holds_less_of_a_dense_network_than_one(layout):
+    """At its junctions the profiles run along other rods, and far past the ghost layers."""
+    x, y, z = (np.cos(axis / 2.5) for axis in coordinates([64, 64, 400]))
+    rods = np.maximum(np.maximum(x + y, y + z), z + x)
+    whole, job = both(layout, DimensionAwareRidges, image(rods.astype(np.float32)))
+    peaks = job.each(lambda data: field(data, "PeakBytes"))
+    assert max(peaks) < field(port(whole), "PeakBytes")
 
 
 @layouts((2, "even"), (4, "gaps"), (8, "even"), only=True)
