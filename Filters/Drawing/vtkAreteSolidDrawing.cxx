@@ -166,7 +166,7 @@ Scan GuessScan(const Run &run, const std::vector<Block> &blocks,
       return scan;
   }
   if (scan.Is != Scan::None)
-    scan.Threshold = ChooseSolidThreshold(run, scan, blocks).Value;
+    scan.Threshold = ChooseSolidThreshold(run, scan, blocks, false).Value;
   return scan;
 }
 

@@ -182,7 +182,8 @@ std::unique_ptr<Solid> CellsAboveThreshold(Run &run, Scan scan, const std::vecto
     scan.Threshold = -FLT_MAX;
   else if (scan.Threshold == ARETE_AUTOMATIC ||
            (scan.Is == Scan::Uneven && !options.Scan.IsThresholdSet)) {
-    const SolidThreshold chosen = ChooseSolidThreshold(run, scan, blocks);
+    const SolidThreshold chosen =
+        ChooseSolidThreshold(run, scan, blocks, options.Source != ARETE_MODULUS_CONSTANT);
     run.Warn(chosen.Warnings);
     scan.Threshold = chosen.Value;
   }

@@ -70,8 +70,10 @@ static bool is_filler(context *ctx, const arete_image *image, double threshold) 
 }
 
 /* No grey value tells a bone in flesh from a filler in its matrix. But loose pieces carry nothing
- * by themselves. */
-bool choose_carrying_materials(context *ctx, const arete_image *image, arete_threshold *chosen) {
+ * by themselves. Without air in the scan, what lies between them may itself be air with an offset:
+ * that does no harm only if it gets a modulus of its own. */
+bool choose_carrying_materials(context *ctx, const arete_image *image, bool has_moduli,
+                               arete_threshold *chosen) {
   if (chosen->is_blank)
     return refuse(ctx, "Scalars is 0 everywhere, so there is no solid. Check the mask, or choose "
                        "another array. To make all of the image solid, set Threshold to 0.");
@@ -81,11 +83,19 @@ bool choose_carrying_materials(context *ctx, const arete_image *image, arete_thr
          is_filler(ctx, image, chosen->value))
     chosen->value = lower;
   double lowest = lower;
-  if (!failed(ctx) && lower == chosen->value && include_lightest_material(ctx, image, &lowest) &&
-      is_filler(ctx, image, chosen->value))
-    chosen->value = lowest;
+  const bool may_have_matrix = !failed(ctx) && lower == chosen->value &&
+                               include_lightest_material(ctx, image, &lowest) &&
+                               is_filler(ctx, image, chosen->value);
   if (failed(ctx))
     return false;
+  if (may_have_matrix && has_moduli)
+    chosen->value = lowest;
+  else if (may_have_matrix)
+    warn(
+        ctx,
+        "The solid lies in loose pieces. If a matrix lies between them, set Threshold to %.7g, and "
+        "give each its modulus with ModulusSource. If air does, set Threshold to %.7g.",
+        lowest, chosen->value);
   if (chosen->value < densest)
     warn(
         ctx,
@@ -121,7 +131,8 @@ bool choose_solid_samples(context *ctx, const arete_elasticity_options *options,
   if (failed(ctx) ||
       (chosen.fill != 0 && !hide_samples(ctx, solid, &solid->image->values, &chosen.fill, 1,
                                          sizeof chosen.fill, true)) ||
-      !choose_carrying_materials(ctx, solid->image, &chosen))
+      !choose_carrying_materials(ctx, solid->image,
+                                 options->modulus_source != ARETE_MODULUS_CONSTANT, &chosen))
     return false;
   *threshold = chosen.value;
   return true;

@@ -167,9 +167,18 @@ def test_a_composite_without_air_keeps_its_matrix(matrix, blur, noise, outside):
     fibres = np.hypot(X % 8 - 4, Y % 8 - 4) < 2.5
     values = 200 * scanned(np.where(fibres, 1, matrix), blur, noise)
     inside = BAR | (outside is None)
-    result = output(hanging(np.where(inside, values, outside or 0)[:4]))
+    result = output(hanging(np.where(inside, values, outside or 0)[:4], ModulusSource="Array"))
     assert all("loose pieces" in message for message in LOG.take())
     assert field(result, "SolidVolume") == inside[:4].sum()
+
+
+@pytest.mark.parametrize(("air", "metal", "noise"), [(8000, 30000, 600), (20, 200, 3)])
+def test_pins_in_air_with_an_offset_stay_the_only_solid(air, metal, noise):
+    made = hanging(scanned(np.where(FIBRES, metal, air), 0, noise)[:4].astype(np.uint16))
+    assert field(output(made), "SolidVolume") == FIBRES[:4].sum()
+    (message,) = LOG.take()
+    made.Threshold = float(re.search(r"between them, set Threshold to (\S+),", message)[1])
+    assert field(output(made), "SolidVolume") == FIBRES[:4].size
 
 
 @pytest.mark.parametrize("layers", [1, 4])

@@ -249,14 +249,14 @@ arete_threshold ChooseThreshold(const Run &run, vtkImageData *image, const Array
 }
 
 SolidThreshold ChooseSolidThreshold(const Run &run, const Scan &scan,
-                                    const std::vector<Block> &blocks) {
+                                    const std::vector<Block> &blocks, bool hasModuli) {
   if (scan.IsBesideMesh || (scan.Is == Scan::Uneven && HasSeveralBlocks(run.Ranks, blocks)))
     return {scan.Threshold, ""};
   const auto image = scan.Is == Scan::Uneven ? Straightened(blocks) : scan.Image;
   const Samples samples(run.Ranks, image, scan.Scalars);
   arete_threshold found{};
   arete_status status;
-  arete_choose_solid_threshold(&samples.View, &run.Execution, &found, &status);
+  arete_choose_solid_threshold(&samples.View, hasModuli, &run.Execution, &found, &status);
   Check(status);
   return {found.value, status.warnings};
 }

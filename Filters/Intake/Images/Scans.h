@@ -63,7 +63,7 @@ struct SolidThreshold {
   std::string Warnings;
 };
 SolidThreshold ChooseSolidThreshold(const Run &run, const Scan &scan,
-                                    const std::vector<Block> &blocks);
+                                    const std::vector<Block> &blocks, bool hasModuli);
 // Sets AppliedScalars and AppliedThreshold, or without a name removes those of a filter upstream.
 void ReportThreshold(const std::string &scalars, double threshold, vtkFieldData *fields);
 

@@ -24,9 +24,10 @@ ARETE_API arete_code arete_choose_threshold(const arete_image *image,
                                             const arete_execution *execution,
                                             arete_threshold *result, arete_status *status);
 
-/* That of elasticity, which also takes the lighter material if the densest lies in loose pieces. It
+/* That of elasticity, which also takes the lighter material if the densest lies in loose pieces. In
+ * a scan without air it does so only with `has_moduli`: if each sample will get its own modulus. It
  * warns of a scan with both, and refuses one that is blank. */
-ARETE_API arete_code arete_choose_solid_threshold(const arete_image *image,
+ARETE_API arete_code arete_choose_solid_threshold(const arete_image *image, bool has_moduli,
                                                   const arete_execution *execution,
                                                   arete_threshold *result, arete_status *status);
 
