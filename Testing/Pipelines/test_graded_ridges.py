@@ -121,6 +121,27 @@ def test_cells_of_higher_order():
     assert_cores(Skeleton(ridges(grid, cores(*PAIR))), PAIR, 2)
 
 
+@pytest.mark.parametrize(
+    "kind", ["quadrilaterals", "triangles", "hexahedra", "tetrahedra", "wedges"]
+)
+@pytest.mark.parametrize("bend", [0, 0.15])
+def test_curved_quadratic_cells_are_interpolated(kind, bend):
+    """Isoparametric cells hold their own positions exactly."""
+    across, flat = np.linspace(-2, 2, 9), kind in ("quadrilaterals", "triangles")
+    grid = rectilinear(np.linspace(0, 6, 7), across, [0] if flat else across)
+    grid = applied(vtkAppendFilter(), curvilinear(grid, np.copy))
+    cut = {"triangles": simplices, "tetrahedra": simplices, "wedges": CELLS["wedges"]}
+    grid = applied(vtkLinearToQuadraticCellsFilter(), cut.get(kind, lambda same: same)(grid))
+    places = positions_in(grid)
+    places[:, 1] += bend * np.sin(1.5 * places[:, 0])
+    grid.GetPoints().Modified()
+    add_array(filled(grid, cores(((0, 0, 0), X, 0.7))).GetPointData(), "Place", places.copy())
+    found = Skeleton(DimensionAwareRidges(source(grid), Scalars=["POINTS", "Value"]))
+    assert np.ptp(found.points[:, 0]) > 5.5
+    assert abs(found.points[:, 1:]).max() < 0.05
+    assert found["Place"] == pytest.approx(found.points, abs=1e-4)
+
+
 @either_data
 def test_two_fine_regions(on_cells):
     places = [(0, 1, 1), (0, -1, -0.5)]

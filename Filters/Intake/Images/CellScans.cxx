@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <optional>
+#include <numeric>
 
 namespace arete {
 namespace {
@@ -34,6 +34,20 @@ std::optional<std::array<int, 8>> BrickOrder(int type, size_t count) {
     return {{0, 1, 2, 2, 3, 4, 5, 5}};
   if (type == VTK_PYRAMID && count == 5)
     return {{0, 1, 3, 2, 4, 4, 4, 4}};
+  return {};
+}
+
+std::optional<int> SimplexAxesOf(int type, size_t count) {
+  constexpr std::array<std::array<int, 3>, 7> Shapes{{{VTK_QUADRATIC_TETRA, 10, 3},
+                                                      {VTK_QUADRATIC_TRIANGLE, 6, 2},
+                                                      {VTK_QUADRATIC_WEDGE, 15, 2},
+                                                      {VTK_QUADRATIC_HEXAHEDRON, 20, 0},
+                                                      {VTK_TRIQUADRATIC_HEXAHEDRON, 27, 0},
+                                                      {VTK_QUADRATIC_QUAD, 8, 0},
+                                                      {VTK_BIQUADRATIC_QUAD, 9, 0}}};
+  for (const auto &[shape, points, axes] : Shapes)
+    if (shape == type && static_cast<size_t>(points) == count)
+      return axes;
   return {};
 }
 
@@ -93,6 +107,66 @@ bool CellScan::Straighten() {
   return true;
 }
 
+// Leaves the weights of that place.
+vtkVector3d CellScan::PlaceOf(vtkVector3d local) {
+  this->Cell->InterpolateFunctions(local.GetData(), this->Weights.data());
+  vtkVector3d place(0.0);
+  for (size_t i = 0; i < this->Corners.size(); i++)
+    place = place + this->Corners[i] * this->Weights[i];
+  return place;
+}
+
+// By the tangents at its centre. The cell strays from that map at most five times as far as its
+// nodes do, which is the Lebesgue constant of the hexahedron with 20.
+bool CellScan::StraightenQuadratic() {
+  vtkVector3d centre(0.0);
+  this->Cell->GetParametricCenter(centre.GetData());
+  this->Base = this->PlaceOf(centre);
+  std::array<vtkVector3d, 3> edges{};
+  for (int k = 0; k < this->Dimension; k++) {
+    vtkVector3d half(0.0);
+    half[k] = 0.5;
+    edges[k] = this->PlaceOf(centre + half) - this->PlaceOf(centre - half);
+    this->Base = this->Base - edges[k] * centre[k];
+  }
+  if (this->FlatAxis >= 0) {
+    edges[2] = vtkVector3d(0.0);
+    edges[2][this->FlatAxis] = 1;
+  }
+  if (!Invert(edges, this->Rows))
+    return false;
+  double bend = 0;
+  for (size_t i = 0; i < this->Corners.size(); i++) {
+    const vtkVector3d node(this->Cell->GetParametricCoords() + 3 * i);
+    bend = std::max(bend, (Times(this->Rows, this->Corners[i] - this->Base) - node).Norm());
+  }
+  this->Least = vtkVector3d(-5 * bend - 2 * this->Tolerance);
+  this->Most = vtkVector3d(1.0) - this->Least;
+  return true;
+}
+
+// The chord method. Nothing if the cell is too crooked for it.
+std::optional<bool> CellScan::LocateInQuadratic(const vtkVector3d &sample) {
+  vtkVector3d local = Times(this->Rows, sample - this->Base);
+  const auto excess = [&] {
+    const double *first = local.GetData();
+    const auto [least, most] = std::minmax_element(first, first + this->Dimension);
+    return std::max({-*least, *most - 1, std::accumulate(first, first + this->SimplexAxes, -1.0)});
+  };
+  if (excess() > -2 * this->Least[0])
+    return false;
+  for (int round = 0; round < 24; round++) {
+    const vtkVector3d step = Times(this->Rows, sample - this->PlaceOf(local));
+    if (step.SquaredNorm() < 1e-14) {
+      local = local + step;
+      this->IsBeside = excess() > Rounding;
+      return excess() <= this->Tolerance;
+    }
+    local = local + step;
+  }
+  return {};
+}
+
 bool CellScan::Take(vtkIdType cell) {
   this->Data->GetCellPoints(cell, this->Ids);
   const auto count = static_cast<size_t>(this->Ids->GetNumberOfIds());
@@ -137,6 +211,10 @@ bool CellScan::Take(vtkIdType cell) {
   this->Weights.resize(this->Ids->GetNumberOfIds());
   if (type == VTK_POLYHEDRON || type == VTK_POLYGON || isDart)
     this->CutIntoShards();
+  if (const auto axes = SimplexAxesOf(type, count); axes && this->StraightenQuadratic()) {
+    this->Kind = Quadratic;
+    this->SimplexAxes = *axes;
+  }
   return this->Kind == Simplex || this->Kind == Brick ? this->Straighten() : !this->Weights.empty();
 }
 
@@ -221,7 +299,7 @@ bool CellScan::LocateInShards(const vtkVector3d &sample) {
 std::array<int, 2> CellScan::SpanOf(int y, int z) const {
   double first = this->Reach[0], last = this->Reach[1];
   const vtkVector3d start = vtkVector3d(0, y, z) - this->Base;
-  for (int k = 0; k < 3 && (this->Kind == Simplex || this->Kind == Brick); k++) {
+  for (int k = 0; k < 3 && this->Kind != Sharded && this->Kind != Other; k++) {
     const double at = this->Rows[k].Dot(start), slope = this->Rows[k][0];
     if (slope == 0) {
       last = at < this->Least[k] || at > this->Most[k] ? -1 : last;
@@ -261,7 +339,9 @@ bool CellScan::Locate(const vtkVector3d &sample) {
   this->IsBeside = false;
   if (this->Kind == Sharded)
     return this->LocateInShards(sample);
-  if (this->Kind == Other) {
+  if (const auto found = this->Kind == Quadratic ? this->LocateInQuadratic(sample) : std::nullopt)
+    return *found;
+  if (this->Kind == Quadratic || this->Kind == Other) {
     vtkVector3d position = this->Origin + sample * this->Spacing, closest, local;
     if (this->FlatAxis >= 0)
       position[this->FlatAxis] = this->Cell->GetPoints()->GetPoint(0)[this->FlatAxis];

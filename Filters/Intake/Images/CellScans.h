@@ -9,6 +9,7 @@
 #include <vtkNew.h>
 
 #include <array>
+#include <optional>
 #include <vector>
 
 class vtkDataSet;
@@ -50,6 +51,9 @@ private:
   void CutIntoShards();
   bool LocateInShards(const vtkVector3d &sample);
   bool Straighten();
+  vtkVector3d PlaceOf(vtkVector3d local);
+  bool StraightenQuadratic();
+  std::optional<bool> LocateInQuadratic(const vtkVector3d &sample);
   bool Solve(const vtkVector3d &sample, vtkVector3d &local) const;
 
   vtkDataSet *Data;
@@ -58,12 +62,13 @@ private:
   double Slack, Tolerance = 0; // the second in the cell's own coordinates
   int Dimension = 3, FlatAxis = -1;
 
-  enum { Simplex, Brick, Sharded, Other } Kind = Other;
+  enum { Simplex, Brick, Quadratic, Sharded, Other } Kind = Other;
   std::vector<vtkVector3d> Corners; // in samples
   // A brick is the sum of these, each times the local coordinates that its number has as bits.
   std::array<vtkVector3d, 8> Terms{};
   double Diagonal = 0;
   bool IsAffine = false;
+  int SimplexAxes = 0; // of a quadratic cell: so many local coordinates add up to 1 at most
   // Local coordinates, or a first guess at them, are the rows times the offset from the base.
   vtkVector3d Base{0.0}, Least{0.0}, Most{0.0};
   std::array<vtkVector3d, 3> Rows{};
