@@ -21,8 +21,7 @@ vtkDataArray *GlobalIds(const Block &block, int association) {
                                                                                          : nullptr;
 }
 
-// The bounds of every piece, as far as they meet one of this rank's. The grain is a length that
-// rounding does not reach, as where a sphere closes.
+// The bounds of every piece, as far as they meet one of this rank's.
 std::vector<std::vector<vtkBoundingBox>>
 Neighbours(const Team &team, const std::vector<Block> &blocks, double &grain) {
   std::vector<vtkBoundingBox> own(blocks.size());
@@ -39,8 +38,7 @@ Neighbours(const Team &team, const std::vector<Block> &blocks, double &grain) {
   vtkBoundingBox hull;
   for (const vtkBoundingBox &box : own)
     hull.AddBox(box);
-  grain = std::exp2(
-      std::floor(std::log2(std::clamp(team.Bounds(hull).GetMaxLength(), 1e-200, 1e200))) - 36);
+  grain = GrainOf(team.Bounds(hull));
   std::vector<std::vector<vtkBoundingBox>> near(blocks.size());
   const std::vector<std::string> all = team.Gather(message);
   for (int rank = 0; rank < team.Count(); rank++) {
@@ -116,6 +114,10 @@ void NumberInGrid(const Team &team, vtkDataObject *piece, bool cells, std::vecto
 
 } // namespace
 
+double GrainOf(const vtkBoundingBox &box) {
+  return std::exp2(std::floor(std::log2(std::clamp(box.GetMaxLength(), 1e-200, 1e200))) - 36);
+}
+
 Identities::Identities(const Team &team, const std::vector<Block> &blocks,
                        const Association &association)
     : Ranks(team), FirstIds(blocks.size()) {
@@ -135,8 +137,6 @@ Identities::Identities(const Team &team, const std::vector<Block> &blocks,
   }
   if ((this->MayHaveCopies = team.Any(this->MayHaveCopies)))
     this->FindCopies(blocks);
-  this->OwnCount =
-      this->Start.back() - std::count(this->Ignored.begin(), this->Ignored.end(), ARETE_GHOST);
   if (!this->TakeGivenIds(blocks))
     this->Number(blocks);
 }

@@ -9,6 +9,9 @@
 
 namespace arete {
 
+// A length that rounding does not reach, as where a sphere closes.
+double GrainOf(const vtkBoundingBox &box);
+
 class Identities {
 public:
   // Whether a block's points, cells or rows are meant.
@@ -35,11 +38,12 @@ public:
     if (this->MayHaveCopies)
       this->Matched.Fill(this->Ranks, values);
   }
+  bool IsCopy(size_t block, int64_t index) const {
+    return !this->Ignored.empty() && this->Ignored[this->Start[block] + index] == ARETE_GHOST;
+  }
   void CopyIds(size_t block, int64_t *target) const;
   // Adds the array GlobalId.
   void WriteIds(const std::vector<Block> &blocks) const;
-
-  int64_t OwnCount = 0; // without copies
 
 private:
   void FindCopies(const std::vector<Block> &blocks);

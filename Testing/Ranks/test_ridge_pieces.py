@@ -254,6 +254,21 @@ def test_a_layer_with_a_hot_value(layout, angles, on_cells):
     assert_same(whole, job, at_points("Radius", "Strength", "Value"), 1e-5, repeats=True)
 
 
+@layouts((2, "even"), (3, "scattered"), (4, "ghosts"), only=True)
+def test_the_seam_of_an_o_grid_does_not_change_its_sampling(layout):
+    def rolled(p):
+        return np.c_[p[:, 1] * np.cos(p[:, 2]), p[:, 1] * np.sin(p[:, 2]), p[:, 0]]
+
+    def ring(p):
+        return np.exp2(-((np.hypot(p[:, 0], p[:, 1]) - 10) ** 2 + p[:, 2] ** 2) / 2)
+
+    steps = np.linspace(-4, 4, 15), np.linspace(6, 14, 17), np.linspace(0, 2 * np.pi, 65)
+    grid = filled(curvilinear(rectilinear(*steps), rolled), ring)
+    whole, job = both(layout, DimensionAwareRidges, grid)
+    assert array(port(whole, 2), "Length") == pytest.approx([20 * np.pi], rel=0.02)
+    assert_same_skeleton(whole, job, "Strength")
+
+
 def with_holes():
     data = phantom()
     hidden = np.zeros(data.GetDimensions()[::-1], np.uint8)

@@ -20,9 +20,8 @@
 namespace arete {
 namespace {
 
-constexpr double MostResamples = 512.0 * 512 * 512;
+constexpr double MostResamples = 512.0 * 512 * 512, MostByDefault = 8e6;
 
-// VTK's search for a sample's cell also looks at the points that no cell uses.
 vtkBoundingBox FiniteBounds(const std::vector<vtkDataSet *> &blocks) {
   vtkBoundingBox box;
   for (vtkDataSet *block : blocks) {
@@ -72,7 +71,7 @@ vtkSmartPointer<vtkDataSet> LaidFlat(vtkDataSet *data, const std::array<vtkVecto
   return flat;
 }
 
-// VTK's search for a sample crashes in a strip without area.
+// VTK's test of a sample crashes in a strip without area.
 vtkSmartPointer<vtkDataSet> WithoutStrips(vtkDataSet *data) {
   if (!CellTypesIn(data)[VTK_TRIANGLE_STRIP])
     return data;
@@ -103,7 +102,7 @@ double SpacingFor(const vtkBoundingBox &box, double points) {
     extended += !IsFlat(box, axis);
     measure *= IsFlat(box, axis) ? 1 : box.GetLength(axis) / box.GetMaxLength();
   }
-  const double samples = std::clamp(points * (1 << extended), 4096.0, 8e6);
+  const double samples = std::clamp(points * (1 << extended), 4096.0, MostByDefault);
   return box.GetMaxLength() * std::pow(measure / samples, 1.0 / std::max(extended, 1));
 }
 
@@ -161,13 +160,49 @@ vtkSmartPointer<vtkImageData> ImageIn(vtkBoundingBox box, const std::array<int, 
   return image;
 }
 
+// Into a hash table whose free slots are 0, from any thread. Returns whether the key is new.
+bool Insert(uint64_t key, uint64_t *keys, int64_t slots) {
+  for (uint64_t slot = key % slots;; slot = (slot + 1) % slots) {
+    uint64_t held = 0;
+    if (__atomic_compare_exchange_n(&keys[slot], &held, key, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED) ||
+        held == key)
+      return held == 0;
+  }
+}
+
 } // namespace
 
 double PointsOnAllRanks(const Team &team, const std::vector<Block> &blocks) {
-  return static_cast<double>(
-      team.Several()
-          ? team.Reduced(Identities(team, blocks, vtkDataObject::POINT).OwnCount, ARETE_SUM)
-          : CountOf(blocks, vtkDataObject::POINT));
+  constexpr auto Enough = static_cast<int64_t>(MostByDefault / 2);
+  std::optional<Identities> identities;
+  if (team.Several())
+    identities.emplace(team, blocks, vtkDataObject::POINT);
+  vtkBoundingBox hull;
+  for (const Block &block : blocks)
+    hull.AddBox(VisibleBounds(block.Set()));
+  const double grain = GrainOf(team.Bounds(hull));
+  const int64_t slots = 2 * std::min<int64_t>(CountOf(blocks, vtkDataObject::POINT), Enough) + 1;
+  const auto memory = NewArray<int64_t>(nullptr, slots);
+  auto *keys = static_cast<uint64_t *>(memory->GetVoidPointer(0));
+  ForEach(slots, [&](int64_t slot) { keys[slot] = 0; });
+  std::atomic<int64_t> count{0};
+  for (size_t i = 0; i < blocks.size(); i++) {
+    vtkDataSet *data = blocks[i].Set();
+    ForEachRange(data->GetNumberOfPoints(), CellGrain, [&](vtkIdType first, vtkIdType end) {
+      if (count >= Enough)
+        return;
+      int64_t added = 0;
+      for (vtkIdType point = first; point < end; point++)
+        if (!identities || !identities->IsCopy(i, point)) {
+          const uint64_t place =
+              KeyOfPoint(data, point, [=](double x) { return std::round(x / grain); });
+          added += Insert(Scatter(place + Scatter(blocks[i].Id)) | 1, keys, slots);
+        }
+      count += added;
+    });
+  }
+  return static_cast<double>(std::min(team.Reduced(count.load(), ARETE_SUM), Enough));
 }
 
 Resampler::Resampler(const Team &team, const std::vector<Block> &blocks, int dimension,

@@ -54,7 +54,8 @@ inline vtkVector3d Upward(const vtkVector3d &normal) {
   return normal * std::copysign(1.0, normal.Dot(vtkVector3d(0.137, 0.371, 0.919)));
 }
 
-// A point that several ranks have counts once.
+// Each place counts once, so that neither a seam nor the cut into pieces changes the sampling. It
+// stops at a count beyond which that is the same.
 double PointsOnAllRanks(const Team &team, const std::vector<Block> &blocks);
 
 vtkSmartPointer<vtkImageData> Resample(const Team &team, const std::vector<Block> &blocks,
