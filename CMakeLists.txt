@@ -18,7 +18,8 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries")
+# As a PATH, a relative folder from the command line would be made absolute.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Libraries")
 include(GNUInstallDirs)
 set(CMAKE_INSTALL_DOCDIR "${CMAKE_INSTALL_DATAROOTDIR}/doc/arete")
 # CMake would pad the build tree's RPATH with empty entries, which mean the working directory.

@@ -2,7 +2,13 @@
 # other names, and find_package fails. Arete links none of them, and a file whose targets exist is skipped.
 file(GLOB exports /usr/lib/*/cmake/paraview-*/ParaViewPython*-targets.cmake
   /usr/lib/*/cmake/paraview-*/vtk/VTKPython-targets.cmake /usr/lib/*/cmake/vtk-*/VTKPython-targets.cmake)
-if(NOT ParaView_DIR OR ParaView_DIR MATCHES "^(/usr)?/lib/")
+set(first_found "${ParaView_DIR}")
+if(NOT first_found)
+  # No version passes, so this lists the candidates in their order and loads none.
+  find_package(ParaView 0 EXACT CONFIG QUIET)
+  set(first_found "${ParaView_CONSIDERED_CONFIGS}")
+endif()
+if(first_found MATCHES "^(/usr)?/lib/")
   foreach(export ${exports})
     file(STRINGS "${export}" lines REGEX "^add_(library|executable)\\(")
     foreach(line ${lines})
