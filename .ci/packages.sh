@@ -35,7 +35,7 @@ test_packages=(
   "${calculix[@]}" gmsh libcmocka-dev python3-pytest python3-scipy pkgconf iproute2 openmpi-bin
   "${deb_packages[@]}"
 )
-peer_packages=(time "${calculix[@]}" gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev python3-scipy python3-venv)
+peer_packages=(time iproute2 "${calculix[@]}" gmsh libteem-dev libcgal-dev libtbb-dev libhypre-dev python3-scipy python3-venv)
 python_peers=(libigl==2.6.3 scikit-image==0.25.2 xatlas==0.0.11 python-fcl==0.7.0.11 vesin==0.7.0)
 lint_packages=(git clang clang-format clang-tidy libomp-dev shellcheck python3-venv)
 python_linters=(ruff==0.17.8 mypy==2.5.0 numpy==1.26.4)
