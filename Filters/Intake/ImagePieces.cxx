@@ -100,6 +100,11 @@ void MoveArrays(const Move &move, vtkDataSetAttributes *from, vtkDataSetAttribut
   }
 }
 
+bool HasAny(vtkUnsignedCharArray *ghosts, uint8_t bit) {
+  return ghosts && AnyOf(ghosts->GetNumberOfValues(),
+                         [=, flags = ghosts->GetPointer(0)](int64_t i) { return flags[i] & bit; });
+}
+
 // As marks of what is visible, since a zero gives way where pieces overlap.
 void MoveHidden(const Move &move, vtkDataSetAttributes *from, uint8_t bit,
                 vtkDataSetAttributes *to) {
@@ -202,7 +207,12 @@ arete_subdomain ImagePieces::Subdomain(const Extent &present, bool cells) const 
 }
 
 vtkSmartPointer<vtkImageData> ImagePieces::Covering(const Extent &wanted) const {
-  return this->Ranks.All(!IsEmpty(this->Present()) && Contains(this->Present(), wanted))
+  // What is hidden in one piece may be another's: cells and blocks can lie on the ranks in turns.
+  const bool hasHoles =
+      HasAny(this->Own->GetPointGhostArray(), vtkDataSetAttributes::HIDDENPOINT) ||
+      HasAny(this->Own->GetCellGhostArray(), vtkDataSetAttributes::HIDDENCELL);
+  return this->Ranks.All(!hasHoles && !IsEmpty(this->Present()) &&
+                         Contains(this->Present(), wanted))
              ? this->Own
              : this->Fetch(wanted);
 }

@@ -33,7 +33,8 @@ public:
   // Its own samples are those of the share, without any that the next share has too.
   arete_subdomain Subdomain(const Extent &present, bool cells) const;
 
-  // An image with at least the wanted extent: the piece itself if every rank's is large enough.
+  // An image with at least the wanted extent: the piece itself if every rank's is large enough, and
+  // has no hidden samples.
   vtkSmartPointer<vtkImageData> Covering(const Extent &wanted) const;
   // With the numeric arrays that all pieces have. Where none has a sample, it is hidden.
   vtkSmartPointer<vtkImageData> Fetch(const Extent &wanted, bool fromSharesOnly = false) const;
