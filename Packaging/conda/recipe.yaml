@@ -8,6 +8,12 @@ source:
 
 build:
   script:
+    # OpenGL's headers do not install beside the X11 libraries of ParaView 5, whose Qt expects
+    # them in the system.
+    - if: match(paraview, "<6")
+      then:
+        - cp -a "$BUILD_PREFIX"/include/{GL,KHR} "$CONDA_BUILD_SYSROOT/usr/include"
+        - cp -a "$BUILD_PREFIX"/lib/lib{GL,OpenGL}*.so* "$CONDA_BUILD_SYSROOT/usr/lib64"
     - >-
       cmake -S . -B build-conda -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX"
       -DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE="$PREFIX/bin/python"
@@ -24,6 +30,8 @@ requirements:
     - libgomp
     - libxslt
     - ninja
+    - if: match(paraview, "<6")
+      then: [libgl-devel, libopengl-devel]
   # ParaView's CMake package looks for the headers of what it was built with.
   host:
     - paraview ${{ paraview }}.*
@@ -34,6 +42,7 @@ requirements:
     - zlib
     - if: match(paraview, ">=6")
       then: [libgl-devel, liblzma-devel]
+      else: [cli11]
   run:
     # A plugin loads only into the minor version that it was built against.
     - ${{ pin_compatible('paraview', lower_bound='x.x', upper_bound='x.x') }}
