@@ -194,6 +194,11 @@ void free_arena(arena *self) {
   self->bytes = 0;
 }
 
+void release_arena(context *ctx, arena *self) {
+  ctx->bytes_held -= self->bytes;
+  free_arena(self);
+}
+
 void hand_over_blocks(context *ctx, void *const *arrays, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (arrays[i])

@@ -30,6 +30,8 @@ void release_blocks(context *ctx, void *const *arrays, size_t count);
   (void *const[]){__VA_ARGS__}, sizeof((void *const[]){__VA_ARGS__}) / sizeof(void *)
 #define RELEASE(ctx, ...) release_blocks(ctx, BLOCKS(__VA_ARGS__))
 void free_arena(arena *self);
+/* The same, within the call whose blocks it holds. */
+void release_arena(context *ctx, arena *self);
 
 /* Is called just before the block is freed, in whichever way. */
 void set_finalizer(void *array, void (*finalize)(void *array));

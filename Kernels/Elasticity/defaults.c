@@ -64,8 +64,7 @@ static bool is_filler(context *ctx, const arete_image *image, double threshold) 
   ctx->lasting = &memory;
   const bool found = lies_in_pieces(ctx, image, threshold);
   ctx->lasting = lasting;
-  ctx->bytes_held -= memory.bytes;
-  free_arena(&memory);
+  release_arena(ctx, &memory);
   return found;
 }
 

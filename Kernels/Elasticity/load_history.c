@@ -95,8 +95,7 @@ bool apply_loads_at(context *ctx, const arete_solid *solid, const arete_load_his
   if (!failed(ctx) && move_loads(ctx, model->distribution, &now) && !apply_loads(ctx, &now, model))
     name_time(ctx, time);
   model->boundary.solid = local_solid(model->distribution, solid);
-  ctx->bytes_held -= blended.bytes;
-  free_arena(&blended);
+  release_arena(ctx, &blended);
   return !failed(ctx);
 }
 

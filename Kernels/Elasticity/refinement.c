@@ -16,8 +16,7 @@ static void free_refinement(void *block) {
 
 /* Later allocations go there. */
 static void empty_arena(context *ctx, arena *memory) {
-  ctx->bytes_held -= memory->bytes;
-  free_arena(memory);
+  release_arena(ctx, memory);
   ctx->lasting = memory;
 }
 

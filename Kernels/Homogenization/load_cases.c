@@ -171,8 +171,7 @@ static bool solve_in_own_memory(context *ctx, load_cases *self, int first, int e
   ctx->lasting = &memory;
   solve_alike_strains(ctx, self, first, end);
   ctx->lasting = NULL;
-  ctx->bytes_held -= memory.bytes;
-  free_arena(&memory);
+  release_arena(ctx, &memory);
   if (shared)
     *shared = before;
   return !failed(ctx);
