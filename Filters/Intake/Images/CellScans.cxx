@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
 namespace arete {
 namespace {
@@ -149,9 +148,9 @@ bool CellScan::StraightenQuadratic() {
 std::optional<bool> CellScan::LocateInQuadratic(const vtkVector3d &sample) {
   vtkVector3d local = Times(this->Rows, sample - this->Base);
   const auto excess = [&] {
-    const double *first = local.GetData();
-    const auto [least, most] = std::minmax_element(first, first + this->Dimension);
-    return std::max({-*least, *most - 1, std::accumulate(first, first + this->SimplexAxes, -1.0)});
+    const auto [least, most] = std::minmax({local[0], local[1], local[2]});
+    const double sum = local[0] + local[1] + (this->SimplexAxes == 3 ? local[2] : 0);
+    return std::max({-least, most - 1, this->SimplexAxes > 0 ? sum - 1 : 0});
   };
   if (excess() > -2 * this->Least[0])
     return false;
