@@ -171,33 +171,77 @@ static void hand_ghosts_on(context *ctx, holding *from, const int32_t *new_numbe
     to->asked[i] = new_number[to->asked[i]];
 }
 
+static int32_t keys_below(const holding *self, uint64_t key) {
+  return self->count > 0 && self->key[0] < key
+             ? range_holding((const int64_t *)self->key, self->count, (int64_t)key - 1) + 1
+             : 0;
+}
+
+/* Numbers both in the order of their keys, where an equal key is one item. Returns how many those
+ * are. */
+static int32_t merge_keys(context *ctx, const holding *vertices, const holding *cells,
+                          int32_t *of_vertex, int32_t *of_cell) {
+  int64_t *extra =
+      NEW(ctx, int64_t, (int64_t)vertices->count + 1); /* before each, that are no cells */
+  if (!extra || !of_vertex || !of_cell)
+    return 0;
+  FOR_EACH_SPAN (ctx, vertices->count, span) {
+    int32_t cell = -1;
+    FOR_IN_SPAN (vertices->count, span, vertex) {
+      const uint64_t key = vertices->key[vertex];
+      for (cell = cell < 0 ? keys_below(cells, key) : cell;
+           cell < cells->count && cells->key[cell] < key;)
+        cell++;
+      of_vertex[vertex] = cell;
+      extra[vertex] = cell == cells->count || cells->key[cell] != key;
+    }
+  }
+  const int64_t count = cells->count + counts_to_offsets(ctx, extra, vertices->count);
+  FOR_EACH_ITEM (ctx, vertices->count, vertex)
+    of_vertex[vertex] += (int32_t)extra[vertex];
+  FOR_EACH_SPAN (ctx, cells->count, span) {
+    int32_t vertex = -1;
+    FOR_IN_SPAN (cells->count, span, cell) {
+      const uint64_t key = cells->key[cell];
+      for (vertex = vertex < 0 ? keys_below(vertices, key) : vertex;
+           vertex < vertices->count && vertices->key[vertex] < key;)
+        vertex++;
+      of_cell[cell] = (int32_t)(cell + extra[vertex]);
+    }
+  }
+  release(ctx, extra);
+  return (int32_t)count;
+}
+
+/* Copies the vertices to their new numbers. */
+static void place_vertices(context *ctx, const skeleton *from, const holding *held,
+                           const int32_t *number, skeleton *graph) {
+  FOR_EACH_ITEM (ctx, held->count, i) {
+    graph->vertices[number[i]] = from->vertices[i];
+    graph->sheet[number[i]] = from->sheet[i];
+    graph->held_vertices->key[number[i]] = held->key[i];
+    graph->held_vertices->is_own[number[i]] = held->is_own[i];
+  }
+}
+
 bool fill_in_sheets(context *ctx, outline *self, skeleton *graph) {
   const skeleton *local = self->local, *lines = &self->graph;
   const holding *cells = &self->cells->zone->held;
-  const int64_t most = (int64_t)lines->vertex_count + local->vertex_count;
   int32_t *of_outline = NEW(ctx, int32_t, lines->vertex_count),
-          *of_cell = NEW(ctx, int32_t, local->vertex_count), count = 0;
+          *of_cell = NEW(ctx, int32_t, local->vertex_count);
+  const int32_t count = merge_keys(ctx, &self->vertices, cells, of_outline, of_cell);
   holding *held = NEW(ctx, holding, 1);
-  if (!held || !create_skeleton(ctx, &local->frame, most, graph))
+  if (!held || !create_skeleton(ctx, &local->frame, count, graph))
     return false;
-  *held = (holding){.key = NEW(ctx, uint64_t, most), .is_own = NEW(ctx, bool, most)};
+  *held =
+      (holding){.count = count, .key = NEW(ctx, uint64_t, count), .is_own = NEW(ctx, bool, count)};
   if (failed(ctx))
     return false;
-  for (int32_t vertex = 0, cell = 0; vertex < lines->vertex_count || cell < cells->count; count++) {
-    const uint64_t a = vertex < lines->vertex_count ? self->vertices.key[vertex] : UINT64_MAX,
-                   b = cell < cells->count ? cells->key[cell] : UINT64_MAX;
-    graph->vertices[count] = a <= b ? lines->vertices[vertex] : local->vertices[cell];
-    graph->sheet[count] = a <= b ? lines->sheet[vertex] : local->sheet[cell];
-    held->key[count] = a <= b ? a : b;
-    held->is_own[count] = a <= b ? self->vertices.is_own[vertex] : cells->is_own[cell];
-    if (a <= b)
-      of_outline[vertex++] = count;
-    if (b <= a)
-      of_cell[cell++] = count;
-  }
-  hand_ghosts_on(ctx, &self->vertices, of_outline, held);
   graph->held_vertices = held;
-  graph->vertex_count = held->count = count;
+  /* The outline has the later state of a vertex that both have. */
+  place_vertices(ctx, local, cells, of_cell, graph);
+  place_vertices(ctx, lines, &self->vertices, of_outline, graph);
+  hand_ghosts_on(ctx, &self->vertices, of_outline, held);
   graph->sheet_count = lines->sheet_count;
   graph->triangles = local->triangles;
   FOR_EACH_ITEM (ctx, graph->triangles.count, at)

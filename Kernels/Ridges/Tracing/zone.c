@@ -16,24 +16,30 @@ int owner_of_cell(const ridge_zone *self, int32_t cell, int rank) {
   return owner_of(self, (int64_t[]){at[0], at[1], at[2]}, rank);
 }
 
-static bool place_cells(const sparse_index *index, arete_extent window, ridge_zone *self, int own,
-                        int32_t *owner) {
+/* False if some cell has no owner. */
+static bool place_cells(context *ctx, const sparse_index *index, arete_extent window,
+                        ridge_zone *self, int32_t *owner) {
   const arete_extent all = extent_of_size(self->space->whole.grid.size);
-  const int64_t width = max64(extent_size(&window, 0), 1),
-                height = max64(extent_size(&window, 1), 1);
-  int rank = own;
-  for (int64_t cell = 0, place = -1; cell < self->held.count; cell++) {
-    place = index_next(index, place + 1);
-    const int64_t row = place / width,
-                  at[3] = {window.lower[0] + place - row * width, window.lower[1] + row % height,
-                           window.lower[2] + row / height};
-    if ((rank = owner_of(self, at, rank)) < 0)
-      return false;
-    self->held.key[cell] = (uint64_t)place_in(&all, at[0], at[1], at[2]);
-    self->is_trusted[cell] = extent_has(&self->trusted, at[0], at[1], at[2]);
-    owner[cell] = rank == own ? -1 : rank;
+  const int64_t width = extent_size(&window, 0), height = extent_size(&window, 1),
+                rows = self->held.count > 0 ? height * extent_size(&window, 2) : 0;
+  const int own = own_rank(ctx);
+  bool are_owned = true;
+#pragma omp parallel for num_threads(team_size(ctx)) schedule(dynamic, 64) reduction(& : are_owned)
+  for (int64_t row = 0; row < rows; row++) {
+    const int32_t end = row + 1 < rows ? index_rank(index, (row + 1) * width) : self->held.count;
+    int64_t place = row * width - 1;
+    for (int32_t cell = index_rank(index, row * width), rank = own; cell < end && rank >= 0;
+         cell++) {
+      place = index_next(index, place + 1);
+      const int64_t at[3] = {window.lower[0] + place - row * width, window.lower[1] + row % height,
+                             window.lower[2] + row / height};
+      are_owned &= (rank = owner_of(self, at, rank)) >= 0;
+      self->held.key[cell] = (uint64_t)place_in(&all, at[0], at[1], at[2]);
+      self->is_trusted[cell] = extent_has(&self->trusted, at[0], at[1], at[2]);
+      owner[cell] = rank == own ? -1 : rank;
+    }
   }
-  return true;
+  return are_owned;
 }
 
 bool find_owners(context *ctx, const sparse_index *index, arete_extent window, ridge_zone *self) {
@@ -44,7 +50,7 @@ bool find_owners(context *ctx, const sparse_index *index, arete_extent window, r
     return fail(ctx, ARETE_TOO_LARGE,
                 "The image has 2^%d samples or more. Crop it with Extract Subset.",
                 VERTEX_KEY_BITS);
-  if (failed(ctx) || !place_cells(index, window, self, own_rank(ctx), owner))
+  if (failed(ctx) || !place_cells(ctx, index, window, self, owner))
     return refuse(ctx, "The ranks' subdomains leave a gap. Give each sample to one rank.");
   meet_owners(ctx, owner, &self->held);
   release(ctx, owner);
