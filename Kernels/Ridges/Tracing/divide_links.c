@@ -55,6 +55,7 @@ bool divide_long_links(context *ctx, double spacing, skeleton *graph) {
   if (added > 0 && held) {
     held->key = with_room(ctx, held->key, old, added, sizeof *held->key);
     held->is_own = with_room(ctx, held->is_own, old, added, sizeof *held->is_own);
+    held->count += (int32_t)added;
   }
   if (failed(ctx) || !APPEND(ctx, &graph->links, half_link, 2 * (added + found.count)))
     return false;

@@ -181,8 +181,8 @@ static int32_t keys_below(const holding *self, uint64_t key) {
  * are. */
 static int32_t merge_keys(context *ctx, const holding *vertices, const holding *cells,
                           int32_t *of_vertex, int32_t *of_cell) {
-  int64_t *extra =
-      NEW(ctx, int64_t, (int64_t)vertices->count + 1); /* before each, that are no cells */
+  /* For each vertex, how many before it are no cells. */
+  int64_t *extra = NEW(ctx, int64_t, (int64_t)vertices->count + 1);
   if (!extra || !of_vertex || !of_cell)
     return 0;
   FOR_EACH_SPAN (ctx, vertices->count, span) {
