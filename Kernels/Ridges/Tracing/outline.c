@@ -171,10 +171,19 @@ static void hand_ghosts_on(context *ctx, holding *from, const int32_t *new_numbe
     to->asked[i] = new_number[to->asked[i]];
 }
 
-static int32_t keys_below(const holding *self, uint64_t key) {
-  return self->count > 0 && self->key[0] < key
-             ? range_holding((const int64_t *)self->key, self->count, (int64_t)key - 1) + 1
-             : 0;
+/* For each of the items, how many of the others have a lower key. */
+static void count_keys_below(context *ctx, const holding *items, const holding *others,
+                             int32_t *below) {
+  FOR_EACH_SPAN (ctx, items->count, span) {
+    int32_t at = -1;
+    FOR_IN_SPAN (items->count, span, i) {
+      if (at < 0)
+        at = range_holding((const int64_t *)others->key, others->count, (int64_t)items->key[i]);
+      while (at < others->count && others->key[at] < items->key[i])
+        at++;
+      below[i] = at;
+    }
+  }
 }
 
 /* Numbers both in the order of their keys, where an equal key is one item. Returns how many those
@@ -185,30 +194,16 @@ static int32_t merge_keys(context *ctx, const holding *vertices, const holding *
   int64_t *extra = NEW(ctx, int64_t, (int64_t)vertices->count + 1);
   if (!extra || !of_vertex || !of_cell)
     return 0;
-  FOR_EACH_SPAN (ctx, vertices->count, span) {
-    int32_t cell = -1;
-    FOR_IN_SPAN (vertices->count, span, vertex) {
-      const uint64_t key = vertices->key[vertex];
-      for (cell = cell < 0 ? keys_below(cells, key) : cell;
-           cell < cells->count && cells->key[cell] < key;)
-        cell++;
-      of_vertex[vertex] = cell;
-      extra[vertex] = cell == cells->count || cells->key[cell] != key;
-    }
-  }
+  count_keys_below(ctx, vertices, cells, of_vertex);
+  count_keys_below(ctx, cells, vertices, of_cell);
+  FOR_EACH_ITEM (ctx, vertices->count, vertex)
+    extra[vertex] =
+        of_vertex[vertex] == cells->count || cells->key[of_vertex[vertex]] != vertices->key[vertex];
   const int64_t count = cells->count + counts_to_offsets(ctx, extra, vertices->count);
   FOR_EACH_ITEM (ctx, vertices->count, vertex)
     of_vertex[vertex] += (int32_t)extra[vertex];
-  FOR_EACH_SPAN (ctx, cells->count, span) {
-    int32_t vertex = -1;
-    FOR_IN_SPAN (cells->count, span, cell) {
-      const uint64_t key = cells->key[cell];
-      for (vertex = vertex < 0 ? keys_below(vertices, key) : vertex;
-           vertex < vertices->count && vertices->key[vertex] < key;)
-        vertex++;
-      of_cell[cell] = (int32_t)(cell + extra[vertex]);
-    }
-  }
+  FOR_EACH_ITEM (ctx, cells->count, cell)
+    of_cell[cell] = (int32_t)(cell + extra[of_cell[cell]]);
   release(ctx, extra);
   return (int32_t)count;
 }
